@@ -1,0 +1,130 @@
+"""The counting engine: tallies for any set of attributes, reusing what smaller sets showed."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from ..space import Space
+from . import partition, tree, walk
+from .granules import KEPT_PAIRS, Balls, Blocks, Granules, Job, query_chunks
+from .tallies import Request
+from .workers import Workers
+
+
+class Engine:
+    """Answers with sums of `Tallies`: classes (or 1) x attribute sets x tallies.
+
+    It keeps a chain of ever larger sets with their granules, and starts each question from the
+    largest one that is a subset of the set asked about.
+    """
+
+    def __init__(self, space: Space, request: Request, workers: Workers) -> None:
+        self.space, self.workers = space, workers
+        self._job = Job(space, request, request.terms(), workers)
+        self._everyone = partition.one_block(space)
+        self._chain: list[tuple[frozenset[int], Granules]] = [
+            (frozenset(), Blocks(self._job, self._everyone))
+        ]
+
+    def sums(self, columns: Sequence[int]) -> np.ndarray:
+        with self.workers.turn():
+            return self._granules(columns).sums()
+
+    def try_each(self, columns: Sequence[int], candidates: np.ndarray) -> np.ndarray:
+        """Return the sums under `columns` plus one candidate, for each candidate.
+
+        With no `columns`, all tallies are filled in whatever was requested.
+        """
+        with self.workers.turn():
+            if not columns:
+                return self._chain[0][1].try_each(candidates)[0]
+            sums, granules = self._granules(columns).try_each(candidates)
+            self._improve(granules)
+            return sums
+
+    def prepare(self, columns: Sequence[int]) -> None:
+        """Announce questions about several supersets of `columns`."""
+        with self.workers.turn():
+            self._improve(self._granules(columns).prepared())
+
+    def count(
+        self,
+        columns: Sequence[int],
+        use: Callable[[np.ndarray, np.ndarray], object],
+        foes_of: int | None = None,
+    ) -> None:
+        """Pass `use` some rows and their neighbors' weights by class, until all rows are done.
+
+        It is called from several threads. With `foes_of`, only that class's foes are counted.
+        """
+        space, (exact, measured) = self.space, self._job.split(columns)
+        with self.workers.turn():
+            blocks = partition.refine(space, self._everyone, exact, keep_pure=True)
+            index = tree.build(space, blocks, measured)
+            if foes_of is None:
+                queries, mode = np.arange(len(index.rows)), walk.EVERYONE
+            else:
+                queries, mode = np.flatnonzero(index.labels == foes_of), walk.FOES_ONLY
+
+            def work(some: np.ndarray) -> None:
+                use(index.rows[some], walk.count(index, some, space.n_classes, mode)[0])
+
+            self.workers.map(work, query_chunks(index, queries))
+
+    def own_and_foes(self, columns: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
+        """Return per row the weight of its neighbors of its own class, and of the others."""
+        space = self.space
+        own, foes = np.empty((2, len(space.labels)))
+
+        def use(rows: np.ndarray, counts: np.ndarray) -> None:
+            at = np.arange(len(rows)), space.labels[rows]
+            own[rows], counts[at] = counts[at], 0
+            foes[rows] = counts.sum(axis=1)
+
+        if self._job.split(columns)[1]:
+            self.count(columns, use)
+        else:
+            with self.workers.turn():
+                blocks = partition.refine(space, self._everyone, columns, keep_pure=True)
+                partition.own_and_foes(*blocks, space.labels, space.weights, own, foes)
+        return own, foes
+
+    def clashes(self, columns: Sequence[int], among: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return some rows out of a mask that have a foe, and one foe of each. None if none has."""
+        with self.workers.turn():
+            granules = self._granules(columns)
+            if isinstance(granules, Blocks):
+                rows, bounds = granules.partition
+                at = np.flatnonzero(among[rows])
+                block = bounds.searchsorted(at, side="right")
+                first, last = rows[bounds[block - 1]], rows[bounds[block] - 1]
+                labels = self.space.labels
+                return rows[at], np.where(labels[first] == labels[rows[at]], last, first)
+            assert isinstance(granules, Balls)  # only `try_each` and `prepare` make lists
+            index, queries = granules.index()
+            for some in query_chunks(index, queries[among[index.rows[queries]]]):
+                self.workers.check()
+                lists, _ = walk.gather(index, some, True, 1, 4096)
+                if len(lists.heads):
+                    break
+            else:
+                return index.rows[:0], index.rows[:0]
+            return index.rows[lists.heads[:, 0]], index.rows[lists.neighbors[lists.heads[:, 1]]]
+
+    def _granules(self, columns: Sequence[int]) -> Granules:
+        self.workers.check()
+        wanted, chain = frozenset(columns), self._chain
+        while not chain[-1][0] <= wanted:
+            chain.pop()
+        known, granules = chain[-1]
+        if known != wanted:
+            granules = granules.under([column for column in columns if column not in known])
+            chain.append((wanted, granules))
+            while granules.pairs and sum(kept.pairs for _, kept in chain) > 2 * KEPT_PAIRS:
+                chain.remove(next(link for link in chain if link[1].pairs))
+        return granules
+
+    def _improve(self, granules: Granules) -> None:
+        """Put a better form of the last granules after them, so that they outlive its lists."""
+        if granules is not self._chain[-1][1]:
+            self._chain.append((self._chain[-1][0], granules))

@@ -1,0 +1,118 @@
+"""What a reduct's value does not show, and the warnings for when it misleads."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from . import checks
+from .granulation import Granulation
+from .scorer import Scorer
+from .system import DecisionSystem
+
+
+class RoughSetWarning(UserWarning):
+    """A guess that was made, or a reason to doubt a result."""
+
+
+@dataclass(frozen=True)
+class Profile:
+    """The training rows under a reduct. All are shares of weight."""
+
+    positive: dict[str, float]  #: per class, its rows in the positive region
+    alone: float  #: rows that are their own only neighbor
+
+
+def profile(scorer: Scorer, columns: list[int]) -> Profile:
+    system = scorer.system
+    own, foes = scorer.engine.own_and_foes(columns)
+    positive = own >= scorer.request.terms()[0] * (own + foes)
+    shares = np.bincount(system.labels, system.weights * positive) / system.class_weights
+    return Profile(
+        positive=dict(zip(system.classes, shares.tolist(), strict=True)),
+        alone=_alone(system, own + foes),
+    )
+
+
+def _alone(system: DecisionSystem, neighbors: np.ndarray) -> float:
+    return float(system.weights[neighbors <= system.weights].sum() / system.weights.sum())
+
+
+def percent(share: float) -> str:
+    """Format a share so that only all reads 100% and only nothing reads 0%."""
+    for digits in range(3):
+        text = f"{100 * share:.{digits}f}"
+        if float(text) not in (0, 100) or min(abs(share), abs(share - 1)) < 1e-9:
+            return f"{text}%".replace("-0%", "0%")
+    return "under 0.01%" if share < 0.5 else "over 99.99%" if share < 1 else "100%"
+
+
+def unknown_radii(system: DecisionSystem, granulation: Granulation) -> Iterator[str]:
+    if unknown := sorted(set(granulation.radii or ()).difference(system.names)):
+        yield f"The table has no attribute {checks.listing(unknown)}, so that radius is not used."
+
+
+def doubts(
+    scorer: Scorer, granulation: Granulation, columns: list[int], seen: Profile, full_value: float
+) -> Iterator[str]:
+    """Yield a sentence for each way in which this reduct could mislead."""
+    system, beta = scorer.system, scorer.request.beta
+    yield from unknown_radii(system, granulation)
+    if full_value <= scorer.measure._slack:
+        yield (
+            "Even all attributes together tell no classes apart, so this is only the best single "
+            f"attribute. {_finer(system, granulation)}"
+        )
+        return
+
+    if identifiers := system.named(c for c in columns if _isolates(scorer, c)):
+        yield (
+            f"{checks.listing(identifiers)} by itself separates most rows from all others, as an "
+            "identifier does. Set it aside in Decision Table or, if it is a measurement, use a "
+            "larger radius."
+        )
+    elif seen.alone > 0.5:
+        yield (
+            f"{percent(seen.alone)} of the rows stand alone: no other row is like them in these "
+            "attributes. Random labels could be told apart that way too, so check the result on "
+            "unseen rows."
+        )
+    if left_out := [name for name, share in seen.positive.items() if share == 0]:
+        yield (
+            f"No row of class {checks.listing(left_out)} is told apart with certainty. Allow more "
+            f"attributes if you limited them. {_finer(system, granulation)}"
+        )
+    largest = system.class_weights.max() / system.weights.sum()
+    if beta <= largest + 1e-12:
+        yield (
+            f"The largest class has {percent(largest)} of the rows, so it reaches a precision of "
+            f"{beta:g} without any attribute. Raise the precision (beta) above {largest:.2f}."
+        )
+    if granulation.missing == "any" and (
+        blank := int(np.isnan(system.values[:, columns]).all(axis=1).sum())
+    ):
+        yield (
+            f"{blank:,} of the rows have no value in any chosen attribute. Such a row is a "
+            "neighbor of every row and drags the result down. Remove them, or let a missing cell "
+            "match only missing cells."
+        )
+
+
+def _finer(system: DecisionSystem, granulation: Granulation) -> str:
+    if granulation.missing == "any" and np.isnan(system.values).any():
+        return "Try letting a missing cell match only missing cells."
+    if system.levels.all() or not (granulation.radius or granulation.bins or granulation.radii):
+        return "The table may need more informative columns."
+    return "Try more bins." if granulation.bins else "Try a smaller radius."
+
+
+def _isolates(scorer: Scorer, column: int) -> bool:
+    space = scorer.engine.space
+    if space.exact[column]:
+        most_alone = space.sizes[space.slot[column]]
+    else:
+        most_alone = np.fmax.reduce(space.coords[column]) + 2
+    if not most_alone > len(space.labels) / 2:
+        return False
+    own, foes = scorer.engine.own_and_foes([column])
+    return _alone(scorer.system, own + foes) > 0.5

@@ -1,0 +1,150 @@
+"""A decision table as checked arrays."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+
+from .checks import listing
+
+MAX_CLASSES = 1_000
+MAX_DENSE_CELLS = 250_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class DecisionSystem:
+    """The rows that take part: those with a known decision and a positive weight."""
+
+    values: np.ndarray  #: rows x attributes; category numbers or measurements, NaN if missing
+    levels: np.ndarray  #: per attribute, its number of categories; 0 for a numeric one
+    names: tuple[str, ...]
+    labels: np.ndarray  #: per row, an index into `classes`
+    weights: np.ndarray
+    classes: tuple[str, ...]  #: only those that have rows
+    class_ids: np.ndarray  #: per class, its number among the caller's classes
+    row_ids: np.ndarray  #: per row, its number among the caller's rows
+
+    @property
+    def class_weights(self) -> np.ndarray:
+        return np.bincount(self.labels, self.weights, len(self.classes))
+
+    def columns(self, names: Iterable[str]) -> tuple[int, ...]:
+        """Return the positions of the named attributes."""
+        names = tuple(names)
+        position = {name: i for i, name in enumerate(self.names)} if names else {}
+        if unknown := [name for name in names if name not in position]:
+            raise ValueError(
+                f"The table has no attribute {listing(unknown)}. "
+                f"Its attributes are {listing(self.names)}."
+            )
+        return tuple(position[name] for name in names)
+
+    def named(self, columns: Iterable[int]) -> tuple[str, ...]:
+        return tuple(self.names[column] for column in columns)
+
+    def label(self, name: str) -> int:
+        """Return the index of the named class."""
+        if name not in self.classes:
+            raise ValueError(f"No row has the class '{name}'. Choose from {listing(self.classes)}.")
+        return self.classes.index(name)
+
+    def subset(self, rows: np.ndarray) -> "DecisionSystem":
+        """Return some of the rows, which must include every class."""
+        return replace(
+            self,
+            values=self.values[rows],
+            labels=self.labels[rows],
+            weights=self.weights[rows],
+            row_ids=self.row_ids[rows],
+        )
+
+    def restrict(self, columns: Sequence[int]) -> "DecisionSystem":
+        """Return some of the attributes."""
+        taken = list(columns)
+        return replace(
+            self, values=self.values[:, taken], levels=self.levels[taken], names=self.named(taken)
+        )
+
+
+def dense(values: Any) -> np.ndarray:
+    """Return a dense or sparse matrix as dense doubles, unless that takes too much memory."""
+    if scipy.sparse.issparse(values):
+        rows, columns = values.shape
+        if rows * columns > MAX_DENSE_CELLS:
+            raise ValueError(
+                f"This sparse table has {rows:,} rows and {columns:,} columns, more than the limit "
+                f"of {MAX_DENSE_CELLS:,} cells. Sample the rows or remove the rarest columns first."
+            )
+        values = values.toarray()
+    return np.asarray(values, dtype=np.float64)
+
+
+def require_finite(values: np.ndarray, levels: np.ndarray, names: Sequence[str]) -> None:
+    if not levels.all() and (infinite := np.isinf(values).any(axis=0)).any():
+        raise ValueError(
+            f"There are infinite values in {listing(names[i] for i in np.flatnonzero(infinite))}. "
+            "Replace them by numbers or by missing cells, or leave those columns out."
+        )
+
+
+def decision_system(
+    values: Any,
+    decision: np.ndarray,
+    *,
+    levels: Sequence[int],
+    names: Sequence[str],
+    classes: Sequence[str],
+    weights: np.ndarray | None = None,
+) -> DecisionSystem:
+    """Check a table. `decision` holds indices into `classes`, and NaN where it is unknown."""
+    if len(decision) == 0:
+        raise ValueError("The table has no rows. Check the file or the filter that it comes from.")
+    if len(names) == 0:
+        raise ValueError(
+            "The table has no attributes. Make at least one column a feature, "
+            "for example in Decision Table or Select Columns."
+        )
+    weights = np.ones(len(decision)) if weights is None else np.array(weights, dtype=np.float64)
+    if not (np.isfinite(weights) & (weights >= 0)).all():
+        raise ValueError("Some row weights are negative or missing. Give weights of 0 or more.")
+    row_ids = np.flatnonzero(~np.isnan(decision) & (weights > 0))
+    everyone = len(row_ids) == len(decision)
+    labels = (decision if everyone else decision[row_ids]).astype(np.int32)
+    present = np.bincount(labels) > 0
+    class_ids = np.flatnonzero(present)
+    _require_classes([classes[i] for i in class_ids])
+    values = dense(values)
+    if not everyone:
+        values, weights = values[row_ids], weights[row_ids]
+    sizes = np.array(levels, dtype=np.int64)
+    require_finite(values, sizes, names)
+    return DecisionSystem(
+        values=values,
+        levels=sizes,
+        names=tuple(names),
+        labels=labels if present.all() else (np.cumsum(present, dtype=np.int32) - 1)[labels],
+        weights=weights,
+        classes=tuple(classes[i] for i in class_ids),
+        class_ids=class_ids,
+        row_ids=row_ids,
+    )
+
+
+def _require_classes(classes: Sequence[str]) -> None:
+    if not classes:
+        raise ValueError(
+            "No row has a known decision and a weight above zero. Choose another decision column."
+        )
+    if len(classes) == 1:
+        raise ValueError(
+            f"All rows belong to one class, '{classes[0]}', so there is nothing to tell apart. "
+            "Use rows of at least two classes, or choose another decision column."
+        )
+    if len(classes) > MAX_CLASSES:
+        raise ValueError(
+            f"The decision has {len(classes):,} classes, more than the limit of {MAX_CLASSES:,}. "
+            "It is probably an identifier or a measurement: choose another decision column, "
+            "or cut it into ranges in Decision Table."
+        )

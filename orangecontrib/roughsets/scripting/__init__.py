@@ -1,0 +1,1 @@
+"""Orange Tables in and out of the core."""

@@ -1,0 +1,180 @@
+"""Attribute reduction of Orange Tables."""
+
+from collections.abc import Iterable
+from dataclasses import fields, replace
+from typing import Any
+
+from Orange.base import Learner, Model
+from Orange.classification import SklTreeLearner
+from Orange.data import Table
+from Orange.preprocess.preprocess import Preprocess
+
+from ..core import checks
+from ..core.approximations import Regions, regions
+from ..core.counting.workers import Progress, Workers, part
+from ..core.granulation import Granulation
+from ..core.measures import Hybrid, Measure
+from ..core.reduction import Reduct, reduce
+from ..core.settings import Settings
+from .tables import labelled, rows_without_decision, select, system_of, warn
+
+
+class RoughReducer(Preprocess):
+    """Finds a reduct: a few attributes that tell the classes apart as well as all of them do.
+
+    It keeps nothing from the data it sees, so it can be used inside cross-validation.
+
+    measure: what "as well" means.
+    granulation: which rows count as alike.
+    tolerance: the share of the full table's value that may be given up.
+    max_attributes: keep only so many of the first attributes.
+    keep: names of attributes that the search starts from and never drops.
+    prune: drop attributes that later ones made unnecessary.
+    per_class: let each class vote for the next attribute.
+    three_way: stop evaluating candidates that gain at most `reject_below` times the best gain.
+    tune: choose the radius and the length by validation on the given rows.
+    n_jobs: how many cores to use; None is all.
+
+    >>> from Orange.data import Table
+    >>> RoughReducer().find(Table("zoo")).names
+    ('milk', 'legs', 'aquatic', 'toothed', 'eggs')
+    """
+
+    def __init__(
+        self,
+        *,
+        measure: Measure = Hybrid(),
+        granulation: Granulation = Granulation(),
+        tolerance: float = 0.0,
+        max_attributes: int | None = None,
+        keep: Iterable[str] = (),
+        prune: bool = True,
+        per_class: bool = False,
+        three_way: bool = False,
+        reject_below: float = 0.0,
+        tune: bool = False,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.measure = measure
+        self.granulation = granulation
+        self.tolerance = tolerance
+        self.max_attributes = max_attributes
+        self.keep = checks.names("keep", keep)
+        self.prune = prune
+        self.per_class = per_class
+        self.three_way = three_way
+        self.reject_below = reject_below
+        self.tune = tune
+        self.n_jobs = checks.jobs(n_jobs)
+        settings_of(self)
+
+    def find(self, data: Table, progress_callback: Progress | None = None) -> Reduct:
+        """Search for a reduct. The callback gets the share done, and may raise to cancel."""
+        reduct = find_quietly(self, data, progress_callback)
+        warn(reduct.warnings)
+        return reduct
+
+    def __call__(self, data: Table) -> Table:
+        """Return the same rows, class and metas with only the reduct's attributes."""
+        reduct = find_quietly(self, data)
+        warn(reduct.warnings)
+        return select(data, reduct.names)
+
+
+def settings_of(reducer: RoughReducer | None) -> Settings:
+    if reducer is None:
+        return Settings()
+    checks.instance("reducer", reducer, RoughReducer, "RoughReducer()")
+    return Settings(**{field.name: getattr(reducer, field.name) for field in fields(Settings)})
+
+
+def reducer_of(settings: Settings) -> RoughReducer:
+    return RoughReducer(**{field.name: getattr(settings, field.name) for field in fields(Settings)})
+
+
+def find_quietly(
+    reducer: RoughReducer | None, data: Table, progress: Progress | None = None
+) -> Reduct:
+    """Search without issuing the warnings, which is not safe across threads."""
+    reduct = reduce(system_of(data), settings_of(reducer), reducer and reducer.n_jobs, progress)
+    return replace(reduct, warnings=(*rows_without_decision(data), *reduct.warnings))
+
+
+def approximate(
+    data: Table,
+    *,
+    granulation: Granulation = Granulation(),
+    attributes: Iterable[str] | None = None,
+    beta: float = 1.0,
+) -> Regions:
+    """Return the rows that the attributes (default: all) place in each class with precision beta.
+
+    >>> from Orange.data import Table
+    >>> int(approximate(Table("iris")).lower("Iris-setosa").sum())
+    50
+    """
+    found = approximate_quietly(data, granulation, attributes, beta)
+    warn(found.warnings)
+    return found
+
+
+def approximate_quietly(
+    data: Table,
+    granulation: Granulation,
+    attributes: Iterable[str] | None,
+    beta: float,
+    progress: Progress | None = None,
+) -> Regions:
+    system = system_of(data)
+    names = system.names if attributes is None else checks.names("attributes", attributes)
+    return regions(
+        system,
+        granulation,
+        system.columns(names),
+        beta,
+        Workers(progress=progress),
+        n_rows=len(data),
+        classes=data.domain.class_var.values,
+    )
+
+
+def entropy_tree() -> Learner:
+    """Return the learner that stands in for C4.5 where the user gives none."""
+    learner = SklTreeLearner(criterion="entropy", random_state=0)
+    learner.name = "entropy tree"
+    return learner
+
+
+def require_learner(name: str, learner: Any) -> None:
+    checks.instance(name, learner, Learner, "Orange.classification.LogisticRegressionLearner()")
+
+
+class ReducedLearner(Learner):
+    """Finds a reduct of the rows that it is given, then fits a learner on it.
+
+    Cross-validating this is honest; cross-validating on a table reduced beforehand is not.
+    The result is the learner's own model, which takes rows of the whole table.
+
+    >>> from Orange.classification import NaiveBayesLearner
+    >>> from Orange.data import Table
+    >>> model = ReducedLearner(NaiveBayesLearner())(Table("zoo"))
+    >>> len(model.domain.attributes)
+    5
+    """
+
+    supports_weights = True
+
+    def __init__(self, learner: Learner, reducer: RoughReducer | None = None) -> None:
+        super().__init__()
+        require_learner("learner", learner)
+        settings_of(reducer)
+        self.learner = learner
+        self.reducer = reducer
+        self.name = f"{learner.name} on a reduct"
+
+    def __call__(self, data: Table, progress_callback: Progress | None = None) -> Model:
+        reduct = find_quietly(self.reducer, data, part(progress_callback, 0, 0.8))
+        warn(reduct.warnings)
+        model = self.learner(labelled(select(data, reduct.names)))
+        model.original_domain, model.original_data, model.name = data.domain, data, self.name
+        return model

@@ -1,0 +1,94 @@
+"""From an Orange Table to the core's arrays, and back."""
+
+import warnings
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from Orange.data import DiscreteVariable, Domain, Table, Variable
+from Orange.data.util import get_unique_names
+
+from ..core import checks
+from ..core.doubts import RoughSetWarning
+from ..core.system import DecisionSystem, decision_system, dense
+
+
+def warn(sentences: Iterable[str]) -> None:
+    """Warn at the line that called a public function."""
+    for sentence in sentences:
+        warnings.warn(sentence, RoughSetWarning, stacklevel=3)
+
+
+def require_table(data: Table) -> None:
+    if not isinstance(data, Table):
+        raise ValueError(
+            f"The data is a {type(data).__name__}. Give an Orange Table, such as Table('iris'); "
+            "for arrays and data frames use orangecontrib.roughsets.estimators."
+        )
+
+
+def decision_of(domain: Domain) -> DiscreteVariable:
+    if not domain.class_vars:
+        raise ValueError(
+            "The table has no target column. Choose the decision in Decision Table or "
+            "Select Columns; in a script, call decision_table()."
+        )
+    if len(domain.class_vars) > 1:
+        raise ValueError(
+            f"The table has several targets: {checks.listing(v.name for v in domain.class_vars)}. "
+            "Keep one of them, in Decision Table or Select Columns."
+        )
+    if not domain.class_var.is_discrete:
+        raise ValueError(
+            f"The target '{domain.class_var.name}' is numeric, but classes are needed. "
+            "Turn it into classes or ranges in Decision Table; in a script, call decision_table()."
+        )
+    return domain.class_var
+
+
+def levels_of(variables: Iterable[Variable]) -> list[int]:
+    return [max(len(v.values), 1) if isinstance(v, DiscreteVariable) else 0 for v in variables]
+
+
+def system_of(data: Table) -> DecisionSystem:
+    require_table(data)
+    decision, attributes = decision_of(data.domain), data.domain.attributes
+    return decision_system(
+        data.X,
+        dense(data.Y).ravel(),
+        levels=levels_of(attributes),
+        names=[variable.name for variable in attributes],
+        classes=decision.values,
+        weights=data.W.ravel() if data.has_weights() else None,
+    )
+
+
+def rows_without_decision(data: Table) -> list[str]:
+    """Return a sentence about such rows, if there are any."""
+    count = int(np.isnan(dense(data.Y)).sum())
+    verbs = ("row has", "takes") if count == 1 else ("rows have", "take")
+    return [f"{count:,} {verbs[0]} no decision and {verbs[1]} no part."] if count else []
+
+
+def labelled(data: Table) -> Table:
+    """Return the rows that take part, after checking the table."""
+    rows = system_of(data).row_ids
+    return data if len(rows) == len(data) else data[rows]
+
+
+def select(data: Table, names: Iterable[str], metas: bool = True) -> Table:
+    """Return the table with only the named attributes, as the variables they were."""
+    domain = data.domain
+    attributes = [domain[name] for name in names]
+    return data.transform(Domain(attributes, domain.class_vars, domain.metas if metas else ()))
+
+
+def with_metas(data: Table, columns: Sequence[tuple[Variable, np.ndarray]]) -> Table:
+    """Return the table with more meta columns, renamed if their names are taken."""
+    domain = data.domain
+    names = get_unique_names(domain, [variable.name for variable, _ in columns])
+    added = [variable.copy(name=name) for (variable, _), name in zip(columns, names, strict=True)]
+    result = data.transform(Domain(domain.attributes, domain.class_vars, (*domain.metas, *added)))
+    old = dense(data.metas) if not isinstance(data.metas, np.ndarray) else data.metas
+    with result.unlocked_reference():
+        result.metas = np.column_stack([old.astype(object), *(values for _, values in columns)])
+    return result
