@@ -1,5 +1,45 @@
+"""Rough sets for Orange: which columns are needed, whether that holds, and models built on them."""
+
 from .core.doubts import RoughSetWarning
 from .core.granulation import Granulation
-from .core.measures import *
 from .core.losses import Losses
-from .scripting.reducer import RoughReducer, approximate, ReducedLearner
+from .core.measures import (
+    AttributeQuality,
+    DecisionCost,
+    Dependency,
+    Discernibility,
+    Entropy,
+    Hybrid,
+)
+from .scripting.check import check_reduct
+from .scripting.decisions import three_way_decisions
+from .scripting.ensemble import ReductEnsembleLearner
+from .scripting.exhaustive import all_reducts, core_attributes, shortest_reduct
+from .scripting.neighborhood import NeighborhoodLearner
+from .scripting.preparation import decision_table
+from .scripting.reducer import ReducedLearner, RoughReducer, approximate
+from .scripting.rules import RoughRulesLearner
+
+__all__ = [
+    "AttributeQuality",
+    "DecisionCost",
+    "Dependency",
+    "Discernibility",
+    "Entropy",
+    "Granulation",
+    "Hybrid",
+    "Losses",
+    "NeighborhoodLearner",
+    "ReducedLearner",
+    "ReductEnsembleLearner",
+    "RoughReducer",
+    "RoughRulesLearner",
+    "RoughSetWarning",
+    "all_reducts",
+    "approximate",
+    "check_reduct",
+    "core_attributes",
+    "decision_table",
+    "shortest_reduct",
+    "three_way_decisions",
+]

@@ -10,7 +10,7 @@ from .counting import start_engine
 from .counting.tallies import SHARE_SLACK, Request
 from .counting.workers import Workers
 from .doubts import unknown_radii
-from .granulation import Granulation
+from .granulation import NORM_POWERS, Granulation
 from .space import fit_ruler, granulate, place
 from .system import DecisionSystem
 
@@ -115,7 +115,7 @@ def radius_curve(
 
     varied = (ruler.unit > 0) & ~own_radius
     gaps = np.nan_to_num(np.abs(values[:200] - values[::-1][:200])[:, varied] / ruler.unit[varied])
-    order = {"euclidean": 2, "manhattan": 1, "chebyshev": np.inf}[granulation.metric]
+    order = NORM_POWERS[granulation.metric]
     typical = np.linalg.norm(gaps, order, axis=1).mean() if varied.any() else 0
     radii = np.linspace(0, 1, 25) ** 1.5 * (1.25 * typical or 1)
 

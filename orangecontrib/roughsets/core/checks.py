@@ -53,6 +53,10 @@ def names(name: str, value: Any) -> tuple[str, ...]:
     return tuple(dict.fromkeys(map(str, found)))
 
 
+def seed(value: Any) -> int | None:
+    return None if value is None else whole("random_state", value, 0)
+
+
 def jobs(value: Any) -> int | None:
     if value is None:
         return None

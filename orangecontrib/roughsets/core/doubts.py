@@ -9,6 +9,7 @@ from . import checks
 from .granulation import Granulation
 from .scorer import Scorer
 from .system import DecisionSystem
+from .wording import percent
 
 
 class RoughSetWarning(UserWarning):
@@ -30,21 +31,12 @@ def profile(scorer: Scorer, columns: list[int]) -> Profile:
     shares = np.bincount(system.labels, system.weights * positive) / system.class_weights
     return Profile(
         positive=dict(zip(system.classes, shares.tolist(), strict=True)),
-        alone=_alone(system, own + foes),
+        alone=alone_share(system, own, foes),
     )
 
 
-def _alone(system: DecisionSystem, neighbors: np.ndarray) -> float:
-    return float(system.weights[neighbors <= system.weights].sum() / system.weights.sum())
-
-
-def percent(share: float) -> str:
-    """Format a share so that only all reads 100% and only nothing reads 0%."""
-    for digits in range(3):
-        text = f"{100 * share:.{digits}f}"
-        if float(text) not in (0, 100) or min(abs(share), abs(share - 1)) < 1e-9:
-            return f"{text}%".replace("-0%", "0%")
-    return "under 0.01%" if share < 0.5 else "over 99.99%" if share < 1 else "100%"
+def alone_share(system: DecisionSystem, own: np.ndarray, foes: np.ndarray) -> float:
+    return float(np.average(own + foes <= system.weights, weights=system.weights))
 
 
 def unknown_radii(system: DecisionSystem, granulation: Granulation) -> Iterator[str]:
@@ -114,5 +106,4 @@ def _isolates(scorer: Scorer, column: int) -> bool:
         most_alone = np.fmax.reduce(space.coords[column]) + 2
     if not most_alone > len(space.labels) / 2:
         return False
-    own, foes = scorer.engine.own_and_foes([column])
-    return _alone(scorer.system, own + foes) > 0.5
+    return alone_share(scorer.system, *scorer.engine.own_and_foes([column])) > 0.5

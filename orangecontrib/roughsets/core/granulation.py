@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from . import checks
 
 SCALES = ("std", "range", "none")
-METRICS = ("euclidean", "manhattan", "chebyshev")
+NORM_POWERS = {"euclidean": 2.0, "manhattan": 1.0, "chebyshev": float("inf")}
+METRICS = tuple(NORM_POWERS)
 MISSING = ("value", "any")
 
 #: Rows are neighbors up to this distance in radii, so that rounding loses no pair on the edge.

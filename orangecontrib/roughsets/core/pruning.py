@@ -24,7 +24,7 @@ def _needed(scorer: Scorer, others: list[int], tried: list[int], goal: float) ->
     """
     if len(tried) <= 1:
         return [] if others and scorer.reaches(scorer.value(others), goal) else tried
-    if others and not all(scorer.knows({*others, *tried} - {column}) for column in tried):
+    if others:
         scorer.engine.prepare(others)
     early, late = tried[: len(tried) // 2], tried[len(tried) // 2 :]
     late = _needed(scorer, others + early, late, goal)

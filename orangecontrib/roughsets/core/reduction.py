@@ -96,6 +96,6 @@ def reduce(
         warnings=warnings,
         tuning=tuning,
         _details=Details(
-            settings, tuple(steps), tuple(path.rounds), seen, float(scorer.empty.cost[0])
+            settings, tuple(steps), tuple(path.rounds), seen, scorer.empty.cost
         ),
     )

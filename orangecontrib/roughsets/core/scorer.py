@@ -44,16 +44,13 @@ class Scorer:
             {} if remember_rounds else None
         )
         self._single_surprise = np.full(len(system.names), np.nan)
-        self.empty = self.means(empty)
+        self.empty = Tallies(*(empty[:, 0].sum(axis=0) / self._total).tolist())
 
     def sums(self, columns: Columns) -> np.ndarray:
         key = frozenset(columns)
         if key not in self._sets:
             self._sets[key] = self.engine.sums(columns)
         return self._sets[key]
-
-    def knows(self, columns: Columns) -> bool:
-        return frozenset(columns) in self._sets
 
     def try_each(self, columns: Columns, candidates: np.ndarray) -> np.ndarray:
         """Return the sums under `columns` plus one candidate, for each candidate."""
@@ -73,7 +70,7 @@ class Scorer:
 
     def means(self, sums: np.ndarray) -> Tallies:
         overall = sums[0] if len(sums) == 1 else sums.sum(axis=0)
-        return Tallies(*overall.T / self._total)
+        return Tallies(*map((overall.T / self._total).__getitem__, range(overall.shape[1])))
 
     def values(self, sums: np.ndarray) -> np.ndarray:
         return self.measure._value(self.means(sums), self.empty)
@@ -84,7 +81,9 @@ class Scorer:
         return self.measure._value(Tallies(*means), self.empty)
 
     def value(self, columns: Columns) -> float:
-        return float(self.values(self.sums(columns))[0])
+        sums = self.sums(columns)
+        overall = (sums[0, 0] if len(sums) == 1 else sums[:, 0].sum(axis=0)) / self._total
+        return float(self.measure._value(Tallies(*overall.tolist()), self.empty))
 
     def reaches(self, value: float, goal: float) -> bool:
         return value >= goal - self.measure._slack

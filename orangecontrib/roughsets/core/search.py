@@ -23,12 +23,13 @@ def search(
     n_columns = len(scorer.system.names)
     limit = min(limit or n_columns, n_columns)
     path = Path(list(scorer.system.columns(settings.keep)))
-    if isinstance(scorer.measure, AttributeQuality):
-        search_by_quality(scorer, scorer.measure, path, draw, limit)
-    elif isinstance(scorer.measure, DecisionCost):
-        search_by_cost(scorer, path, draw, limit)
-    else:
-        search_to_goal(scorer, settings, path, full_value(scorer), draw, limit)
-    if settings.prune and scorer.reaches(scorer.value(path.chosen), path.goal):
-        path.chosen = prune(scorer, path.chosen, len(settings.keep), path.goal)
+    with scorer.workers.turn():
+        if isinstance(scorer.measure, AttributeQuality):
+            search_by_quality(scorer, scorer.measure, path, draw, limit)
+        elif isinstance(scorer.measure, DecisionCost):
+            search_by_cost(scorer, path, draw, limit)
+        else:
+            search_to_goal(scorer, settings, path, full_value(scorer), draw, limit)
+        if settings.prune and scorer.reaches(scorer.value(path.chosen), path.goal):
+            path.chosen = prune(scorer, path.chosen, len(settings.keep), path.goal)
     return path

@@ -1,6 +1,7 @@
 """A table under a granulation, in the form that the counting engine reads."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -44,13 +45,21 @@ class Space:
 
     exact: np.ndarray
     slot: np.ndarray  #: per exact attribute, its column in `codes`
-    codes: np.ndarray  #: rows x exact attributes
+    codes: np.ndarray  #: rows x exact attributes, padded to a multiple of 8
     sizes: np.ndarray  #: per column of `codes`, one more than its greatest code
     coords: np.ndarray  #: attributes x rows, in radii; NaN matches all. Empty if all are exact
     metric: int
     labels: np.ndarray
     weights: np.ndarray
     n_classes: int
+
+    @cached_property
+    def largest_size(self) -> int:
+        return int(self.sizes.max(initial=0))
+
+    @cached_property
+    def unweighted(self) -> bool:
+        return bool((self.weights == 1).all())
 
 
 def fit_ruler(system: DecisionSystem, granulation: Granulation) -> Ruler:
@@ -88,7 +97,7 @@ def place(
     codes, sizes = _codes(ruler, values, np.flatnonzero(exact))
     coords = np.empty((0 if exact.all() else n_columns, n_rows))
     if len(coords):
-        coords[exact] = codes.T * APART
+        coords[exact] = codes[:, : len(sizes)].T * APART
         for column in np.flatnonzero(discrete & ~exact):
             coords[column] = ruler.categories(column, values[:, column]) * APART
         for columns in _slabs(np.flatnonzero(~discrete), n_rows):
@@ -120,8 +129,9 @@ def _codes(ruler: Ruler, values: np.ndarray, columns: np.ndarray) -> tuple[np.nd
     for i in numeric:
         values[:, i] = ruler.categories(columns[i], values[:, i])
         last[i] = np.fmax.reduce(values[:, i], initial=-1) + 1
-    codes = np.empty(values.shape, np.uint8 if last.max(initial=0) < 256 else np.int32)
-    np.fmin(values, last, out=codes, casting="unsafe")
+    padded = len(values), -(-len(columns) // 8) * 8
+    codes = np.zeros(padded, np.uint8 if last.max(initial=0) < 256 else np.uint32)
+    np.fmin(values, last, out=codes[:, : len(columns)], casting="unsafe")
     return codes, last.astype(np.int64) + 1
 
 

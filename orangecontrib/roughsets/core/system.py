@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,7 @@ class DecisionSystem:
     class_ids: np.ndarray  #: per class, its number among the caller's classes
     row_ids: np.ndarray  #: per row, its number among the caller's rows
 
-    @property
+    @cached_property
     def class_weights(self) -> np.ndarray:
         return np.bincount(self.labels, self.weights, len(self.classes))
 
@@ -81,6 +82,11 @@ def dense(values: Any) -> np.ndarray:
     return np.asarray(values, dtype=np.float64)
 
 
+def require_rows(count: int) -> None:
+    if count == 0:
+        raise ValueError("The table has no rows. Check the file or the filter that it comes from.")
+
+
 def require_finite(values: np.ndarray, levels: np.ndarray, names: Sequence[str]) -> None:
     if not levels.all() and (infinite := np.isinf(values).any(axis=0)).any():
         raise ValueError(
@@ -99,8 +105,7 @@ def decision_system(
     weights: np.ndarray | None = None,
 ) -> DecisionSystem:
     """Check a table. `decision` holds indices into `classes`, and NaN where it is unknown."""
-    if len(decision) == 0:
-        raise ValueError("The table has no rows. Check the file or the filter that it comes from.")
+    require_rows(len(decision))
     if len(names) == 0:
         raise ValueError(
             "The table has no attributes. Make at least one column a feature, "
@@ -142,9 +147,13 @@ def _require_classes(classes: Sequence[str]) -> None:
             f"All rows belong to one class, '{classes[0]}', so there is nothing to tell apart. "
             "Use rows of at least two classes, or choose another decision column."
         )
-    if len(classes) > MAX_CLASSES:
+    require_class_count(len(classes))
+
+
+def require_class_count(count: int) -> None:
+    if count > MAX_CLASSES:
         raise ValueError(
-            f"The decision has {len(classes):,} classes, more than the limit of {MAX_CLASSES:,}. "
+            f"The decision has {count:,} classes, more than the limit of {MAX_CLASSES:,}. "
             "It is probably an identifier or a measurement: choose another decision column, "
             "or cut it into ranges in Decision Table."
         )

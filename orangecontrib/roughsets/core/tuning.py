@@ -1,2 +1,157 @@
-class Tuning: pass
-def tune(*a): ...
+"""Chooses the radius and the length of a reduct by validation on the training rows."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from .counting.workers import Progress, Workers
+from .granulation import Granulation, widened
+from .measures import DecisionCost
+from .parallel import run_jobs
+from .sampling import assign_folds, sample_rows
+from .scorer import Scorer
+from .search import search
+from .settings import Settings
+from .space import fit_ruler
+from .system import DecisionSystem
+from .verdict import row_costs
+
+#: Multiples of the given radius. With the folds and the final search they make 10 searches.
+RADIUS_FACTORS = (0.75, 1.25, 2.0)
+FOLDS = 3
+#: Larger tables are sampled. Counting blocks is cheap, and blocks need more rows to fill them.
+SAMPLE, SAMPLE_OF_BLOCKS = 3_000, 24_000
+#: Validation compares at most this many pairs of rows for each attribute.
+PAIRS = 1_000_000
+HELD_OUT_AT_LEAST = 500
+VOTERS = 7
+LONGEST = 60
+#: A result is about as good as the best within this many standard errors of their difference.
+ABOUT = 0.5
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """What `tune=True` chose. `reason` says why, in plain words."""
+
+    radius: float
+    length: int
+    reason: str
+    _losses: dict[float, tuple[float, ...]] = field(repr=False, compare=False)
+
+
+def tune(
+    system: DecisionSystem, settings: Settings, n_jobs: int | None, progress: Progress | None
+) -> tuple[Settings, Tuning]:
+    """Return the settings with the chosen radius, and the choice."""
+    random, given = np.random.default_rng(0), settings.granulation
+    has_radius = bool(given.radius and not given.bins and not system.levels.all())
+    rows = sample_rows(system.labels, SAMPLE if has_radius else SAMPLE_OF_BLOCKS, random)
+    sample = system.subset(rows)
+    folds = assign_folds(sample.labels, FOLDS, random)
+    if folds.max() < FOLDS - 1:
+        raise ValueError(
+            "There are too few rows in each class to hold some out for tuning. "
+            "Switch tuning off, or add rows."
+        )
+    options = [widened(given, factor) for factor in RADIUS_FACTORS] if has_radius else [given]
+    trial = replace(settings, prune=False, tune=False)
+    jobs = [
+        (sample, replace(trial, granulation=granulation), folds == fold)
+        for granulation in options
+        for fold in range(FOLDS)
+    ]
+    results = run_jobs(_validate, jobs, n_jobs, progress)
+
+    # options x lengths x held-out rows; a search that ended early stands for all greater lengths
+    longest = max(len(losses) for losses, _ in results)
+    padded = [np.pad(losses, ((0, longest - len(losses)), (0, 0)), "edge") for losses, _ in results]
+    losses = np.array([np.hstack(padded[i : i + FOLDS]) for i in range(0, len(jobs), FOLDS)])
+    held_out = np.concatenate([rows for _, rows in results[:FOLDS]])
+    weights = _importance(system, sample, held_out, settings)
+    option, length, why = _choose(losses, weights, max(len(settings.keep), 1))
+
+    radii = ", ".join(f"{granulation.radius:.3g}" for granulation in options)
+    reason = (
+        f"Tried up to {longest} attributes{f' at the radii {radii}' if has_radius else ''} on "
+        f"{len(held_out):,} held-out training rows. "
+        + (f"Radius {options[option].radius:.3g} with " if has_radius else "The length of ")
+        + f"{length} attribute{'s' * (length > 1)} {why}"
+    )
+    curves = {g.radius: tuple(curve) for g, curve in zip(options, losses @ weights, strict=True)}
+    tuning = Tuning(options[option].radius, length, reason, curves)
+    return replace(settings, granulation=options[option]), tuning
+
+
+def _importance(
+    system: DecisionSystem, sample: DecisionSystem, held_out: np.ndarray, settings: Settings
+) -> np.ndarray:
+    """Weigh the held-out rows. Half of the weight is spread evenly over the classes, so that a
+    rare one is not given up; with costs, the losses already say what each class is worth."""
+    labels, weights = sample.labels[held_out], sample.weights[held_out]
+    in_class = weights / np.bincount(labels, weights)[labels]
+    natural = in_class * system.class_weights[labels]
+    if isinstance(settings.measure, DecisionCost):
+        return np.asarray(natural / natural.sum())
+    return np.asarray(natural / natural.sum() + in_class / in_class.sum()) / 2
+
+
+def _choose(losses: np.ndarray, weights: np.ndarray, shortest: int) -> tuple[int, int, str]:
+    """Return the shortest option and length that is about as good as the best, and why."""
+    means = losses @ weights
+    means[:, : shortest - 1] = np.inf
+    best_length, best_option = np.unravel_index(means.T.argmin(), means.T.shape)
+    behind = means - means[best_option, best_length]
+    differences = losses - losses[best_option, best_length] - np.nan_to_num(behind, posinf=0)[..., None]
+    good = behind <= ABOUT * np.sqrt(differences**2 @ weights**2) + 1e-12
+    length = int(good.any(axis=0).argmax())
+    option = int(np.where(good[:, length], means[:, length], np.inf).argmin())
+    why = "predicted them best."
+    if length < best_length:
+        why = f"is the shortest that predicted them about as well as the best, with {best_length + 1}."
+    return option, length + 1, why
+
+
+def _validate(
+    system: DecisionSystem, settings: Settings, held_out: np.ndarray, progress: Progress | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Search without some rows. Return their losses, prefixes x rows, and which rows they are."""
+    train, workers = system.subset(np.flatnonzero(~held_out)), Workers(1, progress)
+    scorer = Scorer(
+        train, settings.granulation, settings.measure, workers, by_class=settings.per_class
+    )
+    limit = max(min(settings.max_attributes or LONGEST, LONGEST), len(settings.keep))
+    columns = search(scorer, settings, limit=limit).chosen
+    rows = np.flatnonzero(held_out)
+    size = max(PAIRS // len(train.labels), HELD_OUT_AT_LEAST)
+    rows = rows[sample_rows(system.labels[rows], size, np.random.default_rng(0))]
+    votes = _votes(train.restrict(columns), system.values[np.ix_(rows, columns)], workers)
+    truth = system.labels[rows]
+    shares = votes / votes.sum(axis=2, keepdims=True)
+    if isinstance(measure := settings.measure, DecisionCost):
+        return row_costs(measure, system, truth, shares), rows
+    right = shares[:, np.arange(len(rows)), truth]
+    brier = (shares**2).sum(axis=2) - 2 * right + 1
+    return brier, rows
+
+
+def _votes(train: DecisionSystem, values: np.ndarray, workers: Workers) -> np.ndarray:
+    """Return the votes of the nearest training rows under each prefix of the attributes."""
+    from .counting.nearest import vote_by_prefix
+
+    categorical, n_rows = train.levels > 0, len(train.labels)
+    scale = fit_ruler(train, Granulation()).scale
+    cells = np.concatenate([train.values, values]) / np.where(scale > 0, scale, 1)
+    missing = np.isnan(cells)
+    mean = np.nansum(cells[:n_rows], axis=0) / np.maximum((~missing[:n_rows]).sum(axis=0), 1)
+    cells = np.where(missing, np.where(categorical, -1, mean), cells).T
+    known, found = np.ascontiguousarray(cells[:, :n_rows]), []
+    step = max(1, 20_000_000 // known.size)
+    with workers.turn():
+        for start in range(n_rows, cells.shape[1], step):
+            workers.check()
+            new = cells[:, start : start + step].copy()
+            found.append(np.zeros((*new.shape, len(train.classes))))
+            scratch = np.empty(n_rows), np.empty(min(VOTERS, n_rows))
+            vote_by_prefix(known, new, categorical, train.labels, train.weights, *scratch, found[-1])
+    return np.concatenate(found, axis=1)

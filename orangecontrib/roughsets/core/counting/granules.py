@@ -12,7 +12,7 @@ import numpy as np
 from ..space import Space
 from . import lists as listed
 from . import partition as blocks
-from . import sweep, tree, walk
+from . import splits, sweep, tree, walk
 from .lanes import WIDTH
 from .partition import Partition
 from .rows import tally_counts
@@ -125,7 +125,7 @@ class Blocks(Granules):
         def work(task: tuple[np.ndarray, slice]) -> np.ndarray:
             ends, some = task
             sums = job.sums(len(columns[some]))
-            blocks.tally_splits(job.space, Partition(rows, ends), columns[some], job.terms, sums)
+            splits.tally_splits(job.space, Partition(rows, ends), columns[some], job.terms, sums)
             return sums
 
         n_tasks = -(-len(rows) * len(columns) // TASK_CELLS)

@@ -15,6 +15,8 @@ from numba.extending import intrinsic, models, register_model
 
 WIDTH = 8
 ALL = (1 << WIDTH) - 1
+#: How many rows ahead a loop prefetches.
+AHEAD = 16
 
 _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
 _ZERO = ir.Constant(_VECTOR, [0.0] * WIDTH)
@@ -35,22 +37,56 @@ class _LanesModel(models.PrimitiveModel):
 _LANES = _LanesType()
 
 
-def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-    return builder.bitcast(builder.gep(data, [arguments[1]]), _VECTOR.as_pointer())
+def _address(context: Any, builder: Any, kind: Any, array: Any, position: Any) -> Any:
+    data = context.make_array(kind)(context, builder, array).data
+    vector = ir.VectorType(context.get_data_type(kind.dtype), WIDTH)
+    return builder.bitcast(builder.gep(data, [position]), vector.as_pointer())
 
 
 @intrinsic
 def load(_: Any, array: Any, position: Any) -> Any:
-    return _LANES(array, types.intp), lambda c, b, s, a: b.load(_address(c, b, s, a), align=8)
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_address(context, builder, signature.args[0], *arguments), align=8)
+
+    return _LANES(array, types.intp), emit
 
 
 @intrinsic
 def store(_: Any, array: Any, position: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[2], _address(context, builder, signature, arguments), align=8)
+        address = _address(context, builder, signature.args[0], *arguments[:2])
+        builder.store(arguments[2], address, align=8)
 
     return types.void(array, types.intp, _LANES), emit
+
+
+@intrinsic
+def add_one_hot(_: Any, words: Any, position: Any, codes: Any, code_position: Any) -> Any:
+    """Add 1 to one byte in each of eight 64-bit words: the byte that a code from 0 to 7 names."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        kind = ir.VectorType(ir.IntType(64), WIDTH)
+        target = _address(context, builder, signature.args[0], *arguments[:2])
+        source = _address(context, builder, signature.args[2], *arguments[2:])
+        byte = builder.and_(builder.zext(builder.load(source, align=1), kind), kind([7] * WIDTH))
+        ones = builder.shl(kind([1] * WIDTH), builder.shl(byte, kind([3] * WIDTH)))
+        builder.store(builder.add(builder.load(target, align=8), ones), target, align=8)
+
+    return types.void(words, types.intp, codes, types.intp), emit
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, position: Any) -> Any:
+    """Start to fetch a cell from memory."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        pointer = ir.IntType(8).as_pointer()
+        kind = ir.FunctionType(ir.VoidType(), [pointer, _INT32, _INT32, _INT32])
+        function = get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        address = builder.bitcast(_address(context, builder, signature.args[0], *arguments), pointer)
+        builder.call(function, [address, _INT32(0), _INT32(3), _INT32(1)])
+
+    return types.void(array, types.intp), emit
 
 
 def _operation(signature: Any, emit: Callable[..., Any]) -> Any:

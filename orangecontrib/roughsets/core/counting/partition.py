@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..space import Space
-from .jit import inline, kernel
-from .rows import COST, is_priced, price, tally
+from .jit import kernel
+from .lanes import AHEAD, prefetch
+from .rows import tally_cell
 
-_HISTOGRAM_CELLS = 1 << 21
+_JOINT_VALUES = 4096
 
 
 class Partition(NamedTuple):
@@ -29,40 +30,48 @@ def refine(
     n_rows = len(partition.rows)
     if not (n_rows and len(columns)):
         return partition
-    slots = space.slot.take(columns)
-    rows = np.empty((2, n_rows), np.uint32)
-    bounds = np.empty((2, n_rows + 1), np.int64)
-    n_blocks = len(partition.bounds) - 1
-    rows[0], bounds[0, : n_blocks + 1] = partition
-    seen = np.zeros((4, space.sizes.take(slots).max()), np.int32)
-    values = np.empty(n_rows, np.uint32)
-    side, n_blocks = _refine(
-        space.codes, slots, space.labels, keep_pure, rows, bounds, n_blocks, seen, values
-    )
-    ends = bounds[side, : n_blocks + 1].copy()
-    return Partition(rows[side, : ends[-1]].copy(), ends)
+    rows, bounds = np.empty((3, n_rows), np.uint32), np.empty((2, n_rows + 1), np.int64)
+    seen = np.empty((4, max(_JOINT_VALUES, space.largest_size)), np.int32)
+    side, n_blocks, n_rows = _refine(
+        *partition, space.codes, space.sizes, space.slot.take(columns), space.labels, keep_pure,
+        rows, bounds, seen,
+    )  # fmt: skip
+    return Partition(rows[side, :n_rows].copy(), bounds[side, : n_blocks + 1].copy())
 
 
 @kernel
 def _refine(
+    old: np.ndarray,
+    old_bounds: np.ndarray,
     codes: np.ndarray,
+    sizes: np.ndarray,
     slots: np.ndarray,
     labels: np.ndarray,
     keep_pure: bool,
     rows: np.ndarray,
     bounds: np.ndarray,
-    n_blocks: int,
     seen: np.ndarray,
-    values: np.ndarray,
-) -> tuple[int, int]:
-    """Sort each block by counting, back and forth between the two sides of `rows`."""
-    size, first, last, met = seen[0], seen[1], seen[2], seen[3]
-    side = 0
-    for slot in slots:
-        old, new = rows[side], rows[1 - side]
-        old_bounds, new_bounds = bounds[side], bounds[1 - side]
-        for i in range(old_bounds[n_blocks]):  # on its own, so that cache misses overlap
-            values[i] = codes[old[i], slot]
+) -> tuple[int, int, int]:
+    """Sort each block by counting, several attributes a pass, between the two sides of `rows`."""
+    size, first, last, met, values = seen[0], seen[1], seen[2], seen[3], rows[2]
+    side, n_blocks = 1, len(old_bounds) - 1
+    while len(slots) and n_blocks:
+        side = 1 - side
+        new, new_bounds = rows[side], bounds[side]
+        joined, n_values = 1, sizes[slots[0]]
+        while joined < len(slots) and n_values * sizes[slots[joined]] <= _JOINT_VALUES:
+            n_values *= sizes[slots[joined]]
+            joined += 1
+        for i in range(n_values):
+            size[i] = 0
+        n_rows = old_bounds[n_blocks]
+        for i in range(n_rows):
+            prefetch(codes, old[min(i + AHEAD, n_rows - 1)] * codes.shape[1] + slots[0])
+            cells, joint = codes[old[i]], 0
+            for j in range(joined):
+                slot = np.uintp(slots[j])
+                joint = joint * sizes[slot] + cells[slot]
+            values[i] = joint
         filled = made = new_bounds[0] = 0
         for block in range(n_blocks):
             start, end = np.uintp(old_bounds[block]), np.uintp(old_bounds[block + 1])
@@ -89,18 +98,8 @@ def _refine(
                 if at >= 0:
                     new[at] = old[i]
                     first[values[i]] = at + 1
-        side, n_blocks = 1 - side, made
-    return side, n_blocks
-
-
-@inline
-def _tally_cell(
-    sums: np.ndarray, label: int, at: int, own: float, total: float, terms: np.ndarray
-) -> None:
-    if 0 < own < total:
-        tally(sums, label, at, own, own, total - own, terms)
-        if is_priced(terms):
-            sums[0, at, COST] += total * price(label, own / total, terms)
+        old, old_bounds, n_blocks, slots = new, new_bounds, made, slots[joined:]
+    return side, n_blocks, old_bounds[n_blocks]
 
 
 @kernel
@@ -121,94 +120,8 @@ def tally_blocks(
             own += weights[rows[i]]
             label = np.intp(labels[rows[i]])
             if i + 1 == end or labels[rows[i + 1]] != label:
-                _tally_cell(sums, label, np.intp(0), own, total, terms)
+                tally_cell(sums, label, np.intp(0), own, total, terms)
                 own = 0.0
-
-
-def tally_splits(
-    space: Space, partition: Partition, columns: np.ndarray, terms: np.ndarray, sums: np.ndarray
-) -> None:
-    """Add the blocks as each of some exact attributes would split them."""
-    slots = space.slot[columns]
-    sizes = space.sizes[slots]
-    offsets = np.zeros(len(slots) + 1, np.uintp)
-    offsets[1:] = sizes.cumsum()
-    fits = int(offsets[-1]) * space.n_classes <= _HISTOGRAM_CELLS
-    histogram = np.zeros((space.n_classes * fits, offsets[-1]))
-    _tally_splits(
-        *partition, space.codes, slots.view(np.uintp), offsets, space.labels, space.weights,
-        terms, sums, histogram, np.empty(space.n_classes, np.intp), np.zeros((2, sizes.max())),
-    )  # fmt: skip
-
-
-@kernel
-def _tally_splits(
-    rows: np.ndarray,
-    bounds: np.ndarray,
-    codes: np.ndarray,
-    slots: np.ndarray,
-    offsets: np.ndarray,
-    labels: np.ndarray,
-    weights: np.ndarray,
-    terms: np.ndarray,
-    sums: np.ndarray,
-    histogram: np.ndarray,
-    present: np.ndarray,
-    scratch: np.ndarray,
-) -> None:
-    for block in range(len(bounds) - 1):
-        members = rows[bounds[block] : bounds[block + 1]]
-        if len(histogram) == 0 or histogram.shape[1] > 4 * len(members) * len(slots):
-            for at in range(len(slots)):
-                _split_sparsely(members, codes, slots[at], at, labels, weights, terms, sums, scratch)
-            continue
-        n_present = 0
-        for row in members:
-            if n_present == 0 or present[n_present - 1] != labels[row]:
-                present[n_present] = labels[row]
-                n_present += 1
-            cells, values, weight = histogram[n_present - 1], codes[row], weights[row]
-            for at in range(len(slots)):
-                cells[offsets[at] + np.uintp(values[slots[at]])] += weight
-        for at in range(len(slots)):
-            for cell in range(offsets[at], offsets[at + 1]):
-                total = 0.0
-                for i in range(n_present):
-                    total += histogram[i, cell]
-                if total > 0:
-                    for i in range(n_present):
-                        _tally_cell(sums, present[i], at, histogram[i, cell], total, terms)
-                        histogram[i, cell] = 0
-
-
-@inline
-def _split_sparsely(
-    members: np.ndarray,
-    codes: np.ndarray,
-    slot: int,
-    at: int,
-    labels: np.ndarray,
-    weights: np.ndarray,
-    terms: np.ndarray,
-    sums: np.ndarray,
-    scratch: np.ndarray,
-) -> None:
-    """Split a block that has fewer rows than the attribute has values, touching only its rows."""
-    total, own = scratch[0], scratch[1]
-    for row in members:
-        total[codes[row, slot]] += weights[row]
-    start = 0
-    for i in range(len(members)):
-        label = np.intp(labels[members[i]])
-        own[codes[members[i], slot]] += weights[members[i]]
-        if i + 1 == len(members) or labels[members[i + 1]] != label:
-            for j in range(start, i + 1):
-                value = codes[members[j], slot]
-                _tally_cell(sums, label, at, own[value], total[value], terms)
-                own[value] = 0
-            start = i + 1
-    for row in members:
-        total[codes[row, slot]] = 0
 
 
 def runs(space: Space, partition: Partition) -> np.ndarray:

@@ -50,6 +50,17 @@ def price(label: int, share: float, terms: np.ndarray) -> float:
     return terms[5 + label] * min(accept, reject, defer)
 
 
+@inline
+def tally_cell(
+    sums: np.ndarray, label: int, at: int, own: float, total: float, terms: np.ndarray
+) -> None:
+    """Add the rows of one class in a block."""
+    if 0 < own < total:
+        tally(sums, label, at, own, own, total - own, terms)
+        if is_priced(terms):
+            sums[0, at, COST] += total * price(label, own / total, terms)
+
+
 @kernel
 def tally_counts(
     counts: np.ndarray, labels: np.ndarray, weights: np.ndarray, terms: np.ndarray, sums: np.ndarray

@@ -1,26 +1,29 @@
 """What the engine is asked for and what it answers."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 #: Shares of a neighborhood are compared with this slack.
 SHARE_SLACK = 1e-12
 
+#: A number, or an array of them with one entry per set of attributes.
+Means = Any
+
 
 class Tallies(NamedTuple):
     """Weighted means over rows, with K the share of a row's own class among its neighbors.
 
     A row with no neighbor of another class adds nothing to any of them, which is why the engine
-    can forget such a row. Each is an array with one entry per set of attributes.
+    can forget such a row.
     """
 
-    outside: np.ndarray  #: 1 if K < beta
-    surprise: np.ndarray  #: -ln K
-    foes: np.ndarray  #: neighbors of other classes
-    impurity: np.ndarray  #: 1 - K if K >= beta
-    cost: np.ndarray  #: the price of the cheapest decision
+    outside: Means  #: 1 if K < beta
+    surprise: Means  #: -ln K
+    foes: Means  #: neighbors of other classes
+    impurity: Means  #: 1 - K if K >= beta
+    cost: Means  #: the price of the cheapest decision
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 from typing import Any, TypeVar
 
@@ -68,12 +68,12 @@ class Workers:
             time.sleep(0.0005)
             self._enter()
 
-    @contextmanager
-    def turn(self) -> Iterator[None]:
+    def turn(self) -> AbstractContextManager[None]:
         """Hold a core."""
-        if self._has_core:
-            yield
-            return
+        return nullcontext() if self._has_core else self._turn()
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
         self._enter()
         try:
             yield

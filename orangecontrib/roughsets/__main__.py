@@ -1,0 +1,95 @@
+"""The command line: print the reduct of a file, and write the reduced table."""
+
+import argparse
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from Orange.data import Table
+
+from .core.granulation import Granulation
+from .core.measures import MEASURES
+from .core.wording import percent, summary
+from .scripting.preparation import prepare
+from .scripting.reducer import RoughReducer, find_quietly
+from .scripting.tables import select
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="python -m orangecontrib.roughsets",
+        description="Find the columns of a table that are enough to tell its classes apart.",
+        allow_abbrev=False,
+    )
+    add = parser.add_argument
+    add("file", metavar="FILE", help="a table that Orange can read: .csv, .tab, .xlsx, ...")
+    add("--decision", metavar="COLUMN", help="default: the target, or else the last column")
+    add("--measure", choices=MEASURES, type=str.lower, default="hybrid", help="default: hybrid")
+    add("--radius", metavar="R", type=float, default=1.0, help="in standard deviations; default: 1")
+    add("--missing", metavar="TEXT", action="append", default=[], help="a value that means missing")
+    add("--merge-case", action="store_true", help="take Yes and yes as one value")
+    add("--decision-bins", metavar="K", type=int, help="cut a numeric decision into K ranges")
+    add("--output", metavar="FILE", type=Path, help="write the reduced table here")
+    return parser
+
+
+def _read(file: str) -> Table:
+    try:
+        return Table(file)
+    except Exception as error:  # Orange's readers raise all kinds
+        raise ValueError(
+            f"Orange cannot read {file}: {error}. Check the name, or save the table as .xlsx or "
+            "as UTF-8 .csv with one header line."
+        ) from None
+
+
+def _write(table: Table, file: Path) -> None:
+    """Write beside the file first, so that a failure leaves an existing one as it was."""
+    try:
+        with tempfile.TemporaryDirectory(dir=file.parent) as folder:
+            table.save(os.path.join(folder, file.name))
+            for written in Path(folder).iterdir():
+                written.replace(file.parent / written.name)
+    except Exception as error:
+        raise ValueError(
+            f"Orange cannot write {file}: {error}. Give a .csv, .tab or .xlsx file in a folder "
+            "that exists."
+        ) from None
+
+
+def _run(options: argparse.Namespace) -> None:
+    output: Path | None = options.output
+    if output and output.exists() and Path(options.file).exists() and output.samefile(options.file):
+        raise ValueError("The output would replace the input and lose columns. Give another name.")
+    reducer = RoughReducer(
+        measure=MEASURES[options.measure](), granulation=Granulation(radius=options.radius)
+    )
+    data, notes = prepare(
+        _read(options.file), options.decision, None, (), options.missing, options.merge_case,
+        options.decision_bins,
+    )  # fmt: skip
+    reduct = find_quietly(reducer, data)
+    for note in dict.fromkeys([*notes, *reduct.warnings]):
+        print(f"Note: {note}", file=sys.stderr)
+    print(summary(reduct, len(data.domain.attributes)))
+    for step in reduct.steps:
+        print(f"{step.value:7.3f}  {step.name}")
+    shares = reduct._details.profile.positive
+    print("Told apart with certainty:", ", ".join(f"{k} {percent(v)}" for k, v in shares.items()))
+    if output:
+        _write(select(data, reduct.names), output)
+        print(f"Wrote {output}")
+
+
+def main(arguments: list[str] | None = None) -> int:
+    try:
+        _run(_parser().parse_args(arguments))
+    except ValueError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

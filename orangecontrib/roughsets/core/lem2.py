@@ -1,0 +1,119 @@
+"""Induces rules by LEM2, with intervals for numeric attributes as in MLEM2 (Grzymala-Busse).
+
+Approximations are those of exact values, a missing cell being a value of its own.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from .counting import start_engine
+from .counting.tallies import Request
+from .counting.workers import Workers
+from .granulation import Granulation
+from .rules import Condition, Rule
+from .space import granulate
+from .system import DecisionSystem
+
+
+def induce(system: DecisionSystem, possible: bool, workers: Workers) -> tuple[Rule, ...]:
+    """Cover each class's lower approximation, or its upper one, by rules that match nothing else."""
+    present = np.zeros((len(system.labels), len(system.classes)), bool)
+
+    def use(rows: np.ndarray, counts: np.ndarray) -> None:
+        present[rows] = counts > 0
+
+    engine = start_engine(granulate(system, Granulation(radius=0)), Request(), workers)
+    engine.count(range(len(system.names)), use)
+    concepts = present if possible else present & (present.sum(axis=1) == 1)[:, None]
+    grower, rules, done = _Grower(system), [], 0
+    with workers.turn():
+        for label, concept in enumerate(concepts.T):
+            goal, found = concept.copy(), []
+            while goal.any():
+                workers.advance((done + concept.sum() - goal.sum()) / concepts.sum())
+                conditions, rows = grower.rule(goal, concept)
+                found.append((conditions, rows))
+                goal[rows] = False
+            done += concept.sum()
+            for conditions, rows in _without_redundant(found, len(concept)):
+                covered = np.bincount(system.labels[rows], system.weights[rows], len(system.classes))
+                rules.append(Rule(conditions, label, tuple(covered.tolist())))
+    return tuple(sorted(rules, key=lambda rule: -rule.support))
+
+
+_Found = tuple[tuple[Condition, ...], np.ndarray]
+
+
+def _without_redundant(found: list[_Found], n_rows: int) -> Iterator[_Found]:
+    """Drop the rules, narrowest first, whose rows other rules cover."""
+    times = np.zeros(n_rows, int)
+    for _, rows in found:
+        times[rows] += 1
+    for conditions, rows in sorted(found, key=lambda rule: len(rule[1])):
+        if (times[rows] > 1).all():
+            times[rows] -= 1
+        else:
+            yield conditions, rows
+
+
+class _Grower:
+    def __init__(self, system: DecisionSystem) -> None:
+        self._values = np.asfortranarray(system.values)
+        self._weights = system.weights / system.weights.mean()
+        self._numeric = system.levels == 0
+        self._distinct = [np.unique(x[~np.isnan(x)]) for x in self._values.T]
+        self._codes = np.array(
+            [known.searchsorted(x) for known, x in zip(self._distinct, self._values.T, strict=True)],
+            np.int32,
+        )
+        self._orders = self._codes.argsort(axis=1, kind="stable").astype(np.int32)
+        self._n_known = (~np.isnan(self._values)).sum(axis=0)
+        self._offsets = np.cumsum([0, *(len(known) + 1 for known in self._distinct)])
+        cells = (self._codes + self._offsets[:-1, None]).ravel()
+        sizes = np.bincount(cells, np.tile(self._weights, len(self._codes)), self._offsets[-1])
+        self._below = np.r_[0, sizes.cumsum()]
+
+    def rule(self, goal: np.ndarray, concept: np.ndarray) -> _Found:
+        """Return minimal conditions that match some of the goal and only the concept, and the rows."""
+        from .counting import covering
+
+        state = np.select([goal, concept], [covering.GOAL, covering.FRIEND], covering.FOE)
+        steps = np.empty((len(goal), 3), np.intp)
+        n_steps = covering.grow_rule(
+            self._codes, self._orders, self._n_known, self._numeric, self._offsets, self._below,
+            self._weights, state.astype(np.uint8), np.zeros((self._offsets[-1], 3)),
+            np.empty((len(self._codes), 2), np.intp), steps, np.empty(2),
+        )  # fmt: skip
+        tightest = {(column, kind): code for column, kind, code in steps[:n_steps].tolist()}
+        conditions = [
+            self._condition(column, covering.OPERATORS[kind], code)
+            for (column, kind), code in tightest.items()
+        ]
+        fails = {condition: ~condition.holds(self._values) for condition in conditions}
+        failures = sum(fails.values(), np.zeros(len(goal), int))
+        for condition in reversed(conditions):
+            if (failures > fails[condition])[~concept].all():
+                failures -= fails.pop(condition)
+        return tuple(fails), np.flatnonzero(failures == 0)
+
+    def _condition(self, column: int, operator: str, code: int) -> Condition:
+        known = self._distinct[column]
+        if code == len(known):
+            return Condition(column, "missing", 0.0)
+        if operator == "==":
+            return Condition(column, operator, float(known[code]))
+        beyond = code + 1 if operator == "<=" else code - 1
+        if not 0 <= beyond < len(known):
+            return Condition(column, "known", 0.0)
+        return Condition(column, operator, _between(float(known[code]), float(known[beyond])))
+
+
+def _between(inside: float, outside: float) -> float:
+    """Return a cut near the middle with few digits, so that the printed rule is the real one."""
+    middle = inside / 2 + outside / 2
+    for digits in range(1, 18):
+        cut = float(f"{middle:.{digits}g}")
+        if cut != outside and abs(cut - middle) <= abs(outside - inside) / 8:
+            return cut
+    return inside

@@ -1,0 +1,168 @@
+"""scikit-learn estimators. Data frames may have categorical, text and boolean columns."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import check_array, check_consistent_length, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted
+
+from .core import checks
+from .core.classifier import Neighborhoods
+from .core.counting.workers import Workers
+from .core.granulation import Granulation
+from .core.measures import Hybrid, Measure
+from .core.reduction import reduce
+from .core.settings import Settings
+from .core.system import DecisionSystem, decision_system, dense
+
+try:
+    from sklearn.utils.validation import validate_data
+except ImportError:  # scikit-learn 1.5, which Orange's installers ship
+    validate_data = BaseEstimator._validate_data
+
+__all__ = ["NeighborhoodClassifier", "RoughSetSelector"]
+
+
+class _RoughEstimator(BaseEstimator):
+    def _system(self, X: Any, y: Any, sample_weight: Any) -> tuple[DecisionSystem, np.ndarray]:
+        """Return the training rows and the classes, and remember the categories of the columns."""
+        if y is None:
+            raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
+        self._categories = {
+            i: X.iloc[:, i].astype("category").cat.categories
+            for i, dtype in enumerate(X.dtypes if hasattr(X, "iloc") and X.ndim == 2 else ())
+            if dtype.kind not in "iuf"
+        }
+        values = self._values(X, reset=True)
+        y = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y")
+        check_classification_targets(y)
+        classes, labels = np.unique(y, return_inverse=True)
+        if sample_weight is not None:
+            sample_weight = column_or_1d(sample_weight)
+        check_consistent_length(values, labels, sample_weight)
+        columns = range(values.shape[1])
+        system = decision_system(
+            values,
+            labels.astype(float),
+            levels=[len(self._categories.get(i, ())) for i in columns],
+            names=list(getattr(self, "feature_names_in_", [f"x{i}" for i in columns])),
+            classes=list(map(str, classes)),
+            weights=sample_weight,
+        )
+        return system, classes
+
+    def _values(self, X: Any, reset: bool) -> np.ndarray:
+        if self._categories and not hasattr(X, "iloc"):
+            raise ValueError("This was fitted on a data frame with categories. Pass such a frame.")
+        if self._categories and (reset or X.shape[1] == self.n_features_in_):
+            X = X.copy()
+            for i, categories in self._categories.items():
+                codes = categories.get_indexer(X.iloc[:, i].astype(object)) % (len(categories) + 1)
+                X.isetitem(i, np.where(X.iloc[:, i].isna(), np.nan, codes))
+        allow_nan = "force_all_finite" if hasattr(self, "_validate_data") else "ensure_all_finite"
+        options = {"accept_sparse": "csr", "dtype": np.float64, allow_nan: "allow-nan"}
+        return dense(validate_data(self, X, reset=reset, **options))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.sparse = tags.target_tags.required = True
+        return tags
+
+    def _more_tags(self) -> dict[str, Any]:
+        return {"allow_nan": True, "requires_y": True}
+
+
+class RoughSetSelector(SelectorMixin, _RoughEstimator):
+    """Selects a reduct. The parameters are `RoughReducer`'s, with None for its defaults.
+
+    reduct_: the result. Columns without names are called x0, x1, ...
+
+    >>> from sklearn.datasets import load_wine
+    >>> RoughSetSelector().fit_transform(*load_wine(return_X_y=True)).shape
+    (178, 6)
+    """
+
+    def __init__(
+        self,
+        *,
+        measure: Measure | None = None,
+        granulation: Granulation | None = None,
+        tolerance: float = 0.0,
+        max_attributes: int | None = None,
+        keep: Iterable[str] = (),
+        prune: bool = True,
+        per_class: bool = False,
+        three_way: bool = False,
+        reject_below: float = 0.0,
+        tune: bool = False,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.measure = measure
+        self.granulation = granulation
+        self.tolerance = tolerance
+        self.max_attributes = max_attributes
+        self.keep = keep
+        self.prune = prune
+        self.per_class = per_class
+        self.three_way = three_way
+        self.reject_below = reject_below
+        self.tune = tune
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "RoughSetSelector":
+        given = self.get_params(deep=False)
+        given |= {"measure": self.measure or Hybrid(), "granulation": self.granulation or Granulation()}
+        n_jobs = checks.jobs(given.pop("n_jobs"))
+        system, _ = self._system(X, y, sample_weight)
+        self.reduct_ = reduce(system, Settings(**given), n_jobs)
+        self._support = np.isin(system.names, self.reduct_.names)
+        return self
+
+    def transform(self, X: Any) -> Any:
+        """Return the reduct's columns. A frame with categories stays a frame, to keep them."""
+        check_is_fitted(self)
+        if not self._categories:
+            return super().transform(X)
+        self._values(X, reset=False)
+        return X.iloc[:, self._support]
+
+    def _get_support_mask(self) -> np.ndarray:
+        check_is_fitted(self)
+        return self._support
+
+
+class NeighborhoodClassifier(ClassifierMixin, _RoughEstimator):
+    """Gives a row the class of most of its neighbors or, if it has none, of the nearest rows.
+
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> NeighborhoodClassifier().fit(X, y).predict(X[:2])
+    array([0, 0])
+    """
+
+    def __init__(self, *, granulation: Granulation | None = None, n_jobs: int | None = None) -> None:
+        self.granulation = granulation
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "NeighborhoodClassifier":
+        granulation = self.granulation or Granulation()
+        checks.instance("granulation", granulation, Granulation, "Granulation(radius=0.5)")
+        system, self.classes_ = self._system(X, y, sample_weight)
+        self._neighborhoods = Neighborhoods.of(system, granulation)
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        values, workers = self._values(X, reset=False), Workers(checks.jobs(self.n_jobs))
+        probabilities = np.zeros((len(values), len(self.classes_)))
+        found = self._neighborhoods.classify(values, workers)
+        probabilities[:, self._neighborhoods.system.class_ids] = found.probabilities
+        return probabilities
+
+    def predict(self, X: Any) -> np.ndarray:
+        leaders = self.predict_proba(X).argmax(axis=1)
+        return np.asarray(self.classes_[leaders])

@@ -1,0 +1,65 @@
+"""The core and all reducts of an Orange Table."""
+
+from collections.abc import Iterable
+
+from Orange.data import Table
+
+from ..core import checks, exhaustive
+from ..core.counting.workers import Progress, Workers
+from ..core.exhaustive import AllReducts, ShortestReduct
+from ..core.granulation import Granulation
+from .tables import system_of
+
+
+def core_attributes(data: Table, *, granulation: Granulation = Granulation()) -> tuple[str, ...]:
+    """Return the attributes whose removal from the whole table shrinks the positive region.
+
+    >>> from Orange.data import Table
+    >>> core_attributes(Table("zoo"))
+    ('aquatic', 'legs')
+    """
+    return exhaustive.core(system_of(data), granulation, Workers())
+
+
+def all_reducts(
+    data: Table,
+    *,
+    granulation: Granulation = Granulation(),
+    limit: int = 10_000,
+    time_limit: float | None = None,
+    require: Iterable[str] = (),
+    forbid: Iterable[str] = (),
+    progress_callback: Progress | None = None,
+) -> AllReducts:
+    """Return the minimal sets of attributes that keep the positive region.
+
+    Numeric attributes need bins, the Chebyshev metric or a radius of 0. At `limit` reducts, after
+    `time_limit` seconds or at Ctrl+C, the result holds those found and is not `complete`.
+    Only reducts with all of `require` and none of `forbid` are looked for.
+
+    >>> from Orange.data import Table
+    >>> len(all_reducts(Table("zoo")).reducts)
+    33
+    """
+    return exhaustive.all_reducts(
+        system_of(data),
+        granulation,
+        limit=limit,
+        time_limit=time_limit,
+        require=checks.names("require", require),
+        forbid=checks.names("forbid", forbid),
+        progress=progress_callback,
+    )
+
+
+def shortest_reduct(
+    data: Table, *, granulation: Granulation = Granulation(), time_limit: float | None = 60
+) -> ShortestReduct:
+    """Return a reduct with the fewest attributes, or the best found in `time_limit` seconds.
+
+    >>> from Orange.data import Table
+    >>> found = shortest_reduct(Table("zoo"))
+    >>> len(found.names), found.proven
+    (5, True)
+    """
+    return exhaustive.shortest_reduct(system_of(data), granulation, time_limit)

@@ -1,0 +1,46 @@
+"""The neighborhood classifier for Orange Tables."""
+
+from typing import Any
+
+import numpy as np
+from Orange.data import Domain, Table
+
+from ..core import checks
+from ..core.classifier import Neighborhoods
+from ..core.counting.workers import Progress, Workers
+from ..core.granulation import Granulation
+from ..core.system import dense
+from .models import RoughLearner, RoughModel
+from .tables import system_of
+
+
+class NeighborhoodModel(RoughModel):
+    def __init__(self, domain: Domain, neighborhoods: Neighborhoods) -> None:
+        super().__init__(domain, neighborhoods.system)
+        self._neighborhoods = neighborhoods
+
+    def _classify(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return self._neighborhoods.classify(values, Workers())[:2]
+
+    def without_neighbors(self, data: Table) -> np.ndarray:
+        """Return which rows have no neighbor among the training rows."""
+        values = dense(self.data_to_model_domain(data).X)
+        return self._neighborhoods.classify(values, Workers()).lonely
+
+
+class NeighborhoodLearner(RoughLearner):
+    """Gives a row the class of most of its neighbors or, if it has none, of the nearest rows.
+
+    >>> from Orange.data import Table
+    >>> iris = Table("iris")
+    >>> NeighborhoodLearner()(iris)(iris[:2])
+    array([0., 0.])
+    """
+
+    def __init__(self, *, granulation: Granulation = Granulation(), preprocessors: Any = None) -> None:
+        super().__init__(preprocessors)
+        checks.instance("granulation", granulation, Granulation, "Granulation(radius=0.5)")
+        self.granulation = granulation
+
+    def _learn(self, data: Table, progress: Progress | None) -> NeighborhoodModel:
+        return NeighborhoodModel(data.domain, Neighborhoods.of(system_of(data), self.granulation))

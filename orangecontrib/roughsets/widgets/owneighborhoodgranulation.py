@@ -1,0 +1,228 @@
+"""The Neighborhood Granulation widget."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from AnyQt.QtWidgets import QComboBox
+from Orange.data import ContinuousVariable, DiscreteVariable, Table
+from Orange.widgets import gui
+from Orange.widgets.settings import ContextSetting, Setting
+from Orange.widgets.widget import Output
+
+from ..core.approximations import RadiusCurve, Regions, radius_curve
+from ..core.counting.workers import Progress, Workers
+from ..core.granulation import Granulation
+from ..core.wording import counted, percent
+from ..scripting.reducer import approximate_quietly
+from ..scripting.tables import rows_without_decision, system_of, with_metas
+from . import icon_path
+from .shared.base import RoughWidget
+from .shared.context import ColumnContextHandler
+from .shared.form import Form, boxed
+from .shared.granulation_form import DEFAULTS, GranulationForm
+from .shared.granulation_plots import PARTS, ClassBars, RadiusPlot
+from .shared.picker import Picker
+from .shared.recipe import attach
+from .shared.side_tables import side_table
+from .shared.tasks import SideTask, Work
+from .shared.views import paragraph
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "Default": {},
+    "Pawlak: exact values": {"mode": "exact"},
+    "Wang and Zheng: bins": {"mode": "bins"},
+    "Li, Jiang and Bao": {"metric": "chebyshev", "radius": 1 / 2.6},
+    "Xiong, Wu and Wang": {"scale": "range", "radius": 0.12},
+    "Jiang and Liu": {"scale": "range", "radius": 0.1},
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Granulated:
+    table: Table  #: with the metas
+    regions: Regions
+    classes: list[str]
+    counts: np.ndarray  #: classes x parts
+
+
+def rows_in(regions: Regions, name: str, part: str) -> np.ndarray:
+    lower, upper = regions.lower(name), regions.upper(name)
+    return (lower, upper & ~lower, ~upper & ~np.isnan(regions.purity))[PARTS.index(part)]
+
+
+def granulate(data: Table, granulation: Granulation, beta: float, progress: Progress) -> Granulated:
+    regions = approximate_quietly(data, granulation, None, beta, progress)
+    metas = [
+        (
+            DiscreteVariable("Region", ("positive", "boundary")),
+            np.where(np.isnan(regions.purity), np.nan, ~regions.positive),
+        ),
+        (ContinuousVariable("Purity", 3), regions.purity),
+        (ContinuousVariable("Neighbors", 0), regions.neighbors),
+    ]
+    classes = [name for name in data.domain.class_var.values if regions.upper(name).any()]
+    counts = np.array([[rows_in(regions, name, part).sum() for part in PARTS] for name in classes])
+    return Granulated(with_metas(data, metas), regions, classes, counts)
+
+
+def trace(data: Table, granulation: Granulation, beta: float, progress: Progress) -> RadiusCurve:
+    return radius_curve(system_of(data), granulation, beta, Workers(progress=progress))
+
+
+class OWNeighborhoodGranulation(RoughWidget):
+    name = "Neighborhood Granulation"
+    description = "Choose when two rows count as alike, and see which rows that leaves in doubt."
+    icon = icon_path("granulation")
+    priority = 20
+    keywords = "neighborhood granulation, radius, approximation, boundary, positive region"
+
+    class Outputs:
+        data = Output("Data", Table, default=True, dynamic=False)
+        selected_data = Output("Selected Data", Table, explicit=True, dynamic=False)
+        approximations = Output("Approximations", Table, explicit=True, dynamic=False)
+
+    graph_name = "plots"
+
+    settingsHandler = ColumnContextHandler("radii")
+    radii: dict[str, float] = ContextSetting({})
+    granulation: dict[str, Any] = Setting({})
+    precision: dict[str, Any] = Setting({})
+    selection: list[str] = Setting([], schema_only=True)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.form = GranulationForm(self.granulation, full=True)
+        box = boxed(self, "Which rows count as alike", self.form)
+        self.radii_button = gui.button(box, self, "", self.pick_radii, autoDefault=False)
+        self.presets = QComboBox(placeholderText="Take the settings of a paper…")
+        self.presets.addItems(PRESETS)
+        self.presets.textActivated.connect(self.use_preset)
+        box.layout().addWidget(self.presets)
+        self.precision_form = Form(self.precision, {"beta": 1.0})
+        self.precision_form.number("beta", "Share that must agree (β)", 0.5, 1, 0.05)
+        self.precision_form.note("A row is certain if this share of its neighbors has its class.")
+        boxed(self, "Precision of this view", self.precision_form)
+        gui.rubber(self.controlArea)
+
+        self.plots = gui.vBox(None)
+        self.radius_plot, self.bars = RadiusPlot(), ClassBars()
+        self.plots.layout().addWidget(self.radius_plot, 1)
+        self.remark = paragraph(self.plots, quiet=True)
+        self.plots.layout().addWidget(self.bars, 1)
+        self.mainArea.layout().addWidget(self.plots, 1)
+        self.radius_plot.radius_chosen.connect(lambda radius: self.form.set(radius=radius))
+        self.bars.part_chosen.connect(self.select)
+        self.curve: RadiusCurve | None = None
+        self._traced: Any = None  # the settings that the curve is for
+        self.tracer = SideTask(self, self._show_curve, self.remark.setText)
+        self.side_tasks.append(self.tracer)
+        self.refresh()
+
+    def take_data(self) -> None:
+        self.radii, self._traced = {}, None
+        if self.data is not None:
+            self.openContext(self.data.domain)
+            self.set_radii(self.radii, refresh=False)
+
+    def _numeric(self) -> list[str]:
+        attributes = () if self.data is None else self.data.domain.attributes
+        return [variable.name for variable in attributes if variable.is_continuous]
+
+    def use_preset(self, name: str) -> None:
+        self.presets.setCurrentIndex(-1)
+        self.form.set(**{**DEFAULTS, **PRESETS[name]})
+
+    def pick_radii(self) -> None:
+        editor = Form({}, {"radius": self.granulation["radius"]})
+        editor.number("radius", "", 0, 1e12, 0.1)
+        editor.display()
+        Picker(
+            self,
+            "Own radius",
+            "Select attributes and give them a radius other than the common one.",
+            self._numeric(),
+            self.radii,
+            {"Set": lambda: editor.controls["radius"].value(), "Use the common one": lambda: None},
+            editor,
+        ).ask(self.set_radii)
+
+    def set_radii(self, radii: dict[str, float], refresh: bool = True) -> None:
+        self.radii = {name: radii[name] for name in self._numeric() if name in radii}
+        if refresh:
+            self.refresh()
+
+    def _has_radius(self) -> bool:
+        return self.granulation["mode"] == "neighborhoods" and bool(self._numeric())
+
+    def clear(self) -> None:
+        self.bars.fill()
+        if self._traced != (traced := (replace(self.form.granulation(self.radii), radius=1), self.precision["beta"])):
+            self.curve, self._traced = None, traced
+        self._show_curve(self.curve)
+        self.radius_plot.setVisible(self._has_radius())
+        self.radii_button.setEnabled(self._has_radius())
+        self.radii_button.setText(f"Radii of single attributes{f' ({len(self.radii)})' * bool(self.radii)}…")
+
+    def prepare(self) -> Work | None:
+        if self.data is None:
+            return None
+        return partial(granulate, self.data, self.form.granulation(self.radii), self.precision["beta"])
+
+    def present(self, result: Granulated) -> None:
+        regions, granulation = result.regions, self.form.granulation(self.radii)
+        others = np.nanmedian(regions.neighbors) - 1
+        self.headline.setText(
+            f"With all attributes, {percent(regions.dependency)} of the rows certainly belong to their "
+            f"class (the positive region). A typical row has {counted(others, 'other row')} like it."
+        )
+        doubts = rows_without_decision(result.table)
+        if regions.dependency == 0:
+            doubts.append("No row is certain. Try a smaller radius, more ranges or a lower precision.")
+        self.show_doubts(doubts)
+        self.Outputs.data.send(attach(result.table, replace(self.upstream, granulation=granulation)))
+        lower, boundary, outside = result.counts.T
+        numbers = {"Lower": lower, "Boundary": boundary, "Outside": outside, "Upper": lower + boundary}
+        numbers["Accuracy"] = lower / (lower + boundary)
+        self.Outputs.approximations.send(side_table("Approximations", "Class", result.classes, numbers))
+        self.select(self.selection)
+        if self.curve is None and self._has_radius():
+            self.remark.setText("Drawing the curve…")
+            self.tracer.begin(partial(trace, self.data, *self._traced))
+
+    def _show_curve(self, curve: RadiusCurve | None) -> None:
+        self.curve = curve
+        self.radius_plot.fill(curve, self.granulation["radius"])
+        remark = ""
+        if curve and curve.sample_size:
+            remark = (
+                f"The curve is from a sample of {curve.sample_size:,} rows, which have fewer "
+                "neighbors and so look more certain. All other figures are from all rows."
+            )
+        elif self.data is not None and not self._numeric():
+            remark = "All attributes are categorical, so no radius is needed."
+        self.remark.setText(remark)
+
+    def select(self, selection: list[str]) -> None:
+        """Send the rows in one part of a class's bar, given as a class and a part."""
+        if (result := self.result) is None:
+            return
+        self.selection = selection
+        self.bars.fill(result.classes, result.counts, selection)
+        rows = selection and selection[0] in result.classes and rows_in(result.regions, *selection)
+        self.Outputs.selected_data.send(result.table[rows] if np.any(rows) else None)
+
+    def send_nothing(self) -> None:
+        for output in (self.Outputs.data, self.Outputs.selected_data, self.Outputs.approximations):
+            output.send(None)
+
+    def send_report(self) -> None:
+        described = self.form.granulation(self.radii).describe()
+        self.report_facts("Settings", [("Granulation", described), ("Precision", self.precision["beta"])])
+        self.report_text(self.headline.text(), self.remark.text())
+        if self.curve is not None:
+            self.report_plot(self.radius_plot)
+        if self.result is not None:
+            rows = [(name, *counts) for name, counts in zip(self.result.classes, self.result.counts, strict=True)]
+            self.report_rows("Approximations", ("Class", *map(str.capitalize, PARTS)), rows)

@@ -1,0 +1,232 @@
+"""The Reduct Explorer widget."""
+
+import threading
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from AnyQt.QtWidgets import QTableView
+from Orange.data import Table
+from Orange.widgets import gui
+from Orange.widgets.settings import ContextSetting, Setting
+from Orange.widgets.widget import AttributeList, Msg, Output
+
+from ..core import exhaustive
+from ..core.checks import listing
+from ..core.counting.workers import Progress, Workers, part
+from ..core.exhaustive import AllReducts, StopSearchError
+from ..core.granulation import Granulation
+from ..core.wording import counted, percent
+from ..scripting.tables import select, system_of
+from . import icon_path
+from .shared.base import RoughWidget
+from .shared.context import ColumnContextHandler
+from .shared.form import Form, boxed
+from .shared.granulation_form import InheritedGranulation
+from .shared.grid import Grid, GridView, Mark, membership
+from .shared.picker import Picker
+from .shared.recipe import attach
+from .shared.search_widget import ALREADY_REDUCED
+from .shared.side_tables import reducts_table
+from .shared.tasks import Work
+from .shared.views import BLUE, SKY, paragraph
+
+REQUIRED, FORBIDDEN = "required", "forbidden"
+
+
+@dataclass(frozen=True, eq=False)
+class Explored:
+    found: AllReducts
+    core: tuple[str, ...]
+    names: list[str]
+    cells: np.ndarray
+    table: Table
+
+
+def explore(
+    data: Table, granulation: Granulation, options: dict[str, Any], stop: threading.Event, progress: Progress
+) -> Explored:
+    def watch(done: float) -> None:
+        progress(0.1 + 0.9 * done)
+        if stop.is_set():
+            raise StopSearchError
+
+    system = system_of(data)
+    core = exhaustive.core(system, granulation, Workers(progress=part(progress, 0, 0.1)))
+    found = exhaustive.all_reducts(system, granulation, progress=watch, **options)
+    names, cells = membership(found.reducts, system.names)
+    return Explored(found, core, names, cells, reducts_table(found.reducts, names, cells))
+
+
+class OWReductExplorer(RoughWidget):
+    name = "Reduct Explorer"
+    description = "List every reduct: see which columns are indispensable and which can be swapped."
+    icon = icon_path("explorer")
+    priority = 60
+    keywords = "reduct explorer, core, all reducts, shortest"
+
+    class Outputs:
+        reduced_data = Output("Reduced Data", Table, default=True, dynamic=False)
+        reducts = Output("Reducts", Table, explicit=True, dynamic=False)
+        features = Output("Features", AttributeList, dynamic=False)
+
+    class Information(RoughWidget.Information):
+        reduced = Msg(ALREADY_REDUCED)
+
+    graph_name = "grid"
+
+    settingsHandler = ColumnContextHandler("wishes", "selection")
+    wishes: dict[str, str] = ContextSetting({})
+    selection: list[str] = ContextSetting([])
+    limits: dict[str, Any] = Setting({})
+    granulation: dict[str, Any] = Setting({})
+    own_granulation: bool = Setting(False)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._stop = threading.Event()
+        self.used = Granulation()
+        self.form = Form(self.limits, {"limit": 1000, "time_limit": 30})
+        self.form.number("limit", "Most reducts", 1, 100_000, 100)
+        self.form.number("time_limit", "Most seconds", 1, 86_400, 10)
+        box = boxed(self, "Search", self.form)
+        button = partial(gui.button, box, self, autoDefault=False)
+        self.stop_button = button("Stop and show what was found", lambda: self._stop.set())
+        self.wish_button = button("Require or forbid attributes…", self.pick_wishes)
+        self.wished = paragraph(box, quiet=True)
+        self.granulation_box = InheritedGranulation(self, metric="chebyshev")
+        self.granulation_box.form.note("Each numeric column must be within the radius by itself (Chebyshev).")
+        gui.rubber(self.controlArea)
+
+        self.core, self.legend = paragraph(self.mainArea), paragraph(self.mainArea, quiet=True)
+        self.grid = GridView()
+        self.grid.setSelectionMode(QTableView.SingleSelection)
+        self.grid.setSelectionBehavior(QTableView.SelectColumns)
+        self.grid.selectionModel().selectionChanged.connect(self._send_selected)
+        self.mainArea.layout().addWidget(self.grid, 1)
+        self.selected = paragraph(self.mainArea)
+        self.refresh()
+
+    def take_data(self) -> None:
+        self.wishes, self.selection = {}, []
+        if self.data is not None:
+            self.openContext(self.data.domain)
+            self.wishes = {name: self.wishes[name] for name in self._names() if name in self.wishes}
+
+    def _names(self) -> list[str]:
+        return [] if self.data is None else [v.name for v in self.data.domain.attributes]
+
+    def pick_wishes(self) -> None:
+        Picker(
+            self,
+            "Required or forbidden",
+            "Only reducts with all required attributes and no forbidden one are listed.",
+            self._names(),
+            self.wishes,
+            {"Require": lambda: REQUIRED, "Forbid": lambda: FORBIDDEN, "Neither": lambda: None},
+        ).ask(self.set_wishes)
+
+    def set_wishes(self, wishes: dict[str, str]) -> None:
+        self.wishes = wishes
+        self.refresh()
+
+    def _wished(self, wish: str) -> list[str]:
+        return [name for name, given in self.wishes.items() if given == wish]
+
+    def clear(self) -> None:
+        self.grid.fill()
+        for label in (self.core, self.legend, self.selected):
+            label.setText("")
+        wishes = [(wish, self._wished(wish)) for wish in (REQUIRED, FORBIDDEN)]
+        self.wished.setText("\n".join(f"{wish.capitalize()}: {listing(names, 3)}" for wish, names in wishes if names))
+        self.wish_button.setEnabled(self.data is not None)
+
+    def prepare(self) -> Work | None:
+        self.Information.reduced(shown=self.upstream.reduced)
+        self.used = self.granulation_box.resolve(self.upstream.granulation)
+        if self.data is None:
+            return None
+        numeric = [variable.name for variable in self.data.domain.attributes if variable.is_continuous]
+        if not exhaustive.can_enumerate(numeric, self.used):
+            self.Warning.fallback(
+                f"All reducts cannot be listed under the {self.used.metric.capitalize()} distance "
+                "from upstream, so Chebyshev is used. Choose it, bins or exact values there."
+            )
+            self.used = replace(self.used, metric="chebyshev")
+        self._stop = threading.Event()
+        self.stop_button.setEnabled(True)
+        options = {**self.limits, "require": self._wished(REQUIRED), "forbid": self._wished(FORBIDDEN)}
+        return partial(explore, self.data, self.used, options, self._stop)
+
+    def present(self, result: Explored) -> None:
+        self.stop_button.setEnabled(False)
+        reducts, names, cells = result.found.reducts, result.names, result.cells
+        self.headline.setText(self._summary(result.found))
+        if not result.found.complete:
+            self.show_doubts(["The list is incomplete: there may be more reducts, and shorter ones."])
+        self.core.setText(
+            f"★ The core, which every reduct needs: {listing(result.core, 8)}."
+            if result.core
+            else "The core is empty: any one attribute can be done without."
+        )
+        self.Outputs.reducts.send(result.table if reducts else None)
+        if not reducts:
+            self._send_selected()
+            return
+        self.legend.setText(
+            "A column for each reduct, headed by its size; click one to send it. "
+            "Beside each attribute is its share of these reducts."
+        )
+        in_core = np.isin(names, result.core)
+        labels = [
+            f"{percent(share)} {'★' * int(star)} {name}"
+            for share, star, name in zip(cells.mean(axis=1), in_core, names, strict=True)
+        ]
+        self.grid.fill(
+            Grid(
+                cells * (1 + in_core[:, None]).astype(np.int8),
+                (Mark(), Mark(SKY, "●"), Mark(BLUE, "★", "white")),
+                labels,
+                [str(len(reduct)) for reduct in reducts],
+                lambda _row, column: f"Reduct {column + 1}: {', '.join(reducts[column])}",
+            )
+        )
+        saved = tuple(self.selection)
+        self.grid.selectColumn(reducts.index(saved) if saved in reducts else 0)
+
+    def _summary(self, found: AllReducts) -> str:
+        meeting = " that meet your choices" * bool(self.wishes)
+        if not found.reducts:
+            if found.complete:
+                return "No reduct meets your choices. Require or forbid fewer attributes."
+            return "No reduct was found in time. Allow more seconds, or use Rough Reducer."
+        shortest, longest = len(found.reducts[0]), len(found.reducts[-1])
+        sizes = f"{shortest} to " * (shortest < longest) + counted(longest, "attribute")
+        ending = f"These are all{meeting}." if found.complete else "The search was cut short."
+        return f"{counted(len(found.reducts), 'reduct')} of {sizes}. {ending}"
+
+    def _send_selected(self) -> None:
+        if self.result is None or self.data is None:
+            return
+        ranges, reduced = self.grid.selectionModel().selection(), None
+        names = self.result.found.reducts[ranges[0].left()] if len(ranges) else ()
+        self.selected.setText(f"Selected: {', '.join(names)}" if names else "")
+        if names:
+            self.selection = list(names)
+            made = replace(self.upstream, granulation=self.used, reduced=True)
+            reduced = attach(select(self.data, names), made)
+        self.Outputs.reduced_data.send(reduced)
+        self.Outputs.features.send(None if reduced is None else AttributeList(reduced.domain.attributes))
+
+    def send_nothing(self) -> None:
+        self.stop_button.setEnabled(False)
+        for output in (self.Outputs.reduced_data, self.Outputs.reducts, self.Outputs.features):
+            output.send(None)
+
+    def send_report(self) -> None:
+        self.report_facts("Settings", [("Granulation", self.used.describe())])
+        self.report_text(*(label.text() for label in (self.wished, self.headline, self.core, self.selected)))
+        if self.result is not None:
+            rows = [(len(reduct), ", ".join(reduct)) for reduct in self.result.found.reducts]
+            self.report_rows("Reducts", ("Size", "Attributes"), rows)

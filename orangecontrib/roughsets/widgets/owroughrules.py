@@ -1,0 +1,88 @@
+"""The Rough Rules widget."""
+
+from typing import Any
+
+from Orange.base import Learner
+from Orange.data import Table
+from Orange.widgets import gui
+from Orange.widgets.settings import Setting
+from Orange.widgets.widget import Output
+
+from ..core.counting.workers import Progress
+from ..core.wording import counted, percent
+from ..scripting.rules import RoughRulesLearner, RoughRulesModel
+from . import icon_path
+from .shared.form import Form, boxed
+from .shared.learner_widget import PreprocessedLearnerWidget
+from .shared.views import RowsView, paragraph
+
+_HEADER = ("Rule", "Support", "Confidence", "Coverage")
+
+
+class OWRoughRules(PreprocessedLearnerWidget):
+    name = "Rough Rules"
+    description = "Turn a table into short if-then rules that people can read."
+    icon = icon_path("rules")
+    priority = 80
+    keywords = "rough rules, lem2, mlem2, rule induction"
+
+    class Outputs(PreprocessedLearnerWidget.Outputs):
+        model = Output("Model", RoughRulesModel, dynamic=False)  # CN2 Rule Viewer asks for the type
+        rules = Output("Rules", Table, explicit=True, dynamic=False)
+
+    rules: dict[str, Any] = Setting({})
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.form = Form(self.rules, {"possible": False})
+        self.form.tick("possible", "Allow rules with exceptions", "Cover the upper approximations.")
+        self.form.note(
+            "Certain rules have no exception in the table, so they leave out rows that equal "
+            "another but for the class. Possible rules cover those too."
+        )
+        boxed(self, "Rules", self.form)
+        gui.rubber(self.controlArea)
+        self.view = RowsView()
+        self.mainArea.layout().addWidget(self.view, 1)
+        paragraph(
+            self.mainArea,
+            "Support: the rows that a rule gets right. Confidence: their share of the rows it "
+            "matches. Coverage: their share of the class. All are of the training rows.",
+            quiet=True,
+        )
+        self.refresh()
+
+    def make_learner(self) -> Learner:
+        self.facts = [("Rules", "possible" if self.rules["possible"] else "certain")]
+        return RoughRulesLearner(possible=self.rules["possible"], preprocessors=self.preprocessor)
+
+    @staticmethod
+    def fit(learner: Learner, data: Table, progress: Progress) -> tuple[RoughRulesModel, Table]:
+        model = learner(data, progress)
+        return model, model.rules_table()
+
+    def clear(self) -> None:
+        self.view.fill()
+
+    def present(self, result: tuple[RoughRulesModel, Table]) -> None:
+        model, table = result
+        rows = [
+            (text, f"{support:g}", percent(confidence), percent(coverage))
+            for text, (support, confidence, coverage, _) in zip(table.metas[:, 0], table.X, strict=True)
+        ]
+        self.view.fill(_HEADER, rows)
+        kind = "possible rule" if self.rules["possible"] else "certain rule"
+        lengths = f", of {table.X[:, 3].mean():.1f} conditions on average" if rows else ""
+        self.headline.setText(f"{counted(len(rows), kind)}{lengths}.")
+        if not rows:
+            self.show_doubts(["Every row is contradicted by an equal one. Allow rules with exceptions."])
+        self.Outputs.model.send(model)
+        self.Outputs.rules.send(table)
+
+    def send_nothing(self) -> None:
+        super().send_nothing()
+        self.Outputs.rules.send(None)
+
+    def send_report(self) -> None:
+        super().send_report()
+        self.report_rows("Rules", _HEADER, self.view.rows.rows)

@@ -1,0 +1,1 @@
+"""What several widgets share: base classes, forms, views and the recipe."""

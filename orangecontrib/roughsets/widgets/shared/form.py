@@ -1,0 +1,158 @@
+"""Controls that edit a plain dict, which is what a widget saves."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from AnyQt.QtCore import QSignalBlocker, Qt, Signal
+from AnyQt.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDoubleSpinBox,
+    QGridLayout,
+    QLabel,
+    QSpinBox,
+    QVBoxLayout,
+    QWidget,
+)
+from Orange.widgets import gui
+
+from .views import Paragraph, paragraph, tooltip
+
+CONTROLS_WIDTH = 300
+
+
+class _Number(QDoubleSpinBox):
+    """Keeps every digit that it is given, and shows no trailing zeros."""
+
+    def textFromValue(self, value: float) -> str:
+        text = f"{value:.4g}" if 1e-4 <= value < 1000 else f"{value:.10f}".rstrip("0").rstrip(".")
+        return text.replace(".", self.locale().decimalPoint())
+
+
+class Form(QWidget):
+    """`values` is changed in place. Keys that it lacks take the defaults."""
+
+    changed = Signal()
+
+    def __init__(self, values: dict[str, Any], defaults: Mapping[str, Any]) -> None:
+        super().__init__()
+        self.values = values
+        values.update({**defaults, **values})
+        self.controls: dict[str, Any] = {}
+        self.labels: dict[str, QLabel] = {}
+        self._show: dict[str, Callable[[Any], object]] = {}
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setVerticalSpacing(4)
+        self._grid.setColumnStretch(0, 1)
+
+    def set(self, **values: Any) -> None:
+        """Change values as the user would."""
+        self.values.update(values)
+        self.display()
+        self.changed.emit()
+
+    def display(self) -> None:
+        for key, control in self.controls.items():
+            with QSignalBlocker(control):
+                self._show[key](self.values[key])
+        self.adapt()
+
+    def adapt(self) -> None:
+        """Show, hide and explain controls according to the values."""
+
+    def reveal(self, **shown: bool) -> None:
+        for key, visible in shown.items():
+            for part in filter(None, (self.controls[key], self.labels.get(key))):
+                part.setVisible(visible)
+
+    def add(self, widget: QWidget) -> Any:
+        self._grid.addWidget(widget, self._grid.rowCount(), 0, 1, 2)
+        return widget
+
+    def note(self, text: str = "") -> Paragraph:
+        label: Paragraph = self.add(Paragraph(quiet=True))
+        label.setText(text)
+        return label
+
+    def number(self, key: str, label: str, low: float, high: float, step: float, **options: Any) -> None:
+        whole = isinstance(step, int)
+        spin = QSpinBox() if whole else _Number(decimals=10)
+        spin.setRange(low, high)
+        spin.pyqtConfigure(singleStep=step, keyboardTracking=False, alignment=Qt.AlignRight, **options)
+        spin.setFixedWidth(84)
+        self._bind(key, label, spin, spin.valueChanged, spin.value, spin.setValue)
+
+    def choice(self, key: str, label: str, options: Mapping[str, str]) -> None:
+        """A combo box that stores the key of an option, never its position."""
+        combo = QComboBox(minimumContentsLength=12)
+        combo.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
+
+        def show(value: str) -> None:
+            combo.setCurrentIndex(max(combo.findData(value), 0))
+
+        self._bind(key, label, combo, combo.activated, combo.currentData, show)
+        self.offer(key, options)
+
+    def offer(self, key: str, options: Mapping[str, str]) -> None:
+        self.controls[key].clear()
+        for option, text in options.items():
+            self.controls[key].addItem(text, option)
+
+    def tick(self, key: str, text: str, hint: str) -> None:
+        box = QCheckBox(text, toolTip=tooltip(hint))
+        self._bind(key, "", box, box.toggled, box.isChecked, box.setChecked)
+
+    def _bind(
+        self, key: str, label: str, control: QWidget, edited: Any, read: Any, show: Any
+    ) -> None:
+        if label:
+            row = self._grid.rowCount()
+            self.labels[key] = Paragraph(label)
+            self._grid.addWidget(self.labels[key], row, 0)
+            self._grid.addWidget(control, row, 1, Qt.AlignRight if hasattr(control, "value") else Qt.Alignment())
+        else:
+            self.add(control)
+        self.controls[key], self._show[key] = control, show
+        edited.connect(partial(self._edited, key, read))
+
+    def _edited(self, key: str, read: Callable[[], Any], *_: Any) -> None:
+        self.set(**{key: read()})
+
+
+def boxed(widget: Any, title: str, form: Form) -> Any:
+    """Put a form into a widget's control area, and have it refresh the widget."""
+    box = gui.vBox(widget.controlArea, title)
+    box.setFixedWidth(CONTROLS_WIDTH)
+    box.layout().addWidget(form)
+    form.display()
+    form.changed.connect(widget.refresh)
+    return box
+
+
+class Inheritable(QWidget):
+    """A form for a section of the recipe that another widget owns.
+
+    It shows what comes from upstream, or else the widget's own form. The two never mix.
+    """
+
+    def __init__(self, widget: Any, title: str, form: Form, overridden: str) -> None:
+        super().__init__(layout=QVBoxLayout())
+        self.layout().setContentsMargins(0, 0, 0, 0)
+        self.form, self._widget, self._setting = form, widget, overridden
+        self.source = paragraph(self)
+        self.override = gui.checkBox(
+            self, widget, overridden, "Use my own settings instead", callback=widget.refresh
+        )
+        boxed(widget, title, form).layout().insertWidget(0, self)
+        self.inherits(None)
+
+    def inherits(self, description: str | None) -> bool:
+        """Describe what is upstream, if anything. Return whether that is to be used."""
+        inherited = description is not None and not getattr(self._widget, self._setting)
+        self.source.setText(f"From upstream: {description}." if description else "")
+        self.source.setEnabled(inherited)
+        self.setVisible(description is not None)
+        self.form.setVisible(not inherited)
+        return inherited

@@ -1,0 +1,73 @@
+"""Plots that follow the palette and can be clicked."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pyqtgraph as pg
+from AnyQt.QtCore import QEvent, QSize, Qt, Signal
+from AnyQt.QtGui import QPalette
+from Orange.widgets.visualize.utils.plotutils import PlotWidget
+
+PERCENT_TICKS = [[(share / 100, f"{share}%") for share in range(0, 101, 25)]]
+
+
+class Plot(PlotWidget):
+    clicked = Signal(float, float)
+
+    def __init__(self, x_label: str, y_label: str = "") -> None:
+        super().__init__(enableMenu=False)
+        self.setAntialiasing(True)
+        self.setMouseEnabled(False, False)
+        self.hideButtons()
+        self.setLabel("bottom", x_label)
+        self.getAxis("bottom").enableAutoSIPrefix(False)
+        if y_label:
+            self.setLabel("left", y_label)
+        self.plotItem.setContentsMargins(4, 4, 14, 4)
+        self.key = pg.LegendItem(colCount=3, horSpacing=4, verSpacing=-4)
+        self.key.setEnabled(False)  # a click on it would hide a curve
+        self.plotItem.layout.removeItem(self.plotItem.titleLabel)
+        self.plotItem.layout.addItem(self.key, 0, 1, Qt.AlignLeft)
+        self.plotItem.layout.setRowFixedHeight(0, 26)
+        self.scene().sigMouseClicked.connect(self._on_click)
+        self._follow_palette()
+
+    def sizeHint(self) -> QSize:
+        return QSize(380, 240)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(280, 130)
+
+    def wipe(self) -> None:
+        self.plotItem.clear()
+        self.key.clear()
+
+    def line(self, x: Sequence[float], y: Sequence[float], color: str, name: str, **style: Any) -> None:
+        pen = pg.mkPen(color, width=2, style=style.pop("style", Qt.SolidLine))
+        curve = self.plot(x, y, pen=pen, symbolPen=None, symbolBrush=color, antialias=True, **style)
+        self.key.addItem(curve, name)
+
+    def bars(self, color: str, name: str, **geometry: Any) -> None:
+        bars = pg.BarGraphItem(brush=color, pen=pg.mkPen(None), **geometry)
+        self.addItem(bars)
+        self.key.addItem(bars, name)
+
+    def marker(self, x: float, **options: Any) -> pg.InfiniteLine:
+        pen = pg.mkPen(self.palette().color(QPalette.Text), width=options.pop("width", 1))
+        line = pg.InfiniteLine(x, pen=pen, **options)
+        self.addItem(line, ignoreBounds=True)
+        return line
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.PaletteChange and "key" in vars(self):
+            self._follow_palette()
+        super().changeEvent(event)
+
+    def _follow_palette(self) -> None:
+        self.key.setLabelTextColor(self.palette().color(QPalette.Text))
+
+    def _on_click(self, event: Any) -> None:
+        box = self.getViewBox()
+        if event.button() == Qt.LeftButton and box.sceneBoundingRect().contains(event.scenePos()):
+            point = box.mapSceneToView(event.scenePos())
+            self.clicked.emit(point.x(), point.y())

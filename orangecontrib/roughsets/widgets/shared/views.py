@@ -1,0 +1,131 @@
+"""Text and tables. What users named stays plain text in all of them."""
+
+from collections.abc import Collection, Sequence
+from html import escape
+from typing import Any
+
+from AnyQt.QtCore import QAbstractTableModel, QModelIndex, QSortFilterProxyModel, Qt
+from AnyQt.QtGui import QPalette
+from AnyQt.QtWidgets import QHeaderView, QLabel, QLineEdit, QSizePolicy, QTableView, QWidget
+
+# From Okabe and Ito's palette, which stays distinct for color-blind readers.
+BLUE, SKY, ORANGE, RED, GRAY = "#0072B2", "#56B4E9", "#E69F00", "#D55E00", "#999999"
+
+_ROOT = QModelIndex()
+
+
+def tooltip(text: str) -> str:
+    return f"<qt>{escape(text)}</qt>".replace("\n", "<br>")
+
+
+class Paragraph(QLabel):
+    """Wrapped plain text that takes no room while empty."""
+
+    def __init__(self, text: str = "", *, bold: bool = False, quiet: bool = False) -> None:
+        super().__init__(wordWrap=True, textFormat=Qt.PlainText)
+        self.setTextInteractionFlags(Qt.TextSelectableByMouse)
+        self.setSizePolicy(QSizePolicy(QSizePolicy.Ignored, QSizePolicy.Preferred))
+        policy = self.sizePolicy()
+        policy.setHeightForWidth(True)
+        self.setSizePolicy(policy)
+        font = self.font()
+        font.setBold(bold)
+        if quiet:
+            font.setPointSizeF(font.pointSizeF() * 0.9)
+            self.setForegroundRole(QPalette.WindowText)
+        self.setFont(font)
+        super().setText(text)
+
+    def setText(self, text: str) -> None:
+        super().setText(text)
+        if self.parent() is not None:
+            self.setVisible(bool(text))
+
+
+def paragraph(parent: QWidget, text: str = "", **style: bool) -> Paragraph:
+    label = Paragraph(**style)
+    parent.layout().addWidget(label)
+    label.setText(text)
+    return label
+
+
+def cautions(sentences: Sequence[str]) -> str:
+    return "\n".join(f"⚠ {sentence}" for sentence in sentences)
+
+
+class RowsModel(QAbstractTableModel):
+    """Rows of cells, shown as they are."""
+
+    def __init__(self, parent: QWidget, right: Collection[int] = ()) -> None:
+        super().__init__(parent)
+        self.header: Sequence[str] = ()
+        self.rows: Sequence[Sequence[Any]] = ()
+        self._right = right
+
+    def fill(self, header: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+        self.beginResetModel()
+        self.header, self.rows = header, rows
+        self.endResetModel()
+
+    def rowCount(self, parent: QModelIndex = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.rows)
+
+    def columnCount(self, parent: QModelIndex = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.header)
+
+    def headerData(self, section: int, orientation: Any, role: int = Qt.DisplayRole) -> Any:
+        wanted = orientation == Qt.Horizontal and role == Qt.DisplayRole
+        return self.header[section] if wanted and section < len(self.header) else None
+
+    def data(self, index: QModelIndex, role: int = Qt.DisplayRole) -> Any:
+        if role == Qt.DisplayRole:
+            return str(self.rows[index.row()][index.column()])
+        if role == Qt.ToolTipRole:
+            return tooltip(str(self.rows[index.row()][index.column()]))
+        if role == Qt.TextAlignmentRole and index.column() in self._right:
+            return int(Qt.AlignRight | Qt.AlignVCenter)
+        return None
+
+
+class RowsView(QTableView):
+    """A read-only table whose first column takes the spare width."""
+
+    def __init__(self, right: Collection[int] = range(1, 10)) -> None:
+        super().__init__(showGrid=False, alternatingRowColors=True, wordWrap=False)
+        self.rows = RowsModel(self, right)
+        self.setModel(self.rows)
+        self.setSelectionBehavior(QTableView.SelectRows)
+        self.setSelectionMode(QTableView.NoSelection)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        self.horizontalHeader().setResizeContentsPrecision(100)
+        self.horizontalHeader().setHighlightSections(False)
+
+    def fill(self, header: Sequence[str] = (), rows: Sequence[Sequence[Any]] = ()) -> None:
+        self.rows.fill(header, rows)
+        if header:
+            self.resizeColumnsToContents()
+            self.horizontalHeader().setSectionResizeMode(0, QHeaderView.Stretch)
+
+
+class FilteredRows(RowsView):
+    """Rows that can be selected, with a line edit that filters them by their first column."""
+
+    def __init__(self, right: Collection[int] = ()) -> None:
+        super().__init__(right)
+        self._proxy = QSortFilterProxyModel(self, filterCaseSensitivity=Qt.CaseInsensitive)
+        self._proxy.setSourceModel(self.rows)
+        self.setModel(self._proxy)
+        self.setSelectionMode(QTableView.ExtendedSelection)
+        self.filter = QLineEdit(placeholderText="Filter by name…", clearButtonEnabled=True)
+        self.filter.textChanged.connect(self._proxy.setFilterFixedString)
+
+    def selected(self) -> list[int]:
+        ranges = self.selectionModel().selection()
+        shown = (row for part in ranges for row in range(part.top(), part.bottom() + 1))
+        return sorted({self._proxy.mapToSource(self._proxy.index(row, 0)).row() for row in shown})
+
+    def update_rows(self, rows: Sequence[Sequence[Any]]) -> None:
+        """Change the cells and keep the selection and the scroll position."""
+        self.rows.rows = rows
+        self.viewport().update()
