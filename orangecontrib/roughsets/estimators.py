@@ -31,7 +31,9 @@ class _RoughEstimator(BaseEstimator):
     def _system(self, X: Any, y: Any, sample_weight: Any) -> tuple[DecisionSystem, np.ndarray]:
         """Return the training rows and the classes, and remember the categories of the columns."""
         if y is None:
-            raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
+            raise ValueError(
+                f"{type(self).__name__} requires y to be passed, but the target y is None"
+            )
         self._categories = {
             i: X.iloc[:, i].astype("category").cat.categories
             for i, dtype in enumerate(X.dtypes if hasattr(X, "iloc") and X.ndim == 2 else ())
@@ -115,7 +117,10 @@ class RoughSetSelector(SelectorMixin, _RoughEstimator):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "RoughSetSelector":
         given = self.get_params(deep=False)
-        given |= {"measure": self.measure or Hybrid(), "granulation": self.granulation or Granulation()}
+        given |= {
+            "measure": self.measure or Hybrid(),
+            "granulation": self.granulation or Granulation(),
+        }
         n_jobs = checks.jobs(given.pop("n_jobs"))
         system, _ = self._system(X, y, sample_weight)
         self.reduct_ = reduce(system, Settings(**given), n_jobs)
@@ -144,7 +149,9 @@ class NeighborhoodClassifier(ClassifierMixin, _RoughEstimator):
     array([0, 0])
     """
 
-    def __init__(self, *, granulation: Granulation | None = None, n_jobs: int | None = None) -> None:
+    def __init__(
+        self, *, granulation: Granulation | None = None, n_jobs: int | None = None
+    ) -> None:
         self.granulation = granulation
         self.n_jobs = n_jobs
 

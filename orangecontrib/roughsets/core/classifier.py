@@ -75,7 +75,11 @@ class Neighborhoods:
         unit = ruler.unit if ruler.unit.any() or self.granulation.bins else ruler.scale
         cells = np.concatenate([system.values, values]).T.copy()
         for column, x in enumerate(cells):
-            x[:] = (x - ruler.low[column]) / unit[column] if unit[column] else ruler.categories(column, x)
+            x[:] = (
+                (x - ruler.low[column]) / unit[column]
+                if unit[column]
+                else ruler.categories(column, x)
+            )
         known = np.ascontiguousarray(cells[:, :n_rows])
         deviation = fit_ruler(system, Granulation()).scale
         to_deviations = unit / np.where(deviation > 0, deviation, 1)

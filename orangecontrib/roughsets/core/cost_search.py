@@ -18,7 +18,9 @@ def search_by_cost(scorer: Scorer, path: Path, draw: Draw, limit: int) -> None:
     """
     single = scorer.single_surprise(np.arange(len(scorer.system.names)))
     relevance = scorer.empty.surprise - single
-    independence = np.zeros(len(single))  # per candidate a, the sum of I(a|b) + I(b|a) over chosen b
+    independence = np.zeros(
+        len(single)
+    )  # per candidate a, the sum of I(a|b) + I(b|a) over chosen b
     pairs = start_engine(scorer.engine.space, Request(), scorer.workers)
     paired, shortest = 0, max(len(path.chosen), 1)
     values = {len(path.chosen): scorer.value(path.chosen)} if path.chosen else {}

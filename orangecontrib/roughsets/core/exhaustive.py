@@ -114,10 +114,14 @@ class _Enumeration:
         if elapsed > self._seconds:
             raise StopSearchError
 
-    def reducts(self, require: Sequence[str] = (), forbid: Sequence[str] = ()) -> Iterator[list[int]]:
+    def reducts(
+        self, require: Sequence[str] = (), forbid: Sequence[str] = ()
+    ) -> Iterator[list[int]]:
         required, forbidden = (list(self._system.columns(names)) for names in (require, forbid))
         if both := set(require) & set(forbid):
-            raise ValueError(f"{checks.listing(sorted(both))} is required and forbidden. Choose one.")
+            raise ValueError(
+                f"{checks.listing(sorted(both))} is required and forbidden. Choose one."
+            )
         allowed = bit_set(~np.isin(self.discerner.columns, required + forbidden))
         for chosen in self.search(required, allowed):
             rests = ([c for c in chosen if c != needed] for needed in required)

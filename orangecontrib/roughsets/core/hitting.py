@@ -76,7 +76,10 @@ class HittingSets:
         self, chosen: list[int], n_required: int, allowed: int, missed: int, twice: int
     ) -> Iterator[tuple[list[int], int]]:
         """Branch on a missed member with few allowed elements, the most promising one first."""
-        hit_by, compared = self._hit_by, zip(range(_MEMBERS_COMPARED), elements(missed), strict=False)
+        hit_by, compared = (
+            self._hit_by,
+            zip(range(_MEMBERS_COMPARED), elements(missed), strict=False),
+        )
         branches = min((self._members[i] & allowed for _, i in compared), key=int.bit_count)
         critical = [hit_by[element] & ~twice for element in chosen[n_required:]]
         for element in sorted(elements(branches), key=lambda e: -(hit_by[e] & missed).bit_count()):

@@ -37,7 +37,9 @@ def induce(system: DecisionSystem, possible: bool, workers: Workers) -> tuple[Ru
                 goal[rows] = False
             done += concept.sum()
             for conditions, rows in _without_redundant(found, len(concept)):
-                covered = np.bincount(system.labels[rows], system.weights[rows], len(system.classes))
+                covered = np.bincount(
+                    system.labels[rows], system.weights[rows], len(system.classes)
+                )
                 rules.append(Rule(conditions, label, tuple(covered.tolist())))
     return tuple(sorted(rules, key=lambda rule: -rule.support))
 
@@ -64,7 +66,10 @@ class _Grower:
         self._numeric = system.levels == 0
         self._distinct = [np.unique(x[~np.isnan(x)]) for x in self._values.T]
         self._codes = np.array(
-            [known.searchsorted(x) for known, x in zip(self._distinct, self._values.T, strict=True)],
+            [
+                known.searchsorted(x)
+                for known, x in zip(self._distinct, self._values.T, strict=True)
+            ],
             np.int32,
         )
         self._orders = self._codes.argsort(axis=1, kind="stable").astype(np.int32)

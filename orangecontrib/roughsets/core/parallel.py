@@ -41,7 +41,9 @@ def run_jobs(
 
     if progress:
         progress(0)
-    calls = (delayed(work)(*job, watcher(i) if shares_memory else None) for i, job in enumerate(jobs))
+    calls = (
+        delayed(work)(*job, watcher(i) if shares_memory else None) for i, job in enumerate(jobs)
+    )
     try:
         results: list[Result] = Parallel(n_jobs or -1, prefer="threads", batch_size=1)(calls)
     finally:

@@ -95,7 +95,5 @@ def reduce(
         stop_reason=stop_reason,
         warnings=warnings,
         tuning=tuning,
-        _details=Details(
-            settings, tuple(steps), tuple(path.rounds), seen, scorer.empty.cost
-        ),
+        _details=Details(settings, tuple(steps), tuple(path.rounds), seen, scorer.empty.cost),
     )

@@ -56,7 +56,11 @@ def classify(
         votes[unmet < fewest] = 0
         fewest = np.minimum(fewest, unmet)
         voting = (unmet == fewest) & (unmet < np.inf)
-        votes[voting, rule.label] += rule.support * (1 - unmet[voting] / (len(rule.conditions) or 1))
-    smoothed = votes + class_weights / class_weights.sum() * (1 + votes.sum(1) * (fewest > 0))[:, None]
+        votes[voting, rule.label] += rule.support * (
+            1 - unmet[voting] / (len(rule.conditions) or 1)
+        )
+    smoothed = (
+        votes + class_weights / class_weights.sum() * (1 + votes.sum(1) * (fewest > 0))[:, None]
+    )
     chosen = winners(votes, class_weights)
     return chosen, led_by(smoothed / smoothed.sum(axis=1, keepdims=True), chosen)

@@ -102,7 +102,9 @@ def _choose(losses: np.ndarray, weights: np.ndarray, shortest: int) -> tuple[int
     means[:, : shortest - 1] = np.inf
     best_length, best_option = np.unravel_index(means.T.argmin(), means.T.shape)
     behind = means - means[best_option, best_length]
-    differences = losses - losses[best_option, best_length] - np.nan_to_num(behind, posinf=0)[..., None]
+    differences = (
+        losses - losses[best_option, best_length] - np.nan_to_num(behind, posinf=0)[..., None]
+    )
     good = behind <= ABOUT * np.sqrt(differences**2 @ weights**2) + 1e-12
     length = int(good.any(axis=0).argmax())
     option = int(np.where(good[:, length], means[:, length], np.inf).argmin())
@@ -153,5 +155,7 @@ def _votes(train: DecisionSystem, values: np.ndarray, workers: Workers) -> np.nd
             new = cells[:, start : start + step].copy()
             found.append(np.zeros((*new.shape, len(train.classes))))
             scratch = np.empty(n_rows), np.empty(min(VOTERS, n_rows))
-            vote_by_prefix(known, new, categorical, train.labels, train.weights, *scratch, found[-1])
+            vote_by_prefix(
+                known, new, categorical, train.labels, train.weights, *scratch, found[-1]
+            )
     return np.concatenate(found, axis=1)

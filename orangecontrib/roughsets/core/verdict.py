@@ -51,7 +51,9 @@ class Judge:
         in_class = weights / np.bincount(self._labels, weights)[self._labels]
         self._natural, self._balanced = weights / weights.sum(), in_class / in_class.sum()
         prior = system.class_weights / system.weights.sum()
-        self.guessing = self.outcome(np.full(len(rows), prior.argmax()), np.tile(prior, (len(rows), 1)))
+        self.guessing = self.outcome(
+            np.full(len(rows), prior.argmax()), np.tile(prior, (len(rows), 1))
+        )
 
     def outcome(self, predicted: np.ndarray, probabilities: np.ndarray) -> Outcome:
         cost = np.zeros(len(predicted))
@@ -78,7 +80,9 @@ class Judge:
                 )
             drop, error = _mean_and_error(reduct.cost - full.cost, self._natural)
             negligible = NEGLIGIBLE * (blind.cost or 0)
-            figures = f"it costs {ours.cost:.3g} a row, against {theirs.cost:.3g} with all attributes"
+            figures = (
+                f"it costs {ours.cost:.3g} a row, against {theirs.cost:.3g} with all attributes"
+            )
         else:
             chance = blind.balanced_accuracy
             error = np.sqrt(chance * (1 - chance) * (self._balanced**2).sum())
@@ -99,9 +103,7 @@ class Judge:
                 f"against {percent(getattr(theirs, name))} with all attributes"
             )
             if ours.accuracy < blind.accuracy:
-                figures += (
-                    f", though always guessing the largest class is right for {percent(blind.accuracy)}"
-                )
+                figures += f", though always guessing the largest class is right for {percent(blind.accuracy)}"
         if drop <= max(negligible, min(error, 2 * negligible)):
             return f"The reduct holds on unseen rows: {figures}."
         if drop <= 2 * error:

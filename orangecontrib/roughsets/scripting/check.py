@@ -97,7 +97,9 @@ def check_reduct(
     )
 
 
-def _splits(labels: np.ndarray, folds: int, seed: int | None) -> list[tuple[np.ndarray, np.ndarray]]:
+def _splits(
+    labels: np.ndarray, folds: int, seed: int | None
+) -> list[tuple[np.ndarray, np.ndarray]]:
     """Return stratified training and test rows. The only row of a class is never held out."""
     counts = np.bincount(labels)
     if (counts > 1).sum() < 2:

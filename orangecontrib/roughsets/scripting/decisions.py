@@ -63,7 +63,9 @@ def decide(
     return Decisions(table, labels, shares, actions, costs)
 
 
-def three_way_decisions(data: Table, model: Model, *, losses: Losses = Losses(), target: str) -> Table:
+def three_way_decisions(
+    data: Table, model: Model, *, losses: Losses = Losses(), target: str
+) -> Table:
     """Return the table with two more metas: the cheapest decision, and the target's probability.
 
     A decision is "is X", "is not X" or "defer", X being the target class.

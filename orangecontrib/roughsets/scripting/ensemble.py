@@ -121,7 +121,9 @@ def _fit_team(
 ) -> list[Member]:
     system, random = system_of(data), np.random.default_rng(seed)
     members: list[Member] = []
-    for columns in ensemble.random_reducts(system, settings, n_members, random, part(progress, 0, 0.5)):
+    for columns in ensemble.random_reducts(
+        system, settings, n_members, random, part(progress, 0, 0.5)
+    ):
         if progress:
             progress(0.5 + 0.5 * len(members) / n_members)
         names = system.named(columns)

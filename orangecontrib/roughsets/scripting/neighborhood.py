@@ -37,7 +37,9 @@ class NeighborhoodLearner(RoughLearner):
     array([0., 0.])
     """
 
-    def __init__(self, *, granulation: Granulation = Granulation(), preprocessors: Any = None) -> None:
+    def __init__(
+        self, *, granulation: Granulation = Granulation(), preprocessors: Any = None
+    ) -> None:
         super().__init__(preprocessors)
         checks.instance("granulation", granulation, Granulation, "Granulation(radius=0.5)")
         self.granulation = granulation

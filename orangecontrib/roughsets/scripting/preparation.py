@@ -93,12 +93,20 @@ def plan(domain: Domain, columns: Sequence[Column], choices: Choices) -> Plan:
     else:
         roles[decision.name] = DECISION
         if not chosen and decision.name not in targets:
-            guesses.append(f"No target was set, so the last column, '{decision.name}', is the decision.")
+            guesses.append(
+                f"No target was set, so the last column, '{decision.name}', is the decision."
+            )
         elif not chosen and len(targets) > 1:
             guesses.append(f"Of the several targets, '{decision.name}' is the decision.")
-        if kinds[decision.name] == NUMERIC and _has_few_values(decision) and not choices.decision_bins:
+        if (
+            kinds[decision.name] == NUMERIC
+            and _has_few_values(decision)
+            and not choices.decision_bins
+        ):
             kinds[decision.name] = CATEGORICAL
-            guesses.append(f"The {decision.distinct} numbers in '{decision.name}' are taken as classes.")
+            guesses.append(
+                f"The {decision.distinct} numbers in '{decision.name}' are taken as classes."
+            )
     if identifiers:
         guesses.append(f"Set aside as an identifier: {listing(identifiers)}.")
     texts = [c for c in columns if c.variable.is_string and roles[c.name] == IGNORED]
@@ -110,7 +118,10 @@ def plan(domain: Domain, columns: Sequence[Column], choices: Choices) -> Plan:
     variants = [] if choices.merge_case else list(looks.case_variants(used))
     doubts = [
         *([header] if header and not refusal else []),
-        *(f"'{mark}' in {listing(names)} looks like a missing cell." for mark, names in marks.items()),
+        *(
+            f"'{mark}' in {listing(names)} looks like a missing cell."
+            for mark, names in marks.items()
+        ),
         *([f"Some values differ only in case: {'; '.join(variants[:5])}."] if variants else []),
         *looks.numbers_as_text([*used, *texts], choices.missing),
     ]
@@ -197,7 +208,9 @@ def prepare(
         kinds=dict.fromkeys(checks.names("categorical", categorical), CATEGORICAL),
         missing=checks.names("missing", missing),
         merge_case=checks.flag("merge_case", merge_case),
-        decision_bins=None if decision_bins is None else checks.whole("decision_bins", decision_bins, 2),
+        decision_bins=None
+        if decision_bins is None
+        else checks.whole("decision_bins", decision_bins, 2),
         guess_identifiers=ignore is None,
     )
     if unknown := [name for name in (*roles, *choices.kinds) if name not in data.domain]:

@@ -16,12 +16,16 @@ def texts_of(variable: Variable, column: np.ndarray) -> tuple[list[str], np.ndar
     if variable.is_string:
         index: dict[str, int] = {}
         cells = (cell.strip() if isinstance(cell, str) else "" for cell in column)
-        rows = [index.setdefault(cell, len(index)) if cell not in ("", "?") else -1 for cell in cells]
+        rows = [
+            index.setdefault(cell, len(index)) if cell not in ("", "?") else -1 for cell in cells
+        ]
         return list(index), np.array(rows, int)
     column = column.astype(float)
     known = np.unique(column[~np.isnan(column)])
     show = variable.str_val if variable.is_time else lambda value: f"{value + 0:.15g}"
-    return [show(value) for value in known], np.where(np.isnan(column), -1, known.searchsorted(column))
+    return [show(value) for value in known], np.where(
+        np.isnan(column), -1, known.searchsorted(column)
+    )
 
 
 def as_number(text: str) -> float:
@@ -70,10 +74,16 @@ def recoded(
 ) -> Variable:
     """Return the variable as the wanted kind, without missing marks; itself if nothing changes."""
     missing = tuple(missing)
-    if numeric and variable.is_continuous and not np.isin(column, list(map(as_number, missing))).any():
+    if (
+        numeric
+        and variable.is_continuous
+        and not np.isin(column, list(map(as_number, missing))).any()
+    ):
         return variable
     if numeric:
-        return ContinuousVariable(variable.name, compute_value=Recode(variable, None, missing, False))
+        return ContinuousVariable(
+            variable.name, compute_value=Recode(variable, None, missing, False)
+        )
     texts, rows = texts_of(variable, column)
     counts = np.bincount(rows + 1, minlength=len(texts) + 1)[1:]
     values = [text for text in dict.fromkeys(texts) if text not in missing]

@@ -5,7 +5,14 @@ from typing import Any
 
 import numpy as np
 from Orange.classification import rules as cn2
-from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table, Variable
+from Orange.data import (
+    ContinuousVariable,
+    DiscreteVariable,
+    Domain,
+    StringVariable,
+    Table,
+    Variable,
+)
 
 from ..core import checks
 from ..core.counting.workers import Progress, Workers
@@ -65,7 +72,9 @@ class RoughRulesModel(RoughModel, cn2._RuleClassifier):
         columns: dict[int, dict[str, float]] = {}
         for condition in rule.conditions:
             columns.setdefault(condition.column, {})[condition.operator] = condition.value
-        parts = [_phrase(self.domain.attributes[column], tests) for column, tests in columns.items()]
+        parts = [
+            _phrase(self.domain.attributes[column], tests) for column, tests in columns.items()
+        ]
         decision = self.domain.class_var
         return (
             f"IF {' AND '.join(parts) or 'anything'} "
@@ -119,4 +128,6 @@ class RoughRulesLearner(RoughLearner):
 
     def _learn(self, data: Table, progress: Progress | None) -> RoughRulesModel:
         system = system_of(data)
-        return RoughRulesModel(data, system, induce(system, self.possible, Workers(progress=progress)))
+        return RoughRulesModel(
+            data, system, induce(system, self.possible, Workers(progress=progress))
+        )

@@ -15,7 +15,15 @@ from ..core.health import Health, examine
 from ..core.wording import counted, percent
 from ..scripting import preparation
 from ..scripting.columns import Column, survey
-from ..scripting.preparation import CATEGORICAL, CONDITION, DECISION, IGNORED, NUMERIC, Choices, Plan
+from ..scripting.preparation import (
+    CATEGORICAL,
+    CONDITION,
+    DECISION,
+    IGNORED,
+    NUMERIC,
+    Choices,
+    Plan,
+)
 from ..scripting.tables import rows_without_decision, system_of, with_metas
 from . import icon_path
 from .shared.base import RoughWidget
@@ -38,7 +46,9 @@ class Prepared:
     health: Health | None = None
 
 
-def prepare(data: Table, columns: list[Column] | None, choices: Choices, progress: Progress) -> Prepared:
+def prepare(
+    data: Table, columns: list[Column] | None, choices: Choices, progress: Progress
+) -> Prepared:
     columns = columns or survey(data, part(progress, 0, 0.4))
     plan = preparation.plan(data.domain, columns, choices)
     try:
@@ -55,7 +65,9 @@ def conflicts_table(table: Table, health: Health) -> Table | None:
     groups = health.conflict_groups
     group = DiscreteVariable("Conflict", [str(i) for i in range(1, groups.max() + 1)])
     row = ContinuousVariable("Row", 0)
-    return with_metas(table[health.conflict_rows], [(group, groups - 1.0), (row, health.conflict_rows + 1.0)])
+    return with_metas(
+        table[health.conflict_rows], [(group, groups - 1.0), (row, health.conflict_rows + 1.0)]
+    )
 
 
 def describe_health(table: Table, health: Health) -> str:
@@ -65,7 +77,10 @@ def describe_health(table: Table, health: Health) -> str:
         f"Classes: {', '.join(sizes[:10])}{', …' * (len(sizes) > 10)}",
         *rows_without_decision(table),
         f"Consistent rows: {percent(health.consistent)}"
-        + (f". {conflicts:,} rows equal another but for the decision; see Conflicts." * bool(conflicts)),
+        + (
+            f". {conflicts:,} rows equal another but for the decision; see Conflicts."
+            * bool(conflicts)
+        ),
         f"Duplicate rows: {health.duplicates:,}",
         f"Constant columns: {listing(health.constant, 3) or 'none'}",
     ]
@@ -104,10 +119,17 @@ class OWDecisionTable(RoughWidget):
         roles, kinds = gui.hBox(box), gui.hBox(box)
         self.buttons = {
             value: button(row, label=value.capitalize(), callback=partial(self.assign, value))
-            for row, values in ((roles, (CONDITION, DECISION, IGNORED)), (kinds, (NUMERIC, CATEGORICAL)))
+            for row, values in (
+                (roles, (CONDITION, DECISION, IGNORED)),
+                (kinds, (NUMERIC, CATEGORICAL)),
+            )
             for value in values
         }
-        paragraph(box, "Conditions may explain the decision. Ignored columns are carried along.", quiet=True)
+        paragraph(
+            box,
+            "Conditions may explain the decision. Ignored columns are carried along.",
+            quiet=True,
+        )
         button(box, label="Back to the guesses", callback=self.forget)
 
         box = gui.vBox(self.controlArea, "Values")
@@ -162,7 +184,9 @@ class OWDecisionTable(RoughWidget):
         if value in (NUMERIC, CATEGORICAL):
             self.kinds = {**self.kinds, **chosen}
         else:
-            kept = {name: role for name, role in self.roles.items() if not role == value == DECISION}
+            kept = {
+                name: role for name, role in self.roles.items() if not role == value == DECISION
+            }
             self.roles = {**kept, **chosen}
         self.refresh()
 
@@ -227,5 +251,7 @@ class OWDecisionTable(RoughWidget):
         self.Outputs.conflicts.send(None)
 
     def send_report(self) -> None:
-        self.report_text(*(label.text() for label in (self.headline, self.guesses, self.doubts, self.health)))
+        self.report_text(
+            *(label.text() for label in (self.headline, self.guesses, self.doubts, self.health))
+        )
         self.report_rows("Columns", _HEADER, self.view.rows.rows)

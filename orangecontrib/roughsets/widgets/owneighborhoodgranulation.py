@@ -158,17 +158,23 @@ class OWNeighborhoodGranulation(RoughWidget):
 
     def clear(self) -> None:
         self.bars.fill()
-        if self._traced != (traced := (replace(self.form.granulation(self.radii), radius=1), self.precision["beta"])):
+        if self._traced != (
+            traced := (replace(self.form.granulation(self.radii), radius=1), self.precision["beta"])
+        ):
             self.curve, self._traced = None, traced
         self._show_curve(self.curve)
         self.radius_plot.setVisible(self._has_radius())
         self.radii_button.setEnabled(self._has_radius())
-        self.radii_button.setText(f"Radii of single attributes{f' ({len(self.radii)})' * bool(self.radii)}…")
+        self.radii_button.setText(
+            f"Radii of single attributes{f' ({len(self.radii)})' * bool(self.radii)}…"
+        )
 
     def prepare(self) -> Work | None:
         if self.data is None:
             return None
-        return partial(granulate, self.data, self.form.granulation(self.radii), self.precision["beta"])
+        return partial(
+            granulate, self.data, self.form.granulation(self.radii), self.precision["beta"]
+        )
 
     def present(self, result: Granulated) -> None:
         regions, granulation = result.regions, self.form.granulation(self.radii)
@@ -179,13 +185,24 @@ class OWNeighborhoodGranulation(RoughWidget):
         )
         doubts = rows_without_decision(result.table)
         if regions.dependency == 0:
-            doubts.append("No row is certain. Try a smaller radius, more ranges or a lower precision.")
+            doubts.append(
+                "No row is certain. Try a smaller radius, more ranges or a lower precision."
+            )
         self.show_doubts(doubts)
-        self.Outputs.data.send(attach(result.table, replace(self.upstream, granulation=granulation)))
+        self.Outputs.data.send(
+            attach(result.table, replace(self.upstream, granulation=granulation))
+        )
         lower, boundary, outside = result.counts.T
-        numbers = {"Lower": lower, "Boundary": boundary, "Outside": outside, "Upper": lower + boundary}
+        numbers = {
+            "Lower": lower,
+            "Boundary": boundary,
+            "Outside": outside,
+            "Upper": lower + boundary,
+        }
         numbers["Accuracy"] = lower / (lower + boundary)
-        self.Outputs.approximations.send(side_table("Approximations", "Class", result.classes, numbers))
+        self.Outputs.approximations.send(
+            side_table("Approximations", "Class", result.classes, numbers)
+        )
         self.select(self.selection)
         if self.curve is None and self._has_radius():
             self.remark.setText("Drawing the curve…")
@@ -219,10 +236,15 @@ class OWNeighborhoodGranulation(RoughWidget):
 
     def send_report(self) -> None:
         described = self.form.granulation(self.radii).describe()
-        self.report_facts("Settings", [("Granulation", described), ("Precision", self.precision["beta"])])
+        self.report_facts(
+            "Settings", [("Granulation", described), ("Precision", self.precision["beta"])]
+        )
         self.report_text(self.headline.text(), self.remark.text())
         if self.curve is not None:
             self.report_plot(self.radius_plot)
         if self.result is not None:
-            rows = [(name, *counts) for name, counts in zip(self.result.classes, self.result.counts, strict=True)]
+            rows = [
+                (name, *counts)
+                for name, counts in zip(self.result.classes, self.result.counts, strict=True)
+            ]
             self.report_rows("Approximations", ("Class", *map(str.capitalize, PARTS)), rows)

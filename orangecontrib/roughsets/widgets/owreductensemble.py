@@ -26,7 +26,10 @@ from .shared.side_tables import reducts_table, side_table
 from .shared.views import BLUE, paragraph
 
 DIVERSITIES = {
-    "random": ("Random reducts", "Each member sees other rows and candidates. The more accurate way."),
+    "random": (
+        "Random reducts",
+        "Each member sees other rows and candidates. The more accurate way.",
+    ),
     "alpha": (
         "Weights of Hybrid (Wang and Zheng)",
         "20 members use Hybrid with α from 0 to 0.95, in place of the measure below.",
@@ -36,7 +39,9 @@ DIVERSITIES = {
 
 class EnsembleForm(Form):
     def __init__(self, values: dict[str, Any]) -> None:
-        super().__init__(values, {"diversity": "random", "n_members": DEFAULT_MEMBERS["random"], "seed": 0})
+        super().__init__(
+            values, {"diversity": "random", "n_members": DEFAULT_MEMBERS["random"], "seed": 0}
+        )
         self.choice("diversity", "", {key: text[0] for key, text in DIVERSITIES.items()})
         self._sentence = self.note()
         self.number("n_members", "Members", 1, 2000, 10)
@@ -82,7 +87,9 @@ class OWReductEnsemble(LearnerWidget):
         self.reducer_box = InheritedReducer(self)
         self.granulation_box = InheritedGranulation(self)
         form = Form(self.three_way, {"three_way": False})
-        form.tick("three_way", "Skip attributes that gain nothing", "As Three-Way Accelerator does.")
+        form.tick(
+            "three_way", "Skip attributes that gain nothing", "As Three-Way Accelerator does."
+        )
         self.three_way_box = Inheritable(self, "Three-way search", form, "own_three_way")
         gui.rubber(self.controlArea)
         self.legend = paragraph(self.mainArea, quiet=True)
@@ -98,9 +105,15 @@ class OWReductEnsemble(LearnerWidget):
     def _three_way(self, reducer: Section) -> Section:
         upstream = self.upstream.three_way
         described = upstream and f"rejecting up to {upstream['reject_below']:g} of the best gain"
-        section = upstream if self.three_way_box.inherits(described or None) and upstream else self.three_way
+        section = (
+            upstream
+            if self.three_way_box.inherits(described or None) and upstream
+            else self.three_way
+        )
         if section["three_way"] and reducer["measure"]._own_search:
-            self.Warning.fallback("This measure has no three-way search, so its own search is used.")
+            self.Warning.fallback(
+                "This measure has no three-way search, so its own search is used."
+            )
             return {}
         return section
 
@@ -111,7 +124,10 @@ class OWReductEnsemble(LearnerWidget):
         settings = Settings(granulation=granulation, **reducer, **self._three_way(reducer))
         diversity = self.ensemble["diversity"]
         base = "an entropy tree" if self.base_learner is None else self.base_learner.name
-        self.base.setText(f"Each member is {base}." + " Connect a Learner to change that." * (self.base_learner is None))
+        self.base.setText(
+            f"Each member is {base}."
+            + " Connect a Learner to change that." * (self.base_learner is None)
+        )
         self.facts = [
             ("Members", DIVERSITIES[diversity][0]),
             ("Base learner", base),
@@ -143,19 +159,25 @@ class OWReductEnsemble(LearnerWidget):
             f"{counted(len(reducts), 'member')} with {counted(len(set(map(frozenset, reducts))), 'different reduct')}, "
             f"of {cells.sum() / len(reducts):.1f} attributes on average."
         )
-        self.legend.setText("A column for each member. The number says how many reducts hold the attribute.")
+        self.legend.setText(
+            "A column for each member. The number says how many reducts hold the attribute."
+        )
         grid = Grid(
             cells.astype(int),
             (Mark(), Mark(BLUE)),
             [f"{count}  {name}" for count, name in zip(votes, names, strict=True)],
             [""] * len(reducts),
-            lambda row, column: f"Member {column + 1} {'uses' if cells[row, column] else 'lacks'} {names[row]}",
+            lambda row, column: (
+                f"Member {column + 1} {'uses' if cells[row, column] else 'lacks'} {names[row]}"
+            ),
         )
         self.grid.fill(grid, min(max(500 // len(reducts), 3), 24))
         self.Outputs.model.send(model)
         self.Outputs.reducts.send(reducts_table(reducts, names, cells))
         numbers = {"Reducts": votes, "Share": votes / len(reducts)}
-        self.Outputs.attribute_votes.send(side_table("Attribute Votes", "Attribute", names, numbers))
+        self.Outputs.attribute_votes.send(
+            side_table("Attribute Votes", "Attribute", names, numbers)
+        )
 
     def send_nothing(self) -> None:
         for output in (self.Outputs.model, self.Outputs.reducts, self.Outputs.attribute_votes):

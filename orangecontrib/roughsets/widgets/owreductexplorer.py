@@ -45,7 +45,11 @@ class Explored:
 
 
 def explore(
-    data: Table, granulation: Granulation, options: dict[str, Any], stop: threading.Event, progress: Progress
+    data: Table,
+    granulation: Granulation,
+    options: dict[str, Any],
+    stop: threading.Event,
+    progress: Progress,
 ) -> Explored:
     def watch(done: float) -> None:
         progress(0.1 + 0.9 * done)
@@ -96,7 +100,9 @@ class OWReductExplorer(RoughWidget):
         self.wish_button = button("Require or forbid attributes…", self.pick_wishes)
         self.wished = paragraph(box, quiet=True)
         self.granulation_box = InheritedGranulation(self, metric="chebyshev")
-        self.granulation_box.form.note("Each numeric column must be within the radius by itself (Chebyshev).")
+        self.granulation_box.form.note(
+            "Each numeric column must be within the radius by itself (Chebyshev)."
+        )
         gui.rubber(self.controlArea)
 
         self.core, self.legend = paragraph(self.mainArea), paragraph(self.mainArea, quiet=True)
@@ -139,7 +145,11 @@ class OWReductExplorer(RoughWidget):
         for label in (self.core, self.legend, self.selected):
             label.setText("")
         wishes = [(wish, self._wished(wish)) for wish in (REQUIRED, FORBIDDEN)]
-        self.wished.setText("\n".join(f"{wish.capitalize()}: {listing(names, 3)}" for wish, names in wishes if names))
+        self.wished.setText(
+            "\n".join(
+                f"{wish.capitalize()}: {listing(names, 3)}" for wish, names in wishes if names
+            )
+        )
         self.wish_button.setEnabled(self.data is not None)
 
     def prepare(self) -> Work | None:
@@ -147,7 +157,9 @@ class OWReductExplorer(RoughWidget):
         self.used = self.granulation_box.resolve(self.upstream.granulation)
         if self.data is None:
             return None
-        numeric = [variable.name for variable in self.data.domain.attributes if variable.is_continuous]
+        numeric = [
+            variable.name for variable in self.data.domain.attributes if variable.is_continuous
+        ]
         if not exhaustive.can_enumerate(numeric, self.used):
             self.Warning.fallback(
                 f"All reducts cannot be listed under the {self.used.metric.capitalize()} distance "
@@ -156,7 +168,11 @@ class OWReductExplorer(RoughWidget):
             self.used = replace(self.used, metric="chebyshev")
         self._stop = threading.Event()
         self.stop_button.setEnabled(True)
-        options = {**self.limits, "require": self._wished(REQUIRED), "forbid": self._wished(FORBIDDEN)}
+        options = {
+            **self.limits,
+            "require": self._wished(REQUIRED),
+            "forbid": self._wished(FORBIDDEN),
+        }
         return partial(explore, self.data, self.used, options, self._stop)
 
     def present(self, result: Explored) -> None:
@@ -164,7 +180,9 @@ class OWReductExplorer(RoughWidget):
         reducts, names, cells = result.found.reducts, result.names, result.cells
         self.headline.setText(self._summary(result.found))
         if not result.found.complete:
-            self.show_doubts(["The list is incomplete: there may be more reducts, and shorter ones."])
+            self.show_doubts(
+                ["The list is incomplete: there may be more reducts, and shorter ones."]
+            )
         self.core.setText(
             f"★ The core, which every reduct needs: {listing(result.core, 8)}."
             if result.core
@@ -217,7 +235,9 @@ class OWReductExplorer(RoughWidget):
             made = replace(self.upstream, granulation=self.used, reduced=True)
             reduced = attach(select(self.data, names), made)
         self.Outputs.reduced_data.send(reduced)
-        self.Outputs.features.send(None if reduced is None else AttributeList(reduced.domain.attributes))
+        self.Outputs.features.send(
+            None if reduced is None else AttributeList(reduced.domain.attributes)
+        )
 
     def send_nothing(self) -> None:
         self.stop_button.setEnabled(False)
@@ -226,7 +246,9 @@ class OWReductExplorer(RoughWidget):
 
     def send_report(self) -> None:
         self.report_facts("Settings", [("Granulation", self.used.describe())])
-        self.report_text(*(label.text() for label in (self.wished, self.headline, self.core, self.selected)))
+        self.report_text(
+            *(label.text() for label in (self.wished, self.headline, self.core, self.selected))
+        )
         if self.result is not None:
             rows = [(len(reduct), ", ".join(reduct)) for reduct in self.result.found.reducts]
             self.report_rows("Reducts", ("Size", "Attributes"), rows)

@@ -68,14 +68,18 @@ class OWRoughRules(PreprocessedLearnerWidget):
         model, table = result
         rows = [
             (text, f"{support:g}", percent(confidence), percent(coverage))
-            for text, (support, confidence, coverage, _) in zip(table.metas[:, 0], table.X, strict=True)
+            for text, (support, confidence, coverage, _) in zip(
+                table.metas[:, 0], table.X, strict=True
+            )
         ]
         self.view.fill(_HEADER, rows)
         kind = "possible rule" if self.rules["possible"] else "certain rule"
         lengths = f", of {table.X[:, 3].mean():.1f} conditions on average" if rows else ""
         self.headline.setText(f"{counted(len(rows), kind)}{lengths}.")
         if not rows:
-            self.show_doubts(["Every row is contradicted by an equal one. Allow rules with exceptions."])
+            self.show_doubts(
+                ["Every row is contradicted by an equal one. Allow rules with exceptions."]
+            )
         self.Outputs.model.send(model)
         self.Outputs.rules.send(table)
 

@@ -32,7 +32,11 @@ ADVICE = "ADVICE"
 def compare(settings: Settings, data: Table, progress: Progress) -> list[Found]:
     """Run both searches, twice each and keep the faster, so that neither pays for warming up."""
     runs = [
-        find(reducer_of(replace(settings, three_way=i % 2 == 0)), data, part(progress, i / 4, (i + 1) / 4) or progress)
+        find(
+            reducer_of(replace(settings, three_way=i % 2 == 0)),
+            data,
+            part(progress, i / 4, (i + 1) / 4) or progress,
+        )
         for i in range(4)
     ]
     return [min(runs[i::2], key=lambda found: found.seconds) for i in range(2)]
@@ -56,7 +60,9 @@ class OWThreeWayAccelerator(SearchWidget):
     def __init__(self) -> None:
         super().__init__()
         self.three_way_form = Form(self.three_way, {"reject_below": 0.0})
-        self.three_way_form.number("reject_below", "Reject up to this share of the best gain", 0, 0.99, 0.05)
+        self.three_way_form.number(
+            "reject_below", "Reject up to this share of the best gain", 0, 0.99, 0.05
+        )
         self.three_way_form.note(ADVICE)
         boxed(self, "Three-way search", self.three_way_form)
         self.reducer_box = InheritedReducer(self, measure="dependency")
@@ -109,9 +115,15 @@ class OWThreeWayAccelerator(SearchWidget):
 
     def present(self, found: Found) -> None:
         super().present(found)
-        rounds = Rounds(found.reduct, [variable.name for variable in self._searched.domain.attributes])
+        rounds = Rounds(
+            found.reduct, [variable.name for variable in self._searched.domain.attributes]
+        )
         grid = rounds.grid()
-        widths = (self.fontMetrics().horizontalAdvance(line) for t in grid.column_names for line in t.split("\n"))
+        widths = (
+            self.fontMetrics().horizontalAdvance(line)
+            for t in grid.column_names
+            for line in t.split("\n")
+        )
         self.grid.fill(grid, max(widths, default=0) + 16)
         made, plain = found.reduct.evaluations, rounds.plain_evaluations
         self.savings.setText(
@@ -135,16 +147,27 @@ class OWThreeWayAccelerator(SearchWidget):
         self.comparison.fill(
             ("Search", "Seconds", "Evaluations", "Attributes", "Power"),
             [
-                (name, f"{f.seconds:.3f}", f"{f.reduct.evaluations:,}", len(f.reduct.names), f"{f.reduct.value:.1%}")
+                (
+                    name,
+                    f"{f.seconds:.3f}",
+                    f"{f.reduct.evaluations:,}",
+                    len(f.reduct.names),
+                    f"{f.reduct.value:.1%}",
+                )
                 for name, f in named
             ],
         )
         self.comparison.show()
-        self.compared.setText("\n".join(f"{name}: {', '.join(f.reduct.names)}" for name, f in named))
+        self.compared.setText(
+            "\n".join(f"{name}: {', '.join(f.reduct.names)}" for name, f in named)
+        )
         self.compare_button.setEnabled(True)
 
     def send_report(self) -> None:
-        self.report_facts("Three-way search", [("Reject up to", f"{self.three_way['reject_below']:g} of the best gain")])
+        self.report_facts(
+            "Three-way search",
+            [("Reject up to", f"{self.three_way['reject_below']:g} of the best gain")],
+        )
         super().send_report()
         self.report_text(self.savings.text())
         if not self.comparison.isHidden():

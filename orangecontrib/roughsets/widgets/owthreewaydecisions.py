@@ -27,7 +27,12 @@ _CHUNK_ROWS = 5_000
 
 
 def run(
-    data: Table, model: Model, known: np.ndarray | None, losses: Losses, target: str, progress: Progress
+    data: Table,
+    model: Model,
+    known: np.ndarray | None,
+    losses: Losses,
+    target: str,
+    progress: Progress,
 ) -> tuple[np.ndarray, Decisions]:
     if known is None:
         parts = []
@@ -77,7 +82,9 @@ class OWThreeWayDecisions(RoughWidget):
     @Inputs.model
     def set_model(self, model: Model | None) -> None:
         self.model, self._probabilities = model, None
-        self.form.set_classes(classes_of(model) if model and model.domain.has_discrete_class else ())
+        self.form.set_classes(
+            classes_of(model) if model and model.domain.has_discrete_class else ()
+        )
 
     def idle_text(self) -> str:
         return "Connect a table and a model."
@@ -92,7 +99,9 @@ class OWThreeWayDecisions(RoughWidget):
         if self.data is None or self.model is None:
             return None
         classes_of(self.model)
-        return partial(run, self.data, self.model, self._probabilities, self.form.losses, self.form.target)
+        return partial(
+            run, self.data, self.model, self._probabilities, self.form.losses, self.form.target
+        )
 
     def present(self, result: tuple[np.ndarray, Decisions]) -> None:
         self._probabilities, decisions = result
@@ -104,13 +113,24 @@ class OWThreeWayDecisions(RoughWidget):
         )
         self._draw(decisions)
         if bill := decisions.bill:
-            policies = ("Three-way decisions", "Decide at 50%, never defer", f"Call all “{target}”", f"Call none “{target}”", "Defer all")
+            policies = (
+                "Three-way decisions",
+                "Decide at 50%, never defer",
+                f"Call all “{target}”",
+                f"Call none “{target}”",
+                "Defer all",
+            )
             costs = (bill.three_way, bill.usual, *bill.trivial)
-            self.costs.fill(("Policy", "Cost per row"), [(p, f"{c:.3f}") for p, c in zip(policies, costs, strict=True)])
+            self.costs.fill(
+                ("Policy", "Cost per row"),
+                [(p, f"{c:.3f}") for p, c in zip(policies, costs, strict=True)],
+            )
             self.costs.show()
         trained_on = getattr(self.model, "original_data", None)
         if bill and trained_on is not None and np.isin(table.ids, trained_on.ids).mean() > 0.5:
-            doubts = ["The model was trained on these rows, so the costs are too low. Hold rows out with Data Sampler."]
+            doubts = [
+                "The model was trained on these rows, so the costs are too low. Hold rows out with Data Sampler."
+            ]
             self.doubts.setText(cautions(doubts))
             self.show_doubts(doubts)
         self.Outputs.data.send(table)
@@ -119,8 +139,12 @@ class OWThreeWayDecisions(RoughWidget):
     def _draw(self, decisions: Decisions) -> None:
         floor = np.zeros(len(_BINS) - 1)
         for action, name, color in ((1, "Is not", GRAY), (DEFER, "Defer", ORANGE), (0, "Is", BLUE)):
-            height, _ = np.histogram(decisions.shares[decisions.actions == action].clip(0, 1), _BINS)
-            self.plot.bars(color, name, x0=_BINS[:-1], width=0.9 * _BINS[1], y0=floor, height=height)
+            height, _ = np.histogram(
+                decisions.shares[decisions.actions == action].clip(0, 1), _BINS
+            )
+            self.plot.bars(
+                color, name, x0=_BINS[:-1], width=0.9 * _BINS[1], y0=floor, height=height
+            )
             floor = floor + height
         for threshold in set(self.form.losses.thresholds):
             style = {"position": 0.95, "color": self.palette().text().color()}
@@ -133,7 +157,10 @@ class OWThreeWayDecisions(RoughWidget):
 
     def send_report(self) -> None:
         labels = self.form.labels
-        self.report_facts("Losses", [(labels[key].text(), f"{cost:g}") for key, cost in vars(self.form.losses).items()])
+        self.report_facts(
+            "Losses",
+            [(labels[key].text(), f"{cost:g}") for key, cost in vars(self.form.losses).items()],
+        )
         self.report_text(self.form.thresholds.text(), self.headline.text(), self.doubts.text())
         if self.result is not None:
             self.report_plot(self.plot)

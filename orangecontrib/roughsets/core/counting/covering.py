@@ -98,7 +98,10 @@ def grow_rule(
             order, known = orders[a, : n_known[a]], goal - live[missing, 0]
             for side in range(2):
                 step = 1 - 2 * side
-                while 0 <= ends[a, side] < len(order) and state[order[ends[a, side]]] in (OUT, FRIEND):
+                while 0 <= ends[a, side] < len(order) and state[order[ends[a, side]]] in (
+                    OUT,
+                    FRIEND,
+                ):
                     ends[a, side] += step
                 lost, code = _cut(
                     codes[a], order, state, weights, ends[a, side], step, live[missing, 1] > 0,
@@ -117,7 +120,13 @@ def grow_rule(
         missing = offsets[a + 1] - 1 - offsets[a]
         for row in range(n_rows):
             x = codes[a, row]
-            holds = x == code if kind == EQUAL else x <= code if kind == AT_MOST else code <= x < missing
+            holds = (
+                x == code
+                if kind == EQUAL
+                else x <= code
+                if kind == AT_MOST
+                else code <= x < missing
+            )
             if state[row] != OUT and not holds:
                 goal -= weights[row] * (state[row] == GOAL)
                 foes -= state[row] == FOE

@@ -83,7 +83,9 @@ def prefetch(_: Any, array: Any, position: Any) -> Any:
         pointer = ir.IntType(8).as_pointer()
         kind = ir.FunctionType(ir.VoidType(), [pointer, _INT32, _INT32, _INT32])
         function = get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        address = builder.bitcast(_address(context, builder, signature.args[0], *arguments), pointer)
+        address = builder.bitcast(
+            _address(context, builder, signature.args[0], *arguments), pointer
+        )
         builder.call(function, [address, _INT32(0), _INT32(3), _INT32(1)])
 
     return types.void(array, types.intp), emit

@@ -21,7 +21,9 @@ def tally_splits(
     offsets = np.zeros(len(slots) + 1, np.intp)
     space.sizes.take(slots).cumsum(out=offsets[1:])
     n_cells = int(offsets[-1])
-    histogram = np.zeros((space.n_classes * (n_cells * space.n_classes <= _HISTOGRAM_CELLS), n_cells))
+    histogram = np.zeros(
+        (space.n_classes * (n_cells * space.n_classes <= _HISTOGRAM_CELLS), n_cells)
+    )
     _tally_splits(
         *partition, space.codes, slots.view(np.uintp), offsets.view(np.uintp), space.labels,
         space.weights, space.unweighted, terms, sums, histogram,
@@ -58,7 +60,9 @@ def _tally_splits(
         if len(histogram) == 0 or histogram.shape[1] > 4 * (end - start) * len(slots):
             members = rows[start:end]
             for at in range(len(slots)):
-                _split_sparsely(members, codes, slots[at], at, labels, weights, terms, sums, scratch)
+                _split_sparsely(
+                    members, codes, slots[at], at, labels, weights, terms, sums, scratch
+                )
             continue
         n_present = 0
         while start < end:

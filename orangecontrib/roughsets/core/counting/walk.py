@@ -212,7 +212,9 @@ def _gather(
                     item = group * WIDTH + lanes.lowest_bit(near)
                     near &= near - 1
                     distance = to_points(point, points, item, metric, limit)
-                    hits = lanes.within(distance, limit) & _overlapping(item, np.intp(0), start, end)
+                    hits = lanes.within(distance, limit) & _overlapping(
+                        item, np.intp(0), start, end
+                    )
                     if not hits:
                         continue
                     left = limit if metric == CHEBYSHEV else lanes.subtract(limit, distance)

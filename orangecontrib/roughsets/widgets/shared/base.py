@@ -122,7 +122,9 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
     # Orange's report takes HTML, so users' text goes through these.
 
     def report_facts(self, title: str, facts: Iterable[tuple[str, Any]]) -> None:
-        self.report_items(title, [(escape(name), escape(str(fact))) for name, fact in facts if fact])
+        self.report_items(
+            title, [(escape(name), escape(str(fact))) for name, fact in facts if fact]
+        )
 
     def report_text(self, *texts: str) -> None:
         for line in "\n".join(filter(None, texts)).splitlines():

@@ -76,11 +76,15 @@ class Form(QWidget):
         label.setText(text)
         return label
 
-    def number(self, key: str, label: str, low: float, high: float, step: float, **options: Any) -> None:
+    def number(
+        self, key: str, label: str, low: float, high: float, step: float, **options: Any
+    ) -> None:
         whole = isinstance(step, int)
         spin = QSpinBox() if whole else _Number(decimals=10)
         spin.setRange(low, high)
-        spin.pyqtConfigure(singleStep=step, keyboardTracking=False, alignment=Qt.AlignRight, **options)
+        spin.pyqtConfigure(
+            singleStep=step, keyboardTracking=False, alignment=Qt.AlignRight, **options
+        )
         spin.setFixedWidth(84)
         self._bind(key, label, spin, spin.valueChanged, spin.value, spin.setValue)
 
@@ -111,7 +115,9 @@ class Form(QWidget):
             row = self._grid.rowCount()
             self.labels[key] = Paragraph(label)
             self._grid.addWidget(self.labels[key], row, 0)
-            self._grid.addWidget(control, row, 1, Qt.AlignRight if hasattr(control, "value") else Qt.Alignment())
+            self._grid.addWidget(
+                control, row, 1, Qt.AlignRight if hasattr(control, "value") else Qt.Alignment()
+            )
         else:
             self.add(control)
         self.controls[key], self._show[key] = control, show
@@ -138,7 +144,8 @@ class Inheritable(QWidget):
     """
 
     def __init__(self, widget: Any, title: str, form: Form, overridden: str) -> None:
-        super().__init__(layout=QVBoxLayout())
+        super().__init__()
+        self.setLayout(QVBoxLayout())
         self.layout().setContentsMargins(0, 0, 0, 0)
         self.form, self._widget, self._setting = form, widget, overridden
         self.source = paragraph(self)

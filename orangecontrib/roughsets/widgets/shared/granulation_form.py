@@ -54,9 +54,13 @@ class GranulationForm(Form):
         super().__init__(values, {**DEFAULTS, **defaults})
         self._notes = {}
         for key in OPTIONS if full else ["mode"]:
-            self.choice(key, _LABELS[key], {option: text[0] for option, text in OPTIONS[key].items()})
+            self.choice(
+                key, _LABELS[key], {option: text[0] for option, text in OPTIONS[key].items()}
+            )
             if key == "mode":
-                self.number("radius", "Radius" if full else "Radius, in standard deviations", 0, 1e12, 0.1)
+                self.number(
+                    "radius", "Radius" if full else "Radius, in standard deviations", 0, 1e12, 0.1
+                )
                 self.number("bins", "Number of ranges", 2, 1000, 1)
             if full:
                 self._notes[key] = self.note()

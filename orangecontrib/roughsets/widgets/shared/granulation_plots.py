@@ -30,7 +30,9 @@ class RadiusPlot(Plot):
         if curve is None:
             return
         self.line(curve.radii, curve.positive, BLUE, "Rows in the positive region")
-        self.line(curve.radii, curve.crowd, RED, "Rows in a typical neighborhood", style=Qt.DashLine)
+        self.line(
+            curve.radii, curve.crowd, RED, "Rows in a typical neighborhood", style=Qt.DashLine
+        )
         widest = max(curve.radii[-1], 1.05 * radius)
         self.handle = self.marker(radius, width=3, movable=True, bounds=(0, widest))
         self.handle.setCursor(Qt.SizeHorCursor)
@@ -59,7 +61,10 @@ class ClassBars(Plot):
         self.clicked.connect(self._choose)
 
     def fill(
-        self, classes: Sequence[str] = (), counts: np.ndarray | None = None, selected: Sequence[str] = ()
+        self,
+        classes: Sequence[str] = (),
+        counts: np.ndarray | None = None,
+        selected: Sequence[str] = (),
     ) -> None:
         """`counts` is classes x parts; `selected` is a class and a part."""
         self.wipe()
@@ -83,6 +88,8 @@ class ClassBars(Plot):
     def _choose(self, x: float, y: float) -> None:
         row = round(y)
         if 0 <= row < len(self._classes) and 0 <= x < self._ends[row, -1]:
-            self.part_chosen.emit([self._classes[row], PARTS[self._ends[row].searchsorted(x, "right")]])
+            self.part_chosen.emit(
+                [self._classes[row], PARTS[self._ends[row].searchsorted(x, "right")]]
+            )
         else:
             self.part_chosen.emit([])

@@ -49,7 +49,9 @@ class LossesForm(Form):
         other = f"a “{others[0]}” row" if len(others) == 1 else "another row"
         otherwise = f"“{others[0]}”" if len(others) == 1 else "something else"
         texts = {
-            "false_accept": f"Calling {other} “{target}” costs" if target else "A wrong decision costs",
+            "false_accept": f"Calling {other} “{target}” costs"
+            if target
+            else "A wrong decision costs",
             "false_reject": f"Calling {member} {otherwise} costs",
             "defer_member": f"Deferring {member} costs" if target else "Deferring a row costs",
             "defer_other": f"Deferring {other} costs",
@@ -62,7 +64,9 @@ class LossesForm(Form):
 
 def describe_thresholds(losses: Losses, target: str | None) -> str:
     reject, accept = losses.thresholds
-    start = f"Accept {f'“{target}”' if target else 'a class'} from a probability of {percent(accept)}"
+    start = (
+        f"Accept {f'“{target}”' if target else 'a class'} from a probability of {percent(accept)}"
+    )
     if reject == accept:
         return f"{start}, and reject it below. Deferring never pays."
     return f"{start}, reject it up to {percent(reject)}, and defer in between."

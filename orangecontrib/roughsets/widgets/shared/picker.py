@@ -28,7 +28,8 @@ class Picker(QDialog):
         buttons: Mapping[str, Callable[[], Any]],
         editor: QWidget | None = None,
     ) -> None:
-        super().__init__(parent, windowTitle=title, layout=QVBoxLayout())
+        super().__init__(parent, windowTitle=title)
+        self.setLayout(QVBoxLayout())
         self.values, self._names = dict(values), names
         paragraph(self, explanation)
         self.view = FilteredRows()

@@ -42,7 +42,9 @@ class Plot(PlotWidget):
         self.plotItem.clear()
         self.key.clear()
 
-    def line(self, x: Sequence[float], y: Sequence[float], color: str, name: str, **style: Any) -> None:
+    def line(
+        self, x: Sequence[float], y: Sequence[float], color: str, name: str, **style: Any
+    ) -> None:
         pen = pg.mkPen(color, width=2, style=style.pop("style", Qt.SolidLine))
         curve = self.plot(x, y, pen=pen, symbolPen=None, symbolBrush=color, antialias=True, **style)
         self.key.addItem(curve, name)

@@ -48,7 +48,9 @@ def dumps(recipe: Recipe) -> str:
         "three_way": recipe.three_way,
     }
     made = {name: section for name, section in sections.items() if section}
-    return json.dumps({"version": VERSION, **made, "reduced": recipe.reduced}, separators=(",", ":"))
+    return json.dumps(
+        {"version": VERSION, **made, "reduced": recipe.reduced}, separators=(",", ":")
+    )
 
 
 def loads(text: str) -> Recipe:

@@ -41,7 +41,9 @@ ENTRIES = {
         "Dependency that forgives some exceptions and stops at small gains. For noisy tables.",
         {"beta": "quality_beta", "min_gain": "min_gain", "min_growth": "min_growth"},
     ),
-    "cost": MeasureEntry("Decision cost", "The share of the cost of wrong decisions that is saved."),
+    "cost": MeasureEntry(
+        "Decision cost", "The share of the cost of wrong decisions that is saved."
+    ),
 }
 
 DEFAULTS = {
@@ -74,10 +76,14 @@ class ReducerForm(Form):
         self.number("quality_beta", "Share that must agree (β)", 0.5, 1, 0.05)
         self.number("min_gain", "Stop at a gain below", 0, 1, 0.005)
         self.number("min_growth", "Least growth in purity", 0, 1, 0.005)
-        self.losses: LossesForm = self.add(LossesForm({} if losses is None else losses, for_all=True))
+        self.losses: LossesForm = self.add(
+            LossesForm({} if losses is None else losses, for_all=True)
+        )
         self.losses.changed.connect(self.changed)
         self.number("power", "Power to keep", 1, 100, 1.0, suffix="%")
-        self.controls["power"].setToolTip("Below 100%, the search stops earlier, with fewer attributes.")
+        self.controls["power"].setToolTip(
+            "Below 100%, the search stops earlier, with fewer attributes."
+        )
         self.number("max_attributes", "Most attributes", 0, 100_000, 1, specialValueText="any")
         self.tick(
             "per_class", "Let each class vote",
@@ -128,7 +134,11 @@ def describe_measure(measure: Any) -> str:
     if isinstance(measure, DecisionCost):
         return name + (f" for “{measure.target}”" if measure.target else "")
     letters = {"alpha": "α", "beta": "β"}
-    shown = [f"{letters[f.name]} {getattr(measure, f.name):g}" for f in fields(measure) if f.name in letters]
+    shown = [
+        f"{letters[f.name]} {getattr(measure, f.name):g}"
+        for f in fields(measure)
+        if f.name in letters
+    ]
     return f"{name} ({shown[0]})" if shown else name
 
 
@@ -153,7 +163,9 @@ class InheritedReducer(Inheritable):
     def __init__(self, widget: Any, **defaults: Any) -> None:
         super().__init__(widget, "Measure", ReducerForm(widget.reducer, **defaults), "own_reducer")
 
-    def resolve(self, upstream: Section | None, data: Table | None, three_way: bool = False) -> Section:
+    def resolve(
+        self, upstream: Section | None, data: Table | None, three_way: bool = False
+    ) -> Section:
         """Return the section to use. Warn if the one from upstream does not fit."""
         if upstream and data is not None and (reason := _unusable(upstream, data, three_way)):
             if not self._widget.own_reducer:

@@ -29,7 +29,8 @@ class ReductView(QWidget):
     length_chosen = Signal(int)
 
     def __init__(self) -> None:
-        super().__init__(layout=QVBoxLayout())
+        super().__init__()
+        self.setLayout(QVBoxLayout())
         self.layout().setContentsMargins(0, 0, 0, 0)
         self.layout().setSpacing(5)
         self.table, self.plot = RowsView(), Plot("Number of attributes (click to cut the list)")
@@ -85,7 +86,9 @@ class ReductView(QWidget):
         longest = max([len(values) - 1, *(check.curve if check else ())])
         dots = {"symbol": "o", "symbolSize": 7 if longest < 30 else 3}
         self.plot.line(range(len(values)), values, BLUE, "Training", **dots)
-        self.plot.line([0, longest], [reduct.full_value] * 2, GRAY, "All attributes", style=Qt.DashLine)
+        self.plot.line(
+            [0, longest], [reduct.full_value] * 2, GRAY, "All attributes", style=Qt.DashLine
+        )
         shown = [*values, reduct.full_value]
         if check:
             blind = check.guessing.cost
@@ -137,4 +140,6 @@ def _held_out(reduct: Reduct, check: Check, learner: str) -> str:
         for name, count in check.stability.items()
         if name not in reduct.names and count >= max(2, 0.4 * check.folds)
     ]
-    return text + (f"\nOften chosen, but not in this reduct: {', '.join(lacking[:5])}." if lacking else "")
+    return text + (
+        f"\nOften chosen, but not in this reduct: {', '.join(lacking[:5])}." if lacking else ""
+    )

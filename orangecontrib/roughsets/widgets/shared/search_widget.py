@@ -17,7 +17,13 @@ from ...core.settings import Settings
 from ...core.system import dense
 from ...core.wording import summary
 from ...scripting.check import Check, check_reduct
-from ...scripting.reducer import ReducedLearner, RoughReducer, entropy_tree, find_quietly, reducer_of
+from ...scripting.reducer import (
+    ReducedLearner,
+    RoughReducer,
+    entropy_tree,
+    find_quietly,
+    reducer_of,
+)
 from ...scripting.tables import select
 from .base import RoughWidget
 from .recipe import Recipe, attach

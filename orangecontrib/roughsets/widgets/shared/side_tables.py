@@ -21,7 +21,9 @@ def side_table(name: str, key: str, keys: Sequence[str], numbers: Mapping[str, A
     return table
 
 
-def reducts_table(reducts: Sequence[Sequence[str]], names: Sequence[str], cells: np.ndarray) -> Table:
+def reducts_table(
+    reducts: Sequence[Sequence[str]], names: Sequence[str], cells: np.ndarray
+) -> Table:
     """Return a row for each reduct: its attributes as text, its size, and yes or no for each."""
     text, size = get_unique_names(list(names), ["Reduct", "Size"])
     domain = Domain(

@@ -1,0 +1,33 @@
+# Every target sets up what it needs. REFERENCE names an optional folder of public tables and
+# right answers; see docs/architecture.md.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+READY := $(VENV)/.ready
+REFERENCE ?=
+
+.PHONY: run test docs tutorials libraries
+
+run: $(READY)
+	$(BIN)/python -m tools.first_run
+
+test: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check --quiet .
+	$(BIN)/mypy
+	$(BIN)/python -m pytest $(if $(REFERENCE),--reference=$(REFERENCE))
+
+tutorials: $(READY)
+	$(BIN)/python -m tools.make_tutorials
+
+docs: $(READY)
+	$(BIN)/python -m tools.make_screenshots
+	$(BIN)/python -m tools.make_help
+
+libraries:
+	@sh tools/qt_libraries.sh
+
+$(READY): pyproject.toml setup.py | libraries
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --editable ".[qt,dask,dev]"
+	touch $@

@@ -1,0 +1,110 @@
+"""Several searches at once, cancelling, limits and a read-only install."""
+
+import os
+import shutil
+import subprocess
+import sys
+import threading
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import joblib
+import numpy as np
+import pytest
+import scipy.sparse
+from Orange.data import Table
+
+from orangecontrib import roughsets as rs
+from orangecontrib.roughsets.core.counting import lists, workers
+
+from ..tables import five_of_fifty, make, noise, wdbc
+
+
+def test_four_reductions_at_once_are_right_and_share_the_cores(monkeypatch):
+    tables = [noise(3000, 12, seed) for seed in range(3)] + [wdbc()]
+    expected = [rs.RoughReducer().find(table) for table in tables]
+    busy, counts, kernel = set(), [], lists.tally_candidates
+
+    def watched(*arguments):
+        busy.add(threading.get_ident())
+        counts.append(len(busy))
+        kernel(*arguments)
+        busy.discard(threading.get_ident())
+
+    monkeypatch.setattr(lists, "tally_candidates", watched)
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(rs.RoughReducer().find, tables)) == expected
+    assert 1 <= max(counts) <= joblib.cpu_count()
+
+
+@pytest.mark.parametrize("table", [noise(4000, 10), five_of_fifty(30_000, 0.05)])
+@pytest.mark.parametrize("tune", [False, True])
+def test_cancelling_ends_the_work_and_gives_the_cores_back(table, tune):
+    def cancel(done):
+        if done > 0.2:
+            raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        rs.RoughReducer(tune=tune).find(table, cancel)
+    cores = workers._cores()
+    taken = [cores.free.acquire(timeout=30) for _ in range(cores.count)]
+    cores.free.release(sum(taken))
+    assert all(taken)
+
+
+def test_progress_rises_to_one():
+    seen = []
+    rs.RoughReducer().find(wdbc(), seen.append)
+    assert seen == sorted(seen)
+    assert len(set(seen)) > 5
+    assert seen[-1] == 1
+
+
+def huge_sparse():
+    domain = make(np.zeros((2, 10_000)), [0, 1]).domain
+    values = scipy.sparse.eye(100_000, 10_000, format="csr")
+    return Table.from_numpy(domain, values, np.arange(100_000) % 2.0)
+
+
+@pytest.mark.parametrize(
+    "build, cause",
+    [
+        (huge_sparse, "limit of 250,000,000 cells. Sample the rows"),
+        (lambda: make(np.zeros((5000, 2)), np.arange(5000)), "5,000 classes.*identifier"),
+    ],
+)
+@pytest.mark.parametrize(
+    "work",
+    [rs.RoughReducer(), rs.decision_table, rs.all_reducts, rs.ReductEnsembleLearner()],
+    ids=["reducer", "decision_table", "all_reducts", "ensemble"],
+)
+def test_work_past_a_limit_is_refused_before_memory_is_taken(build, cause, work):
+    table = build()
+    tracemalloc.start()
+    try:
+        with pytest.raises(ValueError, match=cause):
+            work(table)
+        assert tracemalloc.get_traced_memory()[1] < 30e6
+    finally:
+        tracemalloc.stop()
+
+
+def test_a_read_only_install_with_no_cache_works(tmp_path):
+    # Root ignores permissions, so files stand where the cache folders would have to be.
+    package = tmp_path / "orangecontrib" / "roughsets"
+    shutil.copytree(Path(rs.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__"))
+    blocked = package / "core" / "counting" / "__pycache__"
+    blocked.touch()
+    script = (
+        "from Orange.data import Table; from orangecontrib import roughsets as rs; import os\n"
+        "zoo = Table('zoo'); print(rs.__file__)\n"
+        f"os.environ['XDG_CACHE_HOME'] = os.environ['HOME'] = {str(blocked)!r}\n"
+        "print(len(rs.RoughReducer().find(zoo).names))"
+    )
+    environment = {k: v for k, v in os.environ.items() if k not in ("NUMBA_CACHE_DIR", "PYTHONPATH")}
+    run = subprocess.run(
+        [sys.executable, "-c", script], cwd=tmp_path, env=environment, capture_output=True, text=True
+    )
+    assert run.stdout.split() == [str(package / "__init__.py"), "5"], run.stderr
+    assert not list(tmp_path.rglob("*.nbi"))

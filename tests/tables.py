@@ -1,0 +1,80 @@
+"""Made-up tables."""
+
+import numpy as np
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
+
+from orangecontrib.roughsets import Granulation
+
+
+def make(values, labels, levels=None, weights=None, names=None):
+    """`levels` gives each column's number of categories, 0 for a numeric one."""
+    values, labels = np.array(values, float), np.array(labels, float)
+    levels = np.broadcast_to(levels or 0, values.shape[1])
+    names = names or [f"a{i}" for i in range(len(levels))]
+    attributes = [
+        DiscreteVariable(name, [f"v{i}" for i in range(size)]) if size else ContinuousVariable(name)
+        for name, size in zip(names, levels, strict=True)
+    ]
+    n_classes = max(int(np.nanmax(labels, initial=0)) + 1, 2)
+    decision = DiscreteVariable("class", [f"c{i}" for i in range(n_classes)])
+    return Table.from_numpy(Domain(attributes, decision), values, labels, W=weights)
+
+
+def random_table(random, most_rows=40, most_columns=6):
+    """Mixed columns with ties, constant and missing cells, unknown decisions and weights."""
+    n_rows, n_columns = random.integers(6, most_rows), random.integers(1, most_columns + 1)
+    kinds = [[0], [2, 3, 12], [0, 0, 2, 3]][random.integers(3)]
+    levels = random.choice(kinds, n_columns)
+    numbers = random.normal(size=(n_rows, n_columns)).round(random.choice([0, 1, 6]))
+    values = np.where(levels > 0, random.integers(np.maximum(levels, 1), size=numbers.shape), numbers)
+    values[:, random.random(n_columns) < 0.08] = 1
+    n_classes = random.integers(2, 5)
+    labels = np.floor(values[:, 0] + values[:, -1] * (random.random() < 0.5)) % n_classes
+    labels = np.where(random.random(n_rows) < 0.3, random.integers(n_classes, size=n_rows), labels)
+    if random.random() < 0.5:
+        values[random.random(values.shape) < random.choice([0.05, 0.3, 1], n_columns, p=[0.6, 0.35, 0.05])] = np.nan
+        labels[random.random(n_rows) < 0.08] = np.nan
+    weights = [None, None, random.integers(0, 4, n_rows) * 1.0, random.uniform(0.2, 3, n_rows)]
+    weights = weights[random.integers(4)]
+    labels[:2] = 0, 1
+    if weights is not None:
+        weights[:2] = 1
+    return make(values, labels, levels.tolist(), weights)
+
+
+def random_granulation(random, table, **fixed):
+    names = [variable.name for variable in table.domain.attributes]
+    scale = str(random.choice(["std", "range", "none"]))
+    settings = {
+        "radius": random.choice([0, 0.3, 0.5, 1, 2]) * (0.25 if scale == "range" else 1),
+        "radii": {name: random.choice([0, 0.2, 1]) for name in names if random.random() < 0.15},
+        "scale": scale,
+        "metric": str(random.choice(["euclidean", "manhattan", "chebyshev"])),
+        "missing": str(random.choice(["value", "any"])),
+        "bins": int(random.integers(2, 6)) if random.random() < 0.15 else None,
+    }
+    return Granulation(**settings | fixed)
+
+
+def five_of_fifty(n_rows, flipped=0.0):
+    """Fifty columns of 0 to 3. The class says whether the first five sum to 8 or more."""
+    random = np.random.default_rng(0)
+    values = random.integers(4, size=(n_rows, 50))
+    return make(values, (values[:, :5].sum(axis=1) >= 8) ^ (random.random(n_rows) < flipped), 4)
+
+
+def noise(n_rows, n_columns, seed=0):
+    random = np.random.default_rng(seed)
+    return make(random.normal(size=(n_rows, n_columns)), np.arange(n_rows) % 2)
+
+
+def shuffled(table, seed=0):
+    labels = np.random.default_rng(seed).permutation(table.Y)
+    return Table.from_numpy(Domain(table.domain.attributes, table.domain.class_var), table.X, labels)
+
+
+def wdbc():
+    from sklearn.datasets import load_breast_cancer
+
+    found = load_breast_cancer()
+    return make(found.data, found.target, names=list(map(str, found.feature_names)))

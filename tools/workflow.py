@@ -1,0 +1,118 @@
+"""Builds, saves and executes Orange workflows without the canvas's window."""
+
+import sys
+import time
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from types import TracebackType
+from typing import Any
+
+import Orange.widgets.utils.webview  # noqa: F401  (WebEngine must load before the application)
+from AnyQt.QtCore import QEvent
+from AnyQt.QtWidgets import QApplication
+from Orange.canvas.config import Config
+from orangecanvas.registry import WidgetRegistry
+from orangecanvas.scheme import SchemeNode
+from orangecanvas.scheme.readwrite import PickleFallback
+
+APPLICATION = QApplication.instance() or QApplication(["roughsets"])
+
+
+@cache
+def registry() -> WidgetRegistry:
+    """Return the widgets that the canvas would find."""
+    config, found = Config(), WidgetRegistry()
+    config.widget_discovery(found).run(config.widgets_entry_points())
+    return found
+
+
+def description(name: str) -> Any:
+    return next(widget for widget in registry().widgets() if widget.name == name)
+
+
+def wait_until(done: Callable[[], object], seconds: float = 180) -> None:
+    deadline = time.monotonic() + seconds
+    while not done():
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"Still waiting after {seconds} seconds.")
+        APPLICATION.processEvents()
+        time.sleep(0.003)
+
+
+class Workflow:
+    """A live workflow, to be used in `with`. Its nodes go by their titles."""
+
+    def __init__(self, file: Path | None = None) -> None:
+        self.scheme = Config().workflow_constructor()
+        self._escaped: list[BaseException] = []
+        self._file = file
+
+    def __enter__(self) -> "Workflow":
+        self._hook, sys.excepthook = sys.excepthook, lambda _, error, __: self._escaped.append(error)
+        if self._file:
+            self.scheme.set_runtime_env("basedir", str(self._file.resolve().parent))
+            with self._file.open("rb") as stream:
+                # What loads under this restriction opens in the canvas with no security question.
+                self.scheme.load_from(
+                    stream, registry=registry(), pickle_fallback=PickleFallback.RESTRICTED
+                )
+            self.settle()
+        return self
+
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self.scheme.clear()
+        APPLICATION.sendEvent(self.scheme, QEvent(QEvent.Close))
+        APPLICATION.sendPostedEvents(None, QEvent.DeferredDelete)
+        sys.excepthook = self._hook
+        if self._escaped:
+            raise self._escaped[0]
+
+    def __getitem__(self, title: str) -> Any:
+        return self.scheme.widget_for_node(self.node(title))
+
+    def node(self, title: str) -> SchemeNode:
+        return next(node for node in self.scheme.nodes if node.title == title)
+
+    def add(self, name: str, title: str = "", /, **settings: Any) -> Any:
+        """Add the widget of that name with some saved settings, and return it."""
+        self.scheme.new_node(description(name), title or name, properties=settings)
+        return self[title or name]
+
+    def link(self, source: str, output: str, sink: str, input_: str = "") -> None:
+        first, second = self.node(source), self.node(sink)
+        channels = first.output_channel(output), second.input_channel(input_ or output)
+        self.scheme.new_link(first, channels[0], second, channels[1])
+
+    def output(self, title: str, name: str) -> Any:
+        """Return what a widget last sent, whether or not that output is connected."""
+        node = self.node(title)
+        state = self.scheme.signal_manager._SignalManager__node_outputs[node]
+        return next(iter(state[node.output_channel(name)].outputs.values()), None)
+
+    def messages(self, severity: int) -> dict[str, str]:
+        """Return the shown information (1), warnings (2) or errors (3), by node."""
+        return {
+            node.title: message.contents
+            for node in self.scheme.nodes
+            for message in node.state_messages()
+            if message.contents and message.severity == severity
+        }
+
+    def settle(self) -> None:
+        """Run until no signal is on its way and no widget is at work."""
+        widgets = [self.scheme.widget_for_node(node) for node in self.scheme.nodes]
+        manager, last_busy = self.scheme.signal_manager, time.monotonic()
+        states = manager.is_pending, manager.is_active, manager.is_invalidated, manager.is_blocking
+
+        def is_quiet() -> bool:
+            nonlocal last_busy
+            if any(state(node) for node in self.scheme.nodes for state in states) or any(
+                task.task for widget in widgets for task in getattr(widget, "side_tasks", ())
+            ):
+                last_busy = time.monotonic()
+            return time.monotonic() - last_busy > 0.15
+
+        wait_until(is_quiet)
