@@ -1,6 +1,6 @@
 """Chooses the radius and the length of a reduct by validation on the training rows."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,18 +16,20 @@ from .space import fit_ruler
 from .system import DecisionSystem
 from .verdict import row_costs
 
-#: Multiples of the given radius. With the folds and the final search they make 10 searches.
-RADIUS_FACTORS = (0.75, 1.25, 2.0)
-FOLDS = 3
+#: Multiples of the given radius. Smaller ones were seldom best, and then by little.
+RADIUS_FACTORS = (1.0, 2.0, 3.0)
+#: Searches that validate: radii times folds.
+SEARCHES = 9
 #: Larger tables are sampled. Counting blocks is cheap, and blocks need more rows to fill them.
 SAMPLE, SAMPLE_OF_BLOCKS = 3_000, 24_000
-#: Validation compares at most this many pairs of rows for each attribute.
-PAIRS = 1_000_000
-HELD_OUT_AT_LEAST = 500
+#: The held-out rows of all folds are cut to make so many pairs with the training rows...
+PAIRS = 3_000_000
+#: ...but to no fewer than this.
+HELD_OUT = 1_200
 VOTERS = 7
 LONGEST = 60
 #: A result is about as good as the best within this many standard errors of their difference.
-ABOUT = 0.5
+ABOUT = 0.25
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,6 @@ class Tuning:
     radius: float
     length: int
     reason: str
-    _losses: dict[float, tuple[float, ...]] = field(repr=False, compare=False)
 
 
 def tune(
@@ -48,26 +49,28 @@ def tune(
     has_radius = bool(given.radius and not given.bins and not system.levels.all())
     rows = sample_rows(system.labels, SAMPLE if has_radius else SAMPLE_OF_BLOCKS, random)
     sample = system.subset(rows)
-    folds = assign_folds(sample.labels, FOLDS, random)
-    if folds.max() < FOLDS - 1:
+    options = [widened(given, factor) for factor in RADIUS_FACTORS] if has_radius else [given]
+    folds = assign_folds(sample.labels, SEARCHES // len(options) if len(rows) <= SAMPLE else 3, random)
+    if (n_folds := folds.max() + 1) < 3:
         raise ValueError(
             "There are too few rows in each class to hold some out for tuning. "
             "Switch tuning off, or add rows."
         )
-    options = [widened(given, factor) for factor in RADIUS_FACTORS] if has_radius else [given]
     trial = replace(settings, prune=False, tune=False)
+    scored = max(PAIRS // len(rows), HELD_OUT) // n_folds
     jobs = [
-        (sample, replace(trial, granulation=granulation), folds == fold)
+        (sample, replace(trial, granulation=granulation), folds == fold, scored)
         for granulation in options
-        for fold in range(FOLDS)
+        for fold in range(n_folds)
     ]
     results = run_jobs(_validate, jobs, n_jobs, progress)
 
     # options x lengths x held-out rows; a search that ended early stands for all greater lengths
     longest = max(len(losses) for losses, _ in results)
     padded = [np.pad(losses, ((0, longest - len(losses)), (0, 0)), "edge") for losses, _ in results]
-    losses = np.array([np.hstack(padded[i : i + FOLDS]) for i in range(0, len(jobs), FOLDS)])
-    held_out = np.concatenate([rows for _, rows in results[:FOLDS]])
+    losses = np.array([np.hstack(padded[i : i + n_folds]) for i in range(0, len(jobs), n_folds)])
+    losses = (losses + losses.mean(axis=0)) / 2  # radii share what they saw, which tames luck
+    held_out = np.concatenate([rows for _, rows in results[:n_folds]])
     weights = _importance(system, sample, held_out, settings)
     option, length, why = _choose(losses, weights, max(len(settings.keep), 1))
 
@@ -78,8 +81,7 @@ def tune(
         + (f"Radius {options[option].radius:.3g} with " if has_radius else "The length of ")
         + f"{length} attribute{'s' * (length > 1)} {why}"
     )
-    curves = {g.radius: tuple(curve) for g, curve in zip(options, losses @ weights, strict=True)}
-    tuning = Tuning(options[option].radius, length, reason, curves)
+    tuning = Tuning(options[option].radius, length, reason)
     return replace(settings, granulation=options[option]), tuning
 
 
@@ -110,14 +112,14 @@ def _choose(losses: np.ndarray, weights: np.ndarray, shortest: int) -> tuple[int
     option = int(np.where(good[:, length], means[:, length], np.inf).argmin())
     why = "predicted them best."
     if length < best_length:
-        why = f"is the shortest that predicted them about as well as the best, with {best_length + 1}."
+        why = f"is the shortest that did about as well as the best, which had {best_length + 1}."
     return option, length + 1, why
 
 
 def _validate(
-    system: DecisionSystem, settings: Settings, held_out: np.ndarray, progress: Progress | None
+    system: DecisionSystem, settings: Settings, held_out: np.ndarray, size: int, progress: Progress | None
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Search without some rows. Return their losses, prefixes x rows, and which rows they are."""
+    """Search without some rows. Return about `size` of them, after their losses by prefix."""
     train, workers = system.subset(np.flatnonzero(~held_out)), Workers(1, progress)
     scorer = Scorer(
         train, settings.granulation, settings.measure, workers, by_class=settings.per_class
@@ -125,7 +127,6 @@ def _validate(
     limit = max(min(settings.max_attributes or LONGEST, LONGEST), len(settings.keep))
     columns = search(scorer, settings, limit=limit).chosen
     rows = np.flatnonzero(held_out)
-    size = max(PAIRS // len(train.labels), HELD_OUT_AT_LEAST)
     rows = rows[sample_rows(system.labels[rows], size, np.random.default_rng(0))]
     votes = _votes(train.restrict(columns), system.values[np.ix_(rows, columns)], workers)
     truth = system.labels[rows]

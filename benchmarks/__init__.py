@@ -1,0 +1,1 @@
+"""Measurements of speed and accuracy. They are not installed."""

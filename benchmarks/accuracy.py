@@ -1,0 +1,97 @@
+"""Accuracy of the ensemble, of tuned reducts and of rules. Everything is fitted inside the folds."""
+
+import subprocess
+import sys
+from importlib.util import find_spec
+
+import numpy as np
+from Orange.classification import CN2Learner, RandomForestLearner, SklTreeLearner
+from Orange.data import Domain, Table
+from Orange.preprocess import Discretize, EqualFreq
+from Orange.preprocess.score import InfoGain, ReliefF
+
+from orangecontrib import roughsets as rs
+
+from .common import KNN, SVM, TREE, Report, Tables, accuracies, accuracy, folds, main, timed
+
+MOST_ROWS, FOLDS = 1000, 5
+
+
+def ensemble(tables: Tables) -> None:
+    learners = {
+        "One tree": SklTreeLearner(criterion="entropy", random_state=0),
+        "Random forest": RandomForestLearner(n_estimators=100, random_state=0),
+        "Reduct ensemble": rs.ReductEnsembleLearner(),
+    }
+    report = Report("Table", dict.fromkeys(learners, ".1f") | {"Against the forest": "+.1f"})
+    for name in tables.names():
+        scores = [
+            [accuracy(learner(train), test) for learner in learners.values()]
+            for train, test in folds(tables.load(name, MOST_ROWS), FOLDS)
+        ]
+        tree, forest, ours = np.mean(scores, axis=0)
+        report.add(name, [tree, forest, ours, ours - forest])
+    report.summarize()
+
+
+def ranked(table: Table, scores: np.ndarray, size: int) -> list[str]:
+    order = np.argsort(-np.nan_to_num(scores, nan=-np.inf), kind="stable")
+    return [table.domain[column].name for column in order[:size]]
+
+
+def information_gains(table: Table) -> np.ndarray:
+    """As the Rank widget scores: numeric attributes in four ranges of equal frequency."""
+    binned, score = Discretize(EqualFreq(4), remove_const=False)(table), InfoGain()
+    return np.array([score.score_data(binned, variable) for variable in binned.domain.attributes])
+
+
+def by_mrmr(table: Table, size: int) -> list[str]:
+    import mrmr
+    import pandas as pd
+
+    variables = table.domain.attributes
+    frame = pd.DataFrame(table.X, columns=[variable.name for variable in variables])
+    categorical = [variable.name for variable in variables if variable.is_discrete]
+    frame = frame.fillna(dict.fromkeys(categorical, -1)).fillna(frame.mean()).fillna(0)
+    options = {"cat_encoding": "target", "n_jobs": 1, "show_progress": False}
+    return list(mrmr.mrmr_classif(frame, table.Y, size, cat_features=categorical, **options))
+
+
+def tuning(tables: Tables) -> None:
+    if not find_spec("mrmr"):
+        subprocess.run([sys.executable, "-m", "pip", "install", "-q", "mrmr-selection"], check=True)
+    ways = "All attributes", "Exact reduct", "Tuned", "Information gain", "ReliefF", "mRMR"
+    report = Report("Table", {"Tuned size": ".1f", "Share": ".0%"} | dict.fromkeys(ways, ".1f"))
+    for name in tables.names():
+        table, rows = tables.load(name, MOST_ROWS), []
+        table = table.transform(Domain(table.domain.attributes, table.domain.class_var))
+        for train, test in folds(table, FOLDS):
+            exact, tuned = (rs.RoughReducer(tune=tune).find(train).names for tune in (False, True))
+            size = len(tuned)
+            ranks = information_gains(train), ReliefF(random_state=0).score_data(train, None)
+            sets = None, exact, tuned, *(ranked(train, r, size) for r in ranks), by_mrmr(train, size)
+            scores = [np.mean(accuracies([KNN, SVM, TREE], train, test, names)) for names in sets]
+            rows.append([size, size / train.X.shape[1], *scores])
+        report.add(name, np.mean(rows, axis=0))
+    report.summarize()
+    report.summarize("Median", np.median)
+
+
+def rules(tables: Tables) -> None:
+    """CN2 takes minutes a fold on wide tables, so those are left out."""
+    columns = {"CN2": ".1f", "Rough rules": ".1f", "CN2, seconds": ".2f", "Ours, seconds": ".3f"}
+    report = Report("Table", columns)
+    rs.RoughRulesLearner()(Table("iris"))
+    for name in tables.names():
+        if (table := tables.load(name, MOST_ROWS // 2)).X.shape[1] > 40:
+            continue
+        rows = []
+        for train, test in folds(table, FOLDS):
+            fits = [timed(learner, train) for learner in (CN2Learner(), rs.RoughRulesLearner())]
+            rows.append([accuracy(model, test) for model, _ in fits] + [took for _, took in fits])
+        report.add(name, np.mean(rows, axis=0))
+    report.summarize()
+
+
+if __name__ == "__main__":
+    main(__doc__, {"ensemble": ensemble, "tuning": tuning, "rules": rules})

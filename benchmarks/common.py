@@ -1,0 +1,112 @@
+"""What the benchmarks share: their command line, tables, folds, judges and output."""
+
+import argparse
+import sys
+import time
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from Orange.data import Table
+from sklearn.base import BaseEstimator, clone
+from sklearn.model_selection import StratifiedKFold
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeClassifier
+
+KNN = KNeighborsClassifier()
+SVM = SVC()
+TREE = DecisionTreeClassifier(criterion="entropy", random_state=0)
+
+
+class Tables:
+    """A folder of NAME.tab.gz files."""
+
+    def __init__(self, folder: Path, only: Sequence[str] = ()) -> None:
+        self.folder, self._only = folder, only
+
+    def names(self, wanted: Iterable[str] | None = None) -> list[str]:
+        found = sorted(file.name.removesuffix(".tab.gz") for file in self.folder.glob("*.tab.gz"))
+        return [name for name in wanted or found if name in found and name in (self._only or found)]
+
+    def load(self, name: str, most_rows: int | None = None) -> Table:
+        table = Table(str(self.folder / f"{name}.tab.gz"))
+        if most_rows and len(table) > most_rows:
+            table = table[np.sort(np.random.default_rng(0).permutation(len(table))[:most_rows])]
+        return table
+
+
+def main(description: str | None, parts: Mapping[str, Callable[[Tables], None]]) -> None:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path, help="a folder of NAME.tab.gz tables")
+    parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
+    parser.add_argument("--tables", nargs="+", default=(), metavar="NAME")
+    options = parser.parse_args()
+    tables = Tables(options.data, options.tables)
+    if not tables.names():
+        sys.exit(f"There are no such tables in {options.data}. docs/architecture.md lists them.")
+    warnings.simplefilter("ignore")
+    for part in options.parts:
+        print(f"\n## {part}", flush=True)
+        parts[part](tables)
+
+
+def folds(table: Table, count: int) -> list[tuple[Table, Table]]:
+    splitter = StratifiedKFold(count, shuffle=True, random_state=0)
+    return [(table[train], table[test]) for train, test in splitter.split(table.X, table.Y)]
+
+
+def timed(work: Callable[..., Any], *arguments: Any, runs: int = 1) -> tuple[Any, float]:
+    """Return the result and the seconds of the fastest run. Slow work is repeated less."""
+    times: list[float] = []
+    while len(times) < runs and sum(times) < 8:
+        began = time.perf_counter()
+        result = work(*arguments)
+        times.append(time.perf_counter() - began)
+    return result, min(times)
+
+
+def encoded(train: Table, test: Table, names: Iterable[str] | None) -> list[np.ndarray]:
+    """Return both as numbers: categories one-hot, the others standardized with gaps at the mean."""
+    domain, parts = train.domain, []
+    for column in range(train.X.shape[1]) if names is None else sorted(map(domain.index, names)):
+        known, x = train.X[:, column], np.r_[train.X[:, column], test.X[:, column]][:, None]
+        if domain[column].is_discrete:
+            parts.append(x == np.arange(len(domain[column].values)))
+        else:
+            parts.append(np.nan_to_num((x - np.nanmean(known)) / (np.nanstd(known) or 1)))
+    return np.split(np.hstack(parts).astype(float), [len(train)])
+
+
+def accuracies(
+    judges: Sequence[BaseEstimator], train: Table, test: Table, names: Iterable[str] | None = None
+) -> list[float]:
+    """Return each scikit-learn classifier's accuracy in percent on some attributes."""
+    known, new = encoded(train, test, names)
+    return [100 * clone(judge).fit(known, train.Y).score(new, test.Y) for judge in judges]
+
+
+def accuracy(model: Any, test: Table) -> float:
+    return float(100 * np.mean(model(test) == test.Y))
+
+
+class Report:
+    """Prints a Markdown table row by row. Columns are titles with their number formats."""
+
+    def __init__(self, first: str, columns: Mapping[str, str]) -> None:
+        self._formats, self.rows = list(columns.values()), list[Sequence[float]]()
+        print(f"\n| {first} | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
+
+    def add(self, name: str, row: Sequence[float]) -> None:
+        self.rows.append(row)
+        self._print(name, row)
+
+    def summarize(self, name: str = "Mean", over: Callable[..., Any] = np.mean) -> None:
+        if self.rows:
+            self._print(f"**{name}**", over(np.array(self.rows, float), axis=0))
+
+    def _print(self, name: str, row: Sequence[float]) -> None:
+        cells = (format(value, form) for value, form in zip(row, self._formats, strict=True))
+        print(f"| {name} | {' | '.join(cells)} |", flush=True)
