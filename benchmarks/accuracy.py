@@ -1,8 +1,9 @@
-"""Accuracy of the ensemble, of tuned reducts and of rules. Everything is fitted inside the folds."""
+"""Accuracy of the ensemble, of tuned reducts and of rules, all fitted inside the folds."""
 
 import subprocess
 import sys
 from importlib.util import find_spec
+from statistics import fmean
 
 import numpy as np
 from Orange.classification import CN2Learner, RandomForestLearner, SklTreeLearner
@@ -69,8 +70,14 @@ def tuning(tables: Tables) -> None:
             exact, tuned = (rs.RoughReducer(tune=tune).find(train).names for tune in (False, True))
             size = len(tuned)
             ranks = information_gains(train), ReliefF(random_state=0).score_data(train, None)
-            sets = None, exact, tuned, *(ranked(train, r, size) for r in ranks), by_mrmr(train, size)
-            scores = [np.mean(accuracies([KNN, SVM, TREE], train, test, names)) for names in sets]
+            sets = (
+                None,
+                exact,
+                tuned,
+                *(ranked(train, r, size) for r in ranks),
+                by_mrmr(train, size),
+            )
+            scores = [fmean(accuracies([KNN, SVM, TREE], train, test, names)) for names in sets]
             rows.append([size, size / train.X.shape[1], *scores])
         report.add(name, np.mean(rows, axis=0))
     report.summarize()

@@ -30,7 +30,9 @@ class Literal:
         known, w, unit = x[~missing], self.w[~missing], 0
         if variable.is_continuous and len(known) and np.ptp(known):
             if g.bins:
-                x = np.minimum(g.bins - 1, np.floor(g.bins * (x - known.min()) / np.ptp(known) + 1e-9))
+                x = np.minimum(
+                    g.bins - 1, np.floor(g.bins * (x - known.min()) / np.ptp(known) + 1e-9)
+                )
             else:
                 std = np.average((known - np.average(known, weights=w)) ** 2, weights=w) ** 0.5
                 unit = {"std": std, "range": np.ptp(known), "none": 1}[g.scale]
@@ -80,7 +82,9 @@ class Literal:
             case rs.Discernibility():
                 return 1 - self.foes(columns) / self.mean(self.foes([]))
             case rs.Hybrid(alpha=alpha):
-                return alpha * self.positive(columns) + (1 - alpha) * self.scores(columns, rs.Entropy())
+                return alpha * self.positive(columns) + (1 - alpha) * self.scores(
+                    columns, rs.Entropy()
+                )
             case rs.DecisionCost():
                 return 1 - self.cost(columns) / self.mean(self.cost([]))
 
@@ -127,7 +131,9 @@ class Literal:
             for c in self.classes if per_class else ():
                 own = self.gains(chosen, gains, self.y == c)
                 votes[self.best(own)] += max(own.values()) > self.slack
-            chosen.append(self.best({a: gains[a] for a in gains if votes[a] == max(votes.values())}))
+            chosen.append(
+                self.best({a: gains[a] for a in gains if votes[a] == max(votes.values())})
+            )
             bar = reject_below * max(0, *gains.values()) + self.slack
             rejected += [a for a in gains if three_way and a not in chosen and gains[a] <= bar]
         return goal
@@ -151,7 +157,9 @@ class Literal:
 
     def _by_cost(self, chosen):
         def eta(columns):
-            pairs = [self.surprise([b]) - self.surprise([a, b]) for a, b in permutations(columns, 2)]
+            pairs = [
+                self.surprise([b]) - self.surprise([a, b]) for a, b in permutations(columns, 2)
+            ]
             relevance = [self.surprise([]) - self.surprise([a]) for a in columns]
             return np.mean(relevance) + np.mean(pairs or 0)
 
@@ -179,4 +187,6 @@ class Literal:
 
     def core(self):
         wanted = self.positive(self.all).sum()
-        return [a for a in self.all if self.positive([b for b in self.all if b != a]).sum() < wanted]
+        return [
+            a for a in self.all if self.positive([b for b in self.all if b != a]).sum() < wanted
+        ]

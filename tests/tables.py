@@ -26,13 +26,18 @@ def random_table(random, most_rows=40, most_columns=6):
     kinds = [[0], [2, 3, 12], [0, 0, 2, 3]][random.integers(3)]
     levels = random.choice(kinds, n_columns)
     numbers = random.normal(size=(n_rows, n_columns)).round(random.choice([0, 1, 6]))
-    values = np.where(levels > 0, random.integers(np.maximum(levels, 1), size=numbers.shape), numbers)
+    values = np.where(
+        levels > 0, random.integers(np.maximum(levels, 1), size=numbers.shape), numbers
+    )
     values[:, random.random(n_columns) < 0.08] = 1
     n_classes = random.integers(2, 5)
     labels = np.floor(values[:, 0] + values[:, -1] * (random.random() < 0.5)) % n_classes
     labels = np.where(random.random(n_rows) < 0.3, random.integers(n_classes, size=n_rows), labels)
     if random.random() < 0.5:
-        values[random.random(values.shape) < random.choice([0.05, 0.3, 1], n_columns, p=[0.6, 0.35, 0.05])] = np.nan
+        values[
+            random.random(values.shape)
+            < random.choice([0.05, 0.3, 1], n_columns, p=[0.6, 0.35, 0.05])
+        ] = np.nan
         labels[random.random(n_rows) < 0.08] = np.nan
     weights = [None, None, random.integers(0, 4, n_rows) * 1.0, random.uniform(0.2, 3, n_rows)]
     weights = weights[random.integers(4)]
@@ -70,7 +75,9 @@ def noise(n_rows, n_columns, seed=0):
 
 def shuffled(table, seed=0):
     labels = np.random.default_rng(seed).permutation(table.Y)
-    return Table.from_numpy(Domain(table.domain.attributes, table.domain.class_var), table.X, labels)
+    return Table.from_numpy(
+        Domain(table.domain.attributes, table.domain.class_var), table.X, labels
+    )
 
 
 def wdbc():

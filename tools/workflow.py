@@ -49,7 +49,10 @@ class Workflow:
         self._file = file
 
     def __enter__(self) -> "Workflow":
-        self._hook, sys.excepthook = sys.excepthook, lambda _, error, __: self._escaped.append(error)
+        self._hook, sys.excepthook = (
+            sys.excepthook,
+            lambda _, error, __: self._escaped.append(error),
+        )
         if self._file:
             self.scheme.set_runtime_env("basedir", str(self._file.resolve().parent))
             with self._file.open("rb") as stream:

@@ -49,4 +49,7 @@ def test_probabilities_rank_rows_that_have_no_neighbor():
     model = rs.NeighborhoodLearner(granulation=rs.Granulation(radius=0.3))(heart[::2])
     test = heart[1::2]
     assert model.without_neighbors(test).mean() > 0.95
-    assert roc_auc_score(test.Y, model(test, Model.Probs)[:, 1]) > roc_auc_score(test.Y, model(test)) + 0.03
+    assert (
+        roc_auc_score(test.Y, model(test, Model.Probs)[:, 1])
+        > roc_auc_score(test.Y, model(test)) + 0.03
+    )

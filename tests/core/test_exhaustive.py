@@ -31,7 +31,9 @@ def test_all_reducts_equal_brute_force():
         names = named(random.permutation(table.X.shape[1]))
         require, forbid = set(names[: random.integers(3)]), set(names[2 : 2 + random.integers(3)])
         wished = rs.all_reducts(table, granulation=granulation, require=require, forbid=forbid)
-        assert wished.reducts == tuple(r for r in expected if require <= set(r) and not forbid & set(r))
+        assert wished.reducts == tuple(
+            r for r in expected if require <= set(r) and not forbid & set(r)
+        )
     assert several > 50
 
 

@@ -102,9 +102,15 @@ def test_a_read_only_install_with_no_cache_works(tmp_path):
         f"os.environ['XDG_CACHE_HOME'] = os.environ['HOME'] = {str(blocked)!r}\n"
         "print(len(rs.RoughReducer().find(zoo).names))"
     )
-    environment = {k: v for k, v in os.environ.items() if k not in ("NUMBA_CACHE_DIR", "PYTHONPATH")}
+    environment = {
+        k: v for k, v in os.environ.items() if k not in ("NUMBA_CACHE_DIR", "PYTHONPATH")
+    }
     run = subprocess.run(
-        [sys.executable, "-c", script], cwd=tmp_path, env=environment, capture_output=True, text=True
+        [sys.executable, "-c", script],
+        cwd=tmp_path,
+        env=environment,
+        capture_output=True,
+        text=True,
     )
     assert run.stdout.split() == [str(package / "__init__.py"), "5"], run.stderr
     assert not list(tmp_path.rglob("*.nbi"))

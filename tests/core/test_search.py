@@ -134,7 +134,12 @@ def test_row_order_threads_and_units_change_nothing(measure):
             for x, variable in zip(rescaled.X.T, table.domain.attributes, strict=True):
                 if variable.is_continuous:
                     x[:] = (x + 7) * 10.0 ** random.integers(-9, 9)
-        runs = [(table, 1), (table, None), (table[random.permutation(len(table))], 2), (rescaled, 2)]
+        runs = [
+            (table, 1),
+            (table, None),
+            (table[random.permutation(len(table))], 2),
+            (rescaled, 2),
+        ]
         first, *others = (
             rs.RoughReducer(measure=measure, granulation=granulation, n_jobs=n_jobs).find(data)
             for data, n_jobs in runs

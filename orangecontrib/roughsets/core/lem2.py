@@ -17,7 +17,7 @@ from .system import DecisionSystem
 
 
 def induce(system: DecisionSystem, possible: bool, workers: Workers) -> tuple[Rule, ...]:
-    """Cover each class's lower approximation, or its upper one, by rules that match nothing else."""
+    """Cover each class's lower approximation, or its upper one, by rules that match no more."""
     present = np.zeros((len(system.labels), len(system.classes)), bool)
 
     def use(rows: np.ndarray, counts: np.ndarray) -> None:
@@ -80,7 +80,7 @@ class _Grower:
         self._below = np.r_[0, sizes.cumsum()]
 
     def rule(self, goal: np.ndarray, concept: np.ndarray) -> _Found:
-        """Return minimal conditions that match some of the goal and only the concept, and the rows."""
+        """Return minimal conditions that match some goal and only the concept, and the rows."""
         from .counting import covering
 
         state = np.select([goal, concept], [covering.GOAL, covering.FRIEND], covering.FOE)

@@ -50,7 +50,9 @@ def tune(
     rows = sample_rows(system.labels, SAMPLE if has_radius else SAMPLE_OF_BLOCKS, random)
     sample = system.subset(rows)
     options = [widened(given, factor) for factor in RADIUS_FACTORS] if has_radius else [given]
-    folds = assign_folds(sample.labels, SEARCHES // len(options) if len(rows) <= SAMPLE else 3, random)
+    folds = assign_folds(
+        sample.labels, SEARCHES // len(options) if len(rows) <= SAMPLE else 3, random
+    )
     if (n_folds := folds.max() + 1) < 3:
         raise ValueError(
             "There are too few rows in each class to hold some out for tuning. "
@@ -117,7 +119,11 @@ def _choose(losses: np.ndarray, weights: np.ndarray, shortest: int) -> tuple[int
 
 
 def _validate(
-    system: DecisionSystem, settings: Settings, held_out: np.ndarray, size: int, progress: Progress | None
+    system: DecisionSystem,
+    settings: Settings,
+    held_out: np.ndarray,
+    size: int,
+    progress: Progress | None,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Search without some rows. Return about `size` of them, after their losses by prefix."""
     train, workers = system.subset(np.flatnonzero(~held_out)), Workers(1, progress)

@@ -103,7 +103,8 @@ class Judge:
                 f"against {percent(getattr(theirs, name))} with all attributes"
             )
             if ours.accuracy < blind.accuracy:
-                figures += f", though always guessing the largest class is right for {percent(blind.accuracy)}"
+                guessed = percent(blind.accuracy)
+                figures += f", though always guessing the largest class is right for {guessed}"
         if drop <= max(negligible, min(error, 2 * negligible)):
             return f"The reduct holds on unseen rows: {figures}."
         if drop <= 2 * error:

@@ -71,7 +71,7 @@ def check_reduct(
     predictions = []  # folds x (lengths, then all attributes)
     for i, ((train, test), names) in enumerate(zip(splits, reducts, strict=True)):
         wanted = [*(names[:length] for length in lengths), system.names]
-        fitted = {}
+        fitted: dict[tuple[str, ...], tuple[np.ndarray, np.ndarray]] = {}
         for subset in dict.fromkeys(wanted):
             if progress_callback:
                 progress_callback(0.5 + (i + len(fitted) / len(wanted)) * step)

@@ -142,7 +142,7 @@ def case_variants(columns: Sequence[Column]) -> Iterator[str]:
 
 
 def numbers_as_text(columns: Sequence[Column], marks: Collection[str]) -> Iterator[str]:
-    """Yield a sentence on columns of numbers that a few cells, or their format, turned into text."""
+    """Yield a sentence on columns of numbers that a few cells or their format turned into text."""
     found = {}
     for column in columns:
         texts = [t for t in column.texts if t not in marks and t.casefold() not in MISSING_MARKS]

@@ -27,7 +27,7 @@ class RoughLearner(Learner):
         return None
 
     def __call__(self, data: Table, progress_callback: Progress | None = None) -> Model:
-        # Learner.__call__ does not pass its callback on to the fit, which then could not be cancelled.
+        # Learner.__call__ keeps its callback from the fit, which then could not be cancelled.
         require_table(data)
         model = self._learn(self.preprocess(data), progress_callback)
         model.name, model.original_domain, model.original_data = self.name, data.domain, data
@@ -38,7 +38,7 @@ class RoughLearner(Learner):
 
 
 class RoughModel(Model):
-    """Saved models hold the attributes of this class and its subclasses, so their names are fixed."""
+    """Saved models hold the attributes of this class and its subclasses, so the names are fixed."""
 
     def __init__(self, domain: Domain, system: DecisionSystem) -> None:
         Model.__init__(self, domain)

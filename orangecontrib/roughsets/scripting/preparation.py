@@ -178,9 +178,11 @@ def _ranges(data: Table, variable: Variable, distinct: int, bins: int | None) ->
         )
     cells = data.transform(Domain([variable])).get_column(0)
     values, counts = np.unique(cells[np.isfinite(cells)], return_counts=True)
+    if not len(values):
+        raise ValueError(f"The decision '{variable.name}' has no values. Choose another column.")
     wanted = np.arange(1, bins)[:, None] * counts.sum() / bins
-    cuts = np.unique(abs(counts.cumsum()[:-1] - wanted).argmin(axis=1)) if len(values) > 1 else []
-    points = [(values[i] + values[i + 1]) / 2 for i in cuts]
+    cuts = abs(counts.cumsum() - wanted).argmin(axis=1).clip(max=len(values) - 2)
+    points = [(values[i] + values[i + 1]) / 2 for i in np.unique(cuts) if i >= 0]
     name = get_unique_names(data.domain, f"{variable.name} (range)")
     return Discretizer.create_discretized_var(variable, points).copy(name=name)
 

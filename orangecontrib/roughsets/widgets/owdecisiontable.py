@@ -139,7 +139,8 @@ class OWDecisionTable(RoughWidget):
         )  # fmt: skip
         gui.checkBox(box, self, "merge_case", "Ignore upper and lower case", callback=self.refresh)
         gui.spin(
-            box, self, "decision_bins", 2, 50, label="Cut a numeric decision into", posttext="ranges",
+            box, self, "decision_bins", 2, 50,
+            label="Cut a numeric decision into", posttext="ranges",
             checked="cut_decision", callback=self.refresh, checkCallback=self.refresh,
         )  # fmt: skip
         self.health = paragraph(gui.vBox(self.controlArea, "Health"))
@@ -224,7 +225,8 @@ class OWDecisionTable(RoughWidget):
         doubts = list(plan.doubts)
         if health and health.deciding:
             doubts.append(
-                f"{listing(health.deciding)} alone decides the class. If it is only known after the "
+                f"{listing(health.deciding)} alone decides the class. If it is only known "
+                "after the "
                 "decision is made, it is a leak: ignore it."
             )
         self.guesses.setText("\n".join(plan.guesses))
@@ -239,7 +241,8 @@ class OWDecisionTable(RoughWidget):
             self.on_exception(prepared.error)
             return
         self.headline.setText(
-            f"{counted(len(table), 'row')}, {counted(len(table.domain.attributes), 'condition')}, and "
+            f"{counted(len(table), 'row')}, "
+            f"{counted(len(table.domain.attributes), 'condition')}, and "
             f"the decision '{table.domain.class_var.name}' with {len(health.class_sizes)} classes."
         )
         self.health.setText(describe_health(table, health))

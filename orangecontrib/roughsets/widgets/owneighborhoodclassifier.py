@@ -66,7 +66,8 @@ class OWNeighborhoodClassifier(PreprocessedLearnerWidget):
         if lonely > 0.5:
             self.show_doubts(
                 [
-                    "Most rows have no neighbor, so the nearest rows decide. Try a larger radius or fewer attributes."
+                    "Most rows have no neighbor, so the nearest rows decide. Try a larger "
+                    "radius or fewer attributes."
                 ]
             )
         self.Outputs.model.send(model)

@@ -156,7 +156,8 @@ class OWReductEnsemble(LearnerWidget):
         names, cells = membership(reducts, [variable.name for variable in model.domain.attributes])
         votes = cells.sum(axis=1)
         self.headline.setText(
-            f"{counted(len(reducts), 'member')} with {counted(len(set(map(frozenset, reducts))), 'different reduct')}, "
+            f"{counted(len(reducts), 'member')} with "
+            f"{counted(len(set(map(frozenset, reducts))), 'different reduct')}, "
             f"of {cells.sum() / len(reducts):.1f} attributes on average."
         )
         self.legend.setText(

@@ -128,7 +128,8 @@ class OWThreeWayAccelerator(SearchWidget):
         made, plain = found.reduct.evaluations, rounds.plain_evaluations
         self.savings.setText(
             f"{counted(made, 'evaluation')} in {counted(len(grid.column_names), 'round')}. A plain "
-            f"search with as many rounds makes {plain:,}, so {percent(1 - made / plain if plain else 0)} were saved."
+            f"search with as many rounds makes {plain:,}, so "
+            f"{percent(1 - made / plain if plain else 0)} were saved."
         )
         self.compare_button.setEnabled(True)
         self.Outputs.rounds.send(rounds.table())

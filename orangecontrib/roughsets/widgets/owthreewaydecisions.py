@@ -129,7 +129,8 @@ class OWThreeWayDecisions(RoughWidget):
         trained_on = getattr(self.model, "original_data", None)
         if bill and trained_on is not None and np.isin(table.ids, trained_on.ids).mean() > 0.5:
             doubts = [
-                "The model was trained on these rows, so the costs are too low. Hold rows out with Data Sampler."
+                "The model was trained on these rows, so the costs are too low. Hold rows out "
+                "with Data Sampler."
             ]
             self.doubts.setText(cautions(doubts))
             self.show_doubts(doubts)

@@ -27,6 +27,9 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
     class Error(OWWidget.Error):
         failed = Msg("{}")
 
+    class Information(OWWidget.Information):
+        pass
+
     class Warning(OWWidget.Warning):
         recipe = Msg("{}")
         fallback = Msg("{}")
@@ -58,7 +61,7 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
         self.refresh()
 
     def refresh(self) -> None:
-        """Drop the result and start anew. Until the new one is sent, the outputs are marked stale."""
+        """Drop the result and start anew. Until the new one is sent, the outputs are on hold."""
         for task in self.side_tasks:
             task.cancel()
         self.result = None
@@ -90,8 +93,9 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
         self.send_nothing()
 
     def onDeleteWidget(self) -> None:
-        for task in (*self.side_tasks, self):
+        for task in self.side_tasks:
             task.shutdown()
+        self.shutdown()
         super().onDeleteWidget()
 
     def take_data(self) -> None:

@@ -25,7 +25,8 @@ OPTIONS = {
         ),
         "bins": (
             "Same range (equal-width bins)",
-            "Each numeric column is cut into ranges. Rows are alike if they fall into the same ones.",
+            "Each numeric column is cut into ranges. Rows are alike if they fall into the same "
+            "ones.",
         ),
         "exact": ("Same values (exact)", "Rows are alike only if they are equal. Best for codes."),
     },
@@ -95,6 +96,6 @@ class InheritedGranulation(Inheritable):
         super().__init__(widget, "Which rows count as alike", form, "own_granulation")
 
     def resolve(self, upstream: Granulation | None) -> Granulation:
-        if self.inherits(upstream and upstream.describe()) and upstream:
+        if self.inherits(upstream.describe() if upstream else None) and upstream:
             return upstream
         return self.form.granulation()

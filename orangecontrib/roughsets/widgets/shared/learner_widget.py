@@ -48,6 +48,7 @@ class LearnerWidget(RoughWidget, openclass=True):
         return "The learner is ready for Test and Score. Connect a table to get a model too."
 
     def prepare(self) -> Work | None:
+        self.Outputs.learner.send(None)  # stays so if the settings are refused
         learner = self.make_learner()
         learner.name = self.learner_name or self.name
         self.Outputs.learner.send(learner)

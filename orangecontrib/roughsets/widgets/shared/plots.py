@@ -1,11 +1,11 @@
 """Plots that follow the palette and can be clicked."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import pyqtgraph as pg
 from AnyQt.QtCore import QEvent, QSize, Qt, Signal
 from AnyQt.QtGui import QPalette
+from numpy.typing import ArrayLike
 from Orange.widgets.visualize.utils.plotutils import PlotWidget
 
 PERCENT_TICKS = [[(share / 100, f"{share}%") for share in range(0, 101, 25)]]
@@ -42,9 +42,7 @@ class Plot(PlotWidget):
         self.plotItem.clear()
         self.key.clear()
 
-    def line(
-        self, x: Sequence[float], y: Sequence[float], color: str, name: str, **style: Any
-    ) -> None:
+    def line(self, x: ArrayLike, y: ArrayLike, color: str, name: str, **style: Any) -> None:
         pen = pg.mkPen(color, width=2, style=style.pop("style", Qt.SolidLine))
         curve = self.plot(x, y, pen=pen, symbolPen=None, symbolBrush=color, antialias=True, **style)
         self.key.addItem(curve, name)

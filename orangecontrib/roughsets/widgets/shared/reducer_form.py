@@ -96,7 +96,8 @@ class ReducerForm(Form):
         )  # fmt: skip
         self.tick(
             "tune", "Best for prediction",
-            "Choose the radius and the number of attributes by how well they predict held-out rows.",
+            "Choose the radius and the number of attributes by how well they predict held-out "
+            "rows.",
         )  # fmt: skip
 
     def adapt(self) -> None:
@@ -152,7 +153,7 @@ def describe_section(section: Section) -> str:
         not section["prune"] and "no pruning",
         section["tune"] and "best for prediction",
     ]
-    return ", ".join(filter(None, parts))
+    return ", ".join(str(part) for part in parts if part)
 
 
 class InheritedReducer(Inheritable):

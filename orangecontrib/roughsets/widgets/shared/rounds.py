@@ -59,7 +59,8 @@ class Rounds:
         gain = self.gains[row, column]
         return (
             f"{self.names[row]}\nRound {column + 1}: "
-            f"{'readmitted, then ' * int(self.readmitted[row, column])}{STATES[self.states[row, column]]}\n"
+            f"{'readmitted, then ' * int(self.readmitted[row, column])}"
+            f"{STATES[self.states[row, column]]}\n"
             + ("Not evaluated" if np.isnan(gain) else f"Gain {gain:+.2%}")
         )
 

@@ -5,7 +5,6 @@ from html import escape
 from typing import Any
 
 from AnyQt.QtCore import QAbstractTableModel, QModelIndex, QSortFilterProxyModel, Qt
-from AnyQt.QtGui import QPalette
 from AnyQt.QtWidgets import QHeaderView, QLabel, QLineEdit, QSizePolicy, QTableView, QWidget
 
 # From Okabe and Ito's palette, which stays distinct for color-blind readers.
@@ -24,15 +23,13 @@ class Paragraph(QLabel):
     def __init__(self, text: str = "", *, bold: bool = False, quiet: bool = False) -> None:
         super().__init__(wordWrap=True, textFormat=Qt.PlainText)
         self.setTextInteractionFlags(Qt.TextSelectableByMouse)
-        self.setSizePolicy(QSizePolicy(QSizePolicy.Ignored, QSizePolicy.Preferred))
-        policy = self.sizePolicy()
+        policy = QSizePolicy(QSizePolicy.Ignored, QSizePolicy.Preferred)
         policy.setHeightForWidth(True)
         self.setSizePolicy(policy)
         font = self.font()
         font.setBold(bold)
         if quiet:
             font.setPointSizeF(font.pointSizeF() * 0.9)
-            self.setForegroundRole(QPalette.WindowText)
         self.setFont(font)
         super().setText(text)
 
@@ -42,8 +39,10 @@ class Paragraph(QLabel):
             self.setVisible(bool(text))
 
 
-def paragraph(parent: QWidget, text: str = "", **style: bool) -> Paragraph:
-    label = Paragraph(**style)
+def paragraph(
+    parent: QWidget, text: str = "", *, bold: bool = False, quiet: bool = False
+) -> Paragraph:
+    label = Paragraph(bold=bold, quiet=quiet)
     parent.layout().addWidget(label)
     label.setText(text)
     return label
