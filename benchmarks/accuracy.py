@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from importlib.util import find_spec
+from itertools import compress
 from statistics import fmean
 
 import numpy as np
@@ -46,6 +47,14 @@ def information_gains(table: Table) -> np.ndarray:
     return np.array([score.score_data(binned, variable) for variable in binned.domain.attributes])
 
 
+def relief_scores(table: Table) -> np.ndarray:
+    """Orange's ReliefF fails on a column without values, so those come last."""
+    filled, scores = ~np.isnan(table.X).all(axis=0), np.full(table.X.shape[1], np.nan)
+    domain = Domain(list(compress(table.domain.attributes, filled)), table.domain.class_var)
+    scores[filled] = ReliefF(random_state=0).score_data(table.transform(domain), None)
+    return scores
+
+
 def by_mrmr(table: Table, size: int) -> list[str]:
     import mrmr
     import pandas as pd
@@ -65,11 +74,10 @@ def tuning(tables: Tables) -> None:
     report = Report("Table", {"Tuned size": ".1f", "Share": ".0%"} | dict.fromkeys(ways, ".1f"))
     for name in tables.names():
         table, rows = tables.load(name, MOST_ROWS), []
-        table = table.transform(Domain(table.domain.attributes, table.domain.class_var))
         for train, test in folds(table, FOLDS):
             exact, tuned = (rs.RoughReducer(tune=tune).find(train).names for tune in (False, True))
             size = len(tuned)
-            ranks = information_gains(train), ReliefF(random_state=0).score_data(train, None)
+            ranks = information_gains(train), relief_scores(train)
             sets = (
                 None,
                 exact,

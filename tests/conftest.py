@@ -21,6 +21,9 @@ class Reference:
         self.answers = json.loads((folder / "answers.json").read_text())
         self.table = cache(lambda name: Table(str(folder / "data" / f"{name}.tab.gz")))
 
+    def sample(self, name):
+        return next((self.folder / "samples").glob(f"{name}.*"))
+
 
 @pytest.fixture(scope="session")
 def reference(request):

@@ -85,3 +85,22 @@ def wdbc():
 
     found = load_breast_cancer()
     return make(found.data, found.target, names=list(map(str, found.feature_names)))
+
+
+def refused():
+    """Tables that no search can take, by words of the message."""
+    iris = Table("iris")
+    attributes, decision = iris.domain.attributes, iris.domain.class_var
+    second = DiscreteVariable("second", ["a", "b"])
+    infinite = iris.copy()
+    with infinite.unlocked():
+        infinite.X[0, 0] = np.inf
+    return {
+        "no target": iris.transform(Domain(attributes)),
+        "is numeric": Table("housing"),
+        "several targets": iris.transform(Domain(attributes, [decision, second])),
+        "one class": iris[:50],
+        "no rows": iris[:0],
+        "no attributes": iris.transform(Domain([], decision)),
+        "infinite": infinite,
+    }

@@ -55,7 +55,7 @@ class Neighborhoods:
             counts[rows - len(system.labels)] = found[:, :n_classes]
 
         start_engine(space, Request(), workers).count(range(len(system.names)), use, n_classes)
-        row_weight, total = system.weights.mean(), counts.sum(axis=1)
+        row_weight, total = min(system.weights.mean(), 1.0), counts.sum(axis=1)
         few = np.flatnonzero(total < _AROUND * row_weight)
         votes, around = counts.copy(), np.zeros_like(counts)
         nearest, around[few] = self._nearest(ruler, values[few], workers)
@@ -92,7 +92,7 @@ class Neighborhoods:
                 known, cells[:, n_rows:][:, some].copy(), unit == 0, to_deviations,
                 self.granulation.missing == "any", NORM_POWERS[self.granulation.metric],
                 system.labels, system.weights, np.empty((3, n_rows)),
-                np.empty(min(_AROUND, n_rows)), votes[0, some], votes[1, some],
+                np.empty((_AROUND, 2)), votes[0, some], votes[1, some],
             )  # fmt: skip
 
         with workers.turn():

@@ -161,7 +161,7 @@ def _votes(train: DecisionSystem, values: np.ndarray, workers: Workers) -> np.nd
             workers.check()
             new = cells[:, start : start + step].copy()
             found.append(np.zeros((*new.shape, len(train.classes))))
-            scratch = np.empty(n_rows), np.empty(min(VOTERS, n_rows))
+            scratch = np.empty(n_rows), np.empty((VOTERS, 2))
             vote_by_prefix(
                 known, new, categorical, train.labels, train.weights, *scratch, found[-1]
             )

@@ -13,7 +13,7 @@ from ..core.checks import listing
 from ..core.system import require_class_count, require_rows
 from . import columns as looks
 from .columns import Column
-from .recode import recoded
+from .recode import recoded, without_byte_order_mark
 from .tables import require_table, rows_without_decision, system_of, warn
 
 CONDITION, DECISION, IGNORED = "condition", "decision", "ignored"
@@ -198,6 +198,7 @@ def prepare(
 ) -> tuple[Table, list[str]]:
     """Return the decision table and what to tell the user."""
     require_table(data)
+    data = without_byte_order_mark(data)
     columns = looks.survey(data)
     roles = dict.fromkeys(checks.names("ignore", ignore or ()), IGNORED)
     if decision is not None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from Orange.data import ContinuousVariable, DiscreteVariable, Table, Variable
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, Variable
 
 from ..core.system import dense
 
@@ -26,6 +26,16 @@ def texts_of(variable: Variable, column: np.ndarray) -> tuple[list[str], np.ndar
     return [show(value) for value in known], np.where(
         np.isnan(column), -1, known.searchsorted(column)
     )
+
+
+def without_byte_order_mark(data: Table) -> Table:
+    """Orange leaves the mark of a UTF-16 file in the first name, where nobody can type it."""
+    parts = data.domain.attributes, data.domain.class_vars, data.domain.metas
+    names = {v: v.name[1:] for part in parts for v in part if v.name.startswith("\ufeff")}
+    renamed = {v: v.renamed(name) for v, name in names.items() if name and name not in data.domain}
+    if not renamed:
+        return data
+    return data.transform(Domain(*([renamed.get(v, v) for v in part] for part in parts)))
 
 
 def as_number(text: str) -> float:

@@ -24,6 +24,7 @@ from ..scripting.preparation import (
     Choices,
     Plan,
 )
+from ..scripting.recode import without_byte_order_mark
 from ..scripting.tables import rows_without_decision, system_of, with_metas
 from . import icon_path
 from .shared.base import RoughWidget
@@ -41,7 +42,7 @@ class Prepared:
 
     columns: list[Column]
     plan: Plan
-    error: ValueError | None = None
+    refusal: str = ""
     table: Table | None = None
     health: Health | None = None
 
@@ -54,16 +55,16 @@ def prepare(
     try:
         table = preparation.carry_out(data, columns, plan, choices)
     except ValueError as error:
-        return Prepared(columns, plan, error)
+        return Prepared(columns, plan, str(error))
     health = examine(system_of(table), Workers(progress=part(progress, 0.5, 1)))
-    return Prepared(columns, plan, None, table, health)
+    return Prepared(columns, plan, table=table, health=health)
 
 
 def conflicts_table(table: Table, health: Health) -> Table | None:
     if not len(health.conflict_rows):
         return None
     groups = health.conflict_groups
-    group = DiscreteVariable("Conflict", [str(i) for i in range(1, groups.max() + 1)])
+    group = DiscreteVariable("Conflict", list(map(str, range(1, groups.max() + 1))))
     row = ContinuousVariable("Row", 0)
     return with_metas(
         table[health.conflict_rows], [(group, groups - 1.0), (row, health.conflict_rows + 1.0)]
@@ -163,6 +164,7 @@ class OWDecisionTable(RoughWidget):
         self.view.fill()
         self._reset()
         if self.data is not None:
+            self.data = without_byte_order_mark(self.data)
             self.openContext(self.data.domain)
         self._enable_buttons()
 
@@ -226,8 +228,7 @@ class OWDecisionTable(RoughWidget):
         if health and health.deciding:
             doubts.append(
                 f"{listing(health.deciding)} alone decides the class. If it is only known "
-                "after the "
-                "decision is made, it is a leak: ignore it."
+                "after the decision is made, it is a leak: ignore it."
             )
         self.guesses.setText("\n".join(plan.guesses))
         self.doubts.setText(cautions(doubts))
@@ -238,7 +239,7 @@ class OWDecisionTable(RoughWidget):
         self.fix_missing.setVisible(bool(plan.marks))
         self.fix_case.setVisible(plan.has_case_variants)
         if table is None or health is None:
-            self.on_exception(prepared.error)
+            self.on_exception(ValueError(prepared.refusal))
             return
         self.headline.setText(
             f"{counted(len(table), 'row')}, "

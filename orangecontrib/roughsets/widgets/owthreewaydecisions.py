@@ -98,10 +98,9 @@ class OWThreeWayDecisions(RoughWidget):
     def prepare(self) -> Work | None:
         if self.data is None or self.model is None:
             return None
-        classes_of(self.model)
-        return partial(
-            run, self.data, self.model, self._probabilities, self.form.losses, self.form.target
-        )
+        classes = classes_of(self.model)
+        target = self.form.target or classes[0]
+        return partial(run, self.data, self.model, self._probabilities, self.form.losses, target)
 
     def present(self, result: tuple[np.ndarray, Decisions]) -> None:
         self._probabilities, decisions = result

@@ -18,18 +18,26 @@ def _vote(
     weights: np.ndarray,
     votes: np.ndarray,
 ) -> None:
-    """Add the weights of the `len(least)` nearest rows, and of those tied with them."""
+    """Add the weights of the `len(least)` nearest rows, and of those tied with them.
+
+    A row that weighs more than 1 counts as so many rows. `least` is scratch space with two columns.
+    """
     for j in range(len(least)):
-        least[j] = np.inf
+        least[j, 0], least[j, 1] = np.inf, 0.0
     farthest = np.inf
     for i in range(len(distance)):
         if distance[i] < farthest:
             j = len(least) - 1
-            while j and least[j - 1] > distance[i]:
-                least[j] = least[j - 1]
+            while j and least[j - 1, 0] > distance[i]:
+                least[j, 0], least[j, 1] = least[j - 1, 0], least[j - 1, 1]
                 j -= 1
-            least[j] = distance[i]
-            farthest = least[len(least) - 1]
+            least[j, 0], least[j, 1] = distance[i], max(weights[i], 1.0)
+            farthest = least[len(least) - 1, 0]
+    counted = 0.0
+    for j in range(len(least)):
+        counted += least[j, 1]
+        if counted >= len(least):
+            farthest = min(farthest, least[j, 0])
     for i in range(len(distance)):
         if distance[i] <= farthest * _TIED:
             votes[labels[i]] += weights[i]

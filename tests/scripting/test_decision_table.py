@@ -1,0 +1,146 @@
+import warnings
+
+import numpy as np
+import pytest
+from Orange.classification import NaiveBayesLearner
+from Orange.data import Table
+
+from orangecontrib.roughsets import RoughReducer, RoughSetWarning, approximate, decision_table
+from tests import loans
+from tests.tables import make
+
+
+def prepared(table, **settings):
+    """Return the decision table, and all that the user is told."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", RoughSetWarning)
+        table = decision_table(table, **settings)
+    return table, " ".join(str(w.message) for w in caught if w.category is RoughSetWarning)
+
+
+def reduct(table):
+    return set(RoughReducer().find(table).names)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"separator": ";", "newline": "\r\n"},
+        {"separator": ", "},
+        {"separator": "\t"},
+        {"encoding": "utf-8-sig"},
+        {"encoding": "utf-16"},
+    ],
+)
+def test_ways_of_saving_give_the_same_reduct(tmp_path, options):
+    table, told = prepared(loans.read(tmp_path, **options))
+    assert reduct(table) == loans.REDUCT
+    assert "the last column, 'granted', is the decision" in told
+
+
+@pytest.mark.parametrize("place", [0, 5])
+@pytest.mark.parametrize("identify", [lambda i: i + 1, lambda i: f"L-{i}"])
+def test_an_identifier_becomes_a_meta(tmp_path, identify, place):
+    rows = [[*row[:place], identify(i), *row[place:]] for i, row in enumerate(loans.ROWS)]
+    header = [*loans.HEADER[:place], "ref", *loans.HEADER[place:]]
+    table, _ = prepared(loans.read(tmp_path, rows, header))
+    assert [v.name for v in table.domain.metas] == ["ref"]
+    assert table.domain.class_var.name == "granted"
+    assert reduct(table) == loans.REDUCT
+
+
+def test_measurements_that_all_differ_are_not_identifiers():
+    random = np.random.default_rng(0)
+    values = np.c_[random.normal(size=60), random.choice(90_000, 60, replace=False), range(60)]
+    table, told = prepared(make(values, np.arange(60) % 2, names=["weight", "income", "line"]))
+    assert [v.name for v in table.domain.attributes] == ["weight", "income"]
+    assert "identifier: 'line'" in told
+    assert len(prepared(make(values, np.arange(60) % 2), ignore=())[0].domain.attributes) == 3
+
+
+def test_a_few_numbers_become_classes_also_in_new_data(tmp_path):
+    rows = loans.changed("granted", lambda i, cell: 1 if cell == "yes" else 2 + (i < 12))
+    raw = loans.read(tmp_path, rows)
+    table, told = prepared(raw)
+    assert table.domain.class_var.values == ("1", "2", "3")
+    assert "taken as classes" in told
+    np.testing.assert_array_equal(raw[::-1].transform(table.domain).Y, table.Y[::-1])
+
+
+def test_a_measured_decision_is_cut_only_on_request():
+    housing = Table("housing")
+    with pytest.raises(ValueError, match="'MEDV' is a measurement.*decision_bins"):
+        decision_table(housing)
+    table = decision_table(housing, decision_bins=4)
+    assert np.ptp(np.bincount(table.Y.astype(int))) < 10
+    np.testing.assert_array_equal(table.get_column("MEDV"), housing.Y)
+
+
+def test_a_mark_for_missing_cells_is_noticed_and_can_be_taken(tmp_path):
+    raw = loans.read(tmp_path, loans.changed("town", lambda i, cell: "*" if i < 2 else cell))
+    assert "'*' in 'town' looks like a missing cell" in prepared(raw)[1]
+    table, told = prepared(raw, missing=["*"])
+    assert np.isnan(table.get_column("town")).sum() == 2
+    assert "looks like" not in told
+
+
+def test_a_mark_among_numbers_leaves_a_numeric_column(tmp_path):
+    raw = loans.read(tmp_path, loans.changed("town", lambda i, _: i * 1.5 if i else "*"))
+    table, _ = prepared(raw, missing=["*"])
+    assert table.domain["town"].is_continuous
+    np.testing.assert_array_equal(table.get_column("town")[:3], [np.nan, 1.5, 3])
+
+
+def test_letter_case_is_noticed_and_merged_also_in_new_data(tmp_path):
+    raw = loans.read(tmp_path, loans.changed("record", lambda i, c: c if i % 5 else c.upper()))
+    assert "differ only in case" in prepared(raw)[1]
+    table, _ = prepared(raw, merge_case=True)
+    assert table.domain["record"].values == ("clean", "late")
+    model = NaiveBayesLearner()(table)
+    np.testing.assert_array_equal(model(raw, model.Probs), model(table, model.Probs))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"header": None}, {"header": ["Loans 2020", *[""] * 4], "rows": [loans.HEADER, *loans.ROWS]}],
+)
+def test_a_misread_header_is_an_error(tmp_path, options):
+    with pytest.raises(ValueError, match="misread the header.*CSV File Import"):
+        decision_table(loans.read(tmp_path, **options))
+
+
+def test_an_unknown_column_is_named():
+    with pytest.raises(ValueError, match="no column 'colour'.*'sepal length'"):
+        decision_table(Table("iris"), ignore=["colour"])
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "words"),
+    [
+        ("clean", {}, "'approved', is the decision"),
+        ("comma-space", {}, ""),
+        ("semicolons-blank-rows", {}, ""),
+        ("text-ids", {}, ""),
+        ("integer-codes", {}, ""),
+        ("row-numbers", {}, "identifier"),
+        ("chinese-bom", {}, "identifier"),
+        ("decision-1-2-3", {}, "The 3 numbers"),
+        ("unknown-decision", {}, "2 rows have no decision"),
+        ("star-for-missing", {}, "'*' in 'region'"),
+        ("letter-case", {"merge_case": True}, ""),
+    ],
+)
+def test_samples(reference, name, settings, words):
+    table, told = prepared(Table(str(reference.sample(name))), **settings)
+    assert reduct(table) == {variable.name for variable in table.domain.attributes[:3]}
+    assert len(table.domain.attributes) == 4
+    assert words in told
+
+
+def test_samples_with_a_fault(reference):
+    table = decision_table(Table(str(reference.sample("conflicts"))))
+    assert np.flatnonzero(~approximate(table).positive).tolist() == [0, 12]
+    for name in ("title-row", "no-header"):
+        with pytest.raises(ValueError, match="CSV File Import"):
+            decision_table(Table(str(reference.sample(name))))

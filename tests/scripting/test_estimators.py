@@ -1,0 +1,45 @@
+import numpy as np
+import pytest
+from Orange.data import Table
+from Orange.data.pandas_compat import table_to_frame
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.utils.estimator_checks import check_estimator
+
+import orangecontrib.roughsets as rs
+from orangecontrib.roughsets.estimators import NeighborhoodClassifier, RoughSetSelector
+
+
+@pytest.fixture(scope="module")
+def heart():
+    table = Table("heart_disease")
+    frame = table_to_frame(table)
+    return table, frame.iloc[:, :-1], frame.iloc[:, -1]
+
+
+@pytest.mark.parametrize("estimator", [RoughSetSelector(), NeighborhoodClassifier()], ids=str)
+def test_scikit_learns_own_checks(estimator):
+    check_estimator(estimator)
+
+
+def test_a_frame_gives_what_the_table_gives(heart):
+    table, X, y = heart
+    selector = RoughSetSelector(max_attributes=5).fit(X, y)
+    names = rs.RoughReducer(max_attributes=5).find(table).names
+    assert selector.reduct_.names == names
+    assert set(selector.transform(X).columns) == set(selector.get_feature_names_out()) == set(names)
+    model = rs.NeighborhoodLearner()(table[::2])
+    classifier = NeighborhoodClassifier().fit(X[::2], y[::2])
+    np.testing.assert_allclose(classifier.predict_proba(X), model(table, model.Probs))
+
+
+def test_a_grid_search_over_a_pipeline(heart):
+    _, X, y = heart
+    grid = {
+        "roughsetselector__max_attributes": [1, 3],
+        "neighborhoodclassifier__granulation": [rs.Granulation(radius=r) for r in (0.5, 1)],
+    }
+    pipeline = make_pipeline(RoughSetSelector(), NeighborhoodClassifier())
+    search = GridSearchCV(pipeline, grid, cv=3, error_score="raise").fit(X, y)
+    assert search.best_score_ > 0.72
+    assert len(set(search.cv_results_["mean_test_score"])) > 1

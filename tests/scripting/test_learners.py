@@ -1,0 +1,115 @@
+import pickle
+
+import numpy as np
+import pytest
+from Orange.classification import KNNLearner, NaiveBayesLearner, TreeLearner
+from Orange.data import DiscreteVariable, Domain, Table
+from Orange.evaluation import AUC, CA, CrossValidation
+
+import orangecontrib.roughsets as rs
+
+LEARNERS = {
+    "reduced": rs.ReducedLearner(NaiveBayesLearner()),
+    "random": rs.ReductEnsembleLearner(n_members=20),
+    "alpha": rs.ReductEnsembleLearner(diversity="alpha"),
+    "neighborhood": rs.NeighborhoodLearner(),
+    "rules": rs.RoughRulesLearner(),
+}
+each_learner = pytest.mark.parametrize("learner", LEARNERS.values(), ids=LEARNERS)
+
+
+@pytest.fixture(scope="module")
+def heart():
+    return Table("heart_disease")
+
+
+def probabilities(model, table):
+    found = model(table, model.Probs)
+    np.testing.assert_allclose(found.sum(axis=1), 1)
+    return found
+
+
+@each_learner
+def test_cross_validation_beats_guessing(learner, heart):
+    results = CrossValidation(k=3)(heart, [learner])
+    assert CA(results)[0] > 0.68
+    assert AUC(results)[0] > 0.7
+
+
+@each_learner
+def test_a_model_survives_pickling_and_reordered_columns(learner, heart):
+    model = learner(heart[::2])
+    expected = probabilities(model, heart)
+    model = pickle.loads(pickle.dumps(model))
+    np.testing.assert_array_equal(probabilities(model, heart), expected)
+    reordered = heart.transform(Domain(heart.domain.attributes[::-1]))
+    np.testing.assert_array_equal(probabilities(model, reordered), expected)
+    np.testing.assert_array_equal(probabilities(model, heart.to_sparse()), expected)
+    assert model(heart[3]) == model(heart)[3]
+
+
+@each_learner
+def test_absent_columns_unseen_categories_and_missing_cells(learner, heart):
+    model, attributes = learner(heart), heart.domain.attributes
+    fewer = heart.transform(Domain(attributes[2:]))
+    gaps = np.c_[np.full((len(heart), 2), np.nan), fewer.X]
+    np.testing.assert_array_equal(
+        probabilities(model, fewer),
+        probabilities(model, Table.from_numpy(Domain(attributes), gaps)),
+    )
+
+    pain = heart.domain["chest pain"]
+    wider = [DiscreteVariable(v.name, ("new", *v.values)) if v is pain else v for v in attributes]
+    values = heart.X + [v is pain for v in attributes]
+    values[:5, heart.domain.index(pain)] = 0
+    found = probabilities(model, Table.from_numpy(Domain(wider), values))
+    np.testing.assert_array_equal(found[5:], probabilities(model, heart)[5:])
+
+
+@each_learner
+def test_a_class_without_training_rows_keeps_its_place(learner):
+    iris = Table("iris")
+    assert set(learner(iris[50:])(iris)) == {1, 2}
+
+
+@pytest.mark.parametrize("diversity", ["random", "alpha"])
+def test_one_seed_gives_one_ensemble(heart, diversity):
+    def fit(**settings):
+        model = rs.ReductEnsembleLearner(diversity=diversity, n_members=25, **settings)(heart[::2])
+        return model.reducts, probabilities(model, heart).tolist()
+
+    assert fit(n_jobs=1) == fit(n_jobs=2)
+    assert diversity == "alpha" or fit(random_state=1) != fit()
+
+
+def test_alpha_members_are_the_hybrids_reducts(heart):
+    granulation = rs.Granulation(bins=4)
+    learner = rs.ReductEnsembleLearner(
+        reducer=rs.RoughReducer(granulation=granulation), diversity="alpha"
+    )
+    singles = [
+        rs.RoughReducer(measure=rs.Hybrid(alpha=i / 20), granulation=granulation).find(heart).names
+        for i in range(20)
+    ]
+    assert sorted(map(sorted, learner(heart).reducts)) == sorted(map(sorted, singles))
+
+
+@pytest.mark.parametrize("base", [KNNLearner(), NaiveBayesLearner(), TreeLearner()], ids=str)
+def test_any_classifier_can_be_the_base(base):
+    iris = Table("iris")
+    model = rs.ReductEnsembleLearner(base, n_members=10)(iris[::2])
+    assert np.mean(model(iris[1::2]) == iris.Y[1::2]) > 0.85
+
+
+def test_the_ensemble_runs_on_a_dask_cluster(heart):
+    import joblib
+    from distributed import Client
+
+    learner = rs.ReductEnsembleLearner(n_members=20)
+    with (
+        Client(n_workers=2, threads_per_worker=1, dashboard_address=None) as client,
+        joblib.parallel_config(backend="dask"),
+    ):
+        model = learner(heart)
+        assert client.run_on_scheduler(lambda dask_scheduler: dask_scheduler.n_tasks) > 0
+    np.testing.assert_array_equal(probabilities(model, heart), probabilities(learner(heart), heart))
