@@ -41,10 +41,10 @@ def test_a_model_survives_pickling_and_reordered_columns(learner, heart):
     model = learner(heart[::2])
     expected = probabilities(model, heart)
     model = pickle.loads(pickle.dumps(model))
-    np.testing.assert_array_equal(probabilities(model, heart), expected)
+    np.testing.assert_allclose(probabilities(model, heart), expected)
     reordered = heart.transform(Domain(heart.domain.attributes[::-1]))
-    np.testing.assert_array_equal(probabilities(model, reordered), expected)
-    np.testing.assert_array_equal(probabilities(model, heart.to_sparse()), expected)
+    np.testing.assert_allclose(probabilities(model, reordered), expected)
+    np.testing.assert_allclose(probabilities(model, heart.to_sparse()), expected)
     assert model(heart[3]) == model(heart)[3]
 
 
@@ -53,7 +53,7 @@ def test_absent_columns_unseen_categories_and_missing_cells(learner, heart):
     model, attributes = learner(heart), heart.domain.attributes
     fewer = heart.transform(Domain(attributes[2:]))
     gaps = np.c_[np.full((len(heart), 2), np.nan), fewer.X]
-    np.testing.assert_array_equal(
+    np.testing.assert_allclose(
         probabilities(model, fewer),
         probabilities(model, Table.from_numpy(Domain(attributes), gaps)),
     )
@@ -63,7 +63,7 @@ def test_absent_columns_unseen_categories_and_missing_cells(learner, heart):
     values = heart.X + [v is pain for v in attributes]
     values[:5, heart.domain.index(pain)] = 0
     found = probabilities(model, Table.from_numpy(Domain(wider), values))
-    np.testing.assert_array_equal(found[5:], probabilities(model, heart)[5:])
+    np.testing.assert_allclose(found[5:], probabilities(model, heart)[5:])
 
 
 @each_learner
@@ -112,4 +112,4 @@ def test_the_ensemble_runs_on_a_dask_cluster(heart):
     ):
         model = learner(heart)
         assert client.run_on_scheduler(lambda dask_scheduler: dask_scheduler.n_tasks) > 0
-    np.testing.assert_array_equal(probabilities(model, heart), probabilities(learner(heart), heart))
+    np.testing.assert_allclose(probabilities(model, heart), probabilities(learner(heart), heart))

@@ -35,7 +35,6 @@ def summary(reduct: "Reduct", n_attributes: int) -> str:
         return f"No reduct: even all {counted(n_attributes, 'attribute')} tell no classes apart."
     return (
         f"{size} of {counted(n_attributes, 'attribute')} keep{'s' * (size == 1)} "
-        f"{percent(max(reduct.value, 0) / reduct.full_value)} of the full table's power to "
-        "tell the "
-        f"classes apart; {_STOPS[reduct.stop_reason]}."
+        f"{percent(max(reduct.value, 0) / reduct.full_value)} of the full table's power to tell "
+        f"the classes apart; {_STOPS[reduct.stop_reason]}."
     )

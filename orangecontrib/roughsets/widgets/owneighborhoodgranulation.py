@@ -180,9 +180,8 @@ class OWNeighborhoodGranulation(RoughWidget):
         regions, granulation = result.regions, self.form.granulation(self.radii)
         others = np.nanmedian(regions.neighbors) - 1
         self.headline.setText(
-            f"With all attributes, {percent(regions.dependency)} of the rows certainly belong "
-            "to their "
-            f"class (the positive region). A typical row has {counted(others, 'other row')} "
+            f"With all attributes, {percent(regions.dependency)} of the rows certainly belong to "
+            f"their class (the positive region). A typical row has {counted(others, 'other row')} "
             "like it."
         )
         doubts = rows_without_decision(result.table)

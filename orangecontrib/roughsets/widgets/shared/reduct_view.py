@@ -132,9 +132,8 @@ def _held_out(reduct: Reduct, check: Check, learner: str) -> str:
     priced = check.reduct.cost is not None
     text = (
         f"{'Cost per row' if priced else 'Accuracy (balanced)'} of {learner} in {check.folds} "
-        "folds: "
-        f"{show(check.reduct)} with a reduct, {show(check.all_attributes)} with all attributes, "
-        f"{show(check.guessing)} by "
+        f"folds: {show(check.reduct)} with a reduct, {show(check.all_attributes)} with all "
+        f"attributes, {show(check.guessing)} by "
         f"{'treating all rows alike' if priced else 'guessing the largest class'}."
     )
     lacking = [
