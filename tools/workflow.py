@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from types import TracebackType
-from typing import Any
+from typing import Any, Self
 
 import Orange.widgets.utils.webview  # noqa: F401  (WebEngine must load before the application)
 from AnyQt.QtCore import QEvent
@@ -14,7 +14,9 @@ from AnyQt.QtWidgets import QApplication
 from Orange.canvas.config import Config
 from orangecanvas.registry import WidgetRegistry
 from orangecanvas.scheme import SchemeNode
-from orangecanvas.scheme.readwrite import PickleFallback
+from orangecanvas.scheme.readwrite import PickleFallback, scheme_to_ows_stream
+from orangecanvas.utils import name_lookup
+from orangewidget.utils.filedialogs import RecentPath
 
 APPLICATION = QApplication.instance() or QApplication(["roughsets"])
 
@@ -48,7 +50,7 @@ class Workflow:
         self._escaped: list[BaseException] = []
         self._file = file
 
-    def __enter__(self) -> "Workflow":
+    def __enter__(self) -> Self:
         self._hook, sys.excepthook = (
             sys.excepthook,
             lambda _, error, __: self._escaped.append(error),
@@ -66,6 +68,8 @@ class Workflow:
     def __exit__(
         self, kind: type | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
+        for node in self.scheme.nodes:  # or their settings would be the next workflow's defaults
+            self.scheme.widget_for_node(node).saveSettings = lambda: None
         self.scheme.clear()
         APPLICATION.sendEvent(self.scheme, QEvent(QEvent.Close))
         APPLICATION.sendPostedEvents(None, QEvent.DeferredDelete)
@@ -81,8 +85,28 @@ class Workflow:
 
     def add(self, name: str, title: str = "", /, **settings: Any) -> Any:
         """Add the widget of that name with some saved settings, and return it."""
-        self.scheme.new_node(description(name), title or name, properties=settings)
+        described = description(name)
+        settings["__version__"] = name_lookup(described.qualified_name).settings_version
+        self.scheme.new_node(described, title or name, properties=settings)
         return self[title or name]
+
+    def add_file(self, file: str | Path) -> Any:
+        """Add a File widget with a path, or with the name of a table that Orange ships."""
+        shipped = RecentPath("", "sample-datasets", f"{file}.tab")
+        path = shipped if isinstance(file, str) else RecentPath(str(file), None, None)
+        return self.add("File", recent_paths=[path])
+
+    def save(self, file: Path) -> None:
+        """Save without anything of this machine, and without what the canvas would ask about."""
+        self.scheme.sync_node_properties()
+        for node in self.scheme.nodes:
+            kept = {k: v for k, v in node.properties.items() if k != "savedWidgetGeometry"}
+            if node.description.name == "File":
+                path = RecentPath("", "sample-datasets", kept["recent_paths"][0].relpath)
+                kept = {"recent_paths": [path], "__version__": kept["__version__"]}
+            node.properties = kept
+        with file.open("wb") as stream:
+            scheme_to_ows_stream(self.scheme, stream, True, PickleFallback.RESTRICTED)
 
     def link(self, source: str, output: str, sink: str, input_: str = "") -> None:
         first, second = self.node(source), self.node(sink)

@@ -76,7 +76,9 @@ def _run(options: argparse.Namespace) -> None:
     for step in reduct.steps:
         print(f"{step.value:7.3f}  {step.name}")
     shares = reduct._details.profile.positive
-    print("Told apart with certainty:", ", ".join(f"{k} {percent(v)}" for k, v in shares.items()))
+    print(
+        "Told apart with certainty:", ", ".join(f"{percent(v)} of '{k}'" for k, v in shares.items())
+    )
     if output:
         _write(select(data, reduct.names), output)
         print(f"Wrote {output}")

@@ -72,10 +72,10 @@ def conflicts_table(table: Table, health: Health) -> Table | None:
 
 
 def describe_health(table: Table, health: Health) -> str:
-    sizes = [f"{name} {size:,.0f}" for name, size in health.class_sizes.items()]
+    sizes = [f"{size:,.0f} “{name}”" for name, size in health.class_sizes.items()]
     conflicts = len(health.conflict_rows)
     lines = [
-        f"Classes: {', '.join(sizes[:10])}{', …' * (len(sizes) > 10)}",
+        f"Rows: {', '.join(sizes[:10])}{', …' * (len(sizes) > 10)}",
         *rows_without_decision(table),
         f"Consistent rows: {percent(health.consistent)}"
         + (
@@ -141,7 +141,7 @@ class OWDecisionTable(RoughWidget):
         gui.checkBox(box, self, "merge_case", "Ignore upper and lower case", callback=self.refresh)
         gui.spin(
             box, self, "decision_bins", 2, 50,
-            label="Cut a numeric decision into", posttext="ranges",
+            label="Cut a numeric decision, parts:",
             checked="cut_decision", callback=self.refresh, checkCallback=self.refresh,
         )  # fmt: skip
         self.health = paragraph(gui.vBox(self.controlArea, "Health"))

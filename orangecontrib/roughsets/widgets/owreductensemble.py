@@ -20,7 +20,7 @@ from .shared.granulation_form import InheritedGranulation
 from .shared.grid import Grid, GridView, Mark, membership
 from .shared.learner_widget import LearnerWidget
 from .shared.recipe import Section
-from .shared.reducer_form import InheritedReducer, describe_section
+from .shared.reducer_form import InheritedReducer, describe_section, describe_three_way
 from .shared.search_widget import ALREADY_REDUCED
 from .shared.side_tables import reducts_table, side_table
 from .shared.views import BLUE, paragraph
@@ -104,12 +104,8 @@ class OWReductEnsemble(LearnerWidget):
 
     def _three_way(self, reducer: Section) -> Section:
         upstream = self.upstream.three_way
-        described = upstream and f"rejecting up to {upstream['reject_below']:g} of the best gain"
-        section = (
-            upstream
-            if self.three_way_box.inherits(described or None) and upstream
-            else self.three_way
-        )
+        inherited = self.three_way_box.inherits(describe_three_way(upstream) if upstream else None)
+        section = upstream if inherited and upstream else self.three_way
         if section["three_way"] and reducer["measure"]._own_search:
             self.Warning.fallback(
                 "This measure has no three-way search, so its own search is used."

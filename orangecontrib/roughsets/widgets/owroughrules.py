@@ -26,7 +26,8 @@ class OWRoughRules(PreprocessedLearnerWidget):
     priority = 80
     keywords = "rough rules, lem2, mlem2, rule induction"
 
-    class Outputs(PreprocessedLearnerWidget.Outputs):
+    class Outputs:
+        learner = Output("Learner", Learner, default=True, dynamic=False)
         model = Output("Model", RoughRulesModel, dynamic=False)  # CN2 Rule Viewer asks for the type
         rules = Output("Rules", Table, explicit=True, dynamic=False)
 

@@ -19,7 +19,7 @@ from .shared.form import Form, boxed
 from .shared.granulation_form import InheritedGranulation
 from .shared.grid import GridView
 from .shared.recipe import Recipe
-from .shared.reducer_form import InheritedReducer
+from .shared.reducer_form import InheritedReducer, describe_three_way
 from .shared.reduct_view import Found
 from .shared.rounds import LEGEND, Rounds
 from .shared.search_widget import SearchWidget, find
@@ -165,10 +165,7 @@ class OWThreeWayAccelerator(SearchWidget):
         self.compare_button.setEnabled(True)
 
     def send_report(self) -> None:
-        self.report_facts(
-            "Three-way search",
-            [("Reject up to", f"{self.three_way['reject_below']:g} of the best gain")],
-        )
+        self.report_facts("", [("Three-way search", describe_three_way(self.three_way))])
         super().send_report()
         self.report_text(self.savings.text())
         if not self.comparison.isHidden():

@@ -149,7 +149,7 @@ class OWThreeWayDecisions(RoughWidget):
         for threshold in set(self.form.losses.thresholds):
             style = {"position": 0.95, "color": self.palette().text().color()}
             self.plot.marker(threshold, width=2, label=percent(threshold), labelOpts=style)
-        self.plot.setRange(xRange=(0, 1), yRange=(0, 1.1 * floor.max()), padding=0.01)
+        self.plot.setRange(xRange=(0, 1), yRange=(0, 1.1 * floor.max()), padding=0.03)
 
     def send_nothing(self) -> None:
         self.Outputs.data.send(None)

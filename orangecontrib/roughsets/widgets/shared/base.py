@@ -44,6 +44,8 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
         self.side_tasks: list[SideTask] = []
         self.headline = paragraph(self.mainArea, bold=True)
         self.mainArea.layout().setSpacing(6)
+        # Left to itself, Qt opens a window at two thirds of the screen, too small on a laptop.
+        self.resize(self.sizeHint().boundedTo(self.screen().availableSize() * 0.92))
 
     def sizeHint(self) -> QSize:
         return QSize(1020, 640)

@@ -6,6 +6,7 @@ from typing import Any
 
 from AnyQt.QtCore import QSignalBlocker, Qt, Signal
 from AnyQt.QtWidgets import (
+    QAbstractSpinBox,
     QCheckBox,
     QComboBox,
     QDoubleSpinBox,
@@ -115,9 +116,9 @@ class Form(QWidget):
             row = self._grid.rowCount()
             self.labels[key] = Paragraph(label)
             self._grid.addWidget(self.labels[key], row, 0)
-            self._grid.addWidget(
-                control, row, 1, Qt.AlignRight if hasattr(control, "value") else Qt.Alignment()
-            )
+            self._grid.addWidget(control, row, 1)
+            if isinstance(control, QAbstractSpinBox):
+                self._grid.setAlignment(control, Qt.AlignRight)
         else:
             self.add(control)
         self.controls[key], self._show[key] = control, show

@@ -9,7 +9,7 @@ from AnyQt.QtCore import QAbstractTableModel, QModelIndex, Qt
 from AnyQt.QtGui import QColor
 from AnyQt.QtWidgets import QHeaderView, QTableView
 
-from .views import tooltip
+from .views import ORANGE, tooltip
 
 _ROOT = QModelIndex()
 
@@ -71,6 +71,8 @@ class GridView(QTableView):
         self._model = _GridModel(self)
         self.setModel(self._model)
         self.setSelectionMode(QTableView.NoSelection)
+        # The usual blue would look like a mark.
+        self.setStyleSheet(f"QTableView::item:selected {{ background: {ORANGE}; color: black }}")
         for header in (self.horizontalHeader(), self.verticalHeader()):
             header.setMinimumSectionSize(2)
             header.setSectionResizeMode(QHeaderView.Fixed)

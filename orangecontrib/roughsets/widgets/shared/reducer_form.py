@@ -156,6 +156,12 @@ def describe_section(section: Section) -> str:
     return ", ".join(str(part) for part in parts if part)
 
 
+def describe_three_way(section: Section) -> str:
+    share = section["reject_below"]
+    gain = f"at most {percent(share)} of the best gain" if share else "no gain"
+    return f"rejecting attributes with {gain}"
+
+
 class InheritedReducer(Inheritable):
     """For a widget with the settings `reducer` and `own_reducer`."""
 

@@ -106,7 +106,7 @@ class ReductView(QWidget):
 def _training(reduct: Reduct) -> str:
     details = reduct._details
     shares = sorted(details.profile.positive.items(), key=lambda item: item[1])
-    named = ", ".join(f"{name} {percent(share)}" for name, share in shares[:_CLASSES_NAMED])
+    named = ", ".join(f"{percent(share)} of “{name}”" for name, share in shares[:_CLASSES_NAMED])
     more = ", and more of the other classes" if len(shares) > _CLASSES_NAMED else ""
     lines = [
         f"Training rows told apart (the positive region): {named}{more}. "
