@@ -9,7 +9,6 @@ from statistics import fmean
 import numpy as np
 from Orange.classification import CN2Learner, RandomForestLearner, SklTreeLearner
 from Orange.data import Domain, Table
-from Orange.preprocess import Discretize, EqualFreq
 from Orange.preprocess.score import InfoGain, ReliefF
 
 from orangecontrib import roughsets as rs
@@ -39,12 +38,6 @@ def ensemble(tables: Tables) -> None:
 def ranked(table: Table, scores: np.ndarray, size: int) -> list[str]:
     order = np.argsort(-np.nan_to_num(scores, nan=-np.inf), kind="stable")
     return [table.domain[column].name for column in order[:size]]
-
-
-def information_gains(table: Table) -> np.ndarray:
-    """As the Rank widget scores: numeric attributes in four ranges of equal frequency."""
-    binned, score = Discretize(EqualFreq(4), remove_const=False)(table), InfoGain()
-    return np.array([score.score_data(binned, variable) for variable in binned.domain.attributes])
 
 
 def relief_scores(table: Table) -> np.ndarray:
@@ -77,7 +70,7 @@ def tuning(tables: Tables) -> None:
         for train, test in folds(table, FOLDS):
             exact, tuned = (rs.RoughReducer(tune=tune).find(train).names for tune in (False, True))
             size = len(tuned)
-            ranks = information_gains(train), relief_scores(train)
+            ranks = InfoGain()(train), relief_scores(train)
             sets = (
                 None,
                 exact,

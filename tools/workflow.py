@@ -68,14 +68,17 @@ class Workflow:
     def __exit__(
         self, kind: type | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
+        self.close()
+        sys.excepthook = self._hook
+        if self._escaped:
+            raise self._escaped[0]
+
+    def close(self) -> None:
         for node in self.scheme.nodes:  # or their settings would be the next workflow's defaults
             self.scheme.widget_for_node(node).saveSettings = lambda: None
         self.scheme.clear()
         APPLICATION.sendEvent(self.scheme, QEvent(QEvent.Close))
         APPLICATION.sendPostedEvents(None, QEvent.DeferredDelete)
-        sys.excepthook = self._hook
-        if self._escaped:
-            raise self._escaped[0]
 
     def __getitem__(self, title: str) -> Any:
         return self.scheme.widget_for_node(self.node(title))

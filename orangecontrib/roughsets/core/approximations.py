@@ -98,8 +98,9 @@ def regions(
 class RadiusCurve:
     radii: np.ndarray
     positive: np.ndarray  #: the share of the rows in the positive region
-    crowd: np.ndarray  #: the median share of the other rows that are a row's neighbors
-    sample_size: int | None  #: None if all rows were used
+    crowd: np.ndarray  #: the median size of a neighborhood, in rows of average weight
+    n_rows: int
+    is_sample: bool
 
 
 def radius_curve(
@@ -125,6 +126,6 @@ def radius_curve(
         space = place(scaled, values, labels, weights, len(system.classes))
         own, foes = start_engine(space, Request(), workers).own_and_foes(range(n_columns))
         positive[i] = np.average(own >= (beta - SHARE_SLACK) * (own + foes), weights=weights)
-        crowd[i] = np.median((own + foes - weights) / (weights.sum() - weights))
+        crowd[i] = 1 + np.median(own + foes - weights) / weights.mean()
         workers.advance((i + 1) / len(radii))
-    return RadiusCurve(radii, positive, crowd, size if size < n_rows else None)
+    return RadiusCurve(radii, positive, crowd, size, size < n_rows)

@@ -1,6 +1,6 @@
 """A reduction with everything that is reported about it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from .counting.workers import Progress, Workers, part
@@ -84,7 +84,9 @@ def reduce(
     elif tuning and stop_reason != "no_goal":
         stop_reason = "tuned"
     full, seen = full_value(scorer), profile(scorer, columns)
-    warnings = tuple(doubts(scorer, settings.granulation, columns, seen, full))
+    # Tuning has chosen prediction over certainty, so a class without certain rows is no surprise.
+    judged = replace(seen, positive={}) if tuning else seen
+    warnings = tuple(doubts(scorer, settings.granulation, columns, judged, full))
     workers.advance(1)
     return Reduct(
         names=system.named(columns),

@@ -70,7 +70,10 @@ def check_reduct(
 
     predictions = []  # folds x (lengths, then all attributes)
     for i, ((train, test), names) in enumerate(zip(splits, reducts, strict=True)):
-        wanted = [*(names[:length] for length in lengths), system.names]
+        prefixes = (names[:length] for length in lengths)
+        # Some learners mind the order, so all attributes are always given in the table's.
+        wanted = [p if len(p) < len(system.names) else system.names for p in prefixes]
+        wanted.append(system.names)
         fitted: dict[tuple[str, ...], tuple[np.ndarray, np.ndarray]] = {}
         for subset in dict.fromkeys(wanted):
             if progress_callback:

@@ -63,23 +63,21 @@ class RoughRulesModel(RoughModel, cn2._RuleClassifier):
         for i, rule in enumerate(self._rules):
             coverage = rule.support / self._class_weights[rule.label]
             values[i] = rule.support, rule.confidence, coverage, len(rule.conditions)
-            metas[i] = self._text(rule), float(self._class_ids[rule.label])
+            decision, label = self.domain.class_var, self._class_ids[rule.label]
+            text = f"IF {self._premise(rule)} THEN {decision.name} = {decision.values[label]}"
+            metas[i] = text, float(label)
         table = Table.from_numpy(domain, values, metas=metas)
         table.name = "Rules"
         return table
 
-    def _text(self, rule: Rule) -> str:
+    def _premise(self, rule: Rule) -> str:
         columns: dict[int, dict[str, float]] = {}
         for condition in rule.conditions:
             columns.setdefault(condition.column, {})[condition.operator] = condition.value
         parts = [
             _phrase(self.domain.attributes[column], tests) for column, tests in columns.items()
         ]
-        decision = self.domain.class_var
-        return (
-            f"IF {' AND '.join(parts) or 'anything'} "
-            f"THEN {decision.name} = {decision.values[self._class_ids[rule.label]]}"
-        )
+        return " AND ".join(parts) or "anything"
 
     def _for_viewer(self, rule: Rule) -> cn2.Rule:
         selectors = [s for condition in rule.conditions for s in self._selectors(condition)]

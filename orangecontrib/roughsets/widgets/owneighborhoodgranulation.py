@@ -96,8 +96,8 @@ class OWNeighborhoodGranulation(RoughWidget):
         self.form = GranulationForm(self.granulation, full=True)
         box = boxed(self, "Which rows count as alike", self.form)
         self.radii_button = gui.button(box, self, "", self.pick_radii, autoDefault=False)
-        self.presets = QComboBox(placeholderText="Take the settings of a paper…")
-        self.presets.addItems(PRESETS)
+        self.presets = QComboBox()
+        self.presets.addItems(["Take the settings of a paper…", *PRESETS])
         self.presets.textActivated.connect(self.use_preset)
         box.layout().addWidget(self.presets)
         self.precision_form = Form(self.precision, {"beta": 1.0})
@@ -131,8 +131,9 @@ class OWNeighborhoodGranulation(RoughWidget):
         return [variable.name for variable in attributes if variable.is_continuous]
 
     def use_preset(self, name: str) -> None:
-        self.presets.setCurrentIndex(-1)
-        self.form.set(**{**DEFAULTS, **PRESETS[name]})
+        self.presets.setCurrentIndex(0)
+        if name in PRESETS:
+            self.form.set(**{**DEFAULTS, **PRESETS[name]})
 
     def pick_radii(self) -> None:
         editor = Form({}, {"radius": self.granulation["radius"]})
@@ -213,9 +214,9 @@ class OWNeighborhoodGranulation(RoughWidget):
         self.curve = curve
         self.radius_plot.fill(curve, self.granulation["radius"])
         remark = ""
-        if curve and curve.sample_size:
+        if curve and curve.is_sample:
             remark = (
-                f"The curve is from a sample of {curve.sample_size:,} rows, which have fewer "
+                f"The curve is from a sample of {curve.n_rows:,} rows, which have fewer "
                 "neighbors and so look more certain. All other figures are from all rows."
             )
         elif self.data is not None and not self._numeric():

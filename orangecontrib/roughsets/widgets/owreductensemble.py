@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from AnyQt.QtWidgets import QHeaderView
 from Orange.base import Learner
 from Orange.data import Table
 from Orange.widgets import gui
@@ -95,6 +96,7 @@ class OWReductEnsemble(LearnerWidget):
         self.legend = paragraph(self.mainArea, quiet=True)
         self.grid = GridView()
         self.grid.horizontalHeader().hide()
+        self.grid.horizontalHeader().setSectionResizeMode(QHeaderView.Stretch)
         self.mainArea.layout().addWidget(self.grid, 1)
         self.refresh()
 
@@ -168,7 +170,7 @@ class OWReductEnsemble(LearnerWidget):
                 f"Member {column + 1} {'uses' if cells[row, column] else 'lacks'} {names[row]}"
             ),
         )
-        self.grid.fill(grid, min(max(500 // len(reducts), 3), 24))
+        self.grid.fill(grid)
         self.Outputs.model.send(model)
         self.Outputs.reducts.send(reducts_table(reducts, names, cells))
         numbers = {"Reducts": votes, "Share": votes / len(reducts)}

@@ -214,14 +214,14 @@ class OWReductExplorer(RoughWidget):
         self.grid.selectColumn(reducts.index(saved) if saved in reducts else 0)
 
     def _summary(self, found: AllReducts) -> str:
-        meeting = " that meet your choices" * bool(self.wishes)
+        meeting = " that meets your choices" * bool(self.wishes)
         if not found.reducts:
             if found.complete:
                 return "No reduct meets your choices. Require or forbid fewer attributes."
             return "No reduct was found in time. Allow more seconds, or use Rough Reducer."
         shortest, longest = len(found.reducts[0]), len(found.reducts[-1])
         sizes = f"{shortest} to " * (shortest < longest) + counted(longest, "attribute")
-        ending = f"These are all{meeting}." if found.complete else "The search was cut short."
+        ending = f"There is no other{meeting}." if found.complete else "The search was cut short."
         return f"{counted(len(found.reducts), 'reduct')} of {sizes}. {ending}"
 
     def _send_selected(self) -> None:
@@ -229,7 +229,7 @@ class OWReductExplorer(RoughWidget):
             return
         ranges, reduced = self.grid.selectionModel().selection(), None
         names = self.result.found.reducts[ranges[0].left()] if len(ranges) else ()
-        self.selected.setText(f"Selected: {', '.join(names)}" if names else "")
+        self.selected.setText(f"Selected: {listing(names, 12)}" if names else "")
         if names:
             self.selection = list(names)
             made = replace(self.upstream, granulation=self.used, reduced=True)

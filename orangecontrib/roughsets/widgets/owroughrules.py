@@ -16,7 +16,7 @@ from .shared.form import Form, boxed
 from .shared.learner_widget import PreprocessedLearnerWidget
 from .shared.views import RowsView, paragraph
 
-_HEADER = ("Rule", "Support", "Confidence", "Coverage")
+_HEADER = ("If", "Then", "Support", "Confidence", "Coverage")
 
 
 class OWRoughRules(PreprocessedLearnerWidget):
@@ -43,7 +43,7 @@ class OWRoughRules(PreprocessedLearnerWidget):
         )
         boxed(self, "Rules", self.form)
         gui.rubber(self.controlArea)
-        self.view = RowsView()
+        self.view = RowsView(right=(2, 3, 4))
         self.mainArea.layout().addWidget(self.view, 1)
         paragraph(
             self.mainArea,
@@ -67,10 +67,11 @@ class OWRoughRules(PreprocessedLearnerWidget):
 
     def present(self, result: tuple[RoughRulesModel, Table]) -> None:
         model, table = result
+        classes = model.domain.class_var.values
         rows = [
-            (text, f"{support:g}", percent(confidence), percent(coverage))
-            for text, (support, confidence, coverage, _) in zip(
-                table.metas[:, 0], table.X, strict=True
+            (model._premise(rule), classes[int(label)], f"{support:g}", *map(percent, shares))
+            for rule, label, (support, *shares, _) in zip(
+                model._rules, table.metas[:, 1], table.X, strict=True
             )
         ]
         self.view.fill(_HEADER, rows)

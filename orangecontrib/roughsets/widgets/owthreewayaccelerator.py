@@ -10,6 +10,7 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Output
 
+from ..core.checks import listing
 from ..core.counting.workers import Progress, part
 from ..core.settings import Settings
 from ..core.wording import counted, percent
@@ -92,7 +93,7 @@ class OWThreeWayAccelerator(SearchWidget):
 
     @property
     def picture(self) -> Any:
-        return self.view.plot.plotItem if self.tabs.currentWidget() is self.view else self.grid
+        return self.view.plot if self.tabs.currentWidget() is self.view else self.grid
 
     def make_recipe(self) -> Recipe:
         return replace(
@@ -146,7 +147,7 @@ class OWThreeWayAccelerator(SearchWidget):
     def _show_comparison(self, both: list[Found]) -> None:
         named = list(zip(("Three-way", "Plain"), both, strict=True))
         self.comparison.fill(
-            ("Search", "Seconds", "Evaluations", "Attributes", "Power"),
+            ("Search", "Seconds", "Evaluations", "Attributes", "Value"),
             [
                 (
                     name,
@@ -160,7 +161,7 @@ class OWThreeWayAccelerator(SearchWidget):
         )
         self.comparison.show()
         self.compared.setText(
-            "\n".join(f"{name}: {', '.join(f.reduct.names)}" for name, f in named)
+            "\n".join(f"{name}: {listing(f.reduct.names, 12)}" for name, f in named)
         )
         self.compare_button.setEnabled(True)
 

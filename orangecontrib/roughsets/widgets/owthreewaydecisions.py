@@ -57,7 +57,7 @@ class OWThreeWayDecisions(RoughWidget):
         data = Output("Data", Table, default=True, dynamic=False)
         deferred = Output("Deferred", Table, explicit=True, dynamic=False)
 
-    graph_name = "plot.plotItem"
+    graph_name = "plot"
 
     losses: dict[str, Any] = Setting({}, schema_only=True)
 

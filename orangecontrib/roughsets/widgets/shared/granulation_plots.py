@@ -8,6 +8,7 @@ from AnyQt.QtCore import Qt, Signal
 from AnyQt.QtGui import QPalette
 
 from ...core.approximations import RadiusCurve
+from ...core.wording import counted
 from .plots import PERCENT_TICKS, Plot
 from .views import BLUE, GRAY, ORANGE, RED
 
@@ -21,6 +22,8 @@ class RadiusPlot(Plot):
     def __init__(self) -> None:
         super().__init__("Radius (drag the line)")
         self.getAxis("left").setTicks(PERCENT_TICKS)
+        self.showAxis("right")
+        self.getAxis("right").setTicks([[]])
         self.handle: pg.InfiniteLine | None = None
         self.clicked.connect(lambda x, _y: self._choose(x))
 
@@ -30,9 +33,11 @@ class RadiusPlot(Plot):
         if curve is None:
             return
         self.line(curve.radii, curve.positive, BLUE, "Rows in the positive region")
-        self.line(
-            curve.radii, curve.crowd, RED, "Rows in a typical neighborhood", style=Qt.DashLine
-        )
+        heights = np.log(curve.crowd) / np.log(curve.n_rows)
+        self.line(curve.radii, heights, RED, "Typical neighborhood (right)", style=Qt.DashLine)
+        sizes = 10 ** np.arange(len(str(curve.n_rows)))
+        ticks = [(np.log(size) / np.log(curve.n_rows), counted(size, "row")) for size in sizes]
+        self.getAxis("right").setTicks([ticks])
         widest = max(curve.radii[-1], 1.05 * radius)
         self.handle = self.marker(radius, width=3, movable=True, bounds=(0, widest))
         self.handle.setCursor(Qt.SizeHorCursor)

@@ -12,6 +12,8 @@ PERCENT_TICKS = [[(share / 100, f"{share}%") for share in range(0, 101, 25)]]
 
 
 class Plot(PlotWidget):
+    """Give it to Orange to save as a whole: pyqtgraph's export of its `plotItem` fails on SVG."""
+
     clicked = Signal(float, float)
 
     def __init__(self, x_label: str, y_label: str = "") -> None:
@@ -23,12 +25,10 @@ class Plot(PlotWidget):
         self.getAxis("bottom").enableAutoSIPrefix(False)
         if y_label:
             self.setLabel("left", y_label)
-        self.plotItem.setContentsMargins(4, 4, 14, 4)
-        self.key = pg.LegendItem(colCount=3, horSpacing=4, verSpacing=-4)
+        self.key = pg.LegendItem(horSpacing=4, verSpacing=-4)
         self.key.setEnabled(False)  # a click on it would hide a curve
-        self.plotItem.layout.removeItem(self.plotItem.titleLabel)
-        self.plotItem.layout.addItem(self.key, 0, 1, Qt.AlignLeft)
-        self.plotItem.layout.setRowFixedHeight(0, 26)
+        self.key.setParentItem(self.plotItem)
+        self.sigDeviceRangeChanged.connect(self._place_key)
         self.scene().sigMouseClicked.connect(self._on_click)
         self._follow_palette()
 
@@ -44,13 +44,16 @@ class Plot(PlotWidget):
 
     def line(self, x: ArrayLike, y: ArrayLike, color: str, name: str, **style: Any) -> None:
         pen = pg.mkPen(color, width=2, style=style.pop("style", Qt.SolidLine))
-        curve = self.plot(x, y, pen=pen, symbolPen=None, symbolBrush=color, antialias=True, **style)
-        self.key.addItem(curve, name)
+        if "symbol" in style:
+            style |= {"symbolPen": None, "symbolBrush": color}
+        self.key.addItem(self.plot(x, y, pen=pen, antialias=True, **style), name)
+        self._place_key()
 
     def bars(self, color: str, name: str, **geometry: Any) -> None:
         bars = pg.BarGraphItem(brush=color, pen=pg.mkPen(None), **geometry)
         self.addItem(bars)
         self.key.addItem(bars, name)
+        self._place_key()
 
     def marker(self, x: float, **options: Any) -> pg.InfiniteLine:
         pen = pg.mkPen(self.palette().color(QPalette.Text), width=options.pop("width", 1))
@@ -62,6 +65,16 @@ class Plot(PlotWidget):
         if event.type() == QEvent.PaletteChange and "key" in vars(self):
             self._follow_palette()
         super().changeEvent(event)
+
+    def _place_key(self, *_: Any) -> None:
+        """Put the key above the plot, in as many lines as the width needs."""
+        widths = [label.itemRect().width() + 36 for _, label in self.key.items]
+        fitting = (n for n in range(len(widths), 1, -1) if sum(widths[:n]) < self.width() - 12)
+        columns = next(fitting, 1)
+        height = 22 * -(-len(widths) // columns)
+        self.key.setColumnCount(columns)
+        self.key.setGeometry(0, -4, 0, height)
+        self.plotItem.setContentsMargins(4, height + 8, 14, 4)
 
     def _follow_palette(self) -> None:
         self.key.setLabelTextColor(self.palette().color(QPalette.Text))

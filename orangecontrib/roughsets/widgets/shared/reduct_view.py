@@ -39,7 +39,7 @@ class ReductView(QWidget):
         splitter = QSplitter(childrenCollapsible=False)
         splitter.addWidget(self.table)
         splitter.addWidget(self.plot)
-        splitter.setSizes([340, 380])
+        splitter.setSizes([400, 330])
         self.layout().addWidget(splitter, 1)
         self.training, self.doubts = paragraph(self), paragraph(self)
 
@@ -71,7 +71,7 @@ class ReductView(QWidget):
         columns = {
             "Attribute": [step.name for step in steps],
             "Gain": [f"{step.gain:+.1%}" for step in steps],
-            "Power": [f"{step.value:.1%}" for step in steps],
+            "Value": [f"{step.value:.1%}" for step in steps],
         }
         if any(found.missing.values()):
             columns["Missing"] = [percent(found.missing[step.name]) for step in steps]

@@ -68,7 +68,7 @@ class SearchWidget(RoughWidget, openclass=True):
     class Information(RoughWidget.Information):
         reduced = Msg(ALREADY_REDUCED)
 
-    graph_name = "view.plot.plotItem"
+    graph_name = "view.plot"
 
     granulation: dict[str, Any] = Setting({})
     own_granulation: bool = Setting(False)
@@ -152,7 +152,9 @@ class SearchWidget(RoughWidget, openclass=True):
             output.send(None)
 
     def _cut(self, length: int) -> None:
-        if self.result is not None and not self.reducer_form.isHidden():
+        if self.reducer_form.isHidden():
+            self.Warning.fallback("The length comes from upstream. Use own settings to cut it.")
+        elif self.result is not None:
             whole = length >= len(self.result.reduct._details.all_steps)
             shortest = max(len(self.search_settings().keep), 1)
             self.reducer_form.set(max_attributes=0 if whole else max(length, shortest))

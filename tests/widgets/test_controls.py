@@ -1,0 +1,233 @@
+"""What each widget's own controls do."""
+
+import numpy as np
+import pytest
+from AnyQt.QtCore import QPointF, Qt
+from AnyQt.QtTest import QTest
+from Orange.data import Table
+
+import orangecontrib.roughsets as rs
+from orangecontrib.roughsets.widgets.owneighborhoodgranulation import PRESETS
+from orangecontrib.roughsets.widgets.shared.picker import Picker
+from orangecontrib.roughsets.widgets.shared.reducer_form import ENTRIES
+from tests import loans
+
+
+def click(bench, widget, plot, x, y):
+    widget.show()
+    bench.settle()
+    point = plot.mapFromScene(plot.getViewBox().mapViewToScene(QPointF(x, y)))
+    QTest.mouseClick(plot.viewport(), Qt.LeftButton, pos=point)
+    bench.settle()
+
+
+def select(view, text):
+    view.filter.setText(text)
+    view.selectAll()
+
+
+def pick(bench, widget, opener, text, button):
+    opener.click()
+    picker = widget.findChildren(Picker)[-1]
+    select(picker.view, text)
+    picker.buttons[button].click()
+    picker.accept()
+    bench.settle()
+
+
+def test_decision_table_changes_several_columns_and_remembers_them(bench):
+    widget = bench.chain("iris", "Decision Table")
+    select(widget.view, "SEPAL")
+    widget.buttons["ignored"].click()
+    bench.settle()
+    petals = ("petal length", "petal width")
+    assert bench.names("Decision Table", "Data") == petals
+    assert len(bench.output("Decision Table", "Data").domain.metas) == 2
+    bench.feed(Table("zoo"))
+    assert len(bench.names("Decision Table", "Data")) == 16
+    bench.feed(Table("iris"))
+    assert bench.names("Decision Table", "Data") == petals
+
+
+def test_decision_table_mends_with_one_click_and_sends_conflicts(bench, tmp_path):
+    rows = loans.changed("town", lambda i, cell: "*" if i == 3 else cell)
+    file = loans.save(tmp_path / "loans.csv", [*rows, [*rows[0][:-1], "no"]])
+    widget = bench.chain(file, "Decision Table")
+    assert bench.output("Decision Table", "Conflicts").get_column("Row").tolist() == [1, 25]
+    assert "Consistent rows: 92%" in widget.health.text()
+    widget.fix_missing.click()
+    bench.settle()
+    assert np.isnan(bench.output("Decision Table", "Data").X).sum() == 1
+    assert not bench.messages(2)
+
+
+def test_decision_table_names_a_leak(bench, tmp_path):
+    rows = [[*row[:-1], f"letter {row[-1]}", row[-1]] for row in loans.ROWS]
+    file = loans.save(tmp_path / "loans.csv", rows, [*loans.HEADER[:-1], "sent", "granted"])
+    bench.chain(file, "Decision Table")
+    assert "'sent' alone decides" in bench.messages(2)["Decision Table"]
+
+
+def test_decision_table_cuts_a_measured_decision(bench):
+    widget = bench.chain("housing", "Decision Table")
+    assert "is a measurement" in bench.messages(3)["Decision Table"]
+    widget.controls.cut_decision.click()
+    bench.settle()
+    assert len(bench.output("Decision Table", "Data").domain.class_var.values) == 3
+
+
+def test_granulation_follows_its_plots(bench):
+    name = "Neighborhood Granulation"
+    widget = bench.chain("iris", name)
+    click(bench, widget, widget.radius_plot, 0.5, 0.5)
+    assert (radius := widget.granulation["radius"]) == pytest.approx(0.5, abs=0.02)
+    regions = rs.approximate(Table("iris"), granulation=rs.Granulation(radius=radius))
+    data = bench.output(name, "Data")
+    np.testing.assert_array_equal(data.get_column("Region") == 0, regions.positive)
+    np.testing.assert_array_equal(data.get_column("Purity"), regions.purity)
+    lower, upper = regions.lower("Iris-virginica"), regions.upper("Iris-virginica")
+    click(bench, widget, widget.bars, lower.sum() + 2, 2)
+    np.testing.assert_array_equal(bench.output(name, "Selected Data").ids, data.ids[upper & ~lower])
+    assert bench.output(name, "Approximations").X[2, 0] == lower.sum()
+
+
+def test_granulation_presets_and_own_radii_reach_the_reducer(bench):
+    bench.chain("iris", "Neighborhood Granulation", "Rough Reducer")
+    widget, used = bench["Neighborhood Granulation"], set()
+    for preset in PRESETS:
+        widget.presets.textActivated.emit(preset)
+        bench.settle()
+        used.add(bench.output("Rough Reducer", "Preprocessor").granulation.describe())
+    assert len(used) == len(PRESETS)
+    pick(bench, widget, widget.radii_button, "petal w", "Set")
+    assert bench.output("Rough Reducer", "Preprocessor").granulation.radii == {"petal width": 0.1}
+
+
+def test_reducer_offers_every_measure(bench):
+    widget, heart = bench.chain("heart_disease", "Rough Reducer"), Table("heart_disease")
+    measures = set()
+    for key in ENTRIES:
+        bench.change(widget.reducer_form, measure=key)
+        measures.add(measure := bench.output("Rough Reducer", "Preprocessor").measure)
+        assert bench.names("Rough Reducer") == rs.RoughReducer(measure=measure).find(heart).names
+        assert widget.check.verdict == widget.view.verdict.text()
+    assert len(measures) == 6
+    assert "Training cost per row" in widget.view.training.text()
+    assert not widget.reducer_form.controls["per_class"].isEnabled()
+
+
+def test_clicking_the_curve_cuts_the_reduct_and_restores_it(bench):
+    widget = bench.chain("zoo", "Rough Reducer")
+    whole = bench.names("Rough Reducer")
+    assert widget.headline.text().startswith("5 of 16 attributes keep 100%")
+    click(bench, widget, widget.view.plot, 2, 0.5)
+    assert bench.names("Rough Reducer") == whole[:2]
+    click(bench, widget, widget.view.plot, 5, 0.5)
+    assert bench.names("Rough Reducer") == whole
+
+
+def test_reducer_keeps_attributes_tunes_and_uses_the_connected_learner(bench):
+    widget = bench.chain("zoo", "Rough Reducer")
+    assert bench.output("Rough Reducer", "Learner").name == "entropy tree on a reduct"
+    pick(bench, widget, widget.keep_button, "domestic", "Keep")
+    assert bench.names("Rough Reducer")[0] == "domestic"
+    bench.add("kNN")
+    bench.link("kNN", "Learner", "Rough Reducer")
+    bench.change(widget.reducer_form, tune=True)
+    assert "held-out training rows" in widget.view.training.text()
+    assert "of kNN in 10 folds" in widget.view.held_out.text()
+
+
+def test_accelerator_draws_the_rounds_and_compares(bench):
+    name = "Three-Way Accelerator"
+    widget = bench.chain("brown-selected", name)
+    bench.change(widget.three_way_form, reject_below=0.5)
+    table = Table("brown-selected")
+    fast = rs.RoughReducer(measure=rs.Dependency(), three_way=True, reject_below=0.5).find(table)
+    plain = rs.RoughReducer(measure=rs.Dependency()).find(table)
+    assert bench.names(name) == fast.names
+    assert len(bench.output(name, "Rounds")) == len(widget.grid.grid.row_names) == 79
+    widget.compare_button.click()
+    bench.settle()
+    evaluations = [row[2] for row in widget.comparison.rows.rows]
+    assert evaluations == [str(fast.evaluations), str(plain.evaluations)]
+
+
+def test_ensemble_counts_votes_and_takes_a_base_learner(bench):
+    widget = bench.chain("zoo", "Reduct Ensemble")
+    bench.add("Naive Bayes")
+    bench.link("Naive Bayes", "Learner", "Reduct Ensemble")
+    bench.change(widget.form, diversity="alpha")
+    reducts = bench.output("Reduct Ensemble", "Model").reducts
+    assert len(reducts) == len(bench.output("Reduct Ensemble", "Reducts")) == 20
+    assert bench.output("Reduct Ensemble", "Learner").base_learner.name == "Naive Bayes"
+    for row in bench.output("Reduct Ensemble", "Attribute Votes"):
+        assert row["Reducts"] == sum(str(row["Attribute"]) in reduct for reduct in reducts)
+
+
+def test_explorer_selects_requires_and_forbids(bench):
+    widget = bench.chain("zoo", "Reduct Explorer")
+    reducts = rs.all_reducts(Table("zoo")).reducts
+    widget.grid.selectColumn(20)
+    assert bench.names("Reduct Explorer") == reducts[20]
+    pick(bench, widget, widget.wish_button, "eggs", "Forbid")
+    pick(bench, widget, widget.wish_button, "hair", "Require")
+    fitting = [reduct for reduct in reducts if "hair" in reduct and "eggs" not in reduct]
+    assert len(bench.output("Reduct Explorer", "Reducts")) == len(fitting) > 0
+    pick(bench, widget, widget.wish_button, "legs", "Forbid")
+    assert "No reduct meets" in widget.headline.text()
+    assert bench.output("Reduct Explorer", "Reduced Data") is None
+
+
+def test_explorer_says_when_the_list_is_cut(bench):
+    widget = bench.chain("zoo", "Reduct Explorer")
+    bench.change(widget.form, limit=5)
+    assert "incomplete" in bench.messages(2)["Reduct Explorer"]
+
+
+def test_the_rule_viewer_shows_the_rules_and_their_rows(bench):
+    bench.chain("heart_disease", "Rough Rules")
+    viewer = bench.add("CN2 Rule Viewer")
+    bench.link("Rough Rules", "Model", "CN2 Rule Viewer", "Classifier")
+    bench.settle()
+    rules = bench.output("Rough Rules", "Rules")
+    assert viewer.model.rowCount() == len(rules)
+    viewer.grab()
+    viewer.view.selectRow(0)
+    bench.settle()
+    assert len(bench.output("CN2 Rule Viewer", "Selected Data")) == rules[0]["Support"]
+
+
+@pytest.mark.parametrize("name", ["Reduct Ensemble", "Neighborhood Classifier", "Rough Rules"])
+def test_models_work_in_predictions_and_roc_analysis(bench, name):
+    bench.chain("heart_disease", name)
+    bench.add("Predictions")
+    roc = bench.add("ROC Analysis")
+    bench.link("File", "Data", "Predictions")
+    bench.link(name, "Model", "Predictions", "Predictors")
+    bench.link("Predictions", "Evaluation Results", "ROC Analysis")
+    bench.settle()
+    assert not bench.messages(3)
+    assert np.mean(roc.results.predicted == roc.results.actual) > 0.95
+
+
+def test_classifier_says_how_many_rows_have_no_neighbor(bench):
+    widget = bench.chain("iris", "Neighborhood Classifier")
+    assert not bench.messages(2)
+    bench.change(widget.granulation_box.form, radius=0)
+    assert "Most rows have no neighbor" in bench.messages(2)["Neighborhood Classifier"]
+
+
+def test_decisions_follow_the_losses(bench):
+    name = "Three-Way Decisions"
+    widget = bench.chain("heart_disease", name)
+    bench.add("Naive Bayes")
+    bench.link("File", "Data", "Naive Bayes")
+    bench.link("Naive Bayes", "Model", name)
+    bench.change(widget.form, target="1", false_reject=5)
+    expected = rs.three_way_decisions(
+        Table("heart_disease"), widget.model, losses=rs.Losses(false_reject=5), target="1"
+    ).get_column("Decision")
+    np.testing.assert_array_equal(bench.output(name, "Data").get_column("Decision"), expected)
+    assert len(bench.output(name, "Deferred")) == (expected == 2).sum()
+    assert "trained on these rows" in bench.messages(2)[name]

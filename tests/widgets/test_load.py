@@ -1,0 +1,51 @@
+"""Long work must end when it is no longer wanted. Run to its end, each would take many minutes."""
+
+import sys
+import threading
+import traceback
+
+import pytest
+from Orange.data import Table
+
+import orangecontrib.roughsets as rs
+from tests.tables import noise
+from tools.workflow import APPLICATION, wait_until
+
+
+def is_working():
+    """Tell whether any thread is inside the core."""
+    frames = [f for i, f in sys._current_frames().items() if i != threading.get_ident()]
+    files = (frame.f_code.co_filename for top in frames for frame, _ in traceback.walk_stack(top))
+    return any("roughsets" in file and "core" in file for file in files)
+
+
+@pytest.fixture(scope="module")
+def large():
+    return noise(100_000, 50)
+
+
+@pytest.mark.parametrize("ending", ["new input", "deleted", "closed"])
+@pytest.mark.parametrize("name", ["Rough Reducer", "Reduct Ensemble", "Rough Rules"])
+def test_a_long_search_ends(bench, large, name, ending):
+    widget = bench.chain("iris", name)
+    bench.feed(large, wait=False)
+    wait_until(is_working)
+    future = widget.task.future
+    if ending == "new input":
+        bench.feed(None)
+    elif ending == "deleted":
+        bench.scheme.remove_node(bench.node(name))
+    else:
+        bench.close()
+    wait_until(lambda: future.done() and not is_working(), 30)
+    assert future.cancelled() or future.exception() is not None
+
+
+def test_fifty_rapid_changes_leave_the_last(bench):
+    widget = bench.chain("brown-selected", "Rough Reducer")
+    for step in range(50):
+        widget.granulation_box.form.set(radius=0.05 * (step + 1))
+        APPLICATION.processEvents()
+    bench.settle()
+    reducer = rs.RoughReducer(granulation=rs.Granulation(radius=2.5))
+    assert bench.names("Rough Reducer") == reducer.find(Table("brown-selected")).names
