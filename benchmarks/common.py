@@ -16,6 +16,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
+from orangecontrib import roughsets as rs
+
 KNN = KNeighborsClassifier()
 SVM = SVC()
 TREE = DecisionTreeClassifier(criterion="entropy", random_state=0)
@@ -48,9 +50,17 @@ def main(description: str | None, parts: Mapping[str, Callable[[Tables], None]])
     if not tables.names():
         sys.exit(f"There are no such tables in {options.data}. docs/architecture.md lists them.")
     warnings.simplefilter("ignore")
+    _warm_up()
     for part in options.parts:
         print(f"\n## {part}", flush=True)
         parts[part](tables)
+
+
+def _warm_up() -> None:
+    """Compiling would otherwise count towards the first table's time and memory."""
+    for name in ("zoo", "heart_disease", "brown-selected"):
+        for measure in (rs.Hybrid(), rs.Dependency()):
+            rs.RoughReducer(measure=measure).find(Table(name))
 
 
 def folds(table: Table, count: int) -> list[tuple[Table, Table]]:

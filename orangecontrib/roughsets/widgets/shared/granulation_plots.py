@@ -23,6 +23,7 @@ class RadiusPlot(Plot):
         super().__init__("Radius (drag the line)")
         self.getAxis("left").setTicks(PERCENT_TICKS)
         self.showAxis("right")
+        self.getAxis("right").setTextPen(RED)
         self.getAxis("right").setTicks([[]])
         self.handle: pg.InfiniteLine | None = None
         self.clicked.connect(lambda x, _y: self._choose(x))

@@ -1,0 +1,152 @@
+"""Speed beside the peers: warm, from an Orange Table to the pruned reduct, with peak memory."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import tracemalloc
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from Orange.data import Table
+from scipy.stats import gmean
+from sklearn.ensemble import RandomForestClassifier
+
+from orangecontrib import roughsets as rs
+from tests.tables import five_of_fifty, make
+
+from .common import Report, Tables, main, timed
+from .peers import numpy_reduct, scikit_rough
+
+ENTROPY = rs.RoughReducer(measure=rs.Entropy())
+BY_RANGE = rs.RoughReducer(
+    measure=rs.Dependency(), granulation=rs.Granulation(radius=0.15, scale="range")
+)
+MEMORY = {"Peak MB": ".0f", "Allowed MB": ".0f"}
+
+
+def run(reducer: rs.RoughReducer, table: Table) -> tuple[int, float, float, float]:
+    """Return the size, the warm seconds, and the megabytes allocated at the peak and allowed."""
+    tracemalloc.start()
+    reducer.find(table)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    reduct, seconds = timed(reducer.find, table, runs=5)
+    return len(reduct.names), seconds, peak / 1e6, 3 * table.X.nbytes / 1e6 + 200
+
+
+def _against(peer: str) -> Report:
+    columns = {f"{peer}, size": ".0f", "Our size": ".0f", f"{peer}, s": ".3f", "Ours, s": ".4f"}
+    return Report("Table", columns | {"Times faster": ".1f"} | MEMORY)
+
+
+def categorical(tables: Tables) -> None:
+    cases = {n: tables.load(n) for n in tables.names(["mushroom", "chess-kr-vs-kp", "connect-4"])}
+    cases["100,000 x 50"] = five_of_fifty(100_000)
+    cases["100,000 x 50, 5% flipped"] = five_of_fifty(100_000, 0.05)
+    report = _against("scikit-rough")
+    for name, table in cases.items():
+        (their_size, theirs), (size, ours, *memory) = scikit_rough(table), run(ENTROPY, table)
+        report.add(name, [their_size, size, theirs, ours, theirs / ours, *memory])
+    report.summarize("Geometric mean", gmean)
+
+
+def numeric(tables: Tables) -> None:
+    report = _against("NumPy")
+    for name in tables.names(["waveform", "satimage"]):
+        table = tables.load(name)
+        for title, reducer, units, alpha in (
+            ("Dependency", BY_RANGE, 0.15 * np.ptp(table.X, axis=0), 1),
+            ("default", rs.RoughReducer(), table.X.std(axis=0), 0.5),
+        ):
+            found, theirs = timed(numpy_reduct, table, units, alpha)
+            size, ours, *memory = run(reducer, table)
+            report.add(f"{name}, {title}", [len(found), size, theirs, ours, theirs / ours, *memory])
+
+
+def forest(tables: Tables) -> None:
+    columns = {"Rows": ",.0f", "Attributes": ",.0f", "Reduct": ".0f", "Forest, s": ".2f"}
+    report = Report("Table", columns | {"Ours, s": ".4f", "Ours / forest": ".2f"} | MEMORY)
+    for name in tables.names():
+        table = tables.load(name)
+        peer = RandomForestClassifier(100, n_jobs=1, random_state=0)
+        _, theirs = timed(peer.fit, np.nan_to_num(table.X), table.Y, runs=2)
+        size, ours, *memory = run(rs.RoughReducer(), table)
+        report.add(name, [*table.X.shape, size, theirs, ours, ours / theirs, *memory])
+    report.summarize("Geometric mean", gmean)
+
+
+def _numbers(n_rows: int, n_columns: int) -> Table:
+    values = np.random.default_rng(0).random((n_rows, n_columns))
+    return make(values, values[:, :5].sum(axis=1) > 2.5)
+
+
+def scaling(_tables: Tables) -> None:
+    dependency = rs.RoughReducer(measure=rs.Dependency())
+    cases: dict[str, tuple[rs.RoughReducer, Callable[[int], Table], int]] = {
+        "Categorical, rows": (ENTROPY, five_of_fifty, 100_000),
+        "The same, 5% flipped": (ENTROPY, partial(five_of_fifty, flipped=0.05), 100_000),
+        "200 rows, columns": (rs.RoughReducer(), partial(_numbers, 200), 2_000),
+        "Dependency, range 0.15, rows": (BY_RANGE, partial(_numbers, n_columns=50), 10_000),
+        "Dependency, std 1, rows": (dependency, partial(_numbers, n_columns=50), 10_000),
+    }
+    columns = {"From": ",.0f", "Seconds": ".3f", "At ten times that": ".3f", "Ratio": ".1f"}
+    report = Report("What grows", columns | MEMORY)
+    for name, (reducer, build, size) in cases.items():
+        (_, small, *_), (_, large, *memory) = (run(reducer, build(n)) for n in (size, 10 * size))
+        report.add(name, [size, small, large, large / small, *memory])
+
+
+def cores(tables: Tables) -> None:
+    report = Report("Table", {"One core, s": ".2f", "Two, s": ".2f", "Times faster": ".2f"})
+    for name in tables.names(["letter"]):
+        one, two = (run(rs.RoughReducer(n_jobs=n), tables.load(name))[1] for n in (1, 2))
+        report.add(name, [one, two, one / two])
+
+
+_START = """
+import resource, time, warnings
+from Orange.data import Table
+from orangecontrib.roughsets import RoughReducer
+warnings.simplefilter("ignore")
+table, peak = Table("heart_disease"), lambda: resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+before, began = peak(), time.perf_counter()
+RoughReducer().find(table)
+print(time.perf_counter() - began, (peak() - before) / 1000)
+"""
+
+
+def start(_tables: Tables) -> None:
+    report = Report("First reduction", {"Seconds": ".1f", "The process grows by, MB": ".0f"})
+    with tempfile.TemporaryDirectory() as cache:
+        for name in ("After installing", "In a later start"):
+            # The shell keeps the child from inheriting this process's peak.
+            command = ["sh", "-c", '"$0" -c "$1"; true', sys.executable, _START]
+            printed = subprocess.check_output(command, env={**os.environ, "NUMBA_CACHE_DIR": cache})
+            report.add(name, list(map(float, printed.split())))
+
+
+def reducts(tables: Tables) -> None:
+    report = Report("All reducts of", {"Found": ",.0f", "Complete": ".0f", "Seconds": ".3f"})
+    rs.all_reducts(Table("zoo"))
+    for name in tables.names(["lymphography", "mushroom", "chess-kr-vs-kp", "splice", "colon"]):
+        search = partial(rs.all_reducts, granulation=rs.Granulation(metric="chebyshev"))
+        found, seconds = timed(search, tables.load(name), runs=3)
+        report.add(name, [len(found.reducts), found.complete, seconds])
+
+
+def tuning(tables: Tables) -> None:
+    report = Report("Table", {"Plain, s": ".4f", "Tuned, s": ".3f", "Ratio": ".1f"})
+    for name in tables.names():
+        table = tables.load(name)
+        plain, tuned = (
+            timed(rs.RoughReducer(tune=t).find, table, runs=3)[1] for t in (False, True)
+        )
+        report.add(name, [plain, tuned, tuned / plain])
+    report.summarize("Geometric mean", gmean)
+
+
+if __name__ == "__main__":
+    parts = categorical, numeric, forest, scaling, cores, start, reducts, tuning
+    main(__doc__, {part.__name__: part for part in parts})
