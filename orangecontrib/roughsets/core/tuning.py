@@ -26,10 +26,13 @@ SAMPLE, SAMPLE_OF_BLOCKS = 3_000, 24_000
 PAIRS = 3_000_000
 #: ...but to no fewer than this.
 HELD_OUT = 1_200
-VOTERS = 7
+VOTERS = 5
 LONGEST = 60
 #: A result is about as good as the best within this many standard errors of their difference.
 ABOUT = 0.25
+#: Few held-out rows cannot show what a weak attribute adds, so a list of n attributes starts
+#: this many standard errors / n behind. With many rows that comes to nothing.
+DOUBT_OF_SHORT = 6
 
 
 @dataclass(frozen=True)
@@ -103,12 +106,13 @@ def _importance(
 def _choose(losses: np.ndarray, weights: np.ndarray, shortest: int) -> tuple[int, int, str]:
     """Return the shortest option and length that is about as good as the best, and why."""
     means = losses @ weights
+    centered = losses - means[..., None]
+    error = np.sqrt((centered**2 @ weights**2).mean())
+    means += DOUBT_OF_SHORT * error / np.arange(1, means.shape[1] + 1)
     means[:, : shortest - 1] = np.inf
     best_length, best_option = np.unravel_index(means.T.argmin(), means.T.shape)
     behind = means - means[best_option, best_length]
-    differences = (
-        losses - losses[best_option, best_length] - np.nan_to_num(behind, posinf=0)[..., None]
-    )
+    differences = centered - centered[best_option, best_length]
     good = behind <= ABOUT * np.sqrt(differences**2 @ weights**2) + 1e-12
     length = int(good.any(axis=0).argmax())
     option = int(np.where(good[:, length], means[:, length], np.inf).argmin())
