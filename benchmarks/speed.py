@@ -101,7 +101,10 @@ def scaling(_tables: Tables) -> None:
 def cores(tables: Tables) -> None:
     report = Report("Table", {"One core, s": ".2f", "Two, s": ".2f", "Times faster": ".2f"})
     for name in tables.names(["letter"]):
-        one, two = (run(rs.RoughReducer(n_jobs=n), tables.load(name))[1] for n in (1, 2))
+        table = tables.load(name)
+        # In turns, so that a slow minute of a shared machine hits both.
+        turns = [[timed(rs.RoughReducer(n_jobs=n).find, table)[1] for n in (1, 2)] for _ in range(7)]
+        one, two = np.median(turns, axis=0)
         report.add(name, [one, two, one / two])
 
 
