@@ -78,6 +78,11 @@ def timed(work: Callable[..., Any], *arguments: Any, runs: int = 1) -> tuple[Any
     return result, min(times)
 
 
+def in_turns(works: Sequence[Callable[[], Any]], runs: int = 7) -> np.ndarray:
+    """Return median seconds. Taking turns, all suffer alike from a slow moment of the machine."""
+    return np.asarray(np.median([[timed(work)[1] for work in works] for _ in range(runs)], axis=0))
+
+
 def encoded(train: Table, test: Table, names: Iterable[str] | None) -> list[np.ndarray]:
     """Return both as numbers: categories one-hot, the others standardized with gaps at the mean."""
     domain, parts = train.domain, []

@@ -1,6 +1,8 @@
 """Reruns the protocols of the four papers, reducing inside the folds."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -12,7 +14,19 @@ from orangecontrib.roughsets.core.reduction import Reduct
 from orangecontrib.roughsets.scripting.reducer import entropy_tree
 from orangecontrib.roughsets.scripting.tables import select
 
-from .common import KNN, SVM, TREE, Report, Tables, accuracies, accuracy, folds, main, timed
+from .common import (
+    KNN,
+    SVM,
+    TREE,
+    Report,
+    Tables,
+    accuracies,
+    accuracy,
+    folds,
+    in_turns,
+    main,
+    timed,
+)
 
 NUMERIC = (
     "diabetic-retinopathy", "glass", "ionosphere", "liver-bupa", "musk1", "segment", "sonar",
@@ -139,19 +153,21 @@ def rejecting(tables: Tables) -> None:
     """Evaluations and time are relative to the plain search; accuracy is of kNN, SVM and a tree."""
     columns = {"Evaluations": ".2f", "Time": ".2f", "ms": ".0f", "Size": ".1f", "Accuracy": ".1f"}
     report = Report("Table, reject_below", columns)
+    reducers = {"plain": rs.RoughReducer()} | {
+        str(share): rs.RoughReducer(three_way=True, reject_below=share) for share in (0, 0.25, 0.5)
+    }
     for name in tables.names(["madelon", "musk1", "leukemia", "prostate"]):
-        table, plain = tables.load(name), None
-        for share in (None, 0, 0.25, 0.5):
-            search = {"three_way": share is not None, "reject_below": share or 0}
-            rows = [
-                [reduct.evaluations, seconds, 1000 * seconds, len(reduct.names)]
-                + [sum(accuracies([KNN, SVM, TREE], train, test, reduct.names)) / 3]
-                for train, test, reduct, seconds in trials(table, 5, **search)
-            ]
-            means = np.mean(rows, axis=0)
-            plain = means[:2] if plain is None else plain
-            title = f"{name}, {'plain' if share is None else share}"
-            report.add(title, [*means[:2] / plain, *means[2:]])
+        rows = []
+        for train, test in folds(tables.load(name), 5):
+            searches = [partial(reducer.find, train) for reducer in reducers.values()]
+            for search, seconds in zip(searches, in_turns(searches), strict=True):
+                names, evaluations = (reduct := search()).names, reduct.evaluations
+                score = fmean(accuracies([KNN, SVM, TREE], train, test, names))
+                rows.append([evaluations, seconds, 1000 * seconds, len(names), score])
+        means = np.reshape(rows, (5, len(reducers), -1)).mean(axis=0)
+        means[:, :2] /= means[0, :2].copy()
+        for way, row in zip(reducers, means, strict=True):
+            report.add(f"{name}, {way}", row)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from sklearn.ensemble import RandomForestClassifier
 from orangecontrib import roughsets as rs
 from tests.tables import five_of_fifty, make
 
-from .common import Report, Tables, main, timed
+from .common import Report, Tables, in_turns, main, timed
 from .peers import numpy_reduct, scikit_rough
 
 ENTROPY = rs.RoughReducer(measure=rs.Entropy())
@@ -102,9 +102,7 @@ def cores(tables: Tables) -> None:
     report = Report("Table", {"One core, s": ".2f", "Two, s": ".2f", "Times faster": ".2f"})
     for name in tables.names(["letter"]):
         table = tables.load(name)
-        # In turns, so that a slow minute of a shared machine hits both.
-        turns = [[timed(rs.RoughReducer(n_jobs=n).find, table)[1] for n in (1, 2)] for _ in range(7)]
-        one, two = np.median(turns, axis=0)
+        one, two = in_turns([partial(rs.RoughReducer(n_jobs=n).find, table) for n in (1, 2)])
         report.add(name, [one, two, one / two])
 
 
