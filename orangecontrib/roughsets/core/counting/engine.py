@@ -74,7 +74,8 @@ class Engine:
     def own_and_foes(self, columns: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
         """Return per row the weight of its neighbors of its own class, and of the others."""
         space = self.space
-        own, foes = np.empty((2, len(space.labels)))
+        both = np.empty((len(space.labels), 2))
+        own, foes = both.T
 
         def use(rows: np.ndarray, counts: np.ndarray) -> None:
             at = np.arange(len(rows)), space.labels[rows]
@@ -86,7 +87,7 @@ class Engine:
         else:
             with self.workers.turn():
                 blocks = partition.refine(space, self._everyone, columns, keep_pure=True)
-                partition.own_and_foes(*blocks, space.labels, space.weights, own, foes)
+                partition.own_and_foes(*blocks, space.labels, space.weights, space.unweighted, both)
         return own, foes
 
     def clashes(self, columns: Sequence[int], among: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

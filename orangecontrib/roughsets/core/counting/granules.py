@@ -105,7 +105,9 @@ class Blocks(Granules):
 
     def sums(self) -> np.ndarray:
         space, sums = self.job.space, self.job.sums(1)
-        blocks.tally_blocks(*self.partition, space.labels, space.weights, self.job.terms, sums)
+        blocks.tally_blocks(
+            *self.partition, space.labels, space.weights, space.unweighted, self.job.terms, sums
+        )
         return sums
 
     def try_each(self, columns: np.ndarray) -> tuple[np.ndarray, Granules]:

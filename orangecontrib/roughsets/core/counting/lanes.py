@@ -16,7 +16,7 @@ from numba.extending import intrinsic, models, register_model
 WIDTH = 8
 ALL = (1 << WIDTH) - 1
 #: How many rows ahead a loop prefetches.
-AHEAD = 16
+AHEAD = 64
 
 _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
 _ZERO = ir.Constant(_VECTOR, [0.0] * WIDTH)

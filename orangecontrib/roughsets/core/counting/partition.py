@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..space import Space
-from .jit import kernel
+from .jit import inline, kernel
 from .lanes import AHEAD, prefetch
 from .rows import tally_cell
 
@@ -58,15 +58,16 @@ def _refine(
     while len(slots) and n_blocks:
         side = 1 - side
         new, new_bounds = rows[side], bounds[side]
-        joined, n_values = 1, sizes[slots[0]]
+        joined, n_values, low, high = 1, sizes[slots[0]], slots[0], slots[0]
         while joined < len(slots) and n_values * sizes[slots[joined]] <= _JOINT_VALUES:
             n_values *= sizes[slots[joined]]
+            low, high = min(low, slots[joined]), max(high, slots[joined])
             joined += 1
         for i in range(n_values):
             size[i] = 0
         n_rows = old_bounds[n_blocks]
         for i in range(n_rows):
-            prefetch(codes, old[min(i + AHEAD, n_rows - 1)] * codes.shape[1] + slots[0])
+            fetch_ahead(old, i, n_rows, codes, low, high)
             cells, joint = codes[old[i]], 0
             for j in range(joined):
                 slot = np.uintp(slots[j])
@@ -108,20 +109,44 @@ def tally_blocks(
     bounds: np.ndarray,
     labels: np.ndarray,
     weights: np.ndarray,
+    unweighted: bool,
     terms: np.ndarray,
     sums: np.ndarray,
 ) -> None:
     """Add the blocks as they are."""
     for block in range(len(bounds) - 1):
-        end, total, own = bounds[block + 1], 0.0, 0.0
-        for i in range(bounds[block], end):
-            total += weights[rows[i]]
-        for i in range(bounds[block], end):
-            own += weights[rows[i]]
-            label = np.intp(labels[rows[i]])
-            if i + 1 == end or labels[rows[i + 1]] != label:
-                tally_cell(sums, label, np.intp(0), own, total, terms)
-                own = 0.0
+        start, end = bounds[block], bounds[block + 1]
+        total = _weight(rows, weights, unweighted, start, end)
+        while start < end:
+            stop = end_of_class(rows, labels, start, end)
+            own = _weight(rows, weights, unweighted, start, stop)
+            tally_cell(sums, np.intp(labels[rows[start]]), np.intp(0), own, total, terms)
+            start = stop
+
+
+@inline
+def _weight(rows: np.ndarray, weights: np.ndarray, unweighted: bool, start: int, end: int) -> float:
+    total = float(end - start) if unweighted else 0.0
+    for i in range(start, start if unweighted else end):
+        total += weights[rows[i]]
+    return total
+
+
+@inline
+def fetch_ahead(rows: np.ndarray, i: int, end: int, codes: np.ndarray, low: int, high: int) -> None:
+    """Ask for the cells of a coming row. They may lie in two cache lines."""
+    at = rows[np.uintp(min(i + AHEAD, end - 1))] * codes.shape[1]
+    prefetch(codes, at + low)
+    prefetch(codes, at + high)
+
+
+@inline
+def end_of_class(rows: np.ndarray, labels: np.ndarray, start: int, end: int) -> int:
+    label = labels[rows[start]]
+    while start + 1 < end:
+        middle = (start + end) >> 1
+        start, end = (middle, end) if labels[rows[middle]] == label else (start, middle)
+    return end
 
 
 def runs(space: Space, partition: Partition) -> np.ndarray:
@@ -149,17 +174,16 @@ def own_and_foes(
     bounds: np.ndarray,
     labels: np.ndarray,
     weights: np.ndarray,
-    own: np.ndarray,
-    foes: np.ndarray,
+    unweighted: bool,
+    counts: np.ndarray,
 ) -> None:
     """Fill in, per row, the weight in its block of its own class and of the others."""
     for block in range(len(bounds) - 1):
-        first, end, total, same = bounds[block], bounds[block + 1], 0.0, 0.0
-        for i in range(first, end):
-            total += weights[rows[i]]
-        for i in range(first, end):
-            same += weights[rows[i]]
-            if i + 1 == end or labels[rows[i + 1]] != labels[rows[i]]:
-                for j in range(first, i + 1):
-                    own[rows[j]], foes[rows[j]] = same, total - same
-                first, same = i + 1, 0.0
+        start, end = bounds[block], bounds[block + 1]
+        total = _weight(rows, weights, unweighted, start, end)
+        while start < end:
+            stop = end_of_class(rows, labels, start, end)
+            own = _weight(rows, weights, unweighted, start, stop)
+            for row in rows[start:stop]:
+                counts[row, 0], counts[row, 1] = own, total - own
+            start = stop

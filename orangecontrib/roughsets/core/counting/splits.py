@@ -4,8 +4,8 @@ import numpy as np
 
 from ..space import Space
 from .jit import inline, kernel
-from .lanes import AHEAD, WIDTH, add_one_hot, prefetch
-from .partition import Partition
+from .lanes import WIDTH, add_one_hot
+from .partition import Partition, end_of_class, fetch_ahead
 from .rows import tally_cell
 
 _HISTOGRAM_CELLS = 1 << 21
@@ -66,7 +66,7 @@ def _tally_splits(
             continue
         n_present = 0
         while start < end:
-            stop = _end_of_class(rows, labels, start, end)
+            stop = end_of_class(rows, labels, start, end)
             present[n_present], cells = labels[rows[start]], histogram[n_present]
             n_present += 1
             while start < stop:
@@ -80,7 +80,7 @@ def _tally_splits(
                             word >>= 8
                 else:
                     for i in range(start, until):
-                        _fetch_ahead(rows, i, codes, first, last)
+                        fetch_ahead(rows, i, len(rows), codes, first, last)
                         values, weight = codes[rows[i]], 1.0 if unweighted else weights[rows[i]]
                         for at in range(len(slots)):
                             cells[offsets[at] + np.uintp(values[slots[at]])] += weight
@@ -99,22 +99,6 @@ def _tally_splits(
 
 
 @inline
-def _end_of_class(rows: np.ndarray, labels: np.ndarray, start: int, end: int) -> int:
-    label = labels[rows[start]]
-    while start + 1 < end:
-        middle = (start + end) >> 1
-        start, end = (middle, end) if labels[rows[middle]] == label else (start, middle)
-    return end
-
-
-@inline
-def _fetch_ahead(rows: np.ndarray, i: int, codes: np.ndarray, first: int, last: int) -> None:
-    at = rows[np.uintp(min(i + AHEAD, len(rows) - 1))] * codes.shape[1]
-    prefetch(codes, at + first)
-    prefetch(codes, at + last)
-
-
-@inline
 def _count_packed(
     rows: np.ndarray,
     start: int,
@@ -129,7 +113,7 @@ def _count_packed(
     for slot in range(first, (last | 7) + 1):
         words[np.uintp(slot)] = 0
     for i in range(start, end):
-        _fetch_ahead(rows, i, codes, first, last)
+        fetch_ahead(rows, i, len(rows), codes, first, last)
         at = rows[np.uintp(i)] * codes.shape[1]
         for slot in range(first, last + 1, WIDTH):
             add_one_hot(words, slot, codes, at + slot)
