@@ -60,9 +60,10 @@ def first_reduct(lesson: Lesson) -> None:
     lesson.score(3.4, 1.7, "File", "Naive Bayes", "Rough Reducer")
     lesson.note(0, -0.2, "303 patients, 13 columns. Open File to use a table of your own.", 1.1)
     lesson.note(
-        1.2, -0.7,
+        1.2, -0.8,
         "1. Open Rough Reducer. It lists a reduct: columns that tell the classes apart as well "
-        "as all of them. Tick “Best for prediction” for a shorter list.", 2.2,
+        "as all of them. Then tick “Best for prediction” for a shorter list that does better "
+        "on unseen rows.", 2.2,
     )  # fmt: skip
     lesson.note(3.9, 0.2, "2. The table with only those columns.")
     lesson.note(
@@ -120,7 +121,7 @@ def measures(lesson: Lesson) -> None:
         "also values rows that are nearly certain, and Discernibility counts pairs told apart.",
         2.6,
     )  # fmt: skip
-    lesson.note(3.9, 2.2, "One line for each measure, in the order from the top.")
+    lesson.note(3.9, 2.2, "One line for each measure.")
 
 
 def evaluation(lesson: Lesson) -> None:
@@ -146,8 +147,8 @@ def evaluation(lesson: Lesson) -> None:
     lesson.note(0, 1.8, "40 rows, 79 columns and shuffled classes: there is nothing to find.", 1.8)
     lesson.note(
         4.8, -0.3,
-        "The columns were chosen with all rows in view, the test rows too. The AUC is well above "
-        "0.5, which is guessing.", 1.3,
+        "The columns were chosen with all rows in view, the test rows too. The AUC is above "
+        "0.5, though there is nothing to find.", 1.3,
     )  # fmt: skip
     lesson.note(
         4.8, 1.7, "The Learner output reduces inside each fold. The AUC tells the truth.", 1.3

@@ -128,7 +128,7 @@ def test_clicking_the_curve_cuts_the_reduct_and_restores_it(bench):
 
 def test_reducer_keeps_attributes_tunes_and_uses_the_connected_learner(bench):
     widget = bench.chain("zoo", "Rough Reducer")
-    assert bench.output("Rough Reducer", "Learner").name == "entropy tree on a reduct"
+    assert bench.output("Rough Reducer", "Learner").name == "entropy tree on a reduct (Hybrid)"
     pick(bench, widget, widget.keep_button, "domestic", "Keep")
     assert bench.names("Rough Reducer")[0] == "domestic"
     bench.add("kNN")

@@ -27,7 +27,11 @@ from .shared.search_widget import SearchWidget, find
 from .shared.tasks import SideTask
 from .shared.views import RowsView, paragraph
 
-ADVICE = "ADVICE"
+#: From the figures in docs/papers.md.
+ADVICE = (
+    "0 rejects only what gains nothing, and saves little. On wide tables try 0.25: it saves a "
+    "third to three quarters of the evaluations, for up to two more attributes. 0.5 adds little."
+)
 
 
 def compare(settings: Settings, data: Table, progress: Progress) -> list[Found]:

@@ -26,8 +26,8 @@ from ...scripting.reducer import (
 )
 from ...scripting.tables import select
 from .base import RoughWidget
-from .recipe import Recipe, attach
-from .reducer_form import ReducerForm, describe_section
+from .recipe import Recipe, attach, measure_key
+from .reducer_form import ENTRIES, ReducerForm, describe_section
 from .reduct_view import Found, ReductView
 from .side_tables import side_table
 from .tasks import SideTask, Work
@@ -128,9 +128,13 @@ class SearchWidget(RoughWidget, openclass=True):
         return None if self.data is None else partial(find, self.searcher, self.data)
 
     def _send_tools(self) -> None:
-        searcher = self.searcher
+        searcher, learner = self.searcher, None
+        if searcher:
+            learner = ReducedLearner(self._base_learner(), searcher)
+            measure = ENTRIES[measure_key(searcher.measure)].name
+            learner.name += f" ({measure}{', three-way' * searcher.three_way})"
         self.Outputs.preprocessor.send(searcher)
-        self.Outputs.learner.send(searcher and ReducedLearner(self._base_learner(), searcher))
+        self.Outputs.learner.send(learner)
 
     def _base_learner(self) -> Learner:
         return entropy_tree() if self.learner is None else self.learner

@@ -1,0 +1,43 @@
+"""Opens the first example workflow in Orange or, with no screen, executes it and prints results."""
+
+import os
+import subprocess
+import sys
+import warnings
+from pathlib import Path
+
+TUTORIAL = Path(__file__).parent.parent / "tutorials" / "roughsets-1-first-reduct.ows"
+
+
+def has_screen() -> bool:
+    if os.environ.get("QT_QPA_PLATFORM") == "offscreen":
+        return False
+    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
+
+
+def print_results() -> None:
+    import tools.headless  # noqa: F401
+
+    # isort: split
+    from Orange.evaluation import AUC, CA
+
+    from .workflow import Workflow
+
+    print(f"There is no screen, so {TUTORIAL.name} runs without one.\n", flush=True)
+    warnings.simplefilter("ignore")  # the widgets show those that matter
+    with Workflow(TUTORIAL) as workflow:
+        reducer = workflow["Rough Reducer"]
+        print(reducer.headline.text())
+        for step in reducer.result.reduct.steps:
+            print(f"{step.value:7.3f}  {step.name}")
+        print(*reducer.result.reduct.warnings, reducer.check.verdict, sep="\n")
+        print("\nTest and Score, reducing inside each fold:")
+        results = workflow.output("Test and Score", "Evaluation Results")
+        for scores in zip(CA(results), AUC(results), results.learner_names, strict=True):
+            print("  accuracy {:.3f}  AUC {:.3f}  {}".format(*scores))
+
+
+if __name__ == "__main__":
+    if has_screen():
+        sys.exit(subprocess.call([sys.executable, "-m", "Orange.canvas", "--no-welcome", TUTORIAL]))
+    print_results()
