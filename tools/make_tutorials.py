@@ -106,7 +106,7 @@ def whole_chain(lesson: Lesson) -> None:
 def measures(lesson: Lesson) -> None:
     """Comparing measures
 
-    A measure says what “as well as all columns” means. Each finds a somewhat different reduct.
+    A measure says what “as well as all columns” means. Measures may choose different columns.
     """
     names = "Dependency", "Entropy", "Discernibility"
     lesson.start("heart_disease", 0, 1)

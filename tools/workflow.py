@@ -1,7 +1,9 @@
 """Builds, saves and executes Orange workflows without the canvas's window."""
 
 import sys
+import threading
 import time
+import traceback
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -40,6 +42,13 @@ def wait_until(done: Callable[[], object], seconds: float = 180) -> None:
             raise TimeoutError(f"Still waiting after {seconds} seconds.")
         APPLICATION.processEvents()
         time.sleep(0.003)
+
+
+def is_working() -> bool:
+    """Tell whether any thread is inside the core."""
+    frames = [f for i, f in sys._current_frames().items() if i != threading.get_ident()]
+    files = (frame.f_code.co_filename for top in frames for frame, _ in traceback.walk_stack(top))
+    return any("roughsets" in file and "core" in file for file in files)
 
 
 class Workflow:

@@ -101,15 +101,22 @@ def test_any_classifier_can_be_the_base(base):
     assert np.mean(model(iris[1::2]) == iris.Y[1::2]) > 0.85
 
 
-def test_the_ensemble_runs_on_a_dask_cluster(heart):
+def test_the_ensemble_and_tuning_run_on_a_dask_cluster(heart):
     import joblib
     from distributed import Client
 
-    learner = rs.ReductEnsembleLearner(n_members=20)
+    def tasks_done(client):
+        return list(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
+
+    learner, reducer = rs.ReductEnsembleLearner(n_members=60), rs.RoughReducer(tune=True)
     with (
         Client(n_workers=2, threads_per_worker=1, dashboard_address=None) as client,
         joblib.parallel_config(backend="dask"),
     ):
         model = learner(heart)
-        assert client.run_on_scheduler(lambda dask_scheduler: dask_scheduler.n_tasks) > 0
+        fitted = tasks_done(client)
+        tuned = reducer.find(heart)
+        assert sum(tasks_done(client)) > sum(fitted)
+    assert len(fitted) == 2 and min(fitted) > 0
+    assert tuned == reducer.find(heart)
     np.testing.assert_allclose(probabilities(model, heart), probabilities(learner(heart), heart))

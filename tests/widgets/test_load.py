@@ -1,22 +1,12 @@
 """Long work must end when it is no longer wanted. Run to its end, each would take many minutes."""
 
-import sys
-import threading
-import traceback
 
 import pytest
 from Orange.data import Table
 
 import orangecontrib.roughsets as rs
 from tests.tables import noise
-from tools.workflow import APPLICATION, wait_until
-
-
-def is_working():
-    """Tell whether any thread is inside the core."""
-    frames = [f for i, f in sys._current_frames().items() if i != threading.get_ident()]
-    files = (frame.f_code.co_filename for top in frames for frame, _ in traceback.walk_stack(top))
-    return any("roughsets" in file and "core" in file for file in files)
+from tools.workflow import APPLICATION, is_working, wait_until
 
 
 @pytest.fixture(scope="module")
