@@ -65,9 +65,9 @@ def first_reduct(lesson: Lesson) -> None:
         "as all of them. Then tick “Best for prediction” for a shorter list that does better "
         "on unseen rows.", 2.2,
     )  # fmt: skip
-    lesson.note(3.9, 0.2, "2. The table with only those columns.")
+    lesson.note(4.05, 0.3, "2. The table with only those columns.")
     lesson.note(
-        3.9, 1.4,
+        4.05, 1.6,
         "3. Naive Bayes with all columns and on a reduct. The reduct is found anew in each fold, "
         "so the score is honest.",
     )  # fmt: skip
@@ -95,7 +95,7 @@ def whole_chain(lesson: Lesson) -> None:
         lesson.note(x - 0.05, -0.55, note, 0.9)
     lesson.chain("File", *titles)
     lesson.put("Tree", 4, 2.2)
-    lesson.score(5.6, 1.5, "Decision Table", "Tree", "Reduct Ensemble")
+    lesson.score(5.4, 1.7, "Decision Table", "Tree", "Reduct Ensemble")
     lesson.note(
         0.5, 1.7,
         "Test and Score gets the whole table and an unfitted learner, so that nothing is learnt "
@@ -109,19 +109,19 @@ def measures(lesson: Lesson) -> None:
     A measure says what “as well as all columns” means. Measures may choose different columns.
     """
     names = "Dependency", "Entropy", "Discernibility"
-    lesson.start("heart_disease", 0, 1)
+    lesson.start("heart_disease", 0, 2.8)
     for y, name in enumerate(names):
         reducer = {"measure": name.lower(), "max_attributes": 4}
         lesson.put("Rough Reducer", 1.7, y - 0.2, name, reducer=reducer)
         lesson.chain("File", name)
-    lesson.score(3.4, 2.5, "File", *names)
+    lesson.score(3.4, 2.8, "File", *names)
     lesson.note(
         2.3, -0.6,
         "Each reducer may keep four columns. Dependency counts rows that are certain, Entropy "
         "also values rows that are nearly certain, and Discernibility counts pairs told apart.",
         2.6,
     )  # fmt: skip
-    lesson.note(3.9, 2.2, "One line for each measure.")
+    lesson.note(4.05, 2.9, "One line for each measure.")
 
 
 def evaluation(lesson: Lesson) -> None:
@@ -146,12 +146,12 @@ def evaluation(lesson: Lesson) -> None:
     lesson.link("Rough Reducer", "Learner", "Right")
     lesson.note(0, 1.8, "40 rows, 79 columns and shuffled classes: there is nothing to find.", 1.8)
     lesson.note(
-        4.8, -0.3,
+        5.0, -0.1,
         "The columns were chosen with all rows in view, the test rows too. The AUC is above "
         "0.5, though there is nothing to find.", 1.3,
     )  # fmt: skip
     lesson.note(
-        4.8, 1.7, "The Learner output reduces inside each fold. The AUC tells the truth.", 1.3
+        5.0, 2, "The Learner output reduces inside each fold. The AUC tells the truth.", 1.3
     )
 
 
@@ -178,8 +178,8 @@ def boundary(lesson: Lesson) -> None:
         "A row is in the boundary if a row of another class lies within the radius. Drag the "
         "radius and watch the boundary grow.", 1.9,
     )  # fmt: skip
-    lesson.note(3.5, 0.1, "Color is the region and shape is the class.")
-    lesson.note(3.5, 1.5, "The rows of the bar that you click in Neighborhood Granulation.")
+    lesson.note(3.65, 0.3, "Color is the region and shape is the class.")
+    lesson.note(3.65, 1.7, "The rows of the bar that you click in Neighborhood Granulation.")
 
 
 def core_and_rules(lesson: Lesson) -> None:
@@ -217,7 +217,7 @@ def cases_for_a_human(lesson: Lesson) -> None:
     lesson.put("Rough Reducer", 2.2, 0.2)
     lesson.put("Logistic Regression", 3.4, 0.2)
     lesson.put(decisions, 4.4, 1, losses=losses)
-    lesson.put("Data Table", 5.5, 1, "For a doctor")
+    lesson.put("Data Table", 5.4, 1, "For a doctor")
     lesson.chain("File", "Data Sampler")
     lesson.link("Data Sampler", "Data Sample", "Rough Reducer", "Data")
     lesson.link("Rough Reducer", "Reduced Data", "Logistic Regression", "Data")
@@ -226,7 +226,7 @@ def cases_for_a_human(lesson: Lesson) -> None:
     lesson.link(decisions, "Deferred", "For a doctor", "Data")
     lesson.note(1.9, -0.45, "The reduct and the model come from 70% of the patients.", 2.2)
     lesson.note(
-        3.4, 1.7,
+        3.2, 1.7,
         "The other 30% get “is 1” (ill), “is not 1” or “defer”. Missing an ill patient costs 5, a "
         "false alarm 2, and asking a doctor 0.5. Change these to move the thresholds.", 2.6,
     )  # fmt: skip
@@ -257,7 +257,7 @@ def wide_data(lesson: Lesson) -> None:
         "A wide table has many equally good reducts, so do not trust one list too far. The votes "
         "show which columns keep coming back.", 2.3,
     )  # fmt: skip
-    lesson.note(3.6, 2.3, "One tree on one reduct, against the ensemble.", 2)
+    lesson.note(3.6, 2.5, "One tree on one reduct, against the ensemble.", 2)
 
 
 LESSONS: tuple[Callable[[Lesson], None], ...] = (
