@@ -39,8 +39,8 @@ def _read(file: str) -> Table:
         return Table(file)
     except Exception as error:  # Orange's readers raise all kinds
         raise ValueError(
-            f"Orange cannot read {file}: {error}. Check the name, or save the table as .xlsx or "
-            "as UTF-8 .csv with one header line."
+            f"Orange cannot read {file}: {error}. Check the name (.csv, not .CSV), or save the "
+            "table as .xlsx or as UTF-8 .csv with one header line."
         ) from None
 
 

@@ -5,7 +5,14 @@ import pytest
 from Orange.classification import NaiveBayesLearner
 from Orange.data import Table
 
-from orangecontrib.roughsets import RoughReducer, RoughSetWarning, approximate, decision_table
+from orangecontrib.roughsets import (
+    NeighborhoodLearner,
+    RoughReducer,
+    RoughRulesLearner,
+    RoughSetWarning,
+    approximate,
+    decision_table,
+)
 from tests import loans
 from tests.tables import make
 
@@ -125,7 +132,7 @@ def test_an_unknown_column_is_named():
         ("integer-codes", {}, ""),
         ("row-numbers", {}, "identifier"),
         ("chinese-bom", {}, "identifier"),
-        ("decision-1-2-3", {}, "The 3 numbers"),
+        ("decision-1-2-3", {}, "taken as classes"),
         ("unknown-decision", {}, "2 rows have no decision"),
         ("star-for-missing", {}, "'*' in 'region'"),
         ("letter-case", {"merge_case": True}, ""),
@@ -144,3 +151,49 @@ def test_samples_with_a_fault(reference):
     for name in ("title-row", "no-header"):
         with pytest.raises(ValueError, match="CSV File Import"):
             decision_table(Table(str(reference.sample(name))))
+
+
+def test_a_separator_at_the_end_of_each_line_adds_no_condition(tmp_path):
+    table, _ = prepared(loans.read(tmp_path, newline=",\n"))
+    assert [v.name for v in table.domain.variables] == loans.HEADER
+
+
+def test_a_refusal_says_that_the_decision_was_guessed(tmp_path):
+    raw = loans.read(tmp_path, [[*row, "seen"] for row in loans.ROWS], [*loans.HEADER, "remark"])
+    with pytest.raises(ValueError, match="last column, 'remark'.*one class"):
+        decision_table(raw)
+
+
+@pytest.mark.parametrize("form", ["{}/03/2024", "2024/03/{}", "{}.03.2024", "{} Mar 2024"])
+def test_dates_that_became_text_are_named(tmp_path, form):
+    rows = loans.changed("town", lambda i, _: form.format(i + 1))
+    assert "The dates in 'town' were read as text" in prepared(loans.read(tmp_path, rows))[1]
+
+
+def test_a_text_column_is_named_and_can_be_used(tmp_path):
+    raw = loans.read(tmp_path, loans.changed("town", lambda i, _: f"town {i}"))
+    assert "'town' as free text" in prepared(raw)[1]
+    assert "the last column that can serve, 'granted'" in prepared(raw)[1]
+    table, _ = prepared(raw, categorical=["town"])
+    assert len(table.domain.attributes[-1].values) == 24
+    assert table.domain.class_var.name == "granted"
+
+
+@pytest.mark.parametrize("mark", [-999, [-999], ["-999"], ["-999.0"]])
+def test_a_number_as_a_missing_mark_may_be_written_in_any_way(tmp_path, mark):
+    rows = [[-999 if i < 3 else i % 7 + 0.5, -999 if i > 17 else i % 2] for i in range(20)]
+    table, _ = prepared(loans.read(tmp_path, rows, ["rate", "ok"]), missing=mark)
+    assert table.domain.class_var.values == ("0", "1")
+    assert (np.isnan(table.X).sum(), np.isnan(table.Y).sum()) == (3, 2)
+
+
+@pytest.mark.parametrize("learner", [NeighborhoodLearner(), RoughRulesLearner()])
+def test_a_new_category_of_a_converted_column_is_no_missing_cell(tmp_path, learner):
+    new = loans.read(tmp_path, [["z", "no"], ["a", "no"]] * 3, ["code", "ok"])
+    found = []
+    for mark in "*?":
+        rows = [["a", "no"], ["b", "no"]] * 8 + [[mark, "yes"]] * 4
+        model = learner(prepared(loans.read(tmp_path, rows, ["code", "ok"]), missing="*")[0])
+        found.append(model(new, model.Probs))
+    np.testing.assert_allclose(*found)
+    assert found[0][0, 1] < 0.5

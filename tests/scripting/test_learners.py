@@ -1,12 +1,16 @@
 import pickle
+import traceback
 
 import numpy as np
 import pytest
+from Orange import modelling
 from Orange.classification import KNNLearner, NaiveBayesLearner, TreeLearner
 from Orange.data import DiscreteVariable, Domain, Table
 from Orange.evaluation import AUC, CA, CrossValidation
 
 import orangecontrib.roughsets as rs
+from orangecontrib.roughsets.scripting.reducer import entropy_tree
+from tests.tables import make
 
 LEARNERS = {
     "reduced": rs.ReducedLearner(NaiveBayesLearner()),
@@ -120,3 +124,26 @@ def test_the_ensemble_and_tuning_run_on_a_dask_cluster(heart):
     assert len(fitted) == 2 and min(fitted) > 0
     assert tuned == reducer.find(heart)
     np.testing.assert_allclose(probabilities(model, heart), probabilities(learner(heart), heart))
+
+
+def test_one_seed_gives_one_ensemble_of_the_canvas_s_forests(heart):
+    learner = rs.ReductEnsembleLearner(modelling.RandomForestLearner(n_estimators=3), n_members=5)
+    np.testing.assert_array_equal(*(probabilities(learner(heart), heart) for _ in range(2)))
+
+
+def test_columns_without_values_give_the_largest_class():
+    table = make(np.full((12, 2), np.nan), np.arange(12) > 3)
+    for learner in (rs.ReductEnsembleLearner(n_members=5), rs.ReducedLearner(entropy_tree())):
+        assert learner(table)(table).tolist() == [1] * 12
+
+
+@pytest.mark.parametrize("kind", [rs.NeighborhoodLearner, rs.RoughRulesLearner])
+def test_a_reducer_as_preprocessor_can_be_cancelled(heart, kind):
+    def cancel(_done):
+        assert any(frame.name == "reduce" for frame in traceback.extract_stack())
+        raise InterruptedError
+
+    learner = kind(preprocessors=rs.RoughReducer())
+    assert len(learner(heart).domain.attributes) == 10
+    with pytest.raises(InterruptedError):
+        learner(heart, cancel)

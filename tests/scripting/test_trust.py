@@ -99,3 +99,23 @@ def test_each_decision_is_the_cheapest_action():
     assert len(set(expected)) == 3
     with pytest.raises(ValueError, match="target"):
         rs.three_way_decisions(heart, model, target="ill")
+
+
+def test_two_stray_rows_of_a_third_class_do_not_hide_a_lead():
+    table = wdbc()
+    labels = np.r_[2, 2, table.Y[2:]].astype(int)
+    assert GUESSING not in rs.check_reduct(make(table.X[:, [0, 1, 4]], labels)).verdict
+    assert GUESSING in rs.check_reduct(shuffled(make(table.X[:, :3], labels))).verdict
+
+
+def test_the_verdict_names_what_limits_it():
+    assert "12 rows are too few to tell" in rs.check_reduct(noise(12, 3)).verdict
+    iris = Table("iris")
+    assert "weighted" not in rs.check_reduct(iris).verdict
+    weighted = Table.from_numpy(iris.domain, iris.X, iris.Y, W=np.arange(150) % 3 + 1.0)
+    assert "a weighted row is held out whole" in rs.check_reduct(weighted).verdict
+
+
+def test_a_cut_is_not_credited_to_tuning():
+    reducer = rs.RoughReducer(tune=True, max_attributes=3)
+    assert reducer.find(Table("heart_disease")).stop_reason == "max_attributes"

@@ -7,7 +7,9 @@ from AnyQt.QtTest import QTest
 from Orange.data import Table
 
 import orangecontrib.roughsets as rs
+from orangecontrib.roughsets.scripting import tables
 from orangecontrib.roughsets.widgets.owneighborhoodgranulation import PRESETS
+from orangecontrib.roughsets.widgets.shared import recipe
 from orangecontrib.roughsets.widgets.shared.picker import Picker
 from orangecontrib.roughsets.widgets.shared.reducer_form import ENTRIES
 from tests import loans
@@ -231,3 +233,47 @@ def test_decisions_follow_the_losses(bench):
     np.testing.assert_array_equal(bench.output(name, "Data").get_column("Decision"), expected)
     assert len(bench.output(name, "Deferred")) == (expected == 2).sum()
     assert "trained on these rows" in bench.messages(2)[name]
+
+
+def without(table, name):
+    return tables.select(table, (v.name for v in table.domain.attributes if v.name != name))
+
+
+def test_column_choices_outlive_a_column_but_not_the_table(bench):
+    heart, widget = Table("heart_disease"), bench.chain("heart_disease", "Decision Table")
+    widget.roles = {"thal": "decision", "age": "ignored", "gender": "ignored"}
+    widget.missing = "normal"
+    bench.feed(without(heart, "age"))
+    domain = bench.output("Decision Table", "Data").domain
+    assert domain.class_var.values == ("fixed defect", "reversable defect")
+    assert domain["gender"] in domain.metas
+    bench.feed(Table("zoo"))
+    assert (widget.roles, widget.missing) == ({}, "")
+
+
+def test_a_forbidden_attribute_stays_so_when_another_goes(bench):
+    widget = bench.chain("zoo", "Reduct Explorer")
+    widget.set_wishes({"milk": "forbidden", "eggs": "required"})
+    bench.feed(without(Table("zoo"), "eggs"))
+    assert widget.wishes == {"milk": "forbidden"}
+    assert "milk" not in bench.names("Reduct Explorer")
+
+
+def test_kept_attributes_outlive_a_cut_of_a_wide_table(bench):
+    widget, genes = bench.chain("brown-selected", "Rough Reducer"), Table("brown-selected")
+    widget.set_kept(["alpha 0", "diau g"])
+    bench.feed(tables.select(genes, (v.name for v in genes.domain.attributes[:20])))
+    assert widget.keep == ["alpha 0"]
+
+
+def test_selected_rows_carry_the_granulation(bench):
+    widget = bench.chain("iris", "Neighborhood Granulation")
+    bench.change(widget.form, radius=0.5)
+    widget.select(["Iris-setosa", "outside"])
+    assert recipe.read(bench.output(widget.name, "Selected Data"))[0].granulation.radius == 0.5
+
+
+def test_a_weak_table_is_called_so(bench):
+    widget = bench.chain("titanic", "Rough Reducer")
+    bench.change(widget.reducer_form, measure="dependency")
+    assert widget.headline.text().endswith("That power is only 1%.")

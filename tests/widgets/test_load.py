@@ -1,6 +1,5 @@
 """Long work must end when it is no longer wanted. Run to its end, each would take many minutes."""
 
-
 import pytest
 from Orange.data import Table
 

@@ -70,10 +70,9 @@ def doubts(
             "unseen rows."
         )
     if left_out := [name for name, share in seen.positive.items() if share == 0]:
-        yield (
-            f"No row of class {checks.listing(left_out)} is told apart with certainty. Allow more "
-            f"attributes if you limited them. {_finer(system, granulation)}"
-        )
+        is_whole = scorer.reaches(scorer.value(columns), full_value)
+        remedy = _finer(system, granulation) if is_whole else "Allow more attributes."
+        yield f"No row of class {checks.listing(left_out)} is told apart with certainty. {remedy}"
     largest = system.class_weights.max() / system.weights.sum()
     if beta <= largest + 1e-12:
         yield (

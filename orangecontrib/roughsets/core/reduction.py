@@ -79,7 +79,7 @@ def reduce(
         steps.append(Step(name, value, value - (steps[-1].value if steps else 0)))
     columns = path.chosen[: settings.max_attributes]
     stop_reason = path.stop_reason
-    if len(columns) < len(steps):
+    if len(columns) < len(steps) or (tuning and tuning.length == settings.max_attributes):
         stop_reason = "max_attributes"
     elif tuning and stop_reason != "no_goal":
         stop_reason = "tuned"

@@ -13,6 +13,8 @@ from .wording import percent
 SURE = 2.5
 #: A loss of accuracy, or of that share of the trivial cost, that is too small to matter.
 NEGLIGIBLE = 0.02
+#: Fewer rows than this, in all or in a class, say little about whether guessing is beaten.
+FEW_ROWS, FEW_IN_CLASS = 30, 5
 
 
 @dataclass(frozen=True)
@@ -70,10 +72,33 @@ class Judge:
 
     def verdict(self, reduct: Outcome, full: Outcome) -> str:
         """Say in one sentence whether the reduct holds."""
+        verdict = self._compare(reduct, full)
+        if np.ptp(self._natural):
+            verdict = verdict[:-1] + " (a weighted row is held out whole, not copy by copy)."
+        return verdict
+
+    def _beats_guessing(self, outcome: Outcome) -> bool:
+        if self._priced:
+            lead, error = _mean_and_error(self.guessing.cost - outcome.cost, self._natural)
+            return lead > SURE * error
+        sizes = np.bincount(self._labels)
+        common = sizes >= min(FEW_IN_CLASS, np.sort(sizes)[-2])  # a stray class would drown a lead
+        weights, chance = self._balanced * common[self._labels], 1 / common.sum()
+        weights /= weights.sum()
+        error = np.sqrt(chance * (1 - chance) * (weights**2).sum())
+        lead, its_error = _mean_and_error(outcome.right - self.guessing.right, self._natural)
+        return bool(outcome.right @ weights - chance > SURE * error or lead > SURE * its_error)
+
+    def _compare(self, reduct: Outcome, full: Outcome) -> str:
+        beats_guessing = self._beats_guessing(reduct)
+        if not beats_guessing and len(self._labels) < FEW_ROWS:
+            return (
+                f"On unseen rows the reduct predicts no better than guessing could by luck, but "
+                f"{len(self._labels)} rows are too few to tell."
+            )
         ours, theirs, blind = map(self.scores, (reduct, full, self.guessing))
         if self._priced:
-            lead, error = _mean_and_error(self.guessing.cost - reduct.cost, self._natural)
-            if lead <= SURE * error:
+            if not beats_guessing:
                 return (
                     "On unseen rows the reduct decides no better than guessing: it costs "
                     f"{ours.cost:.3g} a row, and treating all rows alike costs {blind.cost:.3g}."
@@ -84,13 +109,11 @@ class Judge:
                 f"it costs {ours.cost:.3g} a row, against {theirs.cost:.3g} with all attributes"
             )
         else:
-            chance = blind.balanced_accuracy
-            error = np.sqrt(chance * (1 - chance) * (self._balanced**2).sum())
-            if ours.balanced_accuracy - chance <= SURE * error:
+            if not beats_guessing:
                 return (
                     "On unseen rows the reduct predicts no better than guessing: its balanced "
                     f"accuracy of {percent(ours.balanced_accuracy)} is within the reach of chance "
-                    f"({percent(chance)})."
+                    f"({percent(blind.balanced_accuracy)})."
                 )
             drop, error, weights = max(
                 (*_mean_and_error(full.right - reduct.right, weights), i)

@@ -37,4 +37,6 @@ def summary(reduct: "Reduct", n_attributes: int) -> str:
         f"{size} of {counted(n_attributes, 'attribute')} keep{'s' * (size == 1)} "
         f"{percent(max(reduct.value, 0) / reduct.full_value)} of the full table's power to tell "
         f"the classes apart; {_STOPS[reduct.stop_reason]}."
+        + f" That power is only {percent(reduct.full_value)}."
+        * (reduct.full_value < 0.5)
     )

@@ -11,7 +11,7 @@ from sklearn.model_selection import StratifiedKFold
 from ..core import checks
 from ..core.counting.workers import Progress, part
 from ..core.verdict import Judge, Outcome, Scores
-from .reducer import RoughReducer, entropy_tree, find_quietly, require_learner, settings_of
+from .reducer import RoughReducer, entropy_tree, find_quietly, fit, require_learner, settings_of
 from .tables import labelled, select, system_of
 
 #: The held-out curve has at most this many points, as each takes a fit in every fold.
@@ -79,7 +79,7 @@ def check_reduct(
             if progress_callback:
                 progress_callback(0.5 + (i + len(fitted) / len(wanted)) * step)
             table = select(data, subset, metas=False)
-            fitted[subset] = learner(table[train])(table[test], Model.ValueProbs)
+            fitted[subset] = fit(learner, table[train])(table[test], Model.ValueProbs)
         predictions.append([fitted[subset] for subset in wanted])
 
     judge = Judge(system, np.concatenate([test for _, test in splits]), measure)

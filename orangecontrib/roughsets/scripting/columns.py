@@ -20,7 +20,13 @@ MISSING_MARKS = frozenset(
 _ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|key|index|uid)$|^id[\W_]|^(no|nr|row|#|number|case)\.?$)|[a-z]I[dD]$|编号|序号"
 )
-_NUMBER_AS_TEXT = re.compile(r"[-+−(]?\s*[$€£¥]?\s*[-+−]?\d[\d\s.,'’]*\s*[$€£¥%]?[-)]?")
+_AS_TEXT = {
+    "dates": re.compile(
+        r"(\d{4}([/.-]\d\d?){2}|(\d\d?[/.-]){2}(\d\d){1,2}"
+        r"|(\d\d?[ -]\w{3,9}|\w{3,9} \d\d?,?)[ -]\d{4})([ T][\d:]+( ?[AP]M)?)?"
+    ),
+    "numbers": re.compile(r"[-+−(]?\s*[$€£¥]?\s*[-+−]?\d[\d\s.,'’]*\s*[$€£¥%]?[-)]?"),
+}
 _REMEDY = "Load the file with CSV File Import, where that can be set, or mend the file."
 
 
@@ -36,6 +42,15 @@ class Column:
     @property
     def name(self) -> str:
         return str(self.variable.name)
+
+    @property
+    def is_unnamed(self) -> bool:
+        return bool(re.fullmatch(r"Feature \d+", self.name))
+
+    @property
+    def is_padding(self) -> bool:
+        """Tell whether it is only a separator at the start or the end of each line."""
+        return self.is_unnamed and not self.distinct
 
     def holds_numbers(self, marks: Collection[str]) -> bool:
         """Tell whether it is numeric, or would be without some marks for missing cells."""
@@ -91,7 +106,7 @@ def misread_header(columns: Sequence[Column]) -> str | None:
             f"or took a title line for the header. {_REMEDY}"
         )
     filled = [column for column in columns if column.distinct]
-    unnamed = [c for c in filled if re.fullmatch(r"Feature \d+", c.name)]
+    unnamed = [c for c in filled if c.is_unnamed]
     if 2 * len(unnamed) >= len(filled) > 0 and all(c.texts for c in filled):
         cells = [texts_of(c.variable, c.cells)[1] for c in unnamed]
         for row in range(min(10, len(cells[0]))):
@@ -141,17 +156,20 @@ def case_variants(columns: Sequence[Column]) -> Iterator[str]:
                 yield f"{listing(same)} in '{column.name}'"
 
 
-def numbers_as_text(columns: Sequence[Column], marks: Collection[str]) -> Iterator[str]:
-    """Yield a sentence on columns of numbers that a few cells or their format turned into text."""
-    found = {}
+def read_as_text(columns: Sequence[Column], marks: Collection[str]) -> Iterator[str]:
+    """Yield sentences on numbers and dates that a few cells or their format turned into text."""
+    found: dict[str, dict[str, str]] = {kind: {} for kind in _AS_TEXT}
     for column in columns:
         texts = [t for t in column.texts if t not in marks and t.casefold() not in MISSING_MARKS]
-        odd = [text for text in texts[:2000] if np.isnan(as_number(text))]
-        alike = sum(bool(_NUMBER_AS_TEXT.fullmatch(text)) for text in texts[:2000])
-        if odd and alike >= max(3, 0.7 * len(texts[:2000])):
-            found[column.name] = odd[0]
-    if found:
-        yield (
-            f"The numbers in {listing(found)} were read as text because of cells such as "
-            f"'{next(iter(found.values()))}'. {_REMEDY}"
-        )
+        texts = texts[:2000]
+        odd = next((text for text in texts if np.isnan(as_number(text))), None)
+        for kind, look in _AS_TEXT.items() if odd else ():
+            if sum(bool(look.fullmatch(text)) for text in texts) >= max(3, 0.7 * len(texts)):
+                found[kind][column.name] = str(odd)
+                break
+    for kind, examples in found.items():
+        if examples:
+            yield (
+                f"The {kind} in {listing(examples)} were read as text because of cells such as "
+                f"'{next(iter(examples.values()))}'. {_REMEDY}"
+            )

@@ -9,6 +9,7 @@ import numpy as np
 from Orange.base import Learner, Model, SklLearner
 from Orange.classification import SklTreeLearner
 from Orange.data import Domain, Table
+from Orange.modelling import Fitter
 
 from ..core import checks, ensemble
 from ..core.counting.workers import Progress, part
@@ -18,7 +19,7 @@ from ..core.system import DecisionSystem
 from ..core.tuning import tune
 from ..core.voting import winners
 from .models import RoughLearner, RoughModel
-from .reducer import RoughReducer, require_learner, settings_of
+from .reducer import RoughReducer, fit, require_learner, settings_of
 from .tables import labelled, levels_of, select, system_of
 
 #: A reduct, the model on it, and how many votes that has.
@@ -136,8 +137,9 @@ def _fit(learner: Learner, data: Table, seed: int, progress: Progress | None) ->
     if progress:
         progress(0)
     learner = deepcopy(learner)
-    if isinstance(learner, SklLearner) and learner.params.get("random_state", 0) is None:
-        learner.params["random_state"] = seed
-    model = learner(data)
+    inner = learner.get_learner(data) if isinstance(learner, Fitter) else learner
+    if isinstance(inner, SklLearner) and inner.params.get("random_state", 0) is None:
+        inner.params["random_state"] = seed
+    model = fit(learner, data)
     model.original_data = None  # or each member would keep a copy of the table
     return model

@@ -9,9 +9,11 @@ from Orange.base import Learner, Model
 from Orange.data import Domain, Table
 from Orange.util import dummy_callback
 
-from ..core.counting.workers import Progress
+from ..core.counting.workers import Progress, part
 from ..core.system import DecisionSystem, dense
-from .tables import decision_of, require_table
+from .recode import unseen_rows
+from .reducer import RoughReducer
+from .tables import decision_of, require_table, select
 
 
 class RoughLearner(Learner):
@@ -27,9 +29,17 @@ class RoughLearner(Learner):
         return None
 
     def __call__(self, data: Table, progress_callback: Progress | None = None) -> Model:
-        # Learner.__call__ keeps its callback from the fit, which then could not be cancelled.
+        # Learner.__call__ keeps its callback from preprocessors and the fit, which then could not
+        # be cancelled.
         require_table(data)
-        model = self._learn(self.preprocess(data), progress_callback)
+        table, progress = data, progress_callback
+        for step in self.active_preprocessors:
+            if type(step) is RoughReducer:
+                table = select(table, step.find(table, part(progress, 0, 0.5)).names)
+                progress = part(progress, 0.5, 1)
+            else:
+                table = step(table)
+        model = self._learn(table, progress)
         model.name, model.original_domain, model.original_data = self.name, data.domain, data
         return model
 
@@ -66,13 +76,9 @@ class RoughModel(Model):
             converted = converted.transform(self.domain)
         values = None
         for column, variable in enumerate(self.domain.attributes):
-            if not (variable.is_discrete and variable in data.domain):
-                continue
-            if (source := data.domain[variable]) is not variable and (
-                unseen := [i for i, v in enumerate(source.values) if v not in variable.values]
-            ):
+            if variable.is_discrete and np.any(unseen := unseen_rows(variable, data)):
                 values = dense(converted.X).copy() if values is None else values
-                values[np.isin(data.get_column(source), unseen), column] = len(variable.values)
+                values[unseen, column] = len(variable.values)
         if values is None:
             return converted
         return Table.from_numpy(Domain(self.domain.attributes), values)

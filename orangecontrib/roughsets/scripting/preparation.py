@@ -13,7 +13,7 @@ from ..core.checks import listing
 from ..core.system import require_class_count, require_rows
 from . import columns as looks
 from .columns import Column
-from .recode import recoded, without_byte_order_mark
+from .recode import as_number, number_text, recoded, without_byte_order_mark
 from .tables import require_table, rows_without_decision, system_of, warn
 
 CONDITION, DECISION, IGNORED = "condition", "decision", "ignored"
@@ -33,6 +33,12 @@ class Choices:
     merge_case: bool = False
     decision_bins: int | None = None
     guess_identifiers: bool = True
+
+    def __post_init__(self) -> None:
+        """Cells are compared as text, so "-999.0" must also stand for "-999"."""
+        numbers = filter(np.isfinite, map(as_number, self.missing))
+        marks = dict.fromkeys([*self.missing, *map(number_text, numbers)])
+        object.__setattr__(self, "missing", tuple(marks))
 
 
 @dataclass(frozen=True)
@@ -62,7 +68,7 @@ def plan(domain: Domain, columns: Sequence[Column], choices: Choices) -> Plan:
         if set(choices.missing).intersection(c.texts) and c.holds_numbers(choices.missing)
         if c.variable.is_string or c.distinct > 3
     }
-    usable = [c for c in columns if c.name not in metas or c.name in mended]
+    usable = [c for c in columns if (c.name not in metas or c.name in mended) and not c.is_padding]
     identifiers = [
         c.name
         for c in usable
@@ -93,9 +99,8 @@ def plan(domain: Domain, columns: Sequence[Column], choices: Choices) -> Plan:
     else:
         roles[decision.name] = DECISION
         if not chosen and decision.name not in targets:
-            guesses.append(
-                f"No target was set, so the last column, '{decision.name}', is the decision."
-            )
+            last = "the last column" + " that can serve" * (decision is not columns[-1])
+            guesses.append(f"No target was set, so {last}, '{decision.name}', is the decision.")
         elif not chosen and len(targets) > 1:
             guesses.append(f"Of the several targets, '{decision.name}' is the decision.")
         if (
@@ -104,14 +109,16 @@ def plan(domain: Domain, columns: Sequence[Column], choices: Choices) -> Plan:
             and not choices.decision_bins
         ):
             kinds[decision.name] = CATEGORICAL
-            guesses.append(
-                f"The {decision.distinct} numbers in '{decision.name}' are taken as classes."
-            )
+            guesses.append(f"The numbers in '{decision.name}' are taken as classes.")
     if identifiers:
         guesses.append(f"Set aside as an identifier: {listing(identifiers)}.")
     texts = [c for c in columns if c.variable.is_string and roles[c.name] == IGNORED]
-    if unused := [c.name for c in texts if not c.is_identifier and c.name not in choices.roles]:
-        guesses.append(f"Orange read {listing(unused)} as free text, which takes no part.")
+    unused = [c for c in texts if c.name not in choices.roles and not (targets and c.is_identifier)]
+    if unused:
+        guesses.append(
+            f"Orange read {listing(c.name for c in unused)} as free text, which takes no part. To "
+            "use it, give it a role in Decision Table."
+        )
 
     used = [c for c in columns if roles[c.name] != IGNORED]
     marks = looks.missing_marks([*used, *texts], choices.missing)
@@ -123,7 +130,7 @@ def plan(domain: Domain, columns: Sequence[Column], choices: Choices) -> Plan:
             for mark, names in marks.items()
         ),
         *([f"Some values differ only in case: {'; '.join(variants[:5])}."] if variants else []),
-        *looks.numbers_as_text([*used, *texts], choices.missing),
+        *looks.read_as_text([*used, *texts], choices.missing),
     ]
     return Plan(roles, kinds, decision, (*guesses,), (*doubts,), (*marks,), bool(variants), refusal)
 
@@ -141,6 +148,16 @@ def carry_out(data: Table, columns: Sequence[Column], planned: Plan, choices: Ch
     require_rows(len(data))
     if planned.refusal or planned.decision is None:
         raise ValueError(planned.refusal)
+    try:
+        table = _converted(data, columns, planned, choices)
+        system_of(table)
+    except ValueError as error:  # a wrong guess or a misread file may be the real cause
+        raise ValueError(" ".join([*planned.guesses[:1], str(error), *planned.doubts])) from None
+    return table
+
+
+def _converted(data: Table, columns: Sequence[Column], planned: Plan, choices: Choices) -> Table:
+    assert planned.decision
 
     def converted(column: Column) -> Variable:
         numeric = planned.kinds[column.name] == NUMERIC
@@ -161,12 +178,7 @@ def carry_out(data: Table, columns: Sequence[Column], planned: Plan, choices: Ch
     if decision.is_continuous:
         metas.append(decision)
         decision = _ranges(data, decision, planned.decision.distinct, choices.decision_bins)
-    table = data.transform(Domain([converted(c) for c in with_role(CONDITION)], decision, metas))
-    try:
-        system_of(table)
-    except ValueError as error:
-        raise ValueError(" ".join([str(error), *planned.doubts])) from None
-    return table
+    return data.transform(Domain([converted(c) for c in with_role(CONDITION)], decision, metas))
 
 
 def _ranges(data: Table, variable: Variable, distinct: int, bins: int | None) -> Variable:
@@ -174,7 +186,8 @@ def _ranges(data: Table, variable: Variable, distinct: int, bins: int | None) ->
     if not bins:
         raise ValueError(
             f"The decision '{variable.name}' is a measurement with {distinct:,} different values. "
-            "Choose another column, or cut it into ranges (in a script, with decision_bins)."
+            "Choose another column, or cut it into ranges: in Decision Table, with decision_bins "
+            "in a script, or with --decision-bins."
         )
     cells = data.transform(Domain([variable])).get_column(0)
     values, counts = np.unique(cells[np.isfinite(cells)], return_counts=True)
@@ -192,7 +205,7 @@ def prepare(
     decision: str | None,
     ignore: Iterable[str] | None,
     categorical: Iterable[str],
-    missing: Iterable[str],
+    missing: Iterable[str | float],
     merge_case: bool,
     decision_bins: int | None,
 ) -> tuple[Table, list[str]]:
@@ -206,10 +219,13 @@ def prepare(
         if name in roles:
             raise ValueError(f"'{name}' is the decision and is also ignored. Choose one.")
         roles[name] = DECISION
+    kinds = dict.fromkeys(checks.names("categorical", categorical), CATEGORICAL)
+    texts = [c.name for c in columns if c.variable.is_string and c.name in kinds]
+    marks = missing if isinstance(missing, Iterable) and not isinstance(missing, str) else [missing]
     choices = Choices(
-        roles=roles,
-        kinds=dict.fromkeys(checks.names("categorical", categorical), CATEGORICAL),
-        missing=checks.names("missing", missing),
+        roles=dict.fromkeys(texts, CONDITION) | roles,
+        kinds=kinds,
+        missing=tuple(map(str, marks)),
         merge_case=checks.flag("merge_case", merge_case),
         decision_bins=None
         if decision_bins is None
@@ -232,7 +248,7 @@ def decision_table(
     decision: str | None = None,
     ignore: Iterable[str] | None = None,
     categorical: Iterable[str] = (),
-    missing: Iterable[str] = (),
+    missing: Iterable[str | float] = (),
     merge_case: bool = False,
     decision_bins: int | None = None,
 ) -> Table:
@@ -240,8 +256,8 @@ def decision_table(
 
     decision: by default the target, or else the last column.
     ignore: columns to carry along as metas. By default, those that look like identifiers.
-    categorical: numeric columns whose numbers are codes.
-    missing: values that mean a missing cell, such as "*" or "-999".
+    categorical: numeric columns whose numbers are codes, and text columns to use as conditions.
+    missing: values that mean a missing cell, such as "*" or -999.
     merge_case: take values that differ only in letter case as one.
     decision_bins: cut a numeric decision into so many ranges with about equally many rows.
 

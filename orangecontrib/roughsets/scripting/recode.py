@@ -22,7 +22,7 @@ def texts_of(variable: Variable, column: np.ndarray) -> tuple[list[str], np.ndar
         return list(index), np.array(rows, int)
     column = column.astype(float)
     known = np.unique(column[~np.isnan(column)])
-    show = variable.str_val if variable.is_time else lambda value: f"{value + 0:.15g}"
+    show = variable.str_val if variable.is_time else number_text
     return [show(value) for value in known], np.where(
         np.isnan(column), -1, known.searchsorted(column)
     )
@@ -36,6 +36,10 @@ def without_byte_order_mark(data: Table) -> Table:
     if not renamed:
         return data
     return data.transform(Domain(*([renamed.get(v, v) for v in part] for part in parts)))
+
+
+def number_text(value: float) -> str:
+    return f"{value + 0:.15g}"
 
 
 def as_number(text: str) -> float:
@@ -59,7 +63,7 @@ class Recode:
 
     InheritEq = True
 
-    def __call__(self, data: Table) -> np.ndarray:
+    def __call__(self, data: Table, unseen: float = np.nan) -> np.ndarray:
         source = self.variable
         if source.compute_value is None:
             if source.name not in data.domain:
@@ -70,13 +74,22 @@ class Recode:
         converted = [
             np.nan if text in self.missing
             else as_number(text) if self.values is None
-            else index.get(self._key(text), np.nan)
+            else index.get(self._key(text), unseen)
             for text in texts
         ]  # fmt: skip
         return dense([*converted, np.nan])[rows]
 
     def _key(self, text: str) -> str:
         return text.casefold() if self.merge_case else text
+
+
+def unseen_rows(variable: DiscreteVariable, data: Table) -> np.ndarray | bool:
+    """Return which rows of a table have a category that a model's variable lacks."""
+    if variable in data.domain:
+        source = data.domain[variable]
+        unseen = [i for i, value in enumerate(source.values) if value not in variable.values]
+        return bool(unseen) and np.isin(data.get_column(source), unseen)
+    return isinstance(variable.compute_value, Recode) and variable.compute_value(data, -1) < 0
 
 
 def recoded(

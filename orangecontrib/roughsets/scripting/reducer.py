@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from dataclasses import fields, replace
 from typing import Any
 
+import numpy as np
 from Orange.base import Learner, Model
-from Orange.classification import SklTreeLearner
+from Orange.classification import MajorityLearner, SklTreeLearner
 from Orange.data import Table
 from Orange.preprocess.preprocess import Preprocess
 
@@ -16,6 +17,7 @@ from ..core.granulation import Granulation
 from ..core.measures import Hybrid, Measure
 from ..core.reduction import Reduct, reduce
 from ..core.settings import Settings
+from ..core.system import dense
 from .tables import labelled, rows_without_decision, select, system_of, warn
 
 
@@ -145,6 +147,11 @@ def entropy_tree() -> Learner:
     return learner
 
 
+def fit(learner: Learner, data: Table) -> Model:
+    """Fit a learner on a reduct. Orange's fail if all its cells are missing; guess then."""
+    return (MajorityLearner() if np.isnan(dense(data.X)).all() else learner)(data)
+
+
 def require_learner(name: str, learner: Any) -> None:
     checks.instance(name, learner, Learner, "Orange.classification.LogisticRegressionLearner()")
 
@@ -175,6 +182,6 @@ class ReducedLearner(Learner):
     def __call__(self, data: Table, progress_callback: Progress | None = None) -> Model:
         reduct = find_quietly(self.reducer, data, part(progress_callback, 0, 0.8))
         warn(reduct.warnings)
-        model = self.learner(labelled(select(data, reduct.names)))
+        model = fit(self.learner, labelled(select(data, reduct.names)))
         model.original_domain, model.original_data, model.name = data.domain, data, self.name
         return model

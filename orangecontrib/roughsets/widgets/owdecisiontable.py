@@ -102,7 +102,7 @@ class OWDecisionTable(RoughWidget):
     class Information(RoughWidget.Information):
         guessed = Msg("{}")
 
-    settingsHandler = ColumnContextHandler("roles", "kinds")
+    settingsHandler = ColumnContextHandler()
     roles: dict[str, str] = ContextSetting({})
     kinds: dict[str, str] = ContextSetting({})
     missing: str = ContextSetting("")

@@ -85,7 +85,7 @@ class OWNeighborhoodGranulation(RoughWidget):
 
     graph_name = "plots"
 
-    settingsHandler = ColumnContextHandler("radii")
+    settingsHandler = ColumnContextHandler()
     radii: dict[str, float] = ContextSetting({})
     granulation: dict[str, Any] = Setting({})
     precision: dict[str, Any] = Setting({})
@@ -178,7 +178,7 @@ class OWNeighborhoodGranulation(RoughWidget):
         )
 
     def present(self, result: Granulated) -> None:
-        regions, granulation = result.regions, self.form.granulation(self.radii)
+        regions = result.regions
         others = np.nanmedian(regions.neighbors) - 1
         self.headline.setText(
             f"With all attributes, {percent(regions.dependency)} of the rows certainly belong to "
@@ -191,9 +191,7 @@ class OWNeighborhoodGranulation(RoughWidget):
                 "No row is certain. Try a smaller radius, more ranges or a lower precision."
             )
         self.show_doubts(doubts)
-        self.Outputs.data.send(
-            attach(result.table, replace(self.upstream, granulation=granulation))
-        )
+        self.Outputs.data.send(self._with_recipe(result.table))
         lower, boundary, outside = result.counts.T
         numbers = {
             "Lower": lower,
@@ -209,6 +207,9 @@ class OWNeighborhoodGranulation(RoughWidget):
         if self.curve is None and self._has_radius():
             self.remark.setText("Drawing the curve…")
             self.tracer.begin(partial(trace, self.data, *self._traced))
+
+    def _with_recipe(self, table: Table) -> Table:
+        return attach(table, replace(self.upstream, granulation=self.form.granulation(self.radii)))
 
     def _show_curve(self, curve: RadiusCurve | None) -> None:
         self.curve = curve
@@ -230,7 +231,9 @@ class OWNeighborhoodGranulation(RoughWidget):
         self.selection = selection
         self.bars.fill(result.classes, result.counts, selection)
         rows = selection and selection[0] in result.classes and rows_in(result.regions, *selection)
-        self.Outputs.selected_data.send(result.table[rows] if np.any(rows) else None)
+        self.Outputs.selected_data.send(
+            self._with_recipe(result.table[rows]) if np.any(rows) else None
+        )
 
     def send_nothing(self) -> None:
         for output in (self.Outputs.data, self.Outputs.selected_data, self.Outputs.approximations):

@@ -80,7 +80,7 @@ class OWReductExplorer(RoughWidget):
 
     graph_name = "grid"
 
-    settingsHandler = ColumnContextHandler("wishes", "selection")
+    settingsHandler = ColumnContextHandler()
     wishes: dict[str, str] = ContextSetting({})
     selection: list[str] = ContextSetting([])
     limits: dict[str, Any] = Setting({})

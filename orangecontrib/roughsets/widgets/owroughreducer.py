@@ -25,7 +25,7 @@ class OWRoughReducer(SearchWidget):
     priority = 30
     keywords = "rough reducer, reduct, feature selection, attribute reduction"
 
-    settingsHandler = ColumnContextHandler("keep")
+    settingsHandler = ColumnContextHandler()
     keep: list[str] = ContextSetting([])
     losses: dict[str, Any] = Setting({}, schema_only=True)
 

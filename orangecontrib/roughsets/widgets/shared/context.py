@@ -1,34 +1,36 @@
 """Saves choices about columns, per table."""
 
 import hashlib
+import zlib
 from typing import Any
 
 from Orange.data import Domain
 from orangewidget.settings import Context, ContextHandler
 
+_SKETCH = 64
+
 
 class ColumnContextHandler(ContextHandler):
-    """For settings that are lists of column names, or dicts by column name.
+    """Choices apply to the table they were made for, also after columns were added or removed.
 
-    Choices apply to the table they were made for, and to any other that has all the columns they
-    name. A digest stands for the table, so that 20,000 names do not end up in the workflow.
+    A widget must ignore choices about columns that it lacks. So that 20,000 names do not end up in
+    the workflow, a table is known by a digest, and by the smallest hashes of its columns' names.
     """
-
-    def __init__(self, *naming: str) -> None:
-        super().__init__()
-        self._naming = naming
 
     def open_context(self, widget: Any, domain: Domain) -> None:
         variables = (*domain.variables, *domain.metas)
         listed = repr([(v.name, v.is_continuous, v.is_discrete) for v in variables])
-        digest = hashlib.sha256(listed.encode()).hexdigest()
-        super().open_context(widget, {variable.name for variable in variables}, digest)
+        hashes = sorted({zlib.crc32(ascii(v.name).encode()) for v in variables})
+        super().open_context(widget, hashes, hashlib.sha256(listed.encode()).hexdigest())
 
-    def new_context(self, _names: set[str], digest: str) -> Context:
-        return Context(digest=digest)
+    def new_context(self, hashes: list[int], digest: str) -> Context:
+        return Context(digest=digest, sketch=hashes[:_SKETCH])
 
-    def match(self, context: Context, names: set[str], digest: str) -> float:
+    def match(self, context: Context, hashes: list[int], digest: str) -> float:
         if context.digest == digest:
             return float(self.PERFECT_MATCH)
-        named = {name for setting in self._naming for name in context.values.get(setting, ())}
-        return 0.5 if named and named <= names else float(self.NO_MATCH)
+        known = context.sketch
+        comparable = hashes if len(known) < _SKETCH else [h for h in hashes if h <= known[-1]]
+        shared = len(set(known).intersection(comparable))
+        is_similar = 3 * shared > 2 * min(len(known), len(comparable))
+        return 0.5 if is_similar else float(self.NO_MATCH)
