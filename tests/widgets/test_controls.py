@@ -245,7 +245,7 @@ def test_column_choices_outlive_a_column_but_not_the_table(bench):
     widget.missing = "normal"
     bench.feed(without(heart, "age"))
     domain = bench.output("Decision Table", "Data").domain
-    assert domain.class_var.values == ("fixed defect", "reversable defect")
+    assert domain.class_var.values == ("reversable defect", "fixed defect")
     assert domain["gender"] in domain.metas
     bench.feed(Table("zoo"))
     assert (widget.roles, widget.missing) == ({}, "")
