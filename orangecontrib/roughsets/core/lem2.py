@@ -15,6 +15,9 @@ from .rules import Condition, Rule
 from .space import granulate
 from .system import DecisionSystem
 
+#: Conditions added between two chances to cancel.
+_STEPS_AT_ONCE = 256
+
 
 def induce(system: DecisionSystem, possible: bool, workers: Workers) -> tuple[Rule, ...]:
     """Cover each class's lower approximation, or its upper one, by rules that match no more."""
@@ -26,7 +29,7 @@ def induce(system: DecisionSystem, possible: bool, workers: Workers) -> tuple[Ru
     engine = start_engine(granulate(system, Granulation(radius=0)), Request(), workers)
     engine.count(range(len(system.names)), use)
     concepts = present if possible else present & (present.sum(axis=1) == 1)[:, None]
-    grower, rules, done = _Grower(system), [], 0
+    grower, rules, done = _Grower(system, workers), [], 0
     with workers.turn():
         for label, concept in enumerate(concepts.T):
             goal, found = concept.copy(), []
@@ -60,19 +63,17 @@ def _without_redundant(found: list[_Found], n_rows: int) -> Iterator[_Found]:
 
 
 class _Grower:
-    def __init__(self, system: DecisionSystem) -> None:
+    def __init__(self, system: DecisionSystem, workers: Workers) -> None:
         self._values = np.asfortranarray(system.values)
         self._weights = system.weights / system.weights.mean()
         self._numeric = system.levels == 0
-        self._distinct = [np.unique(x[~np.isnan(x)]) for x in self._values.T]
-        self._codes = np.array(
-            [
-                known.searchsorted(x)
-                for known, x in zip(self._distinct, self._values.T, strict=True)
-            ],
-            np.int32,
-        )
-        self._orders = self._codes.argsort(axis=1, kind="stable").astype(np.int32)
+        self._workers, self._distinct = workers, []
+        self._codes, self._orders = np.empty((2, *self._values.T.shape), np.int32)
+        for column, x in enumerate(self._values.T):
+            workers.check()
+            self._distinct.append(np.unique(x[~np.isnan(x)]))
+            self._codes[column] = self._distinct[column].searchsorted(x)
+            self._orders[column] = self._codes[column].argsort(kind="stable")
         self._n_known = (~np.isnan(self._values)).sum(axis=0)
         self._offsets = np.cumsum([0, *(len(known) + 1 for known in self._distinct)])
         cells = (self._codes + self._offsets[:-1, None]).ravel()
@@ -84,13 +85,18 @@ class _Grower:
         from .counting import covering
 
         state = np.select([goal, concept], [covering.GOAL, covering.FRIEND], covering.FOE)
-        steps = np.empty((len(goal), 3), np.intp)
-        n_steps = covering.grow_rule(
-            self._codes, self._orders, self._n_known, self._numeric, self._offsets, self._below,
-            self._weights, state.astype(np.uint8), np.zeros((self._offsets[-1], 3)),
-            np.empty((len(self._codes), 2), np.intp), steps, np.empty(2),
-        )  # fmt: skip
-        tightest = {(column, kind): code for column, kind, code in steps[:n_steps].tolist()}
+        state, live = state.astype(np.uint8), np.zeros((self._offsets[-1], 3))
+        covering.start_rule(self._codes, self._offsets, self._weights, state, live)
+        ends = np.column_stack([0 * self._n_known, self._n_known - 1])
+        left = np.array([self._weights[goal].sum(), np.count_nonzero(~concept)])
+        steps, tightest = np.empty((_STEPS_AT_ONCE, 3), np.intp), dict[tuple[int, int], int]()
+        while left[1]:
+            self._workers.check()
+            n_steps = covering.grow_rule(
+                self._codes, self._orders, self._n_known, self._numeric, self._offsets, self._below,
+                self._weights, state, live, ends, left, steps, np.empty(2),
+            )  # fmt: skip
+            tightest |= {(column, kind): code for column, kind, code in steps[:n_steps].tolist()}
         conditions = [
             self._condition(column, covering.OPERATORS[kind], code)
             for (column, kind), code in tightest.items()

@@ -34,13 +34,11 @@ def _cut(
     """
     lost = tied = 0.0
     code, past_foe = -1, foe
-    while 0 <= at < len(order):
+    while 0 <= at < len(order) and lost + tied <= affordable:
         row = order[at]
         if state[row] == GOAL or state[row] == FOE:
             if codes[row] != code:
                 lost, tied, code = lost + tied, 0.0, codes[row]
-                if lost > affordable:
-                    break
                 past_foe = foe
             if state[row] == FOE:
                 foe = True
@@ -50,6 +48,15 @@ def _cut(
                 tied += weights[row]
         at += step
     return np.inf, -1
+
+
+@kernel
+def start_rule(
+    codes: np.ndarray, offsets: np.ndarray, weights: np.ndarray, state: np.ndarray, live: np.ndarray
+) -> None:
+    """Count all rows into `live`, which is zeros: per code, goal weight, foes and goal rows."""
+    for row in range(len(state)):
+        _register(codes, offsets, weights, state, live, row, 1.0)
 
 
 @kernel
@@ -64,26 +71,22 @@ def grow_rule(
     state: np.ndarray,
     live: np.ndarray,
     ends: np.ndarray,
+    left: np.ndarray,
     conditions: np.ndarray,
     best: np.ndarray,
 ) -> int:
-    """Add conditions until no foe is covered, and return how many there are.
+    """Add conditions until no foe is covered or `conditions` is full. Return how many there are.
 
     Only conditions that exclude a foe are tried, as LEM2 would drop any other again.
     offsets: where each attribute's codes start in `below` and `live`.
-    below: per code, the weight of all rows before it. live: zeros, for goal weight and foe counts.
+    below: per code, the weight of all rows before it.
+    ends: per attribute, the part of its order outside which no known goal row or foe is covered.
+    left: the goal's weight and the number of foes that are still covered.
     """
     n_attributes, n_rows = codes.shape
-    goal, foes = 0.0, 0
-    for row in range(n_rows):
-        goal += weights[row] * (state[row] == GOAL)
-        foes += state[row] == FOE
-        _register(codes, offsets, weights, state, live, row, 1.0)
-    for a in range(n_attributes):
-        ends[a, 0], ends[a, 1] = 0, n_known[a] - 1
-
     n_conditions = 0
-    while foes:
+    while left[1] and n_conditions < len(conditions):
+        goal, foes = left[0], left[1]
         best[0], best[1] = -1.0, np.inf
         chosen = conditions[n_conditions]
         for a in range(n_attributes):
@@ -118,18 +121,20 @@ def grow_rule(
         a, kind, code = chosen[0], chosen[1], chosen[2]
         n_conditions += 1
         missing = offsets[a + 1] - 1 - offsets[a]
-        for row in range(n_rows):
+        # A cut with no missing cell left excludes only the rows at one end of the order.
+        cell, at, step = offsets[a] + missing, 0, -1 if kind == AT_MOST else 1
+        at_one_end = kind != EQUAL and live[cell, 1] + live[cell, 2] == 0
+        if at_one_end or kind == AT_MOST:
+            at = ends[a, np.intp(kind == AT_MOST)] if at_one_end else n_rows - 1
+        while 0 <= at < n_rows:
+            row, at = orders[a, at], at + step
             x = codes[a, row]
-            holds = (
-                x == code
-                if kind == EQUAL
-                else x <= code
-                if kind == AT_MOST
-                else code <= x < missing
-            )
-            if state[row] != OUT and not holds:
-                goal -= weights[row] * (state[row] == GOAL)
-                foes -= state[row] == FOE
+            if x == code or (kind != EQUAL and x < missing and (x > code) == (kind == AT_LEAST)):
+                if at_one_end:
+                    break
+            elif state[row] != OUT:
+                left[0] -= weights[row] * (state[row] == GOAL)
+                left[1] -= state[row] == FOE
                 _register(codes, offsets, weights, state, live, row, -1.0)
                 state[row] = OUT
     return n_conditions
