@@ -1,6 +1,10 @@
 """Long work must end when it is no longer wanted. Run to its end, each would take many minutes."""
 
+import threading
+
 import pytest
+from AnyQt.QtCore import QEvent
+from Orange.classification import MajorityLearner
 from Orange.data import Table
 
 import orangecontrib.roughsets as rs
@@ -38,3 +42,24 @@ def test_fifty_rapid_changes_leave_the_last(bench):
     bench.settle()
     reducer = rs.RoughReducer(granulation=rs.Granulation(radius=2.5))
     assert bench.names("Rough Reducer") == reducer.find(Table("brown-selected")).names
+
+
+@pytest.mark.parametrize("name", ["Rough Reducer", "Reduct Ensemble"])
+def test_deleting_does_not_wait_for_a_connected_learner(bench, name):
+    fitting, deleted, waited_in_vain = threading.Event(), threading.Event(), []
+
+    class Slow(MajorityLearner):
+        def fit_storage(self, data):
+            fitting.set()
+            waited_in_vain.append(not deleted.wait(20))
+            return super().fit_storage(data)
+
+    widget = bench.chain("iris", name)
+    widget.set_learner(Slow())
+    widget.handleNewSignals()
+    wait_until(fitting.is_set)
+    bench.scheme.remove_node(bench.node(name))
+    APPLICATION.sendPostedEvents(None, QEvent.DeferredDelete)
+    deleted.set()
+    wait_until(lambda: waited_in_vain and not is_working())
+    assert not any(waited_in_vain)

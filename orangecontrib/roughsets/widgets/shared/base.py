@@ -95,9 +95,11 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
         self.send_nothing()
 
     def onDeleteWidget(self) -> None:
+        # `shutdown` would hold the window until a connected learner's fit ends. The threads end
+        # by themselves once the widget is gone.
         for task in self.side_tasks:
-            task.shutdown()
-        self.shutdown()
+            task.cancel()
+        self.cancel()
         super().onDeleteWidget()
 
     def take_data(self) -> None:
