@@ -119,3 +119,15 @@ def test_the_verdict_names_what_limits_it():
 def test_a_cut_is_not_credited_to_tuning():
     reducer = rs.RoughReducer(tune=True, max_attributes=3)
     assert reducer.find(Table("heart_disease")).stop_reason == "max_attributes"
+
+
+def test_tuning_goes_past_a_reduct_that_is_too_short_to_predict():
+    """Twenty noisy copies of the class: a few separate 100 rows, but each further one helps."""
+    random = np.random.default_rng(0)
+    labels = np.arange(100) % 5
+    values = np.where(random.random((100, 20)) < 0.5, labels[:, None], random.choice(5, (100, 20)))
+    table = make(np.c_[values, np.zeros((100, 4))], labels, 5)
+    exact, tuned = (rs.RoughReducer(tune=t, prune=False).find(table) for t in (False, True))
+    assert tuned.names[: len(exact.names)] == exact.names
+    assert len(exact.names) < len(tuned.names) <= 12
+    assert "The search ended earlier" in tuned.tuning.reason

@@ -10,7 +10,7 @@ from .scorer import Scorer
 from .search import full_value, search
 from .settings import Settings
 from .system import DecisionSystem
-from .tuning import Tuning, tune
+from .tuning import Tuning, tune, tuned_search
 
 
 class Step(NamedTuple):
@@ -70,7 +70,10 @@ def reduce(
     scorer = Scorer(
         system, settings.granulation, settings.measure, workers, by_class=settings.per_class
     )
-    path = search(scorer, settings, limit=tuning.length if tuning else None)
+    if tuning:
+        path, tuning = tuned_search(scorer, settings, tuning)
+    else:
+        path = search(scorer, settings)
     workers.advance(0.9)
 
     steps: list[Step] = []

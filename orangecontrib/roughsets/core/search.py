@@ -30,6 +30,11 @@ def search(
             search_by_cost(scorer, path, draw, limit)
         else:
             search_to_goal(scorer, settings, path, full_value(scorer), draw, limit)
-        if settings.prune and scorer.reaches(scorer.value(path.chosen), path.goal):
-            path.chosen = prune(scorer, path.chosen, len(settings.keep), path.goal)
+        finish(scorer, settings, path)
     return path
+
+
+def finish(scorer: Scorer, settings: Settings, path: Path) -> None:
+    """Prune a path that has reached its goal."""
+    if settings.prune and scorer.reaches(scorer.value(path.chosen), path.goal):
+        path.chosen = prune(scorer, path.chosen, len(settings.keep), path.goal)

@@ -1,16 +1,18 @@
 """Chooses the radius and the length of a reduct by validation on the training rows."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from .counting.workers import Progress, Workers
+from .forward import Path
 from .granulation import Granulation, widened
 from .measures import DecisionCost
 from .parallel import run_jobs
 from .sampling import assign_folds, sample_rows
 from .scorer import Scorer
-from .search import search
+from .search import finish, search
 from .settings import Settings
 from .space import fit_ruler
 from .system import DecisionSystem
@@ -28,6 +30,9 @@ PAIRS = 3_000_000
 HELD_OUT = 1_200
 VOTERS = 5
 LONGEST = 60
+#: Few attributes may separate the training rows while more predict better, so a list may grow to
+#: this many times the length at which its search ended, up to half of all attributes.
+OVERSHOOT = 1.25
 #: A result is about as good as the best within this many standard errors of their difference.
 ABOUT = 0.25
 #: Few held-out rows cannot show what a weak attribute adds, so a list of n attributes starts
@@ -90,6 +95,28 @@ def tune(
     return replace(settings, granulation=options[option]), tuning
 
 
+def tuned_search(scorer: Scorer, settings: Settings, tuning: Tuning) -> tuple[Path, Tuning]:
+    """Search up to the tuned length. Return the path, and the choice with how it was met."""
+    path = search(scorer, replace(settings, prune=False), limit=tuning.length)
+    if added := _best_alone(scorer, path, tuning.length):
+        path.chosen += added
+        why = f" The search ended earlier, so the last {len(added)} came in for their worth alone."
+        return path, replace(tuning, reason=tuning.reason + why)
+    finish(scorer, settings, path)
+    return path, tuning
+
+
+def _best_alone(scorer: Scorer, path: Path, length: int) -> list[int]:
+    """Return the attributes that bring a path to a length, by their `Entropy` as sets of one."""
+    if path.stop_reason == "no_goal" or length <= len(path.chosen):
+        return []
+    candidates = path.candidates(scorer)
+    surprise = scorer.single_surprise(candidates)
+    order = surprise.round(9).argsort(kind="stable")
+    telling = order[surprise[order] < scorer.empty.surprise - 1e-9]
+    return list(map(int, candidates[telling[: length - len(path.chosen)]]))
+
+
 def _importance(
     system: DecisionSystem, sample: DecisionSystem, held_out: np.ndarray, settings: Settings
 ) -> np.ndarray:
@@ -135,7 +162,9 @@ def _validate(
         train, settings.granulation, settings.measure, workers, by_class=settings.per_class
     )
     limit = max(min(settings.max_attributes or LONGEST, LONGEST), len(settings.keep))
-    columns = search(scorer, settings, limit=limit).chosen
+    path = search(scorer, settings, limit=limit)
+    length = min(math.ceil(OVERSHOOT * len(path.chosen)), limit, len(system.names) // 2)
+    columns = path.chosen + _best_alone(scorer, path, length)
     rows = np.flatnonzero(held_out)
     rows = rows[sample_rows(system.labels[rows], size, np.random.default_rng(0))]
     votes = _votes(train.restrict(columns), system.values[np.ix_(rows, columns)], workers)

@@ -39,16 +39,15 @@ class Rounds:
         order = np.lexsort((-best, -(states == DEFERRED).sum(1), -(states == ACCEPTED).sum(1)))
         self.names = [names[i] for i in order]
         self.states, self.gains, self.readmitted = states[order], gains[order], readmitted[order]
-        self._in_reduct = set(reduct.names)
+        accepted = {name for name, now in zip(names, state, strict=True) if now == ACCEPTED}
+        self._remarks = dict.fromkeys(accepted.difference(reduct.names), "(dropped) ")
+        self._remarks |= dict.fromkeys(set(reduct.names) - accepted, "(added by tuning) ")
         #: What a plain search evaluates in as many rounds.
         self.plain_evaluations = sum(len(names) - len(kept) - i for i in range(len(rounds)))
 
     def grid(self) -> Grid:
         cells = self.states + 3 * (~np.isnan(self.gains)).astype(int) + 3 * self.readmitted
-        labels = [
-            f"(dropped) {name}" if ACCEPTED in states[-1:] and name not in self._in_reduct else name
-            for name, states in zip(self.names, self.states, strict=True)
-        ]
+        labels = [self._remarks.get(name, "") + name for name in self.names]
         tried = (~np.isnan(self.gains)).sum(axis=0)
         titles = [f"Round {i}\n{count:,} tried" for i, count in enumerate(tried, start=1)]
         if len(titles) > 8:
