@@ -16,7 +16,7 @@ import scipy.sparse
 from Orange.data import Table
 
 from orangecontrib import roughsets as rs
-from orangecontrib.roughsets.core.counting import lists, workers
+from orangecontrib.roughsets.core.counting import lists, walk, workers
 
 from ..tables import five_of_fifty, make, noise, wdbc
 
@@ -59,6 +59,14 @@ def test_progress_rises_to_one():
     assert seen == sorted(seen)
     assert len(set(seen)) > 5
     assert seen[-1] == 1
+
+
+def test_the_largest_kernels_are_compiled_once():
+    # An argument that is strided in one call would compile the kernel a second time.
+    for measure in (rs.Hybrid(), rs.Dependency()):
+        rs.RoughReducer(measure=measure).find(noise(3000, 12))
+    kernels = walk._gather, walk._count, lists._narrow, lists.tally_candidates
+    assert [len(kernel.signatures) for kernel in kernels] == [1, 1, 1, 1]
 
 
 def huge_sparse():

@@ -207,7 +207,7 @@ class Balls(Granules):
 
     def _list_length(self, index: Tree, queries: np.ndarray) -> float:
         """Estimate the mean number of neighbors. It chooses a method and changes no result."""
-        probes = queries[:: len(queries) // _PROBES + 1]
+        probes = queries[:: len(queries) // _PROBES + 1].copy()
         capacity = len(probes) * len(index.rows) + 1
         lists, _ = walk.gather(index, probes, self.job.request.any_foe, UNLIMITED, capacity)
         return len(lists.neighbors) / max(len(probes), 1)

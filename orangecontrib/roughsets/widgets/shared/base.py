@@ -76,7 +76,7 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
             self.on_exception(error)
             work = None
         if work is not None:
-            first = "Preparing the engine. After installing, this takes some ten seconds…"
+            first = "Preparing the engine. After installing, this takes up to half a minute…"
             self.headline.setText("Working…" if is_loaded() else first)
             self.start(run, work)
             return
