@@ -19,7 +19,7 @@ import orangecontrib.roughsets as rs
 from orangecontrib.roughsets.widgets.shared import recipe
 from tools.workflow import Workflow
 
-from . import observe
+from . import objects, observe
 
 LOSSES = {
     "target": "1", "false_accept": 2.0, "false_reject": 5.0, "defer_member": 0.5,
@@ -81,8 +81,16 @@ def build(workflow):
     workflow.settle()
 
 
+def record_objects(folder):
+    built = objects.build()
+    (folder / "objects.pickle").write_bytes(pickle.dumps(built))
+    found = {name: objects.behavior(item) for name, item in built.items()}
+    (folder / "objects.json").write_text(json.dumps(found) + "\n")
+
+
 def record(folder):
     folder.mkdir()
+    record_objects(folder)
     expected = {"surface": observe.surface(), "models": {}}
     with Workflow() as workflow:
         build(workflow)

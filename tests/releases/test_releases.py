@@ -9,7 +9,7 @@ import pytest
 
 from tools.workflow import Workflow
 
-from . import observe
+from . import objects, observe
 
 RELEASES = sorted(file.parent for file in Path(__file__).parent.glob("*/expected.json"))
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
@@ -63,3 +63,13 @@ def test_a_saved_model_predicts_the_same(release, name):
     model = pickle.loads((release / f"{name}.pkcls").read_bytes())
     stored = expected(release, "models")[name]
     np.testing.assert_allclose(observe.predictions(model), stored, atol=2e-6)
+
+
+@each_release
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+def test_every_pickled_object_does_what_it_did(release):
+    opened = pickle.loads((release / "objects.pickle").read_bytes())
+    stored = json.loads((release / "objects.json").read_text())
+    assert opened.keys() == stored.keys()
+    for name, item in opened.items():
+        assert within(objects.behavior(item), stored[name]) == stored[name], name

@@ -1,0 +1,118 @@
+"""Every kind of object that a script can pickle, and what each must still do when opened."""
+
+import dataclasses
+
+import numpy as np
+from Orange.base import Learner, Model
+from Orange.classification import NaiveBayesLearner
+from Orange.data import Table
+from Orange.data.pandas_compat import table_to_frame
+from sklearn.base import BaseEstimator, clone
+
+import orangecontrib.roughsets as rs
+from orangecontrib.roughsets import estimators
+
+from .observe import digest, plain, predictions
+
+#: Fields that an opened object must have. Later ones need not be in older pickles.
+FIELDS = (
+    "names", "value", "full_value", "steps", "evaluations", "stop_reason", "warnings", "tuning",
+    "radius", "length", "reason", "verdict", "reduct", "all_attributes", "guessing", "curve",
+    "stability", "folds", "accuracy", "balanced_accuracy", "cost", "dependency", "positive",
+    "purity", "neighbors", "reducts", "complete", "proven", "radii", "scale", "metric", "missing",
+    "bins", "false_accept", "false_reject", "defer_member", "defer_other", "alpha", "beta",
+    "min_gain", "min_growth", "losses", "target",
+)  # fmt: skip
+MEASURES = (
+    rs.Dependency, rs.Entropy, rs.Discernibility, rs.Hybrid, rs.AttributeQuality, rs.DecisionCost,
+)  # fmt: skip
+
+
+def training():
+    return Table("heart_disease")[:60]
+
+
+def frame():
+    found = table_to_frame(training()).iloc[:, [0, 3, 4, 7, 9, 13]]
+    return found.iloc[:, :-1].to_numpy(float), found.iloc[:, -1].to_numpy(str)
+
+
+def build():
+    data, bayes = training(), NaiveBayesLearner()
+    granulation = rs.Granulation(radius=0.2, radii={"age": 0.1}, scale="range", missing="any")
+    losses = rs.Losses(false_accept=2, false_reject=5, defer_member=0.5, defer_other=0.4)
+    cost = rs.DecisionCost(losses, target="1")
+    reducer = rs.RoughReducer(
+        measure=rs.Hybrid(alpha=0.3), granulation=granulation, tolerance=0.05, max_attributes=6,
+        keep=["gender"], prune=False, per_class=True, three_way=True, reject_below=0.25, n_jobs=1,
+    )  # fmt: skip
+    prepared = rs.decision_table(
+        data, decision="max HR", decision_bins=3, ignore=["age"], missing=["fixed defect", 120],
+        categorical=["major vessels colored"], merge_case=True,
+    )  # fmt: skip
+    bins = rs.Granulation(bins=4)
+    return {
+        "granulation": granulation,
+        "losses": losses,
+        "dependency": rs.Dependency(beta=0.9),
+        "entropy": rs.Entropy(),
+        "discernibility": rs.Discernibility(),
+        "hybrid": rs.Hybrid(alpha=0.3),
+        "quality": rs.AttributeQuality(beta=0.7, min_gain=0.02, min_growth=0.05),
+        "cost": cost,
+        "warning": rs.RoughSetWarning("A doubt."),
+        "reducer": reducer,
+        "tuned reducer": rs.RoughReducer(measure=cost, tune=True),
+        "reduced learner": rs.ReducedLearner(bayes, reducer),
+        "ensemble learner": rs.ReductEnsembleLearner(bayes, reducer, n_members=5, random_state=3),
+        "neighborhood learner": rs.NeighborhoodLearner(granulation=bins, preprocessors=reducer),
+        "rules learner": rs.RoughRulesLearner(possible=True),
+        "reduct": reducer.find(data),
+        "tuned reduct": rs.RoughReducer(measure=cost, tune=True).find(data),
+        "check": rs.check_reduct(data, rs.RoughReducer(measure=cost), bayes, folds=3),
+        "regions": rs.approximate(data, granulation=granulation, attributes=["age", "thal"]),
+        "all reducts": rs.all_reducts(data, granulation=bins, limit=5),
+        "shortest reduct": rs.shortest_reduct(data, granulation=bins),
+        "decision table": prepared,
+        "decided table": rs.three_way_decisions(data, bayes(data), losses=losses, target="1"),
+        "model of a decision table": rs.NeighborhoodLearner()(prepared),
+        "selector": estimators.RoughSetSelector(measure=rs.Entropy(), prune=False).fit(*frame()),
+        "classifier": estimators.NeighborhoodClassifier(granulation=bins).fit(*frame()),
+    }
+
+
+def fields(value):
+    if dataclasses.is_dataclass(value):
+        return {name: fields(getattr(value, name)) for name in FIELDS if hasattr(value, name)}
+    if isinstance(value, dict):
+        return {key: fields(item) for key, item in value.items()}
+    if isinstance(value, np.ndarray):
+        return value.tolist()
+    return value
+
+
+def behavior(item):
+    """Put an object to its use, and return what came of it as plain values."""
+    if isinstance(item, BaseEstimator):
+        use = "predict_proba" if hasattr(item, "predict_proba") else "transform"
+        both = item, clone(item).fit(*frame())
+        return [getattr(one, use)(frame()[0][:3]).round(6).tolist() for one in both]
+    if isinstance(item, Learner):
+        return predictions(item(training()))
+    if isinstance(item, Model):
+        new = Table("heart_disease")[270::4]
+        return item(new.transform(item.original_domain), item.Probs).round(6).tolist()
+    if isinstance(item, Table):
+        return [digest(item), digest(Table("heart_disease").transform(item.domain))]
+    if isinstance(item, Warning):
+        return [str(item), isinstance(item, rs.RoughSetWarning)]
+    if hasattr(item, "find"):
+        return list(item.find(training()).names)
+    found = {"fields": fields(item)}
+    if hasattr(item, "upper"):
+        found["sizes"] = [int(item.lower("1").sum()), int(item.upper("1").sum())]
+    if isinstance(item, rs.Granulation):
+        found["use"] = rs.RoughReducer(granulation=item).find(training()).names
+    if isinstance(item, MEASURES):
+        found["use"] = rs.RoughReducer(measure=item).find(training()).names
+    return plain(found)
