@@ -10,7 +10,7 @@ from Orange.classification import NaiveBayesLearner
 from Orange.data import Table
 
 from orangecontrib import roughsets as rs
-from orangecontrib.roughsets.core.reduction import Reduct
+from orangecontrib.roughsets.core.report.reduct import Reduct
 from orangecontrib.roughsets.scripting.reducer import entropy_tree
 from orangecontrib.roughsets.scripting.tables import select
 
@@ -112,7 +112,7 @@ def xiong(tables: Tables) -> None:
             ):
                 small = select(train, reduct.names)
                 alone, bayes = priced.find(small), NaiveBayesLearner()(small)
-                training = alone._details.blind_cost * (1 - alone.full_value)
+                training = alone.details.blind_cost * (1 - alone.full_value)
                 costs = 100 * training, 100 * _cost(bayes(test, bayes.Probs), test.Y)
                 (svm,) = accuracies([SVM], train, test, reduct.names)
                 rows.append([len(reduct.names), *costs, svm, accuracy(bayes, test)])

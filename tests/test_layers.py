@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -11,27 +12,18 @@ import orangecontrib.roughsets as rs
 PACKAGE = Path(rs.__file__).parent
 #: From the top. A module belongs to the longest of these that it starts with.
 LAYERS = [
-    ["widgets"],
-    ["widgets.shared"],
-    ["__main__"],
-    [""],
-    ["estimators"],
-    ["scripting"],
-    ["core"],
-    ["core.measures", "core.losses"],
-    ["core.counting"],
-    ["core.space", "core.system", "core.granulation", "core.checks"],
-]
+    "widgets", "widgets.shared", "widgets.shared.base", "widgets.shared.forms",
+    "widgets.shared.views", "__main__", "", "estimators", "scripting", "core.report",
+    "core.models", "core.search", "core.validation", "core.measures", "core.relations",
+    "core.relations.balls", "core.relations.blocks", "core.compiled", "core",
+]  # fmt: skip
+#: What all kinds of neighbor share lies below their folders.
+LAYERS[-2:-2] = [f"core.relations.{name}" for name in ("summing", "sums", "space", "granulation")]
 
 
 def depth(module):
-    matches = [
-        (len(prefix), i)
-        for i, layer in enumerate(LAYERS)
-        for prefix in layer
-        if not prefix or f"{module}.".startswith(f"{prefix}.")
-    ]
-    return max(matches)[1]
+    matches = [layer for layer in LAYERS if not layer or f"{module}.".startswith(f"{layer}.")]
+    return LAYERS.index(max(matches, key=len))
 
 
 def imports():
@@ -47,24 +39,31 @@ def imports():
                 yield from ((module, f"{source}.{alias.name}") for alias in node.names)
 
 
-def test_our_imports_point_down():
-    ours = [
-        (module, name.removeprefix(f"{rs.__name__}."))
-        for module, name in imports()
-        if name.startswith(rs.__name__)
-    ]
+def our_imports():
+    ours = [(module, name) for module, name in imports() if name.startswith(rs.__name__)]
     assert len(ours) > 100
-    assert [(module, name) for module, name in ours if depth(name) < depth(module)] == []
+    return [(module, name.removeprefix(f"{rs.__name__}.")) for module, name in ours]
+
+
+def test_our_imports_point_down():
+    assert [(module, name) for module, name in our_imports() if depth(name) < depth(module)] == []
+
+
+def test_no_imports_go_in_a_circle():
+    """Also those inside functions, and those made only for types."""
+    modules, order = {module for module, _ in imports()}, TopologicalSorter()
+    for module, name in our_imports():
+        order.add(module, name if name in modules else name.rpartition(".")[0])
+    order.prepare()
 
 
 def test_libraries_stay_in_their_layers():
     def users(*libraries):
-        found = (module for module, name in imports() if name.split(".")[0] in libraries)
-        return {LAYERS[depth(module)][0] for module in found}
+        return {module for module, name in imports() if name.split(".")[0] in libraries}
 
-    assert users("numba", "llvmlite") == {"core.counting"}
-    assert users("AnyQt", "pyqtgraph", "orangewidget") == {"widgets", "widgets.shared"}
-    assert users("Orange") == {"widgets", "widgets.shared", "__main__", "scripting"}
+    assert {module.rpartition(".")[0] for module in users("numba", "llvmlite")} == {"core.compiled"}
+    assert {m.split(".")[0] for m in users("AnyQt", "pyqtgraph", "orangewidget")} == {"widgets"}
+    assert not {module.split(".")[0] for module in users("Orange")} & {"core", "estimators"}
     assert users("PyQt5", "PyQt6") == set()
 
 

@@ -30,7 +30,7 @@ def print_results() -> None:
         print(reducer.headline.text())
         for step in reducer.result.reduct.steps:
             print(f"{step.value:7.3f}  {step.name}")
-        print(*reducer.result.reduct.warnings, reducer.check.verdict, sep="\n")
+        print(*reducer.result.reduct.warnings, reducer.searching.check.verdict, sep="\n")
         print("\nTest and Score, reducing inside each fold:")
         results = workflow.output("Test and Score", "Evaluation Results")
         for scores in zip(CA(results), AUC(results), results.learner_names, strict=True):

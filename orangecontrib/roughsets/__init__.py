@@ -1,9 +1,7 @@
 """Rough sets for Orange: which columns are needed, whether that holds, and models built on them."""
 
-from .core.doubts import RoughSetWarning
-from .core.granulation import Granulation
-from .core.losses import Losses
-from .core.measures import (
+from . import moved
+from .core.measures.counted import (
     AttributeQuality,
     DecisionCost,
     Dependency,
@@ -11,6 +9,9 @@ from .core.measures import (
     Entropy,
     Hybrid,
 )
+from .core.measures.losses import Losses
+from .core.relations.granulation import Granulation
+from .core.report.doubts import RoughSetWarning
 from .scripting.check import check_reduct
 from .scripting.decisions import three_way_decisions
 from .scripting.ensemble import ReductEnsembleLearner

@@ -5,15 +5,27 @@ import os
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from Orange.data import Table
 
-from .core.granulation import Granulation
-from .core.measures import MEASURES
-from .core.wording import percent, summary
+from .core.measures.measure import MEASURES
+from .core.relations.granulation import Granulation
+from .core.report.reduct import summary
+from .core.report.wording import percent
+from .core.search.settings import Settings
+from .core.settings import Setting, declared
 from .scripting.preparation import prepare
 from .scripting.reducer import RoughReducer, find_quietly
 from .scripting.tables import select
+
+
+def _flagged(*kinds: type) -> dict[str, Setting]:
+    return {name: s for kind in kinds for name, s in declared(kind).items() if s.flag}
+
+
+def _number(text: str) -> float:
+    return int(text) if text.isdigit() else float(text)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -22,11 +34,19 @@ def _parser() -> argparse.ArgumentParser:
         description="Find the columns of a table that are enough to tell its classes apart.",
         allow_abbrev=False,
     )
-    add = parser.add_argument
+    add: Any = parser.add_argument
     add("file", metavar="FILE", help="a table that Orange can read: .csv, .tab, .xlsx, ...")
     add("--decision", metavar="COLUMN", help="default: the target, or else the last column")
     add("--measure", choices=MEASURES, type=str.lower, default="hybrid", help="default: hybrid")
-    add("--radius", metavar="R", type=float, default=1.0, help="in standard deviations; default: 1")
+    for name, setting in _flagged(Granulation, Settings).items():
+        value = {"action": "store_true"} if setting.default is False else {"type": _number}
+        add(
+            setting.flag,
+            dest=name,
+            default=setting.default,
+            help=setting.hint.replace("%", "%%"),
+            **value,
+        )
     add("--missing", metavar="TEXT", action="append", default=[], help="a value that means missing")
     add("--merge-case", action="store_true", help="take Yes and yes as one value")
     add("--decision-bins", metavar="K", type=int, help="cut a numeric decision into K ranges")
@@ -62,9 +82,9 @@ def _run(options: argparse.Namespace) -> None:
     output: Path | None = options.output
     if output and output.exists() and Path(options.file).exists() and output.samefile(options.file):
         raise ValueError("The output would replace the input and lose columns. Give another name.")
-    reducer = RoughReducer(
-        measure=MEASURES[options.measure](), granulation=Granulation(radius=options.radius)
-    )
+    alike, search = ({n: vars(options)[n] for n in _flagged(k)} for k in (Granulation, Settings))
+    measure = MEASURES[options.measure]()
+    reducer = RoughReducer(measure=measure, granulation=Granulation(**alike), **search)
     data, notes = prepare(
         _read(options.file), options.decision, None, (), options.missing, options.merge_case,
         options.decision_bins,
@@ -75,7 +95,7 @@ def _run(options: argparse.Namespace) -> None:
     print(summary(reduct, len(data.domain.attributes)))
     for step in reduct.steps:
         print(f"{step.value:7.3f}  {step.name}")
-    shares = reduct._details.profile.positive
+    shares = reduct.details.profile.positive
     print(
         "Told apart with certainty:", ", ".join(f"{percent(v)} of '{k}'" for k, v in shares.items())
     )

@@ -1,6 +1,6 @@
 """scikit-learn estimators. Data frames may have categorical, text and boolean columns."""
 
-from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,12 +11,12 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
 from .core import checks
-from .core.classifier import Neighborhoods
-from .core.counting.workers import Workers
-from .core.granulation import Granulation
-from .core.measures import Hybrid, Measure
-from .core.reduction import reduce
-from .core.settings import Settings
+from .core.measures.counted import Hybrid
+from .core.models.neighborhood import Neighborhoods
+from .core.progress import Watch
+from .core.relations.granulation import Granulation
+from .core.report.reduct import reduce
+from .core.search.settings import Settings
 from .core.system import DecisionSystem, decision_system, dense
 
 try:
@@ -78,7 +78,8 @@ class _RoughEstimator(BaseEstimator):
         return {"allow_nan": True, "requires_y": True}
 
 
-class RoughSetSelector(SelectorMixin, _RoughEstimator):
+@dataclass(kw_only=True, eq=False, repr=False)
+class RoughSetSelector(SelectorMixin, _RoughEstimator, Settings):
     """Selects a reduct. The parameters are `RoughReducer`'s, with None for its defaults.
 
     reduct_: the result. Columns without names are called x0, x1, ...
@@ -88,32 +89,12 @@ class RoughSetSelector(SelectorMixin, _RoughEstimator):
     (178, 6)
     """
 
-    def __init__(
-        self,
-        *,
-        measure: Measure | None = None,
-        granulation: Granulation | None = None,
-        tolerance: float = 0.0,
-        max_attributes: int | None = None,
-        keep: Iterable[str] = (),
-        prune: bool = True,
-        per_class: bool = False,
-        three_way: bool = False,
-        reject_below: float = 0.0,
-        tune: bool = False,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.measure = measure
-        self.granulation = granulation
-        self.tolerance = tolerance
-        self.max_attributes = max_attributes
-        self.keep = keep
-        self.prune = prune
-        self.per_class = per_class
-        self.three_way = three_way
-        self.reject_below = reject_below
-        self.tune = tune
-        self.n_jobs = n_jobs
+    measure: Any = None
+    granulation: Any = None
+    n_jobs: int | None = None
+
+    def __post_init__(self) -> None:
+        """scikit-learn wants parameters kept as they are given, and checked by `fit`."""
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "RoughSetSelector":
         given = self.get_params(deep=False)
@@ -164,9 +145,9 @@ class NeighborhoodClassifier(ClassifierMixin, _RoughEstimator):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        values, workers = self._values(X, reset=False), Workers(checks.jobs(self.n_jobs))
+        values = self._values(X, reset=False)
         probabilities = np.zeros((len(values), len(self.classes_)))
-        found = self._neighborhoods.classify(values, workers)
+        found = self._neighborhoods.classify(values, Watch(), checks.jobs(self.n_jobs))
         probabilities[:, self._neighborhoods.system.class_ids] = found.probabilities
         return probabilities
 

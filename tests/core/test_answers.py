@@ -10,7 +10,7 @@ def columns(table, names):
 
 
 def test_greedy_searches(reference):
-    assert reference.answers["greedy"]
+    counted = 0
     for case in reference.answers["greedy"]:
         table, options = reference.table(case["table"]), dict(case["options"])
         if "losses" in options:
@@ -23,10 +23,14 @@ def test_greedy_searches(reference):
         assert columns(table, reduct.names) == case["columns"], case
         values = pytest.approx((case["value"], case["full_value"]), abs=2e-9)
         assert (reduct.value, reduct.full_value) == values, case
-        assert reduct.evaluations == case.get("evaluations", reduct.evaluations), case
+        if "evaluations" in case:
+            assert reduct.evaluations == case["evaluations"], case
+            counted += 1
+    assert counted > 30
 
 
 def test_positive_regions(reference):
+    assert reference.answers["neighborhood_orders"]
     for case in reference.answers["neighborhood_orders"]:
         table, granulation = reference.table(case["table"]), rs.Granulation(**case["granulation"])
         names = [table.domain[column].name for column in case["columns"]]

@@ -72,7 +72,9 @@ def test_an_interruption_keeps_what_was_found():
             raise KeyboardInterrupt
 
     found = rs.all_reducts(Table("zoo"), limit=100, progress_callback=interrupt)
-    assert (len(found.reducts), found.complete) == (11, False)
+    assert not found.complete
+    assert found.reducts == rs.all_reducts(Table("zoo"), limit=11).reducts
+    assert len(set(found.reducts) & set(rs.all_reducts(Table("zoo")).reducts)) == 11
 
 
 def test_a_reduct_may_be_longer_than_the_stack_is_deep():

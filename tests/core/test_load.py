@@ -16,7 +16,9 @@ import scipy.sparse
 from Orange.data import Table
 
 from orangecontrib import roughsets as rs
-from orangecontrib.roughsets.core.counting import lists, walk, workers
+from orangecontrib.roughsets.core.compiled import jit
+from orangecontrib.roughsets.core.relations.balls import pairs, walk
+from orangecontrib.roughsets.core.threads import CORES
 
 from ..tables import five_of_fifty, make, noise, wdbc
 
@@ -24,7 +26,7 @@ from ..tables import five_of_fifty, make, noise, wdbc
 def test_four_reductions_at_once_are_right_and_share_the_cores(monkeypatch):
     tables = [noise(3000, 12, seed) for seed in range(3)] + [wdbc()]
     expected = [rs.RoughReducer().find(table) for table in tables]
-    busy, counts, kernel = set(), [], lists.tally_candidates
+    busy, counts, kernel = set(), [], pairs.sum_candidates
 
     def watched(*arguments):
         busy.add(threading.get_ident())
@@ -32,7 +34,7 @@ def test_four_reductions_at_once_are_right_and_share_the_cores(monkeypatch):
         kernel(*arguments)
         busy.discard(threading.get_ident())
 
-    monkeypatch.setattr(lists, "tally_candidates", watched)
+    monkeypatch.setattr(pairs, "sum_candidates", watched)
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(rs.RoughReducer().find, tables)) == expected
     assert 1 <= max(counts) <= joblib.cpu_count()
@@ -47,7 +49,7 @@ def test_cancelling_ends_the_work_and_gives_the_cores_back(table, tune):
 
     with pytest.raises(InterruptedError):
         rs.RoughReducer(tune=tune).find(table, cancel)
-    cores = workers._cores()
+    cores = CORES
     taken = [cores.free.acquire(timeout=30) for _ in range(cores.count)]
     cores.free.release(sum(taken))
     assert all(taken)
@@ -65,7 +67,7 @@ def test_the_largest_kernels_are_compiled_once():
     # An argument that is strided in one call would compile the kernel a second time.
     for measure in (rs.Hybrid(), rs.Dependency()):
         rs.RoughReducer(measure=measure).find(noise(3000, 12))
-    kernels = walk._gather, walk._count, lists._narrow, lists.tally_candidates
+    kernels = walk._gather, walk._count, pairs._narrow, pairs.sum_candidates
     assert [len(kernel.signatures) for kernel in kernels] == [1, 1, 1, 1]
 
 
@@ -102,8 +104,9 @@ def test_a_read_only_install_with_no_cache_works(tmp_path):
     # Root ignores permissions, so files stand where the cache folders would have to be.
     package = tmp_path / "orangecontrib" / "roughsets"
     shutil.copytree(Path(rs.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__"))
-    blocked = package / "core" / "counting" / "__pycache__"
-    blocked.touch()
+    blocked = package / "core" / "__pycache__"
+    for folder in list(package.rglob("__init__.py")):
+        folder.with_name("__pycache__").touch()
     script = (
         "from Orange.data import Table; from orangecontrib import roughsets as rs; import os\n"
         "zoo = Table('zoo'); print(rs.__file__)\n"
@@ -122,3 +125,56 @@ def test_a_read_only_install_with_no_cache_works(tmp_path):
     )
     assert run.stdout.split() == [str(package / "__init__.py"), "5"], run.stderr
     assert not list(tmp_path.rglob("*.nbi"))
+
+
+def test_a_search_inside_a_search_needs_no_core_of_its_own():
+    zoo, inner = Table("zoo"), []
+    taken = sum(CORES.free.acquire(timeout=30) for _ in range(CORES.count - 1))
+
+    def search_too(done):
+        if 0 < done < 0.8 and not inner:
+            inner.append(rs.RoughReducer(tune=True).find(zoo))
+
+    outer = threading.Thread(target=rs.RoughReducer().find, args=(zoo, search_too), daemon=True)
+    outer.start()
+    outer.join(100)
+    hangs = outer.is_alive()
+    for _ in range(taken):
+        CORES.free.release()
+    assert inner and not hangs
+
+
+@pytest.mark.parametrize("levels", [3, [3, 0]])
+def test_codes_that_name_nothing_never_reach_a_kernel(levels):
+    good, bad = (make([[0, 1], [code, 2], [2, 0]], [0, 1, 0], levels) for code in (1, -1))
+    for work in (rs.RoughReducer(), rs.RoughRulesLearner(), rs.NeighborhoodLearner()(good)):
+        with pytest.raises(ValueError, match="negative category codes in 'a0'"):
+            work(Table.from_numpy(good.domain, bad.X, bad.Y))
+    past, missing = (make([[0, 1], [code, 1], [2, 0]], [0, 1, 0], levels) for code in (1e9, np.nan))
+    assert rs.RoughReducer().find(past) == rs.RoughReducer().find(missing)
+    with pytest.raises(ValueError, match="codes that name no class"):
+        rs.RoughReducer().find(make([[0], [1], [2]], [0, 1, -1], 3))
+
+
+def test_the_cache_follows_every_source_and_survives_cut_files(tmp_path):
+    package = tmp_path / "made_up"
+    (package / "inner").mkdir(parents=True)
+    shutil.copy(jit.__file__, package)
+    (package / "inner" / "limits.py").write_text("from ..base import REACH\n")
+    (package / "top.py").write_text(
+        "from .inner.limits import REACH\nfrom .jit import kernel\n"
+        "@kernel\ndef reach():\n    return REACH\nprint(reach())"
+    )
+
+    def printed(reach):
+        (package / "base.py").write_text(f"REACH = {reach}\n")
+        command = [sys.executable, "-B", "-m", "made_up.top"]
+        return int(subprocess.check_output(command, cwd=tmp_path))
+
+    assert [printed(1), printed(2)] == [1, 2]
+    for ending, size in (("nbc", 40), ("nbi", 0)):
+        files = list(package.rglob(f"*.{ending}"))
+        assert len(files) == 2
+        for file in files:
+            os.truncate(file, size)
+        assert printed(2) == 2

@@ -8,7 +8,7 @@ import pytest
 from Orange.data import Table
 
 from orangecontrib import roughsets as rs
-from orangecontrib.roughsets.core.counting import granules
+from orangecontrib.roughsets.core.relations import neighbors
 
 from ..literal import Literal
 from ..tables import make, random_granulation, random_table
@@ -68,7 +68,7 @@ def test_equals_the_literal_implementation(measure):
     "constants",
     [
         {},
-        {"KEPT_PAIRS": 0, "BUFFER_PAIRS": 64, "FOE_CUTS": (2, 9, granules.UNLIMITED)},
+        {"KEPT_PAIRS": 0, "BUFFER_PAIRS": 64, "FOE_CUTS": (2, 9, neighbors.UNLIMITED)},
         {"KEPT_PAIRS": 3000, "BUFFER_PAIRS": 200, "TASK_CELLS": 100},
         {"KEPT_PAIRS": 0, "trees": True},
     ],
@@ -77,9 +77,9 @@ def test_equals_the_literal_implementation(measure):
 def test_the_ways_of_counting_large_tables_agree_too(constants, monkeypatch):
     for name, value in constants.items():
         if name == "trees":
-            monkeypatch.setattr(granules.Balls, "_trees_are_cheaper", lambda *_: True)
+            monkeypatch.setattr(neighbors.Balls, "_trees_are_cheaper", lambda *_: True)
         else:
-            monkeypatch.setattr(granules, name, value)
+            monkeypatch.setattr(neighbors, name, value)
     for seed, measure in enumerate(MEASURES * 3):
         random = np.random.default_rng(seed)
         size = (700, 4) if seed % 4 == 0 else (130, 11)
@@ -168,7 +168,7 @@ def test_xor_reaches_its_goal_though_no_single_attribute_gains(measure, three_wa
 
 
 def test_a_rejected_attribute_is_not_counted_again(monkeypatch):
-    from orangecontrib.roughsets.core.counting.engine import Engine
+    from orangecontrib.roughsets.core.relations.engine import Engine
 
     asked, try_each = [], Engine.try_each
     monkeypatch.setattr(Engine, "try_each", lambda *a: asked.append(len(a[2])) or try_each(*a))

@@ -123,26 +123,34 @@ def test_an_unknown_column_is_named():
 
 
 @pytest.mark.parametrize(
-    ("name", "settings", "words"),
+    ("name", "settings", "note"),
     [
-        ("clean", {}, "'approved', is the decision"),
+        ("clean", {}, ""),
         ("comma-space", {}, ""),
         ("semicolons-blank-rows", {}, ""),
-        ("text-ids", {}, ""),
+        ("text-ids", {}, "Orange read 'case' as free text"),
         ("integer-codes", {}, ""),
-        ("row-numbers", {}, "identifier"),
-        ("chinese-bom", {}, "identifier"),
-        ("decision-1-2-3", {}, "taken as classes"),
+        ("row-numbers", {}, "Set aside as an identifier: 'No'"),
+        ("chinese-bom", {}, "Set aside as an identifier: '编号'"),
+        ("decision-1-2-3", {}, "The numbers in 'approved' are taken as classes"),
         ("unknown-decision", {}, "2 rows have no decision"),
-        ("star-for-missing", {}, "'*' in 'region'"),
+        ("star-for-missing", {}, "'*' in 'region' looks like a missing cell"),
         ("letter-case", {"merge_case": True}, ""),
     ],
 )
-def test_samples(reference, name, settings, words):
+def test_samples(reference, name, settings, note):
     table, told = prepared(Table(str(reference.sample(name))), **settings)
-    assert reduct(table) == {variable.name for variable in table.domain.attributes[:3]}
-    assert len(table.domain.attributes) == 4
-    assert words in told
+    names = (
+        "收入 信用 就业 地区 批准"
+        if "chinese" in name
+        else "income history employed region approved"
+    )
+    assert [variable.name for variable in table.domain.variables] == names.split()
+    assert reduct(table) == set(names.split()[:3])
+    assert len(table.domain.class_var.values) == 2 + (name == "decision-1-2-3")
+    guess, _, rest = told.partition(", is the decision.")
+    assert guess.endswith(f"'{names.split()[-1]}'")
+    assert note in rest if note else not rest
 
 
 def test_samples_with_a_fault(reference):

@@ -1,5 +1,7 @@
 """The check on unseen rows, tuning, and three-way decisions."""
 
+from collections import Counter
+
 import numpy as np
 import pytest
 from Orange.classification import LogisticRegressionLearner, NaiveBayesLearner
@@ -7,6 +9,8 @@ from Orange.data import Domain, Table
 from Orange.evaluation import CA, CrossValidation
 
 import orangecontrib.roughsets as rs
+from orangecontrib.roughsets.scripting import check
+from orangecontrib.roughsets.scripting.reducer import find_quietly
 from tests.tables import five_of_fifty, make, noise, shuffled, wdbc
 
 GUESSING = "no better than guessing"
@@ -21,21 +25,21 @@ def test_the_reduct_of_wdbc_holds_and_that_of_noise_does_not():
 def test_scores_are_those_of_cross_validation():
     heart, learner = Table("heart_disease"), NaiveBayesLearner()
     reducer = rs.RoughReducer(max_attributes=3)
-    check = rs.check_reduct(heart, reducer, learner, folds=5)
+    checked = rs.check_reduct(heart, reducer, learner, folds=5)
     results = CrossValidation(k=5)(heart, [rs.ReducedLearner(learner, reducer), learner])
-    assert [check.reduct.accuracy, check.all_attributes.accuracy] == pytest.approx(CA(results))
-    assert check.guessing.accuracy == pytest.approx(164 / 303)
-    assert check.guessing.balanced_accuracy == pytest.approx(0.5)
-    assert list(check.curve) == [1, 2, 3]
-    assert sum(check.stability.values()) == 15
+    assert [checked.reduct.accuracy, checked.all_attributes.accuracy] == pytest.approx(CA(results))
+    assert checked.guessing.accuracy == pytest.approx(164 / 303)
+    assert checked.guessing.balanced_accuracy == pytest.approx(0.5)
+    assert list(checked.curve) == [1, 2, 3]
+    assert sum(checked.stability.values()) == 15
 
 
 def test_under_costs_the_check_compares_with_the_best_trivial_policy():
     losses = rs.Losses(false_accept=1, false_reject=5, defer_member=0.5, defer_other=0.5)
     reducer = rs.RoughReducer(measure=rs.DecisionCost(losses=losses, target="c0"))
-    check = rs.check_reduct(wdbc(), reducer, LogisticRegressionLearner(), folds=3)
-    assert check.guessing.cost == pytest.approx(0.5)
-    assert check.reduct.cost < 0.25
+    checked = rs.check_reduct(wdbc(), reducer, LogisticRegressionLearner(), folds=3)
+    assert checked.guessing.cost == pytest.approx(0.5)
+    assert checked.reduct.cost < 0.25
 
 
 @pytest.mark.parametrize("name", ["german-credit", "colon"])
@@ -43,16 +47,19 @@ def test_shuffled_labels_are_found_out(reference, name):
     assert GUESSING in rs.check_reduct(shuffled(reference.table(name))).verdict
 
 
-def test_the_genes_of_colon_do_not_recur(reference):
-    colon = reference.table("colon")
-    stability = rs.check_reduct(colon).stability
-    assert [stability.get(name, 0) for name in rs.RoughReducer().find(colon).names] == [
-        10,
-        9,
-        3,
-        2,
-        0,
-    ]
+def test_stability_counts_the_folds_that_chose_an_attribute(monkeypatch):
+    """One gene decides. The others that a fold needs are there by luck, and do not recur."""
+    table, chosen = noise(60, 300), []
+    with table.unlocked():
+        table.X[:, 7] += 2.5 * table.Y
+    monkeypatch.setattr(
+        check, "find_quietly", lambda *given: chosen.append(find_quietly(*given)) or chosen[-1]
+    )
+    stability = rs.check_reduct(table).stability
+    assert stability == Counter(name for reduct in chosen for name in reduct.names)
+    assert list(stability.values()) == sorted(stability.values(), reverse=True)
+    assert stability["a7"] == len(chosen) == 10
+    assert np.median(list(stability.values())) <= 2
 
 
 def test_tuning_leaves_out_the_columns_that_explain_noise():

@@ -7,11 +7,10 @@ from AnyQt.QtTest import QTest
 from Orange.data import Table
 
 import orangecontrib.roughsets as rs
-from orangecontrib.roughsets.scripting import tables
+from orangecontrib.roughsets.core.measures.measure import MEASURES
+from orangecontrib.roughsets.scripting import recipe, tables
 from orangecontrib.roughsets.widgets.owneighborhoodgranulation import PRESETS
-from orangecontrib.roughsets.widgets.shared import recipe
-from orangecontrib.roughsets.widgets.shared.picker import Picker
-from orangecontrib.roughsets.widgets.shared.reducer_form import ENTRIES
+from orangecontrib.roughsets.widgets.shared.forms.picker import Picker
 from tests import loans
 
 
@@ -108,13 +107,13 @@ def test_granulation_presets_and_own_radii_reach_the_reducer(bench):
 def test_reducer_offers_every_measure(bench):
     widget, heart = bench.chain("heart_disease", "Rough Reducer"), Table("heart_disease")
     measures = set()
-    for key in ENTRIES:
+    for key in MEASURES:
         bench.change(widget.reducer_form, measure=key)
         measures.add(measure := bench.output("Rough Reducer", "Preprocessor").measure)
         assert bench.names("Rough Reducer") == rs.RoughReducer(measure=measure).find(heart).names
-        assert widget.check.verdict == widget.view.verdict.text()
+        assert widget.searching.check.verdict == widget.searching.view.verdict.text()
     assert len(measures) == 6
-    assert "Training cost per row" in widget.view.training.text()
+    assert "Training cost per row" in widget.searching.view.training.text()
     assert not widget.reducer_form.controls["per_class"].isEnabled()
 
 
@@ -122,9 +121,9 @@ def test_clicking_the_curve_cuts_the_reduct_and_restores_it(bench):
     widget = bench.chain("zoo", "Rough Reducer")
     whole = bench.names("Rough Reducer")
     assert widget.headline.text().startswith("5 of 16 attributes keep 100%")
-    click(bench, widget, widget.view.plot, 2, 0.5)
+    click(bench, widget, widget.searching.view.plot, 2, 0.5)
     assert bench.names("Rough Reducer") == whole[:2]
-    click(bench, widget, widget.view.plot, 5, 0.5)
+    click(bench, widget, widget.searching.view.plot, 5, 0.5)
     assert bench.names("Rough Reducer") == whole
 
 
@@ -136,8 +135,8 @@ def test_reducer_keeps_attributes_tunes_and_uses_the_connected_learner(bench):
     bench.add("kNN")
     bench.link("kNN", "Learner", "Rough Reducer")
     bench.change(widget.reducer_form, tune=True)
-    assert "held-out training rows" in widget.view.training.text()
-    assert "of kNN in 10 folds" in widget.view.held_out.text()
+    assert "held-out training rows" in widget.searching.view.training.text()
+    assert "of kNN in 10 folds" in widget.searching.view.held_out.text()
 
 
 def test_accelerator_draws_the_rounds_and_compares(bench):

@@ -1,6 +1,7 @@
 """Long work must end when it is no longer wanted. Run to its end, each would take many minutes."""
 
 import threading
+from concurrent.futures import CancelledError
 
 import pytest
 from AnyQt.QtCore import QEvent
@@ -31,7 +32,7 @@ def test_a_long_search_ends(bench, large, name, ending):
     else:
         bench.close()
     wait_until(lambda: future.done() and not is_working(), 30)
-    assert future.cancelled() or future.exception() is not None
+    assert isinstance(future.exception(), CancelledError)
 
 
 def test_fifty_rapid_changes_leave_the_last(bench):

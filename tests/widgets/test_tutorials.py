@@ -35,14 +35,14 @@ def test_the_canvas_lists_them_all():
 def test_first_reduct():
     with lesson(1) as workflow:
         reducer = workflow["Rough Reducer"]
-        exact, before = reducer.result.reduct, reducer.check.reduct.accuracy
+        exact, before = reducer.result.reduct, reducer.searching.check.reduct.accuracy
         assert len(workflow.output("Rough Reducer", "Reduced Data").domain.attributes) == 10
         full, reduced = scores(workflow).values()
         assert full - 0.05 < reduced < full
         reducer.reducer_form.set(tune=True)
         workflow.settle()
         assert len(reducer.result.reduct.names) < len(exact.names)
-        assert reducer.check.reduct.accuracy > before
+        assert reducer.searching.check.reduct.accuracy > before
 
 
 def test_without_a_screen_the_first_run_prints_the_reduct_and_the_scores(capsys):
@@ -74,7 +74,7 @@ def test_evaluation():
     with lesson(4) as workflow:
         (wrong,), (right,) = (scores(workflow, AUC, title).values() for title in ("Wrong", "Right"))
         assert wrong > 0.6 and right == pytest.approx(0.5, abs=0.08)
-        assert "no better than guessing" in workflow["Rough Reducer"].check.verdict
+        assert "no better than guessing" in workflow["Rough Reducer"].searching.check.verdict
 
 
 def test_boundary():

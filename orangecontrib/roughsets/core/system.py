@@ -87,11 +87,19 @@ def require_rows(count: int) -> None:
         raise ValueError("The table has no rows. Check the file or the filter that it comes from.")
 
 
-def require_finite(values: np.ndarray, levels: np.ndarray, names: Sequence[str]) -> None:
+def require_valid(values: np.ndarray, levels: np.ndarray, names: Sequence[str]) -> None:
+    """Refuse what kernels could not index by or measure. A code past the last counts as missing."""
     if not levels.all() and (infinite := np.isinf(values).any(axis=0)).any():
         raise ValueError(
             f"There are infinite values in {listing(names[i] for i in np.flatnonzero(infinite))}. "
             "Replace them by numbers or by missing cells, or leave those columns out."
+        )
+    codes = values if levels.all() else values[:, levels > 0]
+    if np.fmin.reduce(codes, axis=None, initial=0) < 0:
+        negative = np.flatnonzero((values < 0).any(axis=0) & (levels > 0))
+        raise ValueError(
+            f"There are negative category codes in {listing(names[i] for i in negative)}. "
+            "Number the categories from 0, and use NaN for a missing cell."
         )
 
 
@@ -117,6 +125,8 @@ def decision_system(
     row_ids = np.flatnonzero(~np.isnan(decision) & (weights > 0))
     everyone = len(row_ids) == len(decision)
     labels = (decision if everyone else decision[row_ids]).astype(np.int32)
+    if len(labels) and not 0 <= labels.min() <= labels.max() < len(classes):
+        raise ValueError("The decision has codes that name no class. Number the classes from 0.")
     present = np.bincount(labels) > 0
     class_ids = np.flatnonzero(present)
     _require_classes([classes[i] for i in class_ids])
@@ -124,7 +134,7 @@ def decision_system(
     if not everyone:
         values, weights = values[row_ids], weights[row_ids]
     sizes = np.array(levels, dtype=np.int64)
-    require_finite(values, sizes, names)
+    require_valid(values, sizes, names)
     return DecisionSystem(
         values=values,
         levels=sizes,

@@ -9,8 +9,9 @@ from Orange.data import Table
 from sklearn.model_selection import StratifiedKFold
 
 from ..core import checks
-from ..core.counting.workers import Progress, part
-from ..core.verdict import Judge, Outcome, Scores
+from ..core.progress import Progress, part
+from ..core.report.verdict import verdict
+from ..core.validation.scores import Judge, Outcome, Scores
 from .reducer import RoughReducer, entropy_tree, find_quietly, fit, require_learner, settings_of
 from .tables import labelled, select, system_of
 
@@ -90,7 +91,7 @@ def check_reduct(
         outcomes.append(judge.outcome(labels, probabilities[:, system.class_ids]))
     *curve, full = outcomes
     return Check(
-        verdict=judge.verdict(curve[-1], full),
+        verdict=verdict(judge, curve[-1], full),
         reduct=judge.scores(curve[-1]),
         all_attributes=judge.scores(full),
         guessing=judge.scores(judge.guessing),

@@ -9,7 +9,7 @@ import numpy as np
 from Orange.data import Table, Variable
 
 from ..core.checks import listing
-from ..core.counting.workers import Progress
+from ..core.progress import Progress
 from ..core.system import dense
 from .recode import as_number, texts_of
 

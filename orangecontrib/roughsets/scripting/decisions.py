@@ -8,9 +8,8 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 from Orange.data.table import DomainTransformationError
 
 from ..core import checks
-from ..core.losses import Losses, cheapest_actions
+from ..core.measures.losses import Bill, Losses, bill, cheapest_actions
 from ..core.system import dense, require_rows
-from ..core.verdict import Bill, bill
 from .tables import require_table, with_metas
 
 

@@ -11,13 +11,14 @@ from Orange.classification import SklTreeLearner
 from Orange.data import Domain, Table
 from Orange.modelling import Fitter
 
-from ..core import checks, ensemble
-from ..core.counting.workers import Progress, part
-from ..core.parallel import run_jobs
-from ..core.settings import Settings
+from ..core import checks
+from ..core.jobs import run_jobs
+from ..core.models import ensemble
+from ..core.models.voting import winners
+from ..core.progress import Progress, part
+from ..core.search.settings import Settings
+from ..core.search.tuning import tune
 from ..core.system import DecisionSystem
-from ..core.tuning import tune
-from ..core.voting import winners
 from .models import RoughLearner, RoughModel
 from .reducer import RoughReducer, fit, require_learner, settings_of
 from .tables import labelled, levels_of, select, system_of

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 
 from Orange.data import Table
 
-from ..core import checks, exhaustive
-from ..core.counting.workers import Progress, Workers
-from ..core.exhaustive import AllReducts, ShortestReduct
-from ..core.granulation import Granulation
+from ..core import checks
+from ..core.progress import Progress, Watch
+from ..core.relations.granulation import Granulation
+from ..core.search import exhaustive
+from ..core.search.exhaustive import AllReducts, ShortestReduct
 from .tables import system_of
 
 
@@ -18,7 +19,7 @@ def core_attributes(data: Table, *, granulation: Granulation = Granulation()) ->
     >>> core_attributes(Table("zoo"))
     ('aquatic', 'legs')
     """
-    return exhaustive.core(system_of(data), granulation, Workers())
+    return exhaustive.core(system_of(data), granulation, Watch())
 
 
 def all_reducts(

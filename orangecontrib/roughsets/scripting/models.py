@@ -9,7 +9,7 @@ from Orange.base import Learner, Model
 from Orange.data import Domain, Table
 from Orange.util import dummy_callback
 
-from ..core.counting.workers import Progress, part
+from ..core.progress import Progress, part
 from ..core.system import DecisionSystem, dense
 from .recode import unseen_rows
 from .reducer import RoughReducer

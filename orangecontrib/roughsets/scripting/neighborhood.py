@@ -6,9 +6,9 @@ import numpy as np
 from Orange.data import Domain, Table
 
 from ..core import checks
-from ..core.classifier import Neighborhoods
-from ..core.counting.workers import Progress, Workers
-from ..core.granulation import Granulation
+from ..core.models.neighborhood import Neighborhoods
+from ..core.progress import Progress, Watch
+from ..core.relations.granulation import Granulation
 from ..core.system import dense
 from .models import RoughLearner, RoughModel
 from .tables import system_of
@@ -20,12 +20,16 @@ class NeighborhoodModel(RoughModel):
         self._neighborhoods = neighborhoods
 
     def _classify(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return self._neighborhoods.classify(values, Workers())[:2]
+        return self._neighborhoods.classify(values, Watch())[:2]
+
+    def lonely_share(self, progress_callback: Progress | None = None) -> float:
+        """Return the share of the training rows that would have no neighbor if they were new."""
+        return self._neighborhoods.lonely_share(Watch(progress_callback))
 
     def without_neighbors(self, data: Table) -> np.ndarray:
         """Return which rows have no neighbor among the training rows."""
         values = dense(self.data_to_model_domain(data).X)
-        return self._neighborhoods.classify(values, Workers()).lonely
+        return self._neighborhoods.classify(values, Watch()).lonely
 
 
 class NeighborhoodLearner(RoughLearner):

@@ -57,85 +57,85 @@ class Plan:
 
 def plan(domain: Domain, columns: Sequence[Column], choices: Choices) -> Plan:
     """Fill in what the user left open."""
-    chosen = next((c for c in columns if choices.roles.get(c.name) == DECISION), None)
-    header = looks.misread_header(columns)
-    metas = {variable.name for variable in domain.metas}
-    targets = [variable.name for variable in domain.class_vars]
-    # Orange keeps a column of numbers out as text if it has a mark such as * in it.
-    mended = {
-        c.name
-        for c in columns
-        if set(choices.missing).intersection(c.texts) and c.holds_numbers(choices.missing)
-        if c.variable.is_string or c.distinct > 3
-    }
-    usable = [c for c in columns if (c.name not in metas or c.name in mended) and not c.is_padding]
-    identifiers = [
-        c.name
-        for c in usable
-        if c.is_identifier and choices.guess_identifiers
-        if c.name not in choices.roles and c.name not in mended and c.name not in targets
-    ]
-    free = [c for c in usable if c.distinct and c.name not in {*choices.roles, *metas}]
-    decision = chosen or next(
-        (c for c in [*(c for c in free if c.name in targets), *reversed(free)] if not (
-            c.is_identifier and c.name not in targets
-        )),
-        None,
-    )  # fmt: skip
-
-    roles = dict.fromkeys((c.name for c in columns), IGNORED)
-    roles |= dict.fromkeys((c.name for c in usable), CONDITION)
-    roles |= dict.fromkeys([*identifiers, *targets], IGNORED)
-    roles |= {name: role for name, role in choices.roles.items() if name in roles}
-    kinds = {
-        c.name: NUMERIC if c.variable.is_continuous or c.name in mended else CATEGORICAL
-        for c in columns
-    }
-    kinds |= {name: kind for name, kind in choices.kinds.items() if name in kinds}
-
-    guesses, refusal = [], header if header and not chosen and not targets else None
+    roles, aside = _roles(domain, columns, choices)
+    kinds = {c.name: choices.kinds.get(c.name) or _kind(c, choices) for c in columns}
+    decision, guesses = _decision(domain, columns, choices)
+    header, refusal = looks.misread_header(columns), None
+    if not domain.class_vars and DECISION not in map(choices.roles.get, roles):
+        header, refusal = None, header
     if decision is None:
         refusal = refusal or "No column can serve as the decision by itself. Choose one."
     else:
         roles[decision.name] = DECISION
-        if not chosen and decision.name not in targets:
-            last = "the last column" + " that can serve" * (decision is not columns[-1])
-            guesses.append(f"No target was set, so {last}, '{decision.name}', is the decision.")
-        elif not chosen and len(targets) > 1:
-            guesses.append(f"Of the several targets, '{decision.name}' is the decision.")
-        if (
-            kinds[decision.name] == NUMERIC
-            and _has_few_values(decision)
-            and not choices.decision_bins
-        ):
+        if kinds[decision.name] == NUMERIC and not choices.decision_bins and _is_few(decision):
             kinds[decision.name] = CATEGORICAL
             guesses.append(f"The numbers in '{decision.name}' are taken as classes.")
-    if identifiers:
-        guesses.append(f"Set aside as an identifier: {listing(identifiers)}.")
-    texts = [c for c in columns if c.variable.is_string and roles[c.name] == IGNORED]
-    unused = [c for c in texts if c.name not in choices.roles and not (targets and c.is_identifier)]
-    if unused:
-        guesses.append(
-            f"Orange read {listing(c.name for c in unused)} as free text, which takes no part. To "
-            "use it, give it a role in Decision Table."
-        )
-
     used = [c for c in columns if roles[c.name] != IGNORED]
-    marks = looks.missing_marks([*used, *texts], choices.missing)
+    texts = [c for c in columns if c.variable.is_string and roles[c.name] == IGNORED]
+    marks = looks.missing_marks(used + texts, choices.missing)
     variants = [] if choices.merge_case else list(looks.case_variants(used))
-    doubts = [
-        *([header] if header and not refusal else []),
-        *(
-            f"'{mark}' in {listing(names)} looks like a missing cell."
-            for mark, names in marks.items()
-        ),
-        *([f"Some values differ only in case: {'; '.join(variants[:5])}."] if variants else []),
-        *looks.read_as_text([*used, *texts], choices.missing),
-    ]
-    return Plan(roles, kinds, decision, (*guesses,), (*doubts,), (*marks,), bool(variants), refusal)
+    guesses += [*aside, *_free_text(domain, texts, choices)]
+    doubts = *_doubts(header, marks, variants), *looks.read_as_text(used + texts, choices.missing)
+    return Plan(roles, kinds, decision, (*guesses,), doubts, (*marks,), bool(variants), refusal)
 
 
-def _has_few_values(column: Column) -> bool:
+def _is_mended(column: Column, choices: Choices) -> bool:
+    """Orange keeps a column of numbers out as text if it has a mark such as * in it."""
+    marked = set(choices.missing).intersection(column.texts)
+    numbers = bool(marked) and column.holds_numbers(choices.missing)
+    return numbers and (column.variable.is_string or column.distinct > 3)
+
+
+def _kind(column: Column, choices: Choices) -> str:
+    return NUMERIC if column.variable.is_continuous or _is_mended(column, choices) else CATEGORICAL
+
+
+def _roles(domain: Domain, columns: Sequence[Column], choices: Choices) -> tuple[dict, list[str]]:
+    """Return the roles before the decision is guessed, and a sentence on any identifiers."""
+    roles, aside, features = {}, [], {variable.name for variable in domain.attributes}
+    for c in columns:
+        mended = _is_mended(c, choices) and c.variable not in domain.class_vars
+        role = CONDITION if mended or (c.name in features and not c.is_padding) else IGNORED
+        is_guessed = choices.guess_identifiers and not mended and c.name not in choices.roles
+        if role == CONDITION and c.is_identifier and is_guessed:
+            role = IGNORED
+            aside.append(c.name)
+        roles[c.name] = choices.roles.get(c.name, role)
+    return roles, [f"Set aside as an identifier: {listing(aside)}."] * bool(aside)
+
+
+def _decision(
+    domain: Domain, columns: Sequence[Column], choices: Choices
+) -> tuple[Column | None, list[str]]:
+    """Return the chosen column, or a target, or the last that can serve; and say which."""
+    if chosen := [c for c in columns if choices.roles.get(c.name) == DECISION]:
+        return chosen[0], []
+    taken = {*choices.roles, *(variable.name for variable in domain.metas)}
+    free = [c for c in columns if c.distinct and c.name not in taken]
+    for c in (c for c in free if c.variable in domain.class_vars):
+        return c, [f"Of the several targets, '{c.name}' is the decision."] * (not domain.class_var)
+    for c in (c for c in reversed(free) if not c.is_identifier):
+        last = "the last column" + " that can serve" * (c is not columns[-1])
+        return c, [f"No target was set, so {last}, '{c.name}', is the decision."]
+    return None, []
+
+
+def _free_text(domain: Domain, texts: Sequence[Column], choices: Choices) -> Iterator[str]:
+    unused = [c.name for c in texts if not (domain.class_vars and c.is_identifier)]
+    if unused := [name for name in unused if name not in choices.roles]:
+        remedy = "To use it, give it a role in Decision Table."
+        yield f"Orange read {listing(unused)} as free text, which takes no part. {remedy}"
+
+
+def _doubts(header: str | None, marks: dict[str, list[str]], variants: list[str]) -> Iterator[str]:
+    yield from filter(None, [header])
+    for mark, names in marks.items():
+        yield f"'{mark}' in {listing(names)} looks like a missing cell."
+    if variants:
+        yield f"Some values differ only in case: {'; '.join(variants[:5])}."
+
+
+def _is_few(column: Column) -> bool:
     known = len(column.cells) - column.missing
     if column.distinct <= FEW_VALUES:
         return column.distinct < max(known, 4)

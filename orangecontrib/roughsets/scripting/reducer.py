@@ -1,7 +1,7 @@
 """Attribute reduction of Orange Tables."""
 
 from collections.abc import Iterable
-from dataclasses import fields, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,17 +11,19 @@ from Orange.data import Table
 from Orange.preprocess.preprocess import Preprocess
 
 from ..core import checks
-from ..core.approximations import Regions, regions
-from ..core.counting.workers import Progress, Workers, part
-from ..core.granulation import Granulation
-from ..core.measures import Hybrid, Measure
-from ..core.reduction import Reduct, reduce
-from ..core.settings import Settings
+from ..core.measures.approximations import Regions, regions
+from ..core.progress import Progress, Watch, part
+from ..core.relations.granulation import Granulation
+from ..core.report.doubts import unknown_radii
+from ..core.report.reduct import Reduct, reduce
+from ..core.search.settings import Settings
+from ..core.settings import declared
 from ..core.system import dense
 from .tables import labelled, rows_without_decision, select, system_of, warn
 
 
-class RoughReducer(Preprocess):
+@dataclass(kw_only=True, eq=False, repr=False)
+class RoughReducer(Settings, Preprocess):
     """Finds a reduct: a few attributes that tell the classes apart as well as all of them do.
 
     It keeps nothing from the data it sees, so it can be used inside cross-validation.
@@ -42,33 +44,11 @@ class RoughReducer(Preprocess):
     ('milk', 'legs', 'aquatic', 'toothed', 'eggs')
     """
 
-    def __init__(
-        self,
-        *,
-        measure: Measure = Hybrid(),
-        granulation: Granulation = Granulation(),
-        tolerance: float = 0.0,
-        max_attributes: int | None = None,
-        keep: Iterable[str] = (),
-        prune: bool = True,
-        per_class: bool = False,
-        three_way: bool = False,
-        reject_below: float = 0.0,
-        tune: bool = False,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.measure = measure
-        self.granulation = granulation
-        self.tolerance = tolerance
-        self.max_attributes = max_attributes
-        self.keep = checks.names("keep", keep)
-        self.prune = prune
-        self.per_class = per_class
-        self.three_way = three_way
-        self.reject_below = reject_below
-        self.tune = tune
-        self.n_jobs = checks.jobs(n_jobs)
-        settings_of(self)
+    n_jobs: int | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.n_jobs = checks.jobs(self.n_jobs)
 
     def find(self, data: Table, progress_callback: Progress | None = None) -> Reduct:
         """Search for a reduct. The callback gets the share done, and may raise to cancel."""
@@ -87,11 +67,11 @@ def settings_of(reducer: RoughReducer | None) -> Settings:
     if reducer is None:
         return Settings()
     checks.instance("reducer", reducer, RoughReducer, "RoughReducer()")
-    return Settings(**{field.name: getattr(reducer, field.name) for field in fields(Settings)})
+    return Settings(**{name: getattr(reducer, name) for name in declared(Settings)})
 
 
 def reducer_of(settings: Settings) -> RoughReducer:
-    return RoughReducer(**{field.name: getattr(settings, field.name) for field in fields(Settings)})
+    return RoughReducer(**{name: getattr(settings, name) for name in declared(Settings)})
 
 
 def find_quietly(
@@ -129,15 +109,16 @@ def approximate_quietly(
 ) -> Regions:
     system = system_of(data)
     names = system.names if attributes is None else checks.names("attributes", attributes)
-    return regions(
+    found = regions(
         system,
         granulation,
         system.columns(names),
         beta,
-        Workers(progress=progress),
+        Watch(progress),
         n_rows=len(data),
         classes=data.domain.class_var.values,
     )
+    return replace(found, warnings=tuple(unknown_radii(system, granulation)))
 
 
 def entropy_tree() -> Learner:

@@ -15,9 +15,9 @@ from Orange.data import (
 )
 
 from ..core import checks
-from ..core.counting.workers import Progress, Workers
-from ..core.lem2 import induce
-from ..core.rules import Condition, Rule, classify
+from ..core.models.rules.lem2 import induce
+from ..core.models.rules.rule import Condition, Rule, classify
+from ..core.progress import Progress, Watch
 from ..core.system import DecisionSystem
 from .models import RoughLearner, RoughModel
 from .tables import system_of
@@ -126,6 +126,4 @@ class RoughRulesLearner(RoughLearner):
 
     def _learn(self, data: Table, progress: Progress | None) -> RoughRulesModel:
         system = system_of(data)
-        return RoughRulesModel(
-            data, system, induce(system, self.possible, Workers(progress=progress))
-        )
+        return RoughRulesModel(data, system, induce(system, self.possible, Watch(progress)))

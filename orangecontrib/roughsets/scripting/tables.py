@@ -8,7 +8,7 @@ from Orange.data import DiscreteVariable, Domain, Table, Variable
 from Orange.data.util import get_unique_names
 
 from ..core import checks
-from ..core.doubts import RoughSetWarning
+from ..core.report.doubts import RoughSetWarning
 from ..core.system import DecisionSystem, decision_system, dense
 
 

@@ -10,9 +10,9 @@ from Orange.widgets.settings import ContextSetting
 from Orange.widgets.widget import Msg, Output
 
 from ..core.checks import listing
-from ..core.counting.workers import Progress, Workers, part
-from ..core.health import Health, examine
-from ..core.wording import counted, percent
+from ..core.measures.health import Health, examine
+from ..core.progress import Progress, Watch, part
+from ..core.report.wording import counted, percent
 from ..scripting import preparation
 from ..scripting.columns import Column, survey
 from ..scripting.preparation import (
@@ -27,11 +27,11 @@ from ..scripting.preparation import (
 from ..scripting.recode import without_byte_order_mark
 from ..scripting.tables import rows_without_decision, system_of, with_metas
 from . import icon_path
-from .shared.base import RoughWidget
-from .shared.context import ColumnContextHandler
-from .shared.form import CONTROLS_WIDTH
-from .shared.tasks import Work
-from .shared.views import FilteredRows, cautions, paragraph
+from .shared.base.context import ColumnContextHandler
+from .shared.base.tasks import Work
+from .shared.base.widget import RoughWidget
+from .shared.forms.form import CONTROLS_WIDTH
+from .shared.views.text import FilteredRows, cautions, paragraph
 
 _HEADER = ("Column", "Role", "Kind", "Distinct values", "Missing cells")
 
@@ -56,7 +56,7 @@ def prepare(
         table = preparation.carry_out(data, columns, plan, choices)
     except ValueError as error:
         return Prepared(columns, plan, str(error))
-    health = examine(system_of(table), Workers(progress=part(progress, 0.5, 1)))
+    health = examine(system_of(table), Watch(part(progress, 0.5, 1)))
     return Prepared(columns, plan, table=table, health=health)
 
 
@@ -249,10 +249,6 @@ class OWDecisionTable(RoughWidget):
         self.health.setText(describe_health(table, health))
         self.Outputs.data.send(table)
         self.Outputs.conflicts.send(conflicts_table(table, health))
-
-    def send_nothing(self) -> None:
-        self.Outputs.data.send(None)
-        self.Outputs.conflicts.send(None)
 
     def send_report(self) -> None:
         self.report_text(

@@ -5,32 +5,49 @@ from typing import Any
 from AnyQt.QtCore import QSize
 from Orange.base import Learner
 from Orange.data import Table
+from Orange.preprocess.preprocess import Preprocess
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
+from Orange.widgets.widget import Input
 
-from ..core.classifier import lonely_share
-from ..core.counting.workers import Progress, Workers
-from ..core.wording import counted, percent
+from ..core.progress import Progress
+from ..core.report.wording import counted, percent
 from ..scripting.neighborhood import NeighborhoodLearner, NeighborhoodModel
 from . import icon_path
-from .shared.granulation_form import InheritedGranulation
-from .shared.learner_widget import PreprocessedLearnerWidget
-from .shared.views import paragraph
+from .shared.base.tasks import Work
+from .shared.base.widget import RoughWidget
+from .shared.forms.granulation import ALIKE, InheritedGranulation
+from .shared.learning import LearnerBox, LearnerOutputs
+from .shared.views.text import paragraph
 
 
-class OWNeighborhoodClassifier(PreprocessedLearnerWidget):
+class OWNeighborhoodClassifier(RoughWidget):
     name = "Neighborhood Classifier"
     description = "Give a new row the class of the training rows that are like it."
     icon = icon_path("classifier")
     priority = 70
     keywords = "neighborhood classifier, radius, neighbors"
 
+    class Inputs(RoughWidget.Inputs):
+        preprocessor = Input("Preprocessor", Preprocess)
+
+    class Outputs(LearnerOutputs):
+        pass
+
     granulation: dict[str, Any] = Setting({})
     own_granulation: bool = Setting(False)
+    learner_name: str = Setting("", schema_only=True)
 
     def __init__(self) -> None:
         super().__init__()
-        self.granulation_box = InheritedGranulation(self)
+        edit = gui.lineEdit(
+            self.controlArea, self, "learner_name", box="Name", callback=self.refresh
+        )
+        self.learning = LearnerBox(self, edit)
+        self.preprocessor: Preprocess | None = None
+        own = self.switch("own_granulation")
+        self.granulation_box = InheritedGranulation(self.granulation, own)
+        self.add_box(ALIKE, self.granulation_box)
         gui.rubber(self.controlArea)
         paragraph(
             self.mainArea,
@@ -43,19 +60,22 @@ class OWNeighborhoodClassifier(PreprocessedLearnerWidget):
     def sizeHint(self) -> QSize:
         return QSize(680, 260)
 
+    @Inputs.preprocessor
+    def set_preprocessor(self, preprocessor: Preprocess | None) -> None:
+        self.preprocessor = preprocessor
+
+    def prepare(self) -> Work | None:
+        return self.learning.prepare(self.learner_name, self.make_learner, self.fit)
+
     def make_learner(self) -> Learner:
         granulation = self.granulation_box.resolve(self.upstream.granulation)
-        self.facts = [("Granulation", granulation.describe())]
+        self.learning.facts = [("Granulation", granulation.describe())]
         return NeighborhoodLearner(granulation=granulation, preprocessors=self.preprocessor)
 
     @staticmethod
     def fit(learner: Learner, data: Table, progress: Progress) -> tuple[NeighborhoodModel, float]:
         model = learner(data, progress)
-        fitted = model._neighborhoods
-        return model, lonely_share(fitted.system, fitted.granulation, Workers(progress=progress))
-
-    def clear(self) -> None:
-        pass
+        return model, model.lonely_share(progress)
 
     def present(self, result: tuple[NeighborhoodModel, float]) -> None:
         model, lonely = result
@@ -71,3 +91,6 @@ class OWNeighborhoodClassifier(PreprocessedLearnerWidget):
                 ]
             )
         self.Outputs.model.send(model)
+
+    def send_report(self) -> None:
+        self.learning.report()

@@ -11,23 +11,23 @@ from Orange.widgets import gui
 from Orange.widgets.settings import ContextSetting, Setting
 from Orange.widgets.widget import Output
 
-from ..core.approximations import RadiusCurve, Regions, radius_curve
-from ..core.counting.workers import Progress, Workers
-from ..core.granulation import Granulation
-from ..core.wording import counted, percent
+from ..core.measures.approximations import RadiusCurve, Regions, radius_curve
+from ..core.progress import Progress, Watch
+from ..core.relations.granulation import Granulation
+from ..core.report.wording import counted, percent
+from ..scripting.recipe import attach
 from ..scripting.reducer import approximate_quietly
 from ..scripting.tables import rows_without_decision, system_of, with_metas
 from . import icon_path
-from .shared.base import RoughWidget
-from .shared.context import ColumnContextHandler
-from .shared.form import Form, boxed
-from .shared.granulation_form import DEFAULTS, GranulationForm
-from .shared.granulation_plots import PARTS, ClassBars, RadiusPlot
-from .shared.picker import Picker
-from .shared.recipe import attach
-from .shared.side_tables import side_table
-from .shared.tasks import SideTask, Work
-from .shared.views import paragraph
+from .shared.base.context import ColumnContextHandler
+from .shared.base.tasks import SideTask, Work
+from .shared.base.widget import RoughWidget
+from .shared.forms.form import Form
+from .shared.forms.granulation import ALIKE, DEFAULTS, GranulationForm
+from .shared.forms.picker import Picker
+from .shared.views.granulation import PARTS, ClassBars, RadiusPlot
+from .shared.views.side_tables import side_table
+from .shared.views.text import paragraph
 
 PRESETS: dict[str, dict[str, Any]] = {
     "Default": {},
@@ -68,7 +68,7 @@ def granulate(data: Table, granulation: Granulation, beta: float, progress: Prog
 
 
 def trace(data: Table, granulation: Granulation, beta: float, progress: Progress) -> RadiusCurve:
-    return radius_curve(system_of(data), granulation, beta, Workers(progress=progress))
+    return radius_curve(system_of(data), granulation, beta, Watch(progress))
 
 
 class OWNeighborhoodGranulation(RoughWidget):
@@ -94,7 +94,7 @@ class OWNeighborhoodGranulation(RoughWidget):
     def __init__(self) -> None:
         super().__init__()
         self.form = GranulationForm(self.granulation, full=True)
-        box = boxed(self, "Which rows count as alike", self.form)
+        box = self.add_box(ALIKE, self.form)
         self.radii_button = gui.button(box, self, "", self.pick_radii, autoDefault=False)
         self.presets = QComboBox()
         self.presets.addItems(["Take the settings of a paper…", *PRESETS])
@@ -103,7 +103,7 @@ class OWNeighborhoodGranulation(RoughWidget):
         self.precision_form = Form(self.precision, {"beta": 1.0})
         self.precision_form.number("beta", "Share that must agree (β)", 0.5, 1, 0.05)
         self.precision_form.note("A row is certain if this share of its neighbors has its class.")
-        boxed(self, "Precision of this view", self.precision_form)
+        self.add_box("Precision of this view", self.precision_form)
         gui.rubber(self.controlArea)
 
         self.plots = gui.vBox(None)
@@ -234,10 +234,6 @@ class OWNeighborhoodGranulation(RoughWidget):
         self.Outputs.selected_data.send(
             self._with_recipe(result.table[rows]) if np.any(rows) else None
         )
-
-    def send_nothing(self) -> None:
-        for output in (self.Outputs.data, self.Outputs.selected_data, self.Outputs.approximations):
-            output.send(None)
 
     def send_report(self) -> None:
         described = self.form.granulation(self.radii).describe()

@@ -7,24 +7,26 @@ from Orange.base import Learner
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
-from Orange.widgets.widget import Input, Msg, Output
+from Orange.widgets.widget import Input, Output
 
-from ..core.counting.workers import Progress
-from ..core.ensemble import DEFAULT_MEMBERS
-from ..core.settings import Settings
-from ..core.wording import counted
+from ..core.models.ensemble import DEFAULT_MEMBERS
+from ..core.progress import Progress
+from ..core.report.wording import counted
+from ..core.search.settings import Settings, unread
+from ..core.settings import declared
 from ..scripting.ensemble import ReductEnsembleLearner, ReductEnsembleModel
+from ..scripting.recipe import Section
 from ..scripting.reducer import reducer_of
 from . import icon_path
-from .shared.form import Form, Inheritable, boxed
-from .shared.granulation_form import InheritedGranulation
-from .shared.grid import Grid, GridView, Mark, membership
-from .shared.learner_widget import LearnerWidget
-from .shared.recipe import Section
-from .shared.reducer_form import InheritedReducer, describe_section, describe_three_way
-from .shared.search_widget import ALREADY_REDUCED
-from .shared.side_tables import reducts_table, side_table
-from .shared.views import BLUE, paragraph
+from .shared.base.tasks import Work
+from .shared.base.widget import RoughWidget
+from .shared.forms.form import Form, Inheritable
+from .shared.forms.granulation import ALIKE, InheritedGranulation
+from .shared.forms.reducer import InheritedReducer, describe_section
+from .shared.learning import LearnerBox, LearnerOutputs
+from .shared.views.grid import Grid, GridView, Mark, membership
+from .shared.views.side_tables import reducts_table, side_table
+from .shared.views.text import BLUE, paragraph
 
 DIVERSITIES = {
     "random": (
@@ -53,22 +55,19 @@ class EnsembleForm(Form):
         self.reveal(n_members=self.values["diversity"] == "random")
 
 
-class OWReductEnsemble(LearnerWidget):
+class OWReductEnsemble(RoughWidget):
     name = "Reduct Ensemble"
     description = "Fit a model on each of many reducts and let them vote."
     icon = icon_path("ensemble")
     priority = 50
     keywords = "reduct ensemble, forest, vote, classifier"
 
-    class Inputs(LearnerWidget.Inputs):
+    class Inputs(RoughWidget.Inputs):
         learner = Input("Learner", Learner)
 
-    class Outputs(LearnerWidget.Outputs):
+    class Outputs(LearnerOutputs):
         reducts = Output("Reducts", Table, explicit=True, dynamic=False)
         attribute_votes = Output("Attribute Votes", Table, explicit=True, dynamic=False)
-
-    class Information(LearnerWidget.Information):
-        reduced = Msg(ALREADY_REDUCED)
 
     graph_name = "grid"
 
@@ -79,19 +78,25 @@ class OWReductEnsemble(LearnerWidget):
     own_granulation: bool = Setting(False)
     own_reducer: bool = Setting(False)
     own_three_way: bool = Setting(False)
+    learner_name: str = Setting("", schema_only=True)
 
     def __init__(self) -> None:
         super().__init__()
+        edit = gui.lineEdit(
+            self.controlArea, self, "learner_name", box="Name", callback=self.refresh
+        )
+        self.learning = LearnerBox(self, edit)
         self.base_learner: Learner | None = None
         self.form = EnsembleForm(self.ensemble)
-        self.base = paragraph(boxed(self, "Members", self.form), quiet=True)
-        self.reducer_box = InheritedReducer(self)
-        self.granulation_box = InheritedGranulation(self)
-        form = Form(self.three_way, {"three_way": False})
-        form.tick(
-            "three_way", "Skip attributes that gain nothing", "As Three-Way Accelerator does."
-        )
-        self.three_way_box = Inheritable(self, "Three-way search", form, "own_three_way")
+        self.base = paragraph(self.add_box("Members", self.form), quiet=True)
+        self.reducer_box = InheritedReducer(self.reducer, self.switch("own_reducer"))
+        self.add_box("Measure", self.reducer_box)
+        own = self.switch("own_granulation")
+        self.granulation_box = InheritedGranulation(self.granulation, own)
+        self.add_box(ALIKE, self.granulation_box)
+        self.three_way_box = Inheritable(Form(self.three_way), self.switch("own_three_way"))
+        self.three_way_box.form.declare({"three_way": declared(Settings)["three_way"]})
+        self.add_box("Three-way search", self.three_way_box)
         gui.rubber(self.controlArea)
         self.legend = paragraph(self.mainArea, quiet=True)
         self.grid = GridView()
@@ -106,19 +111,23 @@ class OWReductEnsemble(LearnerWidget):
 
     def _three_way(self, reducer: Section) -> Section:
         upstream = self.upstream.three_way
-        inherited = self.three_way_box.inherits(describe_three_way(upstream) if upstream else None)
+        inherited = self.three_way_box.inherits(describe_section(upstream) if upstream else None)
         section = upstream if inherited and upstream else self.three_way
-        if section["three_way"] and reducer["measure"]._own_search:
+        if section["three_way"] and "three_way" in unread(reducer["measure"]):
             self.Warning.fallback(
                 "This measure has no three-way search, so its own search is used."
             )
             return {}
         return section
 
+    def prepare(self) -> Work | None:
+        return self.learning.prepare(self.learner_name, self.make_learner, self.fit)
+
     def make_learner(self) -> Learner:
         self.Information.reduced(shown=self.upstream.reduced)
         granulation = self.granulation_box.resolve(self.upstream.granulation)
-        reducer = self.reducer_box.resolve(self.upstream.reducer, self.data)
+        reducer, warning = self.reducer_box.resolve(self.upstream.reducer, self.data)
+        self.Warning.fallback(warning, shown=bool(warning))
         settings = Settings(granulation=granulation, **reducer, **self._three_way(reducer))
         diversity = self.ensemble["diversity"]
         base = "an entropy tree" if self.base_learner is None else self.base_learner.name
@@ -126,7 +135,7 @@ class OWReductEnsemble(LearnerWidget):
             f"Each member is {base}."
             + " Connect a Learner to change that." * (self.base_learner is None)
         )
-        self.facts = [
+        self.learning.facts = [
             ("Members", DIVERSITIES[diversity][0]),
             ("Base learner", base),
             ("Measure", describe_section(reducer)),
@@ -178,11 +187,7 @@ class OWReductEnsemble(LearnerWidget):
             side_table("Attribute Votes", "Attribute", names, numbers)
         )
 
-    def send_nothing(self) -> None:
-        for output in (self.Outputs.model, self.Outputs.reducts, self.Outputs.attribute_votes):
-            output.send(None)
-
     def send_report(self) -> None:
-        super().send_report()
+        self.learning.report()
         rows = [label.split("  ", 1)[::-1] for label in self.grid.grid.row_names]
         self.report_rows("Attribute votes", ("Attribute", "Reducts"), rows)

@@ -10,27 +10,26 @@ from AnyQt.QtWidgets import QTableView
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import ContextSetting, Setting
-from Orange.widgets.widget import AttributeList, Msg, Output
+from Orange.widgets.widget import AttributeList, Output
 
-from ..core import exhaustive
 from ..core.checks import listing
-from ..core.counting.workers import Progress, Workers, part
-from ..core.exhaustive import AllReducts, StopSearchError
-from ..core.granulation import Granulation
-from ..core.wording import counted, percent
+from ..core.progress import Progress, Watch, part
+from ..core.relations.granulation import Granulation
+from ..core.report.wording import counted, percent
+from ..core.search import exhaustive
+from ..core.search.exhaustive import AllReducts, StopSearchError
+from ..scripting.recipe import attach
 from ..scripting.tables import select, system_of
 from . import icon_path
-from .shared.base import RoughWidget
-from .shared.context import ColumnContextHandler
-from .shared.form import Form, boxed
-from .shared.granulation_form import InheritedGranulation
-from .shared.grid import Grid, GridView, Mark, membership
-from .shared.picker import Picker
-from .shared.recipe import attach
-from .shared.search_widget import ALREADY_REDUCED
-from .shared.side_tables import reducts_table
-from .shared.tasks import Work
-from .shared.views import BLUE, SKY, paragraph
+from .shared.base.context import ColumnContextHandler
+from .shared.base.tasks import Work
+from .shared.base.widget import RoughWidget
+from .shared.forms.form import Form
+from .shared.forms.granulation import ALIKE, InheritedGranulation
+from .shared.forms.picker import Picker
+from .shared.views.grid import Grid, GridView, Mark, membership
+from .shared.views.side_tables import reducts_table
+from .shared.views.text import BLUE, SKY, paragraph
 
 REQUIRED, FORBIDDEN = "required", "forbidden"
 
@@ -57,7 +56,7 @@ def explore(
             raise StopSearchError
 
     system = system_of(data)
-    core = exhaustive.core(system, granulation, Workers(progress=part(progress, 0, 0.1)))
+    core = exhaustive.core(system, granulation, Watch(part(progress, 0, 0.1)))
     found = exhaustive.all_reducts(system, granulation, progress=watch, **options)
     names, cells = membership(found.reducts, system.names)
     return Explored(found, core, names, cells, reducts_table(found.reducts, names, cells))
@@ -75,9 +74,6 @@ class OWReductExplorer(RoughWidget):
         reducts = Output("Reducts", Table, explicit=True, dynamic=False)
         features = Output("Features", AttributeList, dynamic=False)
 
-    class Information(RoughWidget.Information):
-        reduced = Msg(ALREADY_REDUCED)
-
     graph_name = "grid"
 
     settingsHandler = ColumnContextHandler()
@@ -94,12 +90,14 @@ class OWReductExplorer(RoughWidget):
         self.form = Form(self.limits, {"limit": 1000, "time_limit": 30})
         self.form.number("limit", "Most reducts", 1, 100_000, 100)
         self.form.number("time_limit", "Most seconds", 1, 86_400, 10)
-        box = boxed(self, "Search", self.form)
+        box = self.add_box("Search", self.form)
         button = partial(gui.button, box, self, autoDefault=False)
         self.stop_button = button("Stop and show what was found", lambda: self._stop.set())
         self.wish_button = button("Require or forbid attributes…", self.pick_wishes)
         self.wished = paragraph(box, quiet=True)
-        self.granulation_box = InheritedGranulation(self, metric="chebyshev")
+        own = self.switch("own_granulation")
+        self.granulation_box = InheritedGranulation(self.granulation, own, metric="chebyshev")
+        self.add_box(ALIKE, self.granulation_box)
         self.granulation_box.form.note(
             "Each numeric column must be within the radius by itself (Chebyshev)."
         )
@@ -118,17 +116,16 @@ class OWReductExplorer(RoughWidget):
         self.wishes, self.selection = {}, []
         if self.data is not None:
             self.openContext(self.data.domain)
-            self.wishes = {name: self.wishes[name] for name in self._names() if name in self.wishes}
-
-    def _names(self) -> list[str]:
-        return [] if self.data is None else [v.name for v in self.data.domain.attributes]
+            self.wishes = {
+                name: self.wishes[name] for name in self.attribute_names() if name in self.wishes
+            }
 
     def pick_wishes(self) -> None:
         Picker(
             self,
             "Required or forbidden",
             "Only reducts with all required attributes and no forbidden one are listed.",
-            self._names(),
+            self.attribute_names(),
             self.wishes,
             {"Require": lambda: REQUIRED, "Forbid": lambda: FORBIDDEN, "Neither": lambda: None},
         ).ask(self.set_wishes)
@@ -241,8 +238,7 @@ class OWReductExplorer(RoughWidget):
 
     def send_nothing(self) -> None:
         self.stop_button.setEnabled(False)
-        for output in (self.Outputs.reduced_data, self.Outputs.reducts, self.Outputs.features):
-            output.send(None)
+        super().send_nothing()
 
     def send_report(self) -> None:
         self.report_facts("Settings", [("Granulation", self.used.describe())])

@@ -4,27 +4,33 @@ from typing import Any
 
 from Orange.base import Learner
 from Orange.data import Table
+from Orange.preprocess.preprocess import Preprocess
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
-from Orange.widgets.widget import Output
+from Orange.widgets.widget import Input, Output
 
-from ..core.counting.workers import Progress
-from ..core.wording import counted, percent
+from ..core.progress import Progress
+from ..core.report.wording import counted, percent
 from ..scripting.rules import RoughRulesLearner, RoughRulesModel
 from . import icon_path
-from .shared.form import Form, boxed
-from .shared.learner_widget import PreprocessedLearnerWidget
-from .shared.views import RowsView, paragraph
+from .shared.base.tasks import Work
+from .shared.base.widget import RoughWidget
+from .shared.forms.form import Form
+from .shared.learning import LearnerBox
+from .shared.views.text import RowsView, paragraph
 
 _HEADER = ("If", "Then", "Support", "Confidence", "Coverage")
 
 
-class OWRoughRules(PreprocessedLearnerWidget):
+class OWRoughRules(RoughWidget):
     name = "Rough Rules"
     description = "Turn a table into short if-then rules that people can read."
     icon = icon_path("rules")
     priority = 80
     keywords = "rough rules, lem2, mlem2, rule induction"
+
+    class Inputs(RoughWidget.Inputs):
+        preprocessor = Input("Preprocessor", Preprocess)
 
     class Outputs:
         learner = Output("Learner", Learner, default=True, dynamic=False)
@@ -32,16 +38,22 @@ class OWRoughRules(PreprocessedLearnerWidget):
         rules = Output("Rules", Table, explicit=True, dynamic=False)
 
     rules: dict[str, Any] = Setting({})
+    learner_name: str = Setting("", schema_only=True)
 
     def __init__(self) -> None:
         super().__init__()
+        edit = gui.lineEdit(
+            self.controlArea, self, "learner_name", box="Name", callback=self.refresh
+        )
+        self.learning = LearnerBox(self, edit)
+        self.preprocessor: Preprocess | None = None
         self.form = Form(self.rules, {"possible": False})
         self.form.tick("possible", "Allow rules with exceptions", "Cover the upper approximations.")
         self.form.note(
             "Certain rules have no exception in the table, so they leave out rows that equal "
             "another but for the class. Possible rules cover those too."
         )
-        boxed(self, "Rules", self.form)
+        self.add_box("Rules", self.form)
         gui.rubber(self.controlArea)
         self.view = RowsView(right=(2, 3, 4))
         self.mainArea.layout().addWidget(self.view, 1)
@@ -53,8 +65,15 @@ class OWRoughRules(PreprocessedLearnerWidget):
         )
         self.refresh()
 
+    @Inputs.preprocessor
+    def set_preprocessor(self, preprocessor: Preprocess | None) -> None:
+        self.preprocessor = preprocessor
+
+    def prepare(self) -> Work | None:
+        return self.learning.prepare(self.learner_name, self.make_learner, self.fit)
+
     def make_learner(self) -> Learner:
-        self.facts = [("Rules", "possible" if self.rules["possible"] else "certain")]
+        self.learning.facts = [("Rules", "possible" if self.rules["possible"] else "certain")]
         return RoughRulesLearner(possible=self.rules["possible"], preprocessors=self.preprocessor)
 
     @staticmethod
@@ -85,10 +104,6 @@ class OWRoughRules(PreprocessedLearnerWidget):
         self.Outputs.model.send(model)
         self.Outputs.rules.send(table)
 
-    def send_nothing(self) -> None:
-        super().send_nothing()
-        self.Outputs.rules.send(None)
-
     def send_report(self) -> None:
-        super().send_report()
+        self.learning.report()
         self.report_rows("Rules", _HEADER, self.view.rows.rows)

@@ -5,27 +5,30 @@ from functools import partial
 from typing import Any
 
 from AnyQt.QtWidgets import QTabWidget
+from Orange.base import Learner
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
-from Orange.widgets.widget import Output
+from Orange.widgets.widget import Input, Output
 
 from ..core.checks import listing
-from ..core.counting.workers import Progress, part
-from ..core.settings import Settings
-from ..core.wording import counted, percent
+from ..core.progress import Progress, part
+from ..core.report.wording import counted, percent
+from ..core.search.settings import Settings
+from ..core.settings import declared
+from ..scripting.recipe import Recipe, Section
 from ..scripting.reducer import reducer_of
 from . import icon_path
-from .shared.form import Form, boxed
-from .shared.granulation_form import InheritedGranulation
-from .shared.grid import GridView
-from .shared.recipe import Recipe
-from .shared.reducer_form import InheritedReducer, describe_three_way
-from .shared.reduct_view import Found
-from .shared.rounds import LEGEND, Rounds
-from .shared.search_widget import SearchWidget, find
-from .shared.tasks import SideTask
-from .shared.views import RowsView, paragraph
+from .shared.base.tasks import SideTask, Work
+from .shared.base.widget import RoughWidget
+from .shared.forms.form import Form
+from .shared.forms.granulation import ALIKE, InheritedGranulation
+from .shared.forms.reducer import InheritedReducer
+from .shared.searching import Searching, SearchOutputs, find
+from .shared.views.grid import GridView
+from .shared.views.reduct import Found
+from .shared.views.rounds import LEGEND, Rounds
+from .shared.views.text import RowsView, paragraph
 
 #: From the figures in docs/papers.md.
 ADVICE = (
@@ -47,32 +50,41 @@ def compare(settings: Settings, data: Table, progress: Progress) -> list[Found]:
     return [min(runs[i::2], key=lambda found: found.seconds) for i in range(2)]
 
 
-class OWThreeWayAccelerator(SearchWidget):
+class OWThreeWayAccelerator(RoughWidget):
     name = "Three-Way Accelerator"
     description = "Find a reduct faster by setting weak columns aside, and watch it happen."
     icon = icon_path("accelerator")
     priority = 40
     keywords = "three-way accelerator, reduct, wide data, feature selection"
 
-    class Outputs(SearchWidget.Outputs):
+    class Inputs(RoughWidget.Inputs):
+        learner = Input("Learner", Learner)
+
+    class Outputs(SearchOutputs):
         rounds = Output("Rounds", Table, explicit=True, dynamic=False)
 
     graph_name = "picture"
 
+    granulation: dict[str, Any] = Setting({})
+    own_granulation: bool = Setting(False)
+    reducer: dict[str, Any] = Setting({})
     own_reducer: bool = Setting(False)
     three_way: dict[str, Any] = Setting({})
 
     def __init__(self) -> None:
         super().__init__()
-        self.three_way_form = Form(self.three_way, {"reject_below": 0.0})
-        self.three_way_form.number(
-            "reject_below", "Reject up to this share of the best gain", 0, 0.99, 0.05
-        )
+        self.three_way_form = Form(self.three_way)
+        self.three_way_form.declare({"reject_below": declared(Settings)["reject_below"]})
         self.three_way_form.note(ADVICE)
-        boxed(self, "Three-way search", self.three_way_form)
-        self.reducer_box = InheritedReducer(self, measure="dependency")
-        self.reducer_form = self.reducer_box.form
-        self.granulation_box = InheritedGranulation(self)
+        self.add_box("Three-way search", self.three_way_form)
+        self.reducer_box = InheritedReducer(
+            self.reducer, self.switch("own_reducer"), measure="dependency"
+        )
+        self.add_box("Measure", self.reducer_box)
+        self.searching = Searching(self, self.reducer_box.form)
+        own = self.switch("own_granulation")
+        self.granulation_box = InheritedGranulation(self.granulation, own)
+        self.add_box(ALIKE, self.granulation_box)
         gui.rubber(self.controlArea)
 
         process = gui.vBox(None, margin=4)
@@ -88,8 +100,8 @@ class OWThreeWayAccelerator(SearchWidget):
         self.compared = paragraph(process)
         self.tabs = QTabWidget()
         self.tabs.addTab(process, "Rounds")
-        self.tabs.addTab(self.view, "Reduct and check")
-        self.view.layout().setContentsMargins(4, 4, 4, 4)
+        self.tabs.addTab(self.searching.view, "Reduct and check")
+        self.searching.view.layout().setContentsMargins(4, 4, 4, 4)
         self.mainArea.layout().addWidget(self.tabs, 1)
         self.comparer = SideTask(self, self._show_comparison, self.compared.setText)
         self.side_tasks.append(self.comparer)
@@ -97,21 +109,33 @@ class OWThreeWayAccelerator(SearchWidget):
 
     @property
     def picture(self) -> Any:
-        return self.view.plot if self.tabs.currentWidget() is self.view else self.grid
-
-    def make_recipe(self) -> Recipe:
-        return replace(
-            self.upstream,
-            granulation=self.granulation_box.resolve(self.upstream.granulation),
-            reducer=self.reducer_box.resolve(self.upstream.reducer, self.data, three_way=True),
-            three_way={"three_way": True, "reject_below": self.three_way["reject_below"]},
+        return (
+            self.searching.view.plot
+            if self.tabs.currentWidget() is self.searching.view
+            else self.grid
         )
 
-    def search_settings(self) -> Settings:
-        return replace(super().search_settings(), **self.made.three_way or {})
+    @Inputs.learner
+    def set_learner(self, learner: Learner | None) -> None:
+        self.searching.learner = learner
+
+    def handleNewSignals(self) -> None:
+        self.searching.handle_signals()
+
+    def prepare(self) -> Work | None:
+        return self.searching.prepare(self.make_recipe)
+
+    def make_recipe(self) -> tuple[Recipe, Section]:
+        reducer, warning = self.reducer_box.resolve(
+            self.upstream.reducer, self.data, three_way=True
+        )
+        self.Warning.fallback(warning, shown=bool(warning))
+        granulation = self.granulation_box.resolve(self.upstream.granulation)
+        three_way = {"three_way": True, "reject_below": self.three_way["reject_below"]}
+        made = replace(self.upstream, granulation=granulation, reducer=reducer, three_way=three_way)
+        return made, three_way
 
     def clear(self) -> None:
-        super().clear()
         self.grid.fill()
         self.comparison.hide()
         self.compare_button.setEnabled(False)
@@ -119,10 +143,8 @@ class OWThreeWayAccelerator(SearchWidget):
             label.setText("")
 
     def present(self, found: Found) -> None:
-        super().present(found)
-        rounds = Rounds(
-            found.reduct, [variable.name for variable in self._searched.domain.attributes]
-        )
+        self.searching.present(found)
+        rounds = Rounds(found.reduct, self.attribute_names())
         grid = rounds.grid()
         widths = (
             self.fontMetrics().horizontalAdvance(line)
@@ -139,14 +161,10 @@ class OWThreeWayAccelerator(SearchWidget):
         self.compare_button.setEnabled(True)
         self.Outputs.rounds.send(rounds.table())
 
-    def send_nothing(self) -> None:
-        super().send_nothing()
-        self.Outputs.rounds.send(None)
-
     def start_comparison(self) -> None:
         self.compare_button.setEnabled(False)
         self.compared.setText("Running both searches…")
-        self.comparer.begin(partial(compare, self.search_settings(), self._searched))
+        self.comparer.begin(partial(compare, self.searching.settings, self.data))
 
     def _show_comparison(self, both: list[Found]) -> None:
         named = list(zip(("Three-way", "Plain"), both, strict=True))
@@ -170,8 +188,7 @@ class OWThreeWayAccelerator(SearchWidget):
         self.compare_button.setEnabled(True)
 
     def send_report(self) -> None:
-        self.report_facts("", [("Three-way search", describe_three_way(self.three_way))])
-        super().send_report()
+        self.searching.report()
         self.report_text(self.savings.text())
         if not self.comparison.isHidden():
             self.report_rows("Comparison", self.comparison.rows.header, self.comparison.rows.rows)

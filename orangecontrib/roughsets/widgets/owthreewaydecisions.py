@@ -10,17 +10,16 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Output
 
-from ..core.counting.workers import Progress
-from ..core.losses import DEFER, Losses
-from ..core.wording import percent
+from ..core.measures.losses import DEFER, Losses
+from ..core.progress import Progress
+from ..core.report.wording import percent
 from ..scripting.decisions import Decisions, classes_of, decide, probabilities_of
 from . import icon_path
-from .shared.base import RoughWidget
-from .shared.form import boxed
-from .shared.losses_form import LossesForm
-from .shared.plots import PERCENT_TICKS, Plot
-from .shared.tasks import Work
-from .shared.views import BLUE, GRAY, ORANGE, RowsView, cautions, paragraph
+from .shared.base.tasks import Work
+from .shared.base.widget import RoughWidget
+from .shared.forms.losses import LossesForm
+from .shared.views.plots import PERCENT_TICKS, Plot
+from .shared.views.text import BLUE, GRAY, ORANGE, RowsView, cautions, paragraph
 
 _BINS = np.linspace(0, 1, 41)
 _CHUNK_ROWS = 5_000
@@ -58,6 +57,7 @@ class OWThreeWayDecisions(RoughWidget):
         deferred = Output("Deferred", Table, explicit=True, dynamic=False)
 
     graph_name = "plot"
+    idle_text = "Connect a table and a model."
 
     losses: dict[str, Any] = Setting({}, schema_only=True)
 
@@ -66,7 +66,7 @@ class OWThreeWayDecisions(RoughWidget):
         self.model: Model | None = None
         self._probabilities: np.ndarray | None = None
         self.form = LossesForm(self.losses, for_all=False)
-        boxed(self, "What mistakes cost", self.form)
+        self.add_box("What mistakes cost", self.form)
         gui.rubber(self.controlArea)
         self.doubts = paragraph(self.mainArea)
         self.plot, self.costs = Plot("Probability of the class", "Rows"), RowsView()
@@ -85,9 +85,6 @@ class OWThreeWayDecisions(RoughWidget):
         self.form.set_classes(
             classes_of(model) if model and model.domain.has_discrete_class else ()
         )
-
-    def idle_text(self) -> str:
-        return "Connect a table and a model."
 
     def clear(self) -> None:
         self.plot.wipe()
@@ -150,10 +147,6 @@ class OWThreeWayDecisions(RoughWidget):
             style = {"position": 0.95, "color": self.palette().text().color()}
             self.plot.marker(threshold, width=2, label=percent(threshold), labelOpts=style)
         self.plot.setRange(xRange=(0, 1), yRange=(0, 1.1 * floor.max()), padding=0.03)
-
-    def send_nothing(self) -> None:
-        self.Outputs.data.send(None)
-        self.Outputs.deferred.send(None)
 
     def send_report(self) -> None:
         labels = self.form.labels

@@ -1,0 +1,1 @@
+"""What kernels are built with. Importing its modules loads numba."""

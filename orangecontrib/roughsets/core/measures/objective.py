@@ -1,0 +1,64 @@
+"""All that a search sees of a table: the values of sets of attributes. Greater is better."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from .measure import Measure
+
+Columns = Sequence[int]
+
+
+class Objective(ABC):
+    n_attributes: int
+    slack: float  #: values closer than this are equal
+    monotone: bool  #: whether the value never falls as attributes are added
+
+    @abstractmethod
+    def value(self, columns: Columns) -> float: ...
+
+    @abstractmethod
+    def with_each(self, columns: Columns, candidates: np.ndarray) -> np.ndarray:
+        """Return the value of `columns` plus one candidate, for each candidate."""
+
+    def without_each(self, columns: list[int], members: Columns) -> Iterator[tuple[int, float]]:
+        """Yield some members, last first, each with the value of `columns` without it.
+
+        The caller may take members out of `columns` as it goes. Halving lets `expect` share the
+        work on the others: k log k refinements in place of k * k.
+        """
+        others = [column for column in columns if column not in members]
+        if len(members) == 1:
+            yield members[0], self.value(others)
+        elif members:
+            self.expect(others)
+            yield from self.without_each(columns, members[len(members) // 2 :])
+            yield from self.without_each(columns, members[: len(members) // 2])
+
+    @abstractmethod
+    def expect(self, columns: Columns) -> None:
+        """Announce questions about several supersets of `columns`."""
+
+    def gains_by_class(self, columns: Columns, candidates: np.ndarray) -> np.ndarray:
+        """Return what each candidate adds to the mean score of each class's rows."""
+        return self.with_each(columns, candidates)[None] - self.value(columns)
+
+    def alone(self, candidates: np.ndarray) -> np.ndarray:
+        """Return what settles ties: each candidate's worth as a set of one."""
+        return self.with_each((), candidates)
+
+    def under(self, measure: Measure) -> "Objective":
+        """Return another measure's objective over the same neighbors."""
+        raise ValueError(f"{measure._title} cannot be used with these neighbors. Choose another.")
+
+    def reaches(self, value: float, goal: float) -> bool:
+        return value >= goal - self.slack
+
+    def best(self, candidates: np.ndarray, merits: np.ndarray) -> int:
+        """Return the index of the greatest merit. Ties go by `alone`, then to the earlier."""
+        tied = (merits >= merits.max() - self.slack).nonzero()[0]
+        if len(tied) > 1:
+            worth = self.alone(candidates[tied])
+            tied = tied[worth >= worth.max() - Measure._slack]
+        return int(tied[0])

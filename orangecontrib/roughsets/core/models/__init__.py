@@ -1,0 +1,1 @@
+"""What predicts: neighborhoods, rules and the reducts of an ensemble."""

@@ -1,0 +1,1 @@
+"""If-then rules, and how they are induced."""

@@ -1,0 +1,25 @@
+"""How far work has come, and the way to cancel it."""
+
+from collections.abc import Callable
+
+#: Called with the share of the work done. It cancels the work by raising.
+Progress = Callable[[float], object]
+
+
+class Watch:
+    """Reports a share that never falls. Work calls it often, so that it can be cancelled."""
+
+    def __init__(self, progress: Progress | None = None) -> None:
+        self._progress, self._done = progress, 0.0
+
+    def __call__(self, done: float = 0.0) -> None:
+        self._done = min(1.0, max(self._done, done))
+        if self._progress is not None:
+            self._progress(self._done)
+
+
+def part(progress: Progress | None, start: float, end: float) -> Progress | None:
+    """Return the progress of a step that fills the bar from `start` to `end`."""
+    if progress is None:
+        return None
+    return lambda done: progress(start + (end - start) * done)

@@ -1,0 +1,1 @@
+"""Neighbors within a radius, under numeric attributes."""

@@ -1,0 +1,1 @@
+"""Neighbors with equal values: the blocks of a partition."""

@@ -1,0 +1,157 @@
+"""A table under a granulation, in the form that the counting engine reads."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..system import DecisionSystem
+from .granulation import METRICS, Granulation
+
+#: A gap in radii that no neighbors span. Categories, and a missing cell, lie this far apart.
+APART = 2.0
+#: Coordinates beyond this would lose the digits that the slack on the radius needs.
+_PRECISE_UP_TO = 1e5
+_SLAB_CELLS = 1 << 19
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    """What a granulation learns from training rows, and how it places any row."""
+
+    granulation: Granulation
+    levels: np.ndarray  #: per attribute, its number of categories; 0 for a numeric one
+    low: np.ndarray
+    span: np.ndarray
+    scale: np.ndarray
+    unit: np.ndarray  #: scale times radius; 0 where values must be equal or are binned
+
+    def categories(self, column: int, values: np.ndarray) -> np.ndarray:
+        """Number the values of an attribute with no unit: equal numbers match. NaN stays."""
+        bins = self.granulation.bins
+        if self.levels[column]:
+            return values
+        if self.span[column] == 0:
+            return values * 0
+        if bins:
+            position = bins * (values - self.low[column]) / self.span[column]
+            values = np.clip(np.floor(position + 1e-9), 0, bins - 1)
+        return np.where(np.isnan(values), np.nan, np.unique(values, return_inverse=True)[1])
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """Attributes that split the rows into blocks are *exact*; the others measure distance."""
+
+    exact: np.ndarray
+    slot: np.ndarray  #: per exact attribute, its column in `codes`
+    codes: np.ndarray  #: rows x exact attributes, padded to a multiple of 8
+    sizes: np.ndarray  #: per column of `codes`, one more than its greatest code
+    coords: np.ndarray  #: attributes x rows, in radii; NaN matches all. Empty if all are exact
+    metric: int
+    labels: np.ndarray
+    weights: np.ndarray
+    n_classes: int
+
+    @cached_property
+    def largest_size(self) -> int:
+        return int(self.sizes.max(initial=0))
+
+    @cached_property
+    def unweighted(self) -> bool:
+        return bool((self.weights == 1).all())
+
+
+def fit_scaling(system: DecisionSystem, granulation: Granulation) -> Scaling:
+    low, span, scale = np.zeros((3, len(system.names)))
+    for columns in _slabs(np.flatnonzero(system.levels == 0), len(system.labels)):
+        values = system.values[:, columns]
+        least = np.nan_to_num(np.fmin.reduce(values, axis=0))
+        width = np.nan_to_num(np.fmax.reduce(values, axis=0)) - least
+        low[columns], span[columns] = least, width
+        if granulation.scale == "std":
+            shares = (values - least) / np.where(width > 0, width, 1)  # squares cannot overflow
+            scale[columns] = width * _deviation(shares, system.weights)
+        else:
+            scale[columns] = width if granulation.scale == "range" else width > 0
+    radius = np.full(len(scale), granulation.radius)
+    if granulation.radii:
+        radius[:] = [granulation.radii.get(name, granulation.radius) for name in system.names]
+    unit = scale * (0 if granulation.bins else radius)
+    return Scaling(granulation, system.levels, low, span, scale, unit)
+
+
+def granulate(system: DecisionSystem, granulation: Granulation) -> Space:
+    scaling = fit_scaling(system, granulation)
+    return place(scaling, system.values, system.labels, system.weights, len(system.classes))
+
+
+def place(
+    scaling: Scaling, values: np.ndarray, labels: np.ndarray, weights: np.ndarray, n_classes: int
+) -> Space:
+    """Encode rows with a scaling."""
+    n_rows, n_columns = values.shape
+    wildcards = scaling.granulation.missing == "any"
+    discrete = scaling.unit == 0
+    exact = discrete & ~np.isnan(values).any(axis=0) if wildcards else discrete
+    codes, sizes = _codes(scaling, values, np.flatnonzero(exact))
+    coords = np.empty((0 if exact.all() else n_columns, n_rows))
+    if len(coords):
+        coords[exact] = codes[:, : len(sizes)].T * APART
+        for column in np.flatnonzero(discrete & ~exact):
+            coords[column] = scaling.categories(column, values[:, column]) * APART
+        for columns in _slabs(np.flatnonzero(~discrete), n_rows):
+            coords[columns] = _in_radii(values[:, columns], scaling.unit[columns], wildcards).T
+    metric = list(METRICS).index(scaling.granulation.metric)
+    slot = np.cumsum(exact) - 1
+    return Space(exact, slot, codes, sizes, coords, metric, labels, weights, n_classes)
+
+
+def _slabs(columns: np.ndarray, n_rows: int) -> list[np.ndarray]:
+    step = max(8, _SLAB_CELLS // n_rows)
+    return [columns[start : start + step] for start in range(0, len(columns), step)]
+
+
+def _deviation(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Return each column's weighted population deviation over its known values."""
+    known = ~np.isnan(values)
+    total = np.maximum(np.einsum("i,ij->j", weights, known), np.finfo(float).tiny)
+    mean = np.einsum("i,ij->j", weights, np.where(known, values, 0)) / total
+    return np.sqrt(np.einsum("i,ij->j", weights, np.where(known, values - mean, 0) ** 2) / total)
+
+
+def _codes(
+    scaling: Scaling, values: np.ndarray, columns: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return small integers for exact attributes. A missing cell takes the last one."""
+    last = scaling.levels[columns].astype(np.float64)
+    numeric = np.flatnonzero(last == 0)
+    if len(numeric) or len(columns) < values.shape[1]:
+        values = values[:, columns]
+    for i in numeric:
+        values[:, i] = scaling.categories(columns[i], values[:, i])
+        last[i] = np.fmax.reduce(values[:, i], initial=-1) + 1
+    padded = len(values), -(-len(columns) // 8) * 8
+    codes = np.zeros(padded, np.uint8 if last.max(initial=0) < 256 else np.uint32)
+    np.fmin(values, last, out=codes[:, : len(columns)], casting="unsafe")
+    return codes, last.astype(np.int64) + 1
+
+
+def _in_radii(values: np.ndarray, unit: np.ndarray, wildcards: bool) -> np.ndarray:
+    with np.errstate(over="ignore"):
+        coords = (values - np.fmin.reduce(values, axis=0)) / unit
+    for i in np.flatnonzero(np.fmax.reduce(coords, axis=0) > _PRECISE_UP_TO):
+        coords[:, i] = _closed_up(values[:, i], unit[i])
+    if not wildcards:
+        np.copyto(coords, -APART, where=np.isnan(coords))
+    return coords
+
+
+def _closed_up(values: np.ndarray, unit: float) -> np.ndarray:
+    """Return coordinates with every gap that no neighbors span shrunk to `APART`."""
+    distinct, index = np.unique(values, return_inverse=True)
+    starts = np.r_[True, np.diff(distinct) > APART * unit]
+    run = np.cumsum(starts) - 1
+    inside = (distinct - distinct[starts][run]) / unit
+    lengths = np.ceil(np.fmax.reduceat(inside, np.flatnonzero(starts))) + APART
+    return (inside + (np.cumsum(lengths) - lengths)[run])[index]

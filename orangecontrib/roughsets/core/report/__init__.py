@@ -1,0 +1,1 @@
+"""Results into sentences and doubts. Nothing below this words a result."""

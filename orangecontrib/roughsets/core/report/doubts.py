@@ -1,0 +1,73 @@
+"""What a reduct's value does not show, and the warnings for when it misleads."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from .. import checks
+from ..measures.counting import Profile
+from ..relations.granulation import Granulation
+from ..search.run import Run
+from ..system import DecisionSystem
+from .wording import percent
+
+
+class RoughSetWarning(UserWarning):
+    """A guess that was made, or a reason to doubt a result."""
+
+
+def unknown_radii(system: DecisionSystem, granulation: Granulation) -> Iterator[str]:
+    if unknown := sorted(set(granulation.radii or ()).difference(system.names)):
+        yield f"The table has no attribute {checks.listing(unknown)}, so that radius is not used."
+
+
+def doubts(run: Run, columns: list[int], seen: Profile, full_value: float) -> Iterator[str]:
+    """Yield a sentence for each way in which this reduct could mislead."""
+    system, granulation, objective = run.system, run.settings.granulation, run.objective
+    beta = objective.counts.request.beta
+    yield from unknown_radii(system, granulation)
+    if full_value <= objective.slack:
+        yield (
+            "Even all attributes together tell no classes apart, so this is only the best single "
+            f"attribute. {_finer(system, granulation)}"
+        )
+        return
+
+    if identifiers := system.named(filter(objective.isolates, columns)):
+        yield (
+            f"{checks.listing(identifiers)} by itself separates most rows from all others, as an "
+            "identifier does. Set it aside in Decision Table or, if it is a measurement, use a "
+            "larger radius."
+        )
+    elif seen.alone > 0.5:
+        yield (
+            f"{percent(seen.alone)} of the rows stand alone: no other row is like them in these "
+            "attributes. Random labels could be told apart that way too, so check the result on "
+            "unseen rows."
+        )
+    if left_out := [name for name, share in seen.positive.items() if share == 0]:
+        is_whole = objective.reaches(objective.value(columns), full_value)
+        remedy = _finer(system, granulation) if is_whole else "Allow more attributes."
+        yield f"No row of class {checks.listing(left_out)} is told apart with certainty. {remedy}"
+    largest = system.class_weights.max() / system.weights.sum()
+    if beta <= largest + 1e-12:
+        yield (
+            f"The largest class has {percent(largest)} of the rows, so it reaches a precision of "
+            f"{beta:g} without any attribute. Raise the precision (beta) above {largest:.2f}."
+        )
+    if granulation.missing == "any" and (
+        blank := int(np.isnan(system.values[:, columns]).all(axis=1).sum())
+    ):
+        yield (
+            f"{blank:,} of the rows have no value in any chosen attribute. Such a row is a "
+            "neighbor of every row and drags the result down. Remove them, or let a missing cell "
+            "match only missing cells."
+        )
+
+
+def _finer(system: DecisionSystem, granulation: Granulation) -> str:
+    if granulation.missing == "any" and np.isnan(system.values).any():
+        return "Try letting a missing cell match only missing cells."
+    if system.levels.all() or not (granulation.radius or granulation.bins or granulation.radii):
+        return "The table may need more informative columns."
+    return "Try more bins." if granulation.bins else "Try a smaller radius."

@@ -1,0 +1,154 @@
+"""A reduction with everything that is reported about it."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from ..measures.counting import Profile
+from ..progress import Progress, part
+from ..search.run import Run
+from ..search.selection import Round
+from ..search.settings import Settings
+from ..search.tuning import Trial, tune, tuned_search
+from ..system import DecisionSystem
+from .doubts import doubts
+from .wording import counted, percent
+
+_STOPS = {
+    "goal": "the search stopped at its goal",
+    "max_attributes": "the list was cut at the most attributes allowed",
+    "small_gain": "the search stopped because no other attribute gains enough",
+    "cost_rises": "the search stopped because the next attribute would raise the cost",
+    "exhausted": "the search stopped when no attribute was left",
+    "tuned": "the search stopped at the length that validation chose",
+}
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """What `tune=True` chose. `reason` says why, in plain words."""
+
+    radius: float
+    length: int
+    reason: str
+
+
+class Step(NamedTuple):
+    """An attribute of a reduct, the value of the attributes up to it, and what it added."""
+
+    name: str
+    value: float
+    gain: float
+
+
+@dataclass(frozen=True, eq=False)
+class Details:
+    """How the search went."""
+
+    settings: Settings  #: as searched, so with the radius that tuning chose
+    all_steps: tuple[Step, ...]  #: before `max_attributes` cut them
+    rounds: tuple[Round, ...]
+    profile: Profile
+    blind_cost: float  #: the cost per row with no attributes, under `DecisionCost`
+
+
+@dataclass(frozen=True)
+class Reduct:
+    """The result of a reduction. Its figures describe the training rows.
+
+    names: the attributes, in the order chosen.
+    value, full_value: the measure under them, and under all attributes.
+    evaluations: the candidates evaluated, summed over the forward rounds.
+    stop_reason: "goal", "max_attributes", "no_goal", "small_gain", "cost_rises", "exhausted"
+        or "tuned".
+    warnings: sentences on how the result could mislead.
+    tuning: what `tune=True` chose and why, else None.
+    details: the `settings` as searched, the `rounds`, and `all_steps` before the cut.
+    """
+
+    names: tuple[str, ...]
+    value: float
+    full_value: float
+    steps: tuple[Step, ...] = field(repr=False)
+    evaluations: int
+    stop_reason: str
+    warnings: tuple[str, ...]
+    tuning: Tuning | None = field(repr=False)
+    details: Details = field(repr=False, compare=False)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update({name.lstrip("_"): value for name, value in state.items()})
+
+
+def reduce(
+    system: DecisionSystem,
+    settings: Settings,
+    n_jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Reduct:
+    tuning = None
+    if settings.tune:
+        settings, trial = tune(system, settings, n_jobs, part(progress, 0, 0.8))
+        run = Run(system, settings, part(progress, 0.8, 1), n_jobs)
+        selection, added = tuned_search(run, trial.length)
+        tuning = Tuning(trial.radius, trial.length, _reason(trial, added))
+    else:
+        run = Run(system, settings, progress, n_jobs)
+        selection = run.search()
+    objective, blind_cost = run.objective, run.objective.counts.empty.cost
+    run.watch(0.9)
+
+    steps: list[Step] = []
+    for size, name in enumerate(system.named(selection.chosen), start=1):
+        value = objective.value(selection.chosen[:size])
+        steps.append(Step(name, value, value - (steps[-1].value if steps else 0)))
+    columns = selection.chosen[: settings.max_attributes]
+    stop_reason = selection.stop_reason
+    if len(columns) < len(steps) or (tuning and tuning.length == settings.max_attributes):
+        stop_reason = "max_attributes"
+    elif tuning and stop_reason != "no_goal":
+        stop_reason = "tuned"
+    full, seen = objective.value(range(len(system.names))), objective.profile(columns)
+    # Tuning has chosen prediction over certainty, so a class without certain rows is no surprise.
+    judged = replace(seen, positive={}) if tuning else seen
+    warnings = tuple(doubts(run, columns, judged, full))
+    run.watch(1)
+    return Reduct(
+        names=system.named(columns),
+        value=steps[len(columns) - 1].value,
+        full_value=full,
+        steps=tuple(steps[: len(columns)]),
+        evaluations=selection.evaluations,
+        stop_reason=stop_reason,
+        warnings=warnings,
+        tuning=tuning,
+        details=Details(settings, tuple(steps), tuple(selection.rounds), seen, blind_cost),
+    )
+
+
+def _reason(trial: Trial, added: int) -> str:
+    radii = ", ".join(f"{radius:.3g}" for radius in trial.radii)
+    why = "predicted them best."
+    if trial.length < trial.best_length:
+        why = f"is the shortest that did about as well as the best, which had {trial.best_length}."
+    if added:
+        why += f" The search ended earlier, so the last {added} came in for their worth alone."
+    return (
+        f"Tried up to {trial.longest} attributes{f' at the radii {radii}' if radii else ''} on "
+        f"{trial.n_rows:,} held-out training rows. "
+        + (f"Radius {trial.radius:.3g} with " if radii else "The length of ")
+        + f"{counted(trial.length, 'attribute')} {why}"
+    )
+
+
+def summary(reduct: Reduct, n_attributes: int) -> str:
+    """Say what the reduct keeps and why the search stopped."""
+    size = len(reduct.names)
+    if reduct.stop_reason == "no_goal" or reduct.full_value <= 1e-9:
+        return f"No reduct: even all {counted(n_attributes, 'attribute')} tell no classes apart."
+    return (
+        f"{size} of {counted(n_attributes, 'attribute')} keep{'s' * (size == 1)} "
+        f"{percent(max(reduct.value, 0) / reduct.full_value)} of the full table's power to tell "
+        f"the classes apart; {_STOPS[reduct.stop_reason]}."
+        + f" That power is only {percent(reduct.full_value)}."
+        * (reduct.full_value < 0.5)
+    )

@@ -1,0 +1,61 @@
+"""The search of `DecisionCost` (Xiong, Wu and Wang)."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..measures.counted import DecisionCost, Entropy
+from ..measures.measure import Measure
+from ..measures.objective import Objective
+from ..relations.sums import RowMeans
+from .selection import Search, Selection
+
+
+class _Information(Entropy):
+    """H(D) - H(D|B), in bits."""
+
+    def _value(self, means: RowMeans, empty: RowMeans) -> np.ndarray:
+        return (empty.surprise - means.surprise) / math.log(2)
+
+
+@dataclass(frozen=True)
+class CostSearch(Search):
+    """Adds the most relevant and independent candidate for as long as the cost does not rise.
+
+    eta(B) = mean I(a) + mean I(a|b), with I(a) = H(D) - H(D|a) and I(a|b) = H(D|b) - H(D|a,b).
+    The terms among the chosen attributes are the same for every candidate, so they are left out.
+    """
+
+    @staticmethod
+    def serves(measure: Measure) -> bool:
+        return isinstance(measure, DecisionCost)
+
+    def extend(self, selection: Selection, objective: Objective) -> None:
+        chosen, information = selection.chosen, objective.under(_Information())
+        relevance = information.with_each((), np.arange(objective.n_attributes))
+        independence = np.zeros(len(relevance))  # the sum of I(a|b) + I(b|a) over the chosen b
+        paired, shortest = 0, max(len(chosen), 1)
+        values = {len(chosen): objective.value(chosen)} if chosen else {}
+
+        while (size := len(chosen)) < selection.limit:
+            if size and objective.reaches(values[size], 1):
+                selection.stop_reason = "goal"
+                break
+            candidates = selection.candidates()
+            for column in chosen[paired:]:
+                joint = information.with_each([column], candidates)
+                independence[candidates] += 2 * joint - relevance[column] - relevance[candidates]
+            paired, candidates = size, selection.draw(candidates)
+            selection.evaluations += len(candidates)
+            eta = (relevance[candidates] + independence[candidates] / max(size, 1)) / (size + 1)
+            best = candidates[[objective.best(candidates, eta)]]
+            if size and not objective.reaches(objective.with_each(chosen, best)[0], values[size]):
+                selection.stop_reason = "cost_rises"
+                break
+            values[size + 1] = selection.accept(best[0])
+
+        selection.goal = max(values.values())
+        while not objective.reaches(values[shortest], selection.goal):
+            shortest += 1
+        del chosen[shortest:]

@@ -1,0 +1,137 @@
+"""Runs kernel calls on threads, never more at once in a process than it has cores.
+
+numba's own parallel mode aborts the process when two threads enter it, as a reducer beside Test
+and Score would. So kernels release the GIL and take turns here. A core belongs to a thread, so
+work that starts inside other work goes on with the core that it finds.
+"""
+
+import os
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import Any, TypeVar
+
+import joblib
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class _Mine(threading.local):
+    core = False
+
+
+class _Cores:
+    def __init__(self) -> None:
+        self.count = joblib.cpu_count()
+        self.free, self.mine = threading.Semaphore(self.count), _Mine()
+        self.waiting: set[int] = set()
+        self.helpers = ThreadPoolExecutor(self.count, thread_name_prefix="roughsets")
+
+    def take(self, check: Callable[[], object]) -> None:
+        if not self.free.acquire(blocking=False):
+            self.waiting.add(threading.get_ident())
+            try:
+                while not self.free.acquire(timeout=0.05):
+                    check()
+            finally:
+                self.waiting.discard(threading.get_ident())
+        self.mine.core = True
+
+    def give(self) -> None:
+        if self.mine.core:
+            self.mine.core = False
+            self.free.release()
+
+
+CORES = _Cores()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=lambda: _Cores.__init__(CORES))
+
+
+@contextmanager
+def idle() -> Iterator[None]:
+    """Give up this thread's core, if it has one, while it waits for other threads."""
+    had = CORES.mine.core
+    CORES.give()
+    yield
+    if had:
+        CORES.take(lambda: None)
+
+
+class _AbandonedError(Exception):
+    """Ends a helper whose caller has failed or was cancelled."""
+
+
+class Threads:
+    """One computation's share of the cores. Only the thread that made it calls `check`."""
+
+    def __init__(self, check: Callable[[], object], n_jobs: int | None = None) -> None:
+        wanted = CORES.count if n_jobs is None else n_jobs + (CORES.count + 1) * (n_jobs < 0)
+        self.count = min(max(wanted, 1), CORES.count)
+        self._check, self._owner = check, threading.get_ident()
+        self._mapping = self._failed = False
+
+    def pause(self) -> None:
+        """Give the caller a chance to cancel, and other computations a chance to run."""
+        if threading.get_ident() != self._owner:
+            if self._failed:
+                raise _AbandonedError
+            return
+        self._check()
+        if CORES.waiting and CORES.mine.core:
+            CORES.give()
+            time.sleep(0.0005)
+            CORES.take(self._check)
+
+    def turn(self) -> AbstractContextManager[None]:
+        """Hold a core."""
+        return nullcontext() if CORES.mine.core else self._turn()
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        CORES.take(self._check)
+        try:
+            yield
+        finally:
+            CORES.give()
+
+    def map(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        """Return `work` of every item, in order.
+
+        Callers cut their work the same way for any number of threads, so sums do not depend on it.
+        """
+        results: list[Any] = [None] * len(items)
+        pending = iter(range(len(items)))
+
+        def assist() -> None:
+            while not (self._failed or CORES.waiting) and CORES.free.acquire(blocking=False):
+                CORES.mine.core = True
+                try:
+                    if (i := next(pending, None)) is None:
+                        return
+                    results[i] = work(items[i])
+                finally:
+                    CORES.give()
+
+        nested, self._mapping = self._mapping, True
+        n_helpers = 0 if nested else min(self.count, len(items)) - 1
+        helpers = []
+        try:
+            with self.turn():
+                helpers = [CORES.helpers.submit(assist) for _ in range(n_helpers)]
+                for i in pending:
+                    self.pause()
+                    results[i] = work(items[i])
+        except BaseException:
+            self._failed = True
+            raise
+        finally:
+            errors = [helper.exception() for helper in helpers if not helper.cancel()]
+            if not nested:
+                self._mapping = self._failed = False
+        for error in filter(None, errors):
+            raise error
+        return results

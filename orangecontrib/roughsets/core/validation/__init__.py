@@ -1,0 +1,1 @@
+"""Which rows to hold out, and how to score predictions of them."""

@@ -1,0 +1,110 @@
+"""The settings that travel from widget to widget in `Table.attributes`.
+
+A recipe holds settings only. Anything fitted would follow the data into cross-validation folds.
+"""
+
+import json
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from Orange.data import Domain, Table
+
+from ..core import checks
+from ..core.measures.losses import Losses
+from ..core.measures.measure import MEASURES
+from ..core.relations.granulation import Granulation
+from ..core.search.settings import Settings
+from ..core.settings import Setting, declared
+
+KEY = "roughsets"
+VERSION = 1
+
+#: Some of the arguments of `Settings`.
+Section = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    granulation: Granulation | None = None
+    reducer: Section | None = None
+    three_way: Section | None = None
+    reduced: bool = False
+
+
+def in_section(section: str) -> dict[str, Setting]:
+    return {name: s for name, s in declared(Settings).items() if s.section == section}
+
+
+def dumps(recipe: Recipe) -> str:
+    reducer = recipe.reducer
+    if reducer:
+        measure = reducer["measure"]
+        reducer = {**reducer, "measure": {"name": measure._key, **asdict(measure)}}
+    sections = {
+        "granulation": recipe.granulation and asdict(recipe.granulation),
+        "reducer": reducer,
+        "three_way": recipe.three_way,
+    }
+    made = {name: section for name, section in sections.items() if section}
+    return json.dumps(
+        {"version": VERSION, **made, "reduced": recipe.reduced}, separators=(",", ":")
+    )
+
+
+def loads(text: str) -> Recipe:
+    stored = json.loads(text)
+    if checks.whole("version", stored["version"], 1) > VERSION:
+        raise NotImplementedError
+    granulation, reducer, three_way = map(stored.get, ("granulation", "reducer", "three_way"))
+    if reducer is not None:
+        options = dict(reducer["measure"])
+        if "losses" in options:
+            options["losses"] = Losses(**options["losses"])
+        measure = MEASURES[options.pop("name")](**options)
+        reducer = _section({**reducer, "measure": measure}, "reducer")
+    return Recipe(
+        None if granulation is None else Granulation(**granulation),
+        reducer,
+        None if three_way is None else _section(three_way, "three_way"),
+        checks.flag("reduced", stored.get("reduced", False)),
+    )
+
+
+def _section(stored: Section, section: str) -> Section:
+    checked = Settings(**stored)
+    return {name: getattr(checked, name) for name in in_section(section)}
+
+
+def read(data: Table | None) -> tuple[Recipe, str | None]:
+    """Return the table's recipe, or an empty one and what was wrong with it."""
+    if data is None or KEY not in data.attributes:
+        return Recipe(), None
+    try:
+        recipe = loads(data.attributes[KEY])
+    except NotImplementedError:
+        return Recipe(), (
+            "The settings in this table come from a newer version of the add-on and are ignored. "
+            "Update it under Options > Add-ons."
+        )
+    except (ValueError, TypeError, LookupError, AttributeError):
+        return Recipe(), (
+            "The settings in this table are damaged and are ignored. "
+            "Set them here, or again in the widgets upstream."
+        )
+    return _for_domain(recipe, data.domain), None
+
+
+def attach(data: Table, recipe: Recipe) -> Table:
+    """Return a new Table with the recipe. It shares its arrays with the given one."""
+    result = Table.from_table_rows(data, ...)
+    result.attributes = {**data.attributes, KEY: dumps(_for_domain(recipe, data.domain))}
+    return result
+
+
+def _for_domain(recipe: Recipe, domain: Domain) -> Recipe:
+    """Drop the radii of absent columns."""
+    if not (recipe.granulation and recipe.granulation.radii):
+        return recipe
+    names = {variable.name for variable in domain.attributes}
+    radii = {name: radius for name, radius in recipe.granulation.radii.items() if name in names}
+    return replace(recipe, granulation=replace(recipe.granulation, radii=radii))

@@ -1,0 +1,61 @@
+"""Work in the background."""
+
+from collections.abc import Callable
+from concurrent.futures import CancelledError
+from typing import Any
+
+from AnyQt.QtCore import QObject
+from Orange.widgets.utils.concurrent import ConcurrentMixin, TaskState
+
+from ....core.progress import Progress
+from ....core.relations import is_loaded
+
+#: Takes a progress callback and touches no widget.
+Work = Callable[[Progress], Any]
+
+
+def run(work: Work, state: TaskState) -> Any:
+    def progress(done: float, _status: str = "") -> None:
+        if state.is_interruption_requested():
+            raise CancelledError
+        state.set_progress_value(100 * done)
+
+    if not is_loaded():
+        state.set_status("Preparing the engine…")
+    return work(progress)
+
+
+def explain(error: BaseException) -> str:
+    """Our own errors are sentences already. Others come from the connected learner or model."""
+    if isinstance(error, MemoryError):
+        return "There is not enough memory. Use a sample of the rows, or fewer columns."
+    return str(error) if isinstance(error, ValueError) else f"{type(error).__name__}: {error}"
+
+
+class SideTask(QObject, ConcurrentMixin):
+    """Work that follows a widget's result without holding its outputs back."""
+
+    def __init__(
+        self,
+        parent: QObject,
+        done: Callable[[Any], object],
+        failed: Callable[[str], object],
+        progressed: Callable[[float], object] | None = None,
+    ) -> None:
+        QObject.__init__(self, parent)
+        ConcurrentMixin.__init__(self)
+        self._done, self._failed, self._progressed = done, failed, progressed
+
+    def begin(self, work: Work) -> None:
+        self.start(run, work)
+        self.task.progress_changed.connect(self._on_progress)
+
+    def _on_progress(self, percent: float) -> None:
+        if self._progressed and self.sender() is self.task:
+            self._progressed(percent)
+
+    def on_done(self, result: Any) -> None:
+        self._done(result)
+
+    def on_exception(self, ex: Exception) -> None:
+        self._failed(explain(ex))

@@ -1,0 +1,167 @@
+"""The life cycle of every widget: clear, work in the background, show and send."""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+from typing import Any
+
+from AnyQt.QtCore import QSize
+from AnyQt.QtWidgets import QCheckBox
+from Orange.data import Table
+from Orange.widgets import gui
+from Orange.widgets.utils.concurrent import ConcurrentWidgetMixin
+from Orange.widgets.widget import Input, Msg, OWWidget
+
+from ....core.relations import is_loaded
+from ....scripting import recipe
+from ....scripting.recipe import Recipe
+from ..forms.form import CONTROLS_WIDTH
+from ..views.text import paragraph
+from .tasks import SideTask, Work, explain, run
+
+
+class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
+    """A subclass fills in `prepare`, `clear` and `present`, and composes the rest."""
+
+    settings_version = 1
+    idle_text = "Connect a table."
+
+    class Inputs:
+        data = Input("Data", Table, default=True)
+
+    class Error(OWWidget.Error):
+        failed = Msg("{}")
+
+    class Information(OWWidget.Information):
+        reduced = Msg(
+            "This table is reduced already. To search the whole table, connect the Data output of "
+            "the widget upstream, not its Reduced Data."
+        )
+
+    class Warning(OWWidget.Warning):
+        recipe = Msg("{}")
+        fallback = Msg("{}")
+        doubts = Msg("{}")
+
+    def __init__(self) -> None:
+        OWWidget.__init__(self)
+        ConcurrentWidgetMixin.__init__(self)
+        self.data: Table | None = None
+        self.upstream = Recipe()
+        self.result: Any = None
+        self.side_tasks: list[SideTask] = []
+        self.headline = paragraph(self.mainArea, bold=True)
+        self.mainArea.layout().setSpacing(6)
+        # Left to itself, Qt opens a window at two thirds of the screen, too small on a laptop.
+        self.resize(self.sizeHint().boundedTo(self.screen().availableSize() * 0.92))
+
+    def sizeHint(self) -> QSize:
+        return QSize(1020, 640)
+
+    @Inputs.data
+    def set_data(self, data: Table | None) -> None:
+        if hasattr(self.settingsHandler, "open_context"):
+            self.closeContext()
+        self.data = data
+        self.upstream, problem = recipe.read(data)
+        self.Warning.recipe(problem, shown=bool(problem))
+        self.take_data()
+
+    def handleNewSignals(self) -> None:
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Drop the result and start anew. Until the new one is sent, the outputs are on hold."""
+        for task in self.side_tasks:
+            task.cancel()
+        self.result = None
+        for message in (self.Error.failed, self.Warning.fallback, self.Warning.doubts):
+            message.clear()
+        self.clear()
+        try:
+            work = self.prepare()
+        except ValueError as error:
+            self.on_exception(error)
+            work = None
+        if work is not None:
+            first = "Preparing the engine. After installing, this takes up to half a minute…"
+            self.headline.setText("Working…" if is_loaded() else first)
+            self.start(run, work)
+            return
+        if not self.Error.failed.is_shown():
+            self.headline.setText(self.idle_text)
+            self.send_nothing()
+        self.cancel()
+
+    def on_done(self, result: Any) -> None:
+        self.result = result
+        self.present(result)
+
+    def on_exception(self, ex: Exception) -> None:
+        self.Error.failed(explain(ex))
+        self.headline.setText(explain(ex))
+        self.send_nothing()
+
+    def onDeleteWidget(self) -> None:
+        # `shutdown` would hold the window until a connected learner's fit ends. The threads end
+        # by themselves once the widget is gone.
+        for task in self.side_tasks:
+            task.cancel()
+        self.cancel()
+        super().onDeleteWidget()
+
+    def take_data(self) -> None:
+        """Adapt the controls to a new table."""
+
+    def prepare(self) -> Work | None:
+        """Return the work to do, or None if an input is missing."""
+        raise NotImplementedError
+
+    def clear(self) -> None:
+        """Empty the main area."""
+
+    def present(self, result: Any) -> None:
+        """Show the result and send the outputs."""
+        raise NotImplementedError
+
+    def send_nothing(self) -> None:
+        """Empty the outputs that depend on a result. Learners and preprocessors do not."""
+        for output in vars(self.Outputs).values():
+            if output.name not in ("Learner", "Preprocessor"):
+                output.send(None)
+
+    def add_box(self, title: str, form: Any) -> Any:
+        """Put a form into the control area. Its changes refresh the widget."""
+        box = gui.vBox(self.controlArea, title)
+        box.setFixedWidth(CONTROLS_WIDTH)
+        box.layout().addWidget(form)
+        form.display()
+        form.changed.connect(self.refresh)
+        return box
+
+    def switch(self, setting: str) -> QCheckBox:
+        """Return the check box by which an `Inheritable` form is used despite a recipe."""
+        label = "Use my own settings instead"
+        return gui.checkBox(None, self, setting, label, callback=self.refresh)
+
+    def attribute_names(self) -> list[str]:
+        return [] if self.data is None else [v.name for v in self.data.domain.attributes]
+
+    def show_doubts(self, sentences: Sequence[str]) -> None:
+        self.Warning.doubts("\n".join(sentences), shown=bool(sentences))
+
+    # Orange's report takes HTML, so users' text goes through these.
+
+    def report_facts(self, title: str, facts: Iterable[tuple[str, Any]]) -> None:
+        self.report_items(
+            title, [(escape(name), escape(str(fact))) for name, fact in facts if fact]
+        )
+
+    def report_text(self, *texts: str) -> None:
+        for line in "\n".join(filter(None, texts)).splitlines():
+            self.report_paragraph(escape(line))
+
+    def report_rows(self, title: str, header: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+        shown = [[escape(str(cell)) for cell in row] for row in (header, *rows[:60])]
+        self.report_table(title, shown, header_rows=1)
+        if len(rows) > 60:
+            self.report_caption(f"The first 60 of {len(rows):,} rows.")

@@ -1,0 +1,1 @@
+"""Controls. They edit plain values and know no widget."""

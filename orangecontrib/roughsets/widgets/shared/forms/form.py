@@ -1,0 +1,178 @@
+"""Controls that edit a plain dict, which is what a widget saves."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from AnyQt.QtCore import QSignalBlocker, Qt, Signal
+from AnyQt.QtWidgets import (
+    QAbstractSpinBox,
+    QCheckBox,
+    QComboBox,
+    QDoubleSpinBox,
+    QGridLayout,
+    QLabel,
+    QSpinBox,
+    QVBoxLayout,
+    QWidget,
+)
+
+from ....core.settings import Choice, Count, Loss, Number, Setting
+from ..views.text import Paragraph, paragraph, tooltip
+
+CONTROLS_WIDTH = 300
+
+
+class _Number(QDoubleSpinBox):
+    """Keeps every digit that it is given, and shows no trailing zeros."""
+
+    def textFromValue(self, value: float) -> str:
+        text = f"{value:.4g}" if 1e-4 <= value < 1000 else f"{value:.10f}".rstrip("0").rstrip(".")
+        return text.replace(".", self.locale().decimalPoint())
+
+
+class Form(QWidget):
+    """`values` is changed in place. Keys that it lacks take the defaults."""
+
+    changed = Signal()
+
+    def __init__(self, values: dict[str, Any], defaults: Mapping[str, Any] | None = None) -> None:
+        super().__init__()
+        self.values = values
+        values.update({**(defaults or {}), **values})
+        self.controls: dict[str, Any] = {}
+        self.labels: dict[str, QLabel] = {}
+        self._show: dict[str, Callable[[Any], object]] = {}
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setVerticalSpacing(4)
+        self._grid.setColumnStretch(0, 1)
+
+    def set(self, **values: Any) -> None:
+        """Change values as the user would."""
+        self.values.update(values)
+        self.display()
+        self.changed.emit()
+
+    def display(self) -> None:
+        for key, control in self.controls.items():
+            with QSignalBlocker(control):
+                self._show[key](self.values[key])
+        self.adapt()
+
+    def adapt(self) -> None:
+        """Show, hide and explain controls according to the values."""
+
+    def reveal(self, **shown: bool) -> None:
+        for key, visible in shown.items():
+            for part in filter(None, (self.controls[key], self.labels.get(key))):
+                part.setVisible(visible)
+
+    def add(self, widget: QWidget) -> Any:
+        self._grid.addWidget(widget, self._grid.rowCount(), 0, 1, 2)
+        return widget
+
+    def note(self, text: str = "") -> Paragraph:
+        label: Paragraph = self.add(Paragraph(quiet=True))
+        label.setText(text)
+        return label
+
+    def declare(self, settings: Mapping[str, Setting]) -> None:
+        """Add a control for each setting that has a label."""
+        for name, setting in settings.items():
+            key, label = setting.stored or name, setting.label
+            if not label:
+                continue
+            self.values.setdefault(key, setting.shown(setting.default))
+            if isinstance(setting, Loss):
+                self.number(key, label, 1, 100, 1.0, suffix="%")
+            elif isinstance(setting, Number):
+                low = setting.low + 1e-6 * (setting.exclude == setting.low)
+                high = min(setting.high - 0.01 * (setting.exclude == setting.high), 1e12)
+                self.number(key, label, low, high, float(setting.step))
+            elif isinstance(setting, Count):
+                self.number(key, label, 0, 10**9, 1, specialValueText=setting.unset)
+            elif isinstance(setting, Choice):
+                self.choice(key, label, {key: text[0] for key, text in setting.options.items()})
+            else:
+                self.tick(key, label, setting.hint)
+            self.controls[key].setToolTip(setting.hint and tooltip(setting.hint))
+
+    def arguments(self, settings: Mapping[str, Setting]) -> dict[str, Any]:
+        """Return the values of declared settings, as the core takes them."""
+        return {n: s.meant(self.values[s.stored or n]) for n, s in settings.items() if s.label}
+
+    def number(
+        self, key: str, label: str, low: float, high: float, step: float, **options: Any
+    ) -> None:
+        whole = isinstance(step, int)
+        spin = QSpinBox() if whole else _Number(decimals=10)
+        spin.setRange(low, high)
+        spin.pyqtConfigure(
+            singleStep=step, keyboardTracking=False, alignment=Qt.AlignRight, **options
+        )
+        spin.setFixedWidth(84)
+        self._bind(key, label, spin, spin.valueChanged, spin.value, spin.setValue)
+
+    def choice(self, key: str, label: str, options: Mapping[str, str]) -> None:
+        """A combo box that stores the key of an option, never its position."""
+        combo = QComboBox(minimumContentsLength=12)
+        combo.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
+
+        def show(value: str) -> None:
+            combo.setCurrentIndex(max(combo.findData(value), 0))
+
+        self._bind(key, label, combo, combo.activated, combo.currentData, show)
+        self.offer(key, options)
+
+    def offer(self, key: str, options: Mapping[str, str]) -> None:
+        self.controls[key].clear()
+        for option, text in options.items():
+            self.controls[key].addItem(text, option)
+
+    def tick(self, key: str, text: str, hint: str) -> None:
+        box = QCheckBox(text, toolTip=tooltip(hint))
+        self._bind(key, "", box, box.toggled, box.isChecked, box.setChecked)
+
+    def _bind(
+        self, key: str, label: str, control: QWidget, edited: Any, read: Any, show: Any
+    ) -> None:
+        if label:
+            row = self._grid.rowCount()
+            self.labels[key] = Paragraph(label)
+            self._grid.addWidget(self.labels[key], row, 0)
+            self._grid.addWidget(control, row, 1)
+            if isinstance(control, QAbstractSpinBox):
+                self._grid.setAlignment(control, Qt.AlignRight)
+        else:
+            self.add(control)
+        self.controls[key], self._show[key] = control, show
+        edited.connect(partial(self._edited, key, read))
+
+    def _edited(self, key: str, read: Callable[[], Any], *_: Any) -> None:
+        self.set(**{key: read()})
+
+
+class Inheritable(QWidget):
+    """A form for a section of the recipe that another widget owns.
+
+    It shows what comes from upstream, or else the widget's own form. The two never mix.
+    """
+
+    def __init__(self, form: Form, override: QCheckBox) -> None:
+        super().__init__()
+        self.setLayout(QVBoxLayout())
+        self.layout().setContentsMargins(0, 0, 0, 0)
+        self.form, self.override, self.source = form, override, paragraph(self)
+        self.changed, self.display = form.changed, form.display
+        self.layout().addWidget(override)
+        self.layout().addWidget(form)
+
+    def inherits(self, description: str | None) -> bool:
+        """Describe what is upstream, if anything. Return whether that is to be used."""
+        inherited = description is not None and not self.override.isChecked()
+        self.source.setText(f"From upstream: {description}." if description else "")
+        self.source.setEnabled(inherited)
+        self.override.setVisible(description is not None)
+        self.form.setVisible(not inherited)
+        return inherited
