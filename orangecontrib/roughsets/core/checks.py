@@ -53,6 +53,14 @@ def names(name: str, value: Any) -> tuple[str, ...]:
     return tuple(dict.fromkeys(map(str, found)))
 
 
+def name(setting: str, value: Any) -> str | None:
+    """Return the name of one column, or None."""
+    value = getattr(value, "name", value)
+    if value is not None:
+        instance(setting, value, str, "'patient', the name of a column")
+    return value
+
+
 def seed(value: Any) -> int | None:
     return None if value is None else whole("random_state", value, 0)
 

@@ -17,7 +17,7 @@ from ..core.search.settings import Settings
 from ..core.settings import Setting, declared
 
 KEY = "roughsets"
-VERSION = 1
+VERSION = 2
 
 #: Some of the arguments of `Settings`.
 Section = dict[str, Any]
@@ -29,6 +29,10 @@ class Recipe:
     reducer: Section | None = None
     three_way: Section | None = None
     reduced: bool = False
+    groups: str | None = None  #: the column whose rows are held out together
+    time: str | None = None  #: the column by which the later rows are held out
+    gain: tuple[str, ...] = ()  #: attributes of which more is better
+    cost: tuple[str, ...] = ()  #: attributes of which less is better
 
 
 def in_section(section: str) -> dict[str, Setting]:
@@ -43,7 +47,7 @@ def dumps(recipe: Recipe) -> str:
     sections = {
         "granulation": recipe.granulation and asdict(recipe.granulation),
         "reducer": reducer,
-        "three_way": recipe.three_way,
+        **{name: getattr(recipe, name) for name in ("three_way", "groups", "time", "gain", "cost")},
     }
     made = {name: section for name, section in sections.items() if section}
     return json.dumps(
@@ -67,6 +71,10 @@ def loads(text: str) -> Recipe:
         reducer,
         None if three_way is None else _section(three_way, "three_way"),
         checks.flag("reduced", stored.get("reduced", False)),
+        groups=checks.name("groups", stored.get("groups")),
+        time=checks.name("time", stored.get("time")),
+        gain=checks.names("gain", stored.get("gain", ())),
+        cost=checks.names("cost", stored.get("cost", ())),
     )
 
 
@@ -102,9 +110,10 @@ def attach(data: Table, recipe: Recipe) -> Table:
 
 
 def _for_domain(recipe: Recipe, domain: Domain) -> Recipe:
-    """Drop the radii of absent columns."""
-    if not (recipe.granulation and recipe.granulation.radii):
-        return recipe
+    """Drop the radii and the directions of absent columns."""
     names = {variable.name for variable in domain.attributes}
-    radii = {name: radius for name, radius in recipe.granulation.radii.items() if name in names}
-    return replace(recipe, granulation=replace(recipe.granulation, radii=radii))
+    if recipe.granulation and recipe.granulation.radii:
+        radii = {name: radius for name, radius in recipe.granulation.radii.items() if name in names}
+        recipe = replace(recipe, granulation=replace(recipe.granulation, radii=radii))
+    gain, cost = (tuple(filter(names.__contains__, kind)) for kind in (recipe.gain, recipe.cost))
+    return replace(recipe, gain=gain, cost=cost)
