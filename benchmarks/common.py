@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from Orange.data import Table
 from sklearn.base import BaseEstimator, clone
-from sklearn.model_selection import StratifiedKFold
+from sklearn.model_selection import KFold, StratifiedKFold
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
@@ -64,7 +64,8 @@ def _warm_up() -> None:
 
 
 def folds(table: Table, count: int) -> list[tuple[Table, Table]]:
-    splitter = StratifiedKFold(count, shuffle=True, random_state=0)
+    kind = StratifiedKFold if table.domain.has_discrete_class else KFold
+    splitter = kind(count, shuffle=True, random_state=0)
     return [(table[train], table[test]) for train, test in splitter.split(table.X, table.Y)]
 
 

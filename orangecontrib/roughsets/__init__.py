@@ -1,6 +1,6 @@
 """Rough sets for Orange: which columns are needed, whether that holds, and models built on them."""
 
-from . import moved
+from . import moved  # noqa: F401
 from .core.measures.counted import (
     AttributeQuality,
     DecisionCost,

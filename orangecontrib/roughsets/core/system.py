@@ -26,6 +26,10 @@ class DecisionSystem:
     classes: tuple[str, ...]  #: only those that have rows
     class_ids: np.ndarray  #: per class, its number among the caller's classes
     row_ids: np.ndarray  #: per row, its number among the caller's rows
+    #: A numeric decision. There are then no `classes`, and `labels` are its quartiles.
+    numbers: np.ndarray | None = None
+    groups: np.ndarray | None = None  #: per row, its group, numbered from 0
+    times: np.ndarray | None = None  #: per row, its time; NaN if unknown
 
     @cached_property
     def class_weights(self) -> np.ndarray:
@@ -53,13 +57,9 @@ class DecisionSystem:
 
     def subset(self, rows: np.ndarray) -> "DecisionSystem":
         """Return some of the rows, which must include every class."""
-        return replace(
-            self,
-            values=self.values[rows],
-            labels=self.labels[rows],
-            weights=self.weights[rows],
-            row_ids=self.row_ids[rows],
-        )
+        per_row = "values", "labels", "weights", "row_ids", "numbers", "groups", "times"
+        taken: dict[str, Any] = {n: a[rows] for n in per_row if (a := getattr(self, n)) is not None}
+        return replace(self, **taken)
 
     def restrict(self, columns: Sequence[int]) -> "DecisionSystem":
         """Return some of the attributes."""
@@ -109,10 +109,10 @@ def decision_system(
     *,
     levels: Sequence[int],
     names: Sequence[str],
-    classes: Sequence[str],
+    classes: Sequence[str] | None,
     weights: np.ndarray | None = None,
 ) -> DecisionSystem:
-    """Check a table. `decision` holds indices into `classes`, and NaN where it is unknown."""
+    """Check a table. `decision` holds numbers, or indices into `classes`; NaN if unknown."""
     require_rows(len(decision))
     if len(names) == 0:
         raise ValueError(
@@ -124,27 +124,40 @@ def decision_system(
         raise ValueError("Some row weights are negative or missing. Give weights of 0 or more.")
     row_ids = np.flatnonzero(~np.isnan(decision) & (weights > 0))
     everyone = len(row_ids) == len(decision)
-    labels = (decision if everyone else decision[row_ids]).astype(np.int32)
-    if len(labels) and not 0 <= labels.min() <= labels.max() < len(classes):
-        raise ValueError("The decision has codes that name no class. Number the classes from 0.")
-    present = np.bincount(labels) > 0
-    class_ids = np.flatnonzero(present)
-    _require_classes([classes[i] for i in class_ids])
+    decision = decision if everyone else decision[row_ids]
+    decided = _numbers(decision) if classes is None else _classes(decision, classes)
     values = dense(values)
     if not everyone:
         values, weights = values[row_ids], weights[row_ids]
     sizes = np.array(levels, dtype=np.int64)
     require_valid(values, sizes, names)
-    return DecisionSystem(
-        values=values,
-        levels=sizes,
-        names=tuple(names),
-        labels=labels if present.all() else (np.cumsum(present, dtype=np.int32) - 1)[labels],
-        weights=weights,
-        classes=tuple(classes[i] for i in class_ids),
-        class_ids=class_ids,
-        row_ids=row_ids,
-    )
+    return DecisionSystem(values, sizes, tuple(names), weights=weights, row_ids=row_ids, **decided)
+
+
+def _classes(decision: np.ndarray, classes: Sequence[str]) -> dict[str, Any]:
+    labels = decision.astype(np.int32)
+    if len(labels) and not 0 <= labels.min() <= labels.max() < len(classes):
+        raise ValueError("The decision has codes that name no class. Number the classes from 0.")
+    present = np.bincount(labels) > 0
+    class_ids = np.flatnonzero(present)
+    _require_classes(names := tuple(classes[i] for i in class_ids))
+    labels = labels if present.all() else (np.cumsum(present, dtype=np.int32) - 1)[labels]
+    return {"labels": labels, "classes": names, "class_ids": class_ids}
+
+
+def _numbers(decision: np.ndarray) -> dict[str, Any]:
+    if not len(decision):
+        _require_classes(())
+    if np.isinf(decision).any():
+        raise ValueError("The decision has infinite values. Replace them by missing cells.")
+    if not np.ptp(decision):
+        raise ValueError(
+            f"The decision is {decision[0]:g} in all rows, so there is nothing to predict. "
+            "Choose another decision column."
+        )
+    quarter = np.quantile(decision, [0.25, 0.5, 0.75]).searchsorted(decision)
+    labels = (np.cumsum(np.bincount(quarter) > 0, dtype=np.int32) - 1)[quarter]
+    return {"labels": labels, "classes": (), "class_ids": np.arange(0), "numbers": decision}
 
 
 def _require_classes(classes: Sequence[str]) -> None:

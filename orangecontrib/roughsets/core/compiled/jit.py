@@ -4,7 +4,7 @@ import ast
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -37,15 +37,21 @@ class _Cache(FunctionCache):
             self.flush()
 
 
-def kernel(function: Callable[..., Any]) -> Any:
+def kernel(function: Callable[..., Any], fastmath: bool = False) -> Any:
     """Compile a function that Python calls, on first use, and keep it on disk if possible."""
     function.__qualname__ += f"_{_checksum(Path(function.__code__.co_filename)):08x}"
-    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    compiled = numba.njit(nogil=True, fastmath=fastmath, **_OPTIONS)(function)
     with suppress(RuntimeError):  # no folder is writable
         compiled._cache = _Cache(function)
     return compiled
 
 
-def inline(function: Callable[..., Any]) -> Any:
+def inline(function: Callable[..., Any], fastmath: bool = False) -> Any:
     """Compile a function that only kernels call."""
-    return numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
+    return numba.njit(forceinline=True, no_cpython_wrapper=True, fastmath=fastmath, **_OPTIONS)(
+        function
+    )
+
+
+#: For code that meets no NaN and may add in any order, which lets the compiler vectorize sums.
+loose_kernel, loose_inline = partial(kernel, fastmath=True), partial(inline, fastmath=True)

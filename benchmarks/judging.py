@@ -1,0 +1,67 @@
+"""Runs selectors inside folds and judges their columns. What does not depend on us is kept."""
+
+import pickle
+import time
+import zlib
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from Orange.data import Table
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+from sklearn.svm import SVC, SVR
+
+from . import selectors
+from .common import encoded
+from .selectors import Choice
+
+MOST_ROWS, FOLDS, SIZES = 900, 3, (3, 6, 10)
+KEPT = Path(__file__).parent.parent / ".peers" / "selection"
+
+
+def clocked(select: Callable[[Table], Any], table: Table) -> tuple[Any, float]:
+    """Return a result and its seconds of processor time, which other load hardly changes."""
+    began = time.process_time()
+    return select(table), time.process_time() - began
+
+
+class Fold:
+    def __init__(self, train: Table, test: Table) -> None:
+        self.train, self.test = train, test
+        self._folder = KEPT / f"{zlib.crc32(train.X.tobytes() + train.Y.tobytes()):08x}"
+        self._folder.mkdir(parents=True, exist_ok=True)
+
+    def _kept(self, key: str, work: Callable[[], Any]) -> Any:
+        if not (file := self._folder / key).exists():
+            file.write_bytes(pickle.dumps(work()))
+        return pickle.loads(file.read_bytes())
+
+    def peer(self, select: Callable[[Table], Choice]) -> tuple[Choice, float]:
+        return self._kept(select.__name__, lambda: clocked(select, self.train))
+
+    def peers(self) -> dict[str, Choice]:
+        order, size = self.peer(selectors.elimination_order), self.peer(selectors.elimination_size)
+        found = {"Forest elimination": (order[0][0], size[0][1])}
+        others = {
+            "Boruta": selectors.boruta, "mRMR": selectors.mrmr, "ReliefF": selectors.relief,
+            "Information gain": selectors.information_gain,
+        }  # fmt: skip
+        if self.train.domain.has_discrete_class:
+            found |= {name: self.peer(select)[0] for name, select in others.items()}
+        return found
+
+    def judge(self, columns: Sequence[int]) -> float:
+        """Return the mean score of a forest, an SVM and kNN, in points."""
+        key = f"{len(columns)}-{zlib.crc32(repr(sorted(map(int, columns))).encode()):08x}"
+        return float(self._kept(key, lambda: self._judge(columns)))
+
+    def _judge(self, columns: Sequence[int]) -> float:
+        train, test = self.train, self.test
+        known, new = encoded(train, test, [train.domain[int(column)].name for column in columns])
+        judges, y, truth = [SVC(), KNeighborsClassifier()], train.Y, test.Y
+        if not train.domain.has_discrete_class:
+            judges = [SVR(), KNeighborsRegressor()]
+            y, truth = ((values - train.Y.mean()) / train.Y.std() for values in (y, truth))
+        models = (judge.fit(known, y) for judge in (selectors.forest(train), *judges))
+        return 100 * float(np.mean([selectors.score(model, new, truth) for model in models]))
