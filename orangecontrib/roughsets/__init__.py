@@ -1,6 +1,6 @@
 """Rough sets for Orange: which columns are needed, whether that holds, and models built on them."""
 
-from . import moved  # noqa: F401
+from . import formats, moved  # noqa: F401  (they register the readers and the old names)
 from .core.measures.counted import (
     AttributeQuality,
     DecisionCost,
