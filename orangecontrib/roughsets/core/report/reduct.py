@@ -145,9 +145,10 @@ def summary(reduct: Reduct, n_attributes: int) -> str:
     size = len(reduct.names)
     if reduct.stop_reason == "no_goal" or reduct.full_value <= 1e-9:
         return f"No reduct: even all {counted(n_attributes, 'attribute')} tell no classes apart."
+    share = min(max(reduct.value / reduct.full_value, 0), 1)  # fewer attributes can score higher
     return (
         f"{size} of {counted(n_attributes, 'attribute')} keep{'s' * (size == 1)} "
-        f"{percent(max(reduct.value, 0) / reduct.full_value)} of the full table's power to tell "
+        f"{percent(share)} of the full table's power to tell "
         f"the classes apart; {_STOPS[reduct.stop_reason]}."
         + f" That power is only {percent(reduct.full_value)}."
         * (reduct.full_value < 0.5)
