@@ -13,9 +13,9 @@ PACKAGE = Path(rs.__file__).parent
 #: From the top. A module belongs to the longest of these that it starts with.
 LAYERS = [
     "widgets", "widgets.shared", "widgets.shared.base", "widgets.shared.forms",
-    "widgets.shared.views", "__main__", "", "estimators", "formats", "scripting", "core.report",
-    "core.models", "core.search", "core.validation", "core.measures", "core.relations",
-    "core.relations.balls", "core.relations.blocks", "core.compiled", "core",
+    "widgets.shared.views", "__main__", "commandline", "", "estimators", "formats", "scripting",
+    "core.report", "core.models", "core.search", "core.validation", "core.measures",
+    "core.relations", "core.relations.balls", "core.relations.blocks", "core.compiled", "core",
 ]  # fmt: skip
 #: What all kinds of neighbor share lies below their folders.
 LAYERS[-2:-2] = [f"core.relations.{name}" for name in ("summing", "sums", "space", "granulation")]

@@ -1,0 +1,1 @@
+"""The parts of the command line. `__main__.py` joins them."""

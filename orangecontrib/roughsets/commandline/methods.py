@@ -1,0 +1,104 @@
+"""The kinds of reducer that the command can run. Each turns its own result into an `Answer`."""
+
+import argparse
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from Orange.data import Table
+
+from ..core.measures.measure import MEASURES
+from ..core.progress import Progress
+from ..core.relations.granulation import Granulation
+from ..core.report.reduct import summary
+from ..core.report.wording import percent
+from ..core.search.settings import Settings
+from ..core.settings import Setting, declared
+from ..scripting.reducer import RoughReducer, find_quietly
+
+
+@dataclass(frozen=True)
+class Answer:
+    names: tuple[str, ...]  #: the columns to keep
+    summary: str
+    lines: list[str]  #: printed below the summary
+    facts: dict[str, Any]  #: the same for --json
+    warnings: tuple[str, ...]
+
+
+class Method(Protocol):
+    """Made before the file is read, so that a bad setting is refused at once."""
+
+    def __init__(self, options: argparse.Namespace) -> None: ...
+
+    @staticmethod
+    def add_flags(parser: argparse.ArgumentParser) -> None: ...
+
+    @staticmethod
+    def serves(options: argparse.Namespace) -> bool: ...
+
+    def answer(self, data: Table, progress: Progress | None) -> Answer: ...
+
+
+def _flagged(*kinds: type) -> dict[str, Setting]:
+    return {name: s for kind in kinds for name, s in declared(kind).items() if s.flag}
+
+
+def number(text: str) -> float:
+    return int(text) if text.isdigit() else float(text)
+
+
+def add_settings(parser: argparse.ArgumentParser, *kinds: type) -> None:
+    """Add the flags that the settings of these dataclasses declare."""
+    for name, setting in _flagged(*kinds).items():
+        value: Any = {"action": "store_true"} if setting.default is False else {"type": number}
+        hint = setting.hint.replace("%", "%%")
+        parser.add_argument(setting.flag, dest=name, default=setting.default, help=hint, **value)
+
+
+def given(options: argparse.Namespace, kind: type) -> dict[str, Any]:
+    return {name: getattr(options, name) for name in _flagged(kind)}
+
+
+class Exact:
+    """A reduct under one of the exact measures."""
+
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.reducer = RoughReducer(
+            measure=MEASURES[options.measure](),
+            granulation=Granulation(**given(options, Granulation)),
+            **given(options, Settings),
+        )
+
+    @staticmethod
+    def add_flags(parser: argparse.ArgumentParser) -> None:
+        parser.add_argument(
+            "--measure", choices=MEASURES, type=str.lower, default="hybrid", help="default: hybrid"
+        )
+        add_settings(parser, Granulation, Settings)
+
+    @staticmethod
+    def serves(options: argparse.Namespace) -> bool:
+        return options.measure in MEASURES
+
+    def answer(self, data: Table, progress: Progress | None) -> Answer:
+        reduct = find_quietly(self.reducer, data, progress)
+        shares = reduct.details.profile.positive
+        certain = ", ".join(f"{percent(share)} of '{name}'" for name, share in shares.items())
+        steps = [f"{step.value:z7.3f}  {step.name}" for step in reduct.steps]
+        return Answer(
+            reduct.names,
+            summary(reduct, len(data.domain.attributes)),
+            [*steps, f"Told apart with certainty: {certain}"],
+            {
+                "value": reduct.value,
+                "full_value": reduct.full_value,
+                "stop_reason": reduct.stop_reason,
+                "steps": [step._asdict() for step in reduct.steps],
+                "certain": dict(shares),
+            },
+            reduct.warnings,
+        )
+
+
+#: The first that serves the options runs.
+METHODS: list[type[Method]] = [Exact]
