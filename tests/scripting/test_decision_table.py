@@ -1,5 +1,3 @@
-import warnings
-
 import numpy as np
 import pytest
 from Orange.classification import NaiveBayesLearner
@@ -9,20 +7,13 @@ from orangecontrib.roughsets import (
     NeighborhoodLearner,
     RoughReducer,
     RoughRulesLearner,
-    RoughSetWarning,
     approximate,
     decision_table,
 )
+from orangecontrib.roughsets.scripting.preparation import guessed, in_ranges
 from tests import loans
+from tests.loans import prepared
 from tests.tables import make
-
-
-def prepared(table, **settings):
-    """Return the decision table, and all that the user is told."""
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", RoughSetWarning)
-        table = decision_table(table, **settings)
-    return table, " ".join(str(w.message) for w in caught if w.category is RoughSetWarning)
 
 
 def reduct(table):
@@ -77,11 +68,21 @@ def test_a_few_numbers_become_classes_also_in_new_data(tmp_path):
 
 def test_a_measured_decision_is_cut_only_on_request():
     housing = Table("housing")
-    with pytest.raises(ValueError, match="'MEDV' is a measurement.*decision_bins"):
-        decision_table(housing)
+    table, told = prepared(housing)
+    assert table.domain == housing.domain
+    assert told == "'MEDV' has 229 values, and is taken as a number."
     table = decision_table(housing, decision_bins=4)
     assert np.ptp(np.bincount(table.Y.astype(int))) < 10
     np.testing.assert_array_equal(table.get_column("MEDV"), housing.Y)
+    np.testing.assert_array_equal(in_ranges(housing, 4).Y, table.Y)
+    with pytest.raises(ValueError, match="at most 1,000 ranges"):
+        decision_table(housing, decision_bins=10**9)
+
+
+def test_guessing_issues_no_warning(tmp_path):
+    raw = loans.read(tmp_path)
+    table, told = loans.told(guessed, raw)
+    assert (table.domain.class_var.name, told) == ("granted", "")
 
 
 def test_a_mark_for_missing_cells_is_noticed_and_can_be_taken(tmp_path):
@@ -170,12 +171,6 @@ def test_a_refusal_says_that_the_decision_was_guessed(tmp_path):
     raw = loans.read(tmp_path, [[*row, "seen"] for row in loans.ROWS], [*loans.HEADER, "remark"])
     with pytest.raises(ValueError, match="last column, 'remark'.*one class"):
         decision_table(raw)
-
-
-@pytest.mark.parametrize("form", ["{}/03/2024", "2024/03/{}", "{}.03.2024", "{} Mar 2024"])
-def test_dates_that_became_text_are_named(tmp_path, form):
-    rows = loans.changed("town", lambda i, _: form.format(i + 1))
-    assert "The dates in 'town' were read as text" in prepared(loans.read(tmp_path, rows))[1]
 
 
 def test_a_text_column_is_named_and_can_be_used(tmp_path):

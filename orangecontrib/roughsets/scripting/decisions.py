@@ -10,6 +10,7 @@ from Orange.data.table import DomainTransformationError
 from ..core import checks
 from ..core.measures.losses import Bill, Losses, bill, cheapest_actions
 from ..core.system import dense, require_rows
+from .matching import by_name, match
 from .tables import require_table, with_metas
 
 
@@ -36,12 +37,9 @@ def probabilities_of(data: Table, model: Model) -> np.ndarray:
     require_rows(len(data))
     unlabelled = Domain(data.domain.attributes, metas=data.domain.class_vars + data.domain.metas)
     try:
-        return np.asarray(model(data.transform(unlabelled), Model.Probs))
-    except DomainTransformationError:
-        raise ValueError(
-            "The table has none of the columns that the model was fitted on. "
-            "Use a table with the same columns."
-        ) from None
+        return np.asarray(by_name(model)(data.transform(unlabelled), Model.Probs))
+    except DomainTransformationError as error:
+        raise ValueError(str(error)) from None
 
 
 def decide(
@@ -56,7 +54,8 @@ def decide(
     added = DiscreteVariable("Decision", labels), ContinuousVariable(f"P({target})", 3)
     table = with_metas(data, list(zip(added, (actions.astype(float), shares), strict=True)))
 
-    truth = dense(data.transform(Domain([], model.domain.class_var)).Y).ravel()
+    decision = Domain([], model.domain.class_var)
+    truth = dense(match(data, decision, model.original_domain).table.transform(decision).Y).ravel()
     weights = ~np.isnan(truth) * (data.W.ravel() if data.has_weights() else 1.0)
     costs = bill(losses, shares, truth == index, weights) if weights.any() else None
     return Decisions(table, labels, shares, actions, costs)

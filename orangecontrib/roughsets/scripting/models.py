@@ -6,27 +6,25 @@ from typing import Any
 
 import numpy as np
 from Orange.base import Learner, Model
-from Orange.data import Domain, Table
+from Orange.data import DiscreteVariable, Domain, Table
 from Orange.util import dummy_callback
 
 from ..core.progress import Progress, part
 from ..core.system import DecisionSystem, dense
-from .recode import unseen_rows
+from .matching import ByName
+from .recode import Recode
 from .reducer import RoughReducer
-from .tables import decision_of, require_table, select
+from .tables import incompatibility, require_table, select
 
 
 class RoughLearner(Learner):
-    """A classifier that takes categorical columns and missing cells as they are."""
+    """A classifier that takes categorical columns, missing cells and row weights as they are.
 
-    supports_weights = True
+    It does not claim `supports_weights`, by which AdaBoost knows the learners of scikit-learn.
+    """
 
     def incompatibility_reason(self, domain: Domain) -> str | None:
-        try:
-            decision_of(domain)
-        except ValueError as error:
-            return str(error)
-        return None
+        return incompatibility(domain)
 
     def __call__(self, data: Table, progress_callback: Progress | None = None) -> Model:
         # Learner.__call__ keeps its callback from preprocessors and the fit, which then could not
@@ -71,14 +69,24 @@ class RoughModel(Model):
         self, data: Table, progress_callback: Callable[..., Any] = dummy_callback
     ) -> Table:
         """Orange turns an unseen category into a missing cell. Give it a number of its own."""
-        converted = super().data_to_model_domain(data, progress_callback)
-        if converted.domain is not self.domain:  # equal domains may order their values differently
-            converted = converted.transform(self.domain)
-        values = None
+        data = ByName(self.domain, self.original_domain).matched(data)
+        converted, values = data.transform(self.domain), None
         for column, variable in enumerate(self.domain.attributes):
-            if variable.is_discrete and np.any(unseen := unseen_rows(variable, data)):
+            if variable.is_discrete and np.any(unseen := _unseen_rows(variable, data)):
                 values = dense(converted.X).copy() if values is None else values
                 values[unseen, column] = len(variable.values)
-        if values is None:
-            return converted
-        return Table.from_numpy(Domain(self.domain.attributes), values)
+        if values is not None:
+            with converted.unlocked_reference():
+                converted.X = values
+        return converted
+
+    def get_backmappers(self, data: Table) -> tuple[Any, list[int]]:
+        return ByName(self.domain, self.original_domain).backmappers(data)
+
+
+def _unseen_rows(variable: DiscreteVariable, data: Table) -> np.ndarray | bool:
+    if variable in data.domain:
+        source, known = data.domain[variable], set(variable.values)
+        unseen = [i for i, value in enumerate(source.values) if value not in known]
+        return bool(unseen) and np.isin(data.get_column(source), unseen)
+    return isinstance(variable.compute_value, Recode) and variable.compute_value(data, -1) < 0

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from Orange.base import Learner, Model
 from Orange.classification import MajorityLearner, SklTreeLearner
-from Orange.data import Table
+from Orange.data import Domain, Table
 from Orange.preprocess.preprocess import Preprocess
 
 from ..core import checks
@@ -19,7 +19,8 @@ from ..core.report.reduct import Reduct, reduce
 from ..core.search.settings import Settings
 from ..core.settings import declared
 from ..core.system import dense
-from .tables import labelled, rows_without_decision, select, system_of, warn
+from .matching import by_name
+from .tables import incompatibility, labelled, rows_without_decision, select, system_of, warn
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -141,7 +142,7 @@ class ReducedLearner(Learner):
     """Finds a reduct of the rows that it is given, then fits a learner on it.
 
     Cross-validating this is honest; cross-validating on a table reduced beforehand is not.
-    The result is the learner's own model, which takes rows of the whole table.
+    The result is the learner's own model, which finds its columns in any table by their names.
 
     >>> from Orange.classification import NaiveBayesLearner
     >>> from Orange.data import Table
@@ -149,8 +150,6 @@ class ReducedLearner(Learner):
     >>> len(model.domain.attributes)
     5
     """
-
-    supports_weights = True
 
     def __init__(self, learner: Learner, reducer: RoughReducer | None = None) -> None:
         super().__init__()
@@ -160,9 +159,12 @@ class ReducedLearner(Learner):
         self.reducer = reducer
         self.name = f"{learner.name} on a reduct"
 
+    def incompatibility_reason(self, domain: Domain) -> str | None:
+        return incompatibility(domain) or self.learner.incompatibility_reason(domain)
+
     def __call__(self, data: Table, progress_callback: Progress | None = None) -> Model:
         reduct = find_quietly(self.reducer, data, part(progress_callback, 0, 0.8))
         warn(reduct.warnings)
-        model = fit(self.learner, labelled(select(data, reduct.names)))
+        model = by_name(fit(self.learner, labelled(select(data, reduct.names))))
         model.original_domain, model.original_data, model.name = data.domain, data, self.name
         return model

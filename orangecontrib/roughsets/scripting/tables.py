@@ -4,12 +4,13 @@ import warnings
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+import scipy.sparse
 from Orange.data import DiscreteVariable, Domain, Table, Variable
 from Orange.data.util import get_unique_names
 
 from ..core import checks
 from ..core.report.doubts import RoughSetWarning
-from ..core.system import DecisionSystem, decision_system, dense
+from ..core.system import MAX_DENSE_CELLS, DecisionSystem, decision_system, dense
 
 
 def warn(sentences: Iterable[str]) -> None:
@@ -24,6 +25,13 @@ def require_table(data: Table) -> None:
             f"The data is a {type(data).__name__}. Give an Orange Table, such as Table('iris'); "
             "for arrays and data frames use orangecontrib.roughsets.estimators."
         )
+    require_dense_size(data, len(data.domain.variables) + len(data.domain.metas))
+
+
+def require_dense_size(data: Table, columns: int) -> None:
+    """Orange makes a sparse table dense in most conversions, so refuse before the first one."""
+    if data.is_sparse() and len(data) * columns > MAX_DENSE_CELLS:
+        dense(scipy.sparse.coo_matrix((len(data), columns)))  # raises
 
 
 def decision_of(domain: Domain) -> DiscreteVariable:
@@ -43,6 +51,15 @@ def decision_of(domain: Domain) -> DiscreteVariable:
             "Turn it into classes or ranges in Decision Table; in a script, call decision_table()."
         )
     return domain.class_var
+
+
+def incompatibility(domain: Domain) -> str | None:
+    """Return why no reduct or model can be made of a table with these columns."""
+    try:
+        decision_of(domain)
+    except ValueError as error:
+        return str(error)
+    return None if domain.attributes else "The table has no attributes. Make a column a feature."
 
 
 def levels_of(variables: Iterable[Variable]) -> list[int]:
