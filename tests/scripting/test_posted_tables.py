@@ -15,6 +15,7 @@ from tests.loans import prepared, with_column
 
 AMOUNTS = [1037.25 * i - 2000 for i in range(24)]
 DAYS = [datetime(2024, 1, 2, tzinfo=UTC) + timedelta(days=5 * i) for i in range(24)]
+CODES = ["machine", "shift", "operator", "supplier"]
 SECONDS = [day.timestamp() for day in DAYS]
 
 
@@ -165,12 +166,12 @@ def test_what_a_column_looks_like_is_told(tmp_path, name, cells, words):
 @pytest.mark.parametrize(
     ("name", "settings", "reduct", "words"),
     [
-        ("many-codes", {"categorical": ["machine", "shift", "operator", "supplier"]}, "machine shift", ""),
+        ("many-codes", {"categorical": CODES}, "machine shift", ""),
         ("two-header-rows", {}, "size wrap", "second header"),
         ("few-rows-many-words", {}, "weight", "taken as categories"),
         ("serial-numbers", {}, "cold weekend wet", "identifier: 'ticket no'"),
     ],
-)  # fmt: skip
+)
 def test_reported_samples(reference, name, settings, reduct, words):
     raw = Table(str(reference.sample(f"reported/{name}")))
     table, told = prepared(raw, **settings)

@@ -56,7 +56,7 @@ def test_decision_table_mends_with_one_click_and_sends_conflicts(bench, tmp_path
     widget = bench.chain(file, "Decision Table")
     assert bench.output("Decision Table", "Conflicts").get_column("Row").tolist() == [1, 25]
     assert "Consistent rows: 92%" in widget.health.text()
-    widget.fix_missing.click()
+    widget.hints.buttons[0].click()
     bench.settle()
     assert np.isnan(bench.output("Decision Table", "Data").X).sum() == 1
     assert not bench.messages(2)
@@ -67,14 +67,6 @@ def test_decision_table_names_a_leak(bench, tmp_path):
     file = loans.save(tmp_path / "loans.csv", rows, [*loans.HEADER[:-1], "sent", "granted"])
     bench.chain(file, "Decision Table")
     assert "'sent' alone decides" in bench.messages(2)["Decision Table"]
-
-
-def test_decision_table_cuts_a_measured_decision(bench):
-    widget = bench.chain("housing", "Decision Table")
-    assert "is a measurement" in bench.messages(3)["Decision Table"]
-    widget.controls.cut_decision.click()
-    bench.settle()
-    assert len(bench.output("Decision Table", "Data").domain.class_var.values) == 3
 
 
 def test_granulation_follows_its_plots(bench):

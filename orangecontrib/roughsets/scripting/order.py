@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas
 from Orange.data import Table, Variable
+from Orange.preprocess.discretize import Discretizer
 
 from ..core.system import dense
 from .choices import COST, GAIN
@@ -71,8 +72,8 @@ def suggest_directions(table: Table, orders: dict[str, tuple[str, ...]]) -> dict
     `orders` has the categorical columns whose order is known. Two values need none.
     """
     attributes = table.domain.attributes
-    ranked = [i for i, v in enumerate(attributes) if _has_order(v, orders)]
-    if not ranked or not _has_order(table.domain.class_var, orders):
+    ranked = [i for i, v in enumerate(attributes) if has_order(v, orders)]
+    if not ranked or not has_order(table.domain.class_var, orders):
         return {}
     rows = np.flatnonzero(~np.isnan(dense(table.Y).ravel()))
     rows = np.random.default_rng(0).permutation(rows)[: max(200, _SAMPLE_CELLS // len(ranked) // 4)]
@@ -93,5 +94,7 @@ def suggest_directions(table: Table, orders: dict[str, tuple[str, ...]]) -> dict
     return {variables[i].name: GAIN if correlation[i] > 0 else COST for i in found}
 
 
-def _has_order(variable: Variable, orders: dict[str, tuple[str, ...]]) -> bool:
-    return variable.is_continuous or variable.name in orders or len(variable.values) == 2
+def has_order(variable: Variable, orders: dict[str, tuple[str, ...]]) -> bool:
+    if variable.is_continuous or isinstance(variable.compute_value, Discretizer):
+        return True
+    return variable.name in orders or len(variable.values) == 2

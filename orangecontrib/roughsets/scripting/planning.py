@@ -166,8 +166,8 @@ class Plan:
         return bool(matters) or column.name in self.choices.orders
 
     def values(self, column: Column) -> tuple[str, ...]:
-        """Return a categorical column's values, in the order that the table will have them."""
-        values = self._categories[column]
+        """Return the values of a categorical column that takes part, in the table's order."""
+        values = self._categories.get(column, ())
         return self.orders.get(column.name, values) if self.is_ordered(column) else values
 
     @cached_property

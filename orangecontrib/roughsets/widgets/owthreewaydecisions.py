@@ -1,5 +1,7 @@
 """The Three-Way Decisions widget."""
 
+import time
+from dataclasses import asdict
 from functools import partial
 from typing import Any
 
@@ -8,12 +10,14 @@ from Orange.base import Model
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
-from Orange.widgets.widget import Input, Output
+from Orange.widgets.widget import Input, Msg, Output
 
 from ..core.measures.losses import DEFER, Losses
 from ..core.progress import Progress
 from ..core.report.wording import percent
 from ..scripting.decisions import Decisions, classes_of, decide, probabilities_of
+from ..scripting.matching import mismatches
+from ..scripting.tables import require_table
 from . import icon_path
 from .shared.base.tasks import Work
 from .shared.base.widget import RoughWidget
@@ -22,24 +26,39 @@ from .shared.views.plots import PERCENT_TICKS, Plot
 from .shared.views.text import BLUE, GRAY, ORANGE, RowsView, cautions, paragraph
 
 _BINS = np.linspace(0, 1, 41)
-_CHUNK_ROWS = 5_000
+_STEP_SECONDS, _STEP_ROWS = 0.15, 20_000
+_REMEMBERED = 10
+
+#: The model's probabilities, and what it found amiss in the table.
+Predicted = tuple[np.ndarray, tuple[str, ...]]
+
+
+def predict(data: Table, model: Model, progress: Progress) -> Predicted:
+    """A model cannot be interrupted, so it gets as many rows at a time as it answers quickly."""
+    parts, start, size, overhead = [], 0, 16, np.inf
+    while start < max(len(data), 1):
+        progress(start / max(len(data), 1))
+        began = time.monotonic()
+        parts.append(probabilities_of(data[start : start + size], model))
+        start, seconds = start + size, time.monotonic() - began
+        overhead = min(overhead, seconds)
+        if seconds < max(_STEP_SECONDS, 1.3 * overhead):
+            size = min(2 * size, _STEP_ROWS)
+    return np.concatenate(parts), mismatches(model, data)
 
 
 def run(
     data: Table,
     model: Model,
-    known: np.ndarray | None,
+    known: Predicted | None,
     losses: Losses,
     target: str,
     progress: Progress,
-) -> tuple[np.ndarray, Decisions]:
-    if known is None:
-        parts = []
-        for start in range(0, max(len(data), 1), _CHUNK_ROWS):
-            progress(start / max(len(data), 1))
-            parts.append(probabilities_of(data[start : start + _CHUNK_ROWS], model))
-        known = np.concatenate(parts)
-    return known, decide(data, model, known, losses, target)
+) -> tuple[Predicted, Decisions]:
+    require_table(data)
+    known = known or predict(data, model, progress)
+    progress(1)
+    return known, decide(data, model, known[0], losses, target)
 
 
 class OWThreeWayDecisions(RoughWidget):
@@ -56,17 +75,22 @@ class OWThreeWayDecisions(RoughWidget):
         data = Output("Data", Table, default=True, dynamic=False)
         deferred = Output("Deferred", Table, explicit=True, dynamic=False)
 
+    class Information(RoughWidget.Information):
+        other_class = Msg("The costs were set for another class, so these are the defaults.")
+
     graph_name = "plot"
     idle_text = "Connect a table and a model."
 
     losses: dict[str, Any] = Setting({}, schema_only=True)
+    other_losses: list[dict[str, Any]] = Setting([], schema_only=True)
 
     def __init__(self) -> None:
         super().__init__()
         self.model: Model | None = None
-        self._probabilities: np.ndarray | None = None
+        self._predicted: Predicted | None = None
         self.form = LossesForm(self.losses, for_all=False)
         self.add_box("What mistakes cost", self.form)
+        self.form.changed.connect(self.Information.other_class.clear)
         gui.rubber(self.controlArea)
         self.doubts = paragraph(self.mainArea)
         self.plot, self.costs = Plot("Probability of the class", "Rows"), RowsView()
@@ -77,14 +101,34 @@ class OWThreeWayDecisions(RoughWidget):
         self.refresh()
 
     def take_data(self) -> None:
-        self._probabilities = None
+        self._predicted = None
 
     @Inputs.model
     def set_model(self, model: Model | None) -> None:
-        self.model, self._probabilities = model, None
-        self.form.set_classes(
-            classes_of(model) if model and model.domain.has_discrete_class else ()
-        )
+        self.model, self._predicted = model, None
+        self.Information.other_class.clear()
+        classes = classes_of(model) if model and model.domain.has_discrete_class else ()
+        if model and classes:
+            self._recall_losses(model.domain.class_var.name, classes)
+        self.form.set_classes(classes)
+
+    def _recall_losses(self, decision: str, classes: tuple[str, ...]) -> None:
+        """Costs belong to one class of one decision. Those of others wait until it is back."""
+
+        def fits(losses: dict[str, Any]) -> bool:
+            return losses.get("decision", decision) == decision and losses["target"] in (
+                "",
+                *classes,
+            )
+
+        if not fits(self.losses):
+            saved = next(filter(fits, self.other_losses), None)
+            others = [losses for losses in self.other_losses if losses is not saved]
+            is_changed = self.form.losses != Losses()
+            self.other_losses = [dict(self.losses), *others][:_REMEMBERED]
+            self.losses.update(saved or {**asdict(Losses()), "target": ""})
+            self.Information.other_class(shown=is_changed and not saved)
+        self.losses.update(decision=decision, target=self.losses["target"] or classes[0])
 
     def clear(self) -> None:
         self.plot.wipe()
@@ -97,10 +141,10 @@ class OWThreeWayDecisions(RoughWidget):
             return None
         classes = classes_of(self.model)
         target = self.form.target or classes[0]
-        return partial(run, self.data, self.model, self._probabilities, self.form.losses, target)
+        return partial(run, self.data, self.model, self._predicted, self.form.losses, target)
 
-    def present(self, result: tuple[np.ndarray, Decisions]) -> None:
-        self._probabilities, decisions = result
+    def present(self, result: tuple[Predicted, Decisions]) -> None:
+        self._predicted, decisions = result
         table, actions, target = decisions.table, decisions.actions, self.form.target
         counts = np.bincount(actions, minlength=3)
         self.headline.setText(
@@ -122,14 +166,14 @@ class OWThreeWayDecisions(RoughWidget):
                 [(p, f"{c:.3f}") for p, c in zip(policies, costs, strict=True)],
             )
             self.costs.show()
-        trained_on = getattr(self.model, "original_data", None)
+        doubts, trained_on = list(result[0][1]), getattr(self.model, "original_data", None)
         if bill and trained_on is not None and np.isin(table.ids, trained_on.ids).mean() > 0.5:
-            doubts = [
+            doubts.append(
                 "The model was trained on these rows, so the costs are too low. Hold rows out "
                 "with Data Sampler."
-            ]
-            self.doubts.setText(cautions(doubts))
-            self.show_doubts(doubts)
+            )
+        self.doubts.setText(cautions(doubts))
+        self.show_doubts(doubts)
         self.Outputs.data.send(table)
         self.Outputs.deferred.send(table[actions == DEFER] if counts[DEFER] else None)
 

@@ -1,0 +1,193 @@
+"""Roles, orders and kinds of decision in Decision Table; other tables in Three-Way Decisions."""
+
+from concurrent.futures import CancelledError
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from Orange.classification import MajorityLearner, NaiveBayesLearner
+from Orange.data import Domain, Table
+
+import orangecontrib.roughsets as rs
+from orangecontrib.roughsets.scripting import recipe
+from orangecontrib.roughsets.scripting.order import recognised
+from orangecontrib.roughsets.widgets import owthreewaydecisions
+from orangecontrib.roughsets.widgets.shared.forms.order import OrderDialog
+from tests import loans
+
+NAME = "Decision Table"
+
+
+def press(bench, button, column=None):
+    if column:
+        bench[NAME].view.filter.setText(column)
+        bench[NAME].view.selectAll()
+    assert button.isEnabled()
+    button.click()
+    bench.settle()
+
+
+def mend(bench, label):
+    view = bench[NAME].hints
+    press(bench, view.buttons[[hint.click for hint in view.hints].index(label)])
+
+
+def sent(bench):
+    table = bench.output(NAME, "Data")
+    return table.domain, recipe.read(table)[0]
+
+
+def test_a_decision_is_classes_a_number_or_ranges(bench):
+    widget = bench.chain("housing", NAME)
+    assert sent(bench)[0].has_continuous_class and widget.taken_as.currentText() == "a number"
+    assert widget.health.text().startswith("Range: 5 to 50\nMean: 22.53, median: 21.2\nSkew: 1.1")
+    widget.taken_as.textActivated.emit("ranges")
+    bench.settle()
+    assert len(sent(bench)[0].class_var.values) == 3
+    press(bench, widget.buttons["decision"], "RAD")
+    for text, values in (("classes", 9), ("a number", 0)):
+        widget.taken_as.textActivated.emit(text)
+        bench.settle()
+        assert len(getattr(sent(bench)[0].class_var, "values", ())) == values
+        assert widget.taken_as.currentText() == text
+
+
+def test_group_time_and_codes_take_one_click_each(bench, tmp_path):
+    rows = [[f"P{i // 2}", f"{i + 1}/3/2024", i % 6 + 1, *row] for i, row in enumerate(loans.ROWS)]
+    header = ["client", "asked", "branch", *loans.HEADER]
+    widget = bench.chain(loans.save(tmp_path / "loans.csv", rows, header), NAME)
+    assert recipe.KEY not in bench.output(NAME, "Data").attributes
+    for label in ("Make 'client' the Group", "Make 'asked' the Time", "Make them categorical"):
+        mend(bench, label)
+    domain, made = sent(bench)
+    assert (made.groups, made.time) == ("client", "asked")
+    assert {v.name for v in domain.metas} == {"client", "asked"}
+    assert domain["asked"].is_time and domain["branch"].is_discrete
+    assert not bench.messages(2)
+
+    bench.add(NAME, "again")
+    bench.link(NAME, "Data", "again")
+    bench.settle()
+    assert recipe.read(bench.output("again", "Data"))[0] == made
+
+    press(bench, widget.buttons["group"], "town")
+    assert sent(bench)[1].groups == "town"
+    press(bench, widget.buttons["time"], "job")
+    assert "The Time 'job' holds neither dates nor numbers" in bench.messages(3)[NAME]
+
+
+def test_directions_are_suggested_and_values_are_ordered(bench, tmp_path):
+    rows = [
+        [*row[:4], 9 - 3 * (row[4] == "yes") + i % 4 / 3, row[4]]
+        for i, row in enumerate(loans.ROWS * 4)
+    ]
+    file = loans.save(tmp_path / "loans.csv", rows, [*loans.HEADER[:4], "debt", "granted"])
+    widget, raw = bench.chain(file, NAME), Table(str(file))
+    assert sent(bench)[0]["salary"].values == ("high", "low", "middle")
+    press(bench, widget.suggest_button)
+    domain, made = sent(bench)
+    assert (made.gain, made.cost) == (("salary", "job"), ("record", "debt"))
+    assert domain["salary"].values == ("low", "middle", "high")
+    assert widget.view.rows.rows[0][-1] == "more is better: low < middle < high"
+
+    press(bench, widget.buttons["none"], "debt")
+    assert sent(bench)[1].cost == ("record",) and not widget.suggest_button.isEnabled()
+    for column, button in (("granted", "Reverse"), ("salary", "Down")):
+        press(bench, widget.order_button, column)
+        dialog = widget.findChildren(OrderDialog)[-1]
+        dialog.buttons[button].click()
+        dialog.accept()
+        bench.settle()
+    table = bench.output(NAME, "Data")
+    assert table.domain.class_var.values == ("yes", "no")
+    assert table.domain["salary"].values == ("middle", "low", "high")
+    for converted in (table, raw.transform(table.domain)):
+        for name in ("salary", "granted"):
+            assert [str(row[name]) for row in converted] == [str(row[name]) for row in raw]
+
+
+def test_a_file_gives_its_own_directions_and_orders(bench, tmp_path):
+    bench.chain("iris", NAME)
+    table = rs.decision_table(loans.read(tmp_path))
+    for name, way in (("salary", "gain"), ("record", "cost"), ("granted", "cost")):
+        table.domain[name].attributes["preference"] = way
+    bench.feed(table)
+    domain, made = sent(bench)
+    assert (made.gain, made.cost) == (("salary",), ("record",))
+    assert (domain["salary"].values, domain.class_var.values) == (
+        ("high", "low", "middle"),
+        ("yes", "no"),
+    )
+    press(bench, bench[NAME].buttons["gain"], "town")
+    assert "order of the values of 'town' is not known" in bench.messages(2)[NAME]
+
+
+@pytest.mark.parametrize(
+    "scale",
+    [
+        "very_low, Low, MEDIUM, high",
+        "Strongly disagree, Disagree, Neither agree nor disagree, Agree, Strongly agree",
+        "very dissatisfied, somewhat dissatisfied, neutral, very satisfied",
+        "never, rarely, sometimes, often, always",
+        "-1, 2, 10",
+    ],
+)
+def test_usual_scales_are_recognised(scale):
+    values = tuple(scale.split(", "))
+    assert recognised(sorted(values)[::-1]) == recognised(sorted(values)) == values
+    assert recognised([*values, "blue"]) is None
+
+
+def give(bench, widget, table, model):
+    widget.set_model(model)
+    bench.feed(table)
+
+
+def test_costs_stay_with_their_class(bench):
+    heart, zoo, widget = (
+        Table("heart_disease"),
+        Table("zoo"),
+        bench.chain("iris", "Three-Way Decisions"),
+    )
+    milk = zoo.transform(Domain(zoo.domain.attributes[:3], zoo.domain["milk"]))
+    give(bench, widget, heart, NaiveBayesLearner()(heart))
+    bench.change(widget.form, target="1", false_reject=5)
+    for other in (milk, zoo):  # the first has a class "1" too
+        give(bench, widget, other, NaiveBayesLearner()(other))
+        assert widget.form.losses == rs.Losses()
+        assert widget.Information.other_class.is_shown() == (other is milk)
+    give(bench, widget, heart, NaiveBayesLearner()(heart))
+    assert (widget.form.target, widget.form.losses) == ("1", rs.Losses(false_reject=5))
+
+
+def test_decisions_name_an_absent_column(bench):
+    heart, widget = Table("heart_disease"), bench.chain("iris", "Three-Way Decisions")
+    give(
+        bench,
+        widget,
+        heart.transform(Domain(heart.domain.attributes[1:])),
+        NaiveBayesLearner()(heart),
+    )
+    assert "The table lacks 'age'" in bench.messages(2)[widget.name]
+
+
+@pytest.mark.parametrize(("fixed", "per_row"), [(0.001, 0.002), (0.4, 0.00001)])
+def test_a_slow_model_gets_few_rows_at_a_time(monkeypatch, fixed, per_row):
+    """The clock is made up. A model that is slow to start must still get many rows."""
+    titanic, steps = Table("titanic"), []
+
+    def probabilities(rows, model):
+        steps.append(fixed + per_row * len(rows))
+        return np.zeros((len(rows), 2))
+
+    def cancel(done):
+        if done:
+            raise CancelledError
+
+    monkeypatch.setattr(owthreewaydecisions, "probabilities_of", probabilities)
+    monkeypatch.setattr(owthreewaydecisions, "time", SimpleNamespace(monotonic=lambda: sum(steps)))
+    model = MajorityLearner()(titanic)
+    assert len(owthreewaydecisions.predict(titanic, model, lambda done: None)[0]) == len(titanic)
+    assert max(steps) < 0.5 and sum(steps) < 5
+    with pytest.raises(CancelledError):
+        owthreewaydecisions.predict(titanic, model, cancel)
