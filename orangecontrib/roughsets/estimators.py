@@ -1,6 +1,11 @@
 """scikit-learn estimators. Data frames may have categorical, text and boolean columns."""
 
+import warnings
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
+from inspect import signature
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -15,6 +20,7 @@ from .core.measures.counted import Hybrid
 from .core.models.neighborhood import Neighborhoods
 from .core.progress import Watch
 from .core.relations.granulation import Granulation
+from .core.report.doubts import RoughSetWarning, unknown_radii
 from .core.report.reduct import reduce
 from .core.search.settings import Settings
 from .core.system import DecisionSystem, decision_system, dense
@@ -26,6 +32,14 @@ except ImportError:  # scikit-learn 1.5, which Orange's installers ship
 
 __all__ = ["NeighborhoodClassifier", "RoughSetSelector"]
 
+_FINITE = next(name for name in signature(check_array).parameters if name.endswith("_all_finite"))
+
+
+def _warn(sentences: Iterable[str]) -> None:
+    """Warn at the line that called `fit`."""
+    for sentence in sentences:
+        warnings.warn(sentence, RoughSetWarning, stacklevel=3)
+
 
 class _RoughEstimator(BaseEstimator):
     def _system(self, X: Any, y: Any, sample_weight: Any) -> tuple[DecisionSystem, np.ndarray]:
@@ -33,6 +47,11 @@ class _RoughEstimator(BaseEstimator):
         if y is None:
             raise ValueError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None"
+            )
+        names = Counter(getattr(X, "columns", ()))
+        if repeated := [name for name, count in names.items() if count > 1]:
+            raise ValueError(
+                f"Several columns are called {checks.listing(repeated)}. Give each its own name."
             )
         self._categories = {
             i: X.iloc[:, i].astype("category").cat.categories
@@ -43,6 +62,8 @@ class _RoughEstimator(BaseEstimator):
         y = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y")
         check_classification_targets(y)
         classes, labels = np.unique(y, return_inverse=True)
+        if isinstance(sample_weight, Real):
+            sample_weight = np.full(len(labels), sample_weight)
         if sample_weight is not None:
             sample_weight = column_or_1d(sample_weight)
         check_consistent_length(values, labels, sample_weight)
@@ -65,8 +86,7 @@ class _RoughEstimator(BaseEstimator):
             for i, categories in self._categories.items():
                 codes = categories.get_indexer(X.iloc[:, i].astype(object)) % (len(categories) + 1)
                 X.isetitem(i, np.where(X.iloc[:, i].isna(), np.nan, codes))
-        allow_nan = "force_all_finite" if hasattr(self, "_validate_data") else "ensure_all_finite"
-        options = {"accept_sparse": "csr", "dtype": np.float64, allow_nan: "allow-nan"}
+        options = {"accept_sparse": "csr", "dtype": np.float64, _FINITE: "allow-nan"}
         return dense(validate_data(self, X, reset=reset, **options))
 
     def __sklearn_tags__(self) -> Any:
@@ -106,6 +126,7 @@ class RoughSetSelector(SelectorMixin, _RoughEstimator, Settings):
         system, _ = self._system(X, y, sample_weight)
         self.reduct_ = reduce(system, Settings(**given), n_jobs)
         self._support = np.isin(system.names, self.reduct_.names)
+        _warn(self.reduct_.warnings)
         return self
 
     def transform(self, X: Any) -> Any:
@@ -141,6 +162,7 @@ class NeighborhoodClassifier(ClassifierMixin, _RoughEstimator):
         checks.instance("granulation", granulation, Granulation, "Granulation(radius=0.5)")
         system, self.classes_ = self._system(X, y, sample_weight)
         self._neighborhoods = Neighborhoods.of(system, granulation)
+        _warn(unknown_radii(system, granulation))
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:

@@ -43,3 +43,26 @@ def test_a_grid_search_over_a_pipeline(heart):
     search = GridSearchCV(pipeline, grid, cv=3, error_score="raise").fit(X, y)
     assert search.best_score_ > 0.72
     assert len(set(search.cv_results_["mean_test_score"])) > 1
+
+
+@pytest.mark.parametrize("kind", [RoughSetSelector, NeighborhoodClassifier])
+def test_fit_warns_as_scripts_do_and_of_nothing_else(heart, kind):
+    _, X, y = heart
+    with pytest.warns(rs.RoughSetWarning, match="no attribute 'aeg'|stand alone") as caught:
+        kind(granulation=rs.Granulation(radii={"aeg": 2})).fit(X, y)
+    assert {(w.category, w.filename) for w in caught} == {(rs.RoughSetWarning, __file__)}
+    assert "'aeg'" in str(caught[0].message)
+
+
+@pytest.mark.parametrize("kind", [RoughSetSelector, NeighborhoodClassifier])
+def test_columns_of_one_name_are_refused(heart, kind):
+    _, X, y = heart
+    with pytest.raises(ValueError, match="Several columns are called 'age'"):
+        kind().fit(X.rename(columns={"gender": "age"}), y)
+
+
+def test_one_weight_stands_for_every_row(heart):
+    _, X, y = heart
+    one, each = (NeighborhoodClassifier().fit(X, y, w) for w in (3, np.full(len(y), 3)))
+    assert np.array_equal(one.predict_proba(X), each.predict_proba(X))
+    assert not np.allclose(one.predict_proba(X), each.fit(X, y).predict_proba(X))

@@ -9,7 +9,7 @@ from joblib import Parallel, delayed
 from joblib.parallel import get_active_backend
 
 from .progress import Progress
-from .threads import idle
+from .threads import idle, wanted_jobs
 
 Result = TypeVar("Result")
 
@@ -47,7 +47,8 @@ def run_jobs(
     )
     try:
         with idle():
-            results: list[Result] = Parallel(n_jobs or -1, prefer="threads", batch_size=1)(calls)
+            parallel = Parallel(wanted_jobs(n_jobs), prefer="threads", batch_size=1)
+            results: list[Result] = parallel(calls)
     finally:
         failed.set()
     if progress:

@@ -61,6 +61,11 @@ def idle() -> Iterator[None]:
         CORES.take(lambda: None)
 
 
+def wanted_jobs(n_jobs: int | None) -> int:
+    """Return the jobs asked for, here or else by `joblib.parallel_config`. -1 is all cores."""
+    return n_jobs or joblib.parallel.get_active_backend()[1] or -1
+
+
 class _AbandonedError(Exception):
     """Ends a helper whose caller has failed or was cancelled."""
 
@@ -69,7 +74,8 @@ class Threads:
     """One computation's share of the cores. Only the thread that made it calls `check`."""
 
     def __init__(self, check: Callable[[], object], n_jobs: int | None = None) -> None:
-        wanted = CORES.count if n_jobs is None else n_jobs + (CORES.count + 1) * (n_jobs < 0)
+        wanted = wanted_jobs(n_jobs)
+        wanted += (CORES.count + 1) * (wanted < 0)
         self.count = min(max(wanted, 1), CORES.count)
         self._check, self._owner = check, threading.get_ident()
         self._mapping = self._failed = False

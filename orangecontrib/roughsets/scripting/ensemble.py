@@ -16,12 +16,13 @@ from ..core.jobs import run_jobs
 from ..core.models import ensemble
 from ..core.models.voting import winners
 from ..core.progress import Progress, part
+from ..core.report.doubts import unknown_radii
 from ..core.search.settings import Settings
 from ..core.search.tuning import tune
 from ..core.system import DecisionSystem
 from .models import RoughLearner, RoughModel
 from .reducer import RoughReducer, fit, require_learner, settings_of
-from .tables import labelled, levels_of, select, system_of
+from .tables import labelled, levels_of, select, system_of, warn
 
 #: A reduct, the model on it, and how many votes that has.
 Member = tuple[tuple[str, ...], Model, int]
@@ -91,6 +92,7 @@ class ReductEnsembleLearner(RoughLearner):
         data = labelled(data)
         data = select(data, (variable.name for variable in data.domain.attributes), metas=False)
         system, settings = system_of(data), settings_of(self.reducer)
+        warn(unknown_radii(system, settings.granulation))
         if settings.tune:
             settings, _ = tune(system, settings, self.n_jobs, part(progress, 0, 0.1))
         learner = self.base_learner or SklTreeLearner(criterion="entropy")

@@ -7,9 +7,18 @@ from Orange.data import Table
 from ..core import checks
 from ..core.progress import Progress, Watch
 from ..core.relations.granulation import Granulation
+from ..core.report.doubts import unknown_radii
 from ..core.search import exhaustive
 from ..core.search.exhaustive import AllReducts, ShortestReduct
-from .tables import system_of
+from ..core.system import DecisionSystem
+from .tables import system_of, warn
+
+
+def _checked(data: Table, granulation: Granulation) -> DecisionSystem:
+    system = system_of(data)
+    checks.instance("granulation", granulation, Granulation, "Granulation(radius=0)")
+    warn(unknown_radii(system, granulation))
+    return system
 
 
 def core_attributes(data: Table, *, granulation: Granulation = Granulation()) -> tuple[str, ...]:
@@ -19,7 +28,7 @@ def core_attributes(data: Table, *, granulation: Granulation = Granulation()) ->
     >>> core_attributes(Table("zoo"))
     ('aquatic', 'legs')
     """
-    return exhaustive.core(system_of(data), granulation, Watch())
+    return exhaustive.core(_checked(data, granulation), granulation, Watch())
 
 
 def all_reducts(
@@ -43,7 +52,7 @@ def all_reducts(
     33
     """
     return exhaustive.all_reducts(
-        system_of(data),
+        _checked(data, granulation),
         granulation,
         limit=limit,
         time_limit=time_limit,
@@ -63,4 +72,4 @@ def shortest_reduct(
     >>> len(found.names), found.proven
     (5, True)
     """
-    return exhaustive.shortest_reduct(system_of(data), granulation, time_limit)
+    return exhaustive.shortest_reduct(_checked(data, granulation), granulation, time_limit)

@@ -9,9 +9,10 @@ from ..core import checks
 from ..core.models.neighborhood import Neighborhoods
 from ..core.progress import Progress, Watch
 from ..core.relations.granulation import Granulation
+from ..core.report.doubts import unknown_radii
 from ..core.system import dense
 from .models import RoughLearner, RoughModel
-from .tables import system_of
+from .tables import system_of, warn
 
 
 class NeighborhoodModel(RoughModel):
@@ -49,4 +50,6 @@ class NeighborhoodLearner(RoughLearner):
         self.granulation = granulation
 
     def _learn(self, data: Table, progress: Progress | None) -> NeighborhoodModel:
-        return NeighborhoodModel(data.domain, Neighborhoods.of(system_of(data), self.granulation))
+        system = system_of(data)
+        warn(unknown_radii(system, self.granulation))
+        return NeighborhoodModel(data.domain, Neighborhoods.of(system, self.granulation))
