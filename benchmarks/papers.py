@@ -11,8 +11,8 @@ from Orange.data import Table
 
 from orangecontrib import roughsets as rs
 from orangecontrib.roughsets.core.report.reduct import Reduct
-from orangecontrib.roughsets.scripting.reducer import entropy_tree
 from orangecontrib.roughsets.scripting.tables import select
+from orangecontrib.roughsets.scripting.tree import entropy_tree
 
 from .common import (
     KNN,

@@ -9,7 +9,7 @@ from Orange.data import DiscreteVariable, Domain, Table
 from Orange.evaluation import AUC, CA, CrossValidation
 
 import orangecontrib.roughsets as rs
-from orangecontrib.roughsets.scripting.reducer import entropy_tree
+from orangecontrib.roughsets.scripting.tree import entropy_tree
 from tests.tables import make
 
 LEARNERS = {
@@ -126,8 +126,10 @@ def test_the_ensemble_and_tuning_run_on_a_dask_cluster(heart):
     np.testing.assert_allclose(probabilities(model, heart), probabilities(learner(heart), heart))
 
 
-def test_one_seed_gives_one_ensemble_of_the_canvas_s_forests(heart):
-    learner = rs.ReductEnsembleLearner(modelling.RandomForestLearner(n_estimators=3), n_members=5)
+@pytest.mark.parametrize("wrap", [lambda forest: forest, rs.ReducedLearner], ids=["bare", "held"])
+def test_one_seed_gives_one_ensemble_of_the_canvas_s_forests(heart, wrap):
+    forest = modelling.RandomForestLearner(n_estimators=3)
+    learner = rs.ReductEnsembleLearner(wrap(forest), n_members=5)
     np.testing.assert_array_equal(*(probabilities(learner(heart), heart) for _ in range(2)))
 
 
@@ -147,3 +149,35 @@ def test_a_reducer_as_preprocessor_can_be_cancelled(heart, kind):
     assert len(learner(heart).domain.attributes) == 10
     with pytest.raises(InterruptedError):
         learner(heart, cancel)
+
+
+@pytest.mark.parametrize("factor, shift", [(1e-8, 0), (1e-300, 0), (1e39, 0), (1, 1e9)])
+def test_the_default_tree_reads_numbers_of_any_size(factor, shift):
+    iris = Table("iris")
+    table = Table.from_numpy(iris.domain, iris.X * factor + shift, iris.Y)
+    model = pickle.loads(pickle.dumps(rs.ReductEnsembleLearner(n_members=5)(table[::2])))
+    assert np.mean(model(table[1::2]) == iris.Y[1::2]) > 0.9
+    assert rs.check_reduct(table, folds=3).reduct.accuracy > 0.9
+
+
+@pytest.mark.parametrize("weight", [1e307, 1e-200])
+def test_weights_that_cannot_be_multiplied_are_refused(weight):
+    with pytest.raises(ValueError, match="greatest row weight is 1e.*Divide all weights"):
+        rs.RoughRulesLearner()(make([[0], [1]], [0, 1], weights=np.full(2, weight)))
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        lambda table, granulation: rs.all_reducts(table, granulation=granulation),
+        lambda table, granulation: rs.core_attributes(table, granulation=granulation),
+        lambda table, granulation: rs.shortest_reduct(table, granulation=granulation),
+        lambda table, granulation: rs.NeighborhoodLearner(granulation=granulation)(table),
+        lambda table, granulation: rs.ReductEnsembleLearner(
+            reducer=rs.RoughReducer(granulation=granulation), n_members=2
+        )(table),
+    ],
+)
+def test_a_misspelt_radius_is_named(work):
+    with pytest.warns(rs.RoughSetWarning, match="no attribute 'petal'"):
+        work(Table("iris"), rs.Granulation(radii={"petal": 2}, metric="chebyshev"))

@@ -122,6 +122,11 @@ def decision_system(
     weights = np.ones(len(decision)) if weights is None else np.array(weights, dtype=np.float64)
     if not (np.isfinite(weights) & (weights >= 0)).all():
         raise ValueError("Some row weights are negative or missing. Give weights of 0 or more.")
+    if (heaviest := weights.max()) and not 1e-150 < heaviest * len(weights) < 1e150:
+        raise ValueError(  # products of two sums of weights must fit into a number
+            f"The greatest row weight is {heaviest:g}, which is too far from 1 to compute with. "
+            "Divide all weights by it."
+        )
     row_ids = np.flatnonzero(~np.isnan(decision) & (weights > 0))
     everyone = len(row_ids) == len(decision)
     decision = decision if everyone else decision[row_ids]

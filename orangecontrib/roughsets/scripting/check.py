@@ -12,8 +12,9 @@ from ..core import checks
 from ..core.progress import Progress, part
 from ..core.report.verdict import verdict
 from ..core.validation.scores import Judge, Outcome, Scores
-from .reducer import RoughReducer, entropy_tree, find_quietly, fit, require_learner, settings_of
+from .reducer import RoughReducer, find_quietly, fit, require_learner, settings_of
 from .tables import labelled, select, system_of
+from .tree import entropy_tree
 
 #: The held-out curve has at most this many points, as each takes a fit in every fold.
 CURVE_POINTS = 12

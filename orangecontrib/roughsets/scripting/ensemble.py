@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from Orange.base import Learner, Model, SklLearner
-from Orange.classification import SklTreeLearner
 from Orange.data import Domain, Table
 from Orange.modelling import Fitter
 
@@ -23,6 +22,7 @@ from ..core.system import DecisionSystem
 from .models import RoughLearner, RoughModel
 from .reducer import RoughReducer, fit, require_learner, settings_of
 from .tables import labelled, levels_of, select, system_of, warn
+from .tree import entropy_tree
 
 #: A reduct, the model on it, and how many votes that has.
 Member = tuple[tuple[str, ...], Model, int]
@@ -95,7 +95,7 @@ class ReductEnsembleLearner(RoughLearner):
         warn(unknown_radii(system, settings.granulation))
         if settings.tune:
             settings, _ = tune(system, settings, self.n_jobs, part(progress, 0, 0.1))
-        learner = self.base_learner or SklTreeLearner(criterion="entropy")
+        learner = self.base_learner or entropy_tree(random_state=None)
         size = self.n_members or ensemble.DEFAULT_MEMBERS[self.diversity]
         seeds, rest = np.random.SeedSequence(self.random_state), part(progress, 0.1, 1)
         if self.diversity == "alpha":
@@ -140,9 +140,23 @@ def _fit(learner: Learner, data: Table, seed: int, progress: Progress | None) ->
     if progress:
         progress(0)
     learner = deepcopy(learner)
-    inner = learner.get_learner(data) if isinstance(learner, Fitter) else learner
-    if isinstance(inner, SklLearner) and inner.params.get("random_state", 0) is None:
-        inner.params["random_state"] = seed
+    _seed(learner, data, seed)
     model = fit(learner, data)
     model.original_data = None  # or each member would keep a copy of the table
     return model
+
+
+def _seed(learner: Any, data: Table, seed: int) -> None:
+    """Seed a learner that has no seed, and the learners that it holds."""
+    if isinstance(learner, Fitter):
+        _seed(learner.get_learner(data), data, seed)
+    elif isinstance(learner, SklLearner):
+        if learner.params.get("random_state", 0) is None:
+            learner.params["random_state"] = seed
+    elif isinstance(learner, Learner):
+        if vars(learner).get("random_state", 0) is None:
+            learner.random_state = seed
+        _seed(list(vars(learner).values()), data, seed)
+    elif isinstance(learner, list | tuple):
+        for held in learner:
+            _seed(held, data, seed)

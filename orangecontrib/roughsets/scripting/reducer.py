@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from Orange.base import Learner, Model
-from Orange.classification import MajorityLearner, SklTreeLearner
+from Orange.classification import MajorityLearner
 from Orange.data import Domain, Table
 from Orange.preprocess.preprocess import Preprocess
 
@@ -120,13 +120,6 @@ def approximate_quietly(
         classes=data.domain.class_var.values,
     )
     return replace(found, warnings=tuple(unknown_radii(system, granulation)))
-
-
-def entropy_tree() -> Learner:
-    """Return the learner that stands in for C4.5 where the user gives none."""
-    learner = SklTreeLearner(criterion="entropy", random_state=0)
-    learner.name = "entropy tree"
-    return learner
 
 
 def fit(learner: Learner, data: Table) -> Model:

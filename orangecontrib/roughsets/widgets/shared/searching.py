@@ -21,11 +21,11 @@ from ...scripting.recipe import Recipe, Section, attach
 from ...scripting.reducer import (
     ReducedLearner,
     RoughReducer,
-    entropy_tree,
     find_quietly,
     reducer_of,
 )
 from ...scripting.tables import select
+from ...scripting.tree import entropy_tree
 from .base.tasks import SideTask, Work
 from .base.widget import RoughWidget
 from .forms.reducer import ReducerForm, describe_section
