@@ -35,12 +35,21 @@ class Literal:
                 )
             else:
                 std = np.average((known - np.average(known, weights=w)) ** 2, weights=w) ** 0.5
-                unit = {"std": std, "range": np.ptp(known), "none": 1}[g.scale]
+                robust = (self._quantile(known, w, 0.75) - self._quantile(known, w, 0.25)) / 1.349
+                robust = robust if robust > 1e-9 * std else std
+                unit = {"std": std, "robust": robust, "range": np.ptp(known), "none": 1}[g.scale]
                 unit *= (g.radii or {}).get(variable.name, g.radius)
         gaps = abs(x[:, None] - x) / unit if unit else np.where(x[:, None] == x, 0, np.inf)
         gaps[missing[:, None] | missing] = 0 if g.missing == "any" else np.inf
         gaps[missing[:, None] & missing] = 0
         return gaps
+
+    def _quantile(self, x, w, share):
+        """Lay the rows end to end, each as long as its weight, and average over one copy."""
+        order, copy = x.argsort(), min(self.w.min(), 1)
+        ends, start = w[order].cumsum(), share * (w.sum() - copy)
+        covered = np.minimum(ends, start + copy) - np.maximum(ends - w[order], start)
+        return np.average(x[order], weights=np.maximum(covered, 0))
 
     def neighbors(self, columns):
         gaps = np.array([np.zeros((len(self.y),) * 2), *(self.gaps[c] for c in columns)])

@@ -49,7 +49,7 @@ def random_table(random, most_rows=40, most_columns=6):
 
 def random_granulation(random, table, **fixed):
     names = [variable.name for variable in table.domain.attributes]
-    scale = str(random.choice(["std", "range", "none"]))
+    scale = str(random.choice(["std", "robust", "range", "none"]))
     settings = {
         "radius": random.choice([0, 0.3, 0.5, 1, 2]) * (0.25 if scale == "range" else 1),
         "radii": {name: random.choice([0, 0.2, 1]) for name in names if random.random() < 0.15},

@@ -20,7 +20,7 @@ from .core.measures.counted import Hybrid
 from .core.models.neighborhood import Neighborhoods
 from .core.progress import Watch
 from .core.relations.granulation import Granulation
-from .core.report.doubts import RoughSetWarning, unknown_radii
+from .core.report.doubts import RoughSetWarning, misfits
 from .core.report.reduct import reduce
 from .core.search.settings import Settings
 from .core.system import DecisionSystem, decision_system, dense
@@ -162,7 +162,7 @@ class NeighborhoodClassifier(ClassifierMixin, _RoughEstimator):
         checks.instance("granulation", granulation, Granulation, "Granulation(radius=0.5)")
         system, self.classes_ = self._system(X, y, sample_weight)
         self._neighborhoods = Neighborhoods.of(system, granulation)
-        _warn(unknown_radii(system, granulation))
+        _warn(misfits(system, granulation))
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:

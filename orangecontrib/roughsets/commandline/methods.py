@@ -12,7 +12,7 @@ from ..core.relations.granulation import Granulation
 from ..core.report.reduct import summary
 from ..core.report.wording import percent
 from ..core.search.settings import Settings
-from ..core.settings import Setting, declared
+from ..core.settings import Choice, Setting, declared
 from ..scripting.reducer import RoughReducer, find_quietly
 
 
@@ -51,6 +51,8 @@ def add_settings(parser: argparse.ArgumentParser, *kinds: type) -> None:
     """Add the flags that the settings of these dataclasses declare."""
     for name, setting in _flagged(*kinds).items():
         value: Any = {"action": "store_true"} if setting.default is False else {"type": number}
+        if isinstance(setting, Choice):
+            value = {"choices": setting.options}
         hint = setting.hint.replace("%", "%%")
         parser.add_argument(setting.flag, dest=name, default=setting.default, help=hint, **value)
 

@@ -15,7 +15,7 @@ from ..core.jobs import run_jobs
 from ..core.models import ensemble
 from ..core.models.voting import winners
 from ..core.progress import Progress, part
-from ..core.report.doubts import unknown_radii
+from ..core.report.doubts import misfits
 from ..core.search.settings import Settings
 from ..core.search.tuning import tune
 from ..core.system import DecisionSystem
@@ -92,7 +92,7 @@ class ReductEnsembleLearner(RoughLearner):
         data = labelled(data)
         data = select(data, (variable.name for variable in data.domain.attributes), metas=False)
         system, settings = system_of(data), settings_of(self.reducer)
-        warn(unknown_radii(system, settings.granulation))
+        warn(misfits(system, settings.granulation))
         if settings.tune:
             settings, _ = tune(system, settings, self.n_jobs, part(progress, 0, 0.1))
         learner = self.base_learner or entropy_tree(random_state=None)

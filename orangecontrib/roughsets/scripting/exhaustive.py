@@ -7,7 +7,7 @@ from Orange.data import Table
 from ..core import checks
 from ..core.progress import Progress, Watch
 from ..core.relations.granulation import Granulation
-from ..core.report.doubts import unknown_radii
+from ..core.report.doubts import misfits
 from ..core.search import exhaustive
 from ..core.search.exhaustive import AllReducts, ShortestReduct
 from ..core.system import DecisionSystem
@@ -17,7 +17,7 @@ from .tables import system_of, warn
 def _checked(data: Table, granulation: Granulation) -> DecisionSystem:
     system = system_of(data)
     checks.instance("granulation", granulation, Granulation, "Granulation(radius=0)")
-    warn(unknown_radii(system, granulation))
+    warn(misfits(system, granulation))
     return system
 
 

@@ -9,7 +9,7 @@ from ..core import checks
 from ..core.models.neighborhood import Neighborhoods
 from ..core.progress import Progress, Watch
 from ..core.relations.granulation import Granulation
-from ..core.report.doubts import unknown_radii
+from ..core.report.doubts import misfits
 from ..core.system import dense
 from .models import RoughLearner, RoughModel
 from .tables import system_of, warn
@@ -51,5 +51,5 @@ class NeighborhoodLearner(RoughLearner):
 
     def _learn(self, data: Table, progress: Progress | None) -> NeighborhoodModel:
         system = system_of(data)
-        warn(unknown_radii(system, self.granulation))
+        warn(misfits(system, self.granulation))
         return NeighborhoodModel(data.domain, Neighborhoods.of(system, self.granulation))

@@ -14,7 +14,7 @@ from ..core import checks
 from ..core.measures.approximations import Regions, regions
 from ..core.progress import Progress, Watch, part
 from ..core.relations.granulation import Granulation
-from ..core.report.doubts import unknown_radii
+from ..core.report.doubts import misfits
 from ..core.report.reduct import Reduct, reduce
 from ..core.search.settings import Settings
 from ..core.settings import declared
@@ -119,7 +119,7 @@ def approximate_quietly(
         n_rows=len(data),
         classes=data.domain.class_var.values,
     )
-    return replace(found, warnings=tuple(unknown_radii(system, granulation)))
+    return replace(found, warnings=tuple(misfits(system, granulation)))
 
 
 def fit(learner: Learner, data: Table) -> Model:

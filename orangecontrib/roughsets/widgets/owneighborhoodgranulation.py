@@ -185,7 +185,7 @@ class OWNeighborhoodGranulation(RoughWidget):
             f"their class (the positive region). A typical row has {counted(others, 'other row')} "
             "like it."
         )
-        doubts = rows_without_decision(result.table)
+        doubts = [*rows_without_decision(result.table), *regions.warnings]
         if regions.dependency == 0:
             doubts.append(
                 "No row is certain. Try a smaller radius, more ranges or a lower precision."

@@ -9,6 +9,10 @@ from ..settings import Checked, Choice, Count, Number
 
 SCALES = {
     "std": ("Standard deviations", "The radius counts each column's typical spread."),
+    "robust": (
+        "Robust deviations",
+        "The radius counts the spread of each column's middle half, so far values do no harm.",
+    ),
     "range": ("Share of the range", "0.1 is a tenth of the way from least to greatest."),
     "none": ("Own units", "The radius is in the numbers as they stand."),
 }
@@ -35,7 +39,8 @@ class Granulation(Checked):
 
     radius: 0 means equal values only, which is Pawlak's classical model.
     radii: radii by attribute name, which override `radius`.
-    scale: the unit of the radius: "std", "range" or "none".
+    scale: the unit of the radius: "std", "range", "none", or "robust", which is the
+        interquartile range / 1.349 and minds no far values.
     metric: the norm: "euclidean", "manhattan" or "chebyshev".
     missing: a missing cell matches missing cells only ("value") or everything ("any").
     bins: cut each numeric attribute into this many ranges of equal width instead.
@@ -45,10 +50,12 @@ class Granulation(Checked):
     """
 
     radius: Annotated[
-        float, Number("Radius", step=0.1, hint="In standard deviations", flag="--radius")
+        float, Number("Radius", step=0.1, hint="In units of the scale", flag="--radius")
     ] = 1.0
     radii: Mapping[str, float] | None = field(default=None, hash=False)
-    scale: Annotated[str, Choice("Measured in", options=SCALES)] = "std"
+    scale: Annotated[str, Choice(
+        "Measured in", options=SCALES, hint="The unit of the radius", flag="--scale",
+    )] = "std"  # fmt: skip
     metric: Annotated[str, Choice("Distance", options=METRICS)] = "euclidean"
     missing: Annotated[str, Choice("A missing cell", options=MISSING)] = "value"
     bins: Annotated[int | None, Count(low=2)] = None
@@ -70,8 +77,9 @@ class Granulation(Checked):
         elif self.radius == 0 and not self.radii:
             parts = ["exact values"]
         else:
-            deviations = "standard deviation" + "s" * (self.radius != 1)
-            unit = {"std": deviations, "range": "of the range", "none": "in the columns' own units"}
+            deviations = "deviation" + "s" * (self.radius != 1)
+            unit = {"std": f"standard {deviations}", "robust": f"robust {deviations}"}
+            unit |= {"range": "of the range", "none": "in the columns' own units"}
             parts = [f"radius {self.radius:.3g} {unit[self.scale]}", self.metric.capitalize()]
             if self.radii:
                 parts.append(f"{len(self.radii)} with a radius of their own")

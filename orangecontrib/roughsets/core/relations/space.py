@@ -7,12 +7,15 @@ import numpy as np
 
 from ..system import DecisionSystem
 from .granulation import METRICS, Granulation
+from .spread import central_width, deviation, robust_deviation
 
 #: A gap in radii that no neighbors span. Categories, and a missing cell, lie this far apart.
 APART = 2.0
 #: Coordinates beyond this would lose the digits that the slack on the radius needs.
 _PRECISE_UP_TO = 1e5
 _SLAB_CELLS = 1 << 19
+#: A column is squeezed if nine rows in ten span less of its scale. A bell curve has 3.3 and 0.5.
+_SQUEEZED = {"std": 0.5, "range": 0.05}
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,16 +72,37 @@ def fit_scaling(system: DecisionSystem, granulation: Granulation) -> Scaling:
         least = np.nan_to_num(np.fmin.reduce(values, axis=0))
         width = np.nan_to_num(np.fmax.reduce(values, axis=0)) - least
         low[columns], span[columns] = least, width
-        if granulation.scale == "std":
+        if granulation.scale in ("std", "robust"):
             shares = (values - least) / np.where(width > 0, width, 1)  # squares cannot overflow
-            scale[columns] = width * _deviation(shares, system.weights)
+            scale[columns] = width * deviation(shares, system.weights)
         else:
             scale[columns] = width if granulation.scale == "range" else width > 0
+        if granulation.scale == "robust":
+            robust = robust_deviation(values, system.weights)
+            scale[columns] = np.where(robust > 0, robust, scale[columns])
     radius = np.full(len(scale), granulation.radius)
     if granulation.radii:
         radius[:] = [granulation.radii.get(name, granulation.radius) for name in system.names]
     unit = scale * (0 if granulation.bins else radius)
     return Scaling(granulation, system.levels, low, span, scale, unit)
+
+
+def squeezed(system: DecisionSystem, granulation: Granulation) -> np.ndarray:
+    """Return the columns whose other rows a few far values make all alike.
+
+    Left out are those with one value in half of the rows, which the robust scale would not mend.
+    """
+    n_rows, numeric = len(system.labels), np.flatnonzero(system.levels == 0)
+    limit = _SQUEEZED.get("range" if granulation.bins else granulation.scale)
+    if limit is None or not len(numeric) or n_rows < 8:
+        return numeric[:0]
+    rows = np.random.default_rng(0).choice(n_rows, min(n_rows, 1000), replace=False)
+    values, scaling = system.values[np.ix_(rows, numeric)], fit_scaling(system, granulation)
+    scale, reach = scaling.scale, scaling.unit
+    if granulation.bins:
+        scale, reach = scaling.span, scaling.span / granulation.bins
+    narrow = central_width(values, 0.05) < np.minimum(limit * scale, reach)[numeric]
+    return np.asarray(numeric[narrow][central_width(values[:, narrow], 0.25) > 0])
 
 
 def granulate(system: DecisionSystem, granulation: Granulation) -> Space:
@@ -110,14 +134,6 @@ def place(
 def _slabs(columns: np.ndarray, n_rows: int) -> list[np.ndarray]:
     step = max(8, _SLAB_CELLS // n_rows)
     return [columns[start : start + step] for start in range(0, len(columns), step)]
-
-
-def _deviation(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Return each column's weighted population deviation over its known values."""
-    known = ~np.isnan(values)
-    total = np.maximum(np.einsum("i,ij->j", weights, known), np.finfo(float).tiny)
-    mean = np.einsum("i,ij->j", weights, np.where(known, values, 0)) / total
-    return np.sqrt(np.einsum("i,ij->j", weights, np.where(known, values - mean, 0) ** 2) / total)
 
 
 def _codes(

@@ -7,6 +7,7 @@ import numpy as np
 from .. import checks
 from ..measures.counting import Profile
 from ..relations.granulation import Granulation
+from ..relations.space import squeezed
 from ..search.run import Run
 from ..system import DecisionSystem
 from .wording import percent
@@ -16,16 +17,22 @@ class RoughSetWarning(UserWarning):
     """A guess that was made, or a reason to doubt a result."""
 
 
-def unknown_radii(system: DecisionSystem, granulation: Granulation) -> Iterator[str]:
+def misfits(system: DecisionSystem, granulation: Granulation) -> Iterator[str]:
+    """Yield a sentence for each way in which a granulation does not suit a table."""
     if unknown := sorted(set(granulation.radii or ()).difference(system.names)):
         yield f"The table has no attribute {checks.listing(unknown)}, so that radius is not used."
+    if names := system.named(squeezed(system, granulation)):
+        yield (
+            f"A few far values squeeze {checks.listing(names, 3)}, so that the other rows all look "
+            "alike there. Correct those values, or measure the radius in robust deviations."
+        )
 
 
 def doubts(run: Run, columns: list[int], seen: Profile, full_value: float) -> Iterator[str]:
     """Yield a sentence for each way in which this reduct could mislead."""
     system, granulation, objective = run.system, run.settings.granulation, run.objective
     beta = objective.counts.request.beta
-    yield from unknown_radii(system, granulation)
+    yield from misfits(system, granulation)
     if full_value <= objective.slack:
         yield (
             "Even all attributes together tell no classes apart, so this is only the best single "
