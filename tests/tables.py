@@ -20,6 +20,13 @@ def make(values, labels, levels=None, weights=None, names=None):
     return Table.from_numpy(Domain(attributes, decision), values, labels, W=weights)
 
 
+def numeric(values, numbers, levels=None):
+    """As `make`, with a numeric decision."""
+    table = make(values, np.zeros(len(values)), levels)
+    domain = Domain(table.domain.attributes, ContinuousVariable("y"))
+    return Table.from_numpy(domain, table.X, np.array(numbers, float))
+
+
 def random_table(random, most_rows=40, most_columns=6):
     """Mixed columns with ties, constant and missing cells, unknown decisions and weights."""
     n_rows, n_columns = random.integers(6, most_rows), random.integers(1, most_columns + 1)

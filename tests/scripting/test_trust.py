@@ -9,8 +9,6 @@ from Orange.data import Domain, Table
 from Orange.evaluation import CA, CrossValidation
 
 import orangecontrib.roughsets as rs
-from orangecontrib.roughsets.scripting import check
-from orangecontrib.roughsets.scripting.reducer import find_quietly
 from tests.tables import five_of_fifty, make, noise, shuffled, wdbc
 
 GUESSING = "no better than guessing"
@@ -52,8 +50,9 @@ def test_stability_counts_the_folds_that_chose_an_attribute(monkeypatch):
     table, chosen = noise(60, 300), []
     with table.unlocked():
         table.X[:, 7] += 2.5 * table.Y
+    find = rs.RoughReducer.find
     monkeypatch.setattr(
-        check, "find_quietly", lambda *given: chosen.append(find_quietly(*given)) or chosen[-1]
+        rs.RoughReducer, "find", lambda *given: chosen.append(found := find(*given)) or found
     )
     stability = rs.check_reduct(table).stability
     assert stability == Counter(name for reduct in chosen for name in reduct.names)

@@ -103,7 +103,7 @@ def test_reducer_offers_every_measure(bench):
         bench.change(widget.reducer_form, measure=key)
         measures.add(measure := bench.output("Rough Reducer", "Preprocessor").measure)
         assert bench.names("Rough Reducer") == rs.RoughReducer(measure=measure).find(heart).names
-        assert widget.searching.check.verdict == widget.searching.view.verdict.text()
+        assert widget.headline.text().endswith(widget.searching.check.verdict)
     assert len(measures) == 6
     assert "Training cost per row" in widget.searching.view.training.text()
     assert not widget.reducer_form.controls["per_class"].isEnabled()
@@ -112,7 +112,7 @@ def test_reducer_offers_every_measure(bench):
 def test_clicking_the_curve_cuts_the_reduct_and_restores_it(bench):
     widget = bench.chain("zoo", "Rough Reducer")
     whole = bench.names("Rough Reducer")
-    assert widget.headline.text().startswith("5 of 16 attributes keep 100%")
+    assert widget.headline.text().startswith("5 of 16 attributes kept. The reduct holds")
     click(bench, widget, widget.searching.view.plot, 2, 0.5)
     assert bench.names("Rough Reducer") == whole[:2]
     click(bench, widget, widget.searching.view.plot, 5, 0.5)
@@ -128,7 +128,7 @@ def test_reducer_keeps_attributes_tunes_and_uses_the_connected_learner(bench):
     bench.link("kNN", "Learner", "Rough Reducer")
     bench.change(widget.reducer_form, tune=True)
     assert "held-out training rows" in widget.searching.view.training.text()
-    assert "of kNN in 10 folds" in widget.searching.view.held_out.text()
+    assert "By kNN" in widget.searching.view.held_out.text()
 
 
 def test_accelerator_draws_the_rounds_and_compares(bench):

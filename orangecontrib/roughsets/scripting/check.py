@@ -1,34 +1,54 @@
 """Checks on unseen rows whether a reduct holds."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
+from typing import Any, Protocol
 
 import numpy as np
 from Orange.base import Learner, Model
-from Orange.data import Table
-from sklearn.model_selection import StratifiedKFold
+from Orange.data import Domain, Table
 
 from ..core import checks
-from ..core.progress import Progress, part
+from ..core.jobs import run_jobs
+from ..core.progress import Progress, Watch, part
+from ..core.report.doubts import giveaway_warnings
 from ..core.report.verdict import verdict
-from ..core.validation.scores import Judge, Outcome, Scores
-from .reducer import RoughReducer, find_quietly, fit, require_learner, settings_of
-from .tables import labelled, select, system_of
-from .tree import entropy_tree
+from ..core.system import DecisionSystem
+from ..core.validation.folds import cross_validation
+from ..core.validation.scores import Outcome, Scores, judge_of, score_for
+from ..core.validation.splits import Split
+from . import hints, recipe
+from .columns import survey
+from .fitting import default_learner, fit
+from .reducer import RoughReducer, require_learner
+from .roles import any_system_of, with_roles
+from .tables import quiet, select, warn
 
 #: The held-out curve has at most this many points, as each takes a fit in every fold.
 CURVE_POINTS = 12
+
+
+class Reducer(Protocol):
+    def find(self, data: Table, progress_callback: Progress | None = None) -> Any:
+        """Return something that has the `names` of the attributes to keep."""
 
 
 @dataclass(frozen=True)
 class Check:
     """Cross-validation with the reduction rerun inside each fold.
 
+    verdict: one sentence. `holds` is True or False, or None if the rows are too few to tell.
     reduct, all_attributes: the learner's scores with each fold's reduct, and without reduction.
-    guessing: the scores of always naming the largest class, and the cost of the best policy that
-        treats all rows alike.
+    guessing: the scores of always naming the largest class or the mean, and the cost of the best
+        policy that treats all rows alike.
+    score: the field of those scores that the verdict rests on.
+    difference, interval: that score with the reduct less with all attributes, and its 95% interval.
     curve: scores by the number of leading attributes of each fold's reduct.
     stability: in how many of the `folds` each attribute was chosen, the most frequent first.
+    held_out: which rows were held out, in words.
+    warnings: sentences on how the scores could still flatter.
     """
 
     verdict: str
@@ -38,78 +58,158 @@ class Check:
     curve: dict[int, Scores] = field(repr=False)
     stability: dict[str, int] = field(repr=False)
     folds: int
+    holds: bool | None = None
+    score: str = "accuracy"
+    difference: float | None = None
+    interval: tuple[float, float] | None = None
+    held_out: str = ""
+    warnings: tuple[str, ...] = ()
 
 
 def check_reduct(
     data: Table,
-    reducer: RoughReducer | None = None,
+    reducer: Reducer | None = None,
     learner: Learner | None = None,
     *,
     folds: int = 10,
+    groups: str | None = None,
+    time: str | None = None,
+    score: str | None = None,
     random_state: int | None = 0,
     progress_callback: Progress | None = None,
 ) -> Check:
-    """Score a learner (default: an entropy tree) on rows that the reduction has not seen.
+    """Score a learner on rows that the reduction has not seen, nor any copy of them.
+
+    learner: by default an entropy tree, or a small forest for a numeric decision.
+    groups: a column, which may be a meta. Rows with one value of it are held out together.
+    time: a column by which the later rows are held out. Both default to the reducer's, and then
+        to those set in Decision Table.
+    score: "auc", "balanced_accuracy", "accuracy", "cost", "r2" or "mean_error". By default, the
+        one that suits the table.
 
     >>> from Orange.data import Table
-    >>> check_reduct(Table("iris")).verdict.split(":")[0]
-    'The reduct holds on unseen rows'
+    >>> check = check_reduct(Table("iris"))
+    >>> check.holds, check.verdict.split(":")[0]
+    (True, 'The reduct holds on unseen rows')
     """
-    learner = entropy_tree() if learner is None else learner
+    reducer = RoughReducer() if reducer is None else reducer
+    if isinstance(reducer, type | str) or not hasattr(reducer, "find"):
+        raise ValueError(f"reducer is {reducer!r}. Give one such as RoughReducer().")
+    system = any_system_of(data)
+    learner = default_learner(data.domain) if learner is None else learner
     require_learner("learner", learner)
-    data, measure = labelled(data), settings_of(reducer).measure
-    system = system_of(data)
-    splits = _splits(system.labels, checks.whole("folds", folds, 2), checks.seed(random_state))
-    step = 0.5 / len(splits)
-    reducts = [
-        find_quietly(reducer, data[train], part(progress_callback, i * step, (i + 1) * step)).names
-        for i, (train, _) in enumerate(splits)
+    if reason := learner.incompatibility_reason(data.domain):
+        raise ValueError(f"{learner.name} cannot learn this table. {reason} Give another learner.")
+    carried = recipe.read(data)[0]
+    groups = checks.name("groups", groups) or getattr(reducer, "groups", None) or carried.groups
+    time = checks.name("time", time) or getattr(reducer, "time", None) or carried.time
+    system = with_roles(system, data, groups, time)
+    data, roles = _rearranged(data, system), replace(carried, groups=groups, time=time)
+    measure, n_jobs = getattr(reducer, "measure", None), getattr(reducer, "n_jobs", None)
+    score = score_for(system, measure, score)
+    splits = cross_validation(system, checks.whole("folds", folds, 2), checks.seed(random_state))
+    judge = judge_of(system, splits, measure)
+
+    searches = [(reducer, data, train, _inner(roles, system, train)) for train, _ in splits]
+    reducts = run_jobs(_reduce, searches, n_jobs, part(progress_callback, 0, 0.5))
+    lengths = _lengths(max(map(len, reducts)))
+    fits = [
+        (learner, data, split, [*(names[:n] for n in lengths), system.names], system.class_ids)
+        for split, names in zip(splits, reducts, strict=True)
     ]
-    longest = max(map(len, reducts))
-    lengths = np.arange(1, longest + 1)
-    if longest > CURVE_POINTS:
-        lengths = np.unique(np.geomspace(1, longest, CURVE_POINTS).round().astype(int))
-
-    predictions = []  # folds x (lengths, then all attributes)
-    for i, ((train, test), names) in enumerate(zip(splits, reducts, strict=True)):
-        prefixes = (names[:length] for length in lengths)
-        # Some learners mind the order, so all attributes are always given in the table's.
-        wanted = [p if len(p) < len(system.names) else system.names for p in prefixes]
-        wanted.append(system.names)
-        fitted: dict[tuple[str, ...], tuple[np.ndarray, np.ndarray]] = {}
-        for subset in dict.fromkeys(wanted):
-            if progress_callback:
-                progress_callback(0.5 + (i + len(fitted) / len(wanted)) * step)
-            table = select(data, subset, metas=False)
-            fitted[subset] = fit(learner, table[train])(table[test], Model.ValueProbs)
-        predictions.append([fitted[subset] for subset in wanted])
-
-    judge = Judge(system, np.concatenate([test for _, test in splits]), measure)
-    outcomes: list[Outcome] = []
-    for by_fold in zip(*predictions, strict=True):
-        classes, probabilities = map(np.concatenate, zip(*by_fold, strict=True))
-        labels = system.class_ids.searchsorted(classes)
-        outcomes.append(judge.outcome(labels, probabilities[:, system.class_ids]))
-    *curve, full = outcomes
+    predicted = run_jobs(_predict, fits, n_jobs, part(progress_callback, 0.5, 1))
+    *curve, full = (
+        Outcome(*map(np.concatenate, zip(*by_fold, strict=True)))
+        for by_fold in zip(*predicted, strict=True)
+    )
+    found = verdict(judge, score, curve[-1], full, min(map(len, reducts)) == len(system.names))
+    stability = dict(Counter(name for names in reducts for name in names).most_common())
+    doubts = (*giveaway_warnings(system), *(() if groups else _unused_group(data, time)))
+    warn(doubts)
     return Check(
-        verdict=verdict(judge, curve[-1], full),
+        verdict=found.sentence,
         reduct=judge.scores(curve[-1]),
         all_attributes=judge.scores(full),
         guessing=judge.scores(judge.guessing),
-        curve=dict(zip(lengths.tolist(), map(judge.scores, curve), strict=True)),
-        stability=dict(Counter(name for names in reducts for name in names).most_common()),
+        curve=dict(zip(lengths, map(judge.scores, curve), strict=True)),
+        stability=stability,
         folds=len(splits),
+        holds=found.holds,
+        score=score,
+        difference=found.difference,
+        interval=found.interval,
+        held_out=_held_out(len(judge.rows), judge.n_units, len(splits), groups, time),
+        warnings=doubts,
     )
 
 
-def _splits(
-    labels: np.ndarray, folds: int, seed: int | None
-) -> list[tuple[np.ndarray, np.ndarray]]:
-    """Return stratified training and test rows. The only row of a class is never held out."""
-    counts = np.bincount(labels)
-    if (counts > 1).sum() < 2:
-        raise ValueError("Too few rows to hold some out: two classes need at least two rows each.")
-    testable = np.flatnonzero(counts[labels] > 1)
-    splitter = StratifiedKFold(min(folds, counts.max()), shuffle=True, random_state=seed)
-    tests = [testable[test] for _, test in splitter.split(testable, labels[testable])]
-    return [(np.delete(np.arange(len(labels)), test), test) for test in tests]
+def _rearranged(data: Table, system: DecisionSystem) -> Table:
+    """Return the rows that take part, with the group and the time among the metas."""
+    domain, names = data.domain, set(system.names)
+    if aside := tuple(v for v in domain.attributes if v.name not in names):
+        attributes = [domain[name] for name in system.names]
+        data = data.transform(Domain(attributes, domain.class_vars, domain.metas + aside))
+    return data if len(system.row_ids) == len(data) else data[system.row_ids]
+
+
+def _lengths(longest: int) -> list[int]:
+    if longest <= CURVE_POINTS:
+        return list(range(1, longest + 1))
+    return sorted({round(length) for length in np.geomspace(1, longest, CURVE_POINTS)})
+
+
+def _inner(roles: recipe.Recipe, system: DecisionSystem, rows: np.ndarray) -> recipe.Recipe:
+    """Return the roles for a reducer's own validation. Rows of one group or time have no such."""
+
+    def varies(values: np.ndarray | None) -> bool:
+        return values is not None and np.nanmin(values[rows]) < np.nanmax(values[rows])
+
+    groups = roles.groups if varies(system.groups) else None
+    return replace(roles, groups=groups, time=roles.time if varies(system.times) else None)
+
+
+def _reduce(
+    reducer: Reducer, data: Table, rows: np.ndarray, roles: recipe.Recipe, progress: Progress | None
+) -> tuple[str, ...]:
+    with quiet():
+        return tuple(reducer.find(recipe.attach(data[rows], roles), progress).names)
+
+
+def _predict(
+    learner: Learner,
+    data: Table,
+    split: Split,
+    subsets: Sequence[tuple[str, ...]],
+    class_ids: np.ndarray,
+    progress: Progress | None,
+) -> list[Outcome]:
+    """Predict the held-out rows by each set of attributes. The last set is all of them."""
+    # Some learners mind the order, so all attributes are always given in the table's.
+    subsets = [names if len(names) < len(subsets[-1]) else subsets[-1] for names in subsets]
+    learner, watch, found = deepcopy(learner), Watch(progress), dict[tuple[str, ...], Outcome]()
+    for names in dict.fromkeys(subsets):
+        watch(len(found) / len(subsets))
+        train, test = map(select(data, names, metas=False).__getitem__, split)
+        with quiet():
+            model = fit(learner, train)
+        if len(class_ids):
+            classes, shares = model(test, Model.ValueProbs)
+            found[names] = Outcome(class_ids.searchsorted(classes), shares[:, class_ids])
+        else:
+            found[names] = Outcome(model(test), np.empty((len(test), 0)))
+    return [found[names] for names in subsets]
+
+
+def _unused_group(data: Table, time: str | None) -> Iterator[str]:
+    columns = survey(data.transform(Domain([], metas=data.domain.metas)))
+    named = [column for column in columns if column.name != time]
+    return (hint.text for hint in hints.group([], named))
+
+
+def _held_out(n_rows: int, n_units: int, folds: int, groups: str | None, time: str | None) -> str:
+    text = f"{n_rows:,} rows were held out in {folds} fold{'s' * (folds > 1)}"
+    if time:
+        text += f", each later by '{time}' than the rows that were learned from"
+    if groups:
+        return f"{text}, as {n_units:,} whole groups of '{groups}'."
+    return text + f", each with its copies: {n_units:,} are distinct" * (n_units < n_rows) + "."

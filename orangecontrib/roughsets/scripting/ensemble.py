@@ -19,8 +19,9 @@ from ..core.report.doubts import misfits
 from ..core.search.settings import Settings
 from ..core.search.tuning import tune
 from ..core.system import DecisionSystem
+from .fitting import fit
 from .models import RoughLearner, RoughModel
-from .reducer import RoughReducer, fit, require_learner, settings_of
+from .reducer import RoughReducer, require_learner, settings_of
 from .tables import labelled, levels_of, select, system_of, warn
 from .tree import entropy_tree
 

@@ -10,7 +10,8 @@ from ..core.checks import listing
 from ..core.measures.health import Health, examine
 from ..core.progress import Progress, Watch, part
 from ..core.report.wording import counted, percent
-from ..core.system import dense
+from ..core.system import DecisionSystem, dense
+from ..core.validation.giveaways import giveaways
 from . import recipe
 from .choices import COST, GAIN, GROUP, IGNORED, TIME, Choices, with_roles
 from .columns import Column, survey
@@ -19,6 +20,7 @@ from .order import suggest_directions
 from .planning import Plan
 from .preparation import carry_out
 from .recipe import Recipe
+from .roles import any_system_of
 from .tables import require_table, rows_without_decision, system_of, with_metas
 
 HEADER = ("Column", "Role", "Kind", "Distinct values", "Missing cells", "Order")
@@ -71,14 +73,16 @@ def overview(
         f"the decision '{table.domain.class_var.name}'"
     )
     if table.domain.has_continuous_class:
-        return replace(found, headline=f"{start}, a number.", health=_describe_number(table))
-    health = examine(system_of(table), Watch(part(progress, 0.5, 1)))
+        hints = (*_leak(any_system_of(table)), *plan.hints)
+        health_text = _describe_number(table)
+        return replace(found, headline=f"{start}, a number.", health=health_text, hints=hints)
+    health = examine(system := system_of(table), Watch(part(progress, 0.5, 1)))
     return replace(
         found,
         headline=f"{start} with {len(health.class_sizes)} classes.",
         health=_describe_health(table, health),
         conflicts=_conflicts(table, health),
-        hints=(*_leak(health), *plan.hints),
+        hints=(*_leak(system, health.deciding), *plan.hints),
     )
 
 
@@ -107,11 +111,13 @@ def _row(column: Column, plan: Plan) -> tuple[str, ...]:
     return name, plan.roles[name], kind, f"{column.distinct:,}", f"{column.missing:,}", order
 
 
-def _leak(health: Health) -> list[Hint]:
-    names = health.deciding
+def _leak(system: DecisionSystem, exactly: tuple[str, ...] = ()) -> list[Hint]:
+    nearly = system.named(giveaways(system, range(len(system.names))))
+    names = tuple(dict.fromkeys(exactly + nearly))
+    does = "decides the class" if names == exactly else "gives the answer away"
     text = (
-        f"{listing(names)} alone decides the class. If it is only known after the decision is "
-        "made, it is a leak: ignore it."
+        f"{listing(names)} alone {does}. If it is only known after the decision is made, it is a "
+        "leak: ignore it."
     )
     change = Choices(roles=dict.fromkeys(names, IGNORED))
     return [Hint(text, f"Ignore {listing(names, 2)}", change)] if names else []

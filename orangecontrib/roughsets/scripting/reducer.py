@@ -4,9 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
 from Orange.base import Learner, Model
-from Orange.classification import MajorityLearner
 from Orange.data import Domain, Table
 from Orange.preprocess.preprocess import Preprocess
 
@@ -18,8 +16,9 @@ from ..core.report.doubts import misfits
 from ..core.report.reduct import Reduct, reduce
 from ..core.search.settings import Settings
 from ..core.settings import declared
-from ..core.system import dense
+from .fitting import fit
 from .matching import by_name
+from .roles import with_roles
 from .tables import incompatibility, labelled, rows_without_decision, select, system_of, warn
 
 
@@ -79,7 +78,9 @@ def find_quietly(
     reducer: RoughReducer | None, data: Table, progress: Progress | None = None
 ) -> Reduct:
     """Search without issuing the warnings, which is not safe across threads."""
-    reduct = reduce(system_of(data), settings_of(reducer), reducer and reducer.n_jobs, progress)
+    system, settings = system_of(data), settings_of(reducer)
+    system = with_roles(system, data) if settings.tune else system
+    reduct = reduce(system, settings, reducer and reducer.n_jobs, progress)
     return replace(reduct, warnings=(*rows_without_decision(data), *reduct.warnings))
 
 
@@ -120,11 +121,6 @@ def approximate_quietly(
         classes=data.domain.class_var.values,
     )
     return replace(found, warnings=tuple(misfits(system, granulation)))
-
-
-def fit(learner: Learner, data: Table) -> Model:
-    """Fit a learner on a reduct. Orange's fail if all its cells are missing; guess then."""
-    return (MajorityLearner() if np.isnan(dense(data.X)).all() else learner)(data)
 
 
 def require_learner(name: str, learner: Any) -> None:

@@ -1,7 +1,9 @@
 """From an Orange Table to the core's arrays, and back."""
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 import numpy as np
 import scipy.sparse
@@ -12,10 +14,22 @@ from ..core import checks
 from ..core.report.doubts import RoughSetWarning
 from ..core.system import MAX_DENSE_CELLS, DecisionSystem, decision_system, dense
 
+_QUIET = ContextVar("quiet", default=False)
+
+
+@contextmanager
+def quiet() -> Iterator[None]:
+    """Issue none of our warnings on this thread. Catching them would affect all threads."""
+    token = _QUIET.set(True)
+    try:
+        yield
+    finally:
+        _QUIET.reset(token)
+
 
 def warn(sentences: Iterable[str]) -> None:
     """Warn at the line that called a public function."""
-    for sentence in sentences:
+    for sentence in () if _QUIET.get() else sentences:
         warnings.warn(sentence, RoughSetWarning, stacklevel=3)
 
 

@@ -1,6 +1,6 @@
 """What a reduct's value does not show, and the warnings for when it misleads."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from ..relations.granulation import Granulation
 from ..relations.space import squeezed
 from ..search.run import Run
 from ..system import DecisionSystem
+from ..validation.giveaways import giveaways
 from .wording import percent
 
 
@@ -25,6 +26,22 @@ def misfits(system: DecisionSystem, granulation: Granulation) -> Iterator[str]:
         yield (
             f"A few far values squeeze {checks.listing(names, 3)}, so that the other rows all look "
             "alike there. Correct those values, or measure the radius in robust deviations."
+        )
+
+
+def giveaway_warnings(
+    system: DecisionSystem, columns: Iterable[int] | None = None
+) -> Iterator[str]:
+    """Yield sentences about those of the columns (by default, all) that give the answer away."""
+    found = giveaways(system, range(len(system.names)) if columns is None else columns)
+    for only in list(dict.fromkeys(found.values()))[:3]:
+        names = system.named(column for column in found if found[column] == only)
+        how = "alone it all but fixes the decision"
+        how = how if only is None else f"it is filled in only for '{only}'"
+        yield (
+            f"{'Each of ' * (len(names) > 1)}{checks.listing(names)} gives the answer away: {how}. "
+            "If it is known only after the decision, or made from it, set it aside in Decision "
+            "Table, or new rows will be predicted worse than these."
         )
 
 

@@ -90,7 +90,8 @@ def reduce(
         settings, trial = tune(system, settings, n_jobs, part(progress, 0, 0.8))
         run = Run(system, settings, part(progress, 0.8, 1), n_jobs)
         selection, added = tuned_search(run, trial.length)
-        tuning = Tuning(trial.radius, trial.length, _reason(trial, added))
+        length = len(selection.chosen)
+        tuning = Tuning(trial.radius, length, _reason(trial, added, length))
     else:
         run = Run(system, settings, progress, n_jobs)
         selection = run.search()
@@ -103,7 +104,7 @@ def reduce(
         steps.append(Step(name, value, value - (steps[-1].value if steps else 0)))
     columns = selection.chosen[: settings.max_attributes]
     stop_reason = selection.stop_reason
-    if len(columns) < len(steps) or (tuning and tuning.length == settings.max_attributes):
+    if len(columns) < len(steps) or (tuning and trial.length == settings.max_attributes):
         stop_reason = "max_attributes"
     elif tuning and stop_reason != "no_goal":
         stop_reason = "tuned"
@@ -125,13 +126,15 @@ def reduce(
     )
 
 
-def _reason(trial: Trial, added: int) -> str:
+def _reason(trial: Trial, added: int, length: int) -> str:
     radii = ", ".join(f"{radius:.3g}" for radius in trial.radii)
     why = "predicted them best."
     if trial.length < trial.best_length:
         why = f"is the shortest that did about as well as the best, which had {trial.best_length}."
     if added:
         why += f" The search ended earlier, so the last {added} came in for their worth alone."
+    if length < trial.length:
+        why += f" On all rows the measure needs only {length} of them."
     return (
         f"Tried up to {trial.longest} attributes{f' at the radii {radii}' if radii else ''} on "
         f"{trial.n_rows:,} held-out training rows. "

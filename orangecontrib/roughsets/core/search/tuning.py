@@ -10,7 +10,7 @@ from ..progress import Progress
 from ..relations.granulation import widened
 from ..system import DecisionSystem
 from ..validation.prefixes import choose_prefix, prefix_votes
-from ..validation.splits import assign_folds, sample_rows
+from ..validation.splits import Split, holdouts, sample_rows
 from .run import Run
 from .selection import Selection
 from .settings import Settings
@@ -52,20 +52,18 @@ def tune(
     rows = sample_rows(system.labels, SAMPLE if has_radius else SAMPLE_OF_BLOCKS, random)
     sample = system.subset(rows)
     options = [widened(given, factor) for factor in RADIUS_FACTORS] if has_radius else [given]
-    folds = assign_folds(
-        sample.labels, SEARCHES // len(options) if len(rows) <= SAMPLE else 3, random
-    )
-    if (n_folds := folds.max() + 1) < 3:
+    splits = holdouts(sample, SEARCHES // len(options) if len(rows) <= SAMPLE else 3, random)
+    if sum(len(test) for _, test in splits) < 3:
         raise ValueError(
             "There are too few rows in each class to hold some out for tuning. "
             "Switch tuning off, or add rows."
         )
-    trial = replace(settings, tune=False)
+    trial, n_folds = replace(settings, tune=False), len(splits)
     scored = max(PAIRS // len(rows), HELD_OUT) // n_folds
     jobs = [
-        (sample, replace(trial, granulation=granulation), folds == fold, scored)
+        (sample, replace(trial, granulation=granulation), split, scored)
         for granulation in options
-        for fold in range(n_folds)
+        for split in splits
     ]
     results = run_jobs(_validate, jobs, n_jobs, progress)
 
@@ -115,17 +113,16 @@ def _importance(
 def _validate(
     system: DecisionSystem,
     settings: Settings,
-    held_out: np.ndarray,
+    split: Split,
     size: int,
     progress: Progress | None,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Search without some rows. Return about `size` of them, after their losses by prefix."""
-    train = system.subset(np.flatnonzero(~held_out))
+    train, rows = system.subset(split[0]), split[1]
     limit = max(min(settings.max_attributes or LONGEST, LONGEST), settings._n_kept)
     selection = Run(train, settings, progress, n_jobs=1).forward(limit)
     length = min(math.ceil(OVERSHOOT * len(selection.chosen)), limit, len(system.names) // 2)
     columns = selection.chosen + _best_alone(selection, length)
-    rows = np.flatnonzero(held_out)
     rows = rows[sample_rows(system.labels[rows], size, np.random.default_rng(0))]
     votes = prefix_votes(
         train.restrict(columns), system.values[np.ix_(rows, columns)], selection.watch

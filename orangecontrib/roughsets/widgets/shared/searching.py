@@ -13,7 +13,9 @@ from Orange.preprocess.preprocess import Preprocess
 from Orange.widgets.widget import AttributeList, Output
 
 from ...core.progress import Progress
+from ...core.report.doubts import giveaway_warnings
 from ...core.report.reduct import summary
+from ...core.report.wording import counted
 from ...core.search.settings import Settings
 from ...core.system import dense
 from ...scripting.check import Check, check_reduct
@@ -24,14 +26,14 @@ from ...scripting.reducer import (
     find_quietly,
     reducer_of,
 )
-from ...scripting.tables import select
+from ...scripting.tables import quiet, select, system_of
 from ...scripting.tree import entropy_tree
 from .base.tasks import SideTask, Work
 from .base.widget import RoughWidget
 from .forms.reducer import ReducerForm, describe_section
 from .views.reduct import Found, ReductView
 from .views.side_tables import side_table
-from .views.text import paragraph
+from .views.text import cautions, paragraph
 
 #: Up to so many rows and cells, the check on unseen rows starts by itself.
 CHEAP_ROWS, CHEAP_CELLS = 2_000, 150_000
@@ -41,6 +43,7 @@ def find(reducer: RoughReducer, data: Table, progress: Progress) -> Found:
     began = time.perf_counter()
     reduct = find_quietly(reducer, data, progress)
     seconds = time.perf_counter() - began
+    reduct = replace(reduct, warnings=(*reduct.warnings, *giveaway_warnings(system_of(data))))
     missing = np.isnan(dense(select(data, reduct.names, metas=False).X)).mean(axis=0)
     return Found(reduct, dict(zip(reduct.names, missing.tolist(), strict=True)), seconds)
 
@@ -110,8 +113,6 @@ class Searching:
 
     def present(self, found: Found) -> None:
         data, reduct, outputs = self._data, found.reduct, self._widget.Outputs
-        self._widget.headline.setText(summary(reduct, len(data.domain.attributes)))
-        self._widget.show_doubts(reduct.warnings)
         reduced = select(data, reduct.names)
         outputs.reduced_data.send(attach(reduced, replace(self.made, reduced=True)))
         outputs.data.send(attach(data, self.made))
@@ -132,8 +133,7 @@ class Searching:
 
     def _renew_check(self) -> None:
         self._checker.cancel()
-        self.check = None
-        self.view.fill(self._widget.result)
+        self._checked(None)
         n_rows, n_columns = self._data.X.shape
         if n_rows <= CHEAP_ROWS and n_rows * n_columns <= CHEAP_CELLS:
             self.start_check()
@@ -142,14 +142,29 @@ class Searching:
         given = self._data, self._reducer, self._base_learner()
         self.view.check_button.setEnabled(False)
         self._checking(0)
-        self._checker.begin(lambda progress: check_reduct(*given, progress_callback=progress))
+
+        def work(progress: Progress) -> Check:
+            with quiet():
+                return check_reduct(*given, progress_callback=progress)
+
+        self._checker.begin(work)
 
     def _checking(self, percent: float) -> None:
         self.view.verdict.setText(f"Checking… {percent:.0f}%")
 
-    def _checked(self, check: Check) -> None:
-        self.check = check
-        self.view.fill(self._widget.result, check, self._base_learner().name)
+    def _checked(self, check: Check | None) -> None:
+        """There is one headline: the check's, or until then what the training rows say."""
+        self.check, widget, n_attributes = check, self._widget, len(self._data.domain.attributes)
+        reduct = widget.result.reduct
+        trained = f"On the training rows: {summary(reduct, n_attributes)}"
+        kept = f"{len(reduct.names)} of {counted(n_attributes, 'attribute')} kept."
+        widget.headline.setText(f"{kept} {check.verdict}" if check else trained)
+        doubts = tuple(dict.fromkeys((*reduct.warnings, *(check.warnings if check else ()))))
+        widget.show_doubts(doubts)
+        self.view.fill(widget.result, check, self._base_learner().name)
+        self.view.doubts.setText(cautions(doubts))
+        if check:
+            self.view.training.setText(f"{trained}\n{self.view.training.text()}")
 
     def _check_failed(self, reason: str) -> None:
         self.view.fill(self._widget.result)

@@ -6,11 +6,12 @@ from AnyQt.QtCore import Qt, Signal
 from AnyQt.QtWidgets import QHBoxLayout, QPushButton, QSplitter, QVBoxLayout, QWidget
 
 from ....core.report.reduct import Reduct
+from ....core.report.verdict import score_lines
 from ....core.report.wording import percent
-from ....core.validation.scores import Scores
+from ....core.validation.scores import LOSSES, TITLES
 from ....scripting.check import Check
 from .plots import PERCENT_TICKS, Plot
-from .text import BLUE, GRAY, RED, Paragraph, RowsView, cautions, paragraph
+from .text import BLUE, GRAY, RED, Paragraph, RowsView, paragraph
 
 _CLASSES_NAMED = 8
 
@@ -43,7 +44,7 @@ class ReductView(QWidget):
         self.training, self.doubts = paragraph(self), paragraph(self)
 
         self.check_button = QPushButton("Check on unseen rows", autoDefault=False)
-        self.verdict = Paragraph(bold=True)
+        self.verdict = Paragraph()
         row = QHBoxLayout()
         row.addWidget(self.check_button, 0, Qt.AlignTop)
         row.addWidget(self.verdict, 1)
@@ -55,10 +56,10 @@ class ReductView(QWidget):
     def fill(self, found: Found | None, check: Check | None = None, learner: str = "") -> None:
         self.plot.wipe()
         self.check_button.setEnabled(found is not None)
-        self.verdict.setText(check.verdict if check else "")
+        self.verdict.setText(check.held_out if check else "")
         self.held_out.setText(_held_out(found.reduct, check, learner) if found and check else "")
         self.training.setText(_training(found.reduct) if found else "")
-        self.doubts.setText(cautions(found.reduct.warnings) if found else "")
+        self.doubts.setText("")
         if found is None:
             self.table.fill()
         else:
@@ -90,10 +91,11 @@ class ReductView(QWidget):
         )
         shown = [*values, reduct.full_value]
         if check:
-            blind = check.guessing.cost
-            scores = [check.guessing, *check.curve.values()]
-            held_out = [1 - (s.cost or 0) / blind if blind else s.accuracy for s in scores]
-            name = "Unseen: saving" if blind else "Unseen: accuracy"
+            held_out = [getattr(s, check.score) for s in (check.guessing, *check.curve.values())]
+            name = f"Unseen: {TITLES[check.score]}"
+            if check.score in LOSSES:
+                held_out = [1 - loss / (held_out[0] or 1) for loss in held_out]
+                name = "Unseen: saving"
             self.plot.line([0, *check.curve], held_out, RED, name, **{**dots, "symbol": "s"})
             shown += held_out
         self.plot.marker(len(reduct.names))
@@ -123,18 +125,7 @@ def _training(reduct: Reduct) -> str:
 
 
 def _held_out(reduct: Reduct, check: Check, learner: str) -> str:
-    def show(scores: Scores) -> str:
-        if scores.cost is not None:
-            return f"{scores.cost:.3g}"
-        return f"{scores.accuracy:.1%} ({scores.balanced_accuracy:.1%})"
-
-    priced = check.reduct.cost is not None
-    text = (
-        f"{'Cost per row' if priced else 'Accuracy (balanced)'} of {learner} in {check.folds} "
-        f"folds: {show(check.reduct)} with a reduct, {show(check.all_attributes)} with all "
-        f"attributes, {show(check.guessing)} by "
-        f"{'treating all rows alike' if priced else 'guessing the largest class'}."
-    )
+    text = "\n".join(score_lines(check.reduct, check.all_attributes, check.guessing, learner))
     lacking = [
         f"{name} ({count} of {check.folds})"
         for name, count in check.stability.items()

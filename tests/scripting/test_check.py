@@ -1,0 +1,238 @@
+"""The check cannot flatter."""
+
+import tracemalloc
+from dataclasses import replace
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from Orange.classification import LogisticRegressionLearner, NaiveBayesLearner
+from Orange.data import ContinuousVariable, Domain, Table
+from Orange.regression import LinearRegressionLearner
+from sklearn import metrics
+
+import orangecontrib.roughsets as rs
+from orangecontrib.roughsets.core.report.doubts import giveaway_warnings
+from orangecontrib.roughsets.core.report.verdict import verdict
+from orangecontrib.roughsets.core.validation.folds import cross_validation
+from orangecontrib.roughsets.core.validation.scores import Outcome, judge_of, scores_for
+from orangecontrib.roughsets.scripting import recipe
+from orangecontrib.roughsets.scripting.fitting import fit
+from orangecontrib.roughsets.scripting.roles import any_system_of
+from orangecontrib.roughsets.scripting.tables import with_metas
+from orangecontrib.roughsets.scripting.tree import entropy_tree
+from tests.tables import make, noise, numeric
+
+
+class Fixed:
+    """A reducer that keeps what it is told to, and remembers what it saw."""
+
+    def __init__(self, *names):
+        self.names, self.seen = names, []
+
+    def find(self, data, progress_callback=None):
+        self.seen.append(data)
+        return SimpleNamespace(names=self.names, warnings=())
+
+
+def with_meta(table, name, cells):
+    return with_metas(table, [(ContinuousVariable(name), np.asarray(cells, float))])
+
+
+def visits(n_patients, seed):
+    random = np.random.default_rng(seed)
+    own, patients = random.normal(size=(n_patients, 6)), np.arange(5 * n_patients) // 5
+    ill = own[:, 0] + 0.35 * random.normal(size=n_patients) > 0
+    values = own[patients] + 0.05 * random.normal(size=(len(patients), 6))
+    return with_meta(make(values, ill[patients]), "patient", patients)
+
+
+def loans(n_rows, seed):
+    random = np.random.default_rng(seed)
+    values = random.normal(size=(n_rows, 8))
+    return make(values, values[:, :2].sum(axis=1) + random.logistic(size=n_rows) > 2.55)
+
+
+def test_copies_of_noise_do_not_hold():
+    checked = rs.check_reduct(noise(150, 8)[np.tile(np.arange(150), 2)], folds=5)
+    assert checked.holds is False and checked.reduct.accuracy < 0.6
+    assert "150 are distinct" in checked.held_out
+
+
+def test_new_patients_score_as_the_check_says():
+    table, new = visits(1000, 0), visits(4000, 1)
+    truth = np.mean(entropy_tree()(table)(new) == new.Y)
+    reducer = Fixed(*(variable.name for variable in table.domain.attributes))
+    checked = rs.check_reduct(table, reducer, groups="patient", folds=5)
+    assert checked.reduct.accuracy == pytest.approx(truth, abs=0.03)
+    assert "1,000 whole groups of 'patient'" in checked.held_out and not checked.warnings
+    careless = rs.check_reduct(table, reducer, folds=5)
+    assert careless.reduct.accuracy > truth + 0.08
+    assert "make it the Group" in careless.warnings[0]
+
+
+def test_rare_defaults_are_judged_by_auc_and_recall():
+    table, new, learner = loans(2000, 0), loans(20_000, 1), LogisticRegressionLearner()
+    checked = rs.check_reduct(table, Fixed("a0", "a1"), learner, folds=5)
+    truth = metrics.roc_auc_score(new.Y, new.X[:, :2].sum(axis=1))
+    assert checked.holds and checked.score == "auc"
+    assert checked.reduct.auc == pytest.approx(truth, abs=0.03)
+    assert f"recognizes only {checked.reduct.recall['c1']:.0%} of 'c1'" in checked.verdict
+    halved = rs.check_reduct(table, Fixed("a0"), learner, folds=5)
+    assert halved.holds is False and halved.interval[1] < 0 and "loses something" in halved.verdict
+    assert halved.difference == pytest.approx(halved.reduct.auc - halved.all_attributes.auc)
+    by_accuracy = rs.check_reduct(table, Fixed("a2"), learner, folds=5, score="accuracy")
+    assert by_accuracy.holds is False and by_accuracy.reduct.accuracy > 0.85
+
+
+def test_roles_leave_the_attributes_and_reach_the_reducer():
+    table = visits(40, 0)
+    days = with_meta(table, "day", np.arange(200) // 5)
+    domain = days.domain
+    days = days.transform(Domain(domain.attributes + domain.metas, domain.class_var))
+    checked = rs.check_reduct(days, reducer := Fixed("a0"), groups="patient", time="day", folds=4)
+    assert sorted(map(len, reducer.seen)) == [100, 125, 150, 175]
+    for seen in reducer.seen:
+        assert seen.domain.attributes == table.domain.attributes
+        assert seen.get_column("day").max() == len(seen) / 5 - 1
+        assert (recipe.read(seen)[0].groups, recipe.read(seen)[0].time) == ("patient", "day")
+    assert "100 rows were held out in 4 folds, each later by 'day'" in checked.held_out
+    years = with_meta(table, "year", np.arange(200) // 100)
+    assert rs.check_reduct(years, rs.RoughReducer(tune=True), time="year").folds == 1
+
+
+def test_tuning_holds_out_whole_groups():
+    table = visits(120, 0)
+    grouped = recipe.attach(table, recipe.Recipe(groups="patient"))
+    reducer = rs.RoughReducer(tune=True)
+    assert len(reducer.find(grouped).names) <= 2 < len(reducer.find(table).names)
+
+
+def test_tuning_reports_the_length_that_it_delivers():
+    found = rs.RoughReducer(measure=rs.Dependency(), tune=True).find(Table("titanic"))
+    assert found.tuning.length == len(found.names) == 2 and "only 2" in found.tuning.reason
+
+
+def test_a_number_is_judged_in_its_own_units():
+    random = np.random.default_rng(0)
+    values = random.normal(size=(400, 4))
+    table = numeric(values, 1000 * (values[:, 0] + values[:, 1] + random.normal(size=400) / 2))
+    checked = rs.check_reduct(table, Fixed("a0", "a1"), LinearRegressionLearner())
+    assert (checked.holds, checked.score, checked.reduct.accuracy) == (True, "r2", None)
+    assert checked.reduct.r2 == pytest.approx(2 / 2.25, abs=0.05)
+    assert checked.reduct.mean_error == pytest.approx(400, rel=0.1)
+    assert checked.guessing.mean_error == pytest.approx(1200, rel=0.1) and checked.guessing.r2 <= 0
+    assert rs.check_reduct(table, Fixed("a0"), folds=3, score="mean_error").holds is False
+    assert "always saying the mean" in rs.check_reduct(table, Fixed("a3"), folds=3).verdict
+    with pytest.raises(ValueError, match="AUC does not apply.*'r2'"):
+        rs.check_reduct(table, Fixed("a0"), score="auc")
+    with pytest.raises(ValueError, match="naive bayes cannot learn"):
+        rs.check_reduct(table, Fixed("a0"), NaiveBayesLearner())
+
+
+def test_the_score_suits_the_table():
+    values, rows = noise(300, 2).X, np.arange(300)
+    tables = {
+        "auc": make(values, rows % 2),
+        "accuracy": make(values, rows % 3),
+        "balanced_accuracy": make(values, (rows % 4).clip(0, 2)),
+        "r2": numeric(values, rows),
+        "mean_error": numeric(values, np.r_[1e6, rows[1:]]),
+    }
+    assert [scores_for(any_system_of(table))[0] for table in tables.values()] == list(tables)
+
+
+def judge_for(table, groups=None):
+    system = replace(any_system_of(table), groups=groups)
+    return judge_of(system, [(np.arange(len(table)),) * 2])
+
+
+def said(chances):
+    return Outcome((chances > 0.5) * 1, np.c_[1 - chances, chances])
+
+
+def test_scores_are_those_of_scikit_learn():
+    random = np.random.default_rng(0)
+    labels, weights, chances = (
+        random.random(90) < 0.3,
+        random.random(90),
+        random.random(90).round(1),
+    )
+    found = judge_for(make(noise(90, 2).X, labels, weights=weights)).scores(said(chances))
+    given, weighted = (labels, chances > 0.5), {"sample_weight": weights}
+    assert found.auc == pytest.approx(metrics.roc_auc_score(labels, chances, **weighted))
+    balanced = metrics.balanced_accuracy_score(*given, **weighted)
+    assert found.balanced_accuracy == pytest.approx(balanced)
+    assert found.recall["c1"] == pytest.approx(metrics.recall_score(*given, **weighted))
+    found = judge_for(numeric(noise(90, 2).X, weights)).scores(Outcome(chances, None))
+    assert found.r2 == pytest.approx(metrics.r2_score(weights, chances))
+    assert found.mean_error == pytest.approx(metrics.mean_absolute_error(weights, chances))
+
+
+@pytest.mark.parametrize("score", ["auc", "accuracy", "balanced_accuracy", "r2", "mean_error"])
+def test_false_verdicts_are_rare_when_rows_come_in_groups(score):
+    """Two equally good predictors, one that is worse by more than the margin, and one of luck."""
+    random, groups, values = np.random.default_rng(0), np.arange(600) // 4, noise(600, 1).X
+    covered, flattered, lucky = [], [], []
+    for _ in range(200):
+        signal, *errors = (random.normal(size=150)[groups] for _ in range(4))
+        guesses = [signal + error / 2 for error in errors[:2]] + [signal + errors[0], errors[2]]
+        if score in ("r2", "mean_error"):
+            judge = judge_for(numeric(values, signal), groups)
+            ours, full, worse, luck = (Outcome(guess / 1.5, None) for guess in guesses)
+        else:
+            judge = judge_for(make(values, signal > 0.5), groups)
+            ours, full, worse, luck = (said(1 / (1 + np.exp(0.5 - guess))) for guess in guesses)
+        low, high = verdict(judge, score, ours, full, False).interval
+        covered.append(low <= 0 <= high)
+        flattered.append(verdict(judge, score, worse, full, False).holds is True)
+        lucky.append(verdict(judge, score, luck, luck, True).holds is True)
+    assert 0.91 <= np.mean(covered) <= 0.99
+    assert np.mean(flattered) <= 0.02 and np.mean(lucky) <= 0.02
+
+
+def test_shuffled_labels_hardly_ever_hold():
+    tables = [noise(60, 4, seed)[np.arange(120) // 2] for seed in range(20)]
+    assert sum(rs.check_reduct(table, folds=3).holds is True for table in tables) <= 1
+
+
+def test_a_large_table_takes_fewer_folds_unless_a_class_is_rare():
+    values, rows = noise(25_000, 2).X, np.arange(25_000)
+    assert len(cross_validation(any_system_of(make(values, rows % 2)), 10, 0)) == 4
+    assert len(cross_validation(any_system_of(make(values, rows < 150)), 10, 0)) == 10
+
+
+def test_columns_that_give_the_answer_away_are_named():
+    random, table = np.random.default_rng(0), loans(1000, 0)
+    y, amounts, some = table.Y, random.lognormal(size=1000), random.random(1000) < 0.7
+    columns = {
+        "status": (np.where(random.random(1000) < 0.005, 4, 2 * y + some), 5),
+        "recovered": (np.where(y * some, amounts, np.nan), 0),
+        "fees": (y * some * amounts, 0),
+        "rating": (y + random.random(1000), 0),
+        "good": (y + random.normal(size=1000) / 3, 0),
+        "identifier": (y.argsort().argsort(), 1000),
+        "sparse": (np.where(some, np.nan, amounts), 0),
+    }
+    cells, levels = zip(*columns.values(), strict=True)
+    leaky = make(np.column_stack(cells), y, list(levels), names=list(columns))
+    with pytest.warns(rs.RoughSetWarning, match="gives the answer away"):
+        fixed, filled = rs.check_reduct(leaky, Fixed("good"), folds=2).warnings
+    assert fixed.startswith("Each of 'status', 'rating' gives")
+    assert "'recovered', 'fees' gives the answer away: it is filled in only for 'c1'" in filled
+    priced = numeric(np.c_[np.log(amounts), amounts > 1, amounts + table.X[:, 0] / 3], amounts)
+    assert next(giveaway_warnings(any_system_of(priced))).startswith("Each of 'a0', 'a1' gives")
+    copied = noise(30, 50)[np.arange(1500) // 50]
+    for honest in (copied, noise(20, 500), *map(Table, ["iris", "zoo", "housing", "titanic"])):
+        assert not list(giveaway_warnings(any_system_of(honest)))
+
+
+def test_a_column_of_very_many_values_takes_little_memory_and_still_predicts():
+    random = np.random.default_rng(0)
+    codes = random.integers(2000, size=12_000)
+    table = make(np.c_[codes, random.normal(size=12_000)], codes % 2, [10_000, 0])
+    tracemalloc.start()
+    model = fit(entropy_tree(), table[:10_000])
+    predicted, peak = model(table[10_000:]), tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 20e6 and np.mean(predicted == table.Y[10_000:]) > 0.97
