@@ -18,7 +18,7 @@ Draw = Callable[[np.ndarray], np.ndarray]
 class Round:
     evaluated: np.ndarray  #: the candidates, in column order
     gains: np.ndarray
-    accepted: int
+    accepted: int | np.ndarray
     rejected: np.ndarray  #: those of them that were rejected in this round
     readmitted: np.ndarray  #: those of them that had been rejected before
 

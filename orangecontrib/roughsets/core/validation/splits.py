@@ -18,12 +18,14 @@ def _shuffled_classes(labels: np.ndarray, random: np.random.Generator) -> np.nda
     return order[np.argsort(labels[order], kind="stable")]
 
 
-def sample_rows(labels: np.ndarray, size: int, random: np.random.Generator) -> np.ndarray:
+def sample_rows(
+    labels: np.ndarray, size: int, random: np.random.Generator, at_least: int = _AT_LEAST_PER_CLASS
+) -> np.ndarray:
     """Return about `size` rows, each class in proportion, and more of a rare one."""
     if size >= len(labels):
         return np.arange(len(labels))
     counts, order = np.bincount(labels), _shuffled_classes(labels, random)
-    floor = min(_AT_LEAST_PER_CLASS, max(1, size // (4 * len(counts))))
+    floor = min(at_least, max(1, size // (4 * len(counts))))
     quota = np.maximum(np.round(counts * size / len(labels)), floor)
     rank = np.arange(len(labels)) - np.repeat(counts.cumsum() - counts, counts)
     return np.sort(order[rank < np.repeat(quota, counts)])

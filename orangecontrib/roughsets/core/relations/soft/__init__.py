@@ -1,0 +1,1 @@
+"""Soft neighbors: every row is one, by a closeness that falls with a learned distance."""

@@ -1,0 +1,70 @@
+"""How many attributes to keep: the elimination is repeated in folds, and judged on the rest."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from ..measures.predictive import Fit
+from ..progress import Watch, part
+from ..validation.panel import Gains
+from .backward import ONE_BY_ONE, Elimination, affordable, eliminate, ladder
+from .study import Study
+
+#: The share of the best size's gain over guessing that a smaller size may give up.
+SLACK = 0.02
+#: Held-out agreement that counts. It is well above 2, since folds share rows and sizes are many.
+_BEYOND_CHANCE = 3.6
+
+
+class Point(NamedTuple):
+    """The share of guessing's squared error that is removed on held-out rows, and its error."""
+
+    score: float
+    error: float
+
+
+def held_out_curve(study: Study, watch: Watch) -> dict[int, Gains]:
+    """Return the gains by size, smallest first. There are none if no row can be held out."""
+    if (panel := study.panel) is None:
+        return {}
+    sizes = [n for i, n in enumerate(ladder(len(study.pool))) if n <= ONE_BY_ONE or not i % 2]
+    sizes = sorted(n for n in sizes if n >= len(study.keep))
+    share = 1 / len(panel.folds)
+
+    def judged(fold: int) -> list[np.ndarray]:
+        known, threads = panel.folds[fold][0], study.threads
+        progress = Watch(part(watch, fold * share, (fold + 1) * share))
+        found = eliminate(known, study.pool, study.keep, threads, progress)
+        predictions = []
+        for n in sizes:
+            progress()
+            fit = Fit(affordable(known, n), found.order[:n], threads, found.weights[n], steps=0)
+            predictions.append(panel.predict(fold, fit))
+        return predictions
+
+    by_fold = map(judged, range(len(panel.folds)))
+    return dict(zip(sizes, map(panel.gains, zip(*by_fold, strict=True)), strict=True))
+
+
+def predicts(study: Study, curve: Mapping[int, Gains]) -> bool:
+    alone, chance = study.evidence
+    together = max((gains.agreement for gains in curve.values()), default=0)
+    return bool(together > _BEYOND_CHANCE or alone[study.pool].max() > chance + 0.4)
+
+
+def choose_size(study: Study, found: Elimination, curve: Mapping[int, Gains]) -> int:
+    """Take the smallest size that is nearly the best, but doubt the last attributes.
+
+    An attribute is proven if it beats chance alone, or beside the earlier ones. Unproven ones at
+    the end stay only if the held-out rows miss them clearly.
+    """
+    (alone, chance), least = study.evidence, max(len(study.keep), 1)
+    needed = found.losses > np.log(len(study.pool)) + 1.5
+    proven = needed | (alone[found.order] > chance)
+    if not curve:
+        return max(int(np.argmin([*proven, False])), least)
+    best = max(curve.values(), key=lambda gains: gains.score)
+    size = next(n for n, gains in curve.items() if gains.score >= (1 - SLACK) * best.score)
+    doubted = max(least, *np.flatnonzero(proven[:size]) + 1, 0)
+    return int(next(n for n in curve if n >= size or (n >= doubted and curve[n].behind(best) < 2)))
