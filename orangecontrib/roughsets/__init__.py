@@ -10,12 +10,13 @@ from .core.measures.counted import (
     Hybrid,
 )
 from .core.measures.losses import Losses
+from .core.prices import Prices
 from .core.relations.granulation import Granulation
 from .core.report.doubts import RoughSetWarning
 from .scripting.check import check_reduct
 from .scripting.decisions import three_way_decisions
 from .scripting.ensemble import ReductEnsembleLearner
-from .scripting.exhaustive import all_reducts, core_attributes, shortest_reduct
+from .scripting.exhaustive import all_reducts, cheapest_reduct, core_attributes, shortest_reduct
 from .scripting.neighborhood import NeighborhoodLearner
 from .scripting.preparation import decision_table
 from .scripting.reducer import ReducedLearner, RoughReducer, approximate
@@ -31,6 +32,7 @@ __all__ = [
     "Hybrid",
     "Losses",
     "NeighborhoodLearner",
+    "Prices",
     "ReducedLearner",
     "ReductEnsembleLearner",
     "RoughReducer",
@@ -38,6 +40,7 @@ __all__ = [
     "RoughSetWarning",
     "all_reducts",
     "approximate",
+    "cheapest_reduct",
     "check_reduct",
     "core_attributes",
     "decision_table",

@@ -22,6 +22,7 @@ FIELDS = (
     "purity", "neighbors", "reducts", "complete", "proven", "radii", "scale", "metric", "missing",
     "bins", "false_accept", "false_reject", "defer_member", "defer_other", "alpha", "beta",
     "min_gain", "min_growth", "losses", "target",
+    "own", "shared", "price", "holds", "score", "difference", "interval", "auc", "r2", "recall",
 )  # fmt: skip
 MEASURES = (
     rs.Dependency, rs.Entropy, rs.Discernibility, rs.Hybrid, rs.AttributeQuality, rs.DecisionCost,
@@ -50,6 +51,8 @@ def build():
         data, decision="max HR", decision_bins=3, ignore=["age"], missing=["fixed defect", 120],
         categorical=["major vessels colored"], merge_case=True,
     )  # fmt: skip
+    own = {variable.name: i for i, variable in enumerate(data.domain.attributes)}
+    prices = rs.Prices(own, shared={"exercise": (20, ("max HR", "thal"))})
     bins = rs.Granulation(bins=4)
     return {
         "granulation": granulation,
@@ -73,6 +76,8 @@ def build():
         "regions": rs.approximate(data, granulation=granulation, attributes=["age", "thal"]),
         "all reducts": rs.all_reducts(data, granulation=bins, limit=5),
         "shortest reduct": rs.shortest_reduct(data, granulation=bins),
+        "prices": prices,
+        "cheapest reduct": rs.cheapest_reduct(data, prices, granulation=bins),
         "decision table": prepared,
         "decided table": rs.three_way_decisions(data, bayes(data), losses=losses, target="1"),
         "model of a decision table": rs.NeighborhoodLearner()(prepared),

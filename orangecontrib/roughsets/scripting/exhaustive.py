@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from Orange.data import Table
 
 from ..core import checks
+from ..core.prices import Prices, Tariff, as_prices, tariff
 from ..core.progress import Progress, Watch
 from ..core.relations.granulation import Granulation
-from ..core.report.doubts import misfits
+from ..core.report.doubts import misfits, unused_prices
 from ..core.search import exhaustive
-from ..core.search.exhaustive import AllReducts, ShortestReduct
+from ..core.search.exhaustive import AllReducts, CheapestReduct, ShortestReduct
 from ..core.system import DecisionSystem
 from .tables import system_of, warn
 
@@ -72,4 +73,37 @@ def shortest_reduct(
     >>> len(found.names), found.proven
     (5, True)
     """
-    return exhaustive.shortest_reduct(_checked(data, granulation), granulation, time_limit)
+    system = _checked(data, granulation)
+    found = _cheapest(system, granulation, Tariff.flat(len(system.names)), time_limit)
+    return ShortestReduct(found.names, found.proven)
+
+
+def cheapest_reduct(
+    data: Table,
+    prices: Prices,
+    *,
+    granulation: Granulation = Granulation(),
+    time_limit: float | None = 60,
+) -> CheapestReduct:
+    """Return a reduct of the least price, or the best found in `time_limit` seconds.
+
+    >>> from Orange.data import Table
+    >>> zoo = Table("zoo")
+    >>> prices = {variable.name: 1 for variable in zoo.domain.attributes} | {"milk": 10}
+    >>> found = cheapest_reduct(zoo, Prices(prices))
+    >>> "milk" in found.names, found.price, found.proven
+    (False, 5.0, True)
+    """
+    system, prices = _checked(data, granulation), as_prices(prices)
+    priced = tariff(prices, system.names)
+    warn(unused_prices(prices, system.names))
+    return _cheapest(system, granulation, priced, time_limit)
+
+
+def _cheapest(
+    system: DecisionSystem, granulation: Granulation, priced: Tariff, time_limit: float | None
+) -> CheapestReduct:
+    if found := exhaustive.cheapest_reduct(system, granulation, priced, time_limit=time_limit):
+        return found
+    warn(["No reduct was found in time, so these are all the attributes. Allow more seconds."])
+    return CheapestReduct(system.names, priced.of(range(len(system.names))), False)

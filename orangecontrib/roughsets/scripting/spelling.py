@@ -7,6 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas
 
+from ..core.numerals import COMMA, POINT, UNIT, as_number, read_number
+
 MISSING_MARKS = frozenset(
     {"*", "-", "--", "–", "—", "??", "n/a", "na", "n.a.", "#n/a", "#na", "null", "nan", "(null)"}
     | {"#value!", "#div/0!", "#ref!", "#num!", "#name?", "#null!", "(blank)", "missing", r"\n"}
@@ -14,13 +16,8 @@ MISSING_MARKS = frozenset(
 )
 
 #: A spelling is the decimal sign of numbers, or the format of dates.
-POINT, COMMA, ISO = ".", ",", "ISO8601"
+ISO = "ISO8601"
 
-_NUMBERS = {
-    sign: re.compile(rf"[-+]?(\d+|[1-9]\d{{0,2}}({gap}\d\d\d?)*{gap}\d{{3}})([{sign}]\d+)?")
-    for sign, gap in ((POINT, "[, '’]"), (COMMA, "[. '’]"))
-}
-_UNIT = re.compile(r" ?[$€£¥₹%] ?")
 _DATE = re.compile(
     r"\d{4}([/.-]\d\d?){2}|(\d\d?[/.-]){2}\d\d|\d\d?[ -]\w{3,9}[ -]\d\d|\w+ \d\d?, \d"
 )
@@ -65,17 +62,10 @@ def number_text(value: float) -> str:
     return f"{value + 0:.15g}"
 
 
-def as_number(text: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        return np.nan
-
-
 def read(texts: Sequence[str], spelling: str) -> np.ndarray:
     """Return numbers, or dates as Orange's seconds; NaN for a text that is spelt otherwise."""
     if not is_date(spelling):
-        return np.array([_number(text, spelling) for text in texts], float)
+        return np.array([read_number(text, spelling) for text in texts], float)
     cells, seconds = np.array(texts, object), np.full(len(texts), np.nan)
     dated = np.array([bool(_DATE.match(text)) for text in texts], bool)
     for form in [ISO] if spelling == ISO else [spelling + time for time in _TIMES]:
@@ -84,16 +74,6 @@ def read(texts: Sequence[str], spelling: str) -> np.ndarray:
             micro = dates.tz_localize(None).to_numpy().astype("M8[us]")
             seconds[left] = (micro - np.datetime64(0, "us")) / np.timedelta64(1, "s")
     return seconds
-
-
-def _number(text: str, sign: str) -> float:
-    if sign == POINT and np.isfinite(value := as_number(text)):
-        return value
-    text = _UNIT.sub("", unicodedata.normalize("NFKC", text).replace("−", "-"), count=1)
-    text = re.sub(r"^\((.+)\)$", r"-\1", text)  # an accountant's minus
-    if not _NUMBERS[sign].fullmatch(text):
-        return np.nan
-    return float(re.sub(rf"[^\d{sign}-]", "", text).replace(sign, "."))
 
 
 def spellings_of(texts: Sequence[str]) -> list[str]:
@@ -107,7 +87,7 @@ def spellings_of(texts: Sequence[str]) -> list[str]:
         return []
     if np.isfinite(list(map(as_number, texts))).all():
         return [POINT]
-    if len({unit.strip() for text in sample for unit in _UNIT.findall(text)}) > 1:
+    if len({unit.strip() for text in sample for unit in UNIT.findall(text)}) > 1:
         return []
     dated = 2 * sum(bool(_DATE.match(text)) for text in sample) >= len(sample)
     best = [ISO, *_DAYS] if dated else [POINT, COMMA]

@@ -7,19 +7,20 @@ from typing import Any
 
 import numpy as np
 from AnyQt.QtWidgets import QTableView
-from Orange.data import Table
+from Orange.data import ContinuousVariable, Table
 from Orange.widgets import gui
 from Orange.widgets.settings import ContextSetting, Setting
-from Orange.widgets.widget import AttributeList, Output
+from Orange.widgets.widget import AttributeList, Input, Output
 
 from ..core.checks import listing
+from ..core.prices import Prices, tariff
 from ..core.progress import Progress, Watch, part
 from ..core.relations.granulation import Granulation
-from ..core.report.wording import counted, percent
+from ..core.report.wording import counted, money, percent
 from ..core.search import exhaustive
 from ..core.search.exhaustive import AllReducts, StopSearchError
 from ..scripting.recipe import attach
-from ..scripting.tables import select, system_of
+from ..scripting.tables import select, system_of, with_metas
 from . import icon_path
 from .shared.base.context import ColumnContextHandler
 from .shared.base.tasks import Work
@@ -27,6 +28,7 @@ from .shared.base.widget import RoughWidget
 from .shared.forms.form import Form
 from .shared.forms.granulation import ALIKE, InheritedGranulation
 from .shared.forms.picker import Picker
+from .shared.forms.prices import PricesForm, Typed
 from .shared.views.grid import Grid, GridView, Mark, membership
 from .shared.views.side_tables import reducts_table
 from .shared.views.text import BLUE, SKY, paragraph
@@ -41,11 +43,14 @@ class Explored:
     names: list[str]
     cells: np.ndarray
     table: Table
+    prices: list[float] | None  #: per reduct
+    is_cheapest: bool  #: whether the first is known to be the cheapest of all
 
 
 def explore(
     data: Table,
     granulation: Granulation,
+    prices: Prices | None,
     options: dict[str, Any],
     stop: threading.Event,
     progress: Progress,
@@ -58,8 +63,23 @@ def explore(
     system = system_of(data)
     core = exhaustive.core(system, granulation, Watch(part(progress, 0, 0.1)))
     found = exhaustive.all_reducts(system, granulation, progress=watch, **options)
+    paid, is_cheapest = None, found.complete
+    if prices:
+        priced, reducts = tariff(prices, system.names), found.reducts
+        if not found.complete:  # the cheapest may be among those that were not reached
+            wishes = {key: value for key, value in options.items() if key != "limit"}
+            if best := exhaustive.cheapest_reduct(
+                system, granulation, priced, progress=watch, **wishes
+            ):
+                reducts, is_cheapest = (*reducts, best.names), best.proven
+        price = {reduct: priced.of(system.columns(reduct)) for reduct in reducts}
+        found = replace(found, reducts=tuple(sorted(price, key=price.__getitem__)))
+        paid = sorted(price.values())
     names, cells = membership(found.reducts, system.names)
-    return Explored(found, core, names, cells, reducts_table(found.reducts, names, cells))
+    table = reducts_table(found.reducts, names, cells)
+    if paid:
+        table = with_metas(table, [(ContinuousVariable("Price"), np.array(paid))])
+    return Explored(found, core, names, cells, table, paid, is_cheapest)
 
 
 class OWReductExplorer(RoughWidget):
@@ -67,7 +87,10 @@ class OWReductExplorer(RoughWidget):
     description = "List every reduct: see which columns are indispensable and which can be swapped."
     icon = icon_path("explorer")
     priority = 60
-    keywords = "reduct explorer, core, all reducts, shortest"
+    keywords = "reduct explorer, core, all reducts, shortest, cheapest"
+
+    class Inputs(RoughWidget.Inputs):
+        prices = Input("Prices", Table)
 
     class Outputs:
         reduced_data = Output("Reduced Data", Table, default=True, dynamic=False)
@@ -79,6 +102,8 @@ class OWReductExplorer(RoughWidget):
     settingsHandler = ColumnContextHandler()
     wishes: dict[str, str] = ContextSetting({})
     selection: list[str] = ContextSetting([])
+    typed_prices: Typed = ContextSetting([])
+    pricing: dict[str, Any] = Setting({})
     limits: dict[str, Any] = Setting({})
     granulation: dict[str, Any] = Setting({})
     own_granulation: bool = Setting(False)
@@ -95,6 +120,8 @@ class OWReductExplorer(RoughWidget):
         self.stop_button = button("Stop and show what was found", lambda: self._stop.set())
         self.wish_button = button("Require or forbid attributes…", self.pick_wishes)
         self.wished = paragraph(box, quiet=True)
+        self.prices_form = PricesForm(self.pricing, self.type_prices)
+        self.add_box("Sort by price", self.prices_form)
         own = self.switch("own_granulation")
         self.granulation_box = InheritedGranulation(self.granulation, own, metric="chebyshev")
         self.add_box(ALIKE, self.granulation_box)
@@ -113,12 +140,21 @@ class OWReductExplorer(RoughWidget):
         self.refresh()
 
     def take_data(self) -> None:
-        self.wishes, self.selection = {}, []
+        self.wishes, self.selection, self.typed_prices = {}, [], []
         if self.data is not None:
             self.openContext(self.data.domain)
             self.wishes = {
                 name: self.wishes[name] for name in self.attribute_names() if name in self.wishes
             }
+
+    @Inputs.prices
+    def set_prices(self, table: Table | None) -> None:
+        self.prices_form.table = table
+        if self.result is not None:  # not while a saved workflow opens
+            self.selection = []
+
+    def type_prices(self, typed: Typed) -> None:
+        self.typed_prices, self.selection = typed, []
 
     def pick_wishes(self) -> None:
         Picker(
@@ -152,6 +188,9 @@ class OWReductExplorer(RoughWidget):
     def prepare(self) -> Work | None:
         self.Information.reduced(shown=self.upstream.reduced)
         self.used = self.granulation_box.resolve(self.upstream.granulation)
+        prices, self._on_prices = self.prices_form.resolve(
+            self.attribute_names(), self.typed_prices
+        )
         if self.data is None:
             return None
         numeric = [
@@ -170,18 +209,18 @@ class OWReductExplorer(RoughWidget):
             "require": self._wished(REQUIRED),
             "forbid": self._wished(FORBIDDEN),
         }
-        return partial(explore, self.data, self.used, options, self._stop)
+        return partial(explore, self.data, self.used, prices, options, self._stop)
 
     def present(self, result: Explored) -> None:
         self.stop_button.setEnabled(False)
         reducts, names, cells = result.found.reducts, result.names, result.cells
-        self.headline.setText(self._summary(result.found))
-        if not result.found.complete:
-            self.show_doubts(
-                ["The list is incomplete: there may be more reducts, and shorter ones."]
-            )
+        self.headline.setText(self._summary(result.found) + _cheapest(result))
+        cut = "The list is incomplete: there may be more reducts, and shorter ones."
+        self.show_doubts([cut] * (not result.found.complete) + self._on_prices)
         self.core.setText(
-            f"★ The core, which every reduct needs: {listing(result.core, 8)}."
+            f"★ The core, which every reduct needs: {listing(result.core, 8)}.\n"
+            "One training row that needs a column puts it there, even by noise. Rough Reducer may "
+            "keep fewer: it can give up some rows, and lets numeric columns act together."
             if result.core
             else "The core is empty: any one attribute can be done without."
         )
@@ -190,7 +229,8 @@ class OWReductExplorer(RoughWidget):
             self._send_selected()
             return
         self.legend.setText(
-            "A column for each reduct, headed by its size; click one to send it. "
+            f"A column for each reduct, headed by its {'price' if result.prices else 'size'}; "
+            "click one to send it. "
             "Beside each attribute is its share of these reducts."
         )
         in_core = np.isin(names, result.core)
@@ -198,14 +238,16 @@ class OWReductExplorer(RoughWidget):
             f"{percent(share)} {'★' * int(star)} {name}"
             for share, star, name in zip(cells.mean(axis=1), in_core, names, strict=True)
         ]
+        heads = list(map(money, result.prices or map(len, reducts)))
         self.grid.fill(
             Grid(
                 cells * (1 + in_core[:, None]).astype(np.int8),
                 (Mark(), Mark(SKY, "●"), Mark(BLUE, "★", "white")),
                 labels,
-                [str(len(reduct)) for reduct in reducts],
+                heads,
                 lambda _row, column: f"Reduct {column + 1}: {', '.join(reducts[column])}",
-            )
+            ),
+            max(28, 14 + self.fontMetrics().horizontalAdvance(max(heads, key=len))),
         )
         saved = tuple(self.selection)
         self.grid.selectColumn(reducts.index(saved) if saved in reducts else 0)
@@ -216,7 +258,7 @@ class OWReductExplorer(RoughWidget):
             if found.complete:
                 return "No reduct meets your choices. Require or forbid fewer attributes."
             return "No reduct was found in time. Allow more seconds, or use Rough Reducer."
-        shortest, longest = len(found.reducts[0]), len(found.reducts[-1])
+        shortest, longest = min(map(len, found.reducts)), max(map(len, found.reducts))
         sizes = f"{shortest} to " * (shortest < longest) + counted(longest, "attribute")
         ending = f"There is no other{meeting}." if found.complete else "The search was cut short."
         return f"{counted(len(found.reducts), 'reduct')} of {sizes}. {ending}"
@@ -246,5 +288,14 @@ class OWReductExplorer(RoughWidget):
             *(label.text() for label in (self.wished, self.headline, self.core, self.selected))
         )
         if self.result is not None:
-            rows = [(len(reduct), ", ".join(reduct)) for reduct in self.result.found.reducts]
-            self.report_rows("Reducts", ("Size", "Attributes"), rows)
+            reducts, prices = self.result.found.reducts, self.result.prices
+            heads = map(money, prices or map(len, reducts))
+            rows = list(zip(heads, map(", ".join, reducts), strict=True))
+            self.report_rows("Reducts", ("Price" if prices else "Size", "Attributes"), rows)
+
+
+def _cheapest(result: Explored) -> str:
+    if not result.prices:
+        return ""
+    which = "of all" if result.is_cheapest else "found"
+    return f" The cheapest {which} costs {money(result.prices[0])}."

@@ -1,11 +1,12 @@
 """What a reduct's value does not show, and the warnings for when it misleads."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from .. import checks
 from ..measures.counting import Profile
+from ..prices import Prices, strangers
 from ..relations.granulation import Granulation
 from ..relations.space import squeezed
 from ..search.run import Run
@@ -27,6 +28,11 @@ def misfits(system: DecisionSystem, granulation: Granulation) -> Iterator[str]:
             f"A few far values squeeze {checks.listing(names, 3)}, so that the other rows all look "
             "alike there. Correct those values, or measure the radius in robust deviations."
         )
+
+
+def unused_prices(prices: Prices, names: Sequence[str]) -> Iterator[str]:
+    if unknown := strangers(prices, names):
+        yield f"The table has no column {checks.listing(unknown)}, so that price is not used."
 
 
 def giveaway_warnings(

@@ -12,3 +12,9 @@ def percent(share: float) -> str:
 
 def counted(count: float, noun: str, plural: str | None = None) -> str:
     return f"{count:,.0f} {noun if count == 1 else plural or noun + 's'}"
+
+
+def money(price: float) -> str:
+    if price and not 0.1 <= price < 1e15:
+        return f"{price:.3g}"
+    return f"{price:,.2f}".removesuffix(".00")

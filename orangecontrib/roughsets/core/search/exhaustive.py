@@ -1,21 +1,26 @@
-"""The core, all reducts and the shortest one, for `Dependency(beta=1)`."""
+"""The core, all reducts, and the shortest or cheapest one, for `Dependency(beta=1)`."""
 
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import chain
+from time import monotonic
 
 import numpy as np
 
 from .. import checks
 from ..measures.counted import Dependency
 from ..measures.discerning import Discerner
-from ..progress import Progress, Watch, part
+from ..prices import Tariff
+from ..progress import Progress, Watch
 from ..relations.granulation import Granulation
 from ..system import DecisionSystem
 from .hitting import HittingSets, bit_set
 from .run import Run
 from .settings import Settings
+
+#: In seconds.
+_GRACE, _SILENCE = 0.6, 0.5
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,15 @@ class ShortestReduct:
     """names: the shortest reduct found. proven: no shorter one exists."""
 
     names: tuple[str, ...]
+    proven: bool
+
+
+@dataclass(frozen=True)
+class CheapestReduct:
+    """names: the cheapest reduct found. proven: none has a lower `price`."""
+
+    names: tuple[str, ...]
+    price: float
     proven: bool
 
 
@@ -50,32 +64,42 @@ def can_enumerate(numeric: Sequence[str], granulation: Granulation) -> bool:
     return bool(granulation.bins or granulation.metric == "chebyshev" or measured < 2)
 
 
+class _Clock:
+    def __init__(self, time_limit: float | None, progress: Progress | None) -> None:
+        self._seconds = np.inf if time_limit is None else checks.number("time_limit", time_limit, 0)
+        self._began = self._asked = monotonic()
+        self._watch, self._loading, self.done = Watch(progress), 0.0, 0.0
+
+    def check(self) -> None:
+        elapsed = monotonic() - self._began
+        self._watch(max(self.done, elapsed / (self._seconds or 1)))
+        if elapsed > self._seconds:
+            raise StopSearchError
+
+    def check_gently(self, _done: float) -> None:
+        """For the work without which there is no answer. Loading the kernels is not held against
+        it: that is what a long silence means."""
+        silence, self._asked = (now := monotonic()) - self._asked, now
+        self._loading += silence if silence > _SILENCE else 0
+        self._watch()
+        if now - self._began - self._loading > self._seconds + _GRACE:
+            raise StopSearchError
+
+
 class _Enumeration:
     def __init__(
-        self,
-        system: DecisionSystem,
-        granulation: Granulation,
-        time_limit: float | None,
-        progress: Progress | None,
+        self, system: DecisionSystem, granulation: Granulation, tariff: Tariff, clock: _Clock
     ) -> None:
-        self._began = time.monotonic()
-        self._seconds = np.inf if time_limit is None else checks.number("time_limit", time_limit, 0)
-        self._system, self._watch = system, Watch(progress)
-        self.discerner = Discerner(system, granulation, self._watch)
+        checks.instance("granulation", granulation, Granulation, "Granulation(radius=0)")
         if not can_enumerate(system.named(np.flatnonzero(system.levels == 0)), granulation):
             raise ValueError(
                 f"All reducts cannot be listed under the {granulation.metric.capitalize()} metric, "
                 "where numeric attributes act only together. Choose the Chebyshev metric, bins, "
                 "or a radius of 0."
             )
-        self.done = 0.0
-        self.search = HittingSets(len(system.names), self.discerner.missed, self._check)
-
-    def _check(self) -> None:
-        elapsed = time.monotonic() - self._began
-        self._watch(max(self.done, elapsed / (self._seconds or 1)))
-        if elapsed > self._seconds:
-            raise StopSearchError
+        self._system = system
+        self.discerner = Discerner(system, granulation, Watch(clock.check_gently))
+        self.search = HittingSets(tariff, self.discerner.missed, clock.check)
 
     def reducts(
         self, require: Sequence[str] = (), forbid: Sequence[str] = ()
@@ -104,35 +128,41 @@ def all_reducts(
 ) -> AllReducts:
     checks.whole("limit", limit, 1)
     found: list[list[int]] = []
-    complete = False
+    complete, clock = False, _Clock(time_limit, progress)
     with suppress(StopSearchError, KeyboardInterrupt):
-        enumeration = _Enumeration(system, granulation, time_limit, progress)
+        enumeration = _Enumeration(system, granulation, Tariff.flat(len(system.names)), clock)
         for reduct in enumeration.reducts(require, forbid):
             if len(found) == limit:
                 break
             found.append(reduct)
-            enumeration.done = len(found) / limit
+            clock.done = len(found) / limit
         else:
             complete = True
     found.sort(key=lambda reduct: (len(reduct), reduct))
     return AllReducts(tuple(map(system.named, found)), complete)
 
 
-def shortest_reduct(
+def cheapest_reduct(
     system: DecisionSystem,
     granulation: Granulation,
+    tariff: Tariff,
+    *,
     time_limit: float | None,
+    require: Sequence[str] = (),
+    forbid: Sequence[str] = (),
     progress: Progress | None = None,
-) -> ShortestReduct:
-    """Start from the greedy reduct, and look only for shorter ones than the last found."""
-    enumeration = _Enumeration(system, granulation, time_limit, progress)
-    greedy = Run(
-        system, Settings(measure=Dependency(), granulation=granulation), part(progress, 0, 0)
-    )
-    best, proven = sorted(greedy.search().chosen), False
+) -> CheapestReduct | None:
+    """Start from the greedy reduct, and look only for cheaper ones than the last found.
+
+    Return None if there is no such reduct, or time did not allow for one.
+    """
+    clock, best, proven = _Clock(time_limit, progress), None, False
     with suppress(StopSearchError, KeyboardInterrupt):
-        enumeration.search.bound = len(best) - 1
-        for best in enumeration.reducts():
-            enumeration.search.bound = len(best) - 1
+        enumeration = _Enumeration(system, granulation, tariff, clock)
+        settings = Settings(measure=Dependency(), granulation=granulation)
+        greedy = () if require or forbid else [Run(system, settings, clock.check_gently).search()]
+        first = (sorted(selection.chosen) for selection in greedy)
+        for best in chain(first, enumeration.reducts(require, forbid)):
+            enumeration.search.bound = tariff.of(best) * (1 - 1e-12)
         proven = True
-    return ShortestReduct(system.named(best), proven)
+    return None if best is None else CheapestReduct(system.named(best), tariff.of(best), proven)

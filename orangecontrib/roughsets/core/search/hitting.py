@@ -4,9 +4,12 @@ Sets are Python integers used as bit sets. The family is never listed in full: a
 every member known so far goes to an oracle, which returns members that it misses, if any.
 """
 
+import math
 from collections.abc import Callable, Iterator
 
 import numpy as np
+
+from ..prices import Tariff
 
 #: Takes a set's elements. Returns some members that it misses, as members x elements booleans.
 Oracle = Callable[[list[int]], np.ndarray]
@@ -26,11 +29,12 @@ def elements(bits: int) -> Iterator[int]:
 
 
 class HittingSets:
-    """`bound` is the greatest size that is looked for; it may be lowered while iterating."""
+    """Only sets that cost less than `bound` are looked for; it may be lowered while iterating."""
 
-    def __init__(self, n_elements: int, oracle: Oracle, check: Callable[[], object]) -> None:
-        self.bound = n_elements
-        self._oracle, self._check = oracle, check
+    def __init__(self, tariff: Tariff, oracle: Oracle, check: Callable[[], object]) -> None:
+        self.bound, n_elements = math.inf, len(tariff.own)
+        self._tariff, self._oracle, self._check = tariff, oracle, check
+        self._sharers = list(map(bit_set, tariff.users))
         self._members: list[int] = []
         self._hit_by = [0] * n_elements  # per element, the members that hold it
 
@@ -61,7 +65,8 @@ class HittingSets:
                 stack.pop()
                 continue
             chosen, allowed = node
-            if len(chosen) > self.bound or frozenset(chosen) in found:
+            spare = self.bound - self._tariff.of(chosen) if self.bound < math.inf else math.inf
+            if spare <= 0 or frozenset(chosen) in found:
                 continue
             missed, twice = self._coverage(chosen)
             if not missed:
@@ -69,12 +74,15 @@ class HittingSets:
                     yield chosen
                     continue
                 missed, twice = self._coverage(chosen)
-            if self._can_finish(missed, allowed, self.bound - len(chosen)):
-                stack.append(self._children(chosen, len(required), allowed, missed, twice))
+            further = self._tariff.further(chosen).tolist()
+            if spare == math.inf or self._can_finish(chosen, missed, allowed, further, spare):
+                children = self._children(chosen, len(required), allowed, missed, twice, further)
+                stack.append(children)
 
     def _children(
-        self, chosen: list[int], n_required: int, allowed: int, missed: int, twice: int
-    ) -> Iterator[tuple[list[int], int]]:
+        self, chosen: list[int], n_required: int, allowed: int, missed: int, twice: int,
+        further: list[float],
+    ) -> Iterator[tuple[list[int], int]]:  # fmt: skip
         """Branch on a missed member with few allowed elements, the most promising one first."""
         hit_by, compared = (
             self._hit_by,
@@ -82,7 +90,9 @@ class HittingSets:
         )
         branches = min((self._members[i] & allowed for _, i in compared), key=int.bit_count)
         critical = [hit_by[element] & ~twice for element in chosen[n_required:]]
-        for element in sorted(elements(branches), key=lambda e: -(hit_by[e] & missed).bit_count()):
+        for element in sorted(
+            elements(branches), key=lambda e: further[e] / (hit_by[e] & missed).bit_count()
+        ):
             allowed &= ~(1 << element)
             spared = ~hit_by[element]
             if all(members & spared for members in critical):
@@ -96,15 +106,20 @@ class HittingSets:
             once |= self._hit_by[element]
         return ((1 << len(self._members)) - 1) & ~once, twice
 
-    def _can_finish(self, missed: int, allowed: int, spare: int) -> bool:
-        """Rule out what takes over `spare` more elements: disjoint members need one each."""
-        if spare >= allowed.bit_count():
-            return True
+    def _can_finish(
+        self, chosen: list[int], missed: int, allowed: int, further: list[float], spare: float
+    ) -> bool:
+        """Members with no element and no shared price in common each cost their cheapest one."""
+        taken = sum(1 << element for element in chosen)
+        unpaid = [sharers for sharers in self._sharers if not sharers & taken]
         while missed and spare > 0:
-            for element in elements(self._members[next(elements(missed))] & allowed):
+            member = reach = self._members[next(elements(missed))] & allowed
+            spare -= min((further[element] for element in elements(member)), default=math.inf)
+            for sharers in unpaid:
+                reach |= sharers & allowed if sharers & member else 0
+            for element in elements(reach):
                 missed &= ~self._hit_by[element]
-            spare -= 1
-        return not missed
+        return spare > 0
 
     def _learn(self, members: np.ndarray) -> bool:
         if len(members):

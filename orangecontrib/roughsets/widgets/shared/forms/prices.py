@@ -1,0 +1,167 @@
+"""Where prices are typed, pasted or shown as connected."""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import Any
+
+from AnyQt.QtCore import QModelIndex, Qt
+from AnyQt.QtGui import QKeySequence
+from AnyQt.QtWidgets import (
+    QApplication,
+    QDialog,
+    QDialogButtonBox,
+    QPushButton,
+    QShortcut,
+    QTableView,
+    QVBoxLayout,
+    QWidget,
+)
+from Orange.data import Table
+
+from ....core.checks import listing
+from ....core.prices import Prices, amount, positions, unpriced
+from ....core.report.doubts import unused_prices
+from ....core.report.wording import money
+from ....scripting.pricelist import Line, lines_of_table, lines_of_text, prices_of
+from ..views.text import RowsModel, RowsView, cautions, paragraph
+from .form import Form
+
+#: The lines of a price list, as a workflow stores them.
+Typed = list[list[str]]
+
+
+class _Cells(RowsModel):
+    rows: Typed
+
+    def flags(self, index: QModelIndex) -> Any:
+        return super().flags(index) | Qt.ItemIsEditable if index.column() else super().flags(index)
+
+    def data(self, index: QModelIndex, role: int = Qt.DisplayRole) -> Any:
+        return super().data(index, Qt.DisplayRole if role == Qt.EditRole else role)
+
+    def setData(self, index: QModelIndex, value: Any, role: int = Qt.EditRole) -> bool:
+        self.rows[index.row()][index.column()] = str(value).strip()
+        self.dataChanged.emit(index, index)
+        return True
+
+
+class PriceEditor(QDialog):
+    HEADER = ("Column", "Price", "Shares", "Shared price")
+
+    def __init__(self, parent: QWidget, names: Sequence[str], typed: Typed) -> None:
+        super().__init__(parent, windowTitle="Prices")
+        self.setLayout(QVBoxLayout())
+        paragraph(
+            self,
+            "Type prices, or paste names and prices from a spreadsheet. If several columns need "
+            "something that is paid once, such as drawing blood, name it under Shares beside each "
+            "of them, and give its price beside one.",
+        )
+        self._names, self.view = names, RowsView()
+        self.cells = self.view.rows = _Cells(self, right=(1, 3))
+        self.view.setModel(self.cells)
+        self.view.setSelectionMode(QTableView.SingleSelection)
+        self.view.setSelectionBehavior(QTableView.SelectItems)
+        self.layout().addWidget(self.view, 1)
+        self.problem = paragraph(self)
+        closing = QDialogButtonBox(QDialogButtonBox.Ok | QDialogButtonBox.Cancel)
+        closing.accepted.connect(self.accept)
+        closing.rejected.connect(self.reject)
+        for text, action in (("Paste", self.paste), ("Clear", lambda: self._show([]))):
+            button = closing.addButton(text, QDialogButtonBox.ResetRole)
+            button.setAutoDefault(False)
+            button.clicked.connect(lambda _=False, action=action: action())
+        QShortcut(QKeySequence.Paste, self, self.paste)
+        self.layout().addWidget(closing)
+        self._show(typed)
+        self.resize(560, 520)
+
+    @property
+    def typed(self) -> Typed:
+        return [list(row) for row in self.cells.rows if any(row[1:])]
+
+    def _show(self, typed: Typed) -> None:
+        rows = {name: list(Line(name)) for name in self._names}
+        rows |= {row[0]: list(row) for row in typed if row[0] in rows}
+        self.view.fill(self.HEADER, list(rows.values()))
+        for column in (1, 2, 3):
+            self.view.setColumnWidth(column, 100)
+
+    def paste(self) -> None:
+        """Take a list by its names, or bare prices from the current row down."""
+        text, rows = QApplication.clipboard().text(), self.cells.rows
+        cells = [cell.strip() for cell in text.splitlines()]
+        try:
+            if any(cells) and all(amount(cell) >= 0 for cell in cells if cell):
+                below = rows[max(self.view.currentIndex().row(), 0) :]
+                lines = [Line(r[0], cell, *r[2:]) for r, cell in zip(below, cells, strict=False)]
+                pasted, unknown = list(map(list, lines)), list[str]()
+            else:
+                pasted, unknown = self._matched(lines_of_text(text, self._names))
+        except ValueError as error:
+            self.problem.setText(cautions([str(error)]))
+            return
+        self._show([*rows, *pasted])
+        self.problem.setText(cautions(unknown))
+
+    def _matched(self, lines: list[Line]) -> tuple[Typed, list[str]]:
+        prices, place = prices_of(lines), positions((line.name for line in lines), self._names)
+        rows = {name: [self._names[i], "", "", ""] for name, i in place.items()}
+        for name in rows.keys() & prices.own.keys():
+            rows[name][1] = f"{prices.own[name]:.15g}"
+        for shared, (fee, members) in prices.shared.items():
+            for name in filter(rows.__contains__, members):
+                if rows[name][2]:
+                    raise ValueError(f"'{name}' shares two prices. Connect such a list as a table.")
+                rows[name][2:] = shared, f"{fee:.15g}"
+        return list(rows.values()), list(unused_prices(prices, self._names))
+
+    def accept(self) -> None:
+        self.view.setCurrentIndex(QModelIndex())  # takes what is still being typed
+        try:
+            prices_of(Line(*row) for row in self.typed)
+        except ValueError as error:
+            self.problem.setText(cautions([str(error)]))
+        else:
+            super().accept()
+
+
+class PricesForm(Form):
+    """`store` gets what the user typed. A connected `table` goes before it."""
+
+    def __init__(self, values: dict[str, Any], store: Callable[[Typed], object]) -> None:
+        super().__init__(values, {"other": 1.0})
+        self.table: Table | None = None
+        self._store, self._names, self._typed = store, list[str](), Typed()
+        self.button = self.add(QPushButton("Type or paste prices…", autoDefault=False))
+        self.button.clicked.connect(self._edit)
+        self.number("other", "Columns without a price cost", 0, 1e12, 1.0)
+        self.summary = self.note()
+
+    def _edit(self) -> None:
+        editor = PriceEditor(self, self._names, self._typed)
+        editor.accepted.connect(lambda: (self._store(editor.typed), self.changed.emit()))
+        editor.finished.connect(editor.deleteLater)
+        editor.open()
+
+    def resolve(
+        self, names: Sequence[str], typed: Typed, unused: Collection[str] = ()
+    ) -> tuple[Prices | None, list[str]]:
+        """Return a price for every column, or None if none was given, and sentences of warning."""
+        self._names, self._typed = list(names), typed
+        self.button.setEnabled(bool(names) and self.table is None)
+        self.reveal(other=False)
+        self.summary.setText("")
+        lines = [Line(*row) for row in typed]
+        if self.table is not None and names:
+            lines = lines_of_table(self.table, names)
+        if not (names and lines):
+            return None, []
+        given, other = prices_of(lines), self.values["other"]
+        lacking, doubts = unpriced(given, names), list(unused_prices(given, names))
+        if needed := [name for name in lacking if name not in unused]:
+            self.reveal(other=True)
+            doubts.append(f"There is no price for {listing(needed)}: each costs {money(other)}.")
+        prices = Prices({**given.own, **dict.fromkeys(lacking, other)}, given.shared)
+        source = "From the connected table. " * (self.table is not None)
+        self.summary.setText(f"{source}All columns cost {money(prices.of(names))}.")
+        return prices, doubts
