@@ -18,6 +18,7 @@ from .scripting.decisions import three_way_decisions
 from .scripting.ensemble import ReductEnsembleLearner
 from .scripting.exhaustive import all_reducts, cheapest_reduct, core_attributes, shortest_reduct
 from .scripting.neighborhood import NeighborhoodLearner
+from .scripting.predictive import PredictionScorer, PredictiveReducer
 from .scripting.preparation import decision_table
 from .scripting.reducer import ReducedLearner, RoughReducer, approximate
 from .scripting.rules import RoughRulesLearner
@@ -33,6 +34,8 @@ __all__ = [
     "Losses",
     "NeighborhoodLearner",
     "Prices",
+    "PredictionScorer",
+    "PredictiveReducer",
     "ReducedLearner",
     "ReductEnsembleLearner",
     "RoughReducer",

@@ -13,7 +13,7 @@ from ..core.progress import Progress, part
 from ..core.system import DecisionSystem, dense
 from .matching import ByName
 from .recode import Recode
-from .reducer import RoughReducer
+from .reducer import Reducer
 from .tables import incompatibility, require_table, select
 
 
@@ -32,7 +32,7 @@ class RoughLearner(Learner):
         require_table(data)
         table, progress = data, progress_callback
         for step in self.active_preprocessors:
-            if type(step) is RoughReducer:
+            if type(step).__call__ is Reducer.__call__:
                 table = select(table, step.find(table, part(progress, 0, 0.5)).names)
                 progress = part(progress, 0.5, 1)
             else:

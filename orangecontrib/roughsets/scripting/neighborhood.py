@@ -6,13 +6,17 @@ import numpy as np
 from Orange.data import Domain, Table
 
 from ..core import checks
+from ..core.models.learned import LearnedNeighborhoods
 from ..core.models.neighborhood import Neighborhoods
-from ..core.progress import Progress, Watch
+from ..core.progress import Progress, Watch, part
 from ..core.relations.granulation import Granulation
 from ..core.report.doubts import misfits
-from ..core.system import dense
+from ..core.report.prediction import PredictiveReduct
+from ..core.system import DecisionSystem, dense
 from .models import RoughLearner, RoughModel
-from .tables import system_of, warn
+from .predictive import PredictiveReducer
+from .roles import with_roles
+from .tables import incompatibility, select, system_of, warn
 
 
 class NeighborhoodModel(RoughModel):
@@ -33,8 +37,39 @@ class NeighborhoodModel(RoughModel):
         return self._neighborhoods.classify(values, Watch()).lonely
 
 
+class LearnedModel(RoughModel):
+    """Every training row votes, with a say that falls with its distance. `found` is the search."""
+
+    def __init__(
+        self, domain: Domain, system: DecisionSystem, found: PredictiveReduct,
+        neighborhoods: LearnedNeighborhoods,
+    ) -> None:  # fmt: skip
+        super().__init__(domain, system)
+        self.found, self._neighborhoods = found, neighborhoods
+
+    def predict(self, X: Any) -> Any:
+        if self.domain.has_discrete_class:
+            return super().predict(X)
+        return self._neighborhoods.predict(dense(X))[:, 0]
+
+    def _classify(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        shares = self._neighborhoods.predict(values)
+        return shares.argmax(axis=1), shares
+
+    def witnesses(self, data: Table, count: int = 5) -> tuple[np.ndarray, np.ndarray]:
+        """Return two arrays of rows x `count`: the training rows with the most say, and that say.
+
+        The first holds positions in the training table, the second shares of the whole vote.
+        """
+        values = dense(self.data_to_model_domain(data).X)
+        return self._neighborhoods.witnesses(values, checks.whole("count", count, 1))
+
+
 class NeighborhoodLearner(RoughLearner):
     """Gives a row the class of most of its neighbors or, if it has none, of the nearest rows.
+
+    learned: choose the attributes and a radius for each, as `PredictiveReducer` does, in place of
+        the `granulation`. The decision may then be a number.
 
     >>> from Orange.data import Table
     >>> iris = Table("iris")
@@ -42,14 +77,26 @@ class NeighborhoodLearner(RoughLearner):
     array([0., 0.])
     """
 
+    learned = False  # for those that were saved without it
+
     def __init__(
-        self, *, granulation: Granulation = Granulation(), preprocessors: Any = None
-    ) -> None:
+        self, *, granulation: Granulation = Granulation(), learned: bool = False,
+        preprocessors: Any = None,
+    ) -> None:  # fmt: skip
         super().__init__(preprocessors)
         checks.instance("granulation", granulation, Granulation, "Granulation(radius=0.5)")
-        self.granulation = granulation
+        self.granulation, self.learned = granulation, checks.flag("learned", learned)
 
-    def _learn(self, data: Table, progress: Progress | None) -> NeighborhoodModel:
+    def incompatibility_reason(self, domain: Domain) -> str | None:
+        return incompatibility(domain, numbers=self.learned)
+
+    def _learn(self, data: Table, progress: Progress | None) -> RoughModel:
+        if self.learned:
+            found = PredictiveReducer().find(data, part(progress, 0, 0.9))
+            system = with_roles(system_of(data, numbers=True), data)
+            system = system.restrict(system.columns(found.names))
+            neighborhoods = LearnedNeighborhoods.of(system, progress=part(progress, 0.9, 1))
+            return LearnedModel(select(data[:0], found.names).domain, system, found, neighborhoods)
         system = system_of(data)
         warn(misfits(system, self.granulation))
         return NeighborhoodModel(data.domain, Neighborhoods.of(system, self.granulation))

@@ -13,6 +13,7 @@ from ..core import checks
 from ..core.measures.losses import Losses
 from ..core.measures.measure import MEASURES
 from ..core.relations.granulation import Granulation
+from ..core.search.prediction import PredictionSettings
 from ..core.search.settings import Settings
 from ..core.settings import Setting, declared
 
@@ -29,6 +30,7 @@ class Recipe:
     reducer: Section | None = None
     three_way: Section | None = None
     reduced: bool = False
+    prediction: Section | None = None  #: of `PredictionSettings`, in place of `reducer`
     groups: str | None = None  #: the column whose rows are held out together
     time: str | None = None  #: the column by which the later rows are held out
     gain: tuple[str, ...] = ()  #: attributes of which more is better
@@ -47,6 +49,7 @@ def dumps(recipe: Recipe) -> str:
     sections = {
         "granulation": recipe.granulation and asdict(recipe.granulation),
         "reducer": reducer,
+        "prediction": recipe.prediction,
         **{name: getattr(recipe, name) for name in ("three_way", "groups", "time", "gain", "cost")},
     }
     made = {name: section for name, section in sections.items() if section}
@@ -71,6 +74,7 @@ def loads(text: str) -> Recipe:
         reducer,
         None if three_way is None else _section(three_way, "three_way"),
         checks.flag("reduced", stored.get("reduced", False)),
+        prediction=stored.get("prediction") and _prediction(stored["prediction"]),
         groups=checks.name("groups", stored.get("groups")),
         time=checks.name("time", stored.get("time")),
         gain=checks.names("gain", stored.get("gain", ())),
@@ -81,6 +85,11 @@ def loads(text: str) -> Recipe:
 def _section(stored: Section, section: str) -> Section:
     checked = Settings(**stored)
     return {name: getattr(checked, name) for name in in_section(section)}
+
+
+def _prediction(stored: Section) -> Section:
+    checked = PredictionSettings(**stored)
+    return {name: getattr(checked, name) for name in stored}
 
 
 def read(data: Table | None) -> tuple[Recipe, str | None]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Generic, TypeVar, cast
 
 from Orange.base import Learner, Model
 from Orange.data import Domain, Table
@@ -21,12 +21,34 @@ from .matching import by_name
 from .roles import with_roles
 from .tables import incompatibility, labelled, rows_without_decision, select, system_of, warn
 
+Result = TypeVar("Result")
+
+
+class Reducer(Preprocess, Generic[Result]):
+    """It keeps nothing from the data it sees, so it can be used inside cross-validation."""
+
+    def find(self, data: Table, progress_callback: Progress | None = None) -> Result:
+        """Search for a reduct. The callback gets the share done, and may raise to cancel."""
+        reduct = find_quietly(self, data, progress_callback)
+        warn(reduct.warnings)
+        return cast(Result, reduct)
+
+    def __call__(self, data: Table) -> Table:
+        """Return the same rows, class and metas with only the reduct's attributes."""
+        reduct = find_quietly(self, data)
+        warn(reduct.warnings)
+        return select(data, reduct.names)
+
+    def _search(self, data: Table, progress: Progress | None) -> Result:
+        raise NotImplementedError
+
+    def _takes_numbers(self) -> bool:
+        return False
+
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class RoughReducer(Settings, Preprocess):
+class RoughReducer(Settings, Reducer[Reduct]):
     """Finds a reduct: a few attributes that tell the classes apart as well as all of them do.
-
-    It keeps nothing from the data it sees, so it can be used inside cross-validation.
 
     measure: what "as well" means.
     granulation: which rows count as alike.
@@ -50,17 +72,10 @@ class RoughReducer(Settings, Preprocess):
         super().__post_init__()
         self.n_jobs = checks.jobs(self.n_jobs)
 
-    def find(self, data: Table, progress_callback: Progress | None = None) -> Reduct:
-        """Search for a reduct. The callback gets the share done, and may raise to cancel."""
-        reduct = find_quietly(self, data, progress_callback)
-        warn(reduct.warnings)
-        return reduct
-
-    def __call__(self, data: Table) -> Table:
-        """Return the same rows, class and metas with only the reduct's attributes."""
-        reduct = find_quietly(self, data)
-        warn(reduct.warnings)
-        return select(data, reduct.names)
+    def _search(self, data: Table, progress: Progress | None) -> Reduct:
+        system, settings = system_of(data), settings_of(self)
+        system = with_roles(system, data) if settings.tune else system
+        return reduce(system, settings, self.n_jobs, progress)
 
 
 def settings_of(reducer: RoughReducer | None) -> Settings:
@@ -74,13 +89,9 @@ def reducer_of(settings: Settings) -> RoughReducer:
     return RoughReducer(**{name: getattr(settings, name) for name in declared(Settings)})
 
 
-def find_quietly(
-    reducer: RoughReducer | None, data: Table, progress: Progress | None = None
-) -> Reduct:
+def find_quietly(reducer: Reducer[Any] | None, data: Table, progress: Progress | None = None) -> Any:
     """Search without issuing the warnings, which is not safe across threads."""
-    system, settings = system_of(data), settings_of(reducer)
-    system = with_roles(system, data) if settings.tune else system
-    reduct = reduce(system, settings, reducer and reducer.n_jobs, progress)
+    reduct = (reducer or RoughReducer())._search(data, progress)
     return replace(reduct, warnings=(*rows_without_decision(data), *reduct.warnings))
 
 
@@ -140,20 +151,22 @@ class ReducedLearner(Learner):
     5
     """
 
-    def __init__(self, learner: Learner, reducer: RoughReducer | None = None) -> None:
+    def __init__(self, learner: Learner, reducer: Reducer[Any] | None = None) -> None:
         super().__init__()
         require_learner("learner", learner)
-        settings_of(reducer)
+        if reducer is not None:
+            checks.instance("reducer", reducer, Reducer, "RoughReducer() or PredictiveReducer()")
         self.learner = learner
         self.reducer = reducer
         self.name = f"{learner.name} on a reduct"
 
     def incompatibility_reason(self, domain: Domain) -> str | None:
-        return incompatibility(domain) or self.learner.incompatibility_reason(domain)
+        numbers = (self.reducer or RoughReducer())._takes_numbers()
+        return incompatibility(domain, numbers) or self.learner.incompatibility_reason(domain)
 
     def __call__(self, data: Table, progress_callback: Progress | None = None) -> Model:
         reduct = find_quietly(self.reducer, data, part(progress_callback, 0, 0.8))
         warn(reduct.warnings)
-        model = by_name(fit(self.learner, labelled(select(data, reduct.names))))
+        model = by_name(fit(self.learner, labelled(select(data, reduct.names), numbers=True)))
         model.original_domain, model.original_data, model.name = data.domain, data, self.name
         return model

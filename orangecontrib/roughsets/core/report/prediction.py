@@ -11,6 +11,7 @@ from ..search.prediction import Choice
 from ..search.selection import Round
 from ..search.sizing import Point
 from ..system import DecisionSystem
+from .doubts import giveaway_warnings
 from .wording import counted, percent
 
 #: From these shares of shared variation on, a column is a near copy, and stands in by itself.
@@ -138,6 +139,7 @@ def _summary(choice: Choice, names: tuple[str, ...], counts: Counter[str]) -> st
 
 def _doubts(system: DecisionSystem, choice: Choice, settled: bool) -> Iterator[str]:
     cases, n_rows = choice.study.cases, len(system.labels)
+    yield from giveaway_warnings(system, choice.columns)
     if not choice.predicts:
         yield "No column predicts better than chance. Get more rows, or other columns."
     elif not settled:
