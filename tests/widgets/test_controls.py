@@ -56,7 +56,7 @@ def test_decision_table_mends_with_one_click_and_sends_conflicts(bench, tmp_path
     widget = bench.chain(file, "Decision Table")
     assert bench.output("Decision Table", "Conflicts").get_column("Row").tolist() == [1, 25]
     assert "Consistent rows: 92%" in widget.health.text()
-    widget.hints.buttons[0].click()
+    widget.hints.offers[0].button.click()
     bench.settle()
     assert np.isnan(bench.output("Decision Table", "Data").X).sum() == 1
     assert not bench.messages(2)

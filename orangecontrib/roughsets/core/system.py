@@ -14,6 +14,17 @@ MAX_CLASSES = 1_000
 MAX_DENSE_CELLS = 250_000_000
 
 
+class UnfitTargetError(ValueError):
+    """A fault that widgets offer to mend. They show its sentence without the remedy for scripts."""
+
+    def __str__(self) -> str:
+        return f"{self.args[0]} In a script, call decision_table()."
+
+
+class NeedsClassesError(UnfitTargetError):
+    """The decision is a number."""
+
+
 @dataclass(frozen=True, eq=False)
 class DecisionSystem:
     """The rows that take part: those with a known decision and a positive weight."""
@@ -34,6 +45,12 @@ class DecisionSystem:
     @cached_property
     def class_weights(self) -> np.ndarray:
         return np.bincount(self.labels, self.weights, len(self.classes))
+
+    def require_classes(self, who: str) -> None:
+        if self.numbers is not None:
+            raise NeedsClassesError(
+                f"The target is numeric, but {who} needs classes. Cut it into ranges."
+            )
 
     def columns(self, names: Iterable[str]) -> tuple[int, ...]:
         """Return the positions of the named attributes."""

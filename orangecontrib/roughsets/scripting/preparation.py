@@ -162,9 +162,9 @@ def _named(setting: str, names: Iterable[str], domain: Domain, columns: list[Col
     return [found[name][0] for name in names]
 
 
-def guessed(data: Table) -> Table:
-    """Return the decision table by the guesses alone, and issue no warning about them."""
-    return prepare(data, None, None, (), (), False, None)[0]
+def guessed(data: Table) -> tuple[Table, list[str]]:
+    """Return the decision table by the guesses alone, and what to tell the user."""
+    return prepare(data, None, None, (), (), False, None)
 
 
 def decision_table(

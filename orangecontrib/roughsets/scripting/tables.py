@@ -12,7 +12,14 @@ from Orange.data.util import get_unique_names
 
 from ..core import checks
 from ..core.report.doubts import RoughSetWarning
-from ..core.system import MAX_DENSE_CELLS, DecisionSystem, decision_system, dense
+from ..core.system import (
+    MAX_DENSE_CELLS,
+    DecisionSystem,
+    NeedsClassesError,
+    UnfitTargetError,
+    decision_system,
+    dense,
+)
 
 _QUIET = ContextVar("quiet", default=False)
 
@@ -48,31 +55,31 @@ def require_dense_size(data: Table, columns: int) -> None:
         dense(scipy.sparse.coo_matrix((len(data), columns)))  # raises
 
 
-def decision_of(domain: Domain) -> DiscreteVariable:
+def decision_of(domain: Domain, numbers: bool = False) -> Variable:
+    """Return the target. Here and below, `numbers` lets it be numeric."""
     if not domain.class_vars:
-        raise ValueError(
-            "The table has no target column. Choose the decision in Decision Table or "
-            "Select Columns; in a script, call decision_table()."
+        raise UnfitTargetError(
+            "The table has no target column. Choose one in Decision Table or Select Columns."
         )
     if len(domain.class_vars) > 1:
         raise ValueError(
             f"The table has several targets: {checks.listing(v.name for v in domain.class_vars)}. "
             "Keep one of them, in Decision Table or Select Columns."
         )
-    if not domain.class_var.is_discrete:
-        raise ValueError(
+    if not (numbers or domain.class_var.is_discrete):
+        raise NeedsClassesError(
             f"The target '{domain.class_var.name}' is numeric, but classes are needed. "
-            "Turn it into classes or ranges in Decision Table; in a script, call decision_table()."
+            "Turn it into classes or ranges in Decision Table."
         )
     return domain.class_var
 
 
-def incompatibility(domain: Domain) -> str | None:
+def incompatibility(domain: Domain, numbers: bool = False) -> str | None:
     """Return why no reduct or model can be made of a table with these columns."""
     try:
-        decision_of(domain)
+        decision_of(domain, numbers)
     except ValueError as error:
-        return str(error)
+        return str(error.args[0])
     return None if domain.attributes else "The table has no attributes. Make a column a feature."
 
 
@@ -80,15 +87,15 @@ def levels_of(variables: Iterable[Variable]) -> list[int]:
     return [max(len(v.values), 1) if isinstance(v, DiscreteVariable) else 0 for v in variables]
 
 
-def system_of(data: Table) -> DecisionSystem:
+def system_of(data: Table, numbers: bool = False) -> DecisionSystem:
     require_table(data)
-    decision, attributes = decision_of(data.domain), data.domain.attributes
+    decision, attributes = decision_of(data.domain, numbers), data.domain.attributes
     return decision_system(
         data.X,
         dense(data.Y).ravel(),
         levels=levels_of(attributes),
         names=[variable.name for variable in attributes],
-        classes=decision.values,
+        classes=decision.values if decision.is_discrete else None,
         weights=data.W.ravel() if data.has_weights() else None,
     )
 
@@ -100,9 +107,9 @@ def rows_without_decision(data: Table) -> list[str]:
     return [f"{count:,} {verbs[0]} no decision and {verbs[1]} no part."] if count else []
 
 
-def labelled(data: Table) -> Table:
+def labelled(data: Table, numbers: bool = False) -> Table:
     """Return the rows that take part, after checking the table."""
-    rows = system_of(data).row_ids
+    rows = system_of(data, numbers).row_ids
     return data if len(rows) == len(data) else data[rows]
 
 

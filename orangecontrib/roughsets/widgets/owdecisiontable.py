@@ -67,6 +67,8 @@ class OWDecisionTable(RoughWidget):
     class Information(RoughWidget.Information):
         guessed = Msg("{}")
 
+    previews = True
+
     settingsHandler = ColumnContextHandler()
     roles: dict[str, str] = ContextSetting({})
     kinds: dict[str, str] = ContextSetting({})

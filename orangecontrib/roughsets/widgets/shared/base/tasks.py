@@ -1,5 +1,6 @@
 """Work in the background."""
 
+import traceback
 from collections.abc import Callable
 from concurrent.futures import CancelledError
 from typing import Any
@@ -9,6 +10,7 @@ from Orange.widgets.utils.concurrent import ConcurrentMixin, TaskState
 
 from ....core.progress import Progress
 from ....core.relations import is_loaded
+from ....core.system import UnfitTargetError
 
 #: Takes a progress callback and touches no widget.
 Work = Callable[[Progress], Any]
@@ -22,13 +24,25 @@ def run(work: Work, state: TaskState) -> Any:
 
     if not is_loaded():
         state.set_status("Preparing the engine…")
-    return work(progress)
+    try:
+        return work(progress)
+    except BaseException as error:
+        traceback.clear_frames(error.__traceback__)  # or the error would hold all that work held
+        raise
+
+
+def begin(owner: ConcurrentMixin, work: Work) -> None:
+    """Start work. Its task would stay a child of the owner for ever, and the result with it."""
+    owner.start(run, work)
+    owner.task.watcher.done.connect(owner.task.deleteLater)
 
 
 def explain(error: BaseException) -> str:
     """Our own errors are sentences already. Others come from the connected learner or model."""
     if isinstance(error, MemoryError):
         return "There is not enough memory. Use a sample of the rows, or fewer columns."
+    if isinstance(error, UnfitTargetError):
+        return str(error.args[0])
     return str(error) if isinstance(error, ValueError) else f"{type(error).__name__}: {error}"
 
 
@@ -47,7 +61,7 @@ class SideTask(QObject, ConcurrentMixin):
         self._done, self._failed, self._progressed = done, failed, progressed
 
     def begin(self, work: Work) -> None:
-        self.start(run, work)
+        begin(self, work)
         self.task.progress_changed.connect(self._on_progress)
 
     def _on_progress(self, percent: float) -> None:

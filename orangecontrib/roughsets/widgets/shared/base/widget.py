@@ -1,6 +1,7 @@
 """The life cycle of every widget: clear, work in the background, show and send."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from html import escape
 from typing import Any
 
@@ -8,6 +9,7 @@ from AnyQt.QtCore import QSize
 from AnyQt.QtWidgets import QCheckBox
 from Orange.data import Table
 from Orange.widgets import gui
+from Orange.widgets.settings import Setting
 from Orange.widgets.utils.concurrent import ConcurrentWidgetMixin
 from Orange.widgets.widget import Input, Msg, OWWidget
 
@@ -16,7 +18,10 @@ from ....scripting import recipe
 from ....scripting.recipe import Recipe
 from ..forms.form import CONTROLS_WIDTH
 from ..views.text import paragraph
-from .tasks import SideTask, Work, explain, run
+from .mending import Mending
+from .tasks import SideTask, Work, begin, explain
+
+WAITING = "The settings have changed. Until you click Apply, the outputs stay as they were."
 
 
 class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
@@ -24,6 +29,11 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
 
     settings_version = 1
     idle_text = "Connect a table."
+    #: Whether a change is worked out and shown even while the outputs wait for Apply.
+    previews = False
+
+    auto_apply: bool = Setting(True)
+    mended: list[str] = Setting([], schema_only=True)
 
     class Inputs:
         data = Input("Data", Table, default=True)
@@ -36,6 +46,7 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
             "This table is reduced already. To search the whole table, connect the Data output of "
             "the widget upstream, not its Reduced Data."
         )
+        waiting = Msg(WAITING)
 
     class Warning(OWWidget.Warning):
         recipe = Msg("{}")
@@ -48,8 +59,14 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
         self.data: Table | None = None
         self.upstream = Recipe()
         self.result: Any = None
-        self.side_tasks: list[SideTask] = []
         self.headline = paragraph(self.mainArea, bold=True)
+        self.mending = Mending(self.mended, self._use_mended)
+        self.mainArea.layout().addWidget(self.mending)
+        self.side_tasks: list[SideTask] = [self.mending.task]
+        self._is_due, self._holds_outputs = True, False
+        for output in vars(self.Outputs).values():
+            output.send = partial(self._send, output.send)
+        self.apply_box = gui.auto_apply(self.buttonsArea, self)
         self.mainArea.layout().setSpacing(6)
         # Left to itself, Qt opens a window at two thirds of the screen, too small on a laptop.
         self.resize(self.sizeHint().boundedTo(self.screen().availableSize() * 0.92))
@@ -59,6 +76,15 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
 
     @Inputs.data
     def set_data(self, data: Table | None) -> None:
+        self.mending.reset(data)
+        self._use(data)
+
+    def _use_mended(self, data: Table | None) -> None:
+        self._use(data)
+        self.refresh()
+
+    def _use(self, data: Table | None) -> None:
+        self._is_due = True
         if hasattr(self.settingsHandler, "open_context"):
             self.closeContext()
         self.data = data
@@ -67,12 +93,33 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
         self.take_data()
 
     def handleNewSignals(self) -> None:
-        self.refresh()
+        self.commit.now()
 
     def refresh(self) -> None:
-        """Drop the result and start anew. Until the new one is sent, the outputs are on hold."""
+        """Follow a change. One of a setting may have to wait for Apply; a new table never does."""
+        if self.auto_apply or self._is_due:
+            self.commit.now()
+            return
+        if self.task is not None:  # the outputs are those from before it began
+            self.send_nothing()
+        self.commit.deferred()
+        self._restart(hold=True)
+
+    @gui.deferred
+    def commit(self) -> None:
+        self._restart(hold=False)
+
+    def _send(self, send: Callable[..., None], *value: Any) -> None:
+        if not self._holds_outputs:
+            send(*value)
+
+    def _restart(self, hold: bool) -> None:
+        """Drop the result and start anew. Until the new one is sent, the outputs are invalid."""
+        self._is_due, self._holds_outputs = False, hold
+        self.Information.waiting(shown=hold)
         for task in self.side_tasks:
             task.cancel()
+        self.mending.offer.fill()
         self.result = None
         for message in (self.Error.failed, self.Warning.fallback, self.Warning.doubts):
             message.clear()
@@ -82,13 +129,13 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
         except ValueError as error:
             self.on_exception(error)
             work = None
-        if work is not None:
+        if work is not None and (self.previews or not hold):
             first = "Preparing the engine. After installing, this takes up to half a minute…"
             self.headline.setText("Working…" if is_loaded() else first)
-            self.start(run, work)
+            begin(self, work)
             return
         if not self.Error.failed.is_shown():
-            self.headline.setText(self.idle_text)
+            self.headline.setText(WAITING if hold else self.idle_text)
             self.send_nothing()
         self.cancel()
 
@@ -100,6 +147,7 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
         self.Error.failed(explain(ex))
         self.headline.setText(explain(ex))
         self.send_nothing()
+        self.mending.consider(ex, self.data)
 
     def onDeleteWidget(self) -> None:
         # `shutdown` would hold the window until a connected learner's fit ends. The threads end

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from functools import partial
 
-from AnyQt.QtCore import Qt, Signal
-from AnyQt.QtWidgets import QGridLayout, QPushButton, QWidget
+from AnyQt.QtCore import Signal
+from AnyQt.QtWidgets import QVBoxLayout, QWidget
 
 from ....scripting.hints import Hint
-from .text import Paragraph, cautions, tooltip
+from .offer import Offer
+from .text import cautions
 
-_MOST, _BUTTON_WIDTH = 6, 220
+_MOST = 6
 
 
 class HintsView(QWidget):
@@ -20,26 +21,16 @@ class HintsView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.hints: Sequence[Hint] = ()
-        self.labels = [Paragraph() for _ in range(_MOST)]
-        self.buttons = [QPushButton(autoDefault=False) for _ in range(_MOST)]
-        grid = QGridLayout(self)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setColumnStretch(0, 1)
-        for row, (label, button) in enumerate(zip(self.labels, self.buttons, strict=True)):
-            grid.addWidget(label, row, 0)
-            grid.addWidget(button, row, 1, Qt.AlignTop)
-            button.clicked.connect(partial(self._take, row))
+        self.offers = [Offer() for _ in range(_MOST)]
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        for offer in self.offers:
+            layout.addWidget(offer)
 
     def fill(self, hints: Sequence[Hint] = ()) -> None:
         self.hints = hints
-        for row, (label, button) in enumerate(zip(self.labels, self.buttons, strict=True)):
-            label.setText(cautions([hint.text for hint in hints[row : row + 1]]))
-            click = hints[row].click if row < len(hints) else ""
-            shown = self.fontMetrics().elidedText(click, Qt.ElideMiddle, _BUTTON_WIDTH)
-            button.setText(shown.replace("&", "&&"))
-            button.setToolTip(tooltip(click))
-            button.setVisible(bool(click))
+        for offer, hint in zip(self.offers, hints, strict=False):
+            offer.fill(cautions([hint.text]), hint.click, partial(self.taken.emit, hint.change))
+        for offer in self.offers[len(hints) :]:
+            offer.fill()
         self.setVisible(bool(hints))
-
-    def _take(self, row: int, *_: object) -> None:
-        self.taken.emit(self.hints[row].change)
