@@ -29,7 +29,7 @@ def press(bench, button, column=None):
 
 def mend(bench, label):
     view = bench[NAME].hints
-    press(bench, view.buttons[[hint.click for hint in view.hints].index(label)])
+    press(bench, view.offers[[hint.click for hint in view.hints].index(label)].button)
 
 
 def sent(bench):
