@@ -17,6 +17,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from orangecontrib import roughsets as rs
+from orangecontrib.roughsets.core.relations.matrices import Matrices
 
 KNN = KNeighborsClassifier()
 SVM = SVC()
@@ -58,6 +59,7 @@ def main(description: str | None, parts: Mapping[str, Callable[[Tables], None]])
 
 def _warm_up() -> None:
     """Compiling would otherwise count towards the first table's time and memory."""
+    Matrices.allowance = 0
     for name in ("zoo", "heart_disease", "brown-selected"):
         for measure in (rs.Hybrid(), rs.Dependency()):
             rs.RoughReducer(measure=measure).find(Table(name))

@@ -6,6 +6,11 @@ import pytest
 
 import tools.headless  # noqa: F401
 
+# isort: split
+from orangecontrib.roughsets.core.relations.matrices import Matrices
+
+Matrices.allowance = 0  # tests run the kernels, whatever has been compiled before
+
 
 def pytest_addoption(parser):
     parser.addoption("--reference", help="a folder with data/, samples/ and answers.json")

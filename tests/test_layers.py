@@ -19,7 +19,9 @@ LAYERS = [
     "core.compiled", "core",
 ]  # fmt: skip
 #: What all kinds of neighbor share lies below their folders.
-LAYERS[-2:-2] = [f"core.relations.{name}" for name in ("summing", "sums", "space", "granulation")]
+LAYERS[-2:-2] = [
+    f"core.relations.{name}" for name in ("summing", "sums", "space", "granulation", "spread")
+]
 
 
 def depth(module):

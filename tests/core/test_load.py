@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import threading
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
@@ -100,7 +101,7 @@ def test_work_past_a_limit_is_refused_before_memory_is_taken(build, cause, work)
         tracemalloc.stop()
 
 
-def test_a_read_only_install_with_no_cache_works(tmp_path):
+def test_a_read_only_install_works_with_no_cache_and_numba_switched_off(tmp_path):
     # Root ignores permissions, so files stand where the cache folders would have to be.
     package = tmp_path / "orangecontrib" / "roughsets"
     shutil.copytree(Path(rs.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__"))
@@ -111,7 +112,7 @@ def test_a_read_only_install_with_no_cache_works(tmp_path):
         "from Orange.data import Table; from orangecontrib import roughsets as rs; import os\n"
         "zoo = Table('zoo'); print(rs.__file__)\n"
         f"os.environ['XDG_CACHE_HOME'] = os.environ['HOME'] = {str(blocked)!r}\n"
-        "print(len(rs.RoughReducer().find(zoo).names))"
+        "print(len(rs.RoughReducer().find(zoo[list(range(101)) * 30]).names))"
     )
     environment = {
         k: v for k, v in os.environ.items() if k not in ("NUMBA_CACHE_DIR", "PYTHONPATH")
@@ -119,12 +120,18 @@ def test_a_read_only_install_with_no_cache_works(tmp_path):
     run = subprocess.run(
         [sys.executable, "-c", script],
         cwd=tmp_path,
-        env=environment,
+        env={**environment, "NUMBA_DISABLE_JIT": "1"},
         capture_output=True,
         text=True,
     )
     assert run.stdout.split() == [str(package / "__init__.py"), "5"], run.stderr
     assert not list(tmp_path.rglob("*.nbi"))
+
+
+def test_finding_a_cache_folder_does_not_ask_tempfile(monkeypatch):
+    # In a read-only Windows folder it would try two billion names.
+    monkeypatch.setattr(tempfile, "TemporaryFile", None)
+    assert Path(jit._Cache(walk._count.py_func).cache_path).is_dir()
 
 
 def test_a_search_inside_a_search_needs_no_core_of_its_own():

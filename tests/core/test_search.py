@@ -9,6 +9,7 @@ from Orange.data import Table
 
 from orangecontrib import roughsets as rs
 from orangecontrib.roughsets.core.relations import neighbors
+from orangecontrib.roughsets.core.relations.matrices import Matrices
 
 from ..literal import Literal
 from ..tables import make, random_granulation, random_table
@@ -86,8 +87,39 @@ def test_the_ways_of_counting_large_tables_agree_too(constants, monkeypatch):
         assert_as_literal(random, random_table(random, *size), measure)
 
 
-def test_approximations_equal_the_literal_ones():
-    for seed in range(200):
+@pytest.fixture
+def uncompiled(monkeypatch):
+    """As after installing."""
+    from orangecontrib.roughsets.core.relations.engine import Engine
+
+    monkeypatch.setattr(Matrices, "allowance", 1e12)
+    monkeypatch.setattr(Engine, "is_compiled", lambda _: False)
+    monkeypatch.setattr(Engine, "_neighbors", None)
+
+
+def test_a_small_table_gets_the_same_answers_without_compiling(uncompiled):
+    for seed, measure in enumerate(MEASURES * 12):
+        random = np.random.default_rng(seed)
+        assert_as_literal(random, random_table(random), measure)
+    test_approximations_equal_the_literal_ones(30)
+    assert len(rs.all_reducts(Table("zoo")).reducts) == 33
+
+
+def test_compiling_starts_once_small_tables_have_taken_long(monkeypatch):
+    from orangecontrib.roughsets.core.relations.engine import Engine
+
+    iris, kinds = Table("iris"), []
+    expected = rs.NeighborhoodLearner()(iris[::2])(iris, 1)
+    monkeypatch.setattr(Matrices, "allowance", 400_000)
+    monkeypatch.setattr(Engine, "is_compiled", lambda _: False)
+    monkeypatch.setattr(Engine, "count", lambda *a, count=Engine.count: kinds.append(count(*a)))
+    for compiled in (0, 0, 1):
+        assert rs.NeighborhoodLearner()(iris[::2])(iris, 1) == pytest.approx(expected)
+        assert len(kinds) == compiled
+
+
+def test_approximations_equal_the_literal_ones(n_tables=200):
+    for seed in range(n_tables):
         random = np.random.default_rng(seed)
         table, beta = random_table(random, 90), random.choice([0.5, 0.8, 1])
         granulation = random_granulation(random, table)

@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from ..compiled.jit import is_ready
 from ..threads import Threads
-from .balls import tree, walk
-from .blocks import partition
+from .balls import pairs, tree, walk
+from .blocks import partition, splits
 from .neighbors import KEPT_PAIRS, Balls, Blocks, Job, Neighbors, query_chunks
 from .space import Space
 from .sums import Request
@@ -26,6 +27,10 @@ class Engine:
         self._chain: list[tuple[frozenset[int], Neighbors]] = [
             (frozenset(), Blocks(self._job, self._everyone))
         ]
+
+    def is_compiled(self) -> bool:
+        """Tell whether a search has compiled the kernels for such a table, now or earlier."""
+        return is_ready(splits._sum_splits if self.space.exact.all() else pairs.sum_candidates)
 
     def sums(self, columns: Sequence[int]) -> np.ndarray:
         with self.threads.turn():

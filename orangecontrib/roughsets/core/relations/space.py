@@ -56,6 +56,10 @@ class Space:
     weights: np.ndarray
     n_classes: int
 
+    def places(self) -> np.ndarray:
+        """Return `coords`, also if all attributes are exact."""
+        return self.coords if len(self.coords) else self.codes.T[: len(self.exact)].copy() * APART
+
     @cached_property
     def largest_size(self) -> int:
         return int(self.sizes.max(initial=0))

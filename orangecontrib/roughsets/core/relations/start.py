@@ -1,9 +1,10 @@
 """The way to the engine for modules that must load without numba."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
 
 from ..progress import Watch
 from ..threads import Threads
+from .matrices import Matrices
 from .space import Space
 from .sums import Request
 
@@ -11,9 +12,23 @@ if TYPE_CHECKING:
     from .engine import Engine
 
 
+class _Unhurried:
+    """Answers from matrices, until they have taken so long that compiling pays."""
+
+    def __init__(self, matrices: Matrices, engine: "Engine") -> None:
+        self._matrices, self._engine = matrices, engine
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._matrices if Matrices.allowance > 0 else self._engine, name)
+
+
 def start_engine(
     space: Space, watch: Watch, request: Request = Request(), n_jobs: int | None = None
 ) -> "Engine":
+    """A small table does not wait for the kernels to be compiled."""
     from .engine import Engine
 
-    return Engine(space, request, Threads(watch, n_jobs))
+    engine = Engine(space, request, Threads(watch, n_jobs))
+    if Matrices.suit(space) and not engine.is_compiled():
+        return cast(Engine, _Unhurried(Matrices(space, request, engine.threads), engine))
+    return engine

@@ -40,8 +40,8 @@ class Request:
 
 
 def action_costs(
-    share: float, false_accept: float, false_reject: float, defer_member: float, defer_other: float
-) -> tuple[float, float, float]:
+    share: Means, false_accept: float, false_reject: float, defer_member: float, defer_other: float
+) -> tuple[Means, Means, Means]:
     """Return the expected costs of accepting, rejecting and deferring, at a class's share."""
     return (
         (1 - share) * false_accept,
