@@ -28,8 +28,8 @@ def print_results() -> None:
     with Workflow(TUTORIAL) as workflow:
         reducer = workflow["Rough Reducer"]
         print(reducer.headline.text())
-        for step in reducer.result.reduct.steps:
-            print(f"{step.value:7.3f}  {step.name}")
+        for name, verdict in reducer.result.reduct.verdicts.items():
+            print(f"  {verdict:12}{name}")
         print(*reducer.result.reduct.warnings, reducer.searching.check.verdict, sep="\n")
         print("\nTest and Score, reducing inside each fold:")
         results = workflow.output("Test and Score", "Evaluation Results")

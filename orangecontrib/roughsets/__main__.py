@@ -5,22 +5,29 @@ import io
 import json
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from Orange.data import Domain, Table
 
 from .commandline.methods import METHODS
-from .commandline.output import require_writable, write
+from .commandline.output import require_page, require_writable, write, write_page
 from .commandline.source import locate, read
 from .commandline.terminal import progress_bar
 from .core.checks import listing
+from .scripting.account import account_of, described, with_check
+from .scripting.check import check_reduct
+from .scripting.fitting import learner_for
+from .scripting.page import page
 from .scripting.preparation import prepare
+from .scripting.tables import quiet
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="python -m orangecontrib.roughsets",
-        description="Find the columns of a table that are enough to tell its classes apart.",
+        description="Find which columns of a table are needed for its decision.",
         allow_abbrev=False,
     )
     add = parser.add_argument
@@ -39,6 +46,7 @@ def _parser() -> argparse.ArgumentParser:
     for method in METHODS:
         method.add_flags(parser)
     add("--output", metavar="FILE", type=Path, help="write the reduced table here")
+    add("--report", metavar="FILE", type=Path, help="check the choice, and write an HTML page")
     add("--json", action="store_true", help="print the result as JSON")
     return parser
 
@@ -58,18 +66,33 @@ def _prepared(table: Table, options: argparse.Namespace) -> tuple[Table, list[st
     )  # fmt: skip
 
 
+def _page(reducer: Any, found: Any, data: Table, notes: list[str]) -> str:
+    account, learner = replace(account_of(found, data), doubts=tuple(notes)), learner_for(reducer)
+    try:
+        with progress_bar() as progress, quiet():
+            check = check_reduct(data, reducer, learner, folds=5, progress_callback=progress)
+        account = with_check(account, check, learner.name)
+    except ValueError as error:
+        account = replace(account, checked=f"The check could not run. {error}")
+    return page(account, data, described(reducer, found, data))
+
+
 def _run(options: argparse.Namespace) -> None:
     method = next(kind for kind in METHODS if kind.serves(options))(options)
     file = locate(options.file)
     if options.output:
         require_writable(options.output, file)
+    if options.report:
+        require_page(options.report, file, options.output)
     source = read(file)
     data, guesses = _prepared(source.table, options)
     with progress_bar() as progress:
         answer = method.answer(data, progress)
-    notes = [*dict.fromkeys([*source.notes, *guesses, *answer.warnings])]
+    notes = [*dict.fromkeys([*source.notes, *guesses, *answer.found.warnings])]
     if options.output:
         notes += write(options.output, source, data, answer.names)
+    if options.report:
+        write_page(options.report, _page(method.reducer, answer.found, data, notes))
     for note in notes:
         print(f"Note: {note}", file=sys.stderr)
     if options.json:
@@ -77,7 +100,7 @@ def _run(options: argparse.Namespace) -> None:
         result |= {"summary": answer.summary, **answer.facts, "warnings": notes}
         print(json.dumps(result, indent=2), flush=True)
     else:
-        wrote = [f"Wrote {options.output}"] if options.output else []
+        wrote = [f"Wrote {file}" for file in (options.output, options.report) if file]
         print(answer.summary, *answer.lines, *wrote, sep="\n", flush=True)
 
 

@@ -3,13 +3,13 @@
 import warnings
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from inspect import signature
 from numbers import Real
 from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import check_array, check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
@@ -17,11 +17,14 @@ from sklearn.utils.validation import check_is_fitted
 
 from .core import checks
 from .core.measures.counted import Hybrid
+from .core.models.learned import LearnedNeighborhoods
 from .core.models.neighborhood import Neighborhoods
 from .core.progress import Watch
 from .core.relations.granulation import Granulation
 from .core.report.doubts import RoughSetWarning, misfits
+from .core.report.prediction import conclude
 from .core.report.reduct import reduce
+from .core.search.prediction import PredictionSettings, choose
 from .core.search.settings import Settings
 from .core.system import DecisionSystem, decision_system, dense
 
@@ -30,7 +33,15 @@ try:
 except ImportError:  # scikit-learn 1.5, which Orange's installers ship
     validate_data = BaseEstimator._validate_data
 
-__all__ = ["NeighborhoodClassifier", "RoughSetSelector"]
+__all__ = [
+    "NeighborhoodClassifier",
+    "NeighborhoodRegressor",
+    "PredictiveSelector",
+    "RoughSetSelector",
+]
+
+#: A selector takes whole numbers for classes if they have no more values than this.
+_MOST_CLASSES = 30
 
 _FINITE = next(name for name in signature(check_array).parameters if name.endswith("_all_finite"))
 
@@ -42,6 +53,9 @@ def _warn(sentences: Iterable[str]) -> None:
 
 
 class _RoughEstimator(BaseEstimator):
+    def _is_number(self, y: np.ndarray) -> bool:
+        return False
+
     def _system(self, X: Any, y: Any, sample_weight: Any) -> tuple[DecisionSystem, np.ndarray]:
         """Return the training rows and the classes, and remember the categories of the columns."""
         if y is None:
@@ -60,7 +74,8 @@ class _RoughEstimator(BaseEstimator):
         }
         values = self._values(X, reset=True)
         y = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y")
-        check_classification_targets(y)
+        if not (is_number := self._is_number(y)):
+            check_classification_targets(y)
         classes, labels = np.unique(y, return_inverse=True)
         if isinstance(sample_weight, Real):
             sample_weight = np.full(len(labels), sample_weight)
@@ -70,10 +85,10 @@ class _RoughEstimator(BaseEstimator):
         columns = range(values.shape[1])
         system = decision_system(
             values,
-            labels.astype(float),
+            (y if is_number else labels).astype(float),
             levels=[len(self._categories.get(i, ())) for i in columns],
             names=list(getattr(self, "feature_names_in_", [f"x{i}" for i in columns])),
-            classes=list(map(str, classes)),
+            classes=None if is_number else list(map(str, classes)),
             weights=sample_weight,
         )
         return system, classes
@@ -98,8 +113,24 @@ class _RoughEstimator(BaseEstimator):
         return {"allow_nan": True, "requires_y": True}
 
 
+class _Selector(SelectorMixin, _RoughEstimator):
+    _support: np.ndarray
+
+    def transform(self, X: Any) -> Any:
+        """Return the reduct's columns. A frame with categories stays a frame, to keep them."""
+        check_is_fitted(self)
+        if not self._categories:
+            return super().transform(X)
+        self._values(X, reset=False)
+        return X.iloc[:, self._support]
+
+    def _get_support_mask(self) -> np.ndarray:
+        check_is_fitted(self)
+        return self._support
+
+
 @dataclass(kw_only=True, eq=False, repr=False)
-class RoughSetSelector(SelectorMixin, _RoughEstimator, Settings):
+class RoughSetSelector(_Selector, Settings):
     """Selects a reduct. The parameters are `RoughReducer`'s, with None for its defaults.
 
     reduct_: the result. Columns without names are called x0, x1, ...
@@ -129,17 +160,72 @@ class RoughSetSelector(SelectorMixin, _RoughEstimator, Settings):
         _warn(self.reduct_.warnings)
         return self
 
-    def transform(self, X: Any) -> Any:
-        """Return the reduct's columns. A frame with categories stays a frame, to keep them."""
-        check_is_fitted(self)
-        if not self._categories:
-            return super().transform(X)
-        self._values(X, reset=False)
-        return X.iloc[:, self._support]
 
-    def _get_support_mask(self) -> np.ndarray:
+@dataclass(kw_only=True, eq=False, repr=False)
+class PredictiveSelector(_Selector, PredictionSettings):
+    """Selects the columns that predict. The parameters are `PredictiveReducer`'s.
+
+    `y` is a number if it has fractions or over 30 values, and otherwise a class.
+
+    reduct_: the result. Columns without names are called x0, x1, ...
+
+    >>> from sklearn.datasets import load_diabetes
+    >>> PredictiveSelector(size=2).fit(*load_diabetes(return_X_y=True)).get_support(indices=True)
+    array([2, 8])
+    """
+
+    n_jobs: int | None = None
+
+    def __post_init__(self) -> None:
+        """scikit-learn wants parameters kept as they are given, and checked by `fit`."""
+
+    def _is_number(self, y: np.ndarray) -> bool:
+        return y.dtype.kind in "iuf" and bool((y % 1).any() or len(np.unique(y)) > _MOST_CLASSES)
+
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None
+    ) -> "PredictiveSelector":
+        """Rows with one value of `groups` do not vouch for each other."""
+        given = self.get_params(deep=False)
+        n_jobs = checks.jobs(given.pop("n_jobs"))
+        system, _ = self._system(X, y, sample_weight)
+        if groups is not None:
+            check_consistent_length(y, groups)
+            codes = np.unique(column_or_1d(groups)[system.row_ids], return_inverse=True)[1]
+            system = replace(system, groups=codes)
+        self.reduct_ = conclude(system, *choose(system, PredictionSettings(**given), None, n_jobs))
+        self._support = np.isin(system.names, self.reduct_.names)
+        _warn(self.reduct_.warnings)
+        return self
+
+
+class NeighborhoodRegressor(RegressorMixin, _RoughEstimator):
+    """Predicts a number by soft neighbors, under columns and radii that it learns.
+
+    >>> from sklearn.datasets import load_diabetes
+    >>> X, y = load_diabetes(return_X_y=True)
+    >>> NeighborhoodRegressor().fit(X[:300], y[:300]).score(X[300:], y[300:]) > 0.4
+    True
+    """
+
+    def __init__(self, *, n_jobs: int | None = None) -> None:
+        self.n_jobs = n_jobs
+
+    def _is_number(self, y: np.ndarray) -> bool:
+        return True
+
+    def fit(self, X: Any, y: Any) -> "NeighborhoodRegressor":
+        system, n_jobs = self._system(X, y, None)[0], checks.jobs(self.n_jobs)
+        self.reduct_ = conclude(system, *choose(system, PredictionSettings(), None, n_jobs))
+        self._columns = list(system.columns(self.reduct_.names))
+        self._learned = LearnedNeighborhoods.of(system.restrict(self._columns), n_jobs)
+        _warn(self.reduct_.warnings)
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        return self._support
+        values = self._values(X, reset=False)[:, self._columns]
+        return self._learned.predict(values, checks.jobs(self.n_jobs))[:, 0]
 
 
 class NeighborhoodClassifier(ClassifierMixin, _RoughEstimator):

@@ -57,6 +57,10 @@ WIDGETS = {
         "own_granulation": True, "granulation": {"radius": 2.0},
     }),
     "Rough Rules": ("Decision Table", {"rules": {"possible": True}}),
+    "Rough Reducer, predicting": ("Decision Table", {
+        "reducer": {"size": 4}, "checking": {"score": "accuracy"},
+    }),
+    "Neighborhood Classifier, learned": ("Decision Table", {"neighborhoods": {"mode": "learned"}}),
     "Three-Way Decisions": ("Decision Table", {"losses": LOSSES}),
 }  # fmt: skip
 
@@ -74,7 +78,8 @@ def build(workflow):
     table.refresh()
     workflow.settle()
     workflow["Neighborhood Granulation"].set_radii({"age": 0.1})
-    workflow["Rough Reducer"].set_kept(["gender"])
+    workflow["Rough Reducer"].set_marks(["gender"], [])
+    workflow["Rough Reducer, predicting"].set_marks(["age"], ["cholesterol"])
     workflow["Reduct Explorer"].set_wishes({"age": "required", "thal": "forbidden"})
     workflow.settle()
     workflow["Reduct Explorer"].grid.selectColumn(1)

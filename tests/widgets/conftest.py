@@ -6,6 +6,12 @@ from tools.workflow import Workflow
 class Bench(Workflow):
     """A workflow whose File widget can send any table."""
 
+    def add(self, name, title="", /, **settings):
+        """Rough Reducer starts with an exact measure here. `reducer={}` gives its own default."""
+        if name == "Rough Reducer":
+            settings.setdefault("reducer", {"measure": "hybrid"})
+        return super().add(name, title, **settings)
+
     def chain(self, source, *names):
         """Add widgets in a row after a File widget, and return the last."""
         self.add_file(source)

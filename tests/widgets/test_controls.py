@@ -113,16 +113,16 @@ def test_clicking_the_curve_cuts_the_reduct_and_restores_it(bench):
     widget = bench.chain("zoo", "Rough Reducer")
     whole = bench.names("Rough Reducer")
     assert widget.headline.text().startswith("5 of 16 attributes kept. The reduct holds")
-    click(bench, widget, widget.searching.view.plot, 2, 0.5)
+    click(bench, widget, widget.searching.view.plot, np.log(2), 0.7)
     assert bench.names("Rough Reducer") == whole[:2]
-    click(bench, widget, widget.searching.view.plot, 5, 0.5)
+    click(bench, widget, widget.searching.view.plot, np.log(5), 0.7)
     assert bench.names("Rough Reducer") == whole
 
 
 def test_reducer_keeps_attributes_tunes_and_uses_the_connected_learner(bench):
     widget = bench.chain("zoo", "Rough Reducer")
     assert bench.output("Rough Reducer", "Learner").name == "entropy tree on a reduct (Hybrid)"
-    pick(bench, widget, widget.keep_button, "domestic", "Keep")
+    pick(bench, widget, widget.marks.button, "domestic", "Always")
     assert bench.names("Rough Reducer")[0] == "domestic"
     bench.add("kNN")
     bench.link("kNN", "Learner", "Rough Reducer")
@@ -252,7 +252,7 @@ def test_a_forbidden_attribute_stays_so_when_another_goes(bench):
 
 def test_kept_attributes_outlive_a_cut_of_a_wide_table(bench):
     widget, genes = bench.chain("brown-selected", "Rough Reducer"), Table("brown-selected")
-    widget.set_kept(["alpha 0", "diau g"])
+    widget.set_marks(["alpha 0", "diau g"], [])
     bench.feed(tables.select(genes, (v.name for v in genes.domain.attributes[:20])))
     assert widget.keep == ["alpha 0"]
 

@@ -11,9 +11,15 @@ from ..core.progress import Progress
 from ..core.relations.granulation import Granulation
 from ..core.report.reduct import summary
 from ..core.report.wording import percent
+from ..core.search.prediction import PredictionSettings
 from ..core.search.settings import Settings
 from ..core.settings import Choice, Setting, declared
+from ..scripting.predictive import PredictiveReducer
 from ..scripting.reducer import RoughReducer, find_quietly
+
+#: So many of the columns that are not kept get a line.
+_LISTED = 50
+_FACTS = "predicts", "order", "verdicts", "reasons", "twins", "importances", "radii", "rows_used"
 
 
 @dataclass(frozen=True)
@@ -22,11 +28,13 @@ class Answer:
     summary: str
     lines: list[str]  #: printed below the summary
     facts: dict[str, Any]  #: the same for --json
-    warnings: tuple[str, ...]
+    found: Any
 
 
 class Method(Protocol):
     """Made before the file is read, so that a bad setting is refused at once."""
+
+    reducer: Any
 
     def __init__(self, options: argparse.Namespace) -> None: ...
 
@@ -61,10 +69,45 @@ def given(options: argparse.Namespace, kind: type) -> dict[str, Any]:
     return {name: getattr(options, name) for name in _flagged(kind)}
 
 
+def _refuse(options: argparse.Namespace, how: str, *kinds: type) -> None:
+    for name, setting in _flagged(*kinds).items():
+        if getattr(options, name) != setting.default:
+            raise ValueError(
+                f"{setting.flag} applies {how} --measure prediction. Leave it out, or change that."
+            )
+
+
+class Predictive:
+    """The columns that predict, and a verdict on each of the others."""
+
+    def __init__(self, options: argparse.Namespace) -> None:
+        _refuse(options, "to other measures than", Granulation, Settings)
+        self.reducer = PredictiveReducer(**given(options, PredictionSettings))
+
+    @staticmethod
+    def add_flags(parser: argparse.ArgumentParser) -> None:
+        add_settings(parser, PredictionSettings)
+
+    @staticmethod
+    def serves(options: argparse.Namespace) -> bool:
+        return bool(options.measure == "prediction")
+
+    def answer(self, data: Table, progress: Progress | None) -> Answer:
+        found = find_quietly(self.reducer, data, progress)
+        listed = found.order[: len(found.names) + _LISTED]
+        lines = [f"{found.verdicts[n]:12}{n}: {found.reasons[n]}" for n in listed]
+        if more := len(found.order) - len(listed):
+            lines.append(f"and {more:,} more, which --json lists")
+        facts = {name: getattr(found, name) for name in _FACTS}
+        facts["curve"] = [{"size": n, **point._asdict()} for n, point in found.curve.items()]
+        return Answer(found.names, found.summary, lines, facts, found)
+
+
 class Exact:
     """A reduct under one of the exact measures."""
 
     def __init__(self, options: argparse.Namespace) -> None:
+        _refuse(options, "only to", PredictionSettings)
         self.reducer = RoughReducer(
             measure=MEASURES[options.measure](),
             granulation=Granulation(**given(options, Granulation)),
@@ -74,7 +117,11 @@ class Exact:
     @staticmethod
     def add_flags(parser: argparse.ArgumentParser) -> None:
         parser.add_argument(
-            "--measure", choices=MEASURES, type=str.lower, default="hybrid", help="default: hybrid"
+            "--measure",
+            choices=["prediction", *MEASURES],
+            type=str.lower,
+            default="hybrid",
+            help="default: hybrid",
         )
         add_settings(parser, Granulation, Settings)
 
@@ -98,9 +145,9 @@ class Exact:
                 "steps": [step._asdict() for step in reduct.steps],
                 "certain": dict(shares),
             },
-            reduct.warnings,
+            reduct,
         )
 
 
 #: The first that serves the options runs.
-METHODS: list[type[Method]] = [Exact]
+METHODS: list[type[Method]] = [Exact, Predictive]

@@ -69,6 +69,21 @@ def write(output: Path, source: Source, data: Table, names: Iterable[str]) -> li
     return []
 
 
+def require_page(report: Path, *others: Path | None) -> None:
+    if report.suffix.lower() not in (".html", ".htm") or not report.resolve().parent.is_dir():
+        raise _cannot_write(report, "Give a .html file in a folder that exists.")
+    if any(other and other.resolve() == report.resolve() for other in others):
+        raise ValueError("The report would replace the table. Give another name.")
+
+
+def write_page(report: Path, text: str) -> None:
+    try:
+        with _replacing(report) as draft:
+            draft.write_text(text, "utf-8")
+    except OSError as error:
+        raise _cannot_write(report, f"{error.strerror or error}. Choose another folder.") from None
+
+
 def _writer(output: Path) -> Any:
     name = output.name.lower()
     found = (w for end, w in FileFormat.writers.items() if name.endswith(end))

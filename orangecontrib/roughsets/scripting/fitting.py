@@ -1,10 +1,12 @@
 """Fits any of Orange's learners on the columns of a reduct."""
 
+from typing import Any
+
 import numpy as np
 from Orange.base import Learner, Model
 from Orange.classification import MajorityLearner
 from Orange.data import ContinuousVariable, Domain, Table, Variable
-from Orange.modelling import Fitter
+from Orange.modelling import Fitter, RandomForestLearner
 from Orange.preprocess import Continuize
 from Orange.preprocess.transformation import Lookup
 from Orange.regression import MeanLearner, RandomForestRegressionLearner
@@ -66,3 +68,15 @@ def _with_rates(data: Table, wide: list[Variable]) -> Table:
         columns += list(by_row.T)
     coded = Domain(attributes, domain.class_vars, domain.metas)
     return Table.from_numpy(coded, np.column_stack(columns), data.Y, data.metas, data.W)
+
+
+def learner_for(reducer: Any) -> Learner:
+    """Return the learner for where the user gives none. It takes what the reducer takes."""
+    if not reducer._takes_numbers():
+        return entropy_tree()
+    learner = RandomForestLearner(
+        n_estimators=30, min_samples_leaf=2, random_state=0,
+        preprocessors=entropy_tree().preprocessors,
+    )  # fmt: skip
+    learner.name = "small forest"
+    return learner

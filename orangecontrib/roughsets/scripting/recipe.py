@@ -36,6 +36,13 @@ class Recipe:
     gain: tuple[str, ...] = ()  #: attributes of which more is better
     cost: tuple[str, ...] = ()  #: attributes of which less is better
 
+    def searching(self, section: Section) -> "Recipe":
+        """Return the recipe with either kind of search in place of the one that it has."""
+        exact = "measure" in section
+        return replace(
+            self, reducer=section if exact else None, prediction=None if exact else section
+        )
+
 
 def in_section(section: str) -> dict[str, Setting]:
     return {name: s for name, s in declared(Settings).items() if s.section == section}

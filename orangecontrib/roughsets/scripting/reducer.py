@@ -89,7 +89,9 @@ def reducer_of(settings: Settings) -> RoughReducer:
     return RoughReducer(**{name: getattr(settings, name) for name in declared(Settings)})
 
 
-def find_quietly(reducer: Reducer[Any] | None, data: Table, progress: Progress | None = None) -> Any:
+def find_quietly(
+    reducer: Reducer[Any] | None, data: Table, progress: Progress | None = None
+) -> Any:
     """Search without issuing the warnings, which is not safe across threads."""
     reduct = (reducer or RoughReducer())._search(data, progress)
     return replace(reduct, warnings=(*rows_without_decision(data), *reduct.warnings))

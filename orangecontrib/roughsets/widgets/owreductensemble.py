@@ -14,6 +14,7 @@ from ..core.progress import Progress
 from ..core.report.wording import counted
 from ..core.search.settings import Settings, unread
 from ..core.settings import declared
+from ..scripting.account import describe_section
 from ..scripting.ensemble import ReductEnsembleLearner, ReductEnsembleModel
 from ..scripting.recipe import Section
 from ..scripting.reducer import reducer_of
@@ -22,7 +23,7 @@ from .shared.base.tasks import Work
 from .shared.base.widget import RoughWidget
 from .shared.forms.form import Form, Inheritable
 from .shared.forms.granulation import ALIKE, InheritedGranulation
-from .shared.forms.reducer import InheritedReducer, describe_section
+from .shared.forms.reducer import InheritedReducer
 from .shared.learning import LearnerBox, LearnerOutputs
 from .shared.views.grid import Grid, GridView, Mark, membership
 from .shared.views.side_tables import reducts_table, side_table

@@ -1,6 +1,7 @@
 """The Rough Reducer widget."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from Orange.base import Learner
@@ -8,26 +9,25 @@ from Orange.widgets import gui
 from Orange.widgets.settings import ContextSetting, Setting
 from Orange.widgets.widget import Input
 
-from ..core.checks import listing
 from ..scripting.recipe import Recipe, Section
 from . import icon_path
 from .shared.base.context import ColumnContextHandler
 from .shared.base.tasks import Work
 from .shared.base.widget import RoughWidget
 from .shared.forms.granulation import ALIKE, InheritedGranulation
-from .shared.forms.picker import Picker
-from .shared.forms.reducer import ReducerForm, classes_of
-from .shared.searching import Searching, SearchOutputs
-from .shared.views.reduct import Found
+from .shared.forms.marks import Marks
+from .shared.forms.reducer import PREDICTION, ReducerForm, classes_of
+from .shared.searching import Found, Searching, SearchOutputs
+from .shared.views.offer import Offer
 from .shared.views.text import paragraph
 
 
 class OWRoughReducer(RoughWidget):
     name = "Rough Reducer"
-    description = "Find a few columns that tell the classes apart as well as all of them do."
+    description = "Find which columns predict, and which can go."
     icon = icon_path("reducer")
     priority = 30
-    keywords = "rough reducer, reduct, feature selection, attribute reduction"
+    keywords = "rough reducer, reduct, feature selection, attribute reduction, prediction"
 
     class Inputs(RoughWidget.Inputs):
         learner = Input("Learner", Learner)
@@ -37,46 +37,49 @@ class OWRoughReducer(RoughWidget):
 
     graph_name = "searching.view.plot"
 
+    settings_version = 2
     settingsHandler = ColumnContextHandler()
     keep: list[str] = ContextSetting([])
+    never: list[str] = ContextSetting([])
     granulation: dict[str, Any] = Setting({})
     own_granulation: bool = Setting(False)
     reducer: dict[str, Any] = Setting({})
     losses: dict[str, Any] = Setting({}, schema_only=True)
+    checking: dict[str, Any] = Setting({})
 
     def __init__(self) -> None:
         super().__init__()
-        self.reducer_form = ReducerForm(self.reducer, self.losses)
-        self.searching = Searching(self, self.reducer_form)
+        self.reducer_form = ReducerForm(
+            self.reducer, self.losses, predicting=True, measure=PREDICTION
+        )
+        self.searching = Searching(self, self.reducer_form, self.checking)
+        self.unused = Offer(quiet=True)
+        self.mainArea.layout().addWidget(self.unused)
         self.mainArea.layout().addWidget(self.searching.view, 1)
-        box = self.add_box("Measure", self.reducer_form)
-        self.keep_button = gui.button(box, self, "Always keep…", self.pick_kept, autoDefault=False)
-        self.kept = paragraph(box, quiet=True)
+        self.marks = Marks(self.set_marks)
+        self.add_box("Measure", self.reducer_form).layout().addWidget(self.marks)
         own = self.switch("own_granulation")
         self.granulation_box = InheritedGranulation(self.granulation, own)
-        self.add_box(ALIKE, self.granulation_box)
+        self.alike_box = self.add_box(ALIKE, self.granulation_box)
+        self.tuned = paragraph(self.alike_box)
         gui.rubber(self.controlArea)
         self.refresh()
 
+    @classmethod
+    def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
+        if (version or 0) < 2:
+            settings["reducer"] = {"measure": "hybrid", **settings.get("reducer", {})}
+
     def take_data(self) -> None:
-        self.keep = []
+        self.keep, self.never = [], []
         if self.data is not None:
             self.openContext(self.data.domain)
-            self.keep = [name for name in self.attribute_names() if name in self.keep]
+            names = self.attribute_names()
+            self.keep, self.never = ([n for n in names if n in m] for m in (self.keep, self.never))
         self.reducer_form.losses.set_classes(classes_of(self.data))
 
-    def pick_kept(self) -> None:
-        Picker(
-            self,
-            "Always keep",
-            "Select the attributes that the search should start from and never drop.",
-            self.attribute_names(),
-            dict.fromkeys(self.keep, "kept"),
-            {"Keep": lambda: "kept", "Leave to the search": lambda: None},
-        ).ask(self.set_kept)
-
-    def set_kept(self, names: Any) -> None:
-        self.keep = [name for name in self.attribute_names() if name in names]
+    def set_marks(self, keep: list[str], never: list[str]) -> None:
+        self.keep, self.never = keep, never
         self.refresh()
 
     @Inputs.learner
@@ -90,17 +93,34 @@ class OWRoughReducer(RoughWidget):
         return self.searching.prepare(self.make_recipe)
 
     def make_recipe(self) -> tuple[Recipe, Section]:
-        self.keep_button.setEnabled(self.data is not None)
-        self.kept.setText(f"Kept: {listing(self.keep, 3)}" if self.keep else "")
-        made = replace(
-            self.upstream,
-            granulation=self.granulation_box.resolve(self.upstream.granulation),
-            reducer=self.reducer_form.section(self.keep),
-        )
-        return made, {}
+        self.marks.fill(self.attribute_names(), self.keep, self.never)
+        predicts = self.reducer_form.predicts
+        self.alike_box.setHidden(predicts)
+        self._offer_what_is_unused(predicts)
+        made = self.upstream.searching(self.reducer_form.section(self.keep, self.never))
+        granulation = self.granulation_box.resolve(self.upstream.granulation)
+        return made if predicts else replace(made, granulation=granulation), {}
+
+    def _offer_what_is_unused(self, predicts: bool) -> None:
+        choose = self.reducer_form.set
+        if predicts and self.upstream.granulation:
+            text = "Prediction learns its own radii, so the granulation from upstream is not used."
+            self.unused.fill(text, "Use it, with Hybrid", partial(choose, measure="hybrid"))
+        elif not predicts and self.never:
+            text = "This measure does not heed the columns that are marked as never kept."
+            self.unused.fill(text, "Use Prediction", partial(choose, measure=PREDICTION))
+        else:
+            self.unused.fill()
+
+    def clear(self) -> None:
+        self.tuned.setText("")
 
     def present(self, found: Found) -> None:
         self.searching.present(found)
+        if getattr(found.reduct, "tuning", None):
+            self.tuned.setText(
+                f"Tuning chose: {found.reduct.details.settings.granulation.describe()}."
+            )
 
     def send_report(self) -> None:
         self.searching.report()

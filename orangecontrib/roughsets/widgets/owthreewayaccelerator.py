@@ -17,16 +17,16 @@ from ..core.report.wording import counted, percent
 from ..core.search.settings import Settings
 from ..core.settings import declared
 from ..scripting.recipe import Recipe, Section
-from ..scripting.reducer import reducer_of
+from ..scripting.reducer import RoughReducer
 from . import icon_path
 from .shared.base.tasks import SideTask, Work
 from .shared.base.widget import RoughWidget
 from .shared.forms.form import Form
 from .shared.forms.granulation import ALIKE, InheritedGranulation
 from .shared.forms.reducer import InheritedReducer
-from .shared.searching import Searching, SearchOutputs, find
+from .shared.searching import Found, Searching, SearchOutputs, find
 from .shared.views.grid import GridView
-from .shared.views.reduct import Found
+from .shared.views.offer import Offer
 from .shared.views.rounds import LEGEND, Rounds
 from .shared.views.text import RowsView, paragraph
 
@@ -37,11 +37,11 @@ ADVICE = (
 )
 
 
-def compare(settings: Settings, data: Table, progress: Progress) -> list[Found]:
+def compare(reducer: RoughReducer, data: Table, progress: Progress) -> list[Found]:
     """Run both searches, twice each and keep the faster, so that neither pays for warming up."""
     runs = [
         find(
-            reducer_of(replace(settings, three_way=i % 2 == 0)),
+            replace(reducer, three_way=i % 2 == 0),
             data,
             part(progress, i / 4, (i + 1) / 4) or progress,
         )
@@ -70,25 +70,28 @@ class OWThreeWayAccelerator(RoughWidget):
     reducer: dict[str, Any] = Setting({})
     own_reducer: bool = Setting(False)
     three_way: dict[str, Any] = Setting({})
+    checking: dict[str, Any] = Setting({})
 
     def __init__(self) -> None:
         super().__init__()
         self.three_way_form = Form(self.three_way)
         self.three_way_form.declare({"reject_below": declared(Settings)["reject_below"]})
         self.three_way_form.note(ADVICE)
-        self.add_box("Three-way search", self.three_way_form)
+        self.three_way_box = self.add_box("Three-way search", self.three_way_form)
         self.reducer_box = InheritedReducer(
-            self.reducer, self.switch("own_reducer"), measure="dependency"
+            self.reducer, self.switch("own_reducer"), predicting=True, measure="dependency"
         )
         self.add_box("Measure", self.reducer_box)
-        self.searching = Searching(self, self.reducer_box.form)
+        self.searching = Searching(self, self.reducer_box.form, self.checking)
         own = self.switch("own_granulation")
         self.granulation_box = InheritedGranulation(self.granulation, own)
-        self.add_box(ALIKE, self.granulation_box)
+        self.alike_box = self.add_box(ALIKE, self.granulation_box)
         gui.rubber(self.controlArea)
 
         process = gui.vBox(None, margin=4)
         self.grid, self.comparison = GridView(), RowsView(right=(1, 2, 3, 4))
+        self.unused = Offer(quiet=True)
+        process.layout().addWidget(self.unused)
         paragraph(process, LEGEND, quiet=True)
         process.layout().addWidget(self.grid, 1)
         self.savings = paragraph(process)
@@ -127,13 +130,24 @@ class OWThreeWayAccelerator(RoughWidget):
 
     def make_recipe(self) -> tuple[Recipe, Section]:
         reducer, warning = self.reducer_box.resolve(
-            self.upstream.reducer, self.data, three_way=True
+            self.upstream.prediction or self.upstream.reducer, self.data, three_way=True
         )
         self.Warning.fallback(warning, shown=bool(warning))
         granulation = self.granulation_box.resolve(self.upstream.granulation)
         three_way = {"three_way": True, "reject_below": self.three_way["reject_below"]}
-        made = replace(self.upstream, granulation=granulation, reducer=reducer, three_way=three_way)
-        return made, three_way
+        made = self.upstream.searching(reducer)
+        for exact_only in (self.three_way_box, self.alike_box, self.compare_button):
+            exact_only.setHidden(bool(made.prediction))
+        text = "Prediction rejects by its own rule and learns its own radii." * bool(
+            made.prediction
+        )
+        self.unused.fill(text, "Set them, with Dependency", self._use_dependency)
+        exact = replace(made, granulation=granulation, three_way=three_way)
+        return made if made.prediction else exact, three_way
+
+    def _use_dependency(self) -> None:
+        self.own_reducer = True
+        self.reducer_box.form.set(measure="dependency")
 
     def clear(self) -> None:
         self.grid.fill()
@@ -144,7 +158,7 @@ class OWThreeWayAccelerator(RoughWidget):
 
     def present(self, found: Found) -> None:
         self.searching.present(found)
-        rounds = Rounds(found.reduct, self.attribute_names())
+        rounds = Rounds(found.reduct, self.searching.reducer.keep, self.searched_names(found))
         grid = rounds.grid()
         widths = (
             self.fontMetrics().horizontalAdvance(line)
@@ -152,19 +166,23 @@ class OWThreeWayAccelerator(RoughWidget):
             for line in t.split("\n")
         )
         self.grid.fill(grid, max(widths, default=0) + 16)
-        made, plain = found.reduct.evaluations, rounds.plain_evaluations
-        self.savings.setText(
-            f"{counted(made, 'evaluation')} in {counted(len(grid.column_names), 'round')}. A plain "
-            f"search with as many rounds makes {plain:,}, so "
-            f"{percent(1 - made / plain if plain else 0)} were saved."
-        )
+        made, plain = rounds.evaluations, rounds.plain_evaluations
+        done = f"{counted(made, 'evaluation')} in {counted(len(grid.column_names), 'round')}."
+        saved = percent(1 - made / plain if plain else 0)
+        rest = f" A plain search with as many rounds makes {plain:,}, so {saved} were saved."
+        self.savings.setText(done if self.searching.made.prediction else done + rest)
         self.compare_button.setEnabled(True)
         self.Outputs.rounds.send(rounds.table())
+
+    def searched_names(self, found: Found) -> list[str]:
+        """Return the attributes less a group or a time, which validation takes out."""
+        names = set(getattr(found.reduct, "order", self.attribute_names()))
+        return [name for name in self.attribute_names() if name in names]
 
     def start_comparison(self) -> None:
         self.compare_button.setEnabled(False)
         self.compared.setText("Running both searches…")
-        self.comparer.begin(partial(compare, self.searching.settings, self.data))
+        self.comparer.begin(partial(compare, self.searching.reducer, self.data))
 
     def _show_comparison(self, both: list[Found]) -> None:
         named = list(zip(("Three-way", "Plain"), both, strict=True))

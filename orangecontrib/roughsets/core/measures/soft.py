@@ -15,7 +15,8 @@ _TASK = 30_000_000
 
 
 def _padded(values: np.ndarray, multiples: tuple[int, ...], kind: type = np.float32) -> np.ndarray:
-    padded = np.zeros([-(-n // k) * k for n, k in zip(values.shape, multiples, strict=True)], kind)
+    shape = [-(-n // k) * k for n, k in zip(values.shape, multiples, strict=True)]
+    padded: np.ndarray = np.zeros(shape, kind)
     padded[tuple(map(slice, values.shape))] = values
     return padded
 

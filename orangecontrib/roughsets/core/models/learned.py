@@ -47,7 +47,9 @@ class LearnedNeighborhoods:
             decision = replace(decision, sizes=sample.numbers)
         return cls(cases.encoding, cases.cells, weights, replace(decision), sample.row_ids)
 
-    def _consult(self, values: np.ndarray, use: Callable[[np.ndarray], np.ndarray], n_jobs: int | None) -> np.ndarray:
+    def _consult(
+        self, values: np.ndarray, use: Callable[[np.ndarray], np.ndarray], n_jobs: int | None
+    ) -> np.ndarray:
         voters = replace(self.decision, sizes=np.ones(len(self.cells)))
         alone = np.arange(len(self.cells))
         soft = Soft(self.cells, self.encoding.caps, voters, alone, Threads(Watch(), n_jobs))

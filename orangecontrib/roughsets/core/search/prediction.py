@@ -83,7 +83,9 @@ def choose(
 
 
 def _choose(study: Study, size: int | None, watch: Watch) -> Choice:
-    found = eliminate(study.cases, study.pool, study.keep, study.threads, Watch(part(watch, 0, 0.3)))
+    found = eliminate(
+        study.cases, study.pool, study.keep, study.threads, Watch(part(watch, 0, 0.3))
+    )
     curve = held_out_curve(study, Watch(part(watch, 0.3, 1)))
     beats_chance = predicts(study, curve)
     advised = choose_size(study, found, curve) if beats_chance else max(len(study.keep), 1)
@@ -95,4 +97,6 @@ def _choose(study: Study, size: int | None, watch: Watch) -> Choice:
 def _agree(later: Choice, earlier: Choice) -> bool:
     """Whether the earlier choice has each of the later one's attributes, or a near copy of it."""
     these, those = (choice.found.order[: choice.advised] for choice in (later, earlier))
-    return later.predicts and bool((later.study.cases.likeness(these, those).max(axis=1) > 0.8).all())
+    return later.predicts and bool(
+        (later.study.cases.likeness(these, those).max(axis=1) > 0.8).all()
+    )

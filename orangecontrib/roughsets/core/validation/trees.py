@@ -67,7 +67,7 @@ def _grow(
                 total += weights[row]
                 pure &= slots[row] == slots[rows[0]] and sizes[row] == sizes[rows[0]]
 
-            best, chosen, best_cut, best_subset, tried = -1.0, -1, 0.0, np.uint64(0), 0
+            best, chosen, best_cut, best_subset, tried = -1.0, np.int64(-1), 0.0, np.uint64(0), 0
             for _ in range(0 if pure or len(rows) <= leaf else tries + 2 * len(cells)):
                 state = _mix(state + np.uint64(1))
                 part = np.int64(state % np.uint64(len(cells)))
@@ -129,6 +129,5 @@ def forest_predict(
         return predictions
 
     seeds = np.random.default_rng(0).integers(2**63, size=n_trees, dtype=np.uint64)
-    return (
-        sum(threads.map(work, np.array_split(seeds, min(n_trees, 1 + len(known) // 500)))) / n_trees
-    )
+    batches = np.array_split(seeds, min(n_trees, 2 + len(known) // 500))
+    return np.asarray(np.sum(threads.map(work, batches), axis=0) / n_trees)

@@ -2,122 +2,142 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-import numpy as np
 from Orange.base import Learner
 from Orange.data import Table
 from Orange.preprocess.preprocess import Preprocess
+from Orange.preprocess.score import Scorer
 from Orange.widgets.widget import AttributeList, Output
 
 from ...core.progress import Progress
 from ...core.report.doubts import giveaway_warnings
-from ...core.report.reduct import summary
-from ...core.report.wording import counted
-from ...core.search.settings import Settings
-from ...core.system import dense
+from ...core.validation.scores import TITLES, scores_for
+from ...scripting import page
+from ...scripting.account import Account, account_of, described, with_check
 from ...scripting.check import Check, check_reduct
+from ...scripting.fitting import learner_for
+from ...scripting.predictive import PredictionScorer, PredictiveReducer
 from ...scripting.recipe import Recipe, Section, attach
-from ...scripting.reducer import (
-    ReducedLearner,
-    RoughReducer,
-    find_quietly,
-    reducer_of,
-)
+from ...scripting.reducer import ReducedLearner, RoughReducer, find_quietly
 from ...scripting.tables import quiet, select, system_of
-from ...scripting.tree import entropy_tree
 from .base.tasks import SideTask, Work
 from .base.widget import RoughWidget
-from .forms.reducer import ReducerForm, describe_section
-from .views.reduct import Found, ReductView
-from .views.side_tables import side_table
-from .views.text import cautions, paragraph
+from .forms.form import Form
+from .forms.reducer import ReducerForm
+from .views.reduct import ReductView
+from .views.verdicts import result_tables
 
 #: Up to so many rows and cells, the check on unseen rows starts by itself.
 CHEAP_ROWS, CHEAP_CELLS = 2_000, 150_000
+_SUITED = {"": "What suits the table"}
 
 
-def find(reducer: RoughReducer, data: Table, progress: Progress) -> Found:
+@dataclass(frozen=True, eq=False)
+class Found:
+    """A search's result with what the widget worked out beside it."""
+
+    reduct: Any
+    account: Account
+    scores: tuple[str, ...]  #: that a check could rest on
+    seconds: float
+
+
+def find(reducer: RoughReducer | PredictiveReducer, data: Table, progress: Progress) -> Found:
     began = time.perf_counter()
     reduct = find_quietly(reducer, data, progress)
-    seconds = time.perf_counter() - began
-    reduct = replace(reduct, warnings=(*reduct.warnings, *giveaway_warnings(system_of(data))))
-    missing = np.isnan(dense(select(data, reduct.names, metas=False).X)).mean(axis=0)
-    return Found(reduct, dict(zip(reduct.names, missing.tolist(), strict=True)), seconds)
+    seconds, system = time.perf_counter() - began, system_of(data, numbers=True)
+    doubts = tuple(dict.fromkeys((*reduct.warnings, *giveaway_warnings(system))))
+    account = replace(account_of(reduct, data), doubts=doubts)
+    return Found(reduct, account, scores_for(system, getattr(reducer, "measure", None)), seconds)
 
 
 class SearchOutputs:
-    # Learner is the only default: a drag to Test and Score must not send it a reduced table.
+    # Learner is the only default, and Data comes first, where a drag's chooser preselects it:
+    # neither Test and Score nor another search must get a reduced table by accident.
     learner = Output("Learner", Learner, "learner", default=True, dynamic=False)
-    reduced_data = Output("Reduced Data", Table, "reduced_data", dynamic=False)
     data = Output("Data", Table, "data", dynamic=False)
+    reduced_data = Output("Reduced Data", Table, "reduced_data", dynamic=False)
     preprocessor = Output("Preprocessor", Preprocess, "preprocessor", dynamic=False)
+    verdicts = Output("Verdicts", Table, "verdicts", explicit=True, dynamic=False)
     steps = Output("Steps", Table, "steps", explicit=True, dynamic=False)
     features = Output("Features", AttributeList, "features", dynamic=False)
+    scorer = Output("Scorer", Scorer, "scorer", dynamic=False)
 
 
 class Searching:
     """Runs a widget's search and its check, shows them in `view`, and sends `SearchOutputs`."""
 
-    def __init__(self, widget: RoughWidget, form: ReducerForm) -> None:
+    def __init__(self, widget: RoughWidget, form: ReducerForm, checking: dict[str, Any]) -> None:
         self._widget, self._form = widget, form
         self.learner: Learner | None = None
         self.check: Check | None = None
-        self.made, self.settings = Recipe(), Settings()
-        self._reducer: RoughReducer | None = None
+        self.account: Account | None = None
+        self.made = Recipe()
+        self.reducer: Any = None
         self._data: Any = None
-        paragraph(
-            widget.mainArea,
-            "For an honest score, send Learner to Test and Score: it reduces inside each fold.",
-            quiet=True,
-        )
         self.view = ReductView()
         self.view.length_chosen.connect(self._cut)
         self.view.check_button.clicked.connect(self.start_check)
+        self.score_form = Form(checking, {"score": ""})
+        self.score_form.choice("score", "The check's verdict rests on", _SUITED)
+        self.score_form.changed.connect(self._renew_check)
+        self.view.details.content.layout().addWidget(self.score_form)
         self._checker = SideTask(widget, self._checked, self._check_failed, self._checking)
         widget.side_tasks.append(self._checker)
 
     def handle_signals(self) -> None:
-        if self._widget.result is None or self._widget.data is not self._data:
-            self._widget.refresh()
-        else:  # only the learner is new, and the reduct does not depend on it
+        widget = self._widget
+        if widget.result is None or widget.data is not self._data or self.made.prediction:
+            widget.commit.now()
+        else:  # only the learner is new, and an exact reduct does not depend on it
             self._send_tools()
             self._renew_check()
 
     def prepare(self, make: Callable[[], tuple[Recipe, Section]]) -> Work | None:
         """`make` returns the recipe for the Data output, and settings beyond its reducer's."""
         self._widget.Information.reduced(shown=self._widget.upstream.reduced)
-        self._reducer, self._data, self.check = None, self._widget.data, None
+        self.reducer, self._data, self.check, self.account = None, self._widget.data, None, None
         self.view.fill(None)
         try:
             self.made, more = make()
-            assert self.made.granulation and self.made.reducer
-            self.settings = Settings(granulation=self.made.granulation, **self.made.reducer, **more)
-            self._reducer = reducer_of(self.settings)
+            if self.made.prediction:
+                self.reducer = PredictiveReducer(**self.made.prediction, learner=self.learner)
+            else:
+                assert self.made.granulation and self.made.reducer
+                settings = {"granulation": self.made.granulation, **self.made.reducer, **more}
+                self.reducer = RoughReducer(**settings)
         finally:
             self._send_tools()
-        return None if self._data is None else partial(find, self._reducer, self._data)
+        return None if self._data is None else partial(find, self.reducer, self._data)
 
     def _send_tools(self) -> None:
-        reducer, learner = self._reducer, None
+        reducer, learner, outputs = self.reducer, None, self._widget.Outputs
+        predicts = isinstance(reducer, PredictiveReducer)
         if reducer:
             learner = ReducedLearner(self._base_learner(), reducer)
-            learner.name += f" ({reducer.measure._title}{', three-way' * reducer.three_way})"
-        self._widget.Outputs.preprocessor.send(reducer)
-        self._widget.Outputs.learner.send(learner)
+            how = "Prediction" if predicts else reducer.measure._title
+            learner.name += f" ({how}{', three-way' * getattr(reducer, 'three_way', False)})"
+        outputs.preprocessor.send(reducer)
+        outputs.learner.send(learner)
+        outputs.scorer.send(PredictionScorer(reducer) if predicts else None)
 
     def _base_learner(self) -> Learner:
-        return entropy_tree() if self.learner is None else self.learner
+        return learner_for(self.reducer) if self.learner is None else self.learner
 
     def present(self, found: Found) -> None:
-        data, reduct, outputs = self._data, found.reduct, self._widget.Outputs
-        reduced = select(data, reduct.names)
+        data, outputs = self._data, self._widget.Outputs
+        reduced = select(data, found.reduct.names)
         outputs.reduced_data.send(attach(reduced, replace(self.made, reduced=True)))
         outputs.data.send(attach(data, self.made))
-        outputs.steps.send(_steps_table(found))
+        steps, verdicts = result_tables(found.reduct, data)
+        outputs.steps.send(steps)
+        outputs.verdicts.send(verdicts)
         outputs.features.send(AttributeList(reduced.domain.attributes))
+        self.score_form.offer("score", _SUITED | {key: TITLES[key] for key in found.scores})
+        self.score_form.display()
         self._renew_check()
 
     def _cut(self, length: int) -> None:
@@ -126,68 +146,56 @@ class Searching:
                 "The length comes from upstream. Use own settings to cut it."
             )
         elif (found := self._widget.result) is not None:
-            whole = length >= len(found.reduct.details.all_steps)
-            self._form.set(
-                max_attributes=0 if whole else max(length, len([*self.settings.keep]), 1)
-            )
+            length = max(length, len(self.reducer.keep), 1)
+            if self.made.prediction:
+                self._form.set(size=min(length, len(found.reduct.order)))
+            else:
+                whole = length >= len(found.reduct.details.all_steps)
+                self._form.set(max_attributes=0 if whole else length)
 
     def _renew_check(self) -> None:
         self._checker.cancel()
-        self._checked(None)
-        n_rows, n_columns = self._data.X.shape
-        if n_rows <= CHEAP_ROWS and n_rows * n_columns <= CHEAP_CELLS:
-            self.start_check()
+        if self._widget.result is not None:
+            self._checked(None)
+            n_rows, n_columns = self._data.X.shape
+            if n_rows <= CHEAP_ROWS and n_rows * n_columns <= CHEAP_CELLS:
+                self.start_check()
 
     def start_check(self) -> None:
-        given = self._data, self._reducer, self._base_learner()
+        given, score = (
+            (self._data, self.reducer, self._base_learner()),
+            self.score_form.values["score"],
+        )
+        score = score if score in self._widget.result.scores else None
+        folds = 5 if self.made.prediction else 10  # each of its searches has folds of its own
         self.view.check_button.setEnabled(False)
         self._checking(0)
 
         def work(progress: Progress) -> Check:
             with quiet():
-                return check_reduct(*given, progress_callback=progress)
+                return check_reduct(*given, folds=folds, score=score, progress_callback=progress)
 
         self._checker.begin(work)
 
     def _checking(self, percent: float) -> None:
-        self.view.verdict.setText(f"Checking… {percent:.0f}%")
+        self.view.verdict.setText(f"Checking on unseen rows… {percent:.0f}%")
 
     def _checked(self, check: Check | None) -> None:
-        """There is one headline: the check's, or until then what the training rows say."""
-        self.check, widget, n_attributes = check, self._widget, len(self._data.domain.attributes)
-        reduct = widget.result.reduct
-        trained = f"On the training rows: {summary(reduct, n_attributes)}"
-        kept = f"{len(reduct.names)} of {counted(n_attributes, 'attribute')} kept."
-        widget.headline.setText(f"{kept} {check.verdict}" if check else trained)
-        doubts = tuple(dict.fromkeys((*reduct.warnings, *(check.warnings if check else ()))))
-        widget.show_doubts(doubts)
-        self.view.fill(widget.result, check, self._base_learner().name)
-        self.view.doubts.setText(cautions(doubts))
-        if check:
-            self.view.training.setText(f"{trained}\n{self.view.training.text()}")
+        account = self._widget.result.account
+        account = with_check(account, check, self._base_learner().name) if check else account
+        self.check, self.account = check, account
+        self._widget.headline.setText(account.headline)
+        self._widget.show_doubts(account.doubts)
+        self.view.fill(account)
 
     def _check_failed(self, reason: str) -> None:
-        self.view.fill(self._widget.result)
+        self._checked(None)
         self.view.verdict.setText(f"The check could not run. {reason}")
 
     def report(self) -> None:
-        widget, view = self._widget, self.view
-        measure, alike = describe_section(vars(self.settings)), self.settings.granulation.describe()
-        widget.report_facts("Settings", [("Measure", measure), ("Granulation", alike)])
-        widget.report_text(widget.headline.text())
-        if widget.result is not None:
-            widget.report_rows("Attributes", view.table.rows.header, view.table.rows.rows)
-            widget.report_plot(view.plot)
-            labels = view.training, view.doubts, view.verdict, view.held_out
-            widget.report_text(*(label.text() for label in labels))
-
-
-def _steps_table(found: Found) -> Table:
-    names, values, gains = zip(*found.reduct.steps, strict=True)
-    numbers = {
-        "Step": range(1, len(names) + 1),
-        "Value": values,
-        "Gain": gains,
-        "Missing share": list(found.missing.values()),
-    }
-    return side_table("Steps", "Attribute", names, numbers)
+        widget = self._widget
+        if self.account:
+            settings = described(self.reducer, widget.result.reduct, self._data)
+            widget.report_raw("", page.body(self.account, self._data, settings))
+        else:
+            widget.report_text(widget.headline.text())

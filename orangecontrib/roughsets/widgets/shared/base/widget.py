@@ -174,7 +174,7 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
     def send_nothing(self) -> None:
         """Empty the outputs that depend on a result. Learners and preprocessors do not."""
         for output in vars(self.Outputs).values():
-            if output.name not in ("Learner", "Preprocessor"):
+            if output.name not in ("Learner", "Preprocessor", "Scorer"):
                 output.send(None)
 
     def add_box(self, title: str, form: Any) -> Any:

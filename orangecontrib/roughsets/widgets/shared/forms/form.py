@@ -1,6 +1,7 @@
 """Controls that edit a plain dict, which is what a widget saves."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -18,6 +19,7 @@ from AnyQt.QtWidgets import (
 )
 
 from ....core.settings import Choice, Count, Loss, Number, Setting
+from ..views.fold import Fold
 from ..views.text import Paragraph, paragraph, tooltip
 
 CONTROLS_WIDTH = 300
@@ -31,6 +33,14 @@ class _Number(QDoubleSpinBox):
         return text.replace(".", self.locale().decimalPoint())
 
 
+def _grid(parent: QWidget) -> QGridLayout:
+    grid = QGridLayout(parent)
+    grid.setContentsMargins(0, 0, 0, 0)
+    grid.setVerticalSpacing(4)
+    grid.setColumnStretch(0, 1)
+    return grid
+
+
 class Form(QWidget):
     """`values` is changed in place. Keys that it lacks take the defaults."""
 
@@ -40,13 +50,11 @@ class Form(QWidget):
         super().__init__()
         self.values = values
         values.update({**(defaults or {}), **values})
+        self._defaults: dict[str, Any] = {}  #: of the declared settings
         self.controls: dict[str, Any] = {}
         self.labels: dict[str, QLabel] = {}
         self._show: dict[str, Callable[[Any], object]] = {}
-        self._grid = QGridLayout(self)
-        self._grid.setContentsMargins(0, 0, 0, 0)
-        self._grid.setVerticalSpacing(4)
-        self._grid.setColumnStretch(0, 1)
+        self._grid = _grid(self)
 
     def set(self, **values: Any) -> None:
         """Change values as the user would."""
@@ -72,6 +80,17 @@ class Form(QWidget):
         self._grid.addWidget(widget, self._grid.rowCount(), 0, 1, 2)
         return widget
 
+    @contextmanager
+    def folded(self, title: str) -> Iterator[Fold]:
+        """Put what is added meanwhile under a title, which is open if any of it was changed."""
+        content, outer, before = QWidget(), self._grid, set(self.controls)
+        inner = _grid(content)
+        fold, self._grid = self.add(Fold(title, content)), inner
+        yield fold
+        self._grid = outer
+        added = self._defaults.keys() - before
+        fold.button.setChecked(any(self.values[key] != self._defaults[key] for key in added))
+
     def note(self, text: str = "") -> Paragraph:
         label: Paragraph = self.add(Paragraph(quiet=True))
         label.setText(text)
@@ -83,7 +102,8 @@ class Form(QWidget):
             key, label = setting.stored or name, setting.label
             if not label:
                 continue
-            self.values.setdefault(key, setting.shown(setting.default))
+            self._defaults[key] = setting.shown(setting.default)
+            self.values.setdefault(key, self._defaults[key])
             if isinstance(setting, Loss):
                 self.number(key, label, 1, 100, 1.0, suffix="%")
             elif isinstance(setting, Number):

@@ -16,7 +16,7 @@ from ..views.text import FilteredRows, paragraph
 
 
 class Picker(QDialog):
-    """NeighborPairs attributes. Each button gives the selected ones a value; None takes it away."""
+    """Lists attributes. Each button gives the selected ones a value; None takes it away."""
 
     def __init__(
         self,

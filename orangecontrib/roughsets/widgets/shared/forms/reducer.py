@@ -8,45 +8,63 @@ from Orange.data import Table
 
 from ....core.checks import listing
 from ....core.measures.measure import MEASURES, Measure
-from ....core.search.settings import Settings, unread
-from ....core.settings import declared, phrases
+from ....core.search.prediction import PredictionSettings
+from ....core.search.settings import unread
+from ....core.settings import declared
+from ....scripting.account import describe_section
 from ....scripting.recipe import Section, in_section
 from .form import Form, Inheritable
 from .losses import LossesForm
 
-_SEARCH = in_section("reducer")
+_SEARCH, _PREDICTION = in_section("reducer"), declared(PredictionSettings)
+PREDICTION = "prediction"
+_PREDICTS = "Keeps the columns that predict rows it has not seen. Best for real, noisy tables."
 
 
 class ReducerForm(Form):
     """With `losses`, it offers the measures that bring their own search too."""
 
     def __init__(
-        self, values: dict[str, Any], losses: dict[str, Any] | None = None, **defaults: Any
-    ) -> None:
+        self, values: dict[str, Any], losses: dict[str, Any] | None = None, *,
+        predicting: bool = False, **defaults: Any,
+    ) -> None:  # fmt: skip
         super().__init__(values, {"measure": "hybrid", **defaults})
         offered = {
             key: m._title for key, m in MEASURES.items() if losses is not None or not unread(m())
         }
-        self.choice("measure", "", offered)
+        self.choice("measure", "", ({PREDICTION: "Prediction"} if predicting else {}) | offered)
         self._sentence = self.note()
+        self._own = {"size": _PREDICTION["size"]} if predicting else {}
+        self.declare(self._own)
         for kind in MEASURES.values():
             self.declare(declared(kind))
         self.losses: LossesForm = self.add(
             LossesForm({} if losses is None else losses, for_all=True)
         )
         self.losses.changed.connect(self.changed)
-        self.declare(_SEARCH)
-        self._inapplicable = self.note()
+        self.declare({"max_attributes": _SEARCH["max_attributes"]})
+        with self.folded("More settings") as self._more:
+            self.declare({n: s for n, s in _SEARCH.items() if n != "max_attributes"})
+            self._inapplicable = self.note()
+        self._offers_tuning = not predicting or values["tune"]  # Prediction does its job better
+
+    @property
+    def predicts(self) -> bool:
+        return bool(self.values["measure"] == PREDICTION)
 
     def adapt(self) -> None:
-        chosen = MEASURES[self.values["measure"]]
-        self._sentence.setText(chosen._sentence)
+        chosen = MEASURES.get(self.values["measure"])
+        self._sentence.setText(chosen._sentence if chosen else _PREDICTS)
         for kind in MEASURES.values():
             self.reveal(
                 **{s.stored or n: kind is chosen for n, s in declared(kind).items() if s.label}
             )
-        self.losses.setVisible("losses" in declared(chosen))
-        idle = unread(chosen())
+        self._offers_tuning |= self.values["tune"]
+        self.reveal(**dict.fromkeys(self._own, not chosen), max_attributes=bool(chosen))
+        self.reveal(tune=self._offers_tuning)
+        self._more.setVisible(bool(chosen))
+        self.losses.setVisible(bool(chosen and "losses" in declared(chosen)))
+        idle = unread(chosen()) if chosen else set()
         for name, setting in _SEARCH.items():
             if setting.label:
                 self.controls[setting.stored or name].setEnabled(name not in idle)
@@ -54,7 +72,9 @@ class ReducerForm(Form):
             "This measure has its own search, without those in gray." * bool(idle)
         )
 
-    def section(self, keep: Sequence[str] = ()) -> Section:
+    def section(self, keep: Sequence[str] = (), never: Sequence[str] = ()) -> Section:
+        if self.predicts:
+            return {**self.arguments(self._own), "keep": tuple(keep), "never": tuple(never)}
         kind: Any = MEASURES[self.values["measure"]]
         arguments = self.arguments(declared(kind))
         if "losses" in declared(kind):
@@ -62,15 +82,6 @@ class ReducerForm(Form):
         measure = kind(**arguments)
         idle = {name: s.default for name, s in _SEARCH.items() if name in unread(measure)}
         return {"measure": measure, "keep": tuple(keep), **self.arguments(_SEARCH), **idle}
-
-
-def describe_section(section: Section) -> str:
-    """Say in a few words what some sections of a recipe hold."""
-    parts = list(phrases(Settings, section))
-    if measure := section.get("measure"):
-        own = ", ".join(phrases(type(measure), vars(measure), defaults=True))
-        parts.insert(0, measure._title + f" ({own})" * bool(own))
-    return ", ".join(parts)
 
 
 class InheritedReducer(Inheritable):
@@ -97,14 +108,15 @@ class InheritedReducer(Inheritable):
 
 
 def _unusable(section: Section, data: Table, three_way: bool) -> str | None:
-    measure: Measure = section["measure"]
-    if three_way and "three_way" in unread(measure):
+    measure: Measure | None = section.get("measure")
+    if three_way and measure and "three_way" in unread(measure):
         return f"{measure._title} from upstream has no three-way search."
     target = getattr(measure, "target", None)
     if target and target not in classes_of(data):
         return f"The losses from upstream are about “{target}”, a class that this table lacks."
-    if absent := set(section["keep"]).difference(v.name for v in data.domain.attributes):
-        return f"The settings from upstream keep {listing(sorted(absent))}, which this table lacks."
+    named = {*section["keep"], *section.get("never", ())}
+    if absent := named.difference(v.name for v in data.domain.attributes):
+        return f"The settings from upstream name {listing(sorted(absent))}, which this table lacks."
     return None
 
 

@@ -1,10 +1,11 @@
 """The rounds of a three-way search, as a grid and as a Table."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
 
+from ....core.report.prediction import PredictiveReduct
 from ....core.report.reduct import Reduct
 from .grid import Grid, Mark
 from .text import BLUE, ORANGE
@@ -25,9 +26,15 @@ LEGEND = "✔ accepted    • deferred: tried again next round    ✕ rejected: 
 class Rounds:
     """Arrays of attributes x rounds. Accepted attributes come first, then the longest deferred."""
 
-    def __init__(self, reduct: Reduct, names: Sequence[str]) -> None:
-        rounds, kept = reduct.details.rounds, set(reduct.details.settings.keep)
+    def __init__(
+        self, reduct: Reduct | PredictiveReduct, keep: Iterable[str], names: Sequence[str]
+    ) -> None:
+        exact, kept = isinstance(reduct, Reduct), set(keep)
+        rounds = reduct.details.rounds if isinstance(reduct, Reduct) else reduct.rounds
+        self._figure = "Gain {:+.2%}" if exact else "Importance {:.1%}"
         state = np.array([ACCEPTED if name in kept else DEFERRED for name in names])
+        if not exact:  # those never kept are in no round
+            state[np.setdiff1d(range(len(names)), rounds[0].evaluated)] = REJECTED
         states = np.empty((len(names), len(rounds)), np.int8)
         gains, readmitted = np.full(states.shape, np.nan), np.zeros(states.shape, bool)
         for i, played in enumerate(rounds):
@@ -42,6 +49,7 @@ class Rounds:
         accepted = {name for name, now in zip(names, state, strict=True) if now == ACCEPTED}
         self._remarks = dict.fromkeys(accepted.difference(reduct.names), "(dropped) ")
         self._remarks |= dict.fromkeys(set(reduct.names) - accepted, "(added by tuning) ")
+        self.evaluations = sum(len(played.evaluated) for played in rounds)
         #: What a plain search evaluates in as many rounds.
         self.plain_evaluations = sum(len(names) - len(kept) - i for i in range(len(rounds)))
 
@@ -60,7 +68,7 @@ class Rounds:
             f"{self.names[row]}\nRound {column + 1}: "
             f"{'readmitted, then ' * int(self.readmitted[row, column])}"
             f"{STATES[self.states[row, column]]}\n"
-            + ("Not evaluated" if np.isnan(gain) else f"Gain {gain:+.2%}")
+            + ("Not evaluated" if np.isnan(gain) else self._figure.format(gain))
         )
 
     def table(self) -> Table:

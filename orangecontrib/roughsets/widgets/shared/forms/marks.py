@@ -1,0 +1,42 @@
+"""Columns that are always chosen, and never."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from AnyQt.QtWidgets import QPushButton, QVBoxLayout, QWidget
+
+from ....core.checks import listing
+from ..views.text import paragraph
+from .picker import Picker
+
+ALWAYS, NEVER = "always", "never"
+
+
+class Marks(QWidget):
+    """`use` gets the names to keep always, and never. The widget saves them."""
+
+    def __init__(self, use: Callable[[list[str], list[str]], object]) -> None:
+        super().__init__()
+        QVBoxLayout(self).setContentsMargins(0, 0, 0, 0)
+        self.button = QPushButton("Always and never…", autoDefault=False, clicked=self._pick)
+        self.layout().addWidget(self.button)
+        self.label, self._use = paragraph(self, quiet=True), use
+        self.fill([], [], [])
+
+    def fill(self, names: Sequence[str], keep: Sequence[str], never: Sequence[str]) -> None:
+        self._names, self._marks = names, dict.fromkeys(keep, ALWAYS) | dict.fromkeys(never, NEVER)
+        self.button.setEnabled(bool(names))
+        marked = ("Always", keep), ("Never", never)
+        self.label.setText(
+            "\n".join(f"{mark}: {listing(some, 3)}" for mark, some in marked if some)
+        )
+
+    def _pick(self) -> None:
+        Picker(
+            self, "Kept", "Select columns, and say whether they are always kept or never.",
+            self._names, self._marks,
+            {"Always": lambda: ALWAYS, "Never": lambda: NEVER, "Leave to the search": lambda: None},
+        ).ask(self._picked)  # fmt: skip
+
+    def _picked(self, marks: Mapping[str, str]) -> None:
+        keep, never = ([n for n in self._names if marks.get(n) == m] for m in (ALWAYS, NEVER))
+        self._use(keep, never)

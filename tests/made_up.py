@@ -1,0 +1,86 @@
+"""Tables whose true columns are known. Each maker returns a table and its sets of twins."""
+
+import numpy as np
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
+
+
+def table_of(x, y, categorical=()):
+    """A boolean decision is a class, and any other a number."""
+    attributes = [
+        DiscreteVariable(f"x{i}", tuple("abcdefgh"[: int(np.nanmax(x[:, i])) + 1]))
+        if i in categorical
+        else ContinuousVariable(f"x{i}")
+        for i in range(x.shape[1])
+    ]
+    target = DiscreteVariable("y", ("no", "yes")) if y.dtype == bool else ContinuousVariable("y")
+    return Table.from_numpy(Domain(attributes, target), x.astype(float), y.astype(float))
+
+
+def alone(count):
+    return [{f"x{i}"} for i in range(count)]
+
+
+def loans(random, n=1200):
+    """13% default. A skewed income, two numbers and a category matter among 30 columns."""
+    x, categorical = random.normal(size=(n, 30)), [3, *range(20, 30)]
+    x[:, categorical] = random.integers(0, 4, (n, 11))
+    risk = -3 - x[:, 0] + x[:, 1] + 0.7 * x[:, 2] + 1.3 * (x[:, 3] == 1)
+    x[:, 0] = np.exp(10 + x[:, 0])
+    return table_of(x, random.logistic(size=n) < risk, categorical), alone(4)
+
+
+def genes(random):
+    x, y = random.normal(size=(80, 3000)), np.arange(80) % 2 == 0
+    x[y, :5] += 1.5
+    return table_of(x, y), alone(5)
+
+
+def sensors(random, n=600, deciding=3):
+    """Eight signals, each measured five times."""
+    signals = random.normal(size=(n, 8))
+    x = signals.repeat(5, axis=1) + 0.1 * random.normal(size=(n, 40))
+    y = signals[:, :deciding].sum(axis=1) + 0.5 * random.normal(size=n) > 0
+    return table_of(x, y), [{f"x{5 * i + j}" for j in range(5)} for i in range(deciding)]
+
+
+def pair(random, n=400):
+    x = random.normal(size=(n, 20))
+    return table_of(x, (x[:, 0] > 0) ^ (x[:, 1] > 0) ^ (random.random(n) < 0.05)), alone(2)
+
+
+def far_value(random):
+    x = random.normal(size=(300, 10))
+    y = (x[:, 0] > 0) ^ (random.random(300) < 0.02)
+    x[0, 0] = 9999
+    return table_of(x, y), alone(1)
+
+
+def friedman(random, n=500):
+    x = random.random((n, 50))
+    y = 10 * np.sin(np.pi * x[:, 0] * x[:, 1]) + 20 * (x[:, 2] - 0.5) ** 2 + x[:, 3:5] @ [10, 5]
+    return table_of(x, y + random.normal(size=n)), alone(5)
+
+
+def skewed_number(random):
+    """Three columns decide a skewed number, one value of which is far."""
+    x = random.normal(size=(500, 20))
+    y = np.exp(x[:, :3] @ [1, 1, 0.7] + 0.4 * random.normal(size=500))
+    y[0] = 1e7
+    return table_of(x, y), alone(3)
+
+
+def spectra(random, n=240):
+    """A hundred columns are nearly one curve. The decision is the height of a small bump in it."""
+    at, fat = np.linspace(0, 1, 100), random.gamma(2, size=n)
+    shapes = [
+        at * 0 + 1,
+        0.15 * at,
+        *(np.exp(-(((at - c) / 0.12) ** 2)) / 20 for c in (0.15, 0.75)),
+    ]
+    x = random.normal(size=(n, 4)) @ np.array(shapes) + 0.002 * random.normal(size=(n, 100))
+    x += (0.04 * fat)[:, None] * np.exp(-(((at - 0.4) / 0.06) ** 2))
+    return table_of(x, fat + 0.1 * random.normal(size=n)), []
+
+
+def shuffled(table, random):
+    return Table.from_numpy(table.domain, table.X, random.permutation(table.Y))
