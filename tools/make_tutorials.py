@@ -242,7 +242,7 @@ def wide_data(lesson: Lesson) -> None:
     lesson.put(
         accelerator, 1.5, 0.2, three_way={"reject_below": 0.25}, reducer={"measure": "hybrid"}
     )
-    lesson.put("Reduct Ensemble", 3, 0.2)
+    lesson.put("Reduct Ensemble", 3, 0.2, ensemble={"diversity": "random"})
     lesson.put("Data Table", 4.6, 0.2, "Votes")
     lesson.chain("File", accelerator, "Reduct Ensemble")
     lesson.link("Reduct Ensemble", "Attribute Votes", "Votes", "Data")

@@ -53,6 +53,7 @@ def build():
     )  # fmt: skip
     own = {variable.name: i for i, variable in enumerate(data.domain.attributes)}
     prices = rs.Prices(own, shared={"exercise": (20, ("max HR", "thal"))})
+    learned = rs.ReductEnsembleLearner(diversity="learned", n_members=10)
     bins = rs.Granulation(bins=4)
     return {
         "granulation": granulation,
@@ -68,6 +69,9 @@ def build():
         "tuned reducer": rs.RoughReducer(measure=cost, tune=True),
         "reduced learner": rs.ReducedLearner(bayes, reducer),
         "ensemble learner": rs.ReductEnsembleLearner(bayes, reducer, n_members=5, random_state=3),
+        "learned ensemble learner": learned,
+        "learned ensemble": learned(data),
+        "ensemble of packed trees": rs.ReductEnsembleLearner(n_members=3)(data),
         "neighborhood learner": rs.NeighborhoodLearner(granulation=bins, preprocessors=reducer),
         "rules learner": rs.RoughRulesLearner(possible=True),
         "reduct": reducer.find(data),

@@ -15,6 +15,7 @@ from tests.tables import make
 LEARNERS = {
     "reduced": rs.ReducedLearner(NaiveBayesLearner()),
     "random": rs.ReductEnsembleLearner(n_members=20),
+    "learned": rs.ReductEnsembleLearner(diversity="learned", n_members=12),
     "alpha": rs.ReductEnsembleLearner(diversity="alpha"),
     "neighborhood": rs.NeighborhoodLearner(),
     "rules": rs.RoughRulesLearner(),
@@ -121,6 +122,12 @@ def test_the_ensemble_and_tuning_run_on_a_dask_cluster(heart):
         fitted = tasks_done(client)
         tuned = reducer.find(heart)
         assert sum(tasks_done(client)) > sum(fitted)
+        before = sum(tasks_done(client))
+        learned, checked = LEARNERS["learned"](heart), rs.check_reduct(heart, folds=3)
+        assert sum(tasks_done(client)) >= before + 4 + 6
+    assert checked == rs.check_reduct(heart, folds=3)
+    here = probabilities(LEARNERS["learned"](heart), heart)
+    np.testing.assert_allclose(probabilities(learned, heart), here, atol=1e-6)
     assert len(fitted) == 2 and min(fitted) > 0
     assert tuned == reducer.find(heart)
     np.testing.assert_allclose(probabilities(model, heart), probabilities(learner(heart), heart))

@@ -62,7 +62,7 @@ def test_the_samples(bench, reference):
 
 def test_the_whole_chain_scores_as_the_script_does(bench):
     ensemble = bench.chain("heart_disease", *MAIN)
-    bench.change(ensemble.form, n_members=10)
+    bench.change(ensemble.form, diversity="random", n_members=10)
     bench.add("Test and Score", n_folds=1)  # the second choice: 3 folds
     bench.link(TABLE, "Data", "Test and Score")
     bench.link(ENSEMBLE, "Learner", "Test and Score")

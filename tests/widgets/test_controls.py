@@ -158,6 +158,14 @@ def test_ensemble_counts_votes_and_takes_a_base_learner(bench):
         assert row["Reducts"] == sum(str(row["Attribute"]) in reduct for reduct in reducts)
 
 
+def test_a_new_ensemble_is_learned_and_takes_a_number_and_an_old_one_stays(bench):
+    widget = bench.chain("housing", "Reduct Ensemble")
+    assert bench.output(widget.name, "Learner").diversity == "learned"
+    assert str(bench.output(widget.name, "Attribute Votes")[0]["Attribute"]) in ("LSTAT", "RM")
+    widget.migrate_settings(old := {"ensemble": {"seed": 2}}, 1)
+    assert old["ensemble"] == {"diversity": "random", "seed": 2}
+
+
 def test_explorer_selects_requires_and_forbids(bench):
     widget = bench.chain("zoo", "Reduct Explorer")
     reducts = rs.all_reducts(Table("zoo")).reducts

@@ -1,7 +1,7 @@
 """Ensembles of models, each on a reduct of its own."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from typing import Any
 
@@ -9,20 +9,26 @@ import numpy as np
 from Orange.base import Learner, Model, SklLearner
 from Orange.data import Domain, Table
 from Orange.modelling import Fitter
+from sklearn.tree import DecisionTreeClassifier
 
 from ..core import checks
 from ..core.jobs import run_jobs
 from ..core.models import ensemble
+from ..core.models.committee.committee import Committee, convene
+from ..core.models.committee.growing import prepare
+from ..core.models.committee.tree import Tree
 from ..core.models.voting import winners
-from ..core.progress import Progress, part
+from ..core.progress import Progress, Watch, part
 from ..core.report.doubts import misfits
 from ..core.search.settings import Settings
 from ..core.search.tuning import tune
-from ..core.system import DecisionSystem
+from ..core.system import DecisionSystem, dense
 from .fitting import fit
 from .models import RoughLearner, RoughModel
+from .predictive import PredictiveReducer
 from .reducer import RoughReducer, require_learner, settings_of
-from .tables import labelled, levels_of, select, system_of, warn
+from .roles import with_roles
+from .tables import incompatibility, labelled, levels_of, select, system_of, warn
 from .tree import entropy_tree
 
 #: A reduct, the model on it, and how many votes that has.
@@ -40,26 +46,54 @@ class ReductEnsembleModel(RoughModel):
     def reducts(self) -> tuple[tuple[str, ...], ...]:
         return tuple(names for names, _, votes in self._members for _ in range(votes))
 
+    def predict(self, X: Any) -> Any:
+        if self.domain.has_continuous_class:
+            return self._say(dense(X))[:, 0]
+        return super().predict(X)
+
     def _classify(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        shares = self._say(values)
+        return winners(shares, self._class_weights), shares
+
+    def _say(self, values: np.ndarray) -> np.ndarray:
+        """Return rows x the shares of the classes, or x one number."""
         levels = np.array(levels_of(self.domain.attributes))
         values = np.where((levels > 0) & (values >= levels), np.nan, values)  # unseen categories
-        votes = np.zeros((len(values), len(self.domain.class_var.values)))
+        sums, classes = np.zeros((len(values), len(self._class_ids) or 1)), self._class_ids
         for names, model, weight in self._members if len(values) else ():
             columns = [self.domain.index(name) for name in names]
             rows = Table.from_numpy(Domain(model.original_domain.attributes), values[:, columns])
-            votes[np.arange(len(values)), model(rows).astype(int)] += weight
-        votes = votes[:, self._class_ids]
-        return winners(votes, self._class_weights), votes / len(self.reducts)
+            said = model(rows)[:, None]
+            sums += weight * (said == classes if len(classes) else said)
+        return sums / len(self.reducts)
+
+
+class LearnedEnsembleModel(ReductEnsembleModel):
+    def __init__(self, domain: Domain, system: DecisionSystem, committee: Committee) -> None:
+        super().__init__(domain, system, ())
+        self._committee = committee
+
+    @property
+    def reducts(self) -> tuple[tuple[str, ...], ...]:
+        attributes = self.domain.attributes
+        return tuple(tuple(attributes[i].name for i in drawn) for drawn in self._committee.reducts)
+
+    def _say(self, values: np.ndarray) -> np.ndarray:
+        return self._committee.predict(values)
 
 
 class ReductEnsembleLearner(RoughLearner):
-    """Fits a classifier on each of many reducts and lets them vote.
+    """Fits a model on each of many reducts and lets them vote.
 
-    base_learner: by default a tree that splits by entropy.
-    reducer: gives the members their granulation and search settings.
-    diversity: "random" searches samples of the rows with random candidates, alphas and radii.
+    base_learner: what each member is. By default a tree, or under "learned" trees and
+        neighborhoods, each kind weighted by how it predicts rows that it has not seen.
+    reducer: gives the members their granulation and search settings. "learned" reads only the
+        attributes to keep, and of a `PredictiveReducer` also `never`, `groups` and `time`.
+    diversity: "learned" draws attributes by their importance, and is the most accurate.
+        "random" searches samples of the rows with random candidates, alphas and radii; for a
+        numeric decision or a `PredictiveReducer` it is "learned".
         "alpha" is Wang and Zheng's ensemble: `Hybrid` with evenly spaced alphas from 0.
-    n_members: by default 100 for "random" and 20 for "alpha".
+    n_members: by default 100, and 20 for "alpha".
     n_jobs: joblib's workers; None is all. The model depends on `random_state` alone.
 
     >>> from Orange.data import Table
@@ -70,7 +104,7 @@ class ReductEnsembleLearner(RoughLearner):
     def __init__(
         self,
         base_learner: Learner | None = None,
-        reducer: RoughReducer | None = None,
+        reducer: RoughReducer | PredictiveReducer | None = None,
         *,
         diversity: str = "random",
         n_members: int | None = None,
@@ -81,7 +115,8 @@ class ReductEnsembleLearner(RoughLearner):
         super().__init__(preprocessors)
         if base_learner is not None:
             require_learner("base_learner", base_learner)
-        settings_of(reducer)
+        if diversity == "alpha" or not isinstance(reducer, PredictiveReducer):
+            settings_of(reducer)
         self.base_learner = base_learner
         self.reducer = reducer
         self.diversity = checks.choice("diversity", diversity, ensemble.DEFAULT_MEMBERS)
@@ -89,10 +124,50 @@ class ReductEnsembleLearner(RoughLearner):
         self.random_state = checks.seed(random_state)
         self.n_jobs = checks.jobs(n_jobs)
 
+    def incompatibility_reason(self, domain: Domain) -> str | None:
+        reason = incompatibility(domain, numbers=self.diversity != "alpha")
+        return reason or (self.base_learner and self.base_learner.incompatibility_reason(domain))
+
     def _learn(self, data: Table, progress: Progress | None) -> ReductEnsembleModel:
-        data = labelled(data)
-        data = select(data, (variable.name for variable in data.domain.attributes), metas=False)
-        system, settings = system_of(data), settings_of(self.reducer)
+        data = labelled(data, numbers=self.diversity != "alpha")
+        if reason := self.base_learner and self.base_learner.incompatibility_reason(data.domain):
+            raise ValueError(f"The members cannot learn this table. {reason} Give another learner.")
+        system, reducer = system_of(data, numbers=True), self.reducer or RoughReducer()
+        if isinstance(reducer, PredictiveReducer):
+            system = with_roles(system, data, reducer.groups, reducer.time)
+            allowed = np.delete(np.arange(len(system.names)), [*system.columns(reducer.never)])
+            if not len(allowed):
+                raise ValueError("Every column is marked as never kept. Allow at least one.")
+            return self._learned(data, system.restrict(allowed.tolist()), reducer.keep, progress)
+        if self.diversity == "learned" or not system.classes:
+            return self._learned(data, with_roles(system, data), reducer.keep, progress)
+        system = with_roles(system, data) if reducer.tune else system
+        return self._searched(data, system, settings_of(reducer), progress)
+
+    def _learned(
+        self, data: Table, system: DecisionSystem, keep: Iterable[str], progress: Progress | None
+    ) -> ReductEnsembleModel:
+        data, seeds = (
+            select(data, system.names, metas=False),
+            np.random.SeedSequence(self.random_state),
+        )
+        random, watch = np.random.default_rng(seeds), Watch(part(progress, 0, 0.2))
+        ground = prepare(system, system.columns(keep), random, self.n_jobs, watch)
+        size, rest = self.n_members or ensemble.DEFAULT_MEMBERS["learned"], part(progress, 0.2, 1)
+        if self.base_learner is None:
+            committee = convene(ground, size, seeds, self.n_jobs, rest)
+            return LearnedEnsembleModel(data.domain, system, committee)
+        reducts = [system.named(ground.attributes(ground.draw(1.5, random))) for _ in range(size)]
+        jobs = [
+            (self.base_learner, data, system.labels, names, np.random.default_rng(seed))
+            for names, seed in zip(reducts, seeds.spawn(size), strict=True)
+        ]
+        return ReductEnsembleModel(data.domain, system, run_jobs(_member, jobs, self.n_jobs, rest))
+
+    def _searched(
+        self, data: Table, system: DecisionSystem, settings: Settings, progress: Progress | None
+    ) -> ReductEnsembleModel:
+        data = select(data, system.names, metas=False)
         warn(misfits(system, settings.granulation))
         if settings.tune:
             settings, _ = tune(system, settings, self.n_jobs, part(progress, 0, 0.1))
@@ -131,10 +206,20 @@ def _fit_team(
     ):
         if progress:
             progress(0.5 + 0.5 * len(members) / n_members)
-        names = system.named(columns)
-        rows = select(data, names)[ensemble.training_rows(system.labels, random)]
-        members.append((names, _fit(learner, rows, int(random.integers(2**31)), None), 1))
+        members.append(_member(learner, data, system.labels, system.named(columns), random, None))
     return members
+
+
+def _member(
+    learner: Learner,
+    data: Table,
+    labels: np.ndarray,
+    names: tuple[str, ...],
+    random: np.random.Generator,
+    progress: Progress | None,
+) -> Member:
+    rows = select(data, names)[ensemble.training_rows(labels, random)]
+    return names, _fit(learner, rows, int(random.integers(2**31)), progress), 1
 
 
 def _fit(learner: Learner, data: Table, seed: int, progress: Progress | None) -> Model:
@@ -144,6 +229,9 @@ def _fit(learner: Learner, data: Table, seed: int, progress: Progress | None) ->
     _seed(learner, data, seed)
     model = fit(learner, data)
     model.original_data = None  # or each member would keep a copy of the table
+    if type(getattr(model, "skl_model", None)) is DecisionTreeClassifier:
+        tree, width = model.skl_model, len(data.domain.class_var.values)
+        model.skl_model = Tree.of(tree, np.arange(tree.n_features_in_), width)
     return model
 
 

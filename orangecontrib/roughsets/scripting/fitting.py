@@ -11,15 +11,13 @@ from Orange.preprocess import Continuize
 from Orange.preprocess.transformation import Lookup
 from Orange.regression import MeanLearner, RandomForestRegressionLearner
 
-from ..core.models.rates import rates
+from ..core.models.rates import rated_parts, rates
 from ..core.system import dense
 from .tree import entropy_tree
 
 #: A column gets no indicator for each value if it has more values than the first, and they would
 #: take more cells than the second.
 MANY_VALUES, MANY_CELLS = 100, 1_000_000
-#: The rates of so many classes, the largest, stand in for it.
-RATED_CLASSES = 8
 
 
 def default_learner(domain: Domain) -> Learner:
@@ -50,17 +48,14 @@ def fit(learner: Learner, data: Table) -> Model:
 
 def _with_rates(data: Table, wide: list[Variable]) -> Table:
     """Replace columns by how the rows with each of their values decided."""
-    domain, decided = data.domain, dense(data.Y).reshape(-1, 1)
-    if domain.has_discrete_class:
-        classes, counts = np.unique(decided, return_counts=True)
-        rated = min(RATED_CLASSES, 1 if len(classes) == 2 else len(classes))
-        decided = (decided == classes[np.argsort(-counts, kind="stable")[:rated]]) * 1.0
+    domain = data.domain
+    decided = rated_parts(dense(data.Y).ravel(), domain.has_discrete_class)
     attributes = [v for v in domain.attributes if v not in wide]
     columns = [data.get_column(v) for v in attributes]
     for variable in wide:
         size = len(variable.values)
         codes = np.nan_to_num(data.get_column(variable), nan=size).astype(int)
-        by_value, by_row = rates(codes, size + 1, decided)
+        by_value, by_row = rates(codes, size + 1, decided, np.arange(len(data)))
         for i, table in enumerate(by_value.T):
             lookup = Lookup(variable, table[:-1], table[-1])
             name = f"{variable.name} (rate {i + 1})"

@@ -9,6 +9,7 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Output
 
+from ..core.checks import listing
 from ..core.models.ensemble import DEFAULT_MEMBERS
 from ..core.progress import Progress
 from ..core.report.wording import counted
@@ -16,8 +17,9 @@ from ..core.search.settings import Settings, unread
 from ..core.settings import declared
 from ..scripting.account import describe_section
 from ..scripting.ensemble import ReductEnsembleLearner, ReductEnsembleModel
+from ..scripting.predictive import PredictiveReducer
 from ..scripting.recipe import Section
-from ..scripting.reducer import reducer_of
+from ..scripting.reducer import RoughReducer, reducer_of
 from . import icon_path
 from .shared.base.tasks import Work
 from .shared.base.widget import RoughWidget
@@ -30,9 +32,13 @@ from .shared.views.side_tables import reducts_table, side_table
 from .shared.views.text import BLUE, paragraph
 
 DIVERSITIES = {
+    "learned": (
+        "Learned (most accurate)",
+        "Members draw attributes by how much they predict. The decision may be a number.",
+    ),
     "random": (
         "Random reducts",
-        "Each member sees other rows and candidates. The more accurate way.",
+        "Each member sees other rows and candidates, and searches by the measure below.",
     ),
     "alpha": (
         "Weights of Hybrid (Wang and Zheng)",
@@ -44,7 +50,7 @@ DIVERSITIES = {
 class EnsembleForm(Form):
     def __init__(self, values: dict[str, Any]) -> None:
         super().__init__(
-            values, {"diversity": "random", "n_members": DEFAULT_MEMBERS["random"], "seed": 0}
+            values, {"diversity": "learned", "n_members": DEFAULT_MEMBERS["learned"], "seed": 0}
         )
         self.choice("diversity", "", {key: text[0] for key, text in DIVERSITIES.items()})
         self._sentence = self.note()
@@ -53,7 +59,7 @@ class EnsembleForm(Form):
 
     def adapt(self) -> None:
         self._sentence.setText(DIVERSITIES[self.values["diversity"]][1])
-        self.reveal(n_members=self.values["diversity"] == "random")
+        self.reveal(n_members=self.values["diversity"] != "alpha")
 
 
 class OWReductEnsemble(RoughWidget):
@@ -61,7 +67,7 @@ class OWReductEnsemble(RoughWidget):
     description = "Fit a model on each of many reducts and let them vote."
     icon = icon_path("ensemble")
     priority = 50
-    keywords = "reduct ensemble, forest, vote, classifier"
+    keywords = "reduct ensemble, forest, vote, classifier, regression"
 
     class Inputs(RoughWidget.Inputs):
         learner = Input("Learner", Learner)
@@ -71,6 +77,7 @@ class OWReductEnsemble(RoughWidget):
         attribute_votes = Output("Attribute Votes", Table, explicit=True, dynamic=False)
 
     graph_name = "grid"
+    settings_version = 2
 
     ensemble: dict[str, Any] = Setting({})
     granulation: dict[str, Any] = Setting({})
@@ -91,13 +98,13 @@ class OWReductEnsemble(RoughWidget):
         self.form = EnsembleForm(self.ensemble)
         self.base = paragraph(self.add_box("Members", self.form), quiet=True)
         self.reducer_box = InheritedReducer(self.reducer, self.switch("own_reducer"))
-        self.add_box("Measure", self.reducer_box)
+        self._search_boxes = [self.add_box("Measure", self.reducer_box)]
         own = self.switch("own_granulation")
         self.granulation_box = InheritedGranulation(self.granulation, own)
-        self.add_box(ALIKE, self.granulation_box)
+        self._search_boxes.append(self.add_box(ALIKE, self.granulation_box))
         self.three_way_box = Inheritable(Form(self.three_way), self.switch("own_three_way"))
         self.three_way_box.form.declare({"three_way": declared(Settings)["three_way"]})
-        self.add_box("Three-way search", self.three_way_box)
+        self._search_boxes.append(self.add_box("Three-way search", self.three_way_box))
         gui.rubber(self.controlArea)
         self.legend = paragraph(self.mainArea, quiet=True)
         self.grid = GridView()
@@ -105,6 +112,11 @@ class OWReductEnsemble(RoughWidget):
         self.grid.horizontalHeader().setSectionResizeMode(QHeaderView.Stretch)
         self.mainArea.layout().addWidget(self.grid, 1)
         self.refresh()
+
+    @classmethod
+    def migrate_settings(cls, settings: dict[str, Any], version: int) -> None:
+        if version < 2:
+            settings["ensemble"] = {"diversity": "random", **settings.get("ensemble", {})}
 
     @Inputs.learner
     def set_learner(self, learner: Learner | None) -> None:
@@ -126,30 +138,54 @@ class OWReductEnsemble(RoughWidget):
 
     def make_learner(self) -> Learner:
         self.Information.reduced(shown=self.upstream.reduced)
-        granulation = self.granulation_box.resolve(self.upstream.granulation)
-        reducer, warning = self.reducer_box.resolve(self.upstream.reducer, self.data)
-        self.Warning.fallback(warning, shown=bool(warning))
-        settings = Settings(granulation=granulation, **reducer, **self._three_way(reducer))
         diversity = self.ensemble["diversity"]
-        base = "an entropy tree" if self.base_learner is None else self.base_learner.name
+        is_numeric = self.data is not None and self.data.domain.has_continuous_class
+        if diversity == "random" and is_numeric:
+            diversity = "learned"
+            self.Warning.fallback("Random reducts need classes, so the members are learned.")
+        for box in self._search_boxes:
+            box.setVisible(diversity != "learned")
+        base = "a tree or a neighborhood" if diversity == "learned" else "an entropy tree"
+        base = base if self.base_learner is None else self.base_learner.name
         self.base.setText(
             f"Each member is {base}."
             + " Connect a Learner to change that." * (self.base_learner is None)
         )
-        self.learning.facts = [
-            ("Members", DIVERSITIES[diversity][0]),
-            ("Base learner", base),
+        self.learning.facts = [("Members", DIVERSITIES[diversity][0]), ("Base learner", base)]
+        return ReductEnsembleLearner(
+            self.base_learner,
+            self._marks() if diversity == "learned" else self._search(),
+            diversity=diversity,
+            n_members=None if diversity == "alpha" else self.ensemble["n_members"],
+            random_state=self.ensemble["seed"],
+        )
+
+    def _marks(self) -> PredictiveReducer:
+        """Of what is set upstream, learned members follow only Always and Never."""
+        upstream = self.upstream
+        section, names = upstream.prediction or upstream.reducer or {}, set(self.attribute_names())
+        keep, never = ([n for n in section.get(k, ()) if n in names] for k in ("keep", "never"))
+        if upstream.reducer or upstream.granulation:
+            self.base.setText(
+                f"{self.base.text()}\nThe measure and the radius from upstream do not apply here. "
+                "Random reducts use them."
+            )
+        self.learning.facts += [("Always", listing(keep)), ("Never", listing(never))]
+        return PredictiveReducer(keep=keep, never=never)
+
+    def _search(self) -> RoughReducer:
+        granulation = self.granulation_box.resolve(self.upstream.granulation)
+        reducer, warning = self.reducer_box.resolve(self.upstream.reducer, self.data)
+        if self.upstream.prediction and not self.own_reducer:
+            warning = "Prediction from upstream applies to learned members. Choose those to use it."
+        self.Warning.fallback(warning, shown=bool(warning))
+        settings = Settings(granulation=granulation, **reducer, **self._three_way(reducer))
+        self.learning.facts += [
             ("Measure", describe_section(reducer)),
             ("Granulation", granulation.describe()),
             ("Three-way search", settings.three_way and "yes"),
         ]
-        return ReductEnsembleLearner(
-            self.base_learner,
-            reducer_of(settings),
-            diversity=diversity,
-            n_members=self.ensemble["n_members"] if diversity == "random" else None,
-            random_state=self.ensemble["seed"],
-        )
+        return reducer_of(settings)
 
     @staticmethod
     def fit(learner: Learner, data: Table, progress: Progress) -> ReductEnsembleModel:

@@ -13,7 +13,7 @@ from ..search.settings import Settings
 from ..system import DecisionSystem
 from ..validation.splits import sample_rows
 
-DEFAULT_MEMBERS = {"random": 100, "alpha": 20}
+DEFAULT_MEMBERS = {"learned": 100, "random": 100, "alpha": 20}
 
 #: Members in one job. They share a sample, a radius, its full value and the tie rule's entropies.
 TEAM = 5

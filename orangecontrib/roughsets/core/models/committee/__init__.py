@@ -1,0 +1,1 @@
+"""The learned ensemble: trees and neighborhoods on attributes drawn by their importance."""
