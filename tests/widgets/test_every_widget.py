@@ -28,6 +28,7 @@ NAMES = [
     "Rough Rules",
     "Three-Way Decisions",
 ]
+TAKE_NUMBERS = {"Reduct Ensemble"}
 each_widget = pytest.mark.parametrize("name", NAMES)
 
 
@@ -82,6 +83,9 @@ def test_a_bad_table_gets_a_message_and_leaves_nothing_stale(bench, name):
     start(bench, name, Table("iris"))
     for cause, table in refused().items():
         bench.feed(table)
+        if cause == "is numeric" and name in TAKE_NUMBERS:
+            assert results(bench, name) and not bench.messages(3)
+            continue
         assert cause in bench.messages(3)[name]
         assert not results(bench, name)
     bench.feed(Table("iris"))
