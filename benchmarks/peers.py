@@ -1,4 +1,4 @@
-"""The peers: scikit-rough in an environment of its own, and plain NumPy for neighborhoods."""
+"""The peers: two packages in an environment of their own, and plain NumPy for neighborhoods."""
 
 import os
 import subprocess
@@ -11,37 +11,54 @@ from Orange.data import Table
 from scipy.spatial.distance import cdist
 
 ENVIRONMENT = Path(__file__).parent.parent / ".peers"
-PACKAGES = "scikit-rough==0.1.3", "scikit-learn==1.6.1"
+PACKAGES = "scikit-rough==0.1.3", "fuzzy-rough-learn==0.2.2", "scikit-learn==1.6.1"
 
 _SCRIPT = """
 import sys, time
 import numpy as np
-from skrough.algorithms.reducts import get_approx_reduct_greedy_heuristic as reduce
-from skrough.disorder_measures import entropy
-
+{}
 X, y = np.load(sys.argv[1]).values()
-reduce(X[:200], y[:200], entropy, epsilon=0.0)
+select(X[:: len(X) // 200 + 1], y[:: len(X) // 200 + 1])
 times = []
 while len(times) < 3 and sum(times) < 8:
     began = time.perf_counter()
-    (found,) = reduce(X, y, entropy, epsilon=0.0)
+    found = select(X, y)
     times.append(time.perf_counter() - began)
-print(len(found.attrs), min(times))
+print(*found, min(times))
+"""
+_SCIKIT_ROUGH = """
+from skrough.algorithms.reducts import get_approx_reduct_greedy_heuristic as reduce
+from skrough.disorder_measures import entropy
+select = lambda X, y: reduce(X, y, entropy, epsilon=0.0)[0].attrs
+"""
+# All the weight on the least value makes its ordered average the minimum.
+_FUZZY_ROUGH_LEARN = """
+from frlearn.feature_preprocessors import FRFS
+select = lambda X, y: FRFS(owa_weights=lambda k: np.eye(1, k)[0])(X, y).selection.nonzero()[0]
 """
 
 
-def scikit_rough(table: Table) -> tuple[int, float]:
-    """Return the size of its reduct, and the warm seconds from ready arrays of whole numbers."""
+def _select(definition: str, values: np.ndarray, labels: np.ndarray) -> tuple[list[int], float]:
+    """Return a peer's columns, and its warm seconds from ready arrays."""
     python = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin") / "python"
-    if not (ready := ENVIRONMENT / ".ready").exists():
+    if not (ready := ENVIRONMENT / "+".join(PACKAGES)).exists():
         venv.create(ENVIRONMENT, with_pip=True)
         subprocess.run([python, "-m", "pip", "install", "-qq", *PACKAGES], check=True)
         ready.touch()
     with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder) / "table.npz"
-        np.savez(file, np.nan_to_num(table.X + 1).astype(np.int64), table.Y.astype(np.int64))
-        size, seconds = subprocess.check_output([python, "-c", _SCRIPT, file]).split()
-    return int(size), float(seconds)
+        file, script = Path(folder) / "table.npz", _SCRIPT.format(definition)
+        np.savez(file, values, labels.astype(np.int64))
+        *columns, seconds = subprocess.check_output([python, "-c", script, file]).split()
+    return list(map(int, columns)), float(seconds)
+
+
+def scikit_rough(table: Table) -> tuple[int, float]:
+    columns, seconds = _select(_SCIKIT_ROUGH, np.nan_to_num(table.X + 1).astype(np.int64), table.Y)
+    return len(columns), seconds
+
+
+def fuzzy_rough_learn(table: Table) -> tuple[list[int], float]:
+    return _select(_FUZZY_ROUGH_LEARN, table.X, table.Y)
 
 
 def numpy_reduct(table: Table, units: np.ndarray, alpha: float) -> list[int]:

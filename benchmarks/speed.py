@@ -17,7 +17,7 @@ from orangecontrib import roughsets as rs
 from tests.tables import five_of_fifty, make
 
 from .common import Report, Tables, in_turns, main, timed
-from .peers import numpy_reduct, scikit_rough
+from .peers import fuzzy_rough_learn, numpy_reduct, scikit_rough
 
 ENTROPY = rs.RoughReducer(measure=rs.Entropy())
 BY_RANGE = rs.RoughReducer(
@@ -36,9 +36,9 @@ def run(reducer: rs.RoughReducer, table: Table) -> tuple[int, float, float, floa
     return len(reduct.names), seconds, peak / 1e6, 3 * table.X.nbytes / 1e6 + 200
 
 
-def _against(peer: str) -> Report:
+def _against(peer: str, more: dict[str, str] | None = None) -> Report:
     columns = {f"{peer}, size": ".0f", "Our size": ".0f", f"{peer}, s": ".3f", "Ours, s": ".4f"}
-    return Report("Table", columns | {"Times faster": ".1f"} | MEMORY)
+    return Report("Table", columns | {"Times faster": ".1f"} | MEMORY | (more or {}))
 
 
 def categorical(tables: Tables) -> None:
@@ -63,6 +63,18 @@ def numeric(tables: Tables) -> None:
             found, theirs = timed(numpy_reduct, table, units, alpha)
             size, ours, *memory = run(reducer, table)
             report.add(f"{name}, {title}", [len(found), size, theirs, ours, theirs / ours, *memory])
+
+
+def fuzzy(tables: Tables) -> None:
+    """Łukasiewicz's t-norm is the Manhattan distance, and the peer does not prune."""
+    manhattan = rs.Granulation(metric="manhattan")
+    reducer = rs.RoughReducer(measure=rs.FuzzyDependency(), granulation=manhattan, prune=False)
+    report = _against("fuzzy-rough-learn", {"Columns that differ": ".0f"})
+    for name in tables.names(["wdbc", "wine", "parkinsons", "sonar"]):
+        table = tables.load(name)
+        (found, theirs), (size, ours, *memory) = fuzzy_rough_learn(table), run(reducer, table)
+        differ = set(found) ^ set(map(table.domain.index, reducer.find(table).names))
+        report.add(name, [len(found), size, theirs, ours, theirs / ours, *memory, len(differ)])
 
 
 def forest(tables: Tables) -> None:
@@ -149,5 +161,5 @@ def tuning(tables: Tables) -> None:
 
 
 if __name__ == "__main__":
-    parts = categorical, numeric, forest, scaling, cores, start, reducts, tuning
+    parts = categorical, numeric, fuzzy, forest, scaling, cores, start, reducts, tuning
     main(__doc__, {part.__name__: part for part in parts})

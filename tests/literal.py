@@ -14,8 +14,13 @@ class Literal:
         weights = table.W if table.has_weights() else np.ones(len(table))
         self.rows = np.flatnonzero(~np.isnan(table.Y) & (weights > 0))
         self.w, self.y = weights[self.rows], table.Y[self.rows]
+        self.alike = 1.0 * (self.y[:, None] == self.y)
+        if table.domain.has_continuous_class:
+            std = np.cov(self.y, aweights=self.w, ddof=0) ** 0.5
+            self.alike = np.maximum(0, 1 - abs(self.y[:, None] - self.y) / std)
+            self.y = (self.y[:, None] > np.quantile(self.y, [0.25, 0.5, 0.75])).sum(axis=1)
         self.classes = np.unique(self.y)
-        self.class_names = [table.domain.class_var.values[int(c)] for c in self.classes]
+        self.class_names = [table.domain.class_var.str_val(c) for c in self.classes]
         self.granulation, self.measure = granulation, measure
         self.slack = 1e-13 if isinstance(measure, rs.Discernibility) else 1e-9
         self.gaps = [
@@ -52,9 +57,12 @@ class Literal:
         return np.average(x[order], weights=np.maximum(covered, 0))
 
     def neighbors(self, columns):
+        return self.distances(columns) <= 1 + 1e-9
+
+    def distances(self, columns):
         gaps = np.array([np.zeros((len(self.y),) * 2), *(self.gaps[c] for c in columns)])
         order = {"euclidean": 2, "manhattan": 1, "chebyshev": np.inf}[self.granulation.metric]
-        return np.linalg.norm(gaps, order, axis=0) <= 1 + 1e-9
+        return np.linalg.norm(gaps, order, axis=0)
 
     def shares(self, columns):
         counts = (self.neighbors(columns) * self.w) @ (self.y[:, None] == self.classes)
@@ -94,6 +102,8 @@ class Literal:
                 return alpha * self.positive(columns) + (1 - alpha) * self.scores(
                     columns, rs.Entropy()
                 )
+            case rs.FuzzyDependency():
+                return np.minimum(1, self.distances(columns) + self.alike).min(axis=1)
             case rs.DecisionCost():
                 return 1 - self.cost(columns) / self.mean(self.cost([]))
 

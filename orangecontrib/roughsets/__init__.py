@@ -9,6 +9,7 @@ from .core.measures.counted import (
     Entropy,
     Hybrid,
 )
+from .core.measures.fuzzy import FuzzyDependency
 from .core.measures.losses import Losses
 from .core.prices import Prices
 from .core.relations.granulation import Granulation
@@ -29,6 +30,7 @@ __all__ = [
     "Dependency",
     "Discernibility",
     "Entropy",
+    "FuzzyDependency",
     "Granulation",
     "Hybrid",
     "Losses",

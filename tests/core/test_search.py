@@ -25,6 +25,7 @@ MEASURES = [
     rs.AttributeQuality(beta=0.6, min_gain=0.1, min_growth=0.05),
     rs.DecisionCost(),
     rs.DecisionCost(rs.Losses(false_reject=5, defer_member=0.5, defer_other=0.4), target="c1"),
+    rs.FuzzyDependency(),
 ]
 
 

@@ -26,6 +26,7 @@ FIELDS = (
 )  # fmt: skip
 MEASURES = (
     rs.Dependency, rs.Entropy, rs.Discernibility, rs.Hybrid, rs.AttributeQuality, rs.DecisionCost,
+    rs.FuzzyDependency,
 )  # fmt: skip
 
 
@@ -64,6 +65,10 @@ def build():
         "hybrid": rs.Hybrid(alpha=0.3),
         "quality": rs.AttributeQuality(beta=0.7, min_gain=0.02, min_growth=0.05),
         "cost": cost,
+        "fuzzy": rs.FuzzyDependency(),
+        "sampled reduct": rs.RoughReducer(
+            granulation=rs.Granulation(scale="robust"), max_rows=40
+        ).find(data),
         "warning": rs.RoughSetWarning("A doubt."),
         "reducer": reducer,
         "tuned reducer": rs.RoughReducer(measure=cost, tune=True),

@@ -82,8 +82,8 @@ def test_a_table_without_a_target_needs_one_click(bench, name):
     widget = bench.chain("iris", name)
     bench.feed(without_target(Table("iris")[::4]))
     assert "script" not in bench.messages(3)[name]
-    assert widget.mending.offer.button.text() == "Use “iris”"
-    widget.mending.offer.button.click()
+    assert widget.offer.button.text() == "Use “iris”"
+    widget.offer.button.click()
     bench.settle()
     assert results(bench, name) and not bench.messages(3)
     assert widget.data.domain.class_var.name == "iris"
@@ -94,8 +94,8 @@ def test_offers_follow_each_other_are_saved_and_can_be_undone(bench):
     widget = bench.chain("iris", name)
     bench.feed(housing)
     for click in ("Use “MEDV”", "Cut “MEDV” into ranges"):
-        assert widget.mending.offer.button.text() == click
-        widget.mending.offer.button.click()
+        assert widget.offer.button.text() == click
+        widget.offer.button.click()
         bench.settle()
     sizes = np.bincount(bench.output(name, "Data").Y.astype(int))
     assert len(sizes) == 3 and np.ptp(sizes) < 5
@@ -111,5 +111,28 @@ def test_offers_follow_each_other_are_saved_and_can_be_undone(bench):
     bench.settle()
     assert "no target" in bench.messages(3)["Reopened"] and not reopened.mended
     bench.feed(without_target(Table("zoo")))
-    assert widget.mending.offer.button.text() == "Use “type”"
+    assert widget.offer.button.text() == "Use “type”"
     assert widget.mending.undo.isHidden() and not results(bench, name)
+
+
+def test_a_long_search_offers_a_sample(bench):
+    widget = bench.chain("iris", "Rough Reducer")
+    bench.change(widget.reducer_form, measure="fuzzy")
+    assert widget.offer.isHidden()
+    bench.feed(noise(40_000, 50), wait=False)
+    wait_until(lambda: widget.task)
+    assert widget.offer.button.text() == "Search 9,000 rows"
+    widget.offer.button.click()
+    assert widget.reducer["max_rows"] == 9000 and widget.offer.isHidden()
+    bench.change(widget.reducer_form, max_rows=200)
+    assert "sample of 200 of the 40,000 rows; on 800 others" in widget.headline.text()
+
+
+def test_the_fuzzy_measure_takes_a_number_and_the_others_offer_ranges(bench):
+    widget = bench.chain("iris", "Rough Reducer")
+    bench.change(widget.reducer_form, measure="hybrid")
+    bench.feed(Table("housing")[::8])
+    assert widget.offer.button.text() == "Cut “MEDV” into ranges"
+    bench.change(widget.reducer_form, measure="fuzzy")
+    assert bench.output(widget.name, "Reduced Data").domain.class_var.name == "MEDV"
+    assert widget.offer.isHidden() and not bench.messages(3)

@@ -54,6 +54,7 @@ class RoughReducer(Settings, Reducer[Reduct]):
     granulation: which rows count as alike.
     tolerance: the share of the full table's value that may be given up.
     max_attributes: keep only so many of the first attributes.
+    max_rows: search a sample of so many rows, and check the result on other rows.
     keep: names of attributes that the search starts from and never drops.
     prune: drop attributes that later ones made unnecessary.
     per_class: let each class vote for the next attribute.
@@ -73,9 +74,12 @@ class RoughReducer(Settings, Reducer[Reduct]):
         self.n_jobs = checks.jobs(self.n_jobs)
 
     def _search(self, data: Table, progress: Progress | None) -> Reduct:
-        system, settings = system_of(data), settings_of(self)
+        system, settings = system_of(data, self._takes_numbers()), settings_of(self)
         system = with_roles(system, data) if settings.tune else system
         return reduce(system, settings, self.n_jobs, progress)
+
+    def _takes_numbers(self) -> bool:
+        return self.measure._takes_numbers
 
 
 def settings_of(reducer: RoughReducer | None) -> Settings:

@@ -85,8 +85,15 @@ class Discernibility(
 
     _slack: ClassVar[float] = 1e-13  # so that a single pair counts
 
+    def _slack_in(self, system: DecisionSystem) -> float:
+        """From millions of rows on, a pair is a smaller share than that."""
+        rows = system.class_weights / max(system.weights.min(), 1.0)
+        return min(self._slack, 0.5 / float(rows @ (rows.sum() - rows) + 1))
+
     def _value(self, means: RowMeans, empty: RowMeans) -> np.ndarray:
-        return 1 - means.foes / empty.foes
+        return 1 - np.maximum(
+            means.foes / empty.foes, 2e-16 * (means.foes > 0)
+        )  # or it rounds to 1
 
 
 @dataclass(frozen=True, kw_only=True)

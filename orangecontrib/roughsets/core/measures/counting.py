@@ -79,7 +79,7 @@ def _overall(sums: np.ndarray) -> np.ndarray:
 class Counted(Objective):
     def __init__(self, counts: Counts, measure: Measure) -> None:
         self.counts, self.measure = counts, measure
-        self.n_attributes, self.slack = len(counts.system.names), measure._slack
+        self.n_attributes, self.slack = len(counts.system.names), measure._slack_in(counts.system)
         self.monotone = counts.request.any_foe
 
     def value(self, columns: Columns) -> float:
@@ -128,10 +128,22 @@ class Counted(Objective):
         return bool(most_alone > len(space.labels) / 2 and self.profile([column]).alone > 0.5)
 
 
+def taken_by(measure: Measure, system: DecisionSystem) -> DecisionSystem:
+    """Refuse a numeric decision, or let its quartiles stand in wherever classes are counted."""
+    if not measure._takes_numbers:
+        system.require_classes(measure._title)
+    if system.numbers is None or system.classes:
+        return system
+    ranges = [system.numbers[system.labels == label] for label in range(system.labels.max() + 1)]
+    names = tuple(f"{numbers.min():.6g} to {numbers.max():.6g}" for numbers in ranges)
+    return replace(system, classes=names, class_ids=np.arange(len(names)))
+
+
 def objective_of(
     system: DecisionSystem, granulation: Granulation, measure: Measure, watch: Watch,
     n_jobs: int | None = None, *, by_class: bool = False, all_rounds: bool = False,
 ) -> Counted:  # fmt: skip
+    system = taken_by(measure, system)
     request = replace(measure._request(system), by_class=by_class)
     counts = Counts(system, granulate(system, granulation), request, watch, n_jobs, all_rounds)
     return Counted(counts, measure)

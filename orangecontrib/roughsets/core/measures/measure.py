@@ -21,6 +21,9 @@ class Measure(Checked, ABC):
     _sentence: ClassVar[str]
     #: Values closer than this are equal.
     _slack: ClassVar[float] = 1e-9
+    _takes_numbers: ClassVar[bool] = False
+    #: How fast it is on large numeric tables, beside the default.
+    _speed: ClassVar[float] = 1.0
 
     def __init_subclass__(cls, key: str = "", title: str = "", sentence: str = "") -> None:
         if key:
@@ -29,6 +32,9 @@ class Measure(Checked, ABC):
     @abstractmethod
     def _value(self, means: RowMeans, empty: RowMeans) -> Any:
         """Return the value from the means under a set of attributes, and under the empty one."""
+
+    def _slack_in(self, system: DecisionSystem) -> float:
+        return self._slack
 
     def _request(self, system: DecisionSystem) -> Request:
         return Request()

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from ..progress import Watch
 from ..threads import Threads
+from .fuzzy.request import FuzzyRequest
 from .matrices import Matrices
 from .space import Space
 from .sums import Request
@@ -27,8 +28,12 @@ def start_engine(
 ) -> "Engine":
     """A small table does not wait for the kernels to be compiled."""
     from .engine import Engine
+    from .fuzzy.engine import FuzzyEngine
 
-    engine = Engine(space, request, Threads(watch, n_jobs))
+    engine: Any = Engine(space, request, Threads(watch, n_jobs))
     if Matrices.suit(space) and not engine.is_compiled():
-        return cast(Engine, _Unhurried(Matrices(space, request, engine.threads), engine))
-    return engine
+        engine = _Unhurried(Matrices(space, request, engine.threads), engine)
+    # Among categories alone, a row's degree in its class is 0 or 1.
+    if isinstance(request, FuzzyRequest) and not (space.exact.all() and request.numbers is None):
+        engine = FuzzyEngine(engine, request)
+    return cast(Engine, engine)

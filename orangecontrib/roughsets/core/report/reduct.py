@@ -1,11 +1,13 @@
 """A reduction with everything that is reported about it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from ..measures.counting import Profile
+from ..measures.counting import Profile, taken_by
 from ..progress import Progress, part
 from ..search.run import Run
+from ..search.sampling import Sample, checked
 from ..search.selection import Round
 from ..search.settings import Settings
 from ..search.tuning import Trial, tune, tuned_search
@@ -49,6 +51,7 @@ class Details:
     rounds: tuple[Round, ...]
     profile: Profile
     blind_cost: float  #: the cost per row with no attributes, under `DecisionCost`
+    is_numeric: bool = False  #: whether the decision is
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,8 @@ class Reduct:
     warnings: sentences on how the result could mislead.
     tuning: what `tune=True` chose and why, else None.
     details: the `settings` as searched, the `rounds`, and `all_steps` before the cut.
+    sample: with `max_rows`, the rows searched (`n_rows`), which the figures above then describe,
+        and `value` and `full_value` on `n_checked` others. Else None.
     """
 
     names: tuple[str, ...]
@@ -74,6 +79,7 @@ class Reduct:
     warnings: tuple[str, ...]
     tuning: Tuning | None = field(repr=False)
     details: Details = field(repr=False, compare=False)
+    sample: Sample | None = field(default=None, repr=False)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update({name.lstrip("_"): value for name, value in state.items()})
@@ -85,7 +91,7 @@ def reduce(
     n_jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Reduct:
-    tuning = None
+    system, tuning, sample = taken_by(settings.measure, system), None, None
     if settings.tune:
         settings, trial = tune(system, settings, n_jobs, part(progress, 0, 0.8))
         run = Run(system, settings, part(progress, 0.8, 1), n_jobs)
@@ -112,6 +118,9 @@ def reduce(
     # Tuning has chosen prediction over certainty, so a class without certain rows is no surprise.
     judged = replace(seen, positive={}) if tuning else seen
     warnings = tuple(doubts(run, columns, judged, full))
+    if run.system is not system:
+        sample = checked(system, run.system, settings, columns, run.watch, n_jobs)
+        warnings += tuple(_lost(sample, _share(steps[len(columns) - 1].value, full)))
     run.watch(1)
     return Reduct(
         names=system.named(columns),
@@ -122,8 +131,28 @@ def reduce(
         stop_reason=stop_reason,
         warnings=warnings,
         tuning=tuning,
-        details=Details(settings, tuple(steps), tuple(selection.rounds), seen, blind_cost),
+        details=Details(
+            settings,
+            tuple(steps),
+            tuple(selection.rounds),
+            seen,
+            blind_cost,
+            system.numbers is not None,
+        ),
+        sample=sample,
     )
+
+
+def _share(value: float, full_value: float) -> float:
+    return min(max(value / full_value, 0), 1) if full_value > 0 else 1  # fewer can score higher
+
+
+def _lost(sample: Sample, expected: float) -> Iterator[str]:
+    if (share := _share(sample.value, sample.full_value)) < expected - 0.02:
+        yield (
+            f"The reduct of a sample keeps {percent(expected)} of the power there, but only "
+            f"{percent(share)} on {sample.n_checked:,} other rows. Search more rows."
+        )
 
 
 def _reason(trial: Trial, added: int, length: int) -> str:
@@ -145,14 +174,19 @@ def _reason(trial: Trial, added: int, length: int) -> str:
 
 def summary(reduct: Reduct, n_attributes: int) -> str:
     """Say what the reduct keeps and why the search stopped."""
-    size = len(reduct.names)
+    size, what = len(reduct.names), "decisions" if reduct.details.is_numeric else "classes"
     if reduct.stop_reason == "no_goal" or reduct.full_value <= 1e-9:
-        return f"No reduct: even all {counted(n_attributes, 'attribute')} tell no classes apart."
-    share = min(max(reduct.value / reduct.full_value, 0), 1)  # fewer attributes can score higher
+        return f"No reduct: even all {counted(n_attributes, 'attribute')} tell no {what} apart."
+    share, on_others = _share(reduct.value, reduct.full_value), ""
+    if sample := reduct.sample:
+        on_others = (
+            f" That is in a sample of {sample.n_rows:,} of the {sample.n_all:,} rows; on "
+            f"{sample.n_checked:,} others it is {percent(_share(sample.value, sample.full_value))}."
+        )
     return (
         f"{size} of {counted(n_attributes, 'attribute')} keep{'s' * (size == 1)} "
         f"{percent(share)} of the full table's power to tell "
-        f"the classes apart; {_STOPS[reduct.stop_reason]}."
+        f"the {what} apart; {_STOPS[reduct.stop_reason]}.{on_others}"
         + f" That power is only {percent(reduct.full_value)}."
         * (reduct.full_value < 0.5)
     )

@@ -2,11 +2,12 @@
 
 from dataclasses import fields
 
-from ..measures.counting import objective_of
+from ..measures.counting import objective_of, taken_by
 from ..progress import Progress, Watch
 from ..system import DecisionSystem
 from ..threads import Threads
 from .pruning import prune
+from .sampling import sampled
 from .selection import Draw, Selection
 from .settings import Settings, search_for
 
@@ -18,6 +19,7 @@ class Run:
         self, system: DecisionSystem, settings: Settings, progress: Progress | None,
         n_jobs: int | None = None, all_rounds: bool = False,
     ) -> None:  # fmt: skip
+        system = sampled(taken_by(settings.measure, system), settings.max_rows)
         self.system, self.settings, self.watch = system, settings, Watch(progress)
         self.objective = objective_of(
             system, settings.granulation, settings.measure, self.watch, n_jobs,

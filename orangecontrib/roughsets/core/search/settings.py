@@ -38,6 +38,11 @@ class Settings(Checked):
     max_attributes: Annotated[int | None, Count(
         "Most attributes", says="at most {} attributes",
     )] = None  # fmt: skip
+    max_rows: Annotated[int | None, Count(
+        "Most rows to search", low=2, unset="all", flag="--max-rows",
+        hint="Search a sample of so many rows, and check the result on other rows.",
+        says="a sample of {:,} rows",
+    )] = None  # fmt: skip
     keep: Annotated[Iterable[str], Names(says=lambda keep: f"always with {listing(keep, 3)}")] = ()
     prune: Annotated[bool, Flag(
         "Drop what became unnecessary", says="no pruning",

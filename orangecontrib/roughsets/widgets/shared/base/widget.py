@@ -62,6 +62,7 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
         self.headline = paragraph(self.mainArea, bold=True)
         self.mending = Mending(self.mended, self._use_mended)
         self.mainArea.layout().addWidget(self.mending)
+        self.offer = self.mending.offer  #: `prepare` may fill it, for as long as the work runs
         self.side_tasks: list[SideTask] = [self.mending.task]
         self._is_due, self._holds_outputs = True, False
         for output in vars(self.Outputs).values():
@@ -119,7 +120,7 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
         self.Information.waiting(shown=hold)
         for task in self.side_tasks:
             task.cancel()
-        self.mending.offer.fill()
+        self.offer.fill()
         self.result = None
         for message in (self.Error.failed, self.Warning.fallback, self.Warning.doubts):
             message.clear()
@@ -141,9 +142,11 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
 
     def on_done(self, result: Any) -> None:
         self.result = result
+        self.offer.fill()
         self.present(result)
 
     def on_exception(self, ex: Exception) -> None:
+        self.offer.fill()
         self.Error.failed(explain(ex))
         self.headline.setText(explain(ex))
         self.send_nothing()

@@ -1,0 +1,1 @@
+"""Neighbors by degree: the nearer two rows, the more they are alike."""

@@ -1,0 +1,22 @@
+"""Offers a sample of the rows while a search runs that is expected to take over a minute."""
+
+import numpy as np
+
+from ...core.search.sampling import quick_size
+from ...core.search.settings import Settings
+from ...scripting.tables import levels_of
+from .base.widget import RoughWidget
+from .forms.form import Form
+
+
+def offer_sample(widget: RoughWidget, settings: Settings, form: Form) -> None:
+    """A hidden form means that the settings come from upstream."""
+    if (data := widget.data) is None or not data.domain.attributes:
+        return
+    if size := quick_size(len(data), np.array(levels_of(data.domain.attributes)), settings):
+        text = "This search may take over a minute. One of a sample takes seconds"
+        if form.isHidden():
+            widget.offer.fill(f"{text}: set the most rows upstream.")
+        else:
+            text += ", and is checked against other rows."
+            widget.offer.fill(text, f"Search {size:,} rows", lambda: form.set(max_rows=size))
