@@ -18,7 +18,8 @@ class Literal:
         if table.domain.has_continuous_class:
             std = np.cov(self.y, aweights=self.w, ddof=0) ** 0.5
             self.alike = np.maximum(0, 1 - abs(self.y[:, None] - self.y) / std)
-            self.y = (self.y[:, None] > np.quantile(self.y, [0.25, 0.5, 0.75])).sum(axis=1)
+            quarter = (self.y[:, None] > np.quantile(self.y, [0.25, 0.5, 0.75])).sum(axis=1)
+            self.y = quarter if quarter.any() else 1 * (self.y == self.y.max())
         self.classes = np.unique(self.y)
         self.class_names = [table.domain.class_var.str_val(c) for c in self.classes]
         self.granulation, self.measure = granulation, measure

@@ -15,8 +15,8 @@ LAYERS = [
     "widgets", "widgets.shared", "widgets.shared.base", "widgets.shared.forms",
     "widgets.shared.views", "__main__", "commandline", "", "estimators", "formats", "scripting",
     "core.report", "core.models", "core.search", "core.validation", "core.measures",
-    "core.relations", "core.relations.balls", "core.relations.blocks", "core.relations.fuzzy", "core.relations.soft",
-    "core.compiled", "core",
+    "core.relations", "core.relations.balls", "core.relations.blocks", "core.relations.fuzzy",
+    "core.relations.soft", "core.compiled", "core",
 ]  # fmt: skip
 #: What all kinds of neighbor share lies below their folders.
 LAYERS[-2:-2] = [

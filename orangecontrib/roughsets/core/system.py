@@ -178,6 +178,8 @@ def _numbers(decision: np.ndarray) -> dict[str, Any]:
             "Choose another decision column."
         )
     quarter = np.quantile(decision, [0.25, 0.5, 0.75]).searchsorted(decision)
+    if not quarter.any():  # most rows have the greatest value
+        quarter += decision == decision.max()
     labels = (np.cumsum(np.bincount(quarter) > 0, dtype=np.int32) - 1)[quarter]
     return {"labels": labels, "classes": (), "class_ids": np.arange(0), "numbers": decision}
 

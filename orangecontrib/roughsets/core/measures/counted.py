@@ -91,9 +91,8 @@ class Discernibility(
         return min(self._slack, 0.5 / float(rows @ (rows.sum() - rows) + 1))
 
     def _value(self, means: RowMeans, empty: RowMeans) -> np.ndarray:
-        return 1 - np.maximum(
-            means.foes / empty.foes, 2e-16 * (means.foes > 0)
-        )  # or it rounds to 1
+        least = 2e-16 * (means.foes > 0)  # a smaller share would round away
+        return 1 - np.maximum(means.foes / empty.foes, least)
 
 
 @dataclass(frozen=True, kw_only=True)

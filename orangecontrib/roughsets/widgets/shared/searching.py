@@ -27,6 +27,7 @@ from .base.tasks import SideTask, Work
 from .base.widget import RoughWidget
 from .forms.form import Form
 from .forms.reducer import ReducerForm
+from .sampling import offer_sample
 from .views.reduct import ReductView
 from .views.verdicts import result_tables
 
@@ -109,6 +110,7 @@ class Searching:
                 assert self.made.granulation and self.made.reducer
                 settings = {"granulation": self.made.granulation, **self.made.reducer, **more}
                 self.reducer = RoughReducer(**settings)
+                offer_sample(self._widget, self.reducer, self._form)
         finally:
             self._send_tools()
         return None if self._data is None else partial(find, self.reducer, self._data)
