@@ -76,7 +76,7 @@ def account_of(found: Reduct | PredictiveReduct, data: Table) -> Account:
 
 def _predicted(found: PredictiveReduct, data: Table) -> Account:
     twin = {other: name for name, others in found.twins.items() for other in others}
-    radii = {n: _radius(data.domain[n], radius) for n, radius in found.radii.items()}
+    radii = {n: _radius(data, n, radius) for n, radius in found.radii.items()}
     importances = {name: f"{share:.0%}" for name, share in found.importances.items()}
     columns = {
         "Column": list(found.order),
@@ -101,9 +101,12 @@ def _predicted(found: PredictiveReduct, data: Table) -> Account:
     return Account(found.summary, found.names, columns, curves, basis, found.warnings)
 
 
-def _radius(variable: Any, radius: float) -> str:
+def _radius(data: Table, name: str, radius: float) -> str:
+    variable, cells = data.domain[name], data.get_column(name)
     if variable.is_discrete:
-        return "same value"
+        return "same value" if radius < 4 else "any"
+    if not radius / 2 < np.fmax.reduce(cells) / 2 - np.fmin.reduce(cells) / 2:
+        return "any"
     radius, unit = (radius / 86400, " days") if variable.is_time else (radius, "")
     return f"± {float(f'{radius:.2g}'):,.10g}{unit}"
 

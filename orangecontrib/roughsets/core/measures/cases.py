@@ -64,14 +64,15 @@ class Cases:
         return np.asarray(np.minimum(abs(self.cells - others), self.encoding.caps).mean(axis=0))
 
     def parts(self, columns: np.ndarray) -> np.ndarray:
-        return np.flatnonzero(np.isin(self.encoding.owners, columns))
+        return np.flatnonzero(np.isin(self.encoding.owners, columns, kind="table"))
 
     def likeness(self, these: np.ndarray, those: np.ndarray) -> np.ndarray:
         """Return the share of each of these attributes that each of those explains, from 0 to 1.
 
         It is the squared correlation for numbers, and Cramér's for categories.
         """
-        (x, x_starts), (y, y_starts) = self._standardized(these), self._standardized(those)
+        x, x_starts = self._standardized(these)
+        y, y_starts = (x, x_starts) if those is these else self._standardized(those)
         shared = np.add.reduceat(np.add.reduceat((x.T @ y) ** 2, x_starts), y_starts, axis=1)
         own = np.add.reduceat((x**2).sum(axis=0), x_starts)
         return np.asarray(shared / np.maximum(own, 1e-6)[:, None]).clip(0, 1)

@@ -39,7 +39,7 @@ class Fit:
     ) -> None:  # fmt: skip
         self.cases, self.columns, self.threads = cases, np.sort([*columns]), threads
         self.parts = parts = cases.parts(self.columns)
-        self.terms = np.flatnonzero(np.isin(cases.term_owners, self.columns))
+        self.terms = np.flatnonzero(np.isin(cases.term_owners, self.columns, kind="table"))
         self.weights = np.full(cases.cells.shape[1], 2 / len(self.columns) ** 0.5)
         if weights is not None:
             self.weights[:] = weights
@@ -82,12 +82,16 @@ class Fit:
         linear = np.bincount(cases.term_owners[self.terms], self.linear.needs(), m)[self.columns]
         return (1 - self.say) * _shares(soft) + self.say * _shares(linear**0.5)
 
+    @cached_property
+    def likeness(self) -> np.ndarray:
+        """Of each attribute to each other one."""
+        return self.cases.likeness(self.columns, self.columns) * (1 - np.eye(len(self.columns)))
+
     def losses_without(self) -> np.ndarray:
         """Return the loss without each attribute, whose weight goes to the one most like it."""
-        likeness, losses = self.cases.likeness(self.columns, self.columns), []
-        np.fill_diagonal(likeness, 0)
+        losses = []
         owners, term_owners = self.cases.encoding.owners, self.cases.term_owners[self.terms]
-        for column, alike in zip(self.columns, likeness, strict=True):
+        for column, alike in zip(self.columns, self.likeness, strict=True):
             weights = self.weights.copy()
             weights[self.columns[alike.argmax()]] += weights[column] * alike.max() ** 2
             linear = self.linear.left_out_without(np.flatnonzero(term_owners == column))

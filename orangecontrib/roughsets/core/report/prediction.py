@@ -113,7 +113,7 @@ def _why_kept(choice: Choice, column: int, helps: bool, tells: bool) -> str:
         return "No better than chance, and kept only because a learner needs a column."
     if not helps:
         return "Not needed, but within the size that was set."
-    return "Predicts by itself." if tells else "Tells little by itself, but helps the other kept."
+    return "Predicts by itself." if tells else "Helps the others."
 
 
 def _summary(choice: Choice, names: tuple[str, ...], counts: Counter[str]) -> str:

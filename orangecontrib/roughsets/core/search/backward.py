@@ -71,7 +71,7 @@ def _ranked(fit: Fit, needs: np.ndarray, n_rejected: int, weights: np.ndarray) -
     """Put the rejected last. Heirs get their need and weight, or all of five copies would go."""
     columns, left, rejected = fit.columns, np.ones(len(needs), bool), []
     if len(columns) <= _HEIRS:
-        likeness = fit.cases.likeness(columns, columns) ** 2
+        likeness = fit.likeness**2
         for _ in range(n_rejected):
             rejected.append(i := np.flatnonzero(left)[needs[left].argmin()])
             left[i] = False

@@ -33,7 +33,7 @@ from .views.verdicts import result_tables
 
 #: Up to so many rows and cells, the check on unseen rows starts by itself.
 CHEAP_ROWS, CHEAP_CELLS = 2_000, 150_000
-_SUITED = {"": "What suits the table"}
+_SUITED = {"": "automatic"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +83,7 @@ class Searching:
         self.view.length_chosen.connect(self._cut)
         self.view.check_button.clicked.connect(self.start_check)
         self.score_form = Form(checking, {"score": ""})
-        self.score_form.choice("score", "The check's verdict rests on", _SUITED)
+        self.score_form.choice("score", "Score that the check's verdict rests on", _SUITED)
         self.score_form.changed.connect(self._renew_check)
         self.view.details.content.layout().addWidget(self.score_form)
         self._checker = SideTask(widget, self._checked, self._check_failed, self._checking)

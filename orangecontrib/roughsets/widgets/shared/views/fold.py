@@ -15,7 +15,8 @@ class Fold(QWidget):
         self.button.toggled.connect(self._open)
         self.content = content or QWidget()
         for part in (self, self.content):
-            (part.layout() or QVBoxLayout(part)).setContentsMargins(0, 0, 0, 0)
+            if part.layout() is None:
+                QVBoxLayout(part).setContentsMargins(0, 0, 0, 0)
         self.layout().addWidget(self.button)
         self.layout().addWidget(self.content)
         self.content.hide()
