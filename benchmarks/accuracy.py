@@ -1,4 +1,4 @@
-"""Accuracy of the ensemble, of tuned reducts and of rules, all fitted inside the folds."""
+"""Accuracy of the ensemble and of tuned reducts, all fitted inside the folds."""
 
 import subprocess
 import sys
@@ -7,13 +7,13 @@ from itertools import compress
 from statistics import fmean
 
 import numpy as np
-from Orange.classification import CN2Learner, RandomForestLearner, SklTreeLearner
+from Orange.classification import RandomForestLearner, SklTreeLearner
 from Orange.data import Domain, Table
 from Orange.preprocess.score import InfoGain, ReliefF
 
 from orangecontrib import roughsets as rs
 
-from .common import KNN, SVM, TREE, Report, Tables, accuracies, accuracy, folds, main, timed
+from .common import KNN, SVM, TREE, Report, Tables, accuracies, accuracy, folds, main
 
 MOST_ROWS, FOLDS = 1000, 5
 
@@ -85,21 +85,5 @@ def tuning(tables: Tables) -> None:
     report.summarize("Median", np.median)
 
 
-def rules(tables: Tables) -> None:
-    """CN2 takes minutes a fold on wide tables, so those are left out."""
-    columns = {"CN2": ".1f", "Rough rules": ".1f", "CN2, seconds": ".2f", "Ours, seconds": ".3f"}
-    report = Report("Table", columns)
-    rs.RoughRulesLearner()(Table("iris"))
-    for name in tables.names():
-        if (table := tables.load(name, MOST_ROWS // 2)).X.shape[1] > 40:
-            continue
-        rows = []
-        for train, test in folds(table, FOLDS):
-            fits = [timed(learner, train) for learner in (CN2Learner(), rs.RoughRulesLearner())]
-            rows.append([accuracy(model, test) for model, _ in fits] + [took for _, took in fits])
-        report.add(name, np.mean(rows, axis=0))
-    report.summarize()
-
-
 if __name__ == "__main__":
-    main(__doc__, {"ensemble": ensemble, "tuning": tuning, "rules": rules})
+    main(__doc__, {"ensemble": ensemble, "tuning": tuning})

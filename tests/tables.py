@@ -111,3 +111,33 @@ def refused():
         "no attributes": iris.transform(Domain([], decision)),
         "infinite": infinite,
     }
+
+
+SURVEY_RULES = {
+    frozenset({"satisfaction is high or very high", "plan is basic or premium"}),
+    frozenset({"months ≥ 24", "calls ≤ 3"}),
+}
+
+
+def premises(model):
+    texts = model.rules_table().metas[:, 0]
+    return [frozenset(text[3 : text.index(" THEN")].split(" AND ")) for text in texts]
+
+
+def survey(n_rows, seed=0, noise=0.06):
+    """People renew if they are content and of a paid plan, or are long with us and call little."""
+    random = np.random.default_rng(seed)
+    scale = ["very low", "low", "medium", "high", "very high"]
+    categories = {
+        "satisfaction": scale, "plan": ["free", "trial", "basic", "premium"], "ease": scale,
+        "region": ["north", "south", "east", "west", "abroad"], "channel": ["web", "shop", "phone"],
+        "newsletter": ["no", "yes"],
+    }  # fmt: skip
+    numbers = {"months": (0, 60), "calls": (0, 8), "age": (18, 80), "spend": (5, 500)}
+    ranges = [*((0, len(values)) for values in categories.values()), *numbers.values()]
+    x = np.column_stack([random.integers(*ends, n_rows) for ends in ranges]).astype(float)
+    renews = (x[:, 0] >= 3) & (x[:, 1] >= 2) | (x[:, 6] >= 24) & (x[:, 7] <= 3)
+    attributes = [DiscreteVariable(*named) for named in categories.items()]
+    attributes += map(ContinuousVariable, numbers)
+    domain = Domain(attributes, DiscreteVariable("renews", ["no", "yes"]))
+    return Table.from_numpy(domain, x, (renews ^ (random.random(n_rows) < noise)) * 1.0)

@@ -79,6 +79,8 @@ def build():
         "ensemble of packed trees": rs.ReductEnsembleLearner(n_members=3)(data),
         "neighborhood learner": rs.NeighborhoodLearner(granulation=bins, preprocessors=reducer),
         "rules learner": rs.RoughRulesLearner(possible=True),
+        "general rules learner": rs.RoughRulesLearner(general=True, min_support=3, max_rules=4),
+        "general rules": rs.RoughRulesLearner(general=True, min_confidence=0.6)(data),
         "reduct": reducer.find(data),
         "tuned reduct": rs.RoughReducer(measure=cost, tune=True).find(data),
         "check": rs.check_reduct(data, rs.RoughReducer(measure=cost), bayes, folds=3),

@@ -72,6 +72,19 @@ class Count(Setting):
         return shown or None
 
 
+class Share(Setting):
+    """A share, or None for one that is chosen automatically. Users see a percentage."""
+
+    def check(self, name: str, value: Any) -> float | None:
+        return None if value is None else checks.number(name, value, 0, 1)
+
+    def shown(self, value: float | None) -> int:
+        return round(100 * (value or 0))
+
+    def meant(self, shown: int) -> float | None:
+        return shown / 100 or None
+
+
 class Flag(Setting):
     def check(self, name: str, value: Any) -> bool:
         return checks.flag(name, value)

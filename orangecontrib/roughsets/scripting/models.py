@@ -68,8 +68,10 @@ class RoughModel(Model):
     def data_to_model_domain(
         self, data: Table, progress_callback: Callable[..., Any] = dummy_callback
     ) -> Table:
+        return self._converted(ByName(self.domain, self.original_domain).matched(data))
+
+    def _converted(self, data: Table) -> Table:
         """Orange turns an unseen category into a missing cell. Give it a number of its own."""
-        data = ByName(self.domain, self.original_domain).matched(data)
         converted, values = data.transform(self.domain), None
         for column, variable in enumerate(self.domain.attributes):
             if variable.is_discrete and np.any(unseen := _unseen_rows(variable, data)):

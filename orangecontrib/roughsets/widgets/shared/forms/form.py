@@ -18,7 +18,7 @@ from AnyQt.QtWidgets import (
     QWidget,
 )
 
-from ....core.settings import Choice, Count, Loss, Number, Setting
+from ....core.settings import Choice, Count, Loss, Number, Setting, Share
 from ..views.fold import Fold
 from ..views.text import Paragraph, paragraph, tooltip
 
@@ -112,6 +112,8 @@ class Form(QWidget):
                 self.number(key, label, low, high, float(setting.step))
             elif isinstance(setting, Count):
                 self.number(key, label, 0, 10**9, 1, specialValueText=setting.unset)
+            elif isinstance(setting, Share):
+                self.number(key, label, 0, 100, 5, suffix="%", specialValueText="auto")
             elif isinstance(setting, Choice):
                 self.choice(key, label, {key: text[0] for key, text in setting.options.items()})
             else:

@@ -1,0 +1,151 @@
+"""Rules against Orange's Tree and CN2 and against RIPPER; true rules; and the time they take."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from Orange.classification import CN2Learner, TreeLearner
+from Orange.data import Domain, Table
+from Orange.preprocess import Impute
+from sklearn.datasets import make_classification
+from sklearn.feature_selection import f_classif
+
+from orangecontrib import roughsets as rs
+from tests.tables import SURVEY_RULES, make, premises, survey
+
+from .common import Report, Tables, accuracy, folds, main
+
+MOST_ROWS, FOLDS, MOST_FOR_TREE = 500, 3, 10_000
+#: CN2 and RIPPER take minutes a fold on more columns.
+CN2_COLUMNS, RIPPER_COLUMNS = 20, 60
+
+
+def narrowed(train: Table, size: int) -> Table:
+    """Keep the columns that differ most between the classes of the training rows."""
+    if train.X.shape[1] <= size:
+        return train
+    columns, merits = train.domain.attributes, []
+    for variable, x in zip(columns, train.X.T, strict=True):
+        parts = (
+            x[:, None] == np.arange(len(variable.values)) if variable.is_discrete else x[:, None]
+        )
+        merits.append(np.nan_to_num(f_classif(np.nan_to_num(parts * 1.0), train.Y)[0]).max())
+    kept = np.sort(np.argsort(-np.array(merits), kind="stable")[:size])
+    return train.transform(Domain([columns[i] for i in kept], train.domain.class_var))
+
+
+def tree(train: Table, test: Table) -> tuple[float, float]:
+    """With the Tree widget's settings. It refuses to split over 16 values in two."""
+    binary = all(len(getattr(v, "values", ())) <= 16 for v in train.domain.attributes)
+    model = TreeLearner(binarize=binary, min_samples_leaf=2, min_samples_split=5)(train)
+    return accuracy(model, test), model.leaf_count()
+
+
+def cn2(train: Table, test: Table) -> tuple[float, float]:
+    model = CN2Learner()(narrowed(train, CN2_COLUMNS))
+    return accuracy(model, test), len(model.rule_list)
+
+
+def ripper(train: Table, test: Table) -> tuple[float, float]:
+    """It takes two classes only, and describes the rarer one."""
+    import pandas as pd
+    import wittgenstein
+
+    def frame(table: Table) -> Any:
+        columns = enumerate(zip(table.domain.attributes, table.X.T, strict=True))
+        return pd.DataFrame(
+            {f"a{i}": x.astype(str) if v.is_discrete else x for i, (v, x) in columns}
+        )
+
+    classes, sizes = np.unique(train.Y, return_counts=True)
+    if len(train.domain.class_var.values) != 2:
+        return np.nan, np.nan
+    train, rarer = Impute()(narrowed(train, RIPPER_COLUMNS)), classes[sizes.argmin()]
+    model = wittgenstein.RIPPER(random_state=0)
+    model.fit(frame(train), (rarer == train.Y) * 1, pos_class=1)
+    right = np.array(model.predict(frame(test.transform(train.domain)))) == (rarer == test.Y)
+    return 100 * right.mean(), len(model.ruleset_.rules) + 1
+
+
+def ours(general: bool) -> Callable[[Table, Table], tuple[float, float]]:
+    def run(train: Table, test: Table) -> tuple[float, float]:
+        model = rs.RoughRulesLearner(general=general)(train)
+        return accuracy(model, test), len(model.rules_table())
+
+    return run
+
+
+def _compare(
+    tables: Tables, names: list[str], most_rows: int, methods: dict[str, Callable[..., Any]]
+) -> None:
+    columns = {title: ".1f" for name in methods for title in (name, f"{name}, rules")}
+    report, halves = Report("Table", columns), []
+    for name in names:
+        splits = folds(tables.load(name, most_rows), FOLDS)
+        means = [np.mean([run(*split) for split in splits], axis=0) for run in methods.values()]
+        report.add(name, np.concatenate(means).tolist())
+        halves.append(
+            sorted(file.name for file in tables.folder.glob("*.tab.gz")).index(f"{name}.tab.gz") % 2
+        )
+    everything = report.rows
+    for title, rows in {
+        "all tables": everything,
+        "not tuned on": [row for row, half in zip(everything, halves, strict=True) if half],
+        "two classes": [
+            row for row in everything if "RIPPER" in methods and np.isfinite(row).all()
+        ],
+    }.items():
+        report.rows = rows
+        report.summarize(f"Mean, {title} ({len(rows)})")
+        report.summarize("Median", np.median)
+
+
+def peers(tables: Tables) -> None:
+    methods = {"General": ours(True), "Exact": ours(False), "Tree": tree, "CN2": cn2}
+    _compare(tables, tables.names(), MOST_ROWS, methods | {"RIPPER": ripper})
+
+
+def larger(tables: Tables) -> None:
+    names = [name for name in tables.names() if len(tables.load(name)) > 2 * MOST_ROWS]
+    _compare(tables, names, MOST_FOR_TREE, {"General": ours(True), "Tree": tree})
+
+
+def truth(_: Tables) -> None:
+    report = Report("Seed", {"Rules": ".0f", "True ones": ".0f", "Points lost": ".2f"})
+    clean, new = survey(50_000, 99, noise=0), survey(50_000, 99)
+    best = 100 * np.mean(clean.Y == new.Y)
+    for seed in range(20):
+        model = rs.RoughRulesLearner(general=True)(survey(800, seed))
+        found = premises(model)
+        report.add(
+            str(seed), [len(found), len(SURVEY_RULES & set(found)), best - accuracy(model, new)]
+        )
+    report.summarize("Least", np.min)
+    report.summarize("Most", np.max)
+
+
+def _seconds(work: Callable[..., Any], *arguments: Any, **settings: Any) -> float:
+    began = time.process_time()
+    work(*arguments, **settings)
+    return time.process_time() - began
+
+
+def growth(_: Tables) -> None:
+    report = Report("Rows", {"Seconds": ".1f", "Times the last": ".1f"})
+    learner = rs.RoughRulesLearner(general=True)
+    learner(survey(100))
+    for n_rows in (2_000, 20_000, 200_000):
+        table = make(
+            *make_classification(
+                n_rows, 50, n_informative=8, n_redundant=4, flip_y=0.05, random_state=0
+            )
+        )
+        seconds = _seconds(learner, table)
+        report.add(
+            f"{n_rows:,}", [seconds, seconds / report.rows[-1][0] if report.rows else np.nan]
+        )
+
+
+if __name__ == "__main__":
+    main(__doc__, {"peers": peers, "larger": larger, "truth": truth, "growth": growth})
