@@ -76,8 +76,8 @@ class OWRoughRules(RoughWidget):
     keywords = "rough rules, lem2, mlem2, domlem, rule induction, explain, sql"
 
     class Inputs(RoughWidget.Inputs):
-        test_data = Input("Test Data", Table)
         preprocessor = Input("Preprocessor", Preprocess)
+        test_data = Input("Test Data", Table)
 
     class Outputs:
         learner = Output("Learner", Learner, default=True, dynamic=False)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ...compiled.jit import inline, kernel
-from .codes import AT_LEAST, AT_MOST, KNOWN, MISSING, ONE_OF
+from .kinds import AT_LEAST, AT_MOST, KNOWN, MISSING, ONE_OF
 
 
 @inline

@@ -7,10 +7,10 @@ import numpy as np
 
 from ...system import DecisionSystem
 from ...threads import Threads
+from .kinds import AT_LEAST, KNOWN, MISSING, ONE_OF
 from .rounding import roundest
 from .rule import Condition
 
-AT_LEAST, AT_MOST, ONE_OF, MISSING, KNOWN = range(5)
 #: Cells read between two chances to cancel.
 _CELLS_AT_ONCE = 4_000_000
 
