@@ -78,7 +78,7 @@ def spectra(random, n=240):
         *(np.exp(-(((at - c) / 0.12) ** 2)) / 20 for c in (0.15, 0.75)),
     ]
     x = random.normal(size=(n, 4)) @ np.array(shapes) + 0.002 * random.normal(size=(n, 100))
-    x += (0.04 * fat)[:, None] * np.exp(-(((at - 0.4) / 0.06) ** 2))
+    x += (0.15 * fat)[:, None] * np.exp(-(((at - 0.4) / 0.06) ** 2))
     return table_of(x, fat + 0.1 * random.normal(size=n)), []
 
 

@@ -107,4 +107,5 @@ def as_decided(system: DecisionSystem, predictions: np.ndarray) -> np.ndarray:
     """Put a learner's probabilities or numbers into the form of `Decision.vectors`."""
     if system.numbers is None:
         return predictions[:, system.class_ids]
-    return Encoding.of(system.numbers[:, None], np.zeros(1, int)).scores(predictions[:, None])
+    encoding = Encoding.of(system.numbers[:, None], np.zeros(1, int))
+    return encoding.cells(predictions[:, None]).astype(float)

@@ -4,8 +4,9 @@ import numpy as np
 
 from ..decisions import Decision
 
-#: The ridges to choose from, for terms with a deviation of about 1.
-_RIDGES = np.array([1e-3, 1e-2, 0.1, 1, 4, 16, 64, 256, 1024, 8192])
+#: The ridges to choose from, per row, for terms with a deviation of about 1. A smaller one would
+#: rely on differences too fine for any learner but a linear one.
+_RIDGES = 0.015 * 3.0 ** np.arange(9)
 
 
 class Linear:
@@ -24,12 +25,13 @@ class Linear:
         other = (x.T if wide else x) @ basis / squares**0.5
         by_rows, by_terms = (basis, other) if wide else (other, basis)
 
-        along, kept = by_rows.T @ y, squares / (squares + _RIDGES[:, None])
+        ridges = _RIDGES * len(x)
+        along, kept = by_rows.T @ y, squares / (squares + ridges[:, None])
         free = (1 - weights / weights.sum() - kept @ by_rows.T**2).clip(1e-9)
         misses = (y - by_rows @ (kept[..., None] * along)) / free[..., None]
         best = np.argmin((misses**2).sum(axis=(1, 2)))
         self._x, self._misses, self._free = x, misses[best], free[best]
-        self._axes, self._kept, self._ridge = by_terms, kept[best], _RIDGES[best]
+        self._axes, self._kept, self._ridge = by_terms, kept[best], ridges[best]
         self._solver = by_rows * (kept[best] / squares**0.5)  # times axes.T: from y to coefficients
         self.coefficients = by_terms @ (self._solver.T @ y)
         self._vectors = decision.vectors

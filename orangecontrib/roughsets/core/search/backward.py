@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit
 
 from ..measures.cases import Cases
 from ..measures.evidence import evidence
@@ -48,20 +49,28 @@ def eliminate(
     cases: Cases, pool: np.ndarray, keep: Sequence[int], threads: Threads, progress: Progress
 ) -> Elimination:
     """Order the attributes of the `pool`. Those to `keep` come first."""
-    alone = evidence(cases, shuffles=0)[0].clip(0) ** 4
-    order, sizes, weights = pool.copy(), list(ladder(len(pool))), None
-    learned, relied, losses = {}, {}, np.zeros(len(pool))
+    m, alone = len(pool), evidence(cases, shuffles=0)[0]
+    strength = alone.clip(0) ** 4
+    backed = expit(4 * (alone - (2 * np.log(m)) ** 0.5))  # beyond the best of m noise columns
+    order, sizes, weights = pool.copy(), list(ladder(m)), None
+    learned, relied, losses = {}, {}, np.zeros(m)
     for done, (size, fewer) in enumerate(zip(sizes, [*sizes[1:], 0], strict=True)):
         progress(done / len(sizes))
         fit = Fit(affordable(cases, size), order[:size], threads, weights)
         columns, weights, needs = fit.columns, fit.weights.copy(), fit.needs()
         learned[size], relied[size] = fit.weights, np.bincount(columns, needs, cases.n_attributes)
-        if size > ONE_BY_ONE:  # with few rows for many attributes, each one's own evidence counts
-            trust = size / (size + len(fit.cases))
-            needs += trust * (alone[columns] / (alone[columns].sum() or 1) - needs)
+        # Among many attributes some fit the rows by luck, so evidence of its own counts for one,
+        # as far as the others do not share it.
+        n = fit.cases.n_independent
+        credit = backed[columns] * (1 - fit.likeness.max(axis=1)) if size <= _HEIRS else 0
+        credit *= m / (m + n)
+        if size > ONE_BY_ONE:
+            needs += size / (size + n) * (strength[columns] / (strength[columns].sum() or 1) - needs)
+            needs += credit / size
         elif fewer:
-            needs = fit.losses_without() - fit.loss
-            losses[fewer] = needs.min() * fit.cases.n_independent
+            lost = (fit.losses_without() - fit.loss) * n
+            needs = lost + credit * np.log(m)
+            losses[fewer] = lost[np.where(np.isin(columns, keep), np.inf, needs).argmin()]
         needs[np.isin(columns, keep)] = np.inf
         order[:size] = _ranked(fit, needs, size - fewer, weights)
     return Elimination(order, learned, {n: r[order[:n]] for n, r in relied.items()}, losses)

@@ -13,8 +13,12 @@ from .study import Study
 
 #: The share of the best size's gain over guessing that a smaller size may give up.
 SLACK = 0.02
+#: From this share of shared variation on, an attribute is a near copy of another.
+COPY = 0.8
+#: Copies are looked for among so many of the first attributes.
+_DOUBTED = 300
 #: Held-out agreement that counts. It is well above 2, since folds share rows and sizes are many.
-_BEYOND_CHANCE = 3.6
+_BEYOND_CHANCE = 3.2
 
 
 class Point(NamedTuple):
@@ -50,21 +54,27 @@ def held_out_curve(study: Study, watch: Watch) -> dict[int, Gains]:
 def predicts(study: Study, curve: Mapping[int, Gains]) -> bool:
     alone, chance = study.evidence
     together = max((gains.agreement for gains in curve.values()), default=0)
-    return bool(together > _BEYOND_CHANCE or alone[study.pool].max() > chance + 0.4)
+    return bool(together > _BEYOND_CHANCE or alone[study.pool].max() > chance + 0.3)
 
 
 def choose_size(study: Study, found: Elimination, curve: Mapping[int, Gains]) -> int:
     """Take the smallest size that is nearly the best, but doubt the last attributes.
 
-    An attribute is proven if it beats chance alone, or beside the earlier ones. Unproven ones at
-    the end stay only if the held-out rows miss them clearly.
+    An attribute is proven if it beats chance beside the earlier ones, or alone while it is no near
+    copy of them. Unproven ones at the end stay only if the held-out rows miss them clearly.
     """
-    (alone, chance), least = study.evidence, max(len(study.keep), 1)
-    needed = found.losses > np.log(len(study.pool)) + 1.5
-    proven = needed | (alone[found.order] > chance)
+    (alone, chance), first = study.evidence, found.order[:_DOUBTED]
+    copies = np.tril(study.cases.likeness(first, first), -1).max(axis=1) >= COPY
+    proven = alone[found.order] > chance
+    proven[: len(first)] &= ~copies
+    proven |= found.losses > np.log(len(study.pool)) + 1.5
+    least = max(len(study.keep), 1)
+    leading = least + int(np.argmin([*proven[least:ONE_BY_ONE], False]))
     if not curve:
-        return max(int(np.argmin([*proven, False])), least)
+        return leading
     best = max(curve.values(), key=lambda gains: gains.score)
     size = next(n for n, gains in curve.items() if gains.score >= (1 - SLACK) * best.score)
     doubted = max(least, *np.flatnonzero(proven[:size]) + 1, 0)
-    return int(next(n for n in curve if n >= size or (n >= doubted and curve[n].behind(best) < 2)))
+    size = next(n for n in curve if n >= size or (n >= doubted and curve[n].behind(best) < 2))
+    # With more attributes than rows, the folds' orders are too unsteady to speak against proof.
+    return max(size, leading) if len(study.pool) > study.cases.n_independent else size
