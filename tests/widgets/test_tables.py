@@ -191,3 +191,16 @@ def test_a_slow_model_gets_few_rows_at_a_time(monkeypatch, fixed, per_row):
     assert max(steps) < 0.5 and sum(steps) < 5
     with pytest.raises(CancelledError):
         owthreewaydecisions.predict(titanic, model, cancel)
+
+
+def test_our_models_are_cancelled_in_the_middle_of_a_prediction():
+    iris, calls = Table("iris"), []
+
+    def cancel_the_second(done):
+        calls.append(done)
+        if len(calls) == 2:
+            raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        owthreewaydecisions.predict(iris[:10], rs.NeighborhoodLearner()(iris), cancel_the_second)
+    assert calls == [0, 0]

@@ -1,16 +1,30 @@
 """How far work has come, and the way to cancel it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 #: Called with the share of the work done. It cancels the work by raising.
 Progress = Callable[[float], object]
+
+_CHECK: ContextVar[Progress | None] = ContextVar("check", default=None)
+
+
+@contextmanager
+def cancellable(check: Callable[[], object]) -> Iterator[None]:
+    """Reach work on this thread that takes no callback, as a model's prediction does not."""
+    token = _CHECK.set(lambda _: check())
+    try:
+        yield
+    finally:
+        _CHECK.reset(token)
 
 
 class Watch:
     """Reports a share that never falls. Work calls it often, so that it can be cancelled."""
 
     def __init__(self, progress: Progress | None = None) -> None:
-        self._progress, self._done = progress, 0.0
+        self._progress, self._done = progress or _CHECK.get(), 0.0
 
     def __call__(self, done: float = 0.0) -> None:
         self._done = min(1.0, max(self._done, done))

@@ -13,7 +13,7 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Msg, Output
 
 from ..core.measures.losses import DEFER, Losses
-from ..core.progress import Progress
+from ..core.progress import Progress, cancellable
 from ..core.report.wording import percent
 from ..scripting.decisions import Decisions, classes_of, decide, probabilities_of
 from ..scripting.matching import mismatches
@@ -34,15 +34,22 @@ Predicted = tuple[np.ndarray, tuple[str, ...]]
 
 
 def predict(data: Table, model: Model, progress: Progress) -> Predicted:
-    """A model cannot be interrupted, so it gets as many rows at a time as it answers quickly."""
+    """Few models can be interrupted, so each gets as many rows as it answers without a long gap."""
     parts, start, size, overhead = [], 0, 16, np.inf
-    while start < max(len(data), 1):
+    heard: list[float] = []
+
+    def check() -> None:
         progress(start / max(len(data), 1))
-        began = time.monotonic()
-        parts.append(probabilities_of(data[start : start + size], model))
-        start, seconds = start + size, time.monotonic() - began
-        overhead = min(overhead, seconds)
-        if seconds < max(_STEP_SECONDS, 1.3 * overhead):
+        heard.append(time.monotonic())
+
+    while start < max(len(data), 1):
+        heard.clear()
+        check()
+        with cancellable(check):
+            parts.append(probabilities_of(data[start : start + size], model))
+        start, gap = start + size, np.diff([*heard, time.monotonic()]).max()
+        overhead = min(overhead, gap)
+        if gap < max(_STEP_SECONDS, 1.3 * overhead):
             size = min(2 * size, _STEP_ROWS)
     return np.concatenate(parts), mismatches(model, data)
 

@@ -28,17 +28,17 @@ class Mended:
 def mend(data: Table, cuts: bool, _: Progress) -> Mended:
     if cuts:
         name, table = data.domain.class_var.name, in_ranges(data, RANGES)
-        ranges = ", ".join(table.domain.class_var.values)
+        ranges = "; ".join(table.domain.class_var.values)
         return Mended(
             table, f"ranges of {name}", f"Cut “{name}” into ranges",
             f"The ranges would have about equally many rows each: {ranges}.",
-            f"“{name}” is cut into ranges: {ranges}. For others, use Decision Table.",
+            f"“{name}” is cut into ranges: {ranges}.",
         )  # fmt: skip
     table, notes = guessed(data)
     name = table.domain.class_var.name
     return Mended(
         table, f"decision {name}", f"Use “{name}”", f"Is “{name}” the column to explain?",
-        " ".join([*notes[:4], "To choose otherwise, use Decision Table."]),
+        " ".join(notes[:4]),
     )  # fmt: skip
 
 
@@ -85,7 +85,8 @@ class Mending(QWidget):
     def _take(self, mended: Mended) -> None:
         self._done.append(mended)
         self._taken[:] = dict.fromkeys([*self._taken, mended.key])
-        self.undo.fill(" ".join(done.after for done in self._done), "Undo", self._undo)
+        told = " ".join(done.after for done in self._done)
+        self.undo.fill(f"{told} For other choices, use Decision Table.", "Undo", self._undo)
         self._use(mended.table)
 
     def _undo(self) -> None:

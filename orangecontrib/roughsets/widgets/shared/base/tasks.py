@@ -3,12 +3,13 @@
 import traceback
 from collections.abc import Callable
 from concurrent.futures import CancelledError
+from functools import partial
 from typing import Any
 
 from AnyQt.QtCore import QObject
 from Orange.widgets.utils.concurrent import ConcurrentMixin, TaskState
 
-from ....core.progress import Progress
+from ....core.progress import Progress, cancellable
 from ....core.relations import is_loaded
 from ....core.system import UnfitTargetError
 
@@ -25,7 +26,8 @@ def run(work: Work, state: TaskState) -> Any:
     if not is_loaded():
         state.set_status("Preparing the engine…")
     try:
-        return work(progress)
+        with cancellable(partial(progress, 0)):
+            return work(progress)
     except BaseException as error:
         traceback.clear_frames(error.__traceback__)  # or the error would hold all that work held
         raise
