@@ -136,3 +136,14 @@ def test_the_fuzzy_measure_takes_a_number_and_the_others_offer_ranges(bench):
     bench.change(widget.reducer_form, measure="fuzzy")
     assert bench.output(widget.name, "Reduced Data").domain.class_var.name == "MEDV"
     assert widget.offer.isHidden() and not bench.messages(3)
+
+
+def test_a_result_goes_without_the_garbage_collector(bench):
+    widget = bench.chain("zoo", "Neighborhood Granulation")
+    result = weakref.ref(widget.result)
+    gc.disable()
+    try:
+        bench.change(widget.form, radius=2.0)
+        assert result() is None
+    finally:
+        gc.enable()

@@ -28,6 +28,7 @@ class Hybrid(Measure, key="hybrid", title="Hybrid", sentence="A blend of Depende
     """
 
     alpha: Annotated[float, Number("Weight of Dependency (α)", 0, 1, says="α {:g}")] = 0.5
+    _monotone_on_blocks: ClassVar[bool] = True
 
     def _value(self, means: RowMeans, empty: RowMeans) -> np.ndarray:
         dependency, entropy = (half._value(means, empty) for half in _HALVES)
@@ -65,6 +66,8 @@ class Entropy(
     Entropy()
     """
 
+    _monotone_on_blocks: ClassVar[bool] = True
+
     def _value(self, means: RowMeans, empty: RowMeans) -> np.ndarray:
         return 1 - means.surprise / empty.surprise
 
@@ -84,6 +87,7 @@ class Discernibility(
     """
 
     _slack: ClassVar[float] = 1e-13  # so that a single pair counts
+    _monotone_on_blocks: ClassVar[bool] = True
 
     def _slack_in(self, system: DecisionSystem) -> float:
         """From millions of rows on, a pair is a smaller share than that."""

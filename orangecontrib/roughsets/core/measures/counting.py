@@ -80,7 +80,8 @@ class Counted(Objective):
     def __init__(self, counts: Counts, measure: Measure) -> None:
         self.counts, self.measure = counts, measure
         self.n_attributes, self.slack = len(counts.system.names), measure._slack_in(counts.system)
-        self.monotone = counts.request.any_foe
+        on_blocks = measure._monotone_on_blocks and bool(counts.engine.space.exact.all())
+        self.monotone = counts.request.any_foe or on_blocks
 
     def value(self, columns: Columns) -> float:
         return float(self.measure._value(self.counts.means(columns), self.counts.empty))

@@ -21,6 +21,8 @@ class Measure(Checked, ABC):
     _sentence: ClassVar[str]
     #: Values closer than this are equal.
     _slack: ClassVar[float] = 1e-9
+    #: Whether splitting blocks never lowers the value.
+    _monotone_on_blocks: ClassVar[bool] = False
     _takes_numbers: ClassVar[bool] = False
     #: How fast it is on large numeric tables, beside the default.
     _speed: ClassVar[float] = 1.0

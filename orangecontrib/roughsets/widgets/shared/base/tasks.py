@@ -2,7 +2,7 @@
 
 import traceback
 from collections.abc import Callable
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, Future
 from functools import partial
 from typing import Any
 
@@ -17,7 +17,9 @@ from ....core.system import UnfitTargetError
 Work = Callable[[Progress], Any]
 
 
-def run(work: Work, state: TaskState) -> Any:
+def run(work: Work, state: TaskState) -> list[Any]:
+    """Return the result in a list, which is emptied once it has been delivered."""
+
     def progress(done: float, _status: str = "") -> None:
         if state.is_interruption_requested():
             raise CancelledError
@@ -27,7 +29,7 @@ def run(work: Work, state: TaskState) -> Any:
         state.set_status("Preparing the engine…")
     try:
         with cancellable(partial(progress, 0)):
-            return work(progress)
+            return [work(progress)]
     except BaseException as error:
         traceback.clear_frames(error.__traceback__)  # or the error would hold all that work held
         raise
@@ -36,7 +38,14 @@ def run(work: Work, state: TaskState) -> Any:
 def begin(owner: ConcurrentMixin, work: Work) -> None:
     """Start work. Its task would stay a child of the owner for ever, and the result with it."""
     owner.start(run, work)
+    owner.task.watcher.done.connect(_empty)
     owner.task.watcher.done.connect(owner.task.deleteLater)
+
+
+def _empty(future: Future[list[Any]]) -> None:
+    """Orange ties a future into a cycle, which may wait long for the garbage collector."""
+    if not future.cancelled() and future.exception() is None:
+        future.result().clear()
 
 
 def explain(error: BaseException) -> str:
@@ -70,8 +79,8 @@ class SideTask(QObject, ConcurrentMixin):
         if self._progressed and self.sender() is self.task:
             self._progressed(percent)
 
-    def on_done(self, result: Any) -> None:
-        self._done(result)
+    def on_done(self, delivered: list[Any]) -> None:
+        self._done(*delivered)
 
     def on_exception(self, ex: Exception) -> None:
         self._failed(explain(ex))

@@ -140,10 +140,10 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
             self.send_nothing()
         self.cancel()
 
-    def on_done(self, result: Any) -> None:
-        self.result = result
+    def on_done(self, delivered: list[Any]) -> None:
+        (self.result,) = delivered
         self.offer.fill()
-        self.present(result)
+        self.present(self.result)
 
     def on_exception(self, ex: Exception) -> None:
         self.offer.fill()
