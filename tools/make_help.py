@@ -7,7 +7,7 @@ from markdown import markdown
 
 ROOT = Path(__file__).parent.parent
 FOLDER = ROOT / "orangecontrib" / "roughsets" / "help"
-GUIDES = [ROOT / "docs" / "five-minutes.md", ROOT / "docs" / "measures.md"]
+GUIDES = [ROOT / "docs" / f"{name}.md" for name in ("five-minutes", "files", "measures")]
 WIDGETS = sorted((ROOT / "docs" / "widgets").glob("*.md"))
 
 _PAGE = """<!DOCTYPE html>
