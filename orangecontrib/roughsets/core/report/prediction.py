@@ -9,13 +9,13 @@ import numpy as np
 from ..checks import listing
 from ..search.prediction import Choice
 from ..search.selection import Round
-from ..search.sizing import Point
+from ..search.sizing import COPY, Point
 from ..system import DecisionSystem
 from .doubts import giveaway_warnings
 from .wording import counted, percent
 
-#: From these shares of shared variation on, a column is a near copy, and stands in by itself.
-_COPY, _STANDS_IN = 0.8, 0.5
+#: From this share of shared variation on, a column needs no evidence of its own to stand in.
+_STANDS_IN = 0.5
 _FEW_ROWS = 30
 
 
@@ -93,7 +93,7 @@ def _verdicts(choice: Choice) -> Iterator[tuple[int, str, str, str]]:
             yield column, "keep", _why_kept(choice, column, helps, tells), ""
         elif not choice.predicts or not (helps or tells or shared >= _STANDS_IN):
             yield column, "drop", "No better than chance.", ""
-        elif shared >= _COPY:
+        elif shared >= COPY:
             yield column, "replaceable", f"Nearly a copy of '{twin}'.", twin
         elif helps:
             yield column, "replaceable", "It helps, but lies beyond the size that was set.", ""

@@ -65,7 +65,9 @@ def eliminate(
         credit = backed[columns] * (1 - fit.likeness.max(axis=1)) if size <= _HEIRS else 0
         credit *= m / (m + n)
         if size > ONE_BY_ONE:
-            needs += size / (size + n) * (strength[columns] / (strength[columns].sum() or 1) - needs)
+            needs += (
+                size / (size + n) * (strength[columns] / (strength[columns].sum() or 1) - needs)
+            )
             needs += credit / size
         elif fewer:
             lost = (fit.losses_without() - fit.loss) * n

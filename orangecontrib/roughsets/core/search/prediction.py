@@ -14,7 +14,7 @@ from ..settings import Checked, Count, Names
 from ..system import DecisionSystem
 from ..threads import Threads
 from .backward import Elimination, affordable, eliminate
-from .sizing import Point, choose_size, held_out_curve, predicts
+from .sizing import COPY, Point, choose_size, held_out_curve, predicts
 from .study import Learn, Study, samples
 
 
@@ -98,5 +98,5 @@ def _agree(later: Choice, earlier: Choice) -> bool:
     """Whether the earlier choice has each of the later one's attributes, or a near copy of it."""
     these, those = (choice.found.order[: choice.advised] for choice in (later, earlier))
     return later.predicts and bool(
-        (later.study.cases.likeness(these, those).max(axis=1) > 0.8).all()
+        (later.study.cases.likeness(these, those).max(axis=1) > COPY).all()
     )

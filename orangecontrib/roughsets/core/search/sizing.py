@@ -1,6 +1,7 @@
 """How many attributes to keep: the elimination is repeated in folds, and judged on the rest."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -72,9 +73,21 @@ def choose_size(study: Study, found: Elimination, curve: Mapping[int, Gains]) ->
     leading = least + int(np.argmin([*proven[least:ONE_BY_ONE], False]))
     if not curve:
         return leading
+    curve = _smoothed(curve)
     best = max(curve.values(), key=lambda gains: gains.score)
     size = next(n for n, gains in curve.items() if gains.score >= (1 - SLACK) * best.score)
     doubted = max(least, *np.flatnonzero(proven[:size]) + 1, 0)
-    size = next(n for n in curve if n >= size or (n >= doubted and curve[n].behind(best) < 2))
+    clearly = 3 if copies[doubted:size].all() else 2  # a copy only averages out some noise
+    size = next(n for n in curve if n >= size or (n >= doubted and curve[n].behind(best) < clearly))
     # With more attributes than rows, the folds' orders are too unsteady to speak against proof.
     return max(size, leading) if len(study.pool) > study.cases.n_independent else size
+
+
+def _smoothed(curve: Mapping[int, Gains]) -> dict[int, Gains]:
+    """Average each size with its neighbors, except where the curve still climbs clearly."""
+    points, smooth = list(curve.values()), dict(curve)
+    for i, size in enumerate(curve):
+        before, here, after = points[i - 1], points[i], points[min(i + 1, len(points) - 1)]
+        if i > 1 and before.behind(here) < 2:
+            smooth[size] = replace(here, gains=(before.gains + 2 * here.gains + after.gains) / 4)
+    return smooth
