@@ -1,6 +1,7 @@
 """What the benchmarks share: their command line, tables, folds, judges and output."""
 
 import argparse
+import csv
 import sys
 import time
 import warnings
@@ -19,6 +20,7 @@ from sklearn.tree import DecisionTreeClassifier
 from orangecontrib import roughsets as rs
 from orangecontrib.roughsets.core.relations.matrices import Matrices
 
+FIGURES = Path(__file__).parent.parent / "docs" / "figures.csv"
 KNN = KNeighborsClassifier()
 SVM = SVC()
 TREE = DecisionTreeClassifier(criterion="entropy", random_state=0)
@@ -46,6 +48,7 @@ def main(description: str | None, parts: Mapping[str, Callable[[Tables], None]])
     parser.add_argument("data", type=Path, help="a folder of NAME.tab.gz tables")
     parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
     parser.add_argument("--tables", nargs="+", default=(), metavar="NAME")
+    parser.add_argument("--record", action="store_true", help=f"write to docs/{FIGURES.name}")
     options = parser.parse_args()
     tables = Tables(options.data, options.tables)
     if not tables.names():
@@ -54,7 +57,21 @@ def main(description: str | None, parts: Mapping[str, Callable[[Tables], None]])
     _warm_up()
     for part in options.parts:
         print(f"\n## {part}", flush=True)
+        Report.figures.clear()
         parts[part](tables)
+        if options.record:
+            record(Path(sys.argv[0]).stem, part, Report.figures)
+
+
+def record(benchmark: str, part: str, figures: Iterable[Sequence[str]]) -> None:
+    """Replace a part's figures in the file."""
+    header, *old = csv.reader(FIGURES.read_text("utf-8").splitlines())
+    rows = [row for row in old if row[:2] != [benchmark, part]]
+    rows += [[benchmark, part, *figure] for figure in figures]
+    with FIGURES.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerows(
+            [header, *sorted(rows, key=lambda r: r[:2])]
+        )
 
 
 def _warm_up() -> None:
@@ -113,7 +130,11 @@ def accuracy(model: Any, test: Table) -> float:
 class Report:
     """Prints a Markdown table row by row. Columns are titles with their number formats."""
 
+    #: Of all reports since it was cleared: the row, the column and the value.
+    figures: list[tuple[str, str, str]] = []
+
     def __init__(self, first: str, columns: Mapping[str, str]) -> None:
+        self._titles = list(columns)
         self._formats, self.rows = list(columns.values()), list[Sequence[float]]()
         print(f"\n| {first} | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
 
@@ -126,5 +147,7 @@ class Report:
             self._print(f"**{name}**", over(np.array(self.rows, float), axis=0))
 
     def _print(self, name: str, row: Sequence[float]) -> None:
-        cells = (format(value, form) for value, form in zip(row, self._formats, strict=True))
+        cells = [format(value, form) for value, form in zip(row, self._formats, strict=True)]
+        named = zip(self._titles, cells, strict=True)
+        self.figures += [(name.strip("*"), title, cell.replace(",", "")) for title, cell in named]
         print(f"| {name} | {' | '.join(cells)} |", flush=True)
