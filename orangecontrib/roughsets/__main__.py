@@ -16,6 +16,7 @@ from .commandline.output import require_page, require_writable, write, write_pag
 from .commandline.source import locate, read
 from .commandline.terminal import progress_bar
 from .core.checks import listing
+from .core.system import NeedsClassesError
 from .scripting.account import account_of, described, with_check
 from .scripting.check import check_reduct
 from .scripting.fitting import learner_for
@@ -109,6 +110,10 @@ def main(arguments: list[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         _run(_parser().parse_args(arguments))
+    except NeedsClassesError as error:
+        remedy = "Add --decision-bins 3, or --measure prediction, which takes a number."
+        print(f"Error: {error.args[0].partition('. ')[0]}. {remedy}", file=sys.stderr)
+        return 1
     except ValueError as error:
         print(f"Error: {error}", file=sys.stderr)
         return 1

@@ -182,13 +182,11 @@ class PredictiveSelector(_Selector, PredictionSettings):
     def _is_number(self, y: np.ndarray) -> bool:
         return y.dtype.kind in "iuf" and bool((y % 1).any() or len(np.unique(y)) > _MOST_CLASSES)
 
-    def fit(
-        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None
-    ) -> "PredictiveSelector":
+    def fit(self, X: Any, y: Any, groups: Any = None) -> "PredictiveSelector":
         """Rows with one value of `groups` do not vouch for each other."""
         given = self.get_params(deep=False)
         n_jobs = checks.jobs(given.pop("n_jobs"))
-        system, _ = self._system(X, y, sample_weight)
+        system, _ = self._system(X, y, None)
         if groups is not None:
             check_consistent_length(y, groups)
             codes = np.unique(column_or_1d(groups)[system.row_ids], return_inverse=True)[1]

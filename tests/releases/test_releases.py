@@ -35,7 +35,8 @@ def surface():
 def test_public_names_keep_their_arguments(release, surface):
     for name, stored in expected(release, "surface").items():
         positional = [argument for argument in stored if not argument.startswith("*")]
-        assert surface[name][: len(positional)] == positional, name
+        is_ordered = not name.endswith((" inputs", " outputs"))  # workflows name their channels
+        assert surface[name][: len(positional)] == positional or not is_ordered, name
         assert set(stored) <= set(surface[name]), name
 
 

@@ -7,7 +7,12 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
 import orangecontrib.roughsets as rs
-from orangecontrib.roughsets.estimators import NeighborhoodClassifier, RoughSetSelector
+from orangecontrib.roughsets.estimators import (
+    NeighborhoodClassifier,
+    NeighborhoodRegressor,
+    PredictiveSelector,
+    RoughSetSelector,
+)
 
 
 @pytest.fixture(scope="module")
@@ -17,9 +22,19 @@ def heart():
     return table, frame.iloc[:, :-1], frame.iloc[:, -1]
 
 
-@pytest.mark.parametrize("estimator", [RoughSetSelector(), NeighborhoodClassifier()], ids=str)
-def test_scikit_learns_own_checks(estimator):
-    check_estimator(estimator)
+@pytest.mark.filterwarnings("ignore::orangecontrib.roughsets.RoughSetWarning")
+@pytest.mark.parametrize(
+    "kind", [RoughSetSelector, NeighborhoodClassifier, PredictiveSelector, NeighborhoodRegressor]
+)
+def test_scikit_learns_own_checks(kind):
+    check_estimator(kind())
+
+
+def test_the_predictive_selector_gives_what_the_reducer_gives(heart):
+    table, X, y = heart
+    selector = PredictiveSelector(size=3, never=["thal"]).fit(X, y)
+    names = rs.PredictiveReducer(size=3, never=["thal"]).find(table).names
+    assert set(selector.transform(X).columns) == set(names)
 
 
 def test_a_frame_gives_what_the_table_gives(heart):

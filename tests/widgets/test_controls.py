@@ -8,6 +8,7 @@ from Orange.data import Table
 
 import orangecontrib.roughsets as rs
 from orangecontrib.roughsets.core.measures.measure import MEASURES
+from orangecontrib.roughsets.core.search.papers import PAPERS
 from orangecontrib.roughsets.scripting import recipe, tables
 from orangecontrib.roughsets.widgets.owneighborhoodgranulation import PRESETS
 from orangecontrib.roughsets.widgets.shared.forms.picker import Picker
@@ -263,3 +264,15 @@ def test_a_weak_table_is_called_so(bench):
     widget = bench.chain("titanic", "Rough Reducer")
     bench.change(widget.reducer_form, measure="dependency")
     assert widget.headline.text().endswith("That power is only 1%.")
+
+
+def test_each_paper_has_the_same_preset_in_the_widget_and_in_scripts(bench):
+    widget = bench.chain("iris", "Rough Reducer")
+    for name, paper in PAPERS.items():
+        widget.papers.textActivated.emit(paper.title)
+        sent, meant = (
+            bench.output("Rough Reducer", "Preprocessor"),
+            rs.RoughReducer.from_paper(name),
+        )
+        for setting in ("measure", "granulation", "per_class"):
+            assert getattr(sent, setting) == getattr(meant, setting)

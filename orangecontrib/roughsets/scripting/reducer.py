@@ -14,6 +14,7 @@ from ..core.progress import Progress, Watch, part
 from ..core.relations.granulation import Granulation
 from ..core.report.doubts import misfits
 from ..core.report.reduct import Reduct, reduce
+from ..core.search.papers import PAPERS
 from ..core.search.settings import Settings
 from ..core.settings import declared
 from .fitting import fit
@@ -72,6 +73,15 @@ class RoughReducer(Settings, Reducer[Reduct]):
     def __post_init__(self) -> None:
         super().__post_init__()
         self.n_jobs = checks.jobs(self.n_jobs)
+
+    @classmethod
+    def from_paper(cls, name: str, **changes: Any) -> "RoughReducer":
+        """Return the reducer of "wang", "li", "xiong" or "jiang", with that paper's settings.
+
+        >>> RoughReducer.from_paper("jiang").three_way
+        True
+        """
+        return cls(**PAPERS[checks.choice("name", name, PAPERS)].settings | changes)
 
     def _search(self, data: Table, progress: Progress | None) -> Reduct:
         system, settings = system_of(data, self._takes_numbers()), settings_of(self)

@@ -4,17 +4,19 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from AnyQt.QtWidgets import QComboBox
 from Orange.base import Learner
 from Orange.widgets import gui
 from Orange.widgets.settings import ContextSetting, Setting
 from Orange.widgets.widget import Input
 
+from ..core.search.papers import PAPERS
 from ..scripting.recipe import Recipe, Section
 from . import icon_path
 from .shared.base.context import ColumnContextHandler
 from .shared.base.tasks import Work
 from .shared.base.widget import RoughWidget
-from .shared.forms.granulation import ALIKE, InheritedGranulation
+from .shared.forms.granulation import ALIKE, InheritedGranulation, values_of
 from .shared.forms.marks import Marks
 from .shared.forms.reducer import PREDICTION, ReducerForm, classes_of
 from .shared.searching import Found, Searching, SearchOutputs
@@ -62,6 +64,9 @@ class OWRoughReducer(RoughWidget):
         self.granulation_box = InheritedGranulation(self.granulation, own)
         self.alike_box = self.add_box(ALIKE, self.granulation_box)
         self.tuned = paragraph(self.alike_box)
+        self.papers = QComboBox(textActivated=self.use_paper)
+        self.papers.addItems(["Take the method of a paper…", *(p.title for p in PAPERS.values())])
+        self.controlArea.layout().addWidget(self.papers)
         gui.rubber(self.controlArea)
         self.refresh()
 
@@ -77,6 +82,15 @@ class OWRoughReducer(RoughWidget):
             names = self.attribute_names()
             self.keep, self.never = ([n for n in names if n in m] for m in (self.keep, self.never))
         self.reducer_form.losses.set_classes(classes_of(self.data))
+
+    def use_paper(self, title: str) -> None:
+        self.papers.setCurrentIndex(0)
+        for paper in (paper for paper in PAPERS.values() if paper.title == title):
+            self.granulation.update(values_of(paper.settings["granulation"]))
+            self.granulation_box.display()
+            self.own_granulation = True
+            self.reducer_form.take(paper.settings)
+            self.unused.fill(paper.rest)
 
     def set_marks(self, keep: list[str], never: list[str]) -> None:
         self.keep, self.never = keep, never

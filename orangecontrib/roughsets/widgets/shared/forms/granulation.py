@@ -29,6 +29,13 @@ MODES = {
 }
 
 
+def values_of(granulation: Granulation) -> dict[str, Any]:
+    """Return the values under which the form gives this granulation."""
+    if granulation.bins:
+        return DEFAULTS | {"mode": "bins", "bins": granulation.bins}
+    return DEFAULTS | {name: getattr(granulation, name) for name in ("radius", "scale", "metric")}
+
+
 class GranulationForm(Form):
     """The basic form leaves scale, metric and missing cells at their defaults."""
 

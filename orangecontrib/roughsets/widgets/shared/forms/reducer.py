@@ -72,6 +72,17 @@ class ReducerForm(Form):
             "This measure has its own search, without those in gray." * bool(idle)
         )
 
+    def take(self, settings: Section) -> None:
+        """Show some settings, and the defaults of all others."""
+        measure = settings["measure"]
+        given = {**vars(measure), **settings}
+        shown = {
+            s.stored or name: s.shown(given.get(name, s.default))
+            for name, s in (_SEARCH | declared(type(measure))).items()
+            if s.label
+        }
+        self.set(measure=measure._key, **shown)
+
     def section(self, keep: Sequence[str] = (), never: Sequence[str] = ()) -> Section:
         if self.predicts:
             return {**self.arguments(self._own), "keep": tuple(keep), "never": tuple(never)}
