@@ -42,9 +42,11 @@ def _against(peer: str, more: dict[str, str] | None = None) -> Report:
 
 
 def categorical(tables: Tables) -> None:
-    cases = {n: tables.load(n) for n in tables.names(["mushroom", "chess-kr-vs-kp", "connect-4"])}
-    cases["100,000 x 50"] = five_of_fifty(100_000)
-    cases["100,000 x 50, 5% flipped"] = five_of_fifty(100_000, 0.05)
+    public = tables.names(["mushroom", "chess-kr-vs-kp", "splice", "connect-4"])
+    cases = {name: tables.load(name) for name in public}
+    for n_rows in (3_000, 100_000, 1_000_000):
+        cases[f"{n_rows:,} x 50"] = five_of_fifty(n_rows)
+        cases[f"{n_rows:,} x 50, 5% flipped"] = five_of_fifty(n_rows, 0.05)
     report = _against("scikit-rough")
     for name, table in cases.items():
         (their_size, theirs), (size, ours, *memory) = scikit_rough(table), run(ENTROPY, table)

@@ -18,8 +18,9 @@ from Orange.data import Table
 
 from orangecontrib import roughsets as rs
 from orangecontrib.roughsets.core.compiled import jit
+from orangecontrib.roughsets.core.jobs import run_jobs
 from orangecontrib.roughsets.core.relations.balls import pairs, walk
-from orangecontrib.roughsets.core.threads import CORES
+from orangecontrib.roughsets.core.threads import CORES, Threads
 
 from ..tables import five_of_fifty, make, noise, wdbc
 
@@ -54,6 +55,16 @@ def test_cancelling_ends_the_work_and_gives_the_cores_back(table, tune):
     taken = [cores.free.acquire(timeout=30) for _ in range(cores.count)]
     cores.free.release(sum(taken))
     assert all(taken)
+
+
+def test_joblibs_number_of_jobs_is_obeyed():
+    def threads():
+        return set(run_jobs(lambda _: threading.get_ident(), [()] * 8, None, None))
+
+    assert Threads(print).count == joblib.cpu_count()
+    with joblib.parallel_config(n_jobs=1):
+        assert (Threads(print).count, threads()) == (1, {threading.get_ident()})
+        assert Threads(print, -1).count == joblib.cpu_count()
 
 
 def test_progress_rises_to_one():
