@@ -9,12 +9,13 @@ import numpy as np
 from ...compiled.jit import inline, kernel
 from ...compiled.vectors import WIDTH, add_one_hot
 from ..space import Space
-from ..summing import add_block
+from ..summing import FOES, OUTSIDE, SURPRISE, add_block, is_priced
 from .partition import Partition, end_of_class, fetch_ahead
 
 _HISTOGRAM_CELLS = 1 << 21
 #: Eight counts of up to this share one 64-bit word.
 _BYTE = 255
+_N_LOG_N = np.arange(2048) * np.log(np.maximum(np.arange(2048), 1))
 
 
 def sum_splits(
@@ -58,6 +59,7 @@ def _sum_splits(
         first, last = min(first, np.intp(slots[at])), max(last, np.intp(slots[at]))
         small &= offsets[at + 1] - offsets[at] <= 8
     packable = small and last - first < 4 * len(slots)
+    plain = unweighted and len(sums) == 1 and not is_priced(terms) and terms[0] > 1 - 1e-9
 
     for block in range(len(bounds) - 1):
         start, end = bounds[block], bounds[block + 1]
@@ -89,6 +91,9 @@ def _sum_splits(
                         for at in range(len(slots)):
                             cells[offsets[at] + np.uintp(values[slots[at]])] += weight
                 start = until
+        if plain and end - bounds[block] < len(_N_LOG_N):
+            _add_plainly(histogram, n_present, offsets, sums)
+            continue
         for at in range(len(slots)):
             for cell in range(offsets[at], offsets[at + 1]):
                 total = most = 0.0
@@ -100,6 +105,31 @@ def _sum_splits(
                         add_block(sums, present[i], at, histogram[i, cell], total, terms)
                 for i in range(n_present):
                     histogram[i, cell] = 0
+
+
+@inline
+def _add_plainly(
+    histogram: np.ndarray, n_present: int, offsets: np.ndarray, sums: np.ndarray
+) -> None:
+    """Do as `add_block` would for few whole rows at beta 1, and empty the histogram.
+
+    Whether a small cell is pure cannot be foreseen, so this goes without asking.
+    """
+    for at in range(len(offsets) - 1):
+        outside = surprise = foes = 0.0
+        for cell in range(offsets[at], offsets[at + 1]):
+            total = squares = logs = 0.0
+            for i in range(np.uintp(n_present)):
+                own, histogram[i, cell] = histogram[i, cell], 0
+                total += own
+                squares += own * own
+                logs += _N_LOG_N[np.uintp(np.int32(own))]
+            outside += total * np.float64(squares < total * total)
+            surprise += _N_LOG_N[np.uintp(np.int32(total))] - logs
+            foes += total * total - squares
+        sums[0, at, OUTSIDE] += outside
+        sums[0, at, SURPRISE] += surprise
+        sums[0, at, FOES] += foes
 
 
 @inline
