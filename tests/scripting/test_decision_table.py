@@ -81,7 +81,7 @@ def test_a_measured_decision_is_cut_only_on_request():
 
 def test_guessing_issues_no_warning(tmp_path):
     raw = loans.read(tmp_path)
-    table, told = loans.told(guessed, raw)
+    (table, _), told = loans.told(guessed, raw)
     assert (table.domain.class_var.name, told) == ("granted", "")
 
 
