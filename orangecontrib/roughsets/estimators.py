@@ -76,6 +76,8 @@ class _RoughEstimator(BaseEstimator):
         y = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y")
         if not (is_number := self._is_number(y)):
             check_classification_targets(y)
+        elif len(y) == 1:
+            raise ValueError("There is only 1 sample. Give more rows.")
         classes, labels = np.unique(y, return_inverse=True)
         if isinstance(sample_weight, Real):
             sample_weight = np.full(len(labels), sample_weight)

@@ -147,6 +147,8 @@ def _doubts(system: DecisionSystem, choice: Choice, settled: bool) -> Iterator[s
             f"The choice still changed between samples, the last of {len(cases):,} of the "
             f"{n_rows:,} rows. Several sets predict about equally well."
         )
+    if system.weights.mean() >= 2 and not (system.weights % 1).any():
+        yield "A row is one case, whatever its weight. If the weights are counts, repeat the rows."
     if (n_units := len(np.unique(cases.units))) < _FEW_ROWS:
         cases_or_rows = "independent case" if n_units < len(cases) else "row"
         yield f"With only {counted(n_units, cases_or_rows)}, other rows may give other columns."

@@ -18,7 +18,8 @@ PAPERS = {
         "For their ensemble, connect Data to Reduct Ensemble and let its members differ by α.",
     ),
     "li": Paper("Li, Jiang and Bao", {
-        "measure": AttributeQuality(), "granulation": Granulation(metric="chebyshev", radius=1 / 2.6),
+        "measure": AttributeQuality(),
+        "granulation": Granulation(metric="chebyshev", radius=1 / 2.6),
     }),
     "xiong": Paper("Xiong, Wu and Wang", {
         "measure": DecisionCost(), "granulation": Granulation(scale="range", radius=0.12),
