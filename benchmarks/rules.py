@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,11 @@ from Orange.classification import CN2Learner, TreeLearner
 from Orange.data import Domain, Table
 from Orange.preprocess import Impute
 from sklearn.datasets import make_classification
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_selection import f_classif
 
 from orangecontrib import roughsets as rs
-from tests.tables import SURVEY_RULES, make, premises, survey
+from tests.tables import SURVEY_RULES, applicants, make, premises, survey
 
 from .common import Report, Tables, accuracy, folds, main
 
@@ -28,7 +30,9 @@ def narrowed(train: Table, size: int) -> Table:
     columns, merits = train.domain.attributes, []
     for variable, x in zip(columns, train.X.T, strict=True):
         parts = (
-            x[:, None] == np.arange(len(variable.values)) if variable.is_discrete else x[:, None]
+            x[:, None] == np.arange(len(variable.values) or 1)
+            if variable.is_discrete
+            else x[:, None]
         )
         merits.append(np.nan_to_num(f_classif(np.nan_to_num(parts * 1.0), train.Y)[0]).max())
     kept = np.sort(np.argsort(-np.array(merits), kind="stable")[:size])
@@ -125,9 +129,9 @@ def truth(_: Tables) -> None:
     report.summarize("Most", np.max)
 
 
-def _seconds(work: Callable[..., Any], *arguments: Any, **settings: Any) -> float:
+def _seconds(work: Callable[..., Any], *arguments: Any) -> float:
     began = time.process_time()
-    work(*arguments, **settings)
+    work(*arguments)
     return time.process_time() - began
 
 
@@ -135,7 +139,7 @@ def growth(_: Tables) -> None:
     report = Report("Rows", {"Seconds": ".1f", "Times the last": ".1f"})
     learner = rs.RoughRulesLearner(general=True)
     learner(survey(100))
-    for n_rows in (2_000, 20_000, 200_000):
+    for n_rows in (2_000, 20_000):
         table = make(
             *make_classification(
                 n_rows, 50, n_informative=8, n_redundant=4, flip_y=0.05, random_state=0
@@ -147,5 +151,31 @@ def growth(_: Tables) -> None:
         )
 
 
+def dominance(_: Tables) -> None:
+    works = {
+        "Forest": lambda table, _: RandomForestClassifier(random_state=0).fit(table.X, table.Y),
+        "Approximations": lambda table, order: rs.approximate(table, granulation=order),
+        "At 0.05": lambda t, order: rs.approximate(t, granulation=replace(order, consistency=0.05)),
+        "Reduct": lambda table, order: rs.RoughReducer(granulation=order).find(table),
+        "Core": lambda table, order: rs.core_attributes(table, granulation=order),
+        "General rules": lambda t, order: rs.RoughRulesLearner(general=True, order=order)(t),
+    }
+    report, table = (
+        Report("100,000 x 10, seconds", dict.fromkeys(works, ".1f")),
+        applicants(100_000),
+    )
+    works["General rules"](*applicants(100))
+    report.add("Four grades", [_seconds(work, *table) for work in works.values()])
+
+
 if __name__ == "__main__":
-    main(__doc__, {"peers": peers, "larger": larger, "truth": truth, "growth": growth})
+    main(
+        __doc__,
+        {
+            "peers": peers,
+            "larger": larger,
+            "truth": truth,
+            "growth": growth,
+            "dominance": dominance,
+        },
+    )

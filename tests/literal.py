@@ -210,3 +210,62 @@ class Literal:
         return [
             a for a in self.all if self.positive([b for b in self.all if b != a]).sum() < wanted
         ]
+
+
+class LiteralOrder:
+    def __init__(self, table, order):
+        weights = table.W if table.has_weights() else np.ones(len(table))
+        self.rows = np.flatnonzero(~np.isnan(table.Y) & (weights > 0))
+        self.w, self.y, self.order = weights[self.rows], table.Y[self.rows], order
+        self.as_good = []
+        for variable, x in zip(table.domain.attributes, table.X[self.rows].T, strict=True):
+            gap, name = np.nan_to_num(x[:, None] - x), variable.name
+            self.as_good.append(
+                gap >= 0 if name in order.gain else gap <= 0 if name in order.cost else gap == 0
+            )
+        self.all = list(range(len(self.as_good)))
+
+    def dominates(self, columns):
+        return np.all([np.ones((len(self.y),) * 2), *(self.as_good[c] for c in columns)], axis=0)
+
+    def lower(self, columns, sign, label):
+        union = self.y >= label if sign > 0 else self.y <= label
+        against = (self.w * ~union) @ (
+            self.dominates(columns) if sign > 0 else self.dominates(columns).T
+        )
+        return union & (against <= self.order.consistency * self.w[~union].sum() + 1e-9)
+
+    def positive(self, columns):
+        return np.all(
+            [
+                self.lower(columns, s, t) | (s * self.y < s * t)
+                for s in (1, -1)
+                for t in set(self.y)
+            ],
+            axis=0,
+        )
+
+    def reducts(self):
+        goal = self.positive(self.all).sum()
+        sets = (set(c) for size in self.all for c in combinations(self.all, size + 1))
+        enough = [c for c in sets if self.positive(c).sum() == goal]
+        return [tuple(sorted(c)) for c in enough if not any(other < c for other in enough)]
+
+
+def literal_cuts(table, tolerance):
+    """Yield per cut its column, the rows above it, and the rows that were still in a pair."""
+    literal = Literal(table, rs.Granulation(radius=0))
+    x, numeric = table.X[literal.rows], [v.is_continuous for v in table.domain.attributes]
+    pairs = np.outer(literal.w, literal.w) * (literal.y[:, None] < literal.y)
+    for column, is_numeric in zip(x.T, numeric, strict=True):
+        code = np.isnan(column) if is_numeric else np.nan_to_num(column, nan=-1)
+        pairs = pairs * (code[:, None] == code)
+    cuts = [(c, x[:, c] >= v) for c in np.flatnonzero(numeric) for v in np.unique(x[:, c])]
+    at_first = pairs.sum()
+    while cuts and pairs.sum() > tolerance * at_first:
+        gains = np.array([pairs[above[:, None] != above].sum() for _, above in cuts])
+        if not gains.any():
+            break
+        column, above = cuts[np.argmax(gains > gains.max() * (1 - 1e-11))]
+        yield column, above, pairs.any(axis=0) | pairs.any(axis=1)
+        pairs = pairs * (above[:, None] == above)

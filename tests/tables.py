@@ -3,7 +3,7 @@
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 
-from orangecontrib.roughsets import Granulation
+from orangecontrib.roughsets import Dominance, Granulation
 
 
 def make(values, labels, levels=None, weights=None, names=None):
@@ -141,3 +141,14 @@ def survey(n_rows, seed=0, noise=0.06):
     attributes += map(ContinuousVariable, numbers)
     domain = Domain(attributes, DiscreteVariable("renews", ["no", "yes"]))
     return Table.from_numpy(domain, x, (renews ^ (random.random(n_rows) < noise)) * 1.0)
+
+
+def applicants(n_rows, n_columns=10, noise=0.5, seed=0):
+    """Four grades that rise with the first half of the columns. The second one is a cost."""
+    random = np.random.default_rng(seed)
+    values = random.normal(size=(n_rows, n_columns))
+    merit = values[:, : n_columns // 2].sum(axis=1) + noise * random.normal(size=n_rows)
+    values[:, 1] *= -1
+    table = make(values, np.quantile(merit, [0.25, 0.5, 0.75]).searchsorted(merit))
+    names = [variable.name for variable in table.domain.attributes]
+    return table, Dominance(gain=names[:1] + names[2:], cost=names[1])

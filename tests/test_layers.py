@@ -16,11 +16,12 @@ LAYERS = [
     "widgets.shared.views", "__main__", "commandline", "", "estimators", "formats", "scripting",
     "core.report", "core.models", "core.search", "core.validation", "core.measures",
     "core.relations", "core.relations.balls", "core.relations.blocks", "core.relations.fuzzy",
-    "core.relations.soft", "core.compiled", "core",
+    "core.relations.soft", "core.relations.cones", "core.compiled", "core",
 ]  # fmt: skip
 #: What all kinds of neighbor share lies below their folders.
 LAYERS[-2:-2] = [
-    f"core.relations.{name}" for name in ("summing", "sums", "space", "granulation", "spread")
+    f"core.relations.{name}"
+    for name in ("summing", "sums", "space", "cuts", "dominance", "granulation", "spread")
 ]
 
 

@@ -12,9 +12,11 @@ from .core.measures.counted import (
 from .core.measures.fuzzy import FuzzyDependency
 from .core.measures.losses import Losses
 from .core.prices import Prices
+from .core.relations.dominance import Dominance
 from .core.relations.granulation import Granulation
 from .core.report.doubts import RoughSetWarning
 from .scripting.check import check_reduct
+from .scripting.cuts import DiscernibilityDiscretizer
 from .scripting.decisions import three_way_decisions
 from .scripting.ensemble import ReductEnsembleLearner
 from .scripting.exhaustive import all_reducts, cheapest_reduct, core_attributes, shortest_reduct
@@ -29,6 +31,8 @@ __all__ = [
     "DecisionCost",
     "Dependency",
     "Discernibility",
+    "DiscernibilityDiscretizer",
+    "Dominance",
     "Entropy",
     "FuzzyDependency",
     "Granulation",

@@ -22,6 +22,7 @@ FIELDS = (
     "purity", "neighbors", "reducts", "complete", "proven", "radii", "scale", "metric", "missing",
     "bins", "false_accept", "false_reject", "defer_member", "defer_other", "alpha", "beta",
     "min_gain", "min_growth", "losses", "target",
+    "gain", "consistency", "cut_tolerance",
     "own", "shared", "price", "holds", "score", "difference", "interval", "auc", "r2", "recall",
 )  # fmt: skip
 MEASURES = (
@@ -81,6 +82,16 @@ def build():
         "rules learner": rs.RoughRulesLearner(possible=True),
         "general rules learner": rs.RoughRulesLearner(general=True, min_support=3, max_rules=4),
         "general rules": rs.RoughRulesLearner(general=True, min_confidence=0.6)(data),
+        "order": (
+            order := rs.Dominance(gain=["age", "ST by exercise"], cost=["max HR"], consistency=0.05)
+        ),
+        "ordered rules": rs.RoughRulesLearner(order=order)(data),
+        "ordered neighborhoods": rs.NeighborhoodLearner(granulation=order)(data),
+        "unions": rs.approximate(data, granulation=order),
+        "cuts": rs.Granulation(bins="discernibility", cut_tolerance=0.02),
+        "learner on cuts": rs.RoughRulesLearner(
+            preprocessors=rs.DiscernibilityDiscretizer(tolerance=0.02)
+        ),
         "reduct": reducer.find(data),
         "tuned reduct": rs.RoughReducer(measure=cost, tune=True).find(data),
         "check": rs.check_reduct(data, rs.RoughReducer(measure=cost), bayes, folds=3),
@@ -127,6 +138,8 @@ def behavior(item):
     found = {"fields": fields(item)}
     if hasattr(item, "upper"):
         found["sizes"] = [int(item.lower("1").sum()), int(item.upper("1").sum())]
+    if hasattr(item, "lower_at_least"):
+        found["sizes"] = [int(item.lower_at_least("1").sum()), int(item.upper_at_most("0").sum())]
     if isinstance(item, rs.Granulation):
         found["use"] = rs.RoughReducer(granulation=item).find(training()).names
     if isinstance(item, MEASURES):

@@ -50,6 +50,7 @@ def surface():
     results = [reduct, reduct.steps[0], reduct.tuning, check, check.reduct, rs.approximate(zoo)]
     results += [rs.all_reducts(zoo), rs.shortest_reduct(zoo), rs.RoughRulesLearner()(zoo)]
     results += [rs.cheapest_reduct(zoo, {v.name: 1 for v in zoo.domain.attributes})]
+    results += [rs.approximate(zoo, granulation=rs.Dominance(gain="legs"))]
     results += [learner(zoo) for learner in learners]
     for kind in [*filter(inspect.isclass, public), *map(type, results)]:
         found |= {f"{kind.__name__}.{name}": given for name, given in members(kind).items()}

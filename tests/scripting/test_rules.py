@@ -18,7 +18,7 @@ from Orange.preprocess import Discretize, Impute, Normalize
 
 from orangecontrib import roughsets as rs
 from orangecontrib.roughsets.core.models.rules import general
-from orangecontrib.roughsets.core.models.rules.rounding import roundest
+from orangecontrib.roughsets.core.rounding import roundest
 from orangecontrib.roughsets.scripting.recipe import Recipe, attach
 
 from ..tables import SURVEY_RULES, make, noise, premises, random_table, survey

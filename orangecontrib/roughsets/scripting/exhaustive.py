@@ -12,13 +12,14 @@ from ..core.report.doubts import misfits, unused_prices
 from ..core.search import exhaustive
 from ..core.search.exhaustive import AllReducts, CheapestReduct, ShortestReduct
 from ..core.system import DecisionSystem
+from .order import out_of_order
 from .tables import system_of, warn
 
 
 def _checked(data: Table, granulation: Granulation) -> DecisionSystem:
     system = system_of(data)
     checks.instance("granulation", granulation, Granulation, "Granulation(radius=0)")
-    warn(misfits(system, granulation))
+    warn([*out_of_order(data, granulation), *misfits(system, granulation)])
     return system
 
 

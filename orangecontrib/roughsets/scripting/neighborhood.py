@@ -9,11 +9,13 @@ from ..core import checks
 from ..core.models.learned import LearnedNeighborhoods
 from ..core.models.neighborhood import Neighborhoods
 from ..core.progress import Progress, Watch, part
+from ..core.relations.dominance import Dominance
 from ..core.relations.granulation import Granulation
 from ..core.report.doubts import misfits
 from ..core.report.prediction import PredictiveReduct
 from ..core.system import DecisionSystem, dense
 from .models import RoughLearner, RoughModel
+from .order import out_of_order
 from .predictive import PredictiveReducer
 from .roles import with_roles
 from .tables import incompatibility, select, system_of, warn
@@ -97,6 +99,8 @@ class NeighborhoodLearner(RoughLearner):
             system = system.restrict(system.columns(found.names))
             neighborhoods = LearnedNeighborhoods.of(system, progress=part(progress, 0.9, 1))
             return LearnedModel(select(data[:0], found.names).domain, system, found, neighborhoods)
-        system = system_of(data)
-        warn(misfits(system, self.granulation))
-        return NeighborhoodModel(data.domain, Neighborhoods.of(system, self.granulation))
+        system, granulation = system_of(data), self.granulation
+        if isinstance(granulation, Dominance) and self.preprocessors:  # they may drop columns
+            granulation = granulation._among(system.names)
+        warn([*out_of_order(data, granulation), *misfits(system, granulation)])
+        return NeighborhoodModel(data.domain, Neighborhoods.of(system, granulation))

@@ -1,13 +1,16 @@
 """The order of a column's values, and whether more of it is better."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas
 from Orange.data import Table, Variable
 from Orange.preprocess.discretize import Discretizer
 
+from ..core.checks import listing
+from ..core.relations.dominance import Dominance
+from ..core.relations.granulation import Granulation
 from ..core.system import dense
 from .choices import COST, GAIN
 from .spelling import read, spellings_of, word
@@ -58,6 +61,20 @@ def recognised(values: Sequence[str]) -> tuple[str, ...] | None:
     return (
         None if np.isnan(places).any() else tuple(values[i] for i in places.argsort(kind="stable"))
     )
+
+
+def out_of_order(data: Table, order: Granulation | None) -> Iterator[str]:
+    """Name the columns of an order whose values are a known scale, but shuffled."""
+    if not isinstance(order, Dominance):
+        return
+    for variable in data.domain.variables:
+        is_ordered = variable.name in (*order.gain, *order.cost, data.domain.class_var.name)
+        known = recognised(variable.values) if is_ordered and variable.is_discrete else None
+        if known and variable.values not in (known, known[::-1]):
+            yield (
+                f"The values of '{variable.name}' are taken in the order {listing(variable.values)}"
+                f", not {listing(known)}. Put them in order in Decision Table or Edit Domain."
+            )
 
 
 def arranged(values: Sequence[str], order: Sequence[str]) -> tuple[str, ...]:

@@ -4,15 +4,17 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 import scipy.stats
-from Orange.data import ContinuousVariable, DiscreteVariable, Table
+from Orange.data import Table
 
 from ..core.checks import listing
 from ..core.measures.health import Health, examine
 from ..core.progress import Progress, Watch, part
-from ..core.report.wording import counted, percent
+from ..core.relations.dominance import Dominance
+from ..core.report.doubts import misfits
+from ..core.report.wording import counted
 from ..core.system import DecisionSystem, dense
 from ..core.validation.giveaways import giveaways
-from . import recipe
+from . import conflicts, recipe
 from .choices import COST, GAIN, GROUP, IGNORED, TIME, Choices, with_roles
 from .columns import Column, survey
 from .hints import Hint
@@ -21,7 +23,7 @@ from .planning import Plan
 from .preparation import carry_out
 from .recipe import Recipe
 from .roles import any_system_of
-from .tables import require_table, rows_without_decision, system_of, with_metas
+from .tables import require_table, rows_without_decision, system_of
 
 HEADER = ("Column", "Role", "Kind", "Distinct values", "Missing cells", "Order")
 DIRECTIONS = {GAIN: "more is better", COST: "less is better"}
@@ -76,12 +78,18 @@ def overview(
         hints = (*_leak(any_system_of(table)), *plan.hints)
         health_text = _describe_number(table)
         return replace(found, headline=f"{start}, a number.", health=health_text, hints=hints)
-    health = examine(system := system_of(table), Watch(part(progress, 0.5, 1)))
+    health = examine(system := system_of(table), Watch(part(progress, 0.5, 0.8)))
+    listed_rows, line = conflicts.of_equal_rows(table, health)
+    if plan.directions:
+        made = recipe.read(table)[0]
+        order, watch = Dominance(gain=made.gain, cost=made.cost), Watch(part(progress, 0.8, 1))
+        listed_rows, line = conflicts.of_order(table, system, order, watch)
+        line = "\n".join([line, *misfits(system, order)])
     return replace(
         found,
         headline=f"{start} with {len(health.class_sizes)} classes.",
-        health=_describe_health(table, health),
-        conflicts=_conflicts(table, health),
+        health=_describe_health(table, health, line),
+        conflicts=listed_rows,
         hints=(*_leak(system, health.deciding), *plan.hints),
     )
 
@@ -123,28 +131,12 @@ def _leak(system: DecisionSystem, exactly: tuple[str, ...] = ()) -> list[Hint]:
     return [Hint(text, f"Ignore {listing(names, 2)}", change)] if names else []
 
 
-def _conflicts(table: Table, health: Health) -> Table | None:
-    if not len(health.conflict_rows):
-        return None
-    groups = health.conflict_groups
-    group = DiscreteVariable("Conflict", list(map(str, range(1, groups.max() + 1))))
-    row = ContinuousVariable("Row", 0)
-    return with_metas(
-        table[health.conflict_rows], [(group, groups - 1.0), (row, health.conflict_rows + 1.0)]
-    )
-
-
-def _describe_health(table: Table, health: Health) -> str:
+def _describe_health(table: Table, health: Health, on_conflicts: str) -> str:
     sizes = [f"{size:,.0f} “{name}”" for name, size in health.class_sizes.items()]
-    conflicts = len(health.conflict_rows)
     lines = [
         f"Rows: {', '.join(sizes[:10])}{', …' * (len(sizes) > 10)}",
         *rows_without_decision(table),
-        f"Consistent rows: {percent(health.consistent)}"
-        + (
-            f". {conflicts:,} rows equal another but for the decision; see Conflicts."
-            * bool(conflicts)
-        ),
+        on_conflicts,
         f"Duplicate rows: {health.duplicates:,}",
         f"Constant columns: {listing(health.constant, 3) or 'none'}",
     ]

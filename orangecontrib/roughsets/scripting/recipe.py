@@ -4,7 +4,7 @@ A recipe holds settings only. Anything fitted would follow the data into cross-v
 """
 
 import json
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
 from Orange.data import Domain, Table
@@ -12,6 +12,7 @@ from Orange.data import Domain, Table
 from ..core import checks
 from ..core.measures.losses import Losses
 from ..core.measures.measure import MEASURES
+from ..core.relations.dominance import Dominance
 from ..core.relations.granulation import Granulation
 from ..core.search.prediction import PredictionSettings
 from ..core.search.settings import Settings
@@ -36,6 +37,12 @@ class Recipe:
     gain: tuple[str, ...] = ()  #: attributes of which more is better
     cost: tuple[str, ...] = ()  #: attributes of which less is better
 
+    def order(self) -> Dominance | None:
+        """Return the order that a granulation has, or else the one of the directions."""
+        if isinstance(self.granulation, Dominance):
+            return self.granulation
+        return Dominance(gain=self.gain, cost=self.cost) if self.gain or self.cost else None
+
     def searching(self, section: Section) -> "Recipe":
         """Return the recipe with either kind of search in place of the one that it has."""
         exact = "measure" in section
@@ -54,7 +61,7 @@ def dumps(recipe: Recipe) -> str:
         measure = reducer["measure"]
         reducer = {**reducer, "measure": {"name": measure._key, **asdict(measure)}}
     sections = {
-        "granulation": recipe.granulation and asdict(recipe.granulation),
+        "granulation": recipe.granulation and _arguments(recipe.granulation),
         "reducer": reducer,
         "prediction": recipe.prediction,
         **{name: getattr(recipe, name) for name in ("three_way", "groups", "time", "gain", "cost")},
@@ -77,7 +84,7 @@ def loads(text: str) -> Recipe:
         measure = MEASURES[options.pop("name")](**options)
         reducer = _section({**reducer, "measure": measure}, "reducer")
     return Recipe(
-        None if granulation is None else Granulation(**granulation),
+        None if granulation is None else _granulation(granulation),
         reducer,
         None if three_way is None else _section(three_way, "three_way"),
         checks.flag("reduced", stored.get("reduced", False)),
@@ -87,6 +94,14 @@ def loads(text: str) -> Recipe:
         gain=checks.names("gain", stored.get("gain", ())),
         cost=checks.names("cost", stored.get("cost", ())),
     )
+
+
+def _arguments(granulation: Granulation) -> Section:
+    return {f.name: getattr(granulation, f.name) for f in fields(granulation) if f.init}
+
+
+def _granulation(stored: Section) -> Granulation:
+    return (Dominance if "consistency" in stored else Granulation)(**stored)
 
 
 def _section(stored: Section, section: str) -> Section:
@@ -128,7 +143,9 @@ def attach(data: Table, recipe: Recipe) -> Table:
 def _for_domain(recipe: Recipe, domain: Domain) -> Recipe:
     """Drop the radii and the directions of absent columns."""
     names = {variable.name for variable in domain.attributes}
-    if recipe.granulation and recipe.granulation.radii:
+    if isinstance(recipe.granulation, Dominance):
+        recipe = replace(recipe, granulation=recipe.granulation._among(names))
+    elif recipe.granulation and recipe.granulation.radii:
         radii = {name: radius for name, radius in recipe.granulation.radii.items() if name in names}
         recipe = replace(recipe, granulation=replace(recipe.granulation, radii=radii))
     gain, cost = (tuple(filter(names.__contains__, kind)) for kind in (recipe.gain, recipe.cost))

@@ -10,7 +10,9 @@ from Orange.preprocess.preprocess import Preprocess
 
 from ..core import checks
 from ..core.measures.approximations import Regions, regions
+from ..core.measures.unions import Unions, unions
 from ..core.progress import Progress, Watch, part
+from ..core.relations.dominance import Dominance
 from ..core.relations.granulation import Granulation
 from ..core.report.doubts import misfits
 from ..core.report.reduct import Reduct, reduce
@@ -19,6 +21,7 @@ from ..core.search.settings import Settings
 from ..core.settings import declared
 from .fitting import fit
 from .matching import by_name
+from .order import out_of_order
 from .roles import with_roles
 from .tables import incompatibility, labelled, rows_without_decision, select, system_of, warn
 
@@ -86,7 +89,8 @@ class RoughReducer(Settings, Reducer[Reduct]):
     def _search(self, data: Table, progress: Progress | None) -> Reduct:
         system, settings = system_of(data, self._takes_numbers()), settings_of(self)
         system = with_roles(system, data) if settings.tune else system
-        return reduce(system, settings, self.n_jobs, progress)
+        found = reduce(system, settings, self.n_jobs, progress)
+        return replace(found, warnings=(*out_of_order(data, self.granulation), *found.warnings))
 
     def _takes_numbers(self) -> bool:
         return self.measure._takes_numbers
@@ -117,8 +121,10 @@ def approximate(
     granulation: Granulation = Granulation(),
     attributes: Iterable[str] | None = None,
     beta: float = 1.0,
-) -> Regions:
+) -> Any:
     """Return the rows that the attributes (default: all) place in each class with precision beta.
+
+    The result is `Regions`, or under `Dominance` the `Unions` of at least and at most a class.
 
     >>> from Orange.data import Table
     >>> int(approximate(Table("iris")).lower("Iris-setosa").sum())
@@ -135,19 +141,21 @@ def approximate_quietly(
     attributes: Iterable[str] | None,
     beta: float,
     progress: Progress | None = None,
-) -> Regions:
+) -> Regions | Unions:
     system = system_of(data)
     names = system.names if attributes is None else checks.names("attributes", attributes)
-    found = regions(
-        system,
-        granulation,
-        system.columns(names),
-        beta,
-        Watch(progress),
-        n_rows=len(data),
-        classes=data.domain.class_var.values,
+    columns, watch, classes = system.columns(names), Watch(progress), data.domain.class_var.values
+    if not isinstance(granulation, Dominance):
+        found: Regions | Unions = regions(
+            system, granulation, columns, beta, watch, n_rows=len(data), classes=classes
+        )
+    elif beta == 1:
+        found = unions(system, granulation, columns, watch, n_rows=len(data), classes=classes)
+    else:
+        raise ValueError("An order takes no beta. Allow exceptions by Dominance(consistency=0.05).")
+    return replace(
+        found, warnings=(*out_of_order(data, granulation), *misfits(system, granulation))
     )
-    return replace(found, warnings=tuple(misfits(system, granulation)))
 
 
 def require_learner(name: str, learner: Any) -> None:

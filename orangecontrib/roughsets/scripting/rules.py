@@ -10,14 +10,17 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVari
 
 from ..core import checks
 from ..core.models.rules.deciding import Verdicts, decide
+from ..core.models.rules.domlem import induce_ordered
 from ..core.models.rules.general import Strictness, induce_general
 from ..core.models.rules.lem2 import induce
 from ..core.models.rules.rule import Rule, recounted, rows_of
 from ..core.progress import Progress, Watch
+from ..core.relations.dominance import Dominance
 from ..core.settings import declared
 from ..core.system import DecisionSystem, dense
 from .matching import match
 from .models import RoughLearner, RoughModel
+from .order import out_of_order
 from .phrases import conclusion, premise
 from .recode import holds_dates
 from .roles import with_roles
@@ -204,6 +207,7 @@ class RoughRulesLearner(RoughLearner):
     min_support, min_confidence: the least rows that a general rule gets right, and their least
         share of its rows. None lets held-out rows choose.
     max_rules: the most rules before the default, likewise.
+    order: rules then say "at least" or "at most" a class, and a better row never gets a worse one.
 
     >>> for rule in RoughRulesLearner(general=True)(Table("titanic")).rules_table():
     ...     print(rule["Rule"])
@@ -212,12 +216,12 @@ class RoughRulesLearner(RoughLearner):
     """
 
     general = False  # for learners saved by release 1.0
-    min_support = min_confidence = max_rules = None
+    min_support = min_confidence = max_rules = order = None
 
     def __init__(
         self, *, possible: bool = False, general: bool = False, min_support: int | None = None,
         min_confidence: float | None = None, max_rules: int | None = None,
-        preprocessors: Any = None,
+        order: Dominance | None = None, preprocessors: Any = None,
     ) -> None:  # fmt: skip
         super().__init__(preprocessors)
         self.possible, self.general = (
@@ -229,6 +233,9 @@ class RoughRulesLearner(RoughLearner):
             min_confidence,
             max_rules,
         )
+        if order is not None:
+            checks.instance("order", order, Dominance, "Dominance(gain=['income'], cost=['debt'])")
+        self.order = order
         if self._asked() != Strictness() and not general:
             raise ValueError(
                 "Exact rules take no min_support, min_confidence or max_rules. Add general=True."
@@ -240,18 +247,29 @@ class RoughRulesLearner(RoughLearner):
         return Strictness(**{name: getattr(self, name) for name in declared(Strictness)})
 
     def __call__(self, data: Table, progress_callback: Progress | None = None) -> RoughRulesModel:
+        if self.order:
+            self.order._directions(system_of(data))  # preprocessors may drop some of its columns
+            warn(out_of_order(data, self.order))
         model: RoughRulesModel = super().__call__(data, progress_callback)
         model.instances = data  # for CN2 Rule Viewer
         return model
 
     def _learn(self, data: Table, progress: Progress | None) -> RoughRulesModel:
         system, watch = system_of(data), Watch(progress)
-        if not self.general:
+        if not (self.general or self.order):
             return RoughRulesModel(data.domain, system, induce(system, self.possible, watch))
-        system = with_roles(system, data)
+        system = with_roles(system, data) if self.general else system
         domain = select(data[:0], system.names).domain
         times = [i for i, variable in enumerate(domain.attributes) if holds_dates(variable)]
-        rules, limits = induce_general(system, self._asked(), None, times, watch)
+        order = self.order and self.order._among(system.names)
+        directions, limits = order._directions(system) if order else None, None
+        if order and not self.general:
+            rules = induce_ordered(system, order, self.possible, times, watch)
+        else:
+            rules, limits = induce_general(system, self._asked(), directions, times, watch)
         model = RoughRulesModel(domain, system, rules)
-        model._limits = limits
+        model._limits, model._directions = (
+            limits,
+            None if directions is None else tuple(directions.tolist()),
+        )
         return model

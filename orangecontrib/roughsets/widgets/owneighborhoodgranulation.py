@@ -1,23 +1,23 @@
 """The Neighborhood Granulation widget."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 from AnyQt.QtWidgets import QComboBox
-from Orange.data import ContinuousVariable, DiscreteVariable, Table
+from Orange.data import Table
+from Orange.preprocess.preprocess import Preprocess
 from Orange.widgets import gui
 from Orange.widgets.settings import ContextSetting, Setting
 from Orange.widgets.widget import Output
 
-from ..core.measures.approximations import RadiusCurve, Regions, radius_curve
+from ..core.measures.approximations import RadiusCurve, radius_curve
 from ..core.progress import Progress, Watch
 from ..core.relations.granulation import Granulation
-from ..core.report.wording import counted, percent
+from ..scripting.granulated import PARTS, Granulated, discretizer_of, granulated
 from ..scripting.recipe import attach
-from ..scripting.reducer import approximate_quietly
-from ..scripting.tables import rows_without_decision, system_of, with_metas
+from ..scripting.tables import system_of
 from . import icon_path
 from .shared.base.context import ColumnContextHandler
 from .shared.base.tasks import SideTask, Work
@@ -25,7 +25,8 @@ from .shared.base.widget import RoughWidget
 from .shared.forms.form import Form
 from .shared.forms.granulation import ALIKE, DEFAULTS, GranulationForm
 from .shared.forms.picker import Picker
-from .shared.views.granulation import PARTS, ClassBars, RadiusPlot
+from .shared.views.granulation import ClassBars, RadiusPlot
+from .shared.views.offer import Offer
 from .shared.views.side_tables import side_table
 from .shared.views.text import paragraph
 
@@ -39,34 +40,6 @@ PRESETS: dict[str, dict[str, Any]] = {
 }
 
 
-@dataclass(frozen=True, eq=False)
-class Granulated:
-    table: Table  #: with the metas
-    regions: Regions
-    classes: list[str]
-    counts: np.ndarray  #: classes x parts
-
-
-def rows_in(regions: Regions, name: str, part: str) -> np.ndarray:
-    lower, upper = regions.lower(name), regions.upper(name)
-    return (lower, upper & ~lower, ~upper & ~np.isnan(regions.purity))[PARTS.index(part)]
-
-
-def granulate(data: Table, granulation: Granulation, beta: float, progress: Progress) -> Granulated:
-    regions = approximate_quietly(data, granulation, None, beta, progress)
-    metas = [
-        (
-            DiscreteVariable("Region", ("positive", "boundary")),
-            np.where(np.isnan(regions.purity), np.nan, ~regions.positive),
-        ),
-        (ContinuousVariable("Purity", 3), regions.purity),
-        (ContinuousVariable("Neighbors", 0), regions.neighbors),
-    ]
-    classes = [name for name in data.domain.class_var.values if regions.upper(name).any()]
-    counts = np.array([[rows_in(regions, name, part).sum() for part in PARTS] for name in classes])
-    return Granulated(with_metas(data, metas), regions, classes, counts)
-
-
 def trace(data: Table, granulation: Granulation, beta: float, progress: Progress) -> RadiusCurve:
     return radius_curve(system_of(data), granulation, beta, Watch(progress))
 
@@ -76,12 +49,14 @@ class OWNeighborhoodGranulation(RoughWidget):
     description = "Choose when two rows count as alike, and see which rows that leaves in doubt."
     icon = icon_path("granulation")
     priority = 20
-    keywords = "neighborhood granulation, radius, approximation, boundary, positive region"
+    keywords = "neighborhood granulation, radius, approximation, boundary, dominance, cuts"
 
     class Outputs:
         data = Output("Data", Table, default=True, dynamic=False)
         selected_data = Output("Selected Data", Table, explicit=True, dynamic=False)
         approximations = Output("Approximations", Table, explicit=True, dynamic=False)
+        discretized_data = Output("Discretized Data", Table, explicit=True, dynamic=False)
+        preprocessor = Output("Preprocessor", Preprocess, explicit=True, dynamic=False)
 
     graph_name = "plots"
 
@@ -103,9 +78,11 @@ class OWNeighborhoodGranulation(RoughWidget):
         self.precision_form = Form(self.precision, {"beta": 1.0})
         self.precision_form.number("beta", "Share that must agree (β)", 0.5, 1, 0.05)
         self.precision_form.note("A row is certain if this share of its neighbors has its class.")
-        self.add_box("Precision of this view", self.precision_form)
+        self.precision_box = self.add_box("Precision of this view", self.precision_form)
         gui.rubber(self.controlArea)
 
+        self.unused = Offer(quiet=True)
+        self.mainArea.layout().addWidget(self.unused)
         self.plots = gui.vBox(None)
         self.radius_plot, self.bars = RadiusPlot(), ClassBars()
         self.plots.layout().addWidget(self.radius_plot, 1)
@@ -159,10 +136,19 @@ class OWNeighborhoodGranulation(RoughWidget):
 
     def clear(self) -> None:
         self.bars.fill()
-        if self._traced != (
-            traced := (replace(self.form.granulation(self.radii), radius=1), self.precision["beta"])
-        ):
+        traced = self._has_radius() and (
+            replace(self._granulation(), radius=1),
+            self.precision["beta"],
+        )
+        if self._traced != traced:
             self.curve, self._traced = None, traced
+        is_ordered = self.granulation["mode"] == "order"
+        self.precision_box.setHidden(is_ordered)
+        if (self.upstream.gain or self.upstream.cost) and not is_ordered:
+            text = "The columns have directions, which this way of comparing rows ignores."
+            self.unused.fill(text, "Use the order", partial(self.form.set, mode="order"))
+        else:
+            self.unused.fill()
         self._show_curve(self.curve)
         self.radius_plot.setVisible(self._has_radius())
         self.radii_button.setEnabled(self._has_radius())
@@ -171,27 +157,28 @@ class OWNeighborhoodGranulation(RoughWidget):
         )
 
     def prepare(self) -> Work | None:
+        granulation, is_ordered = self._granulation(), self.granulation["mode"] == "order"
+        self.Outputs.preprocessor.send(discretizer_of(granulation))
         if self.data is None:
             return None
+        if is_ordered and not (self.upstream.gain or self.upstream.cost):
+            raise ValueError(
+                "No column has a direction. In Decision Table, mark those of which more, or less, "
+                "is better."
+            )
         return partial(
-            granulate, self.data, self.form.granulation(self.radii), self.precision["beta"]
+            granulated, self.data, granulation, 1 if is_ordered else self.precision["beta"]
         )
 
+    def _granulation(self) -> Granulation:
+        return self.form.granulation(self.radii, self.upstream.gain, self.upstream.cost)
+
     def present(self, result: Granulated) -> None:
-        regions = result.regions
-        others = np.nanmedian(regions.neighbors) - 1
-        self.headline.setText(
-            f"With all attributes, {percent(regions.dependency)} of the rows certainly belong to "
-            f"their class (the positive region). A typical row has {counted(others, 'other row')} "
-            "like it."
-        )
-        doubts = [*rows_without_decision(result.table), *regions.warnings]
-        if regions.dependency == 0:
-            doubts.append(
-                "No row is certain. Try a smaller radius, more ranges or a lower precision."
-            )
-        self.show_doubts(doubts)
+        self.headline.setText(result.headline)
+        self.remark.setText(result.remark or self.remark.text())
+        self.show_doubts(result.doubts)
         self.Outputs.data.send(self._with_recipe(result.table))
+        self.Outputs.discretized_data.send(result.discretized)
         lower, boundary, outside = result.counts.T
         numbers = {
             "Lower": lower,
@@ -201,7 +188,7 @@ class OWNeighborhoodGranulation(RoughWidget):
         }
         numbers["Accuracy"] = lower / (lower + boundary)
         self.Outputs.approximations.send(
-            side_table("Approximations", "Class", result.classes, numbers)
+            side_table("Approximations", "Class", list(result.parts), numbers)
         )
         self.select(self.selection)
         if self.curve is None and self._has_radius():
@@ -209,7 +196,7 @@ class OWNeighborhoodGranulation(RoughWidget):
             self.tracer.begin(partial(trace, self.data, *self._traced))
 
     def _with_recipe(self, table: Table) -> Table:
-        return attach(table, replace(self.upstream, granulation=self.form.granulation(self.radii)))
+        return attach(table, replace(self.upstream, granulation=self._granulation()))
 
     def _show_curve(self, curve: RadiusCurve | None) -> None:
         self.curve = curve
@@ -220,7 +207,7 @@ class OWNeighborhoodGranulation(RoughWidget):
                 f"The curve is from a sample of {curve.n_rows:,} rows, which have fewer "
                 "neighbors and so look more certain. All other figures are from all rows."
             )
-        elif self.data is not None and not self._numeric():
+        elif self.data is not None and not self._numeric() and self.granulation["mode"] != "order":
             remark = "All attributes are categorical, so no radius is needed."
         self.remark.setText(remark)
 
@@ -229,23 +216,23 @@ class OWNeighborhoodGranulation(RoughWidget):
         if (result := self.result) is None:
             return
         self.selection = selection
-        self.bars.fill(result.classes, result.counts, selection)
-        rows = selection and selection[0] in result.classes and rows_in(result.regions, *selection)
+        self.bars.fill(list(result.parts), result.counts, selection)
+        is_known = bool(selection) and selection[0] in result.parts
+        rows = is_known and result.parts[selection[0]][PARTS.index(selection[1])]
         self.Outputs.selected_data.send(
             self._with_recipe(result.table[rows]) if np.any(rows) else None
         )
 
     def send_report(self) -> None:
-        described = self.form.granulation(self.radii).describe()
-        self.report_facts(
-            "Settings", [("Granulation", described), ("Precision", self.precision["beta"])]
-        )
+        described = self._granulation().describe()
+        precision = self.granulation["mode"] != "order" and self.precision["beta"]
+        self.report_facts("Settings", [("Granulation", described), ("Precision", precision)])
         self.report_text(self.headline.text(), self.remark.text())
         if self.curve is not None:
             self.report_plot(self.radius_plot)
         if self.result is not None:
             rows = [
                 (name, *counts)
-                for name, counts in zip(self.result.classes, self.result.counts, strict=True)
+                for name, counts in zip(self.result.parts, self.result.counts, strict=True)
             ]
             self.report_rows("Approximations", ("Class", *map(str.capitalize, PARTS)), rows)

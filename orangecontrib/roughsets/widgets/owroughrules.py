@@ -135,12 +135,15 @@ class OWRoughRules(RoughWidget):
         return self.learning.prepare(self.learner_name, self.make_learner, work)
 
     def make_learner(self) -> Learner:
-        settings = self.form.settings()
+        settings, order = self.form.settings(), self.upstream.order()
+        self.form.reveal(ordered=bool(order))
+        order = order if self.rules["ordered"] else None
         words = [MODES[self.rules["mode"]][0], *phrases(Strictness, settings)]
         self.learning.facts = [
             ("Rules", ", ".join(words + ["with exceptions"] * settings.get("possible", 0)))
         ]
-        return RoughRulesLearner(**settings, preprocessors=self.preprocessor)
+        self.learning.facts.append(("Order", order and order.describe()))
+        return RoughRulesLearner(**settings, order=order, preprocessors=self.preprocessor)
 
     def clear(self) -> None:
         self.view.fill()

@@ -77,7 +77,7 @@ def regions(
         done.append(len(rows))
 
     counting = Watch(lambda _: watch(sum(done) / len(system.labels)))
-    start_engine(granulate(system, granulation), counting).count(columns, use)
+    start_engine(granulate(system, granulation, watch), counting).count(columns, use)
     positive = (purity >= beta - SHARE_SLACK) & bool(len(columns))
     decision = np.full(n_rows, -1)
     decision[system.row_ids] = system.class_ids[system.labels]
@@ -107,7 +107,7 @@ def radius_curve(
     system: DecisionSystem, granulation: Granulation, beta: float, watch: Watch
 ) -> RadiusCurve:
     """Trace the approximation from radius 0 to where nearly all rows are neighbors."""
-    scaling = fit_scaling(system, replace(granulation, radius=1.0, bins=None))
+    scaling = fit_scaling(system, replace(granulation, radius=1.0, bins=None, cut_tolerance=0))
     n_rows, n_columns = system.values.shape
     size = min(n_rows, 3000, max(200, 2_000_000 // n_columns))
     rows = np.sort(np.random.default_rng(0).permutation(n_rows)[:size])

@@ -107,6 +107,8 @@ class Counted(Objective):
     def under(self, measure: Measure) -> "Counted":
         """It shares these counts if it needs the same ones."""
         counts, request = self.counts, measure._request(self.counts.system)
+        if counts.engine.space.directions is not None:  # an order has but one measure
+            return self
         if request != replace(counts.request, by_class=False):
             space, n_jobs = counts.engine.space, counts.engine.threads.count
             counts = Counts(counts.system, space, request, counts.watch, n_jobs)
@@ -146,5 +148,7 @@ def objective_of(
 ) -> Counted:  # fmt: skip
     system = taken_by(measure, system)
     request = replace(measure._request(system), by_class=by_class)
-    counts = Counts(system, granulate(system, granulation), request, watch, n_jobs, all_rounds)
+    counts = Counts(
+        system, granulate(system, granulation, watch), request, watch, n_jobs, all_rounds
+    )
     return Counted(counts, measure)

@@ -6,11 +6,14 @@ import numpy as np
 
 from .. import checks
 from ..progress import Watch
+from ..relations.cones.engine import SIGNS
+from ..relations.dominance import Dominance
 from ..relations.granulation import REACH, Granulation
 from ..relations.space import granulate
 from ..relations.start import start_engine
 from ..relations.sums import Request
 from ..system import DecisionSystem
+from .unions import cones_of
 
 _PAIRS_COMPARED, _PAIRS_LEARNT = 256, 8
 
@@ -20,7 +23,9 @@ class Discerner:
 
     def __init__(self, system: DecisionSystem, granulation: Granulation, watch: Watch) -> None:
         checks.instance("granulation", granulation, Granulation, "Granulation(radius=0)")
-        self.engine = start_engine(granulate(system, granulation), watch, Request(any_foe=True))
+        self.engine = start_engine(
+            granulate(system, granulation, watch), watch, Request(any_foe=True)
+        )
         self.columns = list(range(len(system.names)))
         self.positive = self.engine.own_and_foes(self.columns)[1] == 0
 
@@ -48,3 +53,46 @@ class Discerner:
             return tried
         early, late = tried[: len(tried) // 2], tried[len(tried) // 2 :]
         return self.indispensable(others + late, early) + self.indispensable(others + early, late)
+
+
+class _OrderDiscerner(Discerner):
+    def __init__(self, system: DecisionSystem, order: Dominance, watch: Watch) -> None:
+        self._cones, self.columns = cones_of(system, order, watch), list(range(len(system.names)))
+        everyone = np.arange(len(system.labels))
+        self._certain = np.setdiff1d(everyone, self._cones.uncertain(self.columns, everyone))
+
+    def _lost(self, columns: Sequence[int]) -> tuple[int, int, np.ndarray] | None:
+        """Return the sign and the class of a union, and some certain rows that it loses."""
+        for rows in np.split(self._certain, [_PAIRS_COMPARED]):
+            for sign in SIGNS:
+                for label, lost in self._cones.doubted(columns, sign, rows):
+                    if len(lost):
+                        return sign, label, lost
+        return None
+
+    def suffice(self, columns: Sequence[int]) -> bool:
+        return self._lost(columns) is None
+
+    def missed(self, columns: list[int]) -> np.ndarray:
+        """Return for some lost rows a set of attributes, one of which the row needs."""
+        if not columns:
+            return np.ones((1, len(self.columns)), bool)
+        if (lost := self._lost(columns)) is None:
+            return np.zeros((0, len(self.columns)), bool)
+        (sign, label, rows), cones, found = lost, self._cones, []
+        others = np.flatnonzero(sign * (cones.space.labels - label) < 0)
+        for row in rows[:_PAIRS_LEARNT]:
+            helps = cones.ranks.falls_short(sign, row, others)
+            is_foe = ~helps[:, columns].any(axis=1)
+            helps, weights = helps[is_foe], cones.space.weights[others[is_foe]]
+            for column in (weights @ helps).argsort(kind="stable"):
+                if weights @ (stays := ~helps[:, column]) > cones.allowances(sign)[label]:
+                    helps, weights = helps[stays], weights[stays]
+            found.append(helps.any(axis=0))
+        return np.unique(found, axis=0)
+
+
+def discerner_of(system: DecisionSystem, granulation: Granulation, watch: Watch) -> Discerner:
+    if isinstance(granulation, Dominance):
+        return _OrderDiscerner(system, granulation, watch)
+    return Discerner(system, granulation, watch)

@@ -13,6 +13,7 @@ from ..relations.space import Scaling, fit_scaling, place
 from ..relations.start import start_engine
 from ..system import DecisionSystem, require_valid
 from ..threads import Threads
+from .monotone import classify_by_cones
 from .voting import led_by, winners
 
 #: Small neighborhoods are smoothed with this many of the nearest rows...
@@ -43,7 +44,10 @@ class Neighborhoods:
         """Classify rows. A category that training did not know is its attribute's next number."""
         system, n_classes = self.system, len(self.system.classes)
         require_valid(values, system.levels, system.names)
-        scaling = fit_scaling(system, self.granulation)
+        scaling = fit_scaling(system, self.granulation, watch)
+        if scaling.directions is not None:
+            threads = Threads(watch, n_jobs)
+            return Verdicts(*classify_by_cones(system, scaling.directions, values, threads))
         scaling = replace(scaling, levels=scaling.levels + (scaling.levels > 0))
         # New rows join as one more class without weight, so that their foes are the training rows.
         both = np.concatenate([system.values, values])

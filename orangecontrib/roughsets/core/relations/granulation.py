@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Annotated
+from typing import Annotated, Final, Literal
 
 from .. import checks
-from ..settings import Checked, Choice, Count, Number
+from ..settings import Checked, Choice, Loss, Number
 
 SCALES = {
     "std": ("Standard deviations", "The radius counts each column's typical spread."),
@@ -27,6 +27,8 @@ MISSING = {
     "any": ("Matches anything", "It could be any value, so it tells no rows apart."),
 }
 
+CUTS: Final = "discernibility"
+
 #: Rows are neighbors up to this distance in radii, so that rounding loses no pair on the edge.
 REACH = 1 + 1e-9
 
@@ -43,7 +45,9 @@ class Granulation(Checked):
         interquartile range / 1.349 and minds no far values.
     metric: the norm: "euclidean", "manhattan" or "chebyshev".
     missing: a missing cell matches missing cells only ("value") or everything ("any").
-    bins: cut each numeric attribute into this many ranges of equal width instead.
+    bins: cut each numeric attribute into this many ranges of equal width instead, or with
+        "discernibility" into the ranges that tell the classes apart.
+    cut_tolerance: the share of the pairs of different classes that those ranges may leave together.
 
     >>> Granulation(scale="range", radius=0.15).describe()
     'radius 0.15 of the range, Euclidean'
@@ -58,10 +62,17 @@ class Granulation(Checked):
     )] = "std"  # fmt: skip
     metric: Annotated[str, Choice("Distance", options=METRICS)] = "euclidean"
     missing: Annotated[str, Choice("A missing cell", options=MISSING)] = "value"
-    bins: Annotated[int | None, Count(low=2)] = None
+    bins: int | Literal["discernibility"] | None = None
+    cut_tolerance: Annotated[float, Loss(high=1, exclude=1)] = 0.0
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if isinstance(self.bins, str):
+            checks.choice("bins", self.bins, [CUTS])
+        elif self.bins is not None:
+            object.__setattr__(self, "bins", checks.whole("bins", self.bins, 2))
+        if self.cut_tolerance and self.bins != CUTS:
+            raise ValueError(f"cut_tolerance is for cuts by discernibility. Add bins={CUTS!r}.")
         if self.radii is not None:
             checks.instance("radii", self.radii, Mapping, "{'age': 0.5}")
             radii = {
@@ -72,7 +83,12 @@ class Granulation(Checked):
 
     def describe(self) -> str:
         """Return the settings in a few plain words."""
-        if self.bins:
+        if self.bins == CUTS:
+            parts = ["cuts by discernibility"]
+            parts += [f"separating {100 - 100 * self.cut_tolerance:g}% of the pairs"] * bool(
+                self.cut_tolerance
+            )
+        elif self.bins:
             parts = [f"{self.bins} bins of equal width"]
         elif self.radius == 0 and not self.radii:
             parts = ["exact values"]
@@ -90,4 +106,8 @@ class Granulation(Checked):
 
 def widened(granulation: Granulation, factor: float) -> Granulation:
     """Return the granulation with its radius multiplied. Attributes' own radii stay."""
-    return replace(granulation, radius=granulation.radius * factor)
+    return (
+        replace(granulation, radius=granulation.radius * factor)
+        if granulation.radius
+        else granulation
+    )

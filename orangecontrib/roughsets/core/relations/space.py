@@ -5,8 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
+from ..progress import Watch, part
 from ..system import DecisionSystem
-from .granulation import METRICS, Granulation
+from .cuts.heuristic import find_cuts
+from .dominance import Dominance
+from .granulation import CUTS, METRICS, Granulation
 from .spread import central_width, deviation, robust_deviation
 
 #: A gap in radii that no neighbors span. Categories, and a missing cell, lie this far apart.
@@ -28,6 +31,8 @@ class Scaling:
     span: np.ndarray
     scale: np.ndarray
     unit: np.ndarray  #: scale times radius; 0 where values must be equal or are binned
+    cuts: dict[int, np.ndarray]  #: by discernibility: where each range but the first starts
+    directions: np.ndarray | None  #: under `Dominance`
 
     def categories(self, column: int, values: np.ndarray) -> np.ndarray:
         """Number the values of an attribute with no unit: equal numbers match. NaN stays."""
@@ -36,7 +41,11 @@ class Scaling:
             return values
         if self.span[column] == 0:
             return values * 0
-        if bins:
+        if bins == CUTS:
+            values = np.where(
+                np.isnan(values), np.nan, self.cuts[column].searchsorted(values, "right")
+            )
+        elif bins:
             position = bins * (values - self.low[column]) / self.span[column]
             values = np.clip(np.floor(position + 1e-9), 0, bins - 1)
         return np.where(np.isnan(values), np.nan, np.unique(values, return_inverse=True)[1])
@@ -55,6 +64,8 @@ class Space:
     labels: np.ndarray
     weights: np.ndarray
     n_classes: int
+    directions: np.ndarray | None = None  #: per attribute 1, -1 or 0, if the classes have an order
+    consistency: float = 0.0
 
     def places(self) -> np.ndarray:
         """Return `coords`, also if all attributes are exact."""
@@ -69,7 +80,9 @@ class Space:
         return bool((self.weights == 1).all())
 
 
-def fit_scaling(system: DecisionSystem, granulation: Granulation) -> Scaling:
+def fit_scaling(
+    system: DecisionSystem, granulation: Granulation, watch: Watch | None = None
+) -> Scaling:
     low, span, scale = np.zeros((3, len(system.names)))
     for columns in _slabs(np.flatnonzero(system.levels == 0), len(system.labels)):
         values = system.values[:, columns]
@@ -88,7 +101,12 @@ def fit_scaling(system: DecisionSystem, granulation: Granulation) -> Scaling:
     if granulation.radii:
         radius[:] = [granulation.radii.get(name, granulation.radius) for name in system.names]
     unit = scale * (0 if granulation.bins else radius)
-    return Scaling(granulation, system.levels, low, span, scale, unit)
+    cuts, directions = {}, None
+    if granulation.bins == CUTS:
+        cuts = find_cuts(system, granulation.cut_tolerance, Watch(part(watch, 0, 0)))
+    if isinstance(granulation, Dominance):
+        directions = granulation._directions(system)
+    return Scaling(granulation, system.levels, low, span, scale, unit, cuts, directions)
 
 
 def squeezed(system: DecisionSystem, granulation: Granulation) -> np.ndarray:
@@ -98,19 +116,21 @@ def squeezed(system: DecisionSystem, granulation: Granulation) -> np.ndarray:
     """
     n_rows, numeric = len(system.labels), np.flatnonzero(system.levels == 0)
     limit = _SQUEEZED.get("range" if granulation.bins else granulation.scale)
-    if limit is None or not len(numeric) or n_rows < 8:
+    if limit is None or granulation.bins == CUTS or not len(numeric) or n_rows < 8:
         return numeric[:0]
     rows = np.random.default_rng(0).choice(n_rows, min(n_rows, 1000), replace=False)
     values, scaling = system.values[np.ix_(rows, numeric)], fit_scaling(system, granulation)
     scale, reach = scaling.scale, scaling.unit
     if granulation.bins:
-        scale, reach = scaling.span, scaling.span / granulation.bins
+        scale, reach = scaling.span, scaling.span / int(granulation.bins)
     narrow = central_width(values, 0.05) < np.minimum(limit * scale, reach)[numeric]
     return np.asarray(numeric[narrow][central_width(values[:, narrow], 0.25) > 0])
 
 
-def granulate(system: DecisionSystem, granulation: Granulation) -> Space:
-    scaling = fit_scaling(system, granulation)
+def granulate(
+    system: DecisionSystem, granulation: Granulation, watch: Watch | None = None
+) -> Space:
+    scaling = fit_scaling(system, granulation, watch)
     return place(scaling, system.values, system.labels, system.weights, len(system.classes))
 
 
@@ -132,7 +152,8 @@ def place(
             coords[columns] = _in_radii(values[:, columns], scaling.unit[columns], wildcards).T
     metric = list(METRICS).index(scaling.granulation.metric)
     slot = np.cumsum(exact) - 1
-    return Space(exact, slot, codes, sizes, coords, metric, labels, weights, n_classes)
+    order = scaling.directions, getattr(scaling.granulation, "consistency", 0.0)
+    return Space(exact, slot, codes, sizes, coords, metric, labels, weights, n_classes, *order)
 
 
 def _slabs(columns: np.ndarray, n_rows: int) -> list[np.ndarray]:

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from ..progress import Watch
 from ..threads import Threads
+from .cones.engine import Cones
 from .fuzzy.request import FuzzyRequest
 from .matrices import Matrices
 from .space import Space
@@ -27,6 +28,8 @@ def start_engine(
     space: Space, watch: Watch, request: Request = Request(), n_jobs: int | None = None
 ) -> "Engine":
     """A small table does not wait for the kernels to be compiled."""
+    if space.directions is not None:
+        return cast("Engine", Cones(space, request, Threads(watch, n_jobs)))
     from .engine import Engine
     from .fuzzy.engine import FuzzyEngine
 

@@ -7,7 +7,8 @@ import numpy as np
 from .. import checks
 from ..measures.counting import Profile
 from ..prices import Prices, strangers
-from ..relations.granulation import Granulation
+from ..relations.dominance import Dominance
+from ..relations.granulation import CUTS, Granulation
 from ..relations.space import squeezed
 from ..search.run import Run
 from ..system import DecisionSystem
@@ -23,6 +24,13 @@ def misfits(system: DecisionSystem, granulation: Granulation) -> Iterator[str]:
     """Yield a sentence for each way in which a granulation does not suit a table."""
     if unknown := sorted(set(granulation.radii or ()).difference(system.names)):
         yield f"The table has no attribute {checks.listing(unknown)}, so that radius is not used."
+    if isinstance(granulation, Dominance):
+        unordered = granulation._directions(system) == 0
+        if names := system.named(np.flatnonzero(unordered & (system.levels == 0))):
+            yield (
+                f"{checks.listing(names, 3)} holds numbers without a direction, so only rows that "
+                "are equal there are compared. Give it a direction, or set it aside."
+            )
     if names := system.named(squeezed(system, granulation)):
         yield (
             f"A few far values squeeze {checks.listing(names, 3)}, so that the other rows all look "
@@ -54,7 +62,7 @@ def giveaway_warnings(
 def doubts(run: Run, columns: list[int], seen: Profile, full_value: float) -> Iterator[str]:
     """Yield a sentence for each way in which this reduct could mislead."""
     system, granulation, objective = run.system, run.settings.granulation, run.objective
-    beta = objective.counts.request.beta
+    beta, is_ordered = objective.counts.request.beta, isinstance(granulation, Dominance)
     yield from misfits(system, granulation)
     if full_value <= objective.slack:
         yield (
@@ -66,8 +74,8 @@ def doubts(run: Run, columns: list[int], seen: Profile, full_value: float) -> It
     if identifiers := system.named(filter(objective.isolates, columns)):
         yield (
             f"{checks.listing(identifiers)} by itself separates most rows from all others, as an "
-            "identifier does. Set it aside in Decision Table or, if it is a measurement, use a "
-            "larger radius."
+            "identifier does. Set it aside in Decision Table or, if it is a measurement, "
+            + ("give it a direction." if is_ordered else "use a larger radius.")
         )
     elif seen.alone > 0.5:
         yield (
@@ -90,14 +98,20 @@ def doubts(run: Run, columns: list[int], seen: Profile, full_value: float) -> It
     ):
         yield (
             f"{blank:,} of the rows have no value in any chosen attribute. Such a row is a "
-            "neighbor of every row and drags the result down. Remove them, or let a missing cell "
-            "match only missing cells."
+            "neighbor of every row and drags the result down. Remove them"
+            + ("." if is_ordered else ", or let a missing cell match only missing cells.")
         )
 
 
 def _finer(system: DecisionSystem, granulation: Granulation) -> str:
+    if isinstance(granulation, Dominance):
+        return "Check the directions and the order of the classes, or let some rows contradict."
     if granulation.missing == "any" and np.isnan(system.values).any():
         return "Try letting a missing cell match only missing cells."
-    if system.levels.all() or not (granulation.radius or granulation.bins or granulation.radii):
+    if (
+        granulation.bins == CUTS
+        or system.levels.all()
+        or not (granulation.radius or granulation.bins or granulation.radii)
+    ):
         return "The table may need more informative columns."
     return "Try more bins." if granulation.bins else "Try a smaller radius."

@@ -10,7 +10,7 @@ import numpy as np
 
 from .. import checks
 from ..measures.counted import Dependency
-from ..measures.discerning import Discerner
+from ..measures.discerning import discerner_of
 from ..prices import Tariff
 from ..progress import Progress, Watch
 from ..relations.granulation import Granulation
@@ -53,7 +53,7 @@ class StopSearchError(Exception):
 
 
 def core(system: DecisionSystem, granulation: Granulation, watch: Watch) -> tuple[str, ...]:
-    discerner = Discerner(system, granulation, watch)
+    discerner = discerner_of(system, granulation, watch)
     return system.named(discerner.indispensable([], discerner.columns))
 
 
@@ -98,7 +98,7 @@ class _Enumeration:
                 "or a radius of 0."
             )
         self._system = system
-        self.discerner = Discerner(system, granulation, Watch(clock.check_gently))
+        self.discerner = discerner_of(system, granulation, Watch(clock.check_gently))
         self.search = HittingSets(tariff, self.discerner.missed, clock.check)
 
     def reducts(

@@ -5,8 +5,9 @@ from dataclasses import dataclass, fields
 from typing import Annotated, Any
 
 from ..checks import listing
-from ..measures.counted import Hybrid
+from ..measures.counted import Dependency, Hybrid
 from ..measures.measure import Measure
+from ..relations.dominance import Dominance
 from ..relations.granulation import Granulation
 from ..settings import Checked, Count, Flag, Instance, Loss, Names, Number, declared
 from .forward import ForwardSearch
@@ -67,6 +68,13 @@ class Settings(Checked):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if isinstance(self.granulation, Dominance):
+            if self.measure != Dependency() and not isinstance(self.measure, Hybrid):
+                raise ValueError(
+                    "Under an order, a reduct keeps the dependency. Choose the measure Dependency "
+                    "with a precision of 1, and allow exceptions in the order's own settings."
+                )
+            self.measure = Dependency()
         if self.max_attributes is not None and self.max_attributes < self._n_kept:
             raise ValueError(
                 f"{self._n_kept} attributes must be kept, but at most {self.max_attributes} "

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...rounding import roundest
 from ...system import DecisionSystem
 from ...threads import Threads
 from .kinds import AT_LEAST, KNOWN, MISSING, ONE_OF
-from .rounding import roundest
 from .rule import Condition
 
 #: Cells read between two chances to cancel.

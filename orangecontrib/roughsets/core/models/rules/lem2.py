@@ -3,8 +3,6 @@
 Approximations are those of exact values, a missing cell being a value of its own.
 """
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from ...progress import Watch
@@ -13,7 +11,7 @@ from ...relations.space import granulate
 from ...relations.start import start_engine
 from ...system import DecisionSystem
 from ...threads import Threads
-from .rule import Condition, Rule
+from .rule import Condition, Rule, without_redundant
 
 #: Conditions added between two chances to cancel.
 _STEPS_AT_ONCE = 256
@@ -39,7 +37,7 @@ def induce(system: DecisionSystem, possible: bool, watch: Watch) -> tuple[Rule, 
                 found.append((conditions, rows))
                 goal[rows] = False
             done += concept.sum()
-            for conditions, rows in _without_redundant(found, len(concept)):
+            for conditions, rows in without_redundant(found, len(concept)):
                 covered = np.bincount(
                     system.labels[rows], system.weights[rows], len(system.classes)
                 )
@@ -48,18 +46,6 @@ def induce(system: DecisionSystem, possible: bool, watch: Watch) -> tuple[Rule, 
 
 
 _Found = tuple[tuple[Condition, ...], np.ndarray]
-
-
-def _without_redundant(found: list[_Found], n_rows: int) -> Iterator[_Found]:
-    """Drop the rules, narrowest first, whose rows other rules cover."""
-    times = np.zeros(n_rows, int)
-    for _, rows in found:
-        times[rows] += 1
-    for conditions, rows in sorted(found, key=lambda rule: len(rule[1])):
-        if (times[rows] > 1).all():
-            times[rows] -= 1
-        else:
-            yield conditions, rows
 
 
 class _Grower:

@@ -2,8 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
+
+Body = TypeVar("Body")
 
 #: By a rule's sign: 0 for just its class, 1 for at least that, and -1 for at most.
 RELATIONS = "==", ">=", "<="
@@ -95,3 +98,17 @@ def recounted(
         np.bincount(labels[r], weights[r], n_classes) for r in rows_of(rules, values, in_turn)
     )
     return tuple(replace(r, covered=tuple(c.tolist())) for r, c in zip(rules, counts, strict=True))
+
+
+def without_redundant(
+    found: list[tuple[Body, np.ndarray]], n_rows: int
+) -> Iterator[tuple[Body, np.ndarray]]:
+    """Drop the rules, narrowest first, whose rows other rules cover."""
+    times = np.zeros(n_rows, int)
+    for _, rows in found:
+        times[rows] += 1
+    for body, rows in sorted(found, key=lambda rule: len(rule[1])):
+        if (times[rows] > 1).all():
+            times[rows] -= 1
+        else:
+            yield body, rows

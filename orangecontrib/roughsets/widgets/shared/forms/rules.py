@@ -22,13 +22,17 @@ MODES = {
 
 class RulesForm(Form):
     def __init__(self, values: dict[str, Any]) -> None:
-        super().__init__(values, {"mode": "general", "possible": False})
+        super().__init__(values, {"mode": "general", "possible": False, "ordered": True})
         self.choice("mode", "", {mode: text[0] for mode, text in MODES.items()})
         self._note = self.note()
         self.declare(LIMITS)
         self.tick(
             "possible", "Allow rules with exceptions",
             "Also cover the rows that another row contradicts (the upper approximations).",
+        )  # fmt: skip
+        self.tick(
+            "ordered", "A better row never gets a worse class",
+            "Follow Decision Table's directions. Rules then say at least, or at most, a class.",
         )  # fmt: skip
 
     def adapt(self) -> None:

@@ -9,10 +9,10 @@ from AnyQt.QtGui import QPalette
 
 from ....core.measures.approximations import RadiusCurve
 from ....core.report.wording import counted
+from ....scripting.granulated import PARTS
 from .plots import PERCENT_TICKS, Plot
 from .text import BLUE, GRAY, ORANGE, RED
 
-PARTS = ("lower", "boundary", "outside")
 _TITLES = ("Certainly (lower)", "Possibly (boundary)", "Certainly not (outside)")
 
 

@@ -1,0 +1,1 @@
+"""Ranges of numeric attributes that tell the classes apart."""
