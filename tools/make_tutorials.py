@@ -9,6 +9,8 @@ from typing import Any
 
 from orangecanvas.scheme import SchemeTextAnnotation
 
+from orangecontrib.roughsets.scripting.choices import Choices
+
 from .workflow import Workflow
 
 FOLDER = Path(__file__).parent.parent / "tutorials"
@@ -190,6 +192,7 @@ def core_and_rules(lesson: Lesson) -> None:
     lesson.start("zoo", 0, 0.8)
     for x, name in enumerate(("Reduct Explorer", "Rough Rules", "CN2 Rule Viewer"), 1):
         lesson.put(name, 1.4 * x, 0.8)
+    lesson["Rough Rules"].form.set(mode="exact")
     lesson.chain("File", "Reduct Explorer")
     lesson.link("Reduct Explorer", "Reduced Data", "Rough Rules", "Data")
     lesson.link("Rough Rules", "Model", "CN2 Rule Viewer", "Classifier")
@@ -260,9 +263,45 @@ def wide_data(lesson: Lesson) -> None:
     lesson.note(3.6, 2.5, "One tree on one reduct, against the ensemble.", 2)
 
 
+def order(lesson: Lesson) -> None:
+    """Is a better case ever rated worse?
+
+    Districts with larger homes and less crime should not be cheaper. Which are, and by what rules?
+    """
+    granulation = "Neighborhood Granulation"
+    lesson.start("housing", 0, 1)
+    table = lesson.put("Decision Table", 1.1, 1)
+    lesson.put("Data Table", 2.5, 0, "Conflicts")
+    lesson.put(granulation, 2.5, 1, granulation={"mode": "order"})
+    lesson.put("Reduct Explorer", 3.9, 0)
+    lesson.put("Rough Rules", 3.9, 1)
+    lesson.put("Tree", 3.9, 2.9)
+    lesson.chain("File", "Decision Table", granulation, "Rough Rules")
+    lesson.chain(granulation, "Reduct Explorer")
+    lesson.link("Decision Table", "Conflicts", "Conflicts", "Data")
+    lesson.settle()
+    directions = {"RM": "gain", **dict.fromkeys(("CRIM", "NOX", "PTRATIO", "TAX"), "cost")}
+    others = [name for name in table.attribute_names() if name not in directions]
+    table.cut_decision = True
+    table.take(Choices(roles=dict.fromkeys(others, "ignored"), directions=directions))
+    lesson.settle()
+    lesson.score(5.2, 2.2, "Decision Table", "Tree", "Rough Rules")
+    notes = (
+        (0.2, 1.7, "1. Prices become three classes. More rooms (RM) are better, and so are less "
+         "crime, pollution, tax and pupils a teacher.", 1.6),
+        (1.7, -0.8, "2. Pairs that break the order: the first is as good in everything, yet "
+         "cheaper.", 1.6),
+        (2.0, 1.8, "3. Which districts are certainly at least, or at most, in a class.", 1.3),
+        (4.5, -0.3, "4. The columns that keep those districts certain.", 1.2),
+        (4.5, 0.7, "5. Rules by which a better district never gets a lower class.", 1.3),
+    )  # fmt: skip
+    for note in notes:
+        lesson.note(*note)
+
+
 LESSONS: tuple[Callable[[Lesson], None], ...] = (
     first_reduct, whole_chain, measures, evaluation, boundary, core_and_rules, cases_for_a_human,
-    wide_data,
+    wide_data, order,
 )  # fmt: skip
 
 

@@ -29,7 +29,7 @@ def test_the_canvas_lists_them_all():
     from orangecanvas.application.examples import workflows
 
     ours = [example for example in workflows(Config()) if "roughsets" in example.resource]
-    assert len(ours) == len(LESSONS) == 8
+    assert len(ours) == len(LESSONS) == 9
 
 
 def test_first_reduct():
@@ -106,3 +106,12 @@ def test_wide_data():
         assert len(workflow["Three-Way Accelerator"].result.reduct.names) <= 6
         assert len(workflow.output("Reduct Ensemble", "Attribute Votes")) > 20
         assert min(scores(workflow).values()) > 0.9
+
+
+def test_order():
+    with lesson(9) as workflow:
+        assert len(workflow.output("Decision Table", "Conflicts")) > 2
+        rules = workflow.output("Rough Rules", "Rules").metas[:, 0]
+        assert len(rules) < 15 and "RM is at least" in rules[0]
+        accuracy = scores(workflow)
+        assert accuracy["Rough Rules"] > accuracy["Tree"] - 0.05

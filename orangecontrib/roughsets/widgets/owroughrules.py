@@ -42,7 +42,8 @@ class Fitted:
     def left(self, kind: str) -> Uncovered:
         on, decision = self.applied[kind], self.model.domain.class_var
         classes = [decision.values[i] for i in self.model._class_ids]
-        return uncovered(on.verdicts, classes, on.right, on.weights, kind)
+        has_default = any(rule.is_default for rule in on.rules)
+        return uncovered(on.verdicts, classes, on.right, on.weights, kind, has_default)
 
 
 def fit(test: Table | None, learner: Learner, data: Table, progress: Progress) -> Fitted:

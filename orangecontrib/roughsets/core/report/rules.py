@@ -16,8 +16,9 @@ class Uncovered(NamedTuple):
 
 
 def uncovered(
-    verdicts: Verdicts, classes: Sequence[str], right: np.ndarray, weights: np.ndarray, kind: str
-) -> Uncovered:
+    verdicts: Verdicts, classes: Sequence[str], right: np.ndarray, weights: np.ndarray, kind: str,
+    has_default: bool,
+) -> Uncovered:  # fmt: skip
     """Say how many rows no rule covers and what they get. `weights` is 0 without a known class.
 
     A list leaves one class to its default on purpose, so only a default that errs often is a doubt.
@@ -29,8 +30,10 @@ def uncovered(
     fate = listing(given) if len(given) == 1 else "the class of the nearest rules"
     sentence = f"No rule covers {counted(rows.sum(), f'{kind} row')} ({percent(rows.mean())}). "
     sentence += f"{'It gets' if rows.sum() == 1 else 'They get'} {fate}"
-    if not weights[rows].any():
-        return Uncovered(f"{sentence}.", rows.mean() > 0.2 and len(given) > 1)
-    share = np.average(right[rows], weights=weights[rows])
-    is_many = rows.mean() > 0.2 and (share < 0.8 or len(given) > 1)
-    return Uncovered(f"{sentence}, which is right for {percent(share)}.", bool(is_many))
+    is_many = rows.mean() > 0.2 and not has_default
+    if weights[rows].any():
+        sentence += (
+            f", which is right for {percent(np.average(right[rows], weights=weights[rows]))}"
+        )
+        is_many |= np.average(rows & ~right, weights=weights) > 0.15
+    return Uncovered(f"{sentence}.", bool(is_many))

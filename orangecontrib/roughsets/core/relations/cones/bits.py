@@ -10,7 +10,7 @@ import numpy as np
 
 from ...threads import Threads
 
-_SLAB, _ROWS_AT_ONCE, _IN_CACHE = 2048, 16_384, 1024
+_SLAB, _ROWS_AT_ONCE, _IN_CACHE = 1024, 16_384, 1024
 _BITS_OF_BYTES = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little")
 
 
