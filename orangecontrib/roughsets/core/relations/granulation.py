@@ -63,7 +63,7 @@ class Granulation(Checked):
     metric: Annotated[str, Choice("Distance", options=METRICS)] = "euclidean"
     missing: Annotated[str, Choice("A missing cell", options=MISSING)] = "value"
     bins: int | Literal["discernibility"] | None = None
-    cut_tolerance: Annotated[float, Loss(high=1, exclude=1)] = 0.0
+    cut_tolerance: Annotated[float, Loss(high=1, exclude=1)] = field(default=0.0, repr=False)
 
     def __post_init__(self) -> None:
         super().__post_init__()
