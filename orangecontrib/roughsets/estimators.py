@@ -52,6 +52,10 @@ def _warn(sentences: Iterable[str]) -> None:
         warnings.warn(sentence, RoughSetWarning, stacklevel=3)
 
 
+def _looks_measured(y: np.ndarray) -> bool:
+    return y.dtype.kind in "iuf" and bool((y % 1).any() or len(np.unique(y)) > _MOST_CLASSES)
+
+
 class _RoughEstimator(BaseEstimator):
     def _is_number(self, y: np.ndarray) -> bool:
         return False
@@ -149,6 +153,9 @@ class RoughSetSelector(_Selector, Settings):
     def __post_init__(self) -> None:
         """scikit-learn wants parameters kept as they are given, and checked by `fit`."""
 
+    def _is_number(self, y: np.ndarray) -> bool:
+        return getattr(self.measure, "_takes_numbers", False) and _looks_measured(y)
+
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "RoughSetSelector":
         given = self.get_params(deep=False)
         given |= {
@@ -182,7 +189,7 @@ class PredictiveSelector(_Selector, PredictionSettings):
         """scikit-learn wants parameters kept as they are given, and checked by `fit`."""
 
     def _is_number(self, y: np.ndarray) -> bool:
-        return y.dtype.kind in "iuf" and bool((y % 1).any() or len(np.unique(y)) > _MOST_CLASSES)
+        return _looks_measured(y)
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> "PredictiveSelector":
         """Rows with one value of `groups` do not vouch for each other."""

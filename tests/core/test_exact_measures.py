@@ -11,6 +11,7 @@ from orangecontrib import roughsets as rs
 from orangecontrib.roughsets.core.relations.fuzzy import engine
 from orangecontrib.roughsets.core.report.reduct import summary
 from orangecontrib.roughsets.core.search.sampling import sampled
+from orangecontrib.roughsets.estimators import RoughSetSelector
 from orangecontrib.roughsets.scripting.tables import system_of
 
 from ..tables import five_of_fifty, make, noise, random_table, wdbc
@@ -61,6 +62,8 @@ def test_a_numeric_decision_goes_through_the_learner_and_tuning():
     assert model(table) == pytest.approx(table.Y)
     assert "tell the decisions apart" in summary(reducer.find(table), 6)
     assert set(rs.RoughReducer(measure=FUZZY, tune=True).find(table).names[:2]) == {"a1", "a4"}
+    selector = RoughSetSelector(measure=FUZZY, max_attributes=2).fit(table.X, table.Y)
+    assert selector.get_support(indices=True).tolist() == [1, 4]
     with pytest.raises(ValueError, match="'y' is numeric, but classes are needed"):
         rs.RoughReducer().find(table)
 
