@@ -12,8 +12,8 @@ from ..validation.panel import Gains
 from .backward import ONE_BY_ONE, Elimination, affordable, eliminate, ladder
 from .study import Study
 
-#: The share of the best size's gain over guessing that a smaller size may give up.
-SLACK = 0.02
+#: A smaller size may give up this share of the best size's gain, and add this share to its error.
+SLACK, MORE_ERROR = 0.02, 0.1
 #: From this share of shared variation on, an attribute is a near copy of another.
 COPY = 0.8
 #: Copies are looked for among so many of the first attributes.
@@ -66,7 +66,7 @@ def choose_size(study: Study, found: Elimination, curve: Mapping[int, Gains]) ->
     """
     (alone, chance), first = study.evidence, found.order[:_DOUBTED]
     copies = np.tril(study.cases.likeness(first, first), -1).max(axis=1) >= COPY
-    proven = alone[found.order] > chance
+    proven = alone[found.order] > chance - 0.3  # the order speaks for it too
     proven[: len(first)] &= ~copies
     proven |= found.losses > np.log(len(study.pool)) + 1.5
     least = max(len(study.keep), 1)
@@ -75,7 +75,8 @@ def choose_size(study: Study, found: Elimination, curve: Mapping[int, Gains]) ->
         return leading
     curve = _smoothed(curve)
     best = max(curve.values(), key=lambda gains: gains.score)
-    size = next(n for n, gains in curve.items() if gains.score >= (1 - SLACK) * best.score)
+    enough = best.score - min(SLACK * best.score, MORE_ERROR * (1 - best.score))
+    size = next(n for n, gains in curve.items() if gains.score >= min(enough, best.score))
     doubted = max(least, *np.flatnonzero(proven[:size]) + 1, 0)
     clearly = 3 if copies[doubted:size].all() else 2  # a copy only averages out some noise
     size = next(n for n in curve if n >= size or (n >= doubted and curve[n].behind(best) < clearly))
