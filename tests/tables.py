@@ -3,7 +3,7 @@
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 
-from orangecontrib.roughsets import Dominance, Granulation
+from orangecontrib.roughsets import Dominance, Granulation, Prices
 
 
 def make(values, labels, levels=None, weights=None, names=None):
@@ -152,3 +152,15 @@ def applicants(n_rows, n_columns=10, noise=0.5, seed=0):
     table = make(values, np.quantile(merit, [0.25, 0.5, 0.75]).searchsorted(merit))
     names = [variable.name for variable in table.domain.attributes]
     return table, Dominance(gain=names[:1] + names[2:], cost=names[1])
+
+
+def turney():
+    """Turney's prices (JAIR 2, 1995) for heart_disease."""
+    own = {variable.name: 1 for variable in Table("heart_disease").domain.attributes}
+    own |= {"cholesterol": 5.17, "fasting blood sugar > 120": 3.1, "rest ECG": 15.5}
+    shared = {
+        "blood": (2.1, ("cholesterol", "fasting blood sugar > 120")),
+        "thallium scan": (101.9, ("max HR", "thal")),
+        "exercise test": (86.3, ("exerc ind ang", "ST by exercise", "slope peak exc ST")),
+    }
+    return Prices(own | {"major vessels colored": 100.9}, shared)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -13,6 +13,7 @@ from Orange.preprocess.score import Scorer
 
 from ..core import checks
 from ..core.progress import Progress, Watch
+from ..core.report.doubts import unused_prices
 from ..core.report.prediction import PredictiveReduct, conclude
 from ..core.search.prediction import PredictionSettings, choose
 from .fitting import fit
@@ -27,6 +28,8 @@ class PredictiveReducer(PredictionSettings, Reducer[PredictiveReduct]):
 
     size: how many to keep. By default, the fewest that predict about as well as any number.
     keep, never: names of attributes that are always chosen, and never.
+    prices: `Prices`. It then keeps the cheapest set that predicts about as well as any, or with a
+        `budget` the best that costs no more. `size` is then the most to keep.
     groups: a column, which may be a meta. Rows with one value of it do not vouch for each other.
     time: a column by which the later rows are held out. Both default to Decision Table's.
     learner: judges the sizes, in place of the built-in trees, neighbors and regression.
@@ -57,7 +60,10 @@ class PredictiveReducer(PredictionSettings, Reducer[PredictiveReduct]):
             if reason := learner.incompatibility_reason(data.domain):
                 raise ValueError(f"{learner.name} cannot learn this table. {reason} Give another.")
             learn = partial(_learn, deepcopy(learner), data)
-        return conclude(system, *choose(system, self, learn, self.n_jobs, watch))
+        found = conclude(system, *choose(system, self, learn, self.n_jobs, watch))
+        listed = [variable.name for variable in data.domain.attributes]
+        unused = unused_prices(self.prices, listed) if self.prices else ()
+        return replace(found, warnings=(*unused, *found.warnings))
 
     def _takes_numbers(self) -> bool:
         return True

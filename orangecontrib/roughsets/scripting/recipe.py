@@ -12,6 +12,7 @@ from Orange.data import Domain, Table
 from ..core import checks
 from ..core.measures.losses import Losses
 from ..core.measures.measure import MEASURES
+from ..core.prices import Prices
 from ..core.relations.dominance import Dominance
 from ..core.relations.granulation import Granulation
 from ..core.search.prediction import PredictionSettings
@@ -60,10 +61,13 @@ def dumps(recipe: Recipe) -> str:
     if reducer:
         measure = reducer["measure"]
         reducer = {**reducer, "measure": {"name": measure._key, **asdict(measure)}}
+    prediction = recipe.prediction
+    if prediction and prediction.get("prices"):
+        prediction = {**prediction, "prices": asdict(prediction["prices"])}
     sections = {
         "granulation": recipe.granulation and _arguments(recipe.granulation),
         "reducer": reducer,
-        "prediction": recipe.prediction,
+        "prediction": prediction,
         **{name: getattr(recipe, name) for name in ("three_way", "groups", "time", "gain", "cost")},
     }
     made = {name: section for name, section in sections.items() if section}
@@ -110,6 +114,8 @@ def _section(stored: Section, section: str) -> Section:
 
 
 def _prediction(stored: Section) -> Section:
+    if stored.get("prices"):
+        stored = {**stored, "prices": Prices(**stored["prices"])}
     checked = PredictionSettings(**stored)
     return {name: getattr(checked, name) for name in stored}
 

@@ -12,11 +12,12 @@ from ..search.selection import Round
 from ..search.sizing import COPY, Point
 from ..system import DecisionSystem
 from .doubts import giveaway_warnings
-from .wording import counted, percent
+from .wording import counted, money, percent
 
 #: From this share of shared variation on, a column needs no evidence of its own to stand in.
 _STANDS_IN = 0.5
 _FEW_ROWS = 30
+_BEYOND = "lies beyond the size that was set"
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class PredictiveReduct:
     curve: by size, the `score` on held-out rows and its standard `error`. The score is the share
         of guessing's squared error that is removed.
     price: of `names`, if there were prices.
+    bargains: then, by price, the sets that no other beats on both price and prediction.
     rows_used: fewer than the table has, if the search settled on a sample.
     """
 
@@ -51,6 +53,7 @@ class PredictiveReduct:
     rows_used: int = field(repr=False)
     rounds: tuple[Round, ...] = field(repr=False, compare=False)
     price: float | None = field(default=None, repr=False)
+    bargains: dict[float, tuple[str, ...]] = field(default_factory=dict, repr=False)
 
 
 def conclude(system: DecisionSystem, choice: Choice, settled: bool = True) -> PredictiveReduct:
@@ -77,18 +80,23 @@ def conclude(system: DecisionSystem, choice: Choice, settled: bool = True) -> Pr
         curve=choice.curve,
         rows_used=len(choice.study.cases),
         rounds=tuple(_rounds(choice)),
+        price=choice.price,
+        bargains={
+            found.price: system.named(c for c in choice.found.order if c in found.columns)
+            for found in choice.bargains
+        },
     )
 
 
 def _verdicts(choice: Choice) -> Iterator[tuple[int, str, str, str]]:
     """Yield each attribute in order, with its verdict, the reason, and its twin or nothing."""
-    study, kept, order = choice.study, choice.columns, choice.found.order
+    study, kept, order = choice.study, choice.columns, choice.order
     alone, chance = study.evidence
     likeness = study.cases.likeness(order, kept)
     by_chance = 2 * (np.log(len(kept)) + 4) / study.cases.n_independent
     for place, (column, alike) in enumerate(zip(order, likeness, strict=True)):
         twin, shared = study.system.names[kept[alike.argmax()]], alike.max()
-        helps, tells = place < choice.advised, alone[column] > chance
+        helps, tells = column in choice.helpful, alone[column] > chance
         if place < len(kept):
             yield column, "keep", _why_kept(choice, column, helps, tells), ""
         elif not choice.predicts or not (helps or tells or shared >= _STANDS_IN):
@@ -96,7 +104,8 @@ def _verdicts(choice: Choice) -> Iterator[tuple[int, str, str, str]]:
         elif shared >= COPY:
             yield column, "replaceable", f"Nearly a copy of '{twin}'.", twin
         elif helps:
-            yield column, "replaceable", "It helps, but lies beyond the size that was set.", ""
+            limit = "is not worth its price here" if choice.bargains else _BEYOND
+            yield column, "replaceable", f"It helps, but {limit}.", ""
         elif shared >= min(by_chance, _STANDS_IN):
             why = f"The kept columns have what it tells; it overlaps most with '{twin}'"
             yield column, "replaceable", f"{why} ({percent(shared)}).", twin
@@ -111,6 +120,8 @@ def _why_kept(choice: Choice, column: int, helps: bool, tells: bool) -> str:
         return "Marked as always kept."
     if not choice.predicts:
         return "No better than chance, and kept only because a learner needs a column."
+    if not helps and choice.bargains:
+        return "Adds to the others for its price."
     if not helps:
         return "Not needed, but within the size that was set."
     return "Predicts by itself." if tells else "Helps the others."
@@ -123,8 +134,9 @@ def _summary(choice: Choice, names: tuple[str, ...], counts: Counter[str]) -> st
             f"Nothing predicts: on these {counted(len(choice.study.cases), 'row')}, no column and "
             "no set of columns does better than chance."
         )
+    price = "" if choice.price is None else f" for {money(choice.price)}"
     if len(names) == total:
-        return f"Keep {f'all {total} columns' if total > 1 else 'the only column'}."
+        return f"Keep {f'all {total} columns' if total > 1 else 'the only column'}{price}."
     others = [
         f"{counts[verdict]:,} {words[counts[verdict] > 1]}"
         for verdict, words in (
@@ -133,7 +145,7 @@ def _summary(choice: Choice, names: tuple[str, ...], counts: Counter[str]) -> st
         )
         if counts[verdict]
     ]
-    kept = f"Keep {len(names):,} of {counted(total, 'column')}: {listing(names, 5)}."
+    kept = f"Keep {len(names):,} of {counted(total, 'column')}{price}: {listing(names, 5)}."
     return f"{kept} Of the rest, {' and '.join(others)}."
 
 
@@ -157,6 +169,10 @@ def _doubts(system: DecisionSystem, choice: Choice, settled: bool) -> Iterator[s
 def _rounds(choice: Choice) -> Iterator[Round]:
     """Each round rejects some and defers the rest. The last accepts what is left."""
     order, needs = choice.found.order, choice.found.needs
+    if choice.bargains:  # these were not chosen round by round
+        gains = needs[len(order)][order.argsort()]
+        yield Round(np.sort(order), gains, choice.columns, choice.order[choice.size :], order[:0])
+        return
     sizes = [n for n in needs if n > choice.size]
     for size, fewer in zip([*sizes, choice.size], [*sizes[1:], choice.size, 0], strict=False):
         gains, by_column = needs[min(n for n in needs if n >= size)][:size], order[:size].argsort()

@@ -1,0 +1,91 @@
+"""The set for a budget, beside trying all affordable sets and Rank's order cut at the budget."""
+
+import zlib
+from collections.abc import Sequence
+from functools import partial
+from itertools import combinations
+
+import numpy as np
+from Orange.data import Table
+from Orange.preprocess.score import InfoGain, RReliefF
+from sklearn.svm import SVC, SVR
+
+from orangecontrib import roughsets as rs
+from orangecontrib.roughsets.core.prices import Tariff, tariff
+
+from . import selectors
+from .common import Report, Tables, encoded, folds, main
+from .judging import FOLDS, Fold
+
+MOST_ROWS, MOST_COLUMNS = 450, 13
+#: As shares of the price of all columns.
+BUDGETS = 0.1, 0.2, 0.3
+
+
+class Judge:
+    """An SVM, scored in points by AUC for two classes, accuracy for more, or R squared."""
+
+    def __init__(self, train: Table, test: Table) -> None:
+        self._parts = [encoded(train, test, [v.name]) for v in train.domain.attributes]
+        self._model, self._y, self._truth = SVC(), train.Y, test.Y
+        if train.domain.has_continuous_class:
+            self._model = SVR()
+            self._y, self._truth = ((y - train.Y.mean()) / train.Y.std() for y in (train.Y, test.Y))
+
+    def __call__(self, columns: Sequence[int]) -> float:
+        known, new = map(np.hstack, zip(*(self._parts[c] for c in sorted(columns)), strict=True))
+        return 100 * selectors.score(self._model.fit(known, self._y), new, self._truth)
+
+
+def made_up_prices(name: str, names: Sequence[str]) -> rs.Prices:
+    """Log-normal, with one price that three columns share."""
+    random = np.random.default_rng(zlib.crc32(name.encode()))
+    own = dict(zip(names, random.lognormal(0, 0.7, len(names)).round(2), strict=True))
+    return rs.Prices(own, {"kit": (1.0, random.permutation(names)[:3])})
+
+
+def all_tried(train: Table, priced: Tariff, most: float) -> dict[tuple[int, ...], float]:
+    judges, m = [Judge(*fold) for fold in folds(train, FOLDS)], len(priced.own)
+    sets = (
+        s for size in range(m) for s in combinations(range(m), size + 1) if priced.of(s) <= most
+    )
+    return {columns: float(np.mean([judge(columns) for judge in judges])) for columns in sets}
+
+
+def ranked(train: Table, priced: Tariff, budget: float) -> list[int]:
+    """Go down Rank's order, and pass over what the budget no longer allows."""
+    scorer = InfoGain() if train.domain.has_discrete_class else RReliefF(random_state=0)
+    taken: list[int] = []
+    for column in np.argsort(-scorer(train), kind="stable").tolist():
+        taken += [column] * (priced.of([*taken, column]) <= budget)
+    return taken
+
+
+def budgets(tables: Tables) -> None:
+    ways = dict.fromkeys(("All affordable sets", "Rank", "Ours"), ".1f")
+    report = Report("Table", ways | {"Against all sets": "+.1f", "Against Rank": "+.1f"})
+    for some in (tables, Tables(tables.folder / "numeric")):
+        for name in some.names():
+            with_few = some.load(name, MOST_ROWS)
+            if len(names := [v.name for v in with_few.domain.attributes]) <= MOST_COLUMNS:
+                every, rank, ours = _compare(with_few, made_up_prices(name, names), names)
+                report.add(name, [every, rank, ours, ours - every, ours - rank])
+    report.summarize()
+    report.summarize("Median", np.median)
+
+
+def _compare(table: Table, prices: rs.Prices, names: list[str]) -> np.ndarray:
+    priced, total, rows = tariff(prices, names), prices.of(names), []
+    for train, test in folds(table, FOLDS):
+        work = partial(all_tried, train, priced, max(BUDGETS) * total)
+        tried, judge = Fold(train, test)._kept("affordable", work), Judge(train, test)
+        bargains = rs.PredictiveReducer(prices=prices).find(train).bargains
+        for budget in (share * total for share in BUDGETS if share * total >= min(bargains)):
+            best = max((s for s in tried if priced.of(s) <= budget), key=tried.__getitem__)
+            ours = map(names.index, bargains[max(p for p in bargains if p <= budget)])
+            rows.append([judge(best), judge(ranked(train, priced, budget)), judge(list(ours))])
+    return np.asarray(np.mean(rows, axis=0))
+
+
+if __name__ == "__main__":
+    main(__doc__, {"budgets": budgets})
