@@ -6,7 +6,7 @@ import sys
 import warnings
 from pathlib import Path
 
-TUTORIAL = Path(__file__).parent.parent / "tutorials" / "roughsets-1-first-reduct.ows"
+TUTORIAL = Path(__file__).parent.parent / "tutorials" / "roughsets-01-predicting.ows"
 
 
 def has_screen() -> bool:

@@ -15,12 +15,12 @@ FOLDER = Path(__file__).parent.parent / "orangecontrib" / "roughsets" / "help" /
 
 #: Per example workflow, the widgets to show.
 SHOWN = {
-    1: ["Rough Reducer"],
-    2: ["Decision Table", "Reduct Ensemble"],
-    5: ["Neighborhood Granulation"],
-    6: ["Reduct Explorer", "Rough Rules"],
-    7: ["Three-Way Decisions"],
-    8: ["Three-Way Accelerator"],
+    "predicting": ["Decision Table", "Rough Reducer"],
+    "budget": ["Reduct Budget"],
+    "core-and-rules": ["Reduct Explorer", "Few rules"],
+    "cases-for-a-human": ["Three-Way Decisions"],
+    "boundary": ["Neighborhood Granulation"],
+    "wide-data": ["Three-Way Accelerator"],
 }
 
 
@@ -35,15 +35,16 @@ def shoot(workflow: Workflow, widget: Any) -> None:
 def main() -> None:
     APPLICATION.setFont(QFont("DejaVu Sans", 9))
     FOLDER.mkdir(exist_ok=True)
-    for number, titles in SHOWN.items():
-        with Workflow(next(TUTORIALS.glob(f"roughsets-{number}-*.ows"))) as workflow:
+    for name, titles in SHOWN.items():
+        with Workflow(next(TUTORIALS.glob(f"roughsets-*-{name}.ows"))) as workflow:
             for title in titles:
                 shoot(workflow, workflow[title])
-    with Workflow() as workflow:
-        workflow.add_file("iris")
-        widget = workflow.add("Neighborhood Classifier")
-        workflow.link("File", "Data", widget.name)
-        shoot(workflow, widget)
+    for name, table in (("Neighborhood Classifier", "iris"), ("Reduct Ensemble", "heart_disease")):
+        with Workflow() as workflow:
+            workflow.add_file(table)
+            widget = workflow.add(name)
+            workflow.link("File", "Data", name)
+            shoot(workflow, widget)
 
 
 if __name__ == "__main__":

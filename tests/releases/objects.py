@@ -99,6 +99,7 @@ def build():
         "all reducts": rs.all_reducts(data, granulation=bins, limit=5),
         "shortest reduct": rs.shortest_reduct(data, granulation=bins),
         "prices": prices,
+        "budget reducer": rs.PredictiveReducer(prices=prices, budget=30),
         "cheapest reduct": rs.cheapest_reduct(data, prices, granulation=bins),
         "decision table": prepared,
         "decided table": rs.three_way_decisions(data, bayes(data), losses=losses, target="1"),

@@ -2,6 +2,7 @@
 
 import tracemalloc
 from dataclasses import replace
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
@@ -18,10 +19,11 @@ from orangecontrib.roughsets.core.validation.folds import cross_validation
 from orangecontrib.roughsets.core.validation.scores import Outcome, judge_of, scores_for
 from orangecontrib.roughsets.scripting import recipe
 from orangecontrib.roughsets.scripting.fitting import fit
-from orangecontrib.roughsets.scripting.roles import any_system_of
-from orangecontrib.roughsets.scripting.tables import with_metas
+from orangecontrib.roughsets.scripting.tables import system_of, with_metas
 from orangecontrib.roughsets.scripting.tree import entropy_tree
 from tests.tables import make, noise, numeric
+
+any_system_of = partial(system_of, numbers=True)
 
 
 class Fixed:

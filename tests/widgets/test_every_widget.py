@@ -23,12 +23,13 @@ NAMES = [
     "Rough Reducer",
     "Three-Way Accelerator",
     "Reduct Ensemble",
+    "Reduct Budget",
     "Reduct Explorer",
     "Neighborhood Classifier",
     "Rough Rules",
     "Three-Way Decisions",
 ]
-TAKE_NUMBERS = {"Reduct Ensemble"}
+TAKE_NUMBERS = {"Reduct Budget", "Reduct Ensemble"}
 each_widget = pytest.mark.parametrize("name", NAMES)
 
 
@@ -51,7 +52,7 @@ def test_the_canvas_finds_the_widgets_and_their_icons():
     found = registry().widgets("Rough Sets")
     assert [widget.name for widget in found] == NAMES
     icons = {part.icon for part in (*found, registry().category("Rough Sets"))}
-    assert len(icons) == 10
+    assert len(icons) == 11
     assert all(Path(icon).is_file() for icon in icons)
 
 
@@ -117,7 +118,7 @@ def test_users_names_stay_text(bench, name):
         assert "<b>x" not in label.text() or label.textFormat() == Qt.PlainText
 
 
-@pytest.mark.parametrize("name", [name for name in NAMES[1:] if name not in NAMES[6:8]])
+@pytest.mark.parametrize("name", [name for name in NAMES[1:] if name not in NAMES[7:9]])
 def test_the_picture_can_be_saved(bench, name, tmp_path, monkeypatch):
     widget = start(bench, name, Table("iris"))
     widget.show()
@@ -135,6 +136,8 @@ def test_the_picture_can_be_saved(bench, name, tmp_path, monkeypatch):
     [
         ("File", "Rough Reducer", ("Data", "Data")),
         ("Decision Table", "Neighborhood Granulation", ("Data", "Data")),
+        ("File", "Reduct Budget", ("Data", "Data")),
+        ("File + Reduct Budget", "Test and Score", ("Learner", "Learner")),
         ("Decision Table", "Test and Score", ("Data", "Data")),
         ("Neighborhood Granulation", "Rough Reducer", ("Data", "Data")),
         ("Rough Reducer", "Test and Score", None),

@@ -8,6 +8,8 @@ import orangecontrib.roughsets as rs
 from orangecontrib.roughsets.widgets.shared.forms.prices import PriceEditor
 from orangecontrib.roughsets.widgets.shared.views.side_tables import side_table
 
+from .test_controls import click
+
 
 def edit(widget, pasted):
     widget.prices_form.button.click()
@@ -40,3 +42,22 @@ def test_explorer_sorts_by_pasted_typed_or_connected_prices(bench):
     cheapest = rs.cheapest_reduct(zoo, rs.Prices(own))
     assert bench.names(widget.name) == cheapest.names
     assert f"cheapest of all costs {cheapest.price:.0f}." in widget.headline.text()
+
+
+def test_a_click_sets_the_budget_and_every_output_follows(bench):
+    widget = bench.chain("iris", "Reduct Budget")
+    edit(widget, "1\n2\n30\n50").accept()
+    bench.settle()
+    scored, bargains = widget.returns, widget.result[0].bargains
+    assert widget.result[0].price >= 30 and scored.score(1) < scored.score(max(bargains)) - 0.15
+    click(bench, widget, widget.view.plot, 1, scored.score(1))
+    assert widget.limit == {"limited": True, "budget": 1} and widget.returns is scored
+    assert bench.names(widget.name) == ("sepal length",)
+    assert widget.headline.text().startswith("Keep 1 of 4 columns for 1 of 83: 'sepal length'. Ano")
+    assert "loses something" in widget.verdict.text()
+    model = bench.output(widget.name, "Learner")(Table("iris")[::2])
+    assert [variable.name for variable in model.domain.attributes] == ["sepal length"]
+    widget.set_marks(["petal width"], [])
+    bench.settle()
+    assert "always kept cost 50" in bench.messages(3)[widget.name]
+    assert bench.output(widget.name, "Reduced Data") is None

@@ -1,9 +1,10 @@
 """Each example workflow runs, and shows what its notes say."""
 
+import re
 from contextlib import contextmanager
 
 import pytest
-from Orange.evaluation import AUC, CA
+from Orange.evaluation import AUC, CA, R2
 
 from tools import first_run
 from tools.make_tutorials import FOLDER, LESSONS
@@ -11,8 +12,8 @@ from tools.workflow import Workflow
 
 
 @contextmanager
-def lesson(number):
-    (file,) = FOLDER.glob(f"roughsets-{number}-*.ows")
+def lesson(name):
+    (file,) = FOLDER.glob(f"roughsets-*-{name}.ows")
     with Workflow(file) as workflow:
         assert workflow.scheme.annotations
         yield workflow
@@ -29,56 +30,41 @@ def test_the_canvas_lists_them_all():
     from orangecanvas.application.examples import workflows
 
     ours = [example for example in workflows(Config()) if "roughsets" in example.resource]
-    assert len(ours) == len(LESSONS) == 9
+    assert len(ours) == len(LESSONS) == 10
 
 
-def test_first_reduct():
-    with lesson(1) as workflow:
-        reducer = workflow["Rough Reducer"]
-        exact, before = reducer.result.reduct, reducer.searching.check.reduct.accuracy
-        assert len(workflow.output("Rough Reducer", "Reduced Data").domain.attributes) == 10
-        full, reduced = scores(workflow).values()
-        assert full - 0.05 < reduced < full
-        reducer.reducer_form.set(tune=True)
-        workflow.settle()
-        assert len(reducer.result.reduct.names) < len(exact.names)
-        assert reducer.searching.check.reduct.accuracy > before
-
-
-def test_without_a_screen_the_first_run_prints_the_reduct_and_the_scores(capsys):
+def test_predicting_and_the_first_run_without_a_screen(capsys):
     assert not first_run.has_screen()
     first_run.print_results()
     printed = capsys.readouterr().out
-    assert "10 of 13 attributes" in printed and "thal" in printed
-    assert printed.count("AUC") == 2
+    assert re.search(r"keep +thal", printed) and re.search(r"drop +fasting blood", printed)
+    full, reduced = map(float, re.findall(r"  AUC (\S+)", printed))
+    assert reduced > full - 0.04 > 0.8
+
+
+def test_number():
+    with lesson("number") as workflow:
+        assert {"RM", "LSTAT"} <= set(workflow["Rough Reducer"].result.reduct.names)
+        full, reduced = scores(workflow, R2).values()
+        assert reduced > full - 0.04 > 0.75
 
 
 def test_whole_chain():
-    with lesson(2) as workflow:
+    with lesson("whole-chain") as workflow:
         accuracy = scores(workflow)
         assert accuracy["Reduct Ensemble"] > accuracy["Tree"] + 0.02
         assert len(workflow.output("Reduct Ensemble", "Model").reducts) == 100
 
 
-def test_measures():
-    with lesson(3) as workflow:
-        names = "Dependency", "Entropy", "Discernibility"
-        reducts = {frozenset(workflow[name].result.reduct.names) for name in names}
-        assert len(reducts) > 1 and set(map(len, reducts)) == {4}
-        accuracy = scores(workflow)
-        assert set(accuracy) == {f"entropy tree on a reduct ({name})" for name in names}
-        assert min(accuracy.values()) > 0.7
-
-
 def test_evaluation():
-    with lesson(4) as workflow:
+    with lesson("evaluation") as workflow:
         (wrong,), (right,) = (scores(workflow, AUC, title).values() for title in ("Wrong", "Right"))
         assert wrong > 0.6 and right == pytest.approx(0.5, abs=0.08)
         assert "no better than guessing" in workflow["Rough Reducer"].searching.check.verdict
 
 
 def test_boundary():
-    with lesson(5) as workflow:
+    with lesson("boundary") as workflow:
         assert workflow["Scatter Plot"].attr_color.name == "Region"
         rows = workflow.output("Neighborhood Granulation", "Selected Data")
         assert {str(row.get_class()) for row in rows} == {"Iris-versicolor", "Iris-virginica"}
@@ -86,7 +72,7 @@ def test_boundary():
 
 
 def test_core_and_rules():
-    with lesson(6) as workflow:
+    with lesson("core-and-rules") as workflow:
         explored = workflow["Reduct Explorer"].result
         assert (len(explored.found.reducts), explored.core) == (33, ("aquatic", "legs"))
         rules = workflow.output("Rough Rules", "Rules")
@@ -94,24 +80,33 @@ def test_core_and_rules():
 
 
 def test_cases_for_a_human():
-    with lesson(7) as workflow:
+    with lesson("cases-for-a-human") as workflow:
         bill = workflow["Three-Way Decisions"].result[1].bill
         assert bill.three_way < min(bill.usual, *bill.trivial)
-        assert len(workflow.output("Three-Way Decisions", "Data")) == 90
+        assert len(workflow.output("Three-Way Decisions", "Data")) == 100
         assert 10 < len(workflow.output("Three-Way Decisions", "Deferred")) < 45
 
 
 def test_wide_data():
-    with lesson(8) as workflow:
+    with lesson("wide-data") as workflow:
         assert len(workflow["Three-Way Accelerator"].result.reduct.names) <= 6
         assert len(workflow.output("Reduct Ensemble", "Attribute Votes")) > 20
         assert min(scores(workflow).values()) > 0.9
 
 
 def test_order():
-    with lesson(9) as workflow:
+    with lesson("order") as workflow:
         assert len(workflow.output("Decision Table", "Conflicts")) > 2
         rules = workflow.output("Rough Rules", "Rules").metas[:, 0]
         assert len(rules) < 15 and "RM is at least" in rules[0]
         accuracy = scores(workflow)
         assert accuracy["Rough Rules"] > accuracy["Tree"] - 0.05
+
+
+def test_budget():
+    with lesson("budget") as workflow:
+        widget = workflow["Reduct Budget"]
+        assert "of 323.97" in widget.headline.text() and widget.result[0].price <= 150
+        assert widget.returns.score(3) > 0.78 and not workflow.messages(2)
+        full, cheap = scores(workflow, AUC).values()
+        assert full - 0.07 < cheap < full

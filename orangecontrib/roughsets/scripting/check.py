@@ -23,11 +23,13 @@ from . import hints, recipe
 from .columns import survey
 from .fitting import default_learner, fit
 from .reducer import RoughReducer, require_learner
-from .roles import any_system_of, with_roles
-from .tables import quiet, select, warn
+from .roles import with_roles
+from .tables import quiet, select, system_of, warn
 
 #: The held-out curve has at most this many points, as each takes a fit in every fold.
 CURVE_POINTS = 12
+
+Names = tuple[str, ...]
 
 
 class Reducer(Protocol):
@@ -92,55 +94,89 @@ def check_reduct(
     >>> check.holds, check.verdict.split(":")[0]
     (True, 'The reduct holds on unseen rows')
     """
-    reducer = RoughReducer() if reducer is None else reducer
-    if isinstance(reducer, type | str) or not hasattr(reducer, "find"):
-        raise ValueError(f"reducer is {reducer!r}. Give one such as RoughReducer().")
-    system = any_system_of(data)
-    learner = default_learner(data.domain) if learner is None else learner
-    require_learner("learner", learner)
-    if reason := learner.incompatibility_reason(data.domain):
-        raise ValueError(f"{learner.name} cannot learn this table. {reason} Give another learner.")
-    carried = recipe.read(data)[0]
-    groups = checks.name("groups", groups) or getattr(reducer, "groups", None) or carried.groups
-    time = checks.name("time", time) or getattr(reducer, "time", None) or carried.time
-    system = with_roles(system, data, groups, time)
-    data, roles = _rearranged(data, system), replace(carried, groups=groups, time=time)
-    measure, n_jobs = getattr(reducer, "measure", None), getattr(reducer, "n_jobs", None)
-    score = score_for(system, measure, score)
-    splits = cross_validation(system, checks.whole("folds", folds, 2), checks.seed(random_state))
-    judge = judge_of(system, splits, measure)
-
-    searches = [(reducer, data, train, _inner(roles, system, train)) for train, _ in splits]
-    reducts = run_jobs(_reduce, searches, n_jobs, part(progress_callback, 0, 0.5))
+    trial = Trial(data, reducer, learner, folds, groups, time, score, random_state)
+    reducts = [tuple(found.names) for found in trial.reduce(part(progress_callback, 0, 0.5))]
     lengths = _lengths(max(map(len, reducts)))
-    fits = [
-        (learner, data, split, [*(names[:n] for n in lengths), system.names], system.class_ids)
-        for split, names in zip(splits, reducts, strict=True)
-    ]
-    predicted = run_jobs(_predict, fits, n_jobs, part(progress_callback, 0.5, 1))
-    *curve, full = (
-        Outcome(*map(np.concatenate, zip(*by_fold, strict=True)))
-        for by_fold in zip(*predicted, strict=True)
-    )
-    found = verdict(judge, score, curve[-1], full, min(map(len, reducts)) == len(system.names))
-    stability = dict(Counter(name for names in reducts for name in names).most_common())
-    doubts = (*giveaway_warnings(system), *(() if groups else _unused_group(data, time)))
-    warn(doubts)
-    return Check(
-        verdict=found.sentence,
-        reduct=judge.scores(curve[-1]),
-        all_attributes=judge.scores(full),
-        guessing=judge.scores(judge.guessing),
-        curve=dict(zip(lengths, map(judge.scores, curve), strict=True)),
-        stability=stability,
-        folds=len(splits),
-        holds=found.holds,
-        score=score,
-        difference=found.difference,
-        interval=found.interval,
-        held_out=_held_out(len(judge.rows), judge.n_units, len(splits), groups, time),
-        warnings=doubts,
-    )
+    prefixes = [[names[:length] for length in lengths] for names in reducts]
+    *curve, full = trial.predict(prefixes, part(progress_callback, 0.5, 1))
+    warn(trial.doubts)
+    by_length = dict(zip(lengths, map(trial.judge.scores, curve), strict=True))
+    return replace(trial.check(reducts, curve[-1], full), curve=by_length)
+
+
+class Trial:
+    """The folds of a check. The arguments are those of `check_reduct`."""
+
+    def __init__(
+        self, data: Table, reducer: Reducer | None, learner: Learner | None, folds: int,
+        groups: str | None = None, time: str | None = None, score: str | None = None,
+        random_state: int | None = 0,
+    ) -> None:  # fmt: skip
+        self._reducer = reducer = RoughReducer() if reducer is None else reducer
+        if isinstance(reducer, type | str) or not hasattr(reducer, "find"):
+            raise ValueError(f"reducer is {reducer!r}. Give one such as RoughReducer().")
+        system = system_of(data, numbers=True)
+        self._learner = learner = default_learner(data.domain) if learner is None else learner
+        require_learner("learner", learner)
+        if reason := learner.incompatibility_reason(data.domain):
+            raise ValueError(f"{learner.name} cannot learn this table. {reason} Give another.")
+        carried = recipe.read(data)[0]
+        groups = checks.name("groups", groups) or getattr(reducer, "groups", None) or carried.groups
+        time = checks.name("time", time) or getattr(reducer, "time", None) or carried.time
+        self._system = system = with_roles(system, data, groups, time)
+        self._data, self._roles = (
+            _rearranged(data, system),
+            replace(carried, groups=groups, time=time),
+        )
+        measure, self._n_jobs = getattr(reducer, "measure", None), getattr(reducer, "n_jobs", None)
+        self.score = score_for(system, measure, score)
+        folds, seed = checks.whole("folds", folds, 2), checks.seed(random_state)
+        self._splits = cross_validation(system, folds, seed)
+        self.judge = judge_of(system, self._splits, measure)
+        self.doubts = (
+            *giveaway_warnings(system),
+            *(() if groups else _unused_group(self._data, time)),
+        )
+
+    def reduce(self, progress: Progress | None) -> list[Any]:
+        """Return what the reducer finds in each fold."""
+        jobs = [
+            (self._reducer, self._data, train, _inner(self._roles, self._system, train))
+            for train, _ in self._splits
+        ]
+        return run_jobs(_reduce, jobs, self._n_jobs, progress)
+
+    def predict(self, sets: Sequence[Sequence[Names]], progress: Progress | None) -> list[Outcome]:
+        """Given each fold's first, second... set, return their outcomes, then all attributes'."""
+        system = self._system
+        jobs = [
+            (self._learner, self._data, split, [*own, system.names], system.class_ids)
+            for split, own in zip(self._splits, sets, strict=True)
+        ]
+        return [
+            Outcome(*map(np.concatenate, zip(*by_fold, strict=True)))
+            for by_fold in zip(*run_jobs(_predict, jobs, self._n_jobs, progress), strict=True)
+        ]
+
+    def check(self, reducts: Sequence[Names], outcome: Outcome, full: Outcome) -> Check:
+        judge, roles, folds = self.judge, self._roles, len(self._splits)
+        is_whole = min(map(len, reducts)) == len(self._system.names)
+        found = verdict(judge, self.score, outcome, full, is_whole)
+        return Check(
+            verdict=found.sentence,
+            reduct=judge.scores(outcome),
+            all_attributes=judge.scores(full),
+            guessing=judge.scores(judge.guessing),
+            curve={},
+            stability=dict(Counter(name for names in reducts for name in names).most_common()),
+            folds=folds,
+            holds=found.holds,
+            score=self.score,
+            difference=found.difference,
+            interval=found.interval,
+            held_out=_held_out(len(judge.rows), judge.n_units, folds, roles.groups, roles.time),
+            warnings=self.doubts,
+        )
 
 
 def _rearranged(data: Table, system: DecisionSystem) -> Table:
@@ -170,9 +206,9 @@ def _inner(roles: recipe.Recipe, system: DecisionSystem, rows: np.ndarray) -> re
 
 def _reduce(
     reducer: Reducer, data: Table, rows: np.ndarray, roles: recipe.Recipe, progress: Progress | None
-) -> tuple[str, ...]:
+) -> Any:
     with quiet():
-        return tuple(reducer.find(recipe.attach(data[rows], roles), progress).names)
+        return reducer.find(recipe.attach(data[rows], roles), progress)
 
 
 def _predict(

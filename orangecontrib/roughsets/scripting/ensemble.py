@@ -61,6 +61,7 @@ class ReductEnsembleModel(RoughModel):
         values = np.where((levels > 0) & (values >= levels), np.nan, values)  # unseen categories
         sums, classes = np.zeros((len(values), len(self._class_ids) or 1)), self._class_ids
         for names, model, weight in self._members if len(values) else ():
+            Watch()()
             columns = [self.domain.index(name) for name in names]
             rows = Table.from_numpy(Domain(model.original_domain.attributes), values[:, columns])
             said = model(rows)[:, None]

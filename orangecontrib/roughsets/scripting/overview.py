@@ -22,7 +22,6 @@ from .order import suggest_directions
 from .planning import Plan
 from .preparation import carry_out
 from .recipe import Recipe
-from .roles import any_system_of
 from .tables import require_table, rows_without_decision, system_of
 
 HEADER = ("Column", "Role", "Kind", "Distinct values", "Missing cells", "Order")
@@ -75,7 +74,7 @@ def overview(
         f"the decision '{table.domain.class_var.name}'"
     )
     if table.domain.has_continuous_class:
-        hints = (*_leak(any_system_of(table)), *plan.hints)
+        hints = (*_leak(system_of(table, numbers=True)), *plan.hints)
         health_text = _describe_number(table)
         return replace(found, headline=f"{start}, a number.", health=health_text, hints=hints)
     health = examine(system := system_of(table), Watch(part(progress, 0.5, 0.8)))

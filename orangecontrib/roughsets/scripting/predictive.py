@@ -61,7 +61,7 @@ class PredictiveReducer(PredictionSettings, Reducer[PredictiveReduct]):
                 raise ValueError(f"{learner.name} cannot learn this table. {reason} Give another.")
             learn = partial(_learn, deepcopy(learner), data)
         found = conclude(system, *choose(system, self, learn, self.n_jobs, watch))
-        listed = [variable.name for variable in data.domain.attributes]
+        listed = [v.name for v in (*data.domain.attributes, *data.domain.metas)]
         unused = unused_prices(self.prices, listed) if self.prices else ()
         return replace(found, warnings=(*unused, *found.warnings))
 

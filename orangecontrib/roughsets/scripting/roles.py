@@ -5,10 +5,9 @@ from dataclasses import replace
 import numpy as np
 from Orange.data import Table, Variable
 
-from ..core.system import DecisionSystem, decision_system, dense
+from ..core.system import DecisionSystem
 from . import recipe
 from .recode import texts_of
-from .tables import levels_of, require_table, system_of
 
 
 def with_roles(
@@ -49,19 +48,3 @@ def _role(data: Table, name: str, role: str) -> Variable:
             f"another {role} in Decision Table."
         )
     return data.domain[name]
-
-
-def any_system_of(data: Table) -> DecisionSystem:
-    """As `system_of`, but the decision may be a number."""
-    require_table(data)
-    if not data.domain.has_continuous_class:
-        return system_of(data)
-    attributes = data.domain.attributes
-    return decision_system(
-        data.X,
-        dense(data.Y).ravel(),
-        levels=levels_of(attributes),
-        names=[variable.name for variable in attributes],
-        classes=None,
-        weights=data.W.ravel() if data.has_weights() else None,
-    )

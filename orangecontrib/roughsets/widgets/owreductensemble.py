@@ -170,6 +170,11 @@ class OWReductEnsemble(RoughWidget):
                 f"{self.base.text()}\nThe measure and the radius from upstream do not apply here. "
                 "Random reducts use them."
             )
+        if section.get("prices"):
+            self.Warning.fallback(
+                "The members use all columns, whatever the budget upstream. To stay within it, "
+                "connect this Learner to Reduct Budget."
+            )
         self.learning.facts += [("Always", listing(keep)), ("Never", listing(never))]
         return PredictiveReducer(keep=keep, never=never)
 

@@ -22,7 +22,13 @@ SHORTLIST = 20
 _ALIKE, _COPY = 0.25, 0.8
 #: In nats over the table, what an attribute must bring: if proven, if not, and if a near copy of
 #: it is cheaper. A dearer set must also bring this share of the most that any set does.
-_PROVEN, _UNPROVEN, _DEAR_COPY, _STEP = 0.5, 1.5, 4.0, 0.01
+_PROVEN, _UNPROVEN, _DEAR_COPY, _STEP = 0.25, 1.5, 4.0, 0.005
+#: In standard errors, the lead for which a dearer set replaces a different one.
+_DOUBT = 0.75
+#: The says of the neighbors and of the regression, of which the best pair counts.
+_SAYS = np.array(
+    [(a * bold, (1 - a) * bold) for a in (0.05, 0.35, 0.7, 1) for bold in (1, 1.15, 1.4)]
+)
 
 Set = frozenset[int]
 
@@ -51,13 +57,13 @@ def bargains(market: Market, watch: Watch) -> list[Bargain]:
         search.judge(columns)
     varied: set[Set] = set()
     while len(search.tried) < TRIALS and (
-        waiting := [found.columns for found in search.front(0) if found.columns not in varied]
+        waiting := [found.columns for found in search.front() if found.columns not in varied]
     ):
         # The middle first, so that a search that is cut short has seen all price ranges.
         varied.add(columns := waiting[len(waiting) * (len(varied) * 5 % 8) // 8])
         for other in search.variants(columns):
             search.judge(other)
-    return search.front(max(1, _STEP * search.front(0)[-1].gain))
+    return search.worthwhile()
 
 
 def best_for(front: list[Bargain], budget: float | None) -> Bargain:
@@ -81,8 +87,10 @@ class _Search:
         self._cases = cases[sample_rows(cases.decision.slots, ROWS, np.random.default_rng(0))]
         decision = self._cases.decision
         guesses = np.tile(decision.guess, (len(self._cases), 1))
-        self._blind = decision.surprise(decision.said(guesses))[0]
+        self._guessed = decision.said(guesses)
+        self._blind = decision.surprise(self._guessed)[0]
         self.tried: dict[Set, Bargain] = {}
+        self._says: dict[Set, np.ndarray] = {}
 
         order = market.order
         self._useful = order[market.proven[order]] if len(order) > SHORTLIST else order
@@ -108,17 +116,45 @@ class _Search:
         if columns in self.tried or not 0 < len(columns) <= self._market.most:
             return
         self._watch(len(self.tried) / TRIALS)
-        fit = Fit(self._cases, columns, self._market.study.threads, steps=STEPS)
-        gain = (self._blind - fit.loss) * self._cases.n_independent
+        self._says[columns] = said = self._said(columns)
+        gain = (self._blind - self._cases.decision.surprise(said)[0]) * self._cases.n_independent
         for column in columns - self._keep:
             gain -= _PROVEN if self._market.proven[column] else _UNPROVEN
             gain -= (_DEAR_COPY + _STEP * abs(gain)) * bool(self._cheaper(columns, column, _COPY))
         self.tried[columns] = Bargain(self._tariff.of(columns), columns, gain)
 
-    def front(self, step: float) -> list[Bargain]:
+    def _said(self, columns: Set) -> np.ndarray:
+        """Neighbors under many attributes are timid, so their word may be taken more boldly."""
+        fit = Fit(self._cases, columns, self._market.study.threads, steps=0)
+        decision = self._cases.decision
+        said = fit.soft.testimony(fit.weights[fit.parts])[0], decision.said(fit.linear.left_out)
+        mixes = self._guessed + _SAYS @ (np.array(said) - self._guessed)
+        mixes = mixes.clip(0, 1) if decision.by_class else mixes
+        return np.asarray(min(mixes, key=lambda mix: decision.surprise(mix)[0]))
+
+    def _error(self, one: Set, other: Set) -> float:
+        """Return the standard error of the difference between two sets' gains."""
+        cases, said = self._cases, (self._says[one], self._says[other])
+        parts = cases.decision.surprise((said[0] + said[1]) / 2)[1] * (said[0] - said[1])
+        by_unit = np.bincount(cases.units, parts - parts.mean())
+        return float(np.linalg.norm(by_unit) * cases.n_independent)
+
+    def worthwhile(self) -> list[Bargain]:
+        """Thin the front. Of several sets that tie, the best on these rows is the luckiest, so a
+        dearer set that is no mere extension must lead by a part of its standard error."""
+        kept, *dearer = self.front()
+        step, found = _STEP * max(dearer or [kept]).gain, [kept]
+        for bargain in dearer:
+            last = found[-1]
+            doubt = 0 if last.columns < bargain.columns else self._error(last.columns, bargain.columns)
+            if bargain.gain > last.gain + max(step, _DOUBT * doubt):
+                found.append(bargain)
+        return found
+
+    def front(self) -> list[Bargain]:
         front: list[Bargain] = []
         for found in sorted(self.tried.values(), key=lambda found: (found.price, -found.gain)):
-            if not front or found.gain > front[-1].gain + step:
+            if not front or found.gain > front[-1].gain:
                 front.append(found)
         return front
 
@@ -150,6 +186,3 @@ class _Search:
                 yield columns - {column}
                 for twin in self._cheaper(columns, column, _ALIKE)[:2]:
                     yield columns - {column} | {twin}
-
-
-STEPS = 0

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import nnls
 
 from ...jobs import run_jobs
-from ...progress import Progress
+from ...progress import Progress, Watch
 from .growing import ROWS_AT_ONCE, Ground, Grown, grow_team
 from .near import KINDS, Near, fit_near
 from .terms import Rating, Terms
@@ -42,6 +42,7 @@ class Committee:
         return self.origin[0] + self.origin[1] * np.vstack(list(map(self._predict, slabs)))
 
     def _predict(self, values: np.ndarray) -> np.ndarray:
+        Watch()()
         columns = self.rating.columns(values)[:, self.pool]
         views = {1: self.terms.tamed(columns), 2: self.terms.straight(columns)}
         said = [sum(tree.say(views[1]) for tree in trees) / len(trees) for trees in self.forests]
