@@ -2,6 +2,7 @@
 
 import tracemalloc
 from functools import partial
+from typing import Any
 
 import numpy as np
 from Orange.data import Table
@@ -56,7 +57,7 @@ def truth(_tables: Tables) -> None:
     titles = "True kept", "Noise kept", "Second twins kept", "Twins named", "Exactly right"
     report = Report("Made-up table", dict.fromkeys(titles, ".2f"))
     for make in makers:
-        rows = []
+        rows: list[list[Any]] = []
         for table, true in map(make, map(np.random.default_rng, range(SEEDS))):
             found = REDUCER.find(table)
             hits = np.array([len(twins.intersection(found.names)) for twins in true])
@@ -71,10 +72,10 @@ def truth(_tables: Tables) -> None:
 
 def shuffled(_tables: Tables) -> None:
     report = Report("Shuffled labels", {"Nothing predicts": ".0f", "Runs": ".0f"})
-    for make in (made_up.genes, made_up.pair, partial(made_up.loans, n=400)):
+    makers = {"genes": made_up.genes, "pair": made_up.pair, "loans": partial(made_up.loans, n=400)}
+    for name, make in makers.items():
         randoms = map(np.random.default_rng, range(SEEDS))
         found = [REDUCER.find(made_up.shuffled(make(random)[0], random)) for random in randoms]
-        name = getattr(make, "func", make).__name__
         report.add(name, [sum(not one.predicts for one in found), SEEDS])
 
 

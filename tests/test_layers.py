@@ -69,6 +69,7 @@ def test_libraries_stay_in_their_layers():
     assert {m.split(".")[0] for m in users("AnyQt", "pyqtgraph", "orangewidget")} == {"widgets"}
     assert not {module.split(".")[0] for module in users("Orange")} & {"core", "estimators"}
     assert users("PyQt5", "PyQt6") == set()
+    assert "functools.cached_property" not in {name for _, name in imports()}  # see core/lazy.py
 
 
 def loaded_after(code):

@@ -337,7 +337,7 @@ def whole_chain(lesson: Lesson) -> None:
         "The same search, skipping weak columns.",
         "100 reducts, a tree on each, and a vote.",
     )
-    settings = {
+    settings: dict[str, dict[str, Any]] = {
         "Rough Reducer": {"reducer": {"measure": "hybrid"}},
         "Reduct Ensemble": {"ensemble": {"diversity": "random"}},
     }

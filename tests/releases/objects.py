@@ -24,6 +24,7 @@ FIELDS = (
     "min_gain", "min_growth", "losses", "target",
     "gain", "consistency", "cut_tolerance",
     "own", "shared", "price", "holds", "score", "difference", "interval", "auc", "r2", "recall",
+    "predicts", "summary", "order", "verdicts", "reasons", "twins", "importances", "bargains",
 )  # fmt: skip
 MEASURES = (
     rs.Dependency, rs.Entropy, rs.Discernibility, rs.Hybrid, rs.AttributeQuality, rs.DecisionCost,
@@ -55,9 +56,9 @@ def build():
     )  # fmt: skip
     own = {variable.name: i for i, variable in enumerate(data.domain.attributes)}
     prices = rs.Prices(own, shared={"exercise": (20, ("max HR", "thal"))})
-    learned = rs.ReductEnsembleLearner(diversity="learned", n_members=10)
     bins = rs.Granulation(bins=4)
     return {
+        **_learned(prices),
         "granulation": granulation,
         "losses": losses,
         "dependency": rs.Dependency(beta=0.9),
@@ -75,8 +76,6 @@ def build():
         "tuned reducer": rs.RoughReducer(measure=cost, tune=True),
         "reduced learner": rs.ReducedLearner(bayes, reducer),
         "ensemble learner": rs.ReductEnsembleLearner(bayes, reducer, n_members=5, random_state=3),
-        "learned ensemble learner": learned,
-        "learned ensemble": learned(data),
         "ensemble of packed trees": rs.ReductEnsembleLearner(n_members=3)(data),
         "neighborhood learner": rs.NeighborhoodLearner(granulation=bins, preprocessors=reducer),
         "rules learner": rs.RoughRulesLearner(possible=True),
@@ -99,7 +98,6 @@ def build():
         "all reducts": rs.all_reducts(data, granulation=bins, limit=5),
         "shortest reduct": rs.shortest_reduct(data, granulation=bins),
         "prices": prices,
-        "budget reducer": rs.PredictiveReducer(prices=prices, budget=30),
         "cheapest reduct": rs.cheapest_reduct(data, prices, granulation=bins),
         "decision table": prepared,
         "decided table": rs.three_way_decisions(data, bayes(data), losses=losses, target="1"),
@@ -107,6 +105,46 @@ def build():
         "selector": estimators.RoughSetSelector(measure=rs.Entropy(), prune=False).fit(*frame()),
         "classifier": estimators.NeighborhoodClassifier(granulation=bins).fit(*frame()),
     }
+
+
+def _learned(prices):
+    predictive, data = rs.PredictiveReducer(keep=["gender"], never=["thal"], size=2), training()
+    ensemble = rs.ReductEnsembleLearner(diversity="learned", n_members=10)
+    built = {
+        "reducer": predictive,
+        "budget": rs.PredictiveReducer(prices=prices, budget=30),
+        "reduct": rs.PredictiveReducer(prices=prices).find(data),
+        "scorer": rs.PredictionScorer(predictive),
+        "reduced learner": rs.ReducedLearner(NaiveBayesLearner(), predictive),
+        "ensemble learner": ensemble,
+        "ensemble": ensemble(data),
+        "neighborhood learner": rs.NeighborhoodLearner(learned=True),
+        "neighborhoods": rs.NeighborhoodLearner(learned=True)(data),
+        "selector": estimators.PredictiveSelector(size=2).fit(*frame()),
+        "regressor": estimators.NeighborhoodRegressor().fit(frame()[0], frame()[0][:, 0]),
+    }
+    return {f"learned {name}": item for name, item in built.items()}
+
+
+def learned_behavior(item):
+    """Learning rounds differently on other processors, so it gets a table with one plain answer."""
+    data = training()
+    data = data[abs(data.X[:, 0] - 55) > 3]
+    plain_answer = Table.from_numpy(data.domain, data.X, (data.X[:, 0] > 55) * 1.0)
+    if isinstance(item, BaseEstimator):
+        return (getattr(item, "predict", None) or item.transform)(frame()[0][:3]).tolist()
+    if isinstance(item, Learner):
+        return bool((item(plain_answer)(plain_answer) == plain_answer.Y).mean() > 0.9)
+    if isinstance(item, rs.PredictiveReducer):
+        return sorted(item.find(plain_answer).names)
+    if isinstance(item, rs.PredictionScorer):
+        return sorted(item(plain_answer).argsort()[-2:].tolist())
+    return exact_behavior(item)
+
+
+def behavior(name, item):
+    """Put an object to its use, and return what came of it as plain values."""
+    return learned_behavior(item) if name.startswith("learned") else exact_behavior(item)
 
 
 def fields(value):
@@ -119,8 +157,7 @@ def fields(value):
     return value
 
 
-def behavior(item):
-    """Put an object to its use, and return what came of it as plain values."""
+def exact_behavior(item):
     if isinstance(item, BaseEstimator):
         use = "predict_proba" if hasattr(item, "predict_proba") else "transform"
         both = item, clone(item).fit(*frame())

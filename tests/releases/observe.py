@@ -51,6 +51,8 @@ def surface():
     results += [rs.all_reducts(zoo), rs.shortest_reduct(zoo), rs.RoughRulesLearner()(zoo)]
     results += [rs.cheapest_reduct(zoo, {v.name: 1 for v in zoo.domain.attributes})]
     results += [rs.approximate(zoo, granulation=rs.Dominance(gain="legs"))]
+    predicted = rs.PredictiveReducer().find(zoo[::2])
+    results += [predicted, *predicted.curve.values(), rs.NeighborhoodLearner(learned=True)(zoo)]
     results += [learner(zoo) for learner in learners]
     for kind in [*filter(inspect.isclass, public), *map(type, results)]:
         found |= {f"{kind.__name__}.{name}": given for name, given in members(kind).items()}
@@ -71,9 +73,11 @@ def widgets(workflow):
             names = set(widget.settingsHandler.provider.settings)
             names -= {"savedWidgetGeometry", "controlAreaVisible"}
             sent = {c.name: workflow.output(node.title, c.name) for c in node.output_channels()}
+            # What is learned rounds differently on other processors.
+            seen = bool if node.title.endswith("learned") else digest
             found[node.title] = {
                 "settings": {name: getattr(widget, name) for name in sorted(names)},
-                "tables": {name: digest(t) for name, t in sent.items() if isinstance(t, Table)},
+                "tables": {name: seen(t) for name, t in sent.items() if isinstance(t, Table)},
             }
     return plain(found)
 

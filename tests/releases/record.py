@@ -25,7 +25,7 @@ LOSSES = {
     "target": "1", "false_accept": 2.0, "false_reject": 5.0, "defer_member": 0.5,
     "defer_other": 0.4,
 }  # fmt: skip
-SEARCH = {"power": 97.0, "max_attributes": 7, "prune": False, "per_class": True}
+SEARCH = {"alpha": 0.3, "power": 97.0, "max_attributes": 7, "prune": False, "per_class": True}
 #: Per widget: where its data comes from, and its settings.
 WIDGETS = {
     "Decision Table": ("File", {}),
@@ -33,7 +33,7 @@ WIDGETS = {
         "granulation": {"radius": 0.2, "scale": "range", "metric": "chebyshev", "missing": "any"},
         "precision": {"beta": 0.8}, "selection": ["1", "boundary"],
     }),
-    "Rough Reducer": ("Neighborhood Granulation", {"reducer": {"alpha": 0.3, **SEARCH}}),
+    "Rough Reducer": ("Neighborhood Granulation", {"reducer": {"measure": "hybrid", **SEARCH}}),
     "Rough Reducer, by cost": ("Neighborhood Granulation", {
         "reducer": {"measure": "cost", "tune": True}, "losses": LOSSES,
         "own_granulation": True, "granulation": {"radius": 0.7},
@@ -54,13 +54,17 @@ WIDGETS = {
         "own_granulation": True, "granulation": {"mode": "bins", "bins": 8},
     }),
     "Neighborhood Classifier": ("Neighborhood Granulation", {
+        "neighborhoods": {"mode": "fixed"},
         "own_granulation": True, "granulation": {"radius": 2.0},
     }),
-    "Rough Rules": ("Decision Table", {"rules": {"possible": True}}),
-    "Rough Reducer, predicting": ("Decision Table", {
+    "Rough Rules": ("Decision Table", {"rules": {"mode": "exact", "possible": True}}),
+    "Rough Reducer, learned": ("Decision Table", {
         "reducer": {"size": 4}, "checking": {"score": "accuracy"},
     }),
     "Neighborhood Classifier, learned": ("Decision Table", {"neighborhoods": {"mode": "learned"}}),
+    "Reduct Ensemble, learned": ("Decision Table", {"ensemble": {"n_members": 10}}),
+    "Reduct Budget, learned": ("Decision Table", {"limit": {"limited": True, "budget": 4.0}}),
+    "Rough Rules, general": ("Decision Table", {}),
     "Three-Way Decisions": ("Decision Table", {"losses": LOSSES}),
 }  # fmt: skip
 
@@ -79,7 +83,9 @@ def build(workflow):
     workflow.settle()
     workflow["Neighborhood Granulation"].set_radii({"age": 0.1})
     workflow["Rough Reducer"].set_marks(["gender"], [])
-    workflow["Rough Reducer, predicting"].set_marks(["age"], ["cholesterol"])
+    workflow["Rough Reducer, learned"].set_marks(["age"], ["cholesterol"])
+    workflow["Reduct Budget, learned"].typed_prices = [["age", "2", "kit", "1"]]
+    workflow["Reduct Budget, learned"].set_marks(["age"], ["thal"])
     workflow["Reduct Explorer"].set_wishes({"age": "required", "thal": "forbidden"})
     workflow.settle()
     workflow["Reduct Explorer"].grid.selectColumn(1)
@@ -89,7 +95,7 @@ def build(workflow):
 def record_objects(folder):
     built = objects.build()
     (folder / "objects.pickle").write_bytes(pickle.dumps(built))
-    found = {name: objects.behavior(item) for name, item in built.items()}
+    found = {name: objects.behavior(name, item) for name, item in built.items()}
     (folder / "objects.json").write_text(json.dumps(found) + "\n")
 
 

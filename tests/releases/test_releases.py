@@ -73,4 +73,12 @@ def test_every_pickled_object_does_what_it_did(release):
     stored = json.loads((release / "objects.json").read_text())
     assert opened.keys() == stored.keys()
     for name, item in opened.items():
-        assert within(objects.behavior(item), stored[name]) == stored[name], name
+        found = within(objects.behavior(name, item), stored[name])
+        if (
+            name.startswith("learned")
+            and isinstance(found, list)
+            and np.array(found).dtype == float
+        ):
+            np.testing.assert_allclose(found, stored[name], atol=1e-3, err_msg=name)
+        else:
+            assert found == stored[name], name

@@ -23,7 +23,7 @@ from orangecontrib.roughsets.scripting.tables import system_of, with_metas
 from orangecontrib.roughsets.scripting.tree import entropy_tree
 from tests.tables import make, noise, numeric
 
-any_system_of = partial(system_of, numbers=True)
+any_system = partial(system_of, numbers=True)
 
 
 class Fixed:
@@ -141,11 +141,11 @@ def test_the_score_suits_the_table():
         "r2": numeric(values, rows),
         "mean_error": numeric(values, np.r_[1e6, rows[1:]]),
     }
-    assert [scores_for(any_system_of(table))[0] for table in tables.values()] == list(tables)
+    assert [scores_for(any_system(table))[0] for table in tables.values()] == list(tables)
 
 
 def judge_for(table, groups=None):
-    system = replace(any_system_of(table), groups=groups)
+    system = replace(any_system(table), groups=groups)
     return judge_of(system, [(np.arange(len(table)),) * 2])
 
 
@@ -200,8 +200,8 @@ def test_shuffled_labels_hardly_ever_hold():
 
 def test_a_large_table_takes_fewer_folds_unless_a_class_is_rare():
     values, rows = noise(25_000, 2).X, np.arange(25_000)
-    assert len(cross_validation(any_system_of(make(values, rows % 2)), 10, 0)) == 4
-    assert len(cross_validation(any_system_of(make(values, rows < 150)), 10, 0)) == 10
+    assert len(cross_validation(any_system(make(values, rows % 2)), 10, 0)) == 4
+    assert len(cross_validation(any_system(make(values, rows < 150)), 10, 0)) == 10
 
 
 def test_columns_that_give_the_answer_away_are_named():
@@ -223,10 +223,10 @@ def test_columns_that_give_the_answer_away_are_named():
     assert fixed.startswith("Each of 'status', 'rating' gives")
     assert "'recovered', 'fees' gives the answer away: it is filled in only for 'c1'" in filled
     priced = numeric(np.c_[np.log(amounts), amounts > 1, amounts + table.X[:, 0] / 3], amounts)
-    assert next(giveaway_warnings(any_system_of(priced))).startswith("Each of 'a0', 'a1' gives")
+    assert next(giveaway_warnings(any_system(priced))).startswith("Each of 'a0', 'a1' gives")
     copied = noise(30, 50)[np.arange(1500) // 50]
     for honest in (copied, noise(20, 500), *map(Table, ["iris", "zoo", "housing", "titanic"])):
-        assert not list(giveaway_warnings(any_system_of(honest)))
+        assert not list(giveaway_warnings(any_system(honest)))
 
 
 def test_a_column_of_very_many_values_takes_little_memory_and_still_predicts():

@@ -3,6 +3,7 @@
 import json
 import pickle
 from concurrent.futures import CancelledError
+from threading import Thread
 
 import numpy as np
 import pytest
@@ -16,7 +17,7 @@ from orangecontrib.roughsets.__main__ import main
 from orangecontrib.roughsets.core.measures.cases import Cases
 from orangecontrib.roughsets.core.measures.predictive import Fit
 from orangecontrib.roughsets.core.search import study
-from orangecontrib.roughsets.core.threads import Threads
+from orangecontrib.roughsets.core.threads import CORES, Threads
 from orangecontrib.roughsets.scripting.tables import system_of
 from tests import made_up
 
@@ -254,3 +255,16 @@ def test_the_command_line_gives_verdicts_and_a_page(tmp_path, capsys):
         assert part in page
     assert main([*command, "--radius", "2"]) == main([command[0], "--size", "2"]) == 1
     assert main([*command, "--report", command[0]]) == 1
+
+
+def test_more_searches_than_cores_do_not_wait_for_each_other_for_ever():
+    table, found = Table("iris"), []
+    threads = [
+        Thread(target=lambda: found.append(rs.PredictiveReducer().find(table).names), daemon=True)
+        for _ in range(min(CORES.count + 2, 8))
+    ]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join(60)
+    assert found == [rs.PredictiveReducer().find(table).names] * len(threads)

@@ -2,9 +2,10 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
+
+from .lazy import lazy
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,11 +25,11 @@ class Decision(ABC):
     def __getitem__(self, rows: np.ndarray) -> "Decision":
         return type(self)(self.slots[rows], self.sizes[rows], self.weights[rows], self.width)
 
-    @cached_property
+    @lazy
     def vectors(self) -> np.ndarray:
         return (self.slots[:, None] == np.arange(self.width)) * self.sizes[:, None]
 
-    @cached_property
+    @lazy
     def guess(self) -> np.ndarray:
         """The prediction that knows no attribute."""
         return np.bincount(self.slots, self.sizes * self.weights, self.width) / self.weights.sum()

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import scipy.sparse
 
 from .checks import listing
+from .lazy import lazy
 
 MAX_CLASSES = 1_000
 MAX_DENSE_CELLS = 250_000_000
@@ -42,7 +42,7 @@ class DecisionSystem:
     groups: np.ndarray | None = None  #: per row, its group, numbered from 0
     times: np.ndarray | None = None  #: per row, its time; NaN if unknown
 
-    @cached_property
+    @lazy
     def class_weights(self) -> np.ndarray:
         return np.bincount(self.labels, self.weights, len(self.classes))
 

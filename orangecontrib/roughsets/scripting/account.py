@@ -84,9 +84,10 @@ def _predicted(found: PredictiveReduct, data: Table) -> Account:
         "Rank": [str(rank) for rank in range(1, len(found.order) + 1)],
         **{
             title: [cells.get(name, "") for name in found.order]
-            for title, cells in (("Importance", importances), ("Radius", radii), ("Twin", twin))
+            for title, cells in (("Importance", importances), ("Radius", radii))
         },
         "Why": [found.reasons[name] for name in found.order],
+        "Twin": [twin.get(name, "") for name in found.order],
     }
     name = "Held-out rows: share of guessing's error removed"
     curves = [Curve(name, "unseen", list(found.curve), *zip(*found.curve.values(), strict=True))]
@@ -154,10 +155,8 @@ def _training(reduct: Reduct) -> Iterator[str]:
 
 def with_check(account: Account, check: Check, learner: str) -> Account:
     """Add a check. Its verdict displaces a headline that rests on the training rows alone."""
-    columns = dict(account.columns)
-    why = {"Why": columns.pop("Why")} if "Why" in columns else {}
-    counts = (check.stability.get(name, 0) for name in columns["Column"])
-    columns |= {"Chosen in": [f"{count} of {check.folds} folds" for count in counts], **why}
+    counts = (check.stability.get(name, 0) for name in account.columns["Column"])
+    columns = account.columns | {"Chosen in": [f"{n} of {check.folds} folds" for n in counts]}
     scores = score_lines(check.reduct, check.all_attributes, check.guessing, learner)
     evidence = [check.held_out, *scores]
     often = max(2, 0.4 * check.folds)

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import scipy.sparse
 from Orange.data import Table, Variable
 
+from ..core.lazy import lazy
 from ..core.progress import Progress
 from ..core.system import dense
 from .recode import holds_dates, texts_of
@@ -32,7 +32,7 @@ class Column:
     spellings: tuple[str, ...] = ()  #: if most texts are numbers or dates; two if that is open
     odd: tuple[str, ...] = ()  #: then, the other texts
 
-    @cached_property
+    @lazy
     def name(self) -> str:
         return str(self.variable.name)
 

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 
 import numpy as np
 from Orange.data import Domain
 
 from ..core.checks import listing
+from ..core.lazy import lazy
 from . import hints
 from .choices import (
     CATEGORICAL,
@@ -97,16 +97,16 @@ class Plan:
         column = self.decision
         return bool(column and self.is_numeric(column) and not is_set and _has_few_values(column))
 
-    @cached_property
+    @lazy
     def _is_decision_guessed(self) -> bool:
         name = self.decision and self.decision.name
         return name not in self.choices.roles and name not in self._targets
 
-    @cached_property
+    @lazy
     def _misread_header(self) -> str | None:
         return misread_header(self.columns)
 
-    @cached_property
+    @lazy
     def refusal(self) -> str | None:
         """Why there can be no table until the user acts."""
         if self._misread_header and self._is_decision_guessed:
@@ -130,14 +130,14 @@ class Plan:
         rivals = [c for c in rivals if c.distinct <= FEW_WHOLE_VALUES]
         return next((c for c in rivals if c.name not in self.choices.roles), None)
 
-    @cached_property
+    @lazy
     def directions(self) -> dict[str, str]:
         """The conditions of which more, or less, is better."""
         given = self.choices.directions
         found = {c.name: given.get(c.name) or _preference(c) for c in self.having(CONDITION)}
         return {name: str(found[name]) for name in found if found[name] in (GAIN, COST)}
 
-    @cached_property
+    @lazy
     def _categories(self) -> dict[Column, tuple[str, ...]]:
         return {
             c: categories_of(c.variable, c.cells, self.marks(c), self.choices.merge_case)
@@ -145,7 +145,7 @@ class Plan:
             if not self.is_numeric(c)
         }
 
-    @cached_property
+    @lazy
     def orders(self) -> dict[str, tuple[str, ...]]:
         """The values, from the worst or least, of the categorical columns whose order is known."""
         found = {}
@@ -170,7 +170,7 @@ class Plan:
         values = self._categories.get(column, ())
         return self.orders.get(column.name, values) if self.is_ordered(column) else values
 
-    @cached_property
+    @lazy
     def guesses(self) -> tuple[str, ...]:
         return (*self._on_decision(), *self._on_reading(), *self._on_roles())
 
@@ -216,7 +216,7 @@ class Plan:
             remedy = "To use it, give it a role in Decision Table."
             yield f"Orange read {listing(names)} as free text, which takes no part. {remedy}"
 
-    @cached_property
+    @lazy
     def hints(self) -> tuple[Hint, ...]:
         """Doubts, each with the click that mends it if there is one."""
         header = self._misread_header if self._misread_header != self.refusal else None

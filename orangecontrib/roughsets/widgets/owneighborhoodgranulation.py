@@ -15,6 +15,7 @@ from Orange.widgets.widget import Output
 from ..core.measures.approximations import RadiusCurve, radius_curve
 from ..core.progress import Progress, Watch
 from ..core.relations.granulation import Granulation
+from ..core.search.papers import PAPERS
 from ..scripting.granulated import PARTS, Granulated, discretizer_of, granulated
 from ..scripting.recipe import attach
 from ..scripting.tables import system_of
@@ -23,7 +24,7 @@ from .shared.base.context import ColumnContextHandler
 from .shared.base.tasks import SideTask, Work
 from .shared.base.widget import RoughWidget
 from .shared.forms.form import Form
-from .shared.forms.granulation import ALIKE, DEFAULTS, GranulationForm
+from .shared.forms.granulation import ALIKE, DEFAULTS, GranulationForm, values_of
 from .shared.forms.picker import Picker
 from .shared.views.granulation import ClassBars, RadiusPlot
 from .shared.views.offer import Offer
@@ -33,10 +34,7 @@ from .shared.views.text import paragraph
 PRESETS: dict[str, dict[str, Any]] = {
     "Default": {},
     "Pawlak: exact values": {"mode": "exact"},
-    "Wang and Zheng: bins": {"mode": "bins"},
-    "Li, Jiang and Bao": {"metric": "chebyshev", "radius": 1 / 2.6},
-    "Xiong, Wu and Wang": {"scale": "range", "radius": 0.12},
-    "Jiang and Liu": {"scale": "range", "radius": 0.1},
+    **{paper.title: values_of(paper.settings["granulation"]) for paper in PAPERS.values()},
 }
 
 

@@ -152,7 +152,7 @@ class OWReductBudget(RoughWidget):
             return None
         if prices is None:
             self.prices_form.summary.setText("There are no prices yet, so each column costs 1.")
-        self._section = {
+        self._section: dict[str, Any] = {
             "keep": tuple(keep),
             "never": tuple(never),
             "prices": prices or Prices(dict.fromkeys(names, 1)),

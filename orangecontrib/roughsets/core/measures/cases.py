@@ -1,11 +1,11 @@
 """A table in the forms that the Prediction search reads."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from ..decisions import Classes, Decision, Numbers
+from ..lazy import lazy
 from ..relations.soft.encoding import Encoding
 from ..system import DecisionSystem
 
@@ -52,12 +52,12 @@ class Cases:
     def n_attributes(self) -> int:
         return len(self.encoding.levels)
 
-    @cached_property
+    @lazy
     def n_independent(self) -> float:
         """About how many rows' worth of evidence there is. Large groups count for more than one."""
         return max(len(np.unique(self.units)), len(self) / 4)
 
-    @cached_property
+    @lazy
     def spread(self) -> np.ndarray:
         """Per part, the mean distance between two rows."""
         others = self.cells[np.random.default_rng(0).permutation(len(self))]

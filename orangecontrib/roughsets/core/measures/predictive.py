@@ -5,10 +5,10 @@ regression, which is steadier and sees small differences between similar attribu
 """
 
 from collections.abc import Iterable
-from functools import cached_property
 
 import numpy as np
 
+from ..lazy import lazy
 from ..threads import Threads
 from .cases import Cases
 from .linear import Linear
@@ -47,17 +47,17 @@ class Fit:
             start = np.maximum(self.weights[parts], _LEAST)
             self.weights[parts] = self.soft.learn(start, steps, cases.n_independent)
 
-    @cached_property
+    @lazy
     def soft(self) -> Soft:
         cases, parts = self.cases, self.parts
         caps = cases.encoding.caps[parts]
         return Soft(cases.cells[:, parts], caps, cases.decision, cases.units, self.threads)
 
-    @cached_property
+    @lazy
     def linear(self) -> Linear:
         return Linear(self.cases.terms[:, self.terms], self.cases.decision)
 
-    @cached_property
+    @lazy
     def say(self) -> float:
         """The regression's share of the say."""
         decision, soft = self.cases.decision, self.soft.testimony(self.weights[self.parts])[0]
@@ -70,7 +70,7 @@ class Fit:
         soft = self.soft.testimony(even)[0]
         return decision.surprise(soft + self.say * (decision.said(linear) - soft))[0]
 
-    @cached_property
+    @lazy
     def loss(self) -> float:
         """In nats a row."""
         return self._loss(self.weights[self.parts], self.linear.left_out)
@@ -82,7 +82,7 @@ class Fit:
         linear = np.bincount(cases.term_owners[self.terms], self.linear.needs(), m)[self.columns]
         return (1 - self.say) * _shares(soft) + self.say * _shares(linear**0.5)
 
-    @cached_property
+    @lazy
     def likeness(self) -> np.ndarray:
         """Of each attribute to each other one."""
         return self.cases.likeness(self.columns, self.columns) * (1 - np.eye(len(self.columns)))

@@ -1,10 +1,10 @@
 """A table under a granulation, in the form that the counting engine reads."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
+from ..lazy import lazy
 from ..progress import Watch, part
 from ..system import DecisionSystem
 from .cuts.heuristic import find_cuts
@@ -71,11 +71,11 @@ class Space:
         """Return `coords`, also if all attributes are exact."""
         return self.coords if len(self.coords) else self.codes.T[: len(self.exact)].copy() * APART
 
-    @cached_property
+    @lazy
     def largest_size(self) -> int:
         return int(self.sizes.max(initial=0))
 
-    @cached_property
+    @lazy
     def unweighted(self) -> bool:
         return bool((self.weights == 1).all())
 

@@ -98,7 +98,11 @@ def _verdicts(choice: Choice) -> Iterator[tuple[int, str, str, str]]:
         twin, shared = study.system.names[kept[alike.argmax()]], alike.max()
         helps, tells = column in choice.helpful, alone[column] > chance
         if place < len(kept):
-            yield column, "keep", _why_kept(choice, column, helps, tells), ""
+            why = _why_kept(choice, column, helps, tells)
+            if place and alike[:place].max() >= COPY:
+                earlier = study.system.names[kept[alike[:place].argmax()]]
+                why += f" It is much like '{earlier}'."
+            yield column, "keep", why, ""
         elif not choice.predicts or not (helps or tells or shared >= _STANDS_IN):
             yield column, "drop", "No better than chance.", ""
         elif shared >= COPY:

@@ -146,7 +146,9 @@ class _Search:
         step, found = _STEP * max(dearer or [kept]).gain, [kept]
         for bargain in dearer:
             last = found[-1]
-            doubt = 0 if last.columns < bargain.columns else self._error(last.columns, bargain.columns)
+            doubt = (
+                0 if last.columns < bargain.columns else self._error(last.columns, bargain.columns)
+            )
             if bargain.gain > last.gain + max(step, _DOUBT * doubt):
                 found.append(bargain)
         return found

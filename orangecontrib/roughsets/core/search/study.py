@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
+from ..lazy import lazy
 from ..measures.cases import Cases, as_decided
 from ..measures.evidence import evidence
 from ..system import DecisionSystem
@@ -38,15 +38,15 @@ class Study:
     random: np.random.Generator
     threads: Threads
 
-    @cached_property
+    @lazy
     def cases(self) -> Cases:
         return Cases.of(self.system, units_of(self.system))
 
-    @cached_property
+    @lazy
     def evidence(self) -> tuple[np.ndarray, float]:
         return evidence(self.cases)
 
-    @cached_property
+    @lazy
     def panel(self) -> Panel | None:
         splits = [s for s in holdouts(self.system, FOLDS, self.random) if len(s[0]) > 2]
         return Panel(self.cases, splits, self.learn and self._outsider) if splits else None

@@ -78,7 +78,7 @@ class ReducerForm(Form):
         given = {**vars(measure), **settings}
         shown = {
             s.stored or name: s.shown(given.get(name, s.default))
-            for name, s in (_SEARCH | declared(type(measure))).items()
+            for name, s in (_SEARCH | declared(measure.__class__)).items()
             if s.label
         }
         self.set(measure=measure._key, **shown)
