@@ -6,12 +6,14 @@ from functools import partial
 from itertools import combinations
 
 import numpy as np
+from Orange.classification import LogisticRegressionLearner
 from Orange.data import Table
 from Orange.preprocess.score import InfoGain, RReliefF
 from sklearn.svm import SVC, SVR
 
 from orangecontrib import roughsets as rs
 from orangecontrib.roughsets.core.prices import Tariff, tariff
+from tests.tables import turney
 
 from . import selectors
 from .common import Report, Tables, encoded, folds, main
@@ -87,5 +89,18 @@ def _compare(table: Table, prices: rs.Prices, names: list[str]) -> np.ndarray:
     return np.asarray(np.mean(rows, axis=0))
 
 
+def heart(_tables: Tables) -> None:
+    """Points of AUC that logistic regression loses at a budget of 150, over ways to cut folds."""
+    reducer = rs.PredictiveReducer(prices=turney(), budget=150)
+    report, table = Report("Seed", {"Points lost": ".1f"}), Table("heart_disease")
+    for seed in range(10, 20):
+        check = rs.check_reduct(
+            table, reducer, LogisticRegressionLearner(), folds=5, random_state=seed
+        )
+        report.add(str(seed), [-100 * (check.difference or 0)])
+    report.summarize()
+    report.summarize("Median", np.median)
+
+
 if __name__ == "__main__":
-    main(__doc__, {"budgets": budgets})
+    main(__doc__, {"budgets": budgets, "heart": heart})

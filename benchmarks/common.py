@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from Orange.data import Table
 from sklearn.base import BaseEstimator, clone
+from sklearn.datasets import make_classification
 from sklearn.model_selection import KFold, StratifiedKFold
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
@@ -19,6 +20,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from orangecontrib import roughsets as rs
 from orangecontrib.roughsets.core.relations.matrices import Matrices
+from tests.made_up import table_of
 
 FIGURES = Path(__file__).parent.parent / "docs" / "figures.csv"
 KNN = KNeighborsClassifier()
@@ -80,6 +82,15 @@ def _warm_up() -> None:
     for name in ("zoo", "heart_disease", "brown-selected"):
         for measure in (rs.Hybrid(), rs.Dependency()):
             rs.RoughReducer(measure=measure).find(Table(name))
+    rs.PredictiveReducer().find(Table("heart_disease"))
+
+
+def noisy(n_rows: int) -> Table:
+    """Of 50 columns the first 8 are informative, and the next 4 combine them."""
+    x, y = make_classification(
+        n_rows, 50, n_informative=8, n_redundant=4, flip_y=0.05, shuffle=False, random_state=0
+    )
+    return table_of(x, y > 0)
 
 
 def folds(table: Table, count: int) -> list[tuple[Table, Table]]:
@@ -96,6 +107,12 @@ def timed(work: Callable[..., Any], *arguments: Any, runs: int = 1) -> tuple[Any
         result = work(*arguments)
         times.append(time.perf_counter() - began)
     return result, min(times)
+
+
+def clocked(work: Callable[[Table], Any], table: Table) -> tuple[Any, float]:
+    """Return a result and its seconds of processor time, which other load hardly changes."""
+    began = time.process_time()
+    return work(table), time.process_time() - began
 
 
 def in_turns(works: Sequence[Callable[[], Any]], runs: int = 7) -> np.ndarray:

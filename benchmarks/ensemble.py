@@ -10,8 +10,8 @@ from sklearn import ensemble
 
 from orangecontrib import roughsets as rs
 
-from .common import Report, Tables, encoded, folds, main
-from .judging import FOLDS, MOST_ROWS, Fold, clocked
+from .common import Report, Tables, clocked, encoded, folds, main
+from .judging import FOLDS, MOST_ROWS, Fold
 
 
 def _scored(said: np.ndarray, test: Table) -> list[float]:

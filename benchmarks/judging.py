@@ -1,7 +1,6 @@
 """Runs selectors inside folds and judges their columns. What does not depend on us is kept."""
 
 import pickle
-import time
 import zlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -13,17 +12,11 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.svm import SVC, SVR
 
 from . import selectors
-from .common import encoded
+from .common import clocked, encoded
 from .selectors import Choice
 
 MOST_ROWS, FOLDS, SIZES = 900, 3, (3, 6, 10)
 KEPT = Path(__file__).parent.parent / ".peers" / "selection"
-
-
-def clocked(select: Callable[[Table], Any], table: Table) -> tuple[Any, float]:
-    """Return a result and its seconds of processor time, which other load hardly changes."""
-    began = time.process_time()
-    return select(table), time.process_time() - began
 
 
 class Fold:

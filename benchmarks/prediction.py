@@ -7,14 +7,13 @@ from typing import Any
 import numpy as np
 from Orange.data import Table
 from scipy.stats import gmean
-from sklearn.datasets import make_classification
 
 from orangecontrib import roughsets as rs
 from tests import made_up
 
 from . import selectors
-from .common import Report, Tables, folds, main
-from .judging import FOLDS, MOST_ROWS, SIZES, Fold, clocked
+from .common import Report, Tables, clocked, folds, main, noisy
+from .judging import FOLDS, MOST_ROWS, SIZES, Fold
 
 REDUCER = rs.PredictiveReducer(n_jobs=1)
 SEEDS = 20
@@ -89,20 +88,12 @@ def time(tables: Tables) -> None:
     report.summarize("Geometric mean", gmean)
 
 
-def _noisy(n_rows: int) -> Table:
-    """The first 8 columns are informative, and the next 4 combine them."""
-    x, y = make_classification(
-        n_rows, 50, n_informative=8, n_redundant=4, flip_y=0.05, shuffle=False, random_state=0
-    )
-    return made_up.table_of(x, y > 0)
-
-
 def scale(_tables: Tables) -> None:
-    table = _noisy(100_000)
+    table = noisy(100_000)
     forest = clocked(lambda t: selectors.forest(t).fit(t.X, t.Y), table)[1]
     titles = "Seconds", "Of the forest's on 100,000", "Peak / table", "Rows used", "Kept", "Noise"
     report = Report("Rows", dict.fromkeys(titles, ".2f"))
-    for table in map(_noisy, (100_000, 1_000_000)):
+    for table in map(noisy, (100_000, 1_000_000)):
         found, seconds = clocked(REDUCER.find, table)
         tracemalloc.start()
         REDUCER.find(table)
@@ -114,6 +105,5 @@ def scale(_tables: Tables) -> None:
 
 
 if __name__ == "__main__":
-    REDUCER.find(Table("heart_disease"))
     parts = classes, numbers, truth, shuffled, time, scale
     main(__doc__, {part.__name__: part for part in parts})

@@ -9,12 +9,11 @@ import numpy as np
 from Orange.classification import CN2Learner, TreeLearner
 from Orange.data import Domain, Table
 from Orange.preprocess import Impute
-from sklearn.datasets import make_classification
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_selection import f_classif
 
 from orangecontrib import roughsets as rs
-from tests.tables import SURVEY_RULES, applicants, make, premises, survey
+from tests.tables import SURVEY_RULES, applicants, premises, survey
 
 from .common import Report, Tables, accuracy, folds, main
 
@@ -102,7 +101,7 @@ def _compare(
     }.items():
         report.rows = rows
         report.summarize(f"Mean, {title} ({len(rows)})")
-        report.summarize("Median", np.median)
+        report.summarize(f"Median, {title} ({len(rows)})", np.median)
 
 
 def peers(tables: Tables) -> None:
@@ -135,22 +134,6 @@ def _seconds(work: Callable[..., Any], *arguments: Any) -> float:
     return time.process_time() - began
 
 
-def growth(_: Tables) -> None:
-    report = Report("Rows", {"Seconds": ".1f", "Times the last": ".1f"})
-    learner = rs.RoughRulesLearner(general=True)
-    learner(survey(100))
-    for n_rows in (2_000, 20_000):
-        table = make(
-            *make_classification(
-                n_rows, 50, n_informative=8, n_redundant=4, flip_y=0.05, random_state=0
-            )
-        )
-        seconds = _seconds(learner, table)
-        report.add(
-            f"{n_rows:,}", [seconds, seconds / report.rows[-1][0] if report.rows else np.nan]
-        )
-
-
 def dominance(_: Tables) -> None:
     works = {
         "Forest": lambda table, _: RandomForestClassifier(random_state=0).fit(table.X, table.Y),
@@ -169,13 +152,4 @@ def dominance(_: Tables) -> None:
 
 
 if __name__ == "__main__":
-    main(
-        __doc__,
-        {
-            "peers": peers,
-            "larger": larger,
-            "truth": truth,
-            "growth": growth,
-            "dominance": dominance,
-        },
-    )
+    main(__doc__, {part.__name__: part for part in (peers, larger, truth, dominance)})

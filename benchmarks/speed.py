@@ -16,7 +16,7 @@ from sklearn.ensemble import RandomForestClassifier
 from orangecontrib import roughsets as rs
 from tests.tables import five_of_fifty, make
 
-from .common import Report, Tables, in_turns, main, timed
+from .common import Report, Tables, clocked, in_turns, main, noisy, timed
 from .peers import fuzzy_rough_learn, numpy_reduct, scikit_rough
 
 ENTROPY = rs.RoughReducer(measure=rs.Entropy())
@@ -112,34 +112,64 @@ def scaling(_tables: Tables) -> None:
         report.add(name, [size, small, large, large / small, *memory])
 
 
+def growth(_tables: Tables) -> None:
+    """In processor time, on the noisy table."""
+    works: dict[str, Callable[[Table], object]] = {
+        "Prediction": rs.PredictiveReducer().find,
+        "Hybrid": rs.RoughReducer().find,
+        "Decision cost": rs.RoughReducer(measure=rs.DecisionCost()).find,
+        "Check of Prediction": partial(rs.check_reduct, reducer=rs.PredictiveReducer(), folds=5),
+        "Check of Hybrid": rs.check_reduct,
+        "General rules": rs.RoughRulesLearner(general=True),
+        "Exact rules": rs.RoughRulesLearner(),
+    }
+    learners = {
+        "Predicting by learned neighborhoods": rs.NeighborhoodLearner(learned=True),
+        "Predicting by fixed neighborhoods": rs.NeighborhoodLearner(),
+    }
+    report = Report("Work", {"2,000 rows, s": ".2f", "20,000 rows, s": ".2f", "Ratio": ".1f"})
+    tables = [noisy(n_rows) for n_rows in (300, 2_000, 20_000)]  # the first one compiles
+    for name, work in works.items():
+        _, small, large = (clocked(work, table)[1] for table in tables)
+        report.add(name, [small, large, large / small])
+    for name, learner in learners.items():
+        halves = (noisy(2 * len(table)) for table in tables)
+        _, small, large = (clocked(learner(both[::2]), both[1::2])[1] for both in halves)
+        report.add(name, [small, large, large / small])
+
+
 def cores(tables: Tables) -> None:
     report = Report("Table", {"One core, s": ".2f", "Two, s": ".2f", "Times faster": ".2f"})
     for name in tables.names(["letter"]):
         table = tables.load(name)
         one, two = in_turns([partial(rs.RoughReducer(n_jobs=n).find, table) for n in (1, 2)])
-        report.add(name, [one, two, one / two])
+        report.add(f"Hybrid, {name}", [one, two, one / two])
+    table = noisy(20_000)
+    one, two = in_turns([partial(rs.PredictiveReducer(n_jobs=n).find, table) for n in (1, 2)], 3)
+    report.add("Prediction, 20,000 noisy rows", [one, two, one / two])
 
 
 _START = """
 import resource, time, warnings
 from Orange.data import Table
-from orangecontrib.roughsets import RoughReducer
+from orangecontrib import roughsets
 warnings.simplefilter("ignore")
 table, peak = Table("heart_disease"), lambda: resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 before, began = peak(), time.perf_counter()
-RoughReducer().find(table)
+roughsets.{}().find(table)
 print(time.perf_counter() - began, (peak() - before) / 1000)
 """
 
 
 def start(_tables: Tables) -> None:
     report = Report("First reduction", {"Seconds": ".1f", "The process grows by, MB": ".0f"})
-    with tempfile.TemporaryDirectory() as cache:
-        for name in ("After installing", "In a later start"):
-            # The shell keeps the child from inheriting this process's peak.
-            command = ["sh", "-c", '"$0" -c "$1"; true', sys.executable, _START]
-            printed = subprocess.check_output(command, env={**os.environ, "NUMBA_CACHE_DIR": cache})
-            report.add(name, list(map(float, printed.split())))
+    for kind in ("RoughReducer", "PredictiveReducer"):
+        # The shell keeps the child from inheriting this process's peak.
+        command = ["sh", "-c", '"$0" -c "$1"; true', sys.executable, _START.format(kind)]
+        with tempfile.TemporaryDirectory() as cache:
+            for when in ("after installing", "in a later start"):
+                said = subprocess.check_output(command, env=os.environ | {"NUMBA_CACHE_DIR": cache})
+                report.add(f"{kind}, {when}", list(map(float, said.split())))
 
 
 def reducts(tables: Tables) -> None:
@@ -151,17 +181,6 @@ def reducts(tables: Tables) -> None:
         report.add(name, [len(found.reducts), found.complete, seconds])
 
 
-def tuning(tables: Tables) -> None:
-    report = Report("Table", {"Plain, s": ".4f", "Tuned, s": ".3f", "Ratio": ".1f"})
-    for name in tables.names():
-        table = tables.load(name)
-        plain, tuned = (
-            timed(rs.RoughReducer(tune=t).find, table, runs=3)[1] for t in (False, True)
-        )
-        report.add(name, [plain, tuned, tuned / plain])
-    report.summarize("Geometric mean", gmean)
-
-
 if __name__ == "__main__":
-    parts = categorical, numeric, fuzzy, forest, scaling, cores, start, reducts, tuning
+    parts = categorical, numeric, fuzzy, forest, scaling, growth, cores, start, reducts
     main(__doc__, {part.__name__: part for part in parts})

@@ -3,6 +3,7 @@
 import tools.headless  # noqa: F401
 
 # isort: split
+import sys
 import time
 import warnings
 
@@ -13,11 +14,11 @@ from Orange.data import Table
 from tests.tables import noise
 from tools.workflow import Workflow, is_working, wait_until
 
-from .common import Report
+from .common import Report, record
 
 WIDGETS = (
     "Decision Table", "Neighborhood Granulation", "Rough Reducer", "Three-Way Accelerator",
-    "Reduct Ensemble", "Reduct Explorer", "Neighborhood Classifier", "Rough Rules",
+    "Reduct Ensemble", "Reduct Budget", "Reduct Explorer", "Neighborhood Classifier", "Rough Rules",
 )  # fmt: skip
 #: Work that has not ended by then is cancelled.
 WATCHED_SECONDS = 8
@@ -49,3 +50,5 @@ if __name__ == "__main__":
     report = Report("Widget", dict.fromkeys(columns, ".2f"))
     for name in WIDGETS:
         report.add(name, [figure for table in tables.values() for figure in watch(name, table)])
+    if "--record" in sys.argv:
+        record("widgets", "pauses", Report.figures)

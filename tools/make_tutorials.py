@@ -55,20 +55,20 @@ class Lesson(Workflow):
         self.scheme.add_annotation(SchemeTextAnnotation(box, text, font={"size": 13}))
 
 
-def _reduced_and_scored(lesson: Lesson, table: str) -> None:
+def _reduced_and_scored(lesson: Lesson, table: str, learner: str) -> None:
     lesson.start(table, 0, 1)
-    lesson.put("Random Forest", 0, 2.3, n_estimators=30, use_random_state=True)
+    lesson.put(learner, 0, 2.3)
     lesson.put("Rough Reducer", 1.7, 0.3)
     lesson.put("Data Table", 3.4, 0.3)
     lesson.chain(TABLE, "Rough Reducer")
-    lesson.link("Random Forest", "Learner", "Rough Reducer")
+    lesson.link(learner, "Learner", "Rough Reducer")
     lesson.link("Rough Reducer", "Reduced Data", "Data Table", "Data")
-    lesson.score(3.4, 1.9, TABLE, "Random Forest", "Rough Reducer")
+    lesson.score(3.4, 1.9, TABLE, learner, "Rough Reducer")
     lesson.note(4.05, 0.3, "3. The table with only the kept columns.")
     lesson.note(
         4.05, 1.8,
-        "4. A forest with all columns and with the kept ones. They are chosen anew in each fold, "
-        "so the score is honest.",
+        f"4. {learner} with all columns and with the kept ones. They are chosen anew in each "
+        "fold, so the score is honest.",
     )  # fmt: skip
 
 
@@ -77,7 +77,7 @@ def predicting(lesson: Lesson) -> None:
 
     Which columns tell ill patients from healthy ones, and what is lost without the others?
     """
-    _reduced_and_scored(lesson, "heart_disease")
+    _reduced_and_scored(lesson, "heart_disease", "Naive Bayes")
     lesson.note(
         -0.9, -0.2,
         "1. 303 patients, 13 columns. Open File to use a table of your own, and Decision Table "
@@ -95,7 +95,7 @@ def number(lesson: Lesson) -> None:
 
     What sets the price of homes in a district?
     """
-    _reduced_and_scored(lesson, "housing")
+    _reduced_and_scored(lesson, "housing", "Linear Regression")
     lesson.note(
         -0.9, -0.2,
         "1. 506 districts. The decision, MEDV, is a price. Decision Table leaves it a number, and "
@@ -335,11 +335,11 @@ def whole_chain(lesson: Lesson) -> None:
         "When are two rows alike? Drag the radius.",
         "Which columns are enough, and by what measure?",
         "The same search, skipping weak columns.",
-        "100 reducts, a tree on each, and a vote.",
+        "50 reducts, a tree on each, and a vote.",
     )
     settings: dict[str, dict[str, Any]] = {
         "Rough Reducer": {"reducer": {"measure": "hybrid"}},
-        "Reduct Ensemble": {"ensemble": {"diversity": "random"}},
+        "Reduct Ensemble": {"ensemble": {"diversity": "random", "n_members": 50}},
     }
     lesson.start("heart_disease", 0, 0.2)
     for x, (title, note) in enumerate(zip(titles, notes, strict=True)):

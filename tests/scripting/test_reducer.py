@@ -15,7 +15,7 @@ WORK = [
     rs.check_reduct,
     rs.core_attributes,
     rs.ReducedLearner(KNNLearner()),
-    rs.ReductEnsembleLearner(),
+    rs.ReductEnsembleLearner(diversity="alpha"),
     rs.NeighborhoodLearner(),
     rs.RoughRulesLearner(),
 ]

@@ -98,14 +98,15 @@ def test_granulation_presets_and_own_radii_reach_the_reducer(bench):
 
 
 def test_reducer_offers_every_measure(bench):
-    widget, heart = bench.chain("heart_disease", "Rough Reducer"), Table("heart_disease")
+    widget, heart = bench.chain("iris", "Rough Reducer"), Table("heart_disease")[::3]
+    bench.feed(heart)
     measures = set()
     for key in MEASURES:
         bench.change(widget.reducer_form, measure=key)
         measures.add(measure := bench.output("Rough Reducer", "Preprocessor").measure)
         assert bench.names("Rough Reducer") == rs.RoughReducer(measure=measure).find(heart).names
         assert widget.headline.text().endswith(widget.searching.check.verdict)
-    assert len(measures) == 6
+    assert len(measures) == 7
     assert "Training cost per row" in widget.searching.view.training.text()
     assert not widget.reducer_form.controls["per_class"].isEnabled()
 

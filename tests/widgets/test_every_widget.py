@@ -44,7 +44,8 @@ def start(bench, name, table):
 
 def results(bench, name):
     """The outputs that hold something, but for those that need no data."""
-    outputs = {output.name for output in description(name).outputs} - {"Learner", "Preprocessor"}
+    tools = {"Learner", "Preprocessor", "Scorer"}
+    outputs = {output.name for output in description(name).outputs} - tools
     return {output for output in outputs if bench.output(name, output) is not None}
 
 

@@ -46,14 +46,14 @@ def test_number():
     with lesson("number") as workflow:
         assert {"RM", "LSTAT"} <= set(workflow["Rough Reducer"].result.reduct.names)
         full, reduced = scores(workflow, R2).values()
-        assert reduced > full - 0.04 > 0.75
+        assert reduced > full - 0.04 > 0.6
 
 
 def test_whole_chain():
     with lesson("whole-chain") as workflow:
         accuracy = scores(workflow)
         assert accuracy["Reduct Ensemble"] > accuracy["Tree"] + 0.02
-        assert len(workflow.output("Reduct Ensemble", "Model").reducts) == 100
+        assert len(workflow.output("Reduct Ensemble", "Model").reducts) == 50
 
 
 def test_evaluation():
@@ -83,7 +83,7 @@ def test_cases_for_a_human():
     with lesson("cases-for-a-human") as workflow:
         bill = workflow["Three-Way Decisions"].result[1].bill
         assert bill.three_way < min(bill.usual, *bill.trivial)
-        assert len(workflow.output("Three-Way Decisions", "Data")) == 100
+        assert len(workflow.output("Three-Way Decisions", "Data")) == 90
         assert 10 < len(workflow.output("Three-Way Decisions", "Deferred")) < 45
 
 

@@ -24,7 +24,7 @@ _ALIKE, _COPY = 0.25, 0.8
 #: it is cheaper. A dearer set must also bring this share of the most that any set does.
 _PROVEN, _UNPROVEN, _DEAR_COPY, _STEP = 0.25, 1.5, 4.0, 0.005
 #: In standard errors, the lead for which a dearer set replaces a different one.
-_DOUBT = 0.75
+_DOUBT = 1.5
 #: The says of the neighbors and of the regression, of which the best pair counts.
 _SAYS = np.array(
     [(a * bold, (1 - a) * bold) for a in (0.05, 0.35, 0.7, 1) for bold in (1, 1.15, 1.4)]
@@ -141,7 +141,7 @@ class _Search:
 
     def worthwhile(self) -> list[Bargain]:
         """Thin the front. Of several sets that tie, the best on these rows is the luckiest, so a
-        dearer set that is no mere extension must lead by a part of its standard error."""
+        dearer set that is no mere extension must lead clearly."""
         kept, *dearer = self.front()
         step, found = _STEP * max(dearer or [kept]).gain, [kept]
         for bargain in dearer:
