@@ -22,6 +22,11 @@ SHOWN = {
     "boundary": ["Neighborhood Granulation"],
     "wide-data": ["Three-Way Accelerator"],
 }
+#: The widgets to show on a table alone, with their settings.
+ALONE: dict[str, dict[str, Any]] = {
+    "Neighborhood Classifier": {"neighborhoods": {"mode": "learned"}},
+    "Reduct Ensemble": {},
+}
 
 
 def shoot(workflow: Workflow, widget: Any) -> None:
@@ -39,10 +44,10 @@ def main() -> None:
         with Workflow(next(TUTORIALS.glob(f"roughsets-*-{name}.ows"))) as workflow:
             for title in titles:
                 shoot(workflow, workflow[title])
-    for name, table in (("Neighborhood Classifier", "iris"), ("Reduct Ensemble", "heart_disease")):
+    for name, settings in ALONE.items():
         with Workflow() as workflow:
-            workflow.add_file(table)
-            widget = workflow.add(name)
+            workflow.add_file("heart_disease")
+            widget = workflow.add(name, **settings)
             workflow.link("File", "Data", name)
             shoot(workflow, widget)
 

@@ -30,7 +30,7 @@ class Linear:
         free = (1 - weights / weights.sum() - kept @ by_rows.T**2).clip(1e-9)
         misses = (y - by_rows @ (kept[..., None] * along)) / free[..., None]
         best = np.argmin((misses**2).sum(axis=(1, 2)))
-        self._x, self._misses, self._free = x, misses[best], free[best]
+        self._misses, self._free = misses[best], free[best]
         self._axes, self._kept, self._ridge = by_terms, kept[best], ridges[best]
         self._solver = by_rows * (kept[best] / squares**0.5)  # times axes.T: from y to coefficients
         self.coefficients = by_terms @ (self._solver.T @ y)
