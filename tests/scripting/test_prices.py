@@ -37,12 +37,20 @@ def test_lists_as_people_write_them(kind):
         "age: free\nsugar > 120 = $ 3.10",
         "Column price\nAge 0\nsugar > 120   3,10 EUR",
         "age,0\nsugar > 120,3.1",
+        "- age - free\n- sugar > 120 – $3.10 ",
+        "age\tsugar > 120\n0\t3.1",
         "age\t0\tasked\nsugar > 120\t3.1\tfasting",
     ],
 )
 def test_names_and_prices_alone(text):
     prices = prices_of(lines_of_text(text, NAMES))
     assert (prices.of(["age"]), prices.of(NAMES[:2])) == (0, 3.1)
+
+
+def test_a_name_may_end_in_a_number():
+    names = ["Question 1", "Question 2"]
+    for text in ("Question 1,5\nQuestion 2,7", "Question 1 5\nQuestion 2 7"):
+        assert prices_of(lines_of_text(text, names)).of(names) == 12
 
 
 @pytest.mark.parametrize(
@@ -64,6 +72,9 @@ def test_a_list_that_orange_has_read(text, tmp_path):
     [
         ("age\t-1", "'age' is negative"),
         ("age\t1\nRest ECG\tdear", "'Rest ECG' is not a number: 'dear'"),
+        ("age: ask\nRest ECG: 2", "'age' is not a number: 'ask'"),
+        ("age 5 min\nRest ECG 10 min", "no unit other than a currency"),
+        ("age\t3,50\nsugar > 120\t4.20\nRest ECG\t1,200", "may be 1.2 or 1200"),
         ("age\t$1\nRest ECG\t2 €", "one currency"),
         ("age\t1\nage\t2", "'age' has two prices"),
         ("age\t1\nAGE\t2\nRest ECG\t1\nsugar > 120\t1", "'Age' has two prices"),

@@ -96,13 +96,21 @@ def _amounts(names: Sequence[str], given: Sequence[Any]) -> list[float]:
     texts = [price for price in given if isinstance(price, str)]
     if len(currencies := sorted({c for text in texts for c in _CURRENCY.findall(text)})) > 1:
         raise ValueError(f"The prices are in {listing(currencies)}. Convert them to one currency.")
-    with_comma = any(np.isnan(amount(t, (POINT,))) and np.isfinite(amount(t)) for t in texts)
+    with_point, with_comma = (
+        any(np.isnan(amount(text, (other,))) and np.isfinite(amount(text)) for text in texts)
+        for other in (COMMA, POINT)
+    )
     signs = (COMMA, POINT) if with_comma else (POINT, COMMA)
     found = [amount(price, signs) for price in given]
     for name, price, value in zip(names, given, found, strict=True):
         if not 0 <= value < math.inf:
             fault = "negative" if value < 0 else "not a number"
             raise ValueError(f"The price of '{name}' is {fault}: {price!r}. Give 0 or more.")
+        if with_point and with_comma and (other := amount(price)) != value:
+            raise ValueError(
+                f"The price of '{name}', {price}, may be {value:g} or {other:g}, as the list has "
+                "both decimal points and decimal commas. Use only one of them."
+            )
     return found
 
 

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from .spelling import number_text
 
 _SHARED = re.compile(r"(?i)shar|group|once|panel|bundle|common|fee")
 _PRICE = re.compile(r"(?i)price|cost")
+_BULLET, _GAP = re.compile(r"^[-*•]\s+"), re.compile(r"\s*[:=]\s*|\s+[-–—]\s+|\s+")
 
 
 class Line(NamedTuple):
@@ -51,25 +52,36 @@ def prices_of(lines: Iterable[Line]) -> Prices:
 def lines_of_text(text: str, names: Sequence[str]) -> list[Line]:
     """Read cells from a spreadsheet, CSV, or lines such as `age: $1`. `names` are the columns."""
     texts = [line for line in text.lstrip("\ufeff").splitlines() if line.strip()]
-    rows = [_name_and_price(line) for line in texts]
-    if "\t" in text or not all(rows[len(rows) > 1 :]):
-        separator = next((sign for sign in "\t;" if sign in text), ",")
-        rows = list(csv.reader(texts, delimiter=separator, skipinitialspace=True))
+    cuts = list(map(_cuts, texts))
+    known = positions((name for ways in cuts for name, _ in ways), names)
+    rows = [_name_and_price(ways, known) for ways in cuts]
+    separator = next((sign for sign in "\t;" if sign in text), ",")
+    cells = list(csv.reader(texts, delimiter=separator, skipinitialspace=True))
+    by_gaps, by_cells = (len(positions((r[0] for r in way if r), names)) for way in (rows, cells))
+    if "\t" in text or by_cells > by_gaps or not all(rows[len(rows) > 1 :]):
+        rows = cells
     rows = [[cell.strip() for cell in row] for row in rows if any(row)]
     width = max(map(len, rows), default=0)
     rows = [row + [""] * (width - len(row)) for row in rows]
+    if len(rows) == 2 and len(positions(rows[0], names)) > 1 and not positions(rows[1], names):
+        return list(map(Line, *rows))  # the prices stand under the names
     has_titles = len(rows) > 1 and not (positions(rows[0], names) or _amounts(rows[0]))
     titles = rows.pop(0) if has_titles else [""] * width
     return _lines(titles, list(zip(*rows, strict=True)), names)
 
 
-def _name_and_price(line: str) -> list[str]:
-    gaps = [gap.span() for gap in re.finditer(r"\s*[:=]\s*|\s+", line)]
-    for start, end in reversed(gaps[-2:]):
-        name, price = line[:start].strip(), line[end:]
+def _cuts(line: str) -> list[list[str]]:
+    """Return the ways to read a line as a name and a price, the longest name first."""
+    line = _BULLET.sub("", line.strip())
+    return [[line[: gap.start()], line[gap.end() :]] for gap in _GAP.finditer(line)][::-1]
+
+
+def _name_and_price(cuts: list[list[str]], known: Collection[str]) -> list[str]:
+    """Cut before an amount, or else after a column's name, so that the rest can be faulted."""
+    for name, price in cuts[:2]:
         if np.isfinite(amount(price)) and not name.endswith(tuple(",;$€£")):
             return [name, price]
-    return []
+    return next((cut for cut in cuts if cut[0] in known), [])
 
 
 def lines_of_table(table: Table, names: Sequence[str]) -> list[Line]:
@@ -103,7 +115,10 @@ def _lines(
     others = [i for i, cells in enumerate(columns) if i != named and any(cells)]
     numeric = [i for i in others if 2 * _amounts(columns[i]) >= sum(map(bool, columns[i]))]
     if not numeric:
-        raise ValueError("The price list has no prices. Give one beside each column's name.")
+        raise ValueError(
+            "The price list has no prices. Give a number beside each column's name, with no unit "
+            "other than a currency."
+        )
     marked = [i for i in others if _SHARED.search(titles[i])]
     price = min(numeric, key=lambda i: (i in marked, not _PRICE.search(titles[i])))
     marked = [i for i in marked or others * (not any(titles)) if i != price]
