@@ -84,7 +84,7 @@ class PriceEditor(QDialog):
         rows |= {row[0]: list(row) for row in typed if row[0] in rows}
         self.view.fill(self.HEADER, list(rows.values()))
         for column in (1, 2, 3):
-            self.view.setColumnWidth(column, 100)
+            self.view.setColumnWidth(column, 110)
 
     def paste(self) -> None:
         """Take a list by its names, or bare prices from the current row down."""

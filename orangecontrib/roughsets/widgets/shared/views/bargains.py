@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 from AnyQt.QtCore import QSignalBlocker, Qt, Signal
-from AnyQt.QtWidgets import QHeaderView, QSplitter, QTableView
+from AnyQt.QtWidgets import QSplitter, QTableView
 
 from ....core.report.verdict import figure
 from ....core.report.wording import money
@@ -23,7 +23,6 @@ class BargainsView(QSplitter):
         self.plot.getAxis("left").enableAutoSIPrefix(False)
         self.plot.clicked.connect(self._click)
         self.table.setSelectionMode(QTableView.SingleSelection)
-        self.table.horizontalHeader().setDefaultAlignment(Qt.AlignLeft)
         self.table.clicked.connect(lambda at: self.price_chosen.emit(self._prices[at.row()]))
         self.addWidget(self.plot)
         self.addWidget(self.table)
@@ -43,9 +42,6 @@ class BargainsView(QSplitter):
         columns["Columns"] = list(map(", ".join, bargains.values()))
         self.table.fill(list(columns) * bool(bargains), list(zip(*columns.values(), strict=True)))
         if bargains:
-            self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.Interactive)
-            self.table.resizeColumnsToContents()
-            self.table.horizontalHeader().setStretchLastSection(True)
             with QSignalBlocker(self):
                 self.table.selectRow(self._prices.index(price))
 

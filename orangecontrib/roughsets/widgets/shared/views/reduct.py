@@ -4,7 +4,7 @@ import numpy as np
 import pyqtgraph as pg
 from AnyQt.QtCore import Qt, Signal
 from AnyQt.QtGui import QColor
-from AnyQt.QtWidgets import QHBoxLayout, QHeaderView, QPushButton, QSplitter, QVBoxLayout, QWidget
+from AnyQt.QtWidgets import QHBoxLayout, QPushButton, QSplitter, QVBoxLayout, QWidget
 
 from ....scripting.account import Account, axes
 from ....scripting.page import COLORS
@@ -23,8 +23,6 @@ class ReductView(QWidget):
         self.layout().setSpacing(5)
         self.doubts = paragraph(self)
         self.table = RowsView(right=())
-        self.table.horizontalHeader().setDefaultAlignment(Qt.AlignLeft)
-        self.table.setHorizontalScrollMode(RowsView.ScrollPerPixel)
         self.plot = Plot("Number of columns (click to choose it)")
         self.plot.getAxis("left").tickStrings = lambda shares, *_: [
             f"{round(100 * share, 1) + 0:g}%" for share in shares
@@ -63,10 +61,6 @@ class ReductView(QWidget):
         self.doubts.setText(cautions(account.doubts) if account else "")
         columns = account.columns if account else {}
         self.table.fill(list(columns), list(zip(*columns.values(), strict=True)))
-        if account:
-            self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.Interactive)
-            self.table.resizeColumnsToContents()
-            self.table.horizontalHeader().setStretchLastSection(True)
         if account and account.curves:
             self._draw(account)
 

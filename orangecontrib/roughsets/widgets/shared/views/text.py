@@ -5,12 +5,13 @@ from html import escape
 from typing import Any
 
 from AnyQt.QtCore import QAbstractTableModel, QModelIndex, QSortFilterProxyModel, Qt
-from AnyQt.QtWidgets import QHeaderView, QLabel, QLineEdit, QSizePolicy, QTableView, QWidget
+from AnyQt.QtWidgets import QLabel, QLineEdit, QSizePolicy, QTableView, QWidget
 
 # From Okabe and Ito's palette, which stays distinct for color-blind readers.
 BLUE, SKY, ORANGE, RED, GRAY = "#0072B2", "#56B4E9", "#E69F00", "#D55E00", "#999999"
 
 _ROOT = QModelIndex()
+_WIDEST_NAME = 400  #: pixels; a longer one would push the other columns out of sight
 
 
 def tooltip(text: str) -> str:
@@ -59,7 +60,7 @@ class RowsModel(QAbstractTableModel):
         super().__init__(parent)
         self.header: Sequence[str] = ()
         self.rows: Sequence[Sequence[Any]] = ()
-        self._right = right
+        self.right = right
 
     def fill(self, header: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
         self.beginResetModel()
@@ -73,24 +74,30 @@ class RowsModel(QAbstractTableModel):
         return 0 if parent.isValid() else len(self.header)
 
     def headerData(self, section: int, orientation: Any, role: int = Qt.DisplayRole) -> Any:
-        wanted = orientation == Qt.Horizontal and role == Qt.DisplayRole
-        return self.header[section] if wanted and section < len(self.header) else None
+        if orientation != Qt.Horizontal or section >= len(self.header):
+            return None
+        if role == Qt.TextAlignmentRole:
+            return self._alignment(section)
+        return self.header[section] if role == Qt.DisplayRole else None
+
+    def _alignment(self, column: int) -> int:
+        return int((Qt.AlignRight if column in self.right else Qt.AlignLeft) | Qt.AlignVCenter)
 
     def data(self, index: QModelIndex, role: int = Qt.DisplayRole) -> Any:
         if role == Qt.DisplayRole:
             return str(self.rows[index.row()][index.column()])
         if role == Qt.ToolTipRole:
             return tooltip(str(self.rows[index.row()][index.column()]))
-        if role == Qt.TextAlignmentRole and index.column() in self._right:
-            return int(Qt.AlignRight | Qt.AlignVCenter)
-        return None
+        return self._alignment(index.column()) if role == Qt.TextAlignmentRole else None
 
 
 class RowsView(QTableView):
-    """A read-only table whose first column takes the spare width."""
+    """A read-only table. Columns fit their cells, and a last one of text takes the spare width."""
 
     def __init__(self, right: Collection[int] = range(1, 10)) -> None:
         super().__init__(showGrid=False, alternatingRowColors=True, wordWrap=False)
+        self.setStyleSheet("QTableView::item, QHeaderView::section { padding: 0 4px }")
+        self.setHorizontalScrollMode(QTableView.ScrollPerPixel)
         self.rows = RowsModel(self, right)
         self.setModel(self.rows)
         self.setSelectionBehavior(QTableView.SelectRows)
@@ -102,9 +109,12 @@ class RowsView(QTableView):
 
     def fill(self, header: Sequence[str] = (), rows: Sequence[Sequence[Any]] = ()) -> None:
         self.rows.fill(header, rows)
-        if header:
-            self.resizeColumnsToContents()
-            self.horizontalHeader().setSectionResizeMode(0, QHeaderView.Stretch)
+        self.horizontalHeader().setStretchLastSection(len(header) - 1 not in self.rows.right)
+        self._fit()
+
+    def _fit(self) -> None:
+        self.resizeColumnsToContents()
+        self.setColumnWidth(0, min(self.columnWidth(0), _WIDEST_NAME))
 
 
 class FilteredRows(RowsView):
@@ -127,4 +137,5 @@ class FilteredRows(RowsView):
     def update_rows(self, rows: Sequence[Sequence[Any]]) -> None:
         """Change the cells and keep the selection and the scroll position."""
         self.rows.rows = rows
+        self._fit()
         self.viewport().update()
