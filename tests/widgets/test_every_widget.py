@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from html import escape
 from pathlib import Path
 
 import numpy as np
@@ -73,6 +74,9 @@ assert "numba" not in sys.modules
 def test_without_data_nothing_is_left_and_the_report_works(bench, name):
     widget = start(bench, name, Table("heart_disease"))
     assert results(bench, name)
+    widget.create_report_html()
+    for warning in "\n".join(map(str, widget.Warning.active)).splitlines():
+        assert escape(warning) in widget.report_html
     bench.feed(None)
     assert not results(bench, name)
     assert not bench.messages(2) | bench.messages(3)
@@ -114,7 +118,8 @@ def test_users_names_stay_text(bench, name):
     widget = start(bench, name, Table.from_numpy(Domain(attributes, decision), iris.X, iris.Y))
     widget.create_report_html()
     assert "<b>x" not in widget.report_html
-    assert "&lt;b&gt;x" in widget.report_html or name == "Neighborhood Classifier"
+    assert "decision &#x27;&lt;b&gt;x" in widget.report_html.replace("decision is", "decision")
+    assert "150 rows" in widget.report_html
     for label in widget.findChildren(QLabel):
         assert "<b>x" not in label.text() or label.textFormat() == Qt.PlainText
 

@@ -1,5 +1,8 @@
 """Prices in widgets."""
 
+import re
+from dataclasses import replace
+
 import numpy as np
 from AnyQt.QtWidgets import QApplication
 from Orange.data import Table
@@ -53,7 +56,11 @@ def test_a_click_sets_the_budget_and_every_output_follows(bench):
     click(bench, widget, widget.view.plot, 1, scored.score(1))
     assert widget.limit == {"limited": True, "budget": 1} and widget.returns is scored
     assert bench.names(widget.name) == ("sepal length",)
-    assert widget.headline.text().startswith("Keep 1 of 4 columns for 1 of 83: 'sepal length'. Ano")
+    assert "1 of 4 columns: 'sepal length'. That costs 1 of 83. Another" in widget.headline.text()
+    widget.create_report_html()
+    assert re.search(r"petal width\W.*?>50<.*?replaceable", widget.report_html, re.S)
+    alone = replace(scored, checks={1: scored.checks[1]})
+    assert alone.next_step(1).startswith("Buying all columns takes the accuracy from")
     assert "loses something" in widget.verdict.text()
     model = bench.output(widget.name, "Learner")(Table("iris")[::2])
     assert [variable.name for variable in model.domain.attributes] == ["sepal length"]

@@ -36,10 +36,12 @@ class Returns:
         """Say what more money buys: the first dearer set that scores visibly better."""
         key, now = self.unlimited.score, self.score(price)
         sign, unit = (-1, getattr(self.unlimited.guessing, key)) if key in LOSSES else (1, 1)
-        for dearer in self.checks:
-            if dearer > price and sign * (self.score(dearer) - now) >= 0.01 * unit:
-                scores = f"from {figure(key, now)} to {figure(key, self.score(dearer))}"
-                return f"Another {money(dearer - price)} takes the {TITLES[key]} {scores}."
+        steps = {f"Another {money(p - price)}": self.score(p) for p in self.checks if p > price}
+        steps["Buying all columns"] = getattr(self.unlimited.all_attributes, key)
+        for step, score in steps.items():
+            if sign * (score - now) >= 0.01 * unit:
+                scores = f"from {figure(key, now)} to {figure(key, score)}"
+                return f"{step} takes the {TITLES[key]} {scores}."
         return "More money buys no better prediction."
 
 

@@ -26,15 +26,20 @@ def page(account: Account, data: Table, settings: Sequence[tuple[str, str]]) -> 
     )
 
 
-def body(account: Account, data: Table, settings: Sequence[tuple[str, str]]) -> str:
+def about(data: Table) -> str:
     size = f"{counted(len(data), 'row')} and {counted(len(data.domain.attributes), 'column')}"
+    decisions = (f"The decision is '{variable.name}'. " for variable in data.domain.class_vars)
+    return f"{''.join(decisions)}The table has {size}."
+
+
+def body(account: Account, data: Table, settings: Sequence[tuple[str, str]]) -> str:
     unchecked = "The choice has not been checked on unseen rows." * (not account.evidence)
     rows = list(zip(*account.columns.values(), strict=True))
     shown = max(MOST_ROWS, len(account.names))
     unlisted = [*account.dropped, *(row[0] for row in rows[shown:])]
     parts = [
         f"<p><b>{escape(account.headline)}</b></p>",
-        *_lines([f"The decision is '{data.domain.class_var.name}'. The table has {size}."]),
+        *_lines([about(data)]),
         *_plot(account),
         "<h2>Evidence</h2>",
         *_lines([account.checked, *account.evidence, *account.basis.splitlines()]),

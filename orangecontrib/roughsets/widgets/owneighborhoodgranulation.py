@@ -224,8 +224,8 @@ class OWNeighborhoodGranulation(RoughWidget):
     def send_report(self) -> None:
         described = self._granulation().describe()
         precision = self.granulation["mode"] != "order" and self.precision["beta"]
+        self.report_answer(self.remark.text())
         self.report_facts("Settings", [("Granulation", described), ("Precision", precision)])
-        self.report_text(self.headline.text(), self.remark.text())
         if self.curve is not None:
             self.report_plot(self.radius_plot)
         if self.result is not None:

@@ -11,7 +11,7 @@ from Orange.widgets.settings import ContextSetting, Setting
 from Orange.widgets.widget import AttributeList, Input
 
 from ..core.checks import listing
-from ..core.prices import Prices
+from ..core.prices import Prices, tariff
 from ..core.progress import Progress
 from ..core.report.prediction import PredictiveReduct
 from ..core.report.verdict import score_lines
@@ -205,8 +205,8 @@ class OWReductBudget(RoughWidget):
         found, self.returns = self.result[0], scored
         names, price, everything = found.names, found.price, self.attribute_names()
         headline = (
-            f"Keep {len(names):,} of {counted(len(everything), 'column')} for {money(price)} of "
-            f"{money(self._section['prices'].of(everything))}: {listing(names, 6)}."
+            f"Keep {len(names):,} of {counted(len(everything), 'column')}: {listing(names, 6)}. "
+            f"That costs {money(price)} of {money(self._section['prices'].of(everything))}."
         )
         doubts = [*self._on_prices, *found.warnings]
         if scored:
@@ -226,11 +226,16 @@ class OWReductBudget(RoughWidget):
 
     def send_report(self) -> None:
         budget = self.limit["limited"] and money(self.limit["budget"])
-        self.report_facts("Settings", [("Budget", budget), ("Marks", self.marks.label.text())])
-        self.report_text(self.headline.text())
+        self.report_answer(self.prices_form.summary.text())
         if self.result is not None:
             self.report_plot(self.view.plot)
-            self.report_text(
-                *(label.text() for label in (self.verdict, self.held_out, self.doubts))
-            )
+            self.report_text(self.verdict.text(), self.held_out.text())
             self.report_rows("Sets", self.view.table.rows.header, self.view.table.rows.rows)
+            found = self.result[0]
+            alone = tariff(self._section["prices"], found.order).further(())
+            rows = [
+                (name, money(price), found.verdicts[name], found.reasons[name])
+                for name, price in zip(found.order, alone, strict=True)
+            ]
+            self.report_rows("Columns", ("Column", "Price alone", "Verdict", "Why"), rows)
+        self.report_facts("Settings", [("Budget", budget), ("Marks", self.marks.label.text())])

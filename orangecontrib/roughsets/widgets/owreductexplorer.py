@@ -283,10 +283,8 @@ class OWReductExplorer(RoughWidget):
         super().send_nothing()
 
     def send_report(self) -> None:
+        self.report_answer(self.wished.text(), self.core.text(), self.selected.text())
         self.report_facts("Settings", [("Granulation", self.used.describe())])
-        self.report_text(
-            *(label.text() for label in (self.wished, self.headline, self.core, self.selected))
-        )
         if self.result is not None:
             reducts, prices = self.result.found.reducts, self.result.prices
             heads = map(money, prices or map(len, reducts))

@@ -201,11 +201,11 @@ class OWThreeWayDecisions(RoughWidget):
 
     def send_report(self) -> None:
         labels = self.form.labels
+        self.report_answer(self.form.thresholds.text())
         self.report_facts(
             "Losses",
             [(labels[key].text(), f"{cost:g}") for key, cost in vars(self.form.losses).items()],
         )
-        self.report_text(self.form.thresholds.text(), self.headline.text(), self.doubts.text())
         if self.result is not None:
             self.report_plot(self.plot)
         if self.costs.rows.rows:

@@ -45,5 +45,5 @@ class LearnerBox:
         return None if widget.data is None else partial(fit, learner, widget.data)
 
     def report(self) -> None:
+        self._widget.report_answer()
         self._widget.report_facts("Settings", self.facts)
-        self._widget.report_text(self._widget.headline.text())

@@ -200,4 +200,4 @@ class Searching:
             settings = described(self.reducer, widget.result.reduct, self._data)
             widget.report_raw("", page.body(self.account, self._data, settings))
         else:
-            widget.report_text(widget.headline.text())
+            widget.report_answer()

@@ -15,9 +15,10 @@ from Orange.widgets.widget import Input, Msg, OWWidget
 
 from ....core.relations import is_loaded
 from ....scripting import recipe
+from ....scripting.page import about
 from ....scripting.recipe import Recipe
 from ..forms.form import CONTROLS_WIDTH
-from ..views.text import paragraph
+from ..views.text import cautions, paragraph
 from .mending import Mending
 from .tasks import SideTask, Work, begin, explain
 
@@ -202,10 +203,15 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
 
     # Orange's report takes HTML, so users' text goes through these.
 
+    def report_answer(self, *texts: str) -> None:
+        """Open a report with the answer, the table that it is about, and every warning."""
+        table = "" if self.result is None or self.data is None else about(self.data)
+        warnings = "\n".join(map(str, self.Warning.active)).splitlines()
+        self.report_text(self.headline.text(), table, *texts, cautions(warnings))
+
     def report_facts(self, title: str, facts: Iterable[tuple[str, Any]]) -> None:
-        self.report_items(
-            title, [(escape(name), escape(str(fact))) for name, fact in facts if fact]
-        )
+        if items := [(escape(name), escape(str(fact))) for name, fact in facts if fact]:
+            self.report_items(title, items)
 
     def report_text(self, *texts: str) -> None:
         for line in "\n".join(filter(None, texts)).splitlines():
