@@ -38,8 +38,7 @@ MODES = {
     "learned": (
         "Learned from the table",
         "The columns that predict are chosen, and each gets its own radius. Nearer training rows "
-        "have more say. Connect Test Data to see which of them decide each row. The target may be "
-        "a number.",
+        "have more say. The target may be a number.",
     ),
 }
 #: The deciding rows are listed for so many rows of Test Data.
@@ -129,8 +128,8 @@ class OWNeighborhoodClassifier(RoughWidget):
         self.explanation, self.unused = paragraph(self.mainArea), Offer(quiet=True)
         self.table = RowsView(right=())
         self.mainArea.layout().addWidget(self.unused)
-        self.mainArea.layout().addWidget(self.table, 100)
-        gui.rubber(self.mainArea)
+        self.mainArea.layout().addWidget(self.table, 1)
+        self.mainArea.layout().addStretch()
         self.refresh()
 
     def sizeHint(self) -> QSize:
@@ -149,7 +148,10 @@ class OWNeighborhoodClassifier(RoughWidget):
 
     def prepare(self) -> Work | None:
         learned = self.neighborhoods["mode"] == "learned"
-        self.explanation.setText(MODES[self.neighborhoods["mode"]][1])
+        more = " Connect Test Data to see which training rows decide each of its rows."
+        self.explanation.setText(
+            MODES[self.neighborhoods["mode"]][1] + more * (learned and not self.test_data)
+        )
         self.alike_box.setHidden(learned)
         if learned and self.upstream.granulation:
             text = "The radii are learned, so the granulation from upstream is not used."
@@ -181,3 +183,5 @@ class OWNeighborhoodClassifier(RoughWidget):
 
     def send_report(self) -> None:
         self.learning.report()
+        if self.result is not None and self.result.rows:
+            self.report_rows("Test Data", self.table.rows.header, self.result.rows)
