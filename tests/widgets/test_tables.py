@@ -59,6 +59,7 @@ def test_group_time_and_codes_take_one_click_each(bench, tmp_path):
     assert recipe.KEY not in bench.output(NAME, "Data").attributes
     for label in ("Make 'client' the Group", "Make 'asked' the Time", "Make them categorical"):
         mend(bench, label)
+    assert "Test and Score ignores the Group" in widget.guesses.text()
     domain, made = sent(bench)
     assert (made.groups, made.time) == ("client", "asked")
     assert {v.name for v in domain.metas} == {"client", "asked"}

@@ -39,6 +39,10 @@ from .shared.views.hints import HintsView
 from .shared.views.text import FilteredRows, cautions, paragraph, tooltip
 
 _CLASSES, _NUMBER, _RANGES = _TAKEN_AS = "classes", "a number", "ranges"
+_UNKNOWN = (
+    "Orange's Test and Score ignores the {}, so its scores can be too good. Quote those of Rough "
+    "Reducer or Reduct Budget."
+)
 _TIPS = {
     CONDITION: "May explain the decision.",
     DECISION: "The column to explain.",
@@ -237,12 +241,9 @@ class OWDecisionTable(RoughWidget):
         if self.columns is None:
             self.view.fill(HEADER, found.rows)
         self.view.update_rows(found.rows)
-        self.view.setColumnHidden(len(HEADER) - 1, not any(row[-1] for row in found.rows))
-        self.view.setColumnWidth(
-            len(HEADER) - 1, min(self.view.sizeHintForColumn(len(HEADER) - 1), 260)
-        )
         self.columns = list(found.plan.columns)
-        self.guesses.setText("\n".join(found.plan.guesses))
+        unknown = [_UNKNOWN.format(r.capitalize()) for r in (GROUP, TIME) if found.plan.having(r)]
+        self.guesses.setText("\n".join([*found.plan.guesses, *unknown[:1]]))
         self.hints.fill(found.hints)
         self.show_doubts([hint.text for hint in found.hints])
         self.Information.guessed("\n".join(found.notes), shown=bool(found.notes))
