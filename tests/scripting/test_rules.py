@@ -18,7 +18,9 @@ from Orange.preprocess import Discretize, Impute, Normalize
 
 from orangecontrib import roughsets as rs
 from orangecontrib.roughsets.core.models.rules import general
+from orangecontrib.roughsets.core.models.rules.rule import Condition
 from orangecontrib.roughsets.core.rounding import roundest
+from orangecontrib.roughsets.scripting.phrases import _phrase
 from orangecontrib.roughsets.scripting.recipe import Recipe, attach
 
 from ..tables import SURVEY_RULES, make, noise, premises, random_table, survey
@@ -223,3 +225,10 @@ def test_a_saved_model_holds_no_rows(is_general):
     opened = pickle.loads(saved)
     assert np.array_equal(opened(table), model(table))
     assert opened.rule_list[0].evaluate_data(table.X).sum() == sum(model._rules[0].covered)
+
+
+def test_values_of_a_scale_are_listed_in_its_order():
+    answers = DiscreteVariable("q", ("agree", "disagree", "neutral", "strongly agree"))
+    some = Condition(0, "in", members=(0, 2, 3))
+    assert _phrase(answers, {"in": some}, False) == "q is neutral, agree or strongly agree"
+    assert _phrase(answers, {"in": Condition(0, "in", members=(3,))}, True) == "q = strongly agree"

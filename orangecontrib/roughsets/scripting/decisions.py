@@ -26,7 +26,10 @@ class Decisions:
 def classes_of(model: Model) -> tuple[str, ...]:
     checks.instance("model", model, Model, "LogisticRegressionLearner()(data), a fitted model")
     if not model.domain.has_discrete_class:
-        raise ValueError("The model does not predict classes. Connect a classification model.")
+        raise ValueError(
+            "The model does not predict classes. If the decision is a number, cut it into ranges "
+            "in Decision Table, before the model learns it."
+        )
     return tuple(model.domain.class_var.values)
 
 

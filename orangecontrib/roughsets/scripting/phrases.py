@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from Orange.data import Variable
 
 from ..core.models.rules.rule import Condition, Rule
+from .order import recognised
 from .recode import holds_dates
 
 _SIGNS = {"==": "=", ">=": "≥", "<=": "≤"}
@@ -55,11 +56,12 @@ def _phrase(variable: Variable, tests: dict[str, Condition], is_ordered: bool) -
 
 def _among(values: Sequence[str], condition: Condition, is_ordered: bool) -> str:
     names = [values[i] for i in condition.members]
+    if len(names) == 1:
+        return f"{'=' if condition.operator == 'in' else '≠'} {names[0]}"
     if is_ordered:
         is_top = condition.members[0] > 0
         return f"is at least {names[0]}" if is_top else f"is at most {names[-1]}"
-    if len(names) == 1:
-        return f"{'=' if condition.operator == 'in' else '≠'} {names[0]}"
+    names = list(recognised(names) or names)
     if condition.operator == "in":
         return f"is {', '.join(names[:-1])} or {names[-1]}"
     return f"is neither {' nor '.join(names)}"
