@@ -1,6 +1,7 @@
 """The learned ensemble, and the size of every ensemble."""
 
 import pickle
+import tracemalloc
 from collections import Counter
 
 import joblib
@@ -78,6 +79,17 @@ def test_a_neighborhood_leaves_out_whole_units_as_a_second_fit_would():
         rest = units != unit
         votes = np.linalg.solve((closeness + np.diag(0.1 / weights))[rest][:, rest], decided[rest])
         np.testing.assert_allclose(said[~rest], closeness[~rest][:, rest] @ votes, atol=1e-6)
+
+
+@pytest.mark.parametrize("power", [1, 2])
+def test_a_neighborhood_holds_two_matrices_of_its_witnesses(power):
+    terms, n = noise(800, 3).X, 800
+    tracemalloc.start()
+    try:
+        fit_near(power, terms, np.ones(3), terms[:, :2], np.ones(n), np.arange(n), None)
+        assert tracemalloc.get_traced_memory()[1] < 2.5 * 8 * n**2
+    finally:
+        tracemalloc.stop()
 
 
 def test_a_packed_tree_says_what_it_said():

@@ -6,7 +6,7 @@ This is kernel ridge regression. Saved models hold these classes.
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 from scipy.spatial.distance import cdist
 
 from ...progress import Progress, Watch
@@ -14,7 +14,7 @@ from ...progress import Progress, Watch
 #: By the power of the distance, each member's sharpness and ridge. At a sharpness of 1, closeness
 #: falls to 37% at the mean distance; the least of them is nearly a linear model.
 KINDS = {1: ((1.5, 0.1),), 2: ((4.0, 0.1), (0.3, 0.03), (0.02, 0.003))}
-_TASK = 100_000_000
+_TASK, _ROWS = 100_000_000, 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,26 +50,26 @@ def fit_near(
     """
     watch, scales = Watch(progress), (importances ** (1 / power)).astype(np.float32)
     near, n = Near(power, scales, terms * scales), len(terms)
-    distances, step = np.empty((n, n)), max(1, _TASK // terms.size)
+    distances, step = np.empty((n, n)), np.clip(_TASK // terms.size, 1, _ROWS)
     for start in range(0, n, step):
         watch(0.3 * start / n)
         distances[start : start + step] = near._distances(near.witnesses[start : start + step])
     mean, order = float(distances.mean()) or 1.0, units.argsort(kind="stable")
     together = np.split(order, np.diff(units[order]).nonzero()[0] + 1)
     together = [rows for rows in together if len(rows) > 1]
-    all_votes, said = [], list[np.ndarray]()
+    all_votes, said, closeness = [], list[np.ndarray](), np.empty((n, n))
     for sharpness, ridge in KINDS[power]:
         watch(0.3 + 0.7 * len(said) / len(KINDS[power]))
-        closeness = np.exp(-sharpness / mean * distances)
+        np.exp(np.multiply(-sharpness / mean, distances, out=closeness), out=closeness)
         closeness[np.diag_indices(n)] += ridge / weights.clip(1e-6, 1e3)
         factor = lapack.dpotrf(closeness.T, lower=1, overwrite_a=1)[0]
         watch()
-        inverse = lapack.dpotri(factor, lower=1, overwrite_c=1)[0]
-        inverse += np.tril(inverse, -1).T
-        votes = inverse @ decided
+        inverse = lapack.dpotri(factor, lower=1, overwrite_c=1)[0]  # only its lower half
+        votes = blas.dsymm(1, inverse, decided, lower=1)
         misses = votes / inverse.diagonal()[:, None]
         for rows in together:
-            misses[rows] = np.linalg.solve(inverse[np.ix_(rows, rows)], votes[rows])
+            own = inverse[np.ix_(rows, rows)]
+            misses[rows] = np.linalg.solve(own + np.tril(own, -1).T, votes[rows])
         all_votes.append(votes)
         said.append(decided - misses)
     sharp = tuple(sharpness / mean for sharpness, _ in KINDS[power])
