@@ -5,6 +5,7 @@ import io
 import json
 import os
 import sys
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -78,6 +79,14 @@ def _page(reducer: Any, found: Any, data: Table, notes: list[str]) -> str:
     return page(account, data, described(reducer, found, data))
 
 
+def _tell(notes: Iterable[str], told: list[str]) -> list[str]:
+    """Print the new notes, and return all. A wrong guess may be why the next step fails."""
+    every = [*dict.fromkeys([*told, *notes])]
+    for note in every[len(told) :]:
+        print(f"Note: {note}", file=sys.stderr)
+    return every
+
+
 def _run(options: argparse.Namespace) -> None:
     method = next(kind for kind in METHODS if kind.serves(options))(options)
     file = locate(options.file)
@@ -87,15 +96,14 @@ def _run(options: argparse.Namespace) -> None:
         require_page(options.report, file, options.output)
     source = read(file)
     data, guesses = _prepared(source.table, options)
+    notes = _tell([*source.notes, *guesses], [])
     with progress_bar() as progress:
         answer = method.answer(data, progress)
-    notes = [*dict.fromkeys([*source.notes, *guesses, *answer.found.warnings])]
+    notes = _tell(answer.found.warnings, notes)
     if options.output:
-        notes += write(options.output, source, data, answer.names)
+        notes = _tell(write(options.output, source, data, answer.names), notes)
     if options.report:
         write_page(options.report, _page(method.reducer, answer.found, data, notes))
-    for note in notes:
-        print(f"Note: {note}", file=sys.stderr)
     if options.json:
         result = {"names": answer.names, "decision": data.domain.class_var.name}
         result |= {"summary": answer.summary, **answer.facts, "warnings": notes}
@@ -111,7 +119,7 @@ def main(arguments: list[str] | None = None) -> int:
     try:
         _run(_parser().parse_args(arguments))
     except NeedsClassesError as error:
-        remedy = "Add --decision-bins 3, or --measure prediction, which takes a number."
+        remedy = "Give another --decision, --decision-bins 3, or --measure prediction."
         print(f"Error: {error.args[0].partition('. ')[0]}. {remedy}", file=sys.stderr)
         return 1
     except ValueError as error:

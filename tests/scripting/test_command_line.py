@@ -142,6 +142,12 @@ def test_ignoring_a_column_still_sets_identifiers_aside(run):
     assert run("in.csv", "--use-identifiers", "--radius", 0)["names"] == ["id"]
 
 
+def test_a_wrong_guess_is_told_before_the_error_that_it_causes(tmp_path, capsys):
+    rows = [[*row, i**1.5] for i, row in enumerate(loans.ROWS)]
+    assert main([str(loans.save(tmp_path / "in.csv", rows, [*loans.HEADER, "sum"]))]) == 1
+    assert re.search("last column, 'sum'.*Error: .*--decision,", capsys.readouterr().err, re.S)
+
+
 def test_codes_can_be_made_categories(run):
     loans.save(Path("in.csv"), [[i % 12 * 3, "ab"[i % 2]] for i in range(60)], ["code", "class"])
     assert run("in.csv")["value"] < 0.1
