@@ -22,7 +22,7 @@ from .scripting.account import account_of, described, with_check
 from .scripting.check import check_reduct
 from .scripting.fitting import learner_for
 from .scripting.page import page
-from .scripting.preparation import prepare
+from .scripting.preparation import named, prepare
 from .scripting.tables import quiet
 
 
@@ -56,12 +56,11 @@ def _parser() -> argparse.ArgumentParser:
 def _prepared(table: Table, options: argparse.Namespace) -> tuple[Table, list[str]]:
     """Ignored columns are taken out first: naming them to `prepare` would end its guessing."""
     parts = table.domain.attributes, table.domain.class_vars, table.domain.metas
-    if unknown := [name for name in options.ignore if name not in table.domain]:
-        names = listing((variable.name for part in parts for variable in part), 12)
-        raise ValueError(f"The table has no column {listing(unknown)}. It has {names}.")
-    if both := [n for n in options.ignore if n in (options.decision, *options.categorical)]:
+    ignored = named("ignore", options.ignore, table)
+    used = named("decision", filter(None, [options.decision, *options.categorical]), table)
+    if both := [name for name in ignored if name in used]:
         raise ValueError(f"{listing(both)} is both used and ignored. Choose one.")
-    rest = Domain(*([v for v in part if v.name not in options.ignore] for part in parts))
+    rest = Domain(*([v for v in part if v.name not in ignored] for part in parts))
     return prepare(
         table.transform(rest), options.decision, () if options.use_identifiers else None,
         options.categorical, options.missing, options.merge_case, options.decision_bins,

@@ -55,7 +55,7 @@ def test_flags_reach_the_search(capsys):
         (["loans.csv", "--output", "loans.csv"], "replace the input"),
         (["loans", "--output", "loans.csv"], "replace the input"),
         (["loans.csv", "--ignore", "colour"], "no column 'colour'"),
-        (["loans.csv", "--ignore", "job", "--decision", "job"], "both used and ignored"),
+        (["loans.csv", "--ignore", "job", "--decision", "JOB"], "both used and ignored"),
         (["loans.csv", "--categorical", "colour"], "no column 'colour'"),
         (["."], "cannot read"),
         (["loans.csv", "--output", "nowhere/small.csv"], "cannot write"),
@@ -135,7 +135,7 @@ def test_weights_ranges_and_a_file_without_names_are_written(run):
 
 def test_ignoring_a_column_still_sets_identifiers_aside(run):
     loans.save(Path("in.csv"), CODED, ["id", *loans.HEADER])
-    found = run("in.csv", "--ignore", "job", "--radius", 0, "--output", "out.csv")
+    found = run("in.csv", "--ignore", "Job ", "--radius", 0, "--output", "out.csv")
     assert set(found["names"]) == {"salary", "record"}
     assert any("identifier" in note and "'id'" in note for note in found["warnings"])
     assert {variable.name for variable in Table("out.csv").domain.metas} == {"id", "job"}

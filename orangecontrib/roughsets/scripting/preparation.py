@@ -132,15 +132,14 @@ def prepare(
         guess_identifiers=ignore is None,
     )
     data = without_byte_order_mark(data)
-    columns = survey(data)
-    roles = dict.fromkeys(_named("ignore", ignore or (), data.domain, columns), IGNORED)
-    for name in _named("decision", [] if decision is None else [decision], data.domain, columns):
+    roles = dict.fromkeys(named("ignore", ignore or (), data), IGNORED)
+    for name in named("decision", [] if decision is None else [decision], data):
         if name in roles:
             raise ValueError(f"'{name}' is the decision and is also ignored. Choose one.")
         roles[name] = DECISION
-    kinds = dict.fromkeys(_named("categorical", categorical, data.domain, columns), CATEGORICAL)
+    kinds = dict.fromkeys(named("categorical", categorical, data), CATEGORICAL)
     texts = {name: CONDITION for name in kinds if data.domain[name].is_string}
-    plan = Plan(data.domain, columns, replace(choices, roles=texts | roles, kinds=kinds))
+    plan = Plan(data.domain, survey(data), replace(choices, roles=texts | roles, kinds=kinds))
     table = carry_out(data, plan)
     return table, [
         *plan.guesses,
@@ -149,12 +148,13 @@ def prepare(
     ]
 
 
-def _named(setting: str, names: Iterable[str], domain: Domain, columns: list[Column]) -> list[str]:
+def named(setting: str, names: Iterable[str], data: Table) -> list[str]:
     """Return the names as the table spells them."""
-    names = checks.names(setting, names)
+    names, domain = checks.names(setting, names), data.domain
     alike = names_alike(domain) if names else {}
     found = {name: [name] if name in domain else alike[word(name, True)] for name in names}
     if unknown := [name for name in names if len(found[name]) != 1]:
+        columns = survey(data)
         raise ValueError(
             f"The table has no column {listing(unknown)}. "
             + (misread_header(columns) or f"It has {listing((c.name for c in columns), 12)}.")
