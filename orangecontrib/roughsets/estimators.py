@@ -43,7 +43,8 @@ __all__ = [
 #: A selector takes whole numbers for classes if they have no more values than this.
 _MOST_CLASSES = 30
 
-_FINITE = next(name for name in signature(check_array).parameters if name.endswith("_all_finite"))
+#: ensure_all_finite where it exists: in scikit-learn 1.6 and 1.7 force_all_finite warns.
+_FINITE = min(name for name in signature(check_array).parameters if name.endswith("_all_finite"))
 
 
 def _warn(sentences: Iterable[str]) -> None:
