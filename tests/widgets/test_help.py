@@ -20,7 +20,9 @@ def test_no_link_of_the_help_is_broken():
     for name, html in make_help.pages().items():
         for element in ElementTree.fromstring(html).iter():
             if target := element.get("href") or element.get("src"):
-                assert (make_help.FOLDER / target).is_file(), (name, target)
+                file, _, place = target.partition("#")
+                assert (path := make_help.FOLDER / (file or name)).is_file(), (name, target)
+                assert not place or f'id="{place}"' in path.read_text("utf-8"), (name, target)
 
 
 def test_no_link_of_the_docs_is_broken():
@@ -37,6 +39,6 @@ def test_f1_finds_a_page_that_names_every_channel(widget):
     wait_until(lambda: provider.items, 10)
     page = Path(provider.search(widget).toLocalFile()).read_text("utf-8")
     assert f">{widget.name}</h1>" in page and "<img" in page
-    inputs, outputs = page.split('id="controls"')[0].split('id="inputs"')[1].split('id="outputs"')
+    inputs, outputs = (page.split(f'id="{s}"')[1].split("<h2")[0] for s in ("inputs", "outputs"))
     for section, channels in ((inputs, widget.inputs), (outputs, widget.outputs)):
         assert set(re.findall("<strong>(.*?)</strong>", section)) == {c.name for c in channels}

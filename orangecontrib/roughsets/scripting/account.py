@@ -172,10 +172,11 @@ def with_check(account: Account, check: Check, learner: str) -> Account:
     if check.score in LOSSES:
         blind = getattr(check.guessing, check.score) or 1
         held_out, name = [1 - loss / blind for loss in held_out], "Unseen rows: saving"
-    total = len(account.names) + len(account.dropped)
+    total = counted(len(account.names) + len(account.dropped), "attribute")
+    kept = f"{len(account.names)} of {total} kept{': none can go' * (not account.dropped)}."
     return replace(
         account,
-        headline=f"{len(account.names)} of {counted(total, 'attribute')} kept. {check.verdict}",
+        headline=f"{kept} {check.verdict}",
         basis=f"{account.headline}\n{account.basis}",
         curves=[*account.curves, Curve(name, "unseen", list(check.curve), held_out)],
     )
