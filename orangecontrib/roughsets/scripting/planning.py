@@ -213,7 +213,7 @@ class Plan:
             yield f"Orange read {listing(names)} as text. Its few values are taken as categories."
         texts = [c for c in aside if c.variable.is_string and not self._could_be_condition(c)]
         if names := [c.name for c in texts if not (self._targets and c.is_identifier)]:
-            remedy = "To use it, make it categorical."
+            remedy = "To use it, make it a categorical condition."
             yield f"Orange read {listing(names)} as free text, which takes no part. {remedy}"
 
     @lazy

@@ -95,14 +95,15 @@ class Neighborhoods:
         deviation = fit_scaling(system, Granulation()).scale
         to_deviations = unit / np.where(deviation > 0, deviation, 1)
         votes = np.zeros((2, len(values), len(system.classes)))
-        step = max(1, 20_000_000 // known.size)
+        gapped = np.isnan(cells).any(axis=1) & (self.granulation.missing != "any")
+        step = max(1, min(20_000_000 // known.size, 80_000 // n_rows + 4))
 
         def work(start: int) -> None:
             some = slice(start, start + step)
+            new = cells[:, n_rows:][:, some].copy()
             vote_nearest(
-                known, cells[:, n_rows:][:, some].copy(), unit == 0, to_deviations,
-                self.granulation.missing == "any", NORM_POWERS[self.granulation.metric],
-                system.labels, system.weights, np.empty((3, n_rows)),
+                known, new, unit == 0, to_deviations, gapped, NORM_POWERS[self.granulation.metric],
+                system.labels, system.weights, np.zeros((new.shape[1], 3, n_rows)),
                 np.empty((_AROUND, 2)), votes[0, some], votes[1, some],
             )  # fmt: skip
 

@@ -11,6 +11,8 @@ from ..compiled.jit import inline, kernel
 _TIED = 1 + 1e-9
 #: What a mismatch weighs: the mean squared difference of two standardized numbers.
 _MISMATCH = 2.0
+#: So many training rows stay in the processor's cache while several new rows are compared to them.
+_TILE = 512
 
 
 @inline
@@ -72,13 +74,26 @@ def vote_by_prefix(
             _vote(distance, least, labels, weights, votes[a, q])
 
 
+@inline
+def _add_gaps(
+    x: np.ndarray, value: float, factor: float, power: float, distance: np.ndarray,
+    blend: np.ndarray,
+) -> None:  # fmt: skip
+    for i in range(len(x)):
+        gap = abs(x[i] - value)
+        gap = gap if gap > 0 else 0.0
+        summed = distance[i] + (gap * gap if power == 2 else gap)
+        distance[i] = max(distance[i], gap) if power > 2 else summed
+        blend[i] += (gap * factor) * (gap * factor)
+
+
 @kernel
 def vote_nearest(
     cells: np.ndarray,
     new_cells: np.ndarray,
     categorical: np.ndarray,
     to_deviations: np.ndarray,
-    wildcards: bool,
+    gapped: np.ndarray,
     power: float,
     labels: np.ndarray,
     weights: np.ndarray,
@@ -91,26 +106,28 @@ def vote_nearest(
 
     nearest: the rows with the fewest mismatches and, among them, the least distance.
     around: the `len(least)` rows nearest by one distance that weighs both.
+    gapped: the attributes in which a missing cell can mismatch.
+    scratch: zeros, new rows x 3 x training rows.
     """
-    mismatches, distance, blend = scratch[0], scratch[1], scratch[2]
+    for start in range(0, len(labels), _TILE):
+        end = start + _TILE
+        for q in range(new_cells.shape[1]):
+            mismatches = scratch[q, 0][start:end]
+            distance, blend = scratch[q, 1][start:end], scratch[q, 2][start:end]
+            for a in range(len(cells)):
+                x, value = cells[a][start:end], new_cells[a, q]
+                if gapped[a]:
+                    for i in range(len(x)):
+                        mismatches[i] += np.isnan(x[i]) != np.isnan(value)
+                if categorical[a]:
+                    for i in range(len(x)):
+                        mismatches[i] += abs(x[i] - value) > 0
+                elif power == 2:  # a constant lets the compiler drop the other norms
+                    _add_gaps(x, value, to_deviations[a], 2.0, distance, blend)
+                else:
+                    _add_gaps(x, value, to_deviations[a], power, distance, blend)
     for q in range(new_cells.shape[1]):
-        for i in range(len(distance)):
-            mismatches[i] = distance[i] = blend[i] = 0
-        for a in range(len(cells)):
-            x, value, factor = cells[a], new_cells[a, q], to_deviations[a]
-            if not wildcards:
-                for i in range(len(x)):
-                    mismatches[i] += np.isnan(x[i]) != np.isnan(value)
-            if categorical[a]:
-                for i in range(len(x)):
-                    mismatches[i] += abs(x[i] - value) > 0
-                continue
-            for i in range(len(x)):
-                gap = abs(x[i] - value)
-                gap = gap if gap > 0 else 0.0
-                summed = distance[i] + (gap * gap if power == 2 else gap)
-                distance[i] = max(distance[i], gap) if power > 2 else summed
-                blend[i] += (gap * factor) * (gap * factor)
+        mismatches, distance, blend = scratch[q, 0], scratch[q, 1], scratch[q, 2]
         fewest = np.inf
         for i in range(len(distance)):
             fewest = min(fewest, mismatches[i])
