@@ -69,7 +69,7 @@ def record(benchmark: str, part: str, figures: Iterable[Sequence[str]]) -> None:
     """Replace a part's figures in the file."""
     header, *old = csv.reader(FIGURES.read_text("utf-8").splitlines())
     rows = [row for row in old if row[:2] != [benchmark, part]]
-    rows += [[benchmark, part, *figure] for figure in figures]
+    rows += [[benchmark, part, *figure] for figure in figures if figure[2] != "nan"]
     with FIGURES.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, lineterminator="\n").writerows(
             [header, *sorted(rows, key=lambda r: r[:2])]

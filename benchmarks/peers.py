@@ -1,4 +1,4 @@
-"""The peers: two packages in an environment of their own, and plain NumPy for neighborhoods."""
+"""The rough-set peers, in an environment of their own."""
 
 import os
 import subprocess
@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 from Orange.data import Table
-from scipy.spatial.distance import cdist
 
 ENVIRONMENT = Path(__file__).parent.parent / ".peers"
 PACKAGES = "scikit-rough==0.1.3", "fuzzy-rough-learn==0.2.2", "scikit-learn==1.6.1"
@@ -59,26 +58,3 @@ def scikit_rough(table: Table) -> tuple[int, float]:
 
 def fuzzy_rough_learn(table: Table) -> tuple[list[int], float]:
     return _select(_FUZZY_ROUGH_LEARN, table.X, table.Y)
-
-
-def numpy_reduct(table: Table, units: np.ndarray, alpha: float) -> list[int]:
-    """Search and prune under `Hybrid(alpha)` with one `cdist` per candidate, on numeric tables."""
-    x, same = table.X / units, table.Y[:, None] == table.Y
-    class_entropy = -np.log(same.mean(axis=1)).mean()
-
-    def value(columns: list[int]) -> float:
-        near = cdist(x[:, columns], x[:, columns], "sqeuclidean") <= 1 + 2e-9
-        purity = np.count_nonzero(near & same, axis=1) / np.count_nonzero(near, axis=1)
-        entropy = 1 + np.log(purity).mean() / class_entropy
-        return float(alpha * np.mean(purity == 1) + (1 - alpha) * entropy)
-
-    left = list(range(x.shape[1]))
-    goal, chosen, reached = value(left) - 1e-9, list[int](), -np.inf
-    while reached < goal:
-        values = [value([*chosen, column]) for column in left]
-        reached = max(values)
-        chosen.append(left.pop(values.index(reached)))
-    for column in chosen[::-1]:
-        if (rest := [c for c in chosen if c != column]) and value(rest) >= goal:
-            chosen = rest
-    return chosen

@@ -17,7 +17,7 @@ from orangecontrib import roughsets as rs
 from tests.tables import five_of_fifty, make
 
 from .common import Report, Tables, clocked, in_turns, main, noisy, timed
-from .peers import fuzzy_rough_learn, numpy_reduct, scikit_rough
+from .peers import fuzzy_rough_learn, scikit_rough
 
 ENTROPY = rs.RoughReducer(measure=rs.Entropy())
 BY_RANGE = rs.RoughReducer(
@@ -52,19 +52,6 @@ def categorical(tables: Tables) -> None:
         (their_size, theirs), (size, ours, *memory) = scikit_rough(table), run(ENTROPY, table)
         report.add(name, [their_size, size, theirs, ours, theirs / ours, *memory])
     report.summarize("Geometric mean", gmean)
-
-
-def numeric(tables: Tables) -> None:
-    report = _against("NumPy")
-    for name in tables.names(["waveform", "satimage"]):
-        table = tables.load(name)
-        for title, reducer, units, alpha in (
-            ("Dependency", BY_RANGE, 0.15 * np.ptp(table.X, axis=0), 1),
-            ("default", rs.RoughReducer(), table.X.std(axis=0), 0.5),
-        ):
-            found, theirs = timed(numpy_reduct, table, units, alpha)
-            size, ours, *memory = run(reducer, table)
-            report.add(f"{name}, {title}", [len(found), size, theirs, ours, theirs / ours, *memory])
 
 
 def fuzzy(tables: Tables) -> None:
@@ -182,5 +169,5 @@ def reducts(tables: Tables) -> None:
 
 
 if __name__ == "__main__":
-    parts = categorical, numeric, fuzzy, forest, scaling, growth, cores, start, reducts
+    parts = categorical, fuzzy, forest, scaling, growth, cores, start, reducts
     main(__doc__, {part.__name__: part for part in parts})
