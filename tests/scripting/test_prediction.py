@@ -11,6 +11,7 @@ from Orange.classification import LogisticRegressionLearner, NaiveBayesLearner
 from Orange.data import ContinuousVariable, Domain, Table
 from Orange.regression import LinearRegressionLearner
 from sklearn.linear_model import Ridge
+from threadpoolctl import threadpool_info
 
 import orangecontrib.roughsets as rs
 from orangecontrib.roughsets.__main__ import main
@@ -258,7 +259,7 @@ def test_the_command_line_gives_verdicts_and_a_page(tmp_path, capsys):
 
 
 def test_more_searches_than_cores_do_not_wait_for_each_other_for_ever():
-    table, found = Table("iris"), []
+    table, found, blas = Table("iris"), [], threadpool_info()
     threads = [
         Thread(target=lambda: found.append(rs.PredictiveReducer().find(table).names), daemon=True)
         for _ in range(min(CORES.count + 2, 8))
@@ -268,3 +269,4 @@ def test_more_searches_than_cores_do_not_wait_for_each_other_for_ever():
     for thread in threads:
         thread.join(60)
     assert found == [rs.PredictiveReducer().find(table).names] * len(threads)
+    assert all(pool in threadpool_info() for pool in blas)

@@ -13,10 +13,10 @@ from ..prices import Prices, Tariff, as_prices, tariff
 from ..progress import Progress, Watch, part
 from ..settings import Checked, Count, Names, Setting
 from ..system import DecisionSystem
-from ..threads import Threads
-from .backward import Elimination, affordable, eliminate
+from ..threads import ONE_BLAS_THREAD, Threads
+from .backward import Elimination, affordable
 from .budget import Bargain, Market, bargains, best_for, cheapest
-from .sizing import COPY, Point, choose_size, held_out_curve, predicts
+from .sizing import COPY, Point, choose_size, order_and_curve, predicts
 from .study import Learn, Study, samples
 
 
@@ -93,7 +93,7 @@ def choose(
         what = "The columns that are always kept cost" if keep else "The cheapest column costs"
         raise ValueError(f"{what} {least:,.10g}, more than the budget. Raise it to that at least.")
     choice, settled = _settle(system, settings, pool, keep, learn, n_jobs, part(progress, 0, 0.4))
-    with choice.study.threads.turn():
+    with ONE_BLAS_THREAD, choice.study.threads.turn():
         return _buy(choice, priced, settings, Watch(part(progress, 0.4, 1))), settled
 
 
@@ -122,7 +122,7 @@ def _settle(
     for i, sample in enumerate(samples(system, random)):
         whole = sample is system
         step = Watch(part(watch, i / 3, 1 if whole else (i + 1) / 3))
-        with threads.turn():
+        with ONE_BLAS_THREAD, threads.turn():
             choice = _choose(Study(sample, pool, keep, learn, random, threads), settings.size, step)
         if whole or (earlier and _agree(choice, earlier)):
             return choice, True
@@ -131,10 +131,7 @@ def _settle(
 
 
 def _choose(study: Study, size: int | None, watch: Watch) -> Choice:
-    found = eliminate(
-        study.cases, study.pool, study.keep, study.threads, Watch(part(watch, 0, 0.3))
-    )
-    curve = held_out_curve(study, Watch(part(watch, 0.3, 1)))
+    found, curve = order_and_curve(study, watch)
     beats_chance = predicts(study, curve)
     advised = choose_size(study, found, curve) if beats_chance else max(len(study.keep), 1)
     points = {n: Point(gains.score, gains.error) for n, gains in curve.items()}

@@ -1,13 +1,17 @@
 """How many attributes to keep: the elimination is repeated in folds, and judged on the rest."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from ..jobs import run_jobs
+from ..measures.cases import Cases
 from ..measures.predictive import Fit
-from ..progress import Watch, part
+from ..progress import Progress, Watch
+from ..threads import Threads
 from ..validation.panel import Gains
 from .backward import ONE_BY_ONE, Elimination, affordable, eliminate, ladder
 from .study import Study
@@ -21,6 +25,8 @@ _DOUBTED = 300
 #: Held-out agreement that counts. It is well above 2, since folds share rows and sizes are many.
 _BEYOND_CHANCE = 3.2
 
+Predict = Callable[[Fit], np.ndarray]
+
 
 class Point(NamedTuple):
     """The share of guessing's squared error that is removed on held-out rows, and its error."""
@@ -29,27 +35,39 @@ class Point(NamedTuple):
     error: float
 
 
-def held_out_curve(study: Study, watch: Watch) -> dict[int, Gains]:
-    """Return the gains by size, smallest first. There are none if no row can be held out."""
-    if (panel := study.panel) is None:
-        return {}
+def order_and_curve(study: Study, watch: Watch) -> tuple[Elimination, dict[int, Gains]]:
+    """Return the order on all rows, and the held-out gains by size, smallest first.
+
+    There are no gains if no row can be held out. A user's learner may not bear threads, so its
+    folds take turns.
+    """
+    panel, count = study.panel, study.threads.count
     sizes = [n for i, n in enumerate(ladder(len(study.pool))) if n <= ONE_BY_ONE or not i % 2]
     sizes = sorted(n for n in sizes if n >= len(study.keep))
-    share = 1 / len(panel.folds)
+    parts: list[tuple[Cases, Predict | None]] = [(study.cases, None)]
+    if panel:
+        parts += [(known, partial(panel.predict, i)) for i, (known, _) in enumerate(panel.folds)]
+    jobs = [(*rows, study.pool, study.keep, sizes, count) for rows in parts]
+    (found, _), *folds = run_jobs(_judged, jobs, 1 if study.learn else count, watch)
+    if panel is None:
+        return found, {}
+    by_size = zip(*(predictions for _, predictions in folds), strict=True)
+    return found, dict(zip(sizes, map(panel.gains, by_size), strict=True))
 
-    def judged(fold: int) -> list[np.ndarray]:
-        known, threads = panel.folds[fold][0], study.threads
-        progress = Watch(part(watch, fold * share, (fold + 1) * share))
-        found = eliminate(known, study.pool, study.keep, threads, progress)
-        predictions = []
+
+def _judged(
+    known: Cases, predict: Predict | None, pool: np.ndarray, keep: tuple[int, ...],
+    sizes: list[int], n_jobs: int, progress: Progress | None,
+) -> tuple[Elimination, list[np.ndarray]]:  # fmt: skip
+    threads, predictions = Threads(watch := Watch(progress), n_jobs), []
+    with threads.turn():
+        found = eliminate(known, pool, keep, threads, watch)
         for n in sizes:
-            progress()
-            fit = Fit(affordable(known, n), found.order[:n], threads, found.weights[n], steps=0)
-            predictions.append(panel.predict(fold, fit))
-        return predictions
-
-    by_fold = map(judged, range(len(panel.folds)))
-    return dict(zip(sizes, map(panel.gains, zip(*by_fold, strict=True)), strict=True))
+            if predict:
+                watch()
+                fit = Fit(affordable(known, n), found.order[:n], threads, found.weights[n], steps=0)
+                predictions.append(predict(fit))
+    return found, predictions
 
 
 def predicts(study: Study, curve: Mapping[int, Gains]) -> bool:
