@@ -15,7 +15,7 @@ test: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check --quiet .
 	$(BIN)/mypy
-	$(BIN)/python -m pytest -n auto --maxprocesses=4 --dist=worksteal $(if $(REFERENCE),--reference=$(REFERENCE))
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n auto --maxprocesses=4 --dist=worksteal $(if $(REFERENCE),--reference=$(REFERENCE))
 
 tutorials: $(READY)
 	$(BIN)/python -m tools.make_tutorials

@@ -7,6 +7,7 @@ import pytest
 import tools.headless  # noqa: F401
 
 # isort: split
+import orangecontrib.roughsets as rs
 from orangecontrib.roughsets.core.relations.matrices import Matrices
 
 Matrices.allowance = 0  # tests run the kernels, whatever has been compiled before
@@ -35,3 +36,11 @@ def reference(request):
     if not (folder := request.config.getoption("--reference")):
         pytest.skip("needs the reference folder: make test REFERENCE=folder")
     return Reference(Path(folder).resolve())
+
+
+@pytest.fixture(autouse=True)
+def checks_wait_for_a_click(request, monkeypatch):
+    """A widget's check is ten more searches, so only the tests that are marked start it unasked."""
+    if not request.node.get_closest_marker("checked"):
+        monkeypatch.setattr(f"{rs.__name__}.widgets.shared.searching.CHEAP_ROWS", 0)
+        monkeypatch.setattr(f"{rs.__name__}.scripting.budget.FOLDS", 2)

@@ -97,6 +97,7 @@ def test_granulation_presets_and_own_radii_reach_the_reducer(bench):
     assert bench.output("Rough Reducer", "Preprocessor").granulation.radii == {"petal width": 0.1}
 
 
+@pytest.mark.checked
 def test_reducer_offers_every_measure(bench):
     widget, heart = bench.chain("iris", "Rough Reducer"), Table("heart_disease")[::3]
     bench.feed(heart)
@@ -107,10 +108,12 @@ def test_reducer_offers_every_measure(bench):
         assert bench.names("Rough Reducer") == rs.RoughReducer(measure=measure).find(heart).names
         assert widget.headline.text().endswith(widget.searching.check.verdict)
     assert len(measures) == 7
+    bench.change(widget.reducer_form, measure="cost")
     assert "Training cost per row" in widget.searching.view.training.text()
     assert not widget.reducer_form.controls["per_class"].isEnabled()
 
 
+@pytest.mark.checked
 def test_clicking_the_curve_cuts_the_reduct_and_restores_it(bench):
     widget = bench.chain("zoo", "Rough Reducer")
     whole = bench.names("Rough Reducer")
@@ -121,6 +124,7 @@ def test_clicking_the_curve_cuts_the_reduct_and_restores_it(bench):
     assert bench.names("Rough Reducer") == whole
 
 
+@pytest.mark.checked
 def test_reducer_keeps_attributes_tunes_and_uses_the_connected_learner(bench):
     widget = bench.chain("zoo", "Rough Reducer")
     assert bench.output("Rough Reducer", "Learner").name == "entropy tree on a reduct (Hybrid)"

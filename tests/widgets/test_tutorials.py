@@ -33,6 +33,7 @@ def test_the_canvas_lists_them_all():
     assert len(ours) == len(LESSONS) == 10
 
 
+@pytest.mark.checked
 def test_predicting_and_the_first_run_without_a_screen(capsys):
     assert not first_run.has_screen()
     first_run.print_results()
@@ -56,6 +57,7 @@ def test_whole_chain():
         assert len(workflow.output("Reduct Ensemble", "Model").reducts) == 50
 
 
+@pytest.mark.checked
 def test_evaluation():
     with lesson("evaluation") as workflow:
         (wrong,), (right,) = (scores(workflow, AUC, title).values() for title in ("Wrong", "Right"))
@@ -103,6 +105,7 @@ def test_order():
         assert accuracy["Rough Rules"] > accuracy["Tree"] - 0.05
 
 
+@pytest.mark.checked
 def test_budget():
     with lesson("budget") as workflow:
         widget = workflow["Reduct Budget"]
