@@ -15,7 +15,8 @@ FOLDER = Path(__file__).parent.parent / "orangecontrib" / "roughsets" / "help" /
 
 #: Per example workflow, the widgets to show.
 SHOWN = {
-    "predicting": ["Decision Table", "Rough Reducer"],
+    "predicting": ["Decision Table"],
+    "number": ["Rough Reducer"],
     "budget": ["Reduct Budget"],
     "core-and-rules": ["Reduct Explorer", "Few rules"],
     "cases-for-a-human": ["Three-Way Decisions"],

@@ -55,19 +55,19 @@ class Lesson(Workflow):
         self.scheme.add_annotation(SchemeTextAnnotation(box, text, font={"size": 13}))
 
 
-def _reduced_and_scored(lesson: Lesson, table: str, learner: str) -> None:
+def _reduced_and_scored(lesson: Lesson, table: str) -> None:
+    """A forest takes classes and numbers, so either kind of file can take the table's place."""
     lesson.start(table, 0, 1)
-    lesson.put(learner, 0, 2.3)
+    lesson.put("Random Forest", 1.7, 2.5, n_estimators=50, use_random_state=True)
     lesson.put("Rough Reducer", 1.7, 0.3)
     lesson.put("Data Table", 3.4, 0.3)
     lesson.chain(TABLE, "Rough Reducer")
-    lesson.link(learner, "Learner", "Rough Reducer")
     lesson.link("Rough Reducer", "Reduced Data", "Data Table", "Data")
-    lesson.score(3.4, 1.9, TABLE, learner, "Rough Reducer")
+    lesson.score(3.4, 1.9, TABLE, "Random Forest", "Rough Reducer")
     lesson.note(4.05, 0.3, "3. The table with only the kept columns.")
     lesson.note(
         4.05, 1.8,
-        f"4. {learner} with all columns and with the kept ones. They are chosen anew in each "
+        "4. A forest with all columns and with the kept ones. They are chosen anew in each "
         "fold, so the score is honest.",
     )  # fmt: skip
 
@@ -77,7 +77,7 @@ def predicting(lesson: Lesson) -> None:
 
     Which columns tell ill patients from healthy ones, and what is lost without the others?
     """
-    _reduced_and_scored(lesson, "heart_disease", "Naive Bayes")
+    _reduced_and_scored(lesson, "heart_disease")
     lesson.note(
         -0.9, -0.2,
         "1. 303 patients, 13 columns. Open File to use a table of your own, and Decision Table "
@@ -95,11 +95,13 @@ def number(lesson: Lesson) -> None:
 
     What sets the price of homes in a district?
     """
-    _reduced_and_scored(lesson, "housing", "Linear Regression")
+    _reduced_and_scored(lesson, "housing")
+    wait_until(lambda: lesson[TABLE].data is not None)
+    lesson[TABLE].take(Choices(roles={"B": "ignored"}))
     lesson.note(
         -0.9, -0.2,
         "1. 506 districts. The decision, MEDV, is a price. Decision Table leaves it a number, and "
-        "can cut it into ranges instead.", 1.8,
+        "can cut it into ranges instead. B, a measure of race, is set aside.", 1.8,
     )  # fmt: skip
     lesson.note(
         1.2, -0.7,

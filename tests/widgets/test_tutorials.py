@@ -4,6 +4,7 @@ import re
 from contextlib import contextmanager
 
 import pytest
+from Orange.data import Table
 from Orange.evaluation import AUC, CA, R2
 
 from tools import first_run
@@ -38,7 +39,7 @@ def test_predicting_and_the_first_run_without_a_screen(capsys):
     assert not first_run.has_screen()
     first_run.print_results()
     printed = capsys.readouterr().out
-    assert re.search(r"keep +thal", printed) and re.search(r"drop +fasting blood", printed)
+    assert re.search(r"keep +thal", printed) and "  drop  " in printed
     full, reduced = map(float, re.findall(r"  AUC (\S+)", printed))
     assert reduced > full - 0.04 > 0.8
 
@@ -47,7 +48,10 @@ def test_number():
     with lesson("number") as workflow:
         assert {"RM", "LSTAT"} <= set(workflow["Rough Reducer"].result.reduct.names)
         full, reduced = scores(workflow, R2).values()
-        assert reduced > full - 0.04 > 0.6
+        assert reduced > full - 0.04 > 0.75
+        workflow["File"].Outputs.data.send(Table("iris"))  # classes in place of a number
+        workflow.settle()
+        assert min(scores(workflow).values()) > 0.9
 
 
 def test_whole_chain():

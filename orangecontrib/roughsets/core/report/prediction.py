@@ -111,8 +111,8 @@ def _verdicts(choice: Choice) -> Iterator[tuple[int, str, str, str]]:
             limit = "is not worth its price here" if choice.bargains else _BEYOND
             yield column, "replaceable", f"It helps, but {limit}.", ""
         elif shared >= min(by_chance, _STANDS_IN):
-            why = f"The kept columns have what it tells; it overlaps most with '{twin}'"
-            yield column, "replaceable", f"{why} ({percent(shared)}).", twin
+            why = f"Overlaps with '{twin}' ({percent(shared)}), and adds too little."
+            yield column, "replaceable", why, twin
         else:
             yield column, "replaceable", "It tells something, but adds too little to the kept.", ""
     for column in np.setdiff1d(np.arange(len(alone)), order):
