@@ -23,7 +23,8 @@ WORK = [
 
 @pytest.mark.parametrize(("cause", "table"), refused().items(), ids=refused())
 def test_bad_tables_are_refused_with_the_cause(cause, table):
-    for work in WORK:
+    taking_numbers = [] if cause == "is numeric" else [rs.ReductEnsembleLearner()]
+    for work in WORK + taking_numbers:
         with pytest.raises(ValueError, match=cause):
             work(table)
 
@@ -53,7 +54,7 @@ def test_bad_settings_are_refused_by_name(build, setting, value):
 def test_the_input_is_not_changed():
     table = Table("heart_disease")
     before = pickle.dumps((table.X, table.Y, table.metas, table.attributes, table.domain))
-    for work in WORK:
+    for work in [*WORK, rs.ReductEnsembleLearner()]:
         work(table)
     assert pickle.dumps((table.X, table.Y, table.metas, table.attributes, table.domain)) == before
 

@@ -39,7 +39,7 @@ def test_predicting_and_the_first_run_without_a_screen(capsys):
     assert not first_run.has_screen()
     first_run.print_results()
     printed = capsys.readouterr().out
-    assert re.search(r"keep +thal", printed) and "  drop  " in printed
+    assert re.search(r"keep +thal", printed) and re.search(r"drop +fasting blood", printed)
     full, reduced = map(float, re.findall(r"  AUC (\S+)", printed))
     assert reduced > full - 0.04 > 0.8
 
