@@ -109,10 +109,10 @@ def timed(work: Callable[..., Any], *arguments: Any, runs: int = 1) -> tuple[Any
     return result, min(times)
 
 
-def clocked(work: Callable[[Table], Any], table: Table) -> tuple[Any, float]:
+def clocked(work: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
     """Return a result and its seconds of processor time, which other load hardly changes."""
     began = time.process_time()
-    return work(table), time.process_time() - began
+    return work(*arguments), time.process_time() - began
 
 
 def in_turns(works: Sequence[Callable[[], Any]], runs: int = 7) -> np.ndarray:

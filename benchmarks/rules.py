@@ -1,6 +1,5 @@
 """Rules against Orange's Tree and CN2 and against RIPPER; true rules; and the time they take."""
 
-import time
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -15,7 +14,7 @@ from sklearn.feature_selection import f_classif
 from orangecontrib import roughsets as rs
 from tests.tables import SURVEY_RULES, applicants, premises, survey
 
-from .common import Report, Tables, accuracy, folds, main
+from .common import Report, Tables, accuracy, clocked, folds, main
 
 MOST_ROWS, FOLDS, MOST_FOR_TREE = 500, 3, 10_000
 #: CN2 and RIPPER take minutes a fold on more columns.
@@ -128,12 +127,6 @@ def truth(_: Tables) -> None:
     report.summarize("Most", np.max)
 
 
-def _seconds(work: Callable[..., Any], *arguments: Any) -> float:
-    began = time.process_time()
-    work(*arguments)
-    return time.process_time() - began
-
-
 def dominance(_: Tables) -> None:
     works = {
         "Forest": lambda table, _: RandomForestClassifier(random_state=0).fit(table.X, table.Y),
@@ -148,7 +141,7 @@ def dominance(_: Tables) -> None:
         applicants(100_000),
     )
     works["General rules"](*applicants(100))
-    report.add("Four grades", [_seconds(work, *table) for work in works.values()])
+    report.add("Four grades", [clocked(work, *table)[1] for work in works.values()])
 
 
 if __name__ == "__main__":
