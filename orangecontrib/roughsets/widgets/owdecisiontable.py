@@ -240,7 +240,8 @@ class OWDecisionTable(RoughWidget):
     def present(self, found: Overview) -> None:
         if self.columns is None:
             self.view.fill(HEADER, found.rows)
-        self.view.update_rows(found.rows)
+        else:
+            self.view.update_rows(found.rows)
         self.columns = list(found.plan.columns)
         unknown = [_UNKNOWN.format(r.capitalize()) for r in (GROUP, TIME) if found.plan.having(r)]
         self.guesses.setText("\n".join([*found.plan.guesses, *unknown[:1]]))

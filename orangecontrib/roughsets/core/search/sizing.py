@@ -62,11 +62,12 @@ def _judged(
     threads, predictions = Threads(watch := Watch(progress), n_jobs), []
     with threads.turn():
         found = eliminate(known, pool, keep, threads, watch)
+        if predict is None:
+            return found, []
         for n in sizes:
-            if predict:
-                watch()
-                fit = Fit(affordable(known, n), found.order[:n], threads, found.weights[n], steps=0)
-                predictions.append(predict(fit))
+            watch()
+            fit = Fit(affordable(known, n), found.order[:n], threads, found.weights[n], steps=0)
+            predictions.append(predict(fit))
     return found, predictions
 
 
