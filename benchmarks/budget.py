@@ -12,7 +12,7 @@ from Orange.preprocess.score import InfoGain, RReliefF
 from sklearn.svm import SVC, SVR
 
 from orangecontrib import roughsets as rs
-from orangecontrib.roughsets.core.prices import Tariff, tariff
+from orangecontrib.roughsets.core.data.prices import Tariff, tariff
 from tests.tables import turney
 
 from . import selectors

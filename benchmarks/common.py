@@ -19,10 +19,11 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from orangecontrib import roughsets as rs
-from orangecontrib.roughsets.core.relations.matrices import Matrices
+from orangecontrib.roughsets.core.exact.relations.matrices import Matrices
 from tests.made_up import table_of
 
-FIGURES = Path(__file__).parent.parent / "docs" / "figures.csv"
+FIGURES = Path(__file__).parent.parent / "docs" / "figures"
+HEADER = ("part", "row", "figure", "value")
 KNN = KNeighborsClassifier()
 SVM = SVC()
 TREE = DecisionTreeClassifier(criterion="entropy", random_state=0)
@@ -37,6 +38,9 @@ class Tables:
     def names(self, wanted: Iterable[str] | None = None) -> list[str]:
         found = sorted(file.name.removesuffix(".tab.gz") for file in self.folder.glob("*.tab.gz"))
         return [name for name in wanted or found if name in found and name in (self._only or found)]
+
+    def wants(self, name: str) -> bool:
+        return not self._only or name in self._only
 
     def load(self, name: str, most_rows: int | None = None) -> Table:
         table = Table(str(self.folder / f"{name}.tab.gz"))
@@ -53,7 +57,7 @@ def main(description: str | None, parts: Mapping[str, Callable[[Tables], None]])
     parser.add_argument("--record", action="store_true", help=f"write to docs/{FIGURES.name}")
     options = parser.parse_args()
     tables = Tables(options.data, options.tables)
-    if not tables.names():
+    if not Tables(options.data).names():
         sys.exit(f"There are no such tables in {options.data}. docs/architecture.md lists them.")
     warnings.simplefilter("ignore")
     _warm_up()
@@ -66,14 +70,14 @@ def main(description: str | None, parts: Mapping[str, Callable[[Tables], None]])
 
 
 def record(benchmark: str, part: str, figures: Iterable[Sequence[str]]) -> None:
-    """Replace a part's figures in the file."""
-    header, *old = csv.reader(FIGURES.read_text("utf-8").splitlines())
-    rows = [row for row in old if row[:2] != [benchmark, part]]
-    rows += [[benchmark, part, *figure] for figure in figures if figure[2] != "nan"]
-    with FIGURES.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file, lineterminator="\n").writerows(
-            [header, *sorted(rows, key=lambda r: r[:2])]
-        )
+    """Replace a part's figures in the benchmark's file."""
+    file = FIGURES / f"{benchmark}.csv"
+    old = list(csv.reader(file.read_text("utf-8").splitlines()))[1:] if file.exists() else []
+    rows = [row for row in old if row[0] != part]
+    rows += [[part, *figure] for figure in figures if figure[2] != "nan"]
+    rows.sort(key=lambda row: row[0])
+    with file.open("w", encoding="utf-8", newline="") as stream:
+        csv.writer(stream, lineterminator="\n").writerows([HEADER, *rows])
 
 
 def _warm_up() -> None:

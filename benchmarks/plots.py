@@ -17,8 +17,8 @@ Rows = dict[str, dict[str, float]]
 
 def recorded(benchmark: str, *parts: str) -> Rows:
     rows: Rows = defaultdict(dict)
-    for line in csv.DictReader(FIGURES.read_text("utf-8").splitlines()):
-        if line["benchmark"] == benchmark and line["part"] in parts:
+    for line in csv.DictReader((FIGURES / f"{benchmark}.csv").read_text("utf-8").splitlines()):
+        if line["part"] in parts:
             rows[line["row"]][line["figure"]] = float(line["value"])
     return rows
 
@@ -76,4 +76,4 @@ def performance() -> Figure:
 
 if __name__ == "__main__":
     for draw in accuracy, performance:
-        draw().savefig(FIGURES.with_name(f"{draw.__name__}.png"), dpi=90)
+        draw().savefig(FIGURES.parent / f"{draw.__name__}.png", dpi=90)

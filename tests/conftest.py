@@ -8,7 +8,7 @@ import tools.headless  # noqa: F401
 
 # isort: split
 import orangecontrib.roughsets as rs
-from orangecontrib.roughsets.core.relations.matrices import Matrices
+from orangecontrib.roughsets.core.exact.relations.matrices import Matrices
 
 Matrices.allowance = 0  # tests run the kernels, whatever has been compiled before
 
@@ -43,4 +43,4 @@ def checks_wait_for_a_click(request, monkeypatch):
     """A widget's check is ten more searches, so only the tests that are marked start it unasked."""
     if not request.node.get_closest_marker("checked"):
         monkeypatch.setattr(f"{rs.__name__}.widgets.shared.searching.CHEAP_ROWS", 0)
-        monkeypatch.setattr(f"{rs.__name__}.scripting.budget.FOLDS", 2)
+        monkeypatch.setattr(f"{rs.__name__}.orange.evaluation.budget.FOLDS", 2)

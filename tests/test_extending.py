@@ -17,7 +17,7 @@ from Orange.data import Table
 import orangecontrib.roughsets as rs
 from orangecontrib.roughsets.__main__ import main
 from orangecontrib.roughsets.estimators import RoughSetSelector
-from orangecontrib.roughsets.scripting import recipe
+from orangecontrib.roughsets.storage import recipe
 from orangecontrib.roughsets.widgets.shared.forms.reducer import ReducerForm, describe_section
 
 application, zoo = QApplication([]), Table("zoo")

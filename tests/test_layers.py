@@ -12,16 +12,33 @@ import orangecontrib.roughsets as rs
 PACKAGE = Path(rs.__file__).parent
 #: From the top. A module belongs to the longest of these that it starts with.
 LAYERS = [
-    "widgets", "widgets.shared", "widgets.shared.base", "widgets.shared.forms",
-    "widgets.shared.views", "__main__", "commandline", "", "estimators", "formats", "scripting",
-    "core.report", "core.models", "core.search", "core.validation", "core.measures",
-    "core.relations", "core.relations.balls", "core.relations.blocks", "core.relations.fuzzy",
-    "core.relations.soft", "core.relations.cones", "core.compiled", "core",
-]  # fmt: skip
-#: What all kinds of neighbor share lies below their folders.
-LAYERS[-2:-2] = [
-    f"core.relations.{name}"
-    for name in ("summing", "sums", "space", "cuts", "dominance", "granulation", "spread")
+    "widgets",
+    "widgets.shared",
+    "widgets.shared.base",
+    "widgets.shared.forms",
+    "widgets.shared.views",
+    "__main__",
+    "cli",
+    "",
+    "estimators",
+    "reporting",
+    "orange",
+    "preparation",
+    "storage",
+    "core.results",
+    "core.threeway",
+    "core.audit",
+    "core.explanation",
+    "core.models",
+    "core.predictive",
+    "core.exact.search",
+    "core.exact.measures",
+    "core.exact.relations",
+    "core.evaluation",
+    "core.data",
+    "core.options",
+    "core.runtime",
+    "stored",
 ]
 
 
@@ -65,11 +82,13 @@ def test_libraries_stay_in_their_layers():
     def users(*libraries):
         return {module for module, name in imports() if name.split(".")[0] in libraries}
 
-    assert {module.rpartition(".")[0] for module in users("numba", "llvmlite")} == {"core.compiled"}
+    assert {module.rpartition(".")[0] for module in users("numba", "llvmlite")} == {
+        "core.runtime.compiled"
+    }
     assert {m.split(".")[0] for m in users("AnyQt", "pyqtgraph", "orangewidget")} == {"widgets"}
     assert not {module.split(".")[0] for module in users("Orange")} & {"core", "estimators"}
     assert users("PyQt5", "PyQt6") == set()
-    assert "functools.cached_property" not in {name for _, name in imports()}  # see core/lazy.py
+    assert "functools.cached_property" not in {name for _, name in imports()}  # see lazy.py
 
 
 def loaded_after(code):

@@ -9,7 +9,7 @@ from typing import Any
 
 from orangecanvas.scheme import SchemeTextAnnotation
 
-from orangecontrib.roughsets.scripting.choices import Choices
+from orangecontrib.roughsets.preparation.choices import Choices
 
 from .workflow import Workflow, wait_until
 

@@ -1,7 +1,7 @@
 """Rough sets for Orange: which columns are needed, whether that holds, and models built on them."""
 
-from . import formats, moved  # noqa: F401  (they register the readers and the old names)
-from .core.measures.counted import (
+from .core.data.prices import Prices
+from .core.exact.measures.counted import (
     AttributeQuality,
     DecisionCost,
     Dependency,
@@ -9,22 +9,30 @@ from .core.measures.counted import (
     Entropy,
     Hybrid,
 )
-from .core.measures.fuzzy import FuzzyDependency
-from .core.measures.losses import Losses
-from .core.prices import Prices
-from .core.relations.dominance import Dominance
-from .core.relations.granulation import Granulation
-from .core.report.doubts import RoughSetWarning
-from .scripting.check import check_reduct
-from .scripting.cuts import DiscernibilityDiscretizer
-from .scripting.decisions import three_way_decisions
-from .scripting.ensemble import ReductEnsembleLearner
-from .scripting.exhaustive import all_reducts, cheapest_reduct, core_attributes, shortest_reduct
-from .scripting.neighborhood import NeighborhoodLearner
-from .scripting.predictive import PredictionScorer, PredictiveReducer
-from .scripting.preparation import decision_table
-from .scripting.reducer import ReducedLearner, RoughReducer, approximate
-from .scripting.rules import RoughRulesLearner
+from .core.exact.measures.fuzzy import FuzzyDependency
+from .core.exact.measures.losses import Losses
+from .core.exact.relations.dominance import Dominance
+from .core.exact.relations.granulation import Granulation
+from .core.results.doubts import RoughSetWarning
+from .orange.decisions.three_way import three_way_decisions
+from .orange.evaluation.check import check_reduct
+from .orange.learners.ensemble import ReductEnsembleLearner
+from .orange.learners.neighborhood import NeighborhoodLearner
+from .orange.learners.reduced import ReducedLearner
+from .orange.reducers.cuts import DiscernibilityDiscretizer
+from .orange.reducers.exact import RoughReducer, approximate
+from .orange.reducers.exhaustive import (
+    all_reducts,
+    cheapest_reduct,
+    core_attributes,
+    shortest_reduct,
+)
+from .orange.reducers.predictive import PredictionScorer, PredictiveReducer
+from .orange.rules.learner import RoughRulesLearner
+from .preparation import formats  # noqa: F401  (they register the readers and the old names)
+from .preparation.decision_table import decision_table
+from .storage import releases  # noqa: F401  (lets old pickles open)
+from .storage import releases as moved  # noqa: F401  (they register the readers and the old names)
 
 __all__ = [
     "AttributeQuality",

@@ -12,18 +12,18 @@ from typing import Any
 
 from Orange.data import Domain, Table
 
-from .commandline.methods import METHODS
-from .commandline.output import require_page, require_writable, write, write_page
-from .commandline.source import locate, read
-from .commandline.terminal import progress_bar
-from .core.checks import listing
-from .core.system import NeedsClassesError
-from .scripting.account import account_of, described, with_check
-from .scripting.check import check_reduct
-from .scripting.fitting import learner_for
-from .scripting.page import page
-from .scripting.preparation import named, prepare
-from .scripting.tables import quiet
+from .cli.methods import METHODS
+from .cli.output import require_page, require_writable, write, write_page
+from .cli.source import locate, read
+from .cli.terminal import progress_bar
+from .core.data.system import NeedsClassesError
+from .core.options.checks import listing
+from .orange.evaluation.check import check_reduct
+from .orange.fitting import learner_for
+from .preparation.decision_table import named, prepare
+from .preparation.tables import quiet
+from .reporting.account import account_of, described, with_check
+from .reporting.page import page
 
 
 def _parser() -> argparse.ArgumentParser:

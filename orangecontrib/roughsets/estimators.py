@@ -15,18 +15,18 @@ from sklearn.utils import check_array, check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
-from .core import checks
-from .core.measures.counted import Hybrid
-from .core.models.learned import LearnedNeighborhoods
-from .core.models.neighborhood import Neighborhoods
-from .core.progress import Watch
-from .core.relations.granulation import Granulation
-from .core.report.doubts import RoughSetWarning, misfits
-from .core.report.prediction import conclude
-from .core.report.reduct import reduce
-from .core.search.prediction import PredictionSettings, choose
-from .core.search.settings import Settings
-from .core.system import DecisionSystem, decision_system, dense
+from .core.data.system import DecisionSystem, decision_system, dense
+from .core.exact.measures.counted import Hybrid
+from .core.exact.relations.granulation import Granulation
+from .core.exact.search.settings import Settings
+from .core.models.neighbors.learned import LearnedNeighborhoods
+from .core.models.neighbors.radius import Neighborhoods
+from .core.options import checks
+from .core.predictive.search import PredictionSettings, choose
+from .core.results.doubts import RoughSetWarning, misfits
+from .core.results.prediction import conclude
+from .core.results.reduct import reduce
+from .core.runtime.progress import Watch
 
 try:
     from sklearn.utils.validation import validate_data

@@ -8,12 +8,12 @@ from Orange.classification import NaiveBayesLearner
 from Orange.data import DiscreteVariable, Domain, Table
 
 from orangecontrib import roughsets as rs
-from orangecontrib.roughsets.core.measures.unions import breaches
-from orangecontrib.roughsets.core.models.rules import general
-from orangecontrib.roughsets.core.models.rules.rule import meeting
-from orangecontrib.roughsets.core.progress import Watch
-from orangecontrib.roughsets.core.relations.cones import bits
-from orangecontrib.roughsets.scripting.tables import system_of
+from orangecontrib.roughsets.core.exact.measures.unions import breaches
+from orangecontrib.roughsets.core.exact.relations.cones import bits
+from orangecontrib.roughsets.core.models.rulesets import general
+from orangecontrib.roughsets.core.models.rulesets.rule import meeting
+from orangecontrib.roughsets.core.runtime.progress import Watch
+from orangecontrib.roughsets.preparation.tables import system_of
 
 from ..literal import LiteralOrder
 from ..scripting.test_rules import by_sqlite, predicted

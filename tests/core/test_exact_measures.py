@@ -8,11 +8,11 @@ from Orange.data import ContinuousVariable, Domain, Table
 from Orange.regression import LinearRegressionLearner
 
 from orangecontrib import roughsets as rs
-from orangecontrib.roughsets.core.relations.fuzzy import engine
-from orangecontrib.roughsets.core.report.reduct import summary
-from orangecontrib.roughsets.core.search.sampling import sampled
+from orangecontrib.roughsets.core.exact.relations.fuzzy import engine
+from orangecontrib.roughsets.core.exact.search.sampling import sampled
+from orangecontrib.roughsets.core.results.reduct import summary
 from orangecontrib.roughsets.estimators import RoughSetSelector
-from orangecontrib.roughsets.scripting.tables import system_of
+from orangecontrib.roughsets.preparation.tables import system_of
 
 from ..tables import five_of_fifty, make, noise, random_table, wdbc
 from .test_search import assert_as_literal

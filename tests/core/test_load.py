@@ -17,10 +17,10 @@ import scipy.sparse
 from Orange.data import Table
 
 from orangecontrib import roughsets as rs
-from orangecontrib.roughsets.core.compiled import jit
-from orangecontrib.roughsets.core.jobs import run_jobs
-from orangecontrib.roughsets.core.relations.balls import pairs, walk
-from orangecontrib.roughsets.core.threads import CORES, Threads
+from orangecontrib.roughsets.core.exact.relations.balls import pairs, walk
+from orangecontrib.roughsets.core.runtime.compiled import jit
+from orangecontrib.roughsets.core.runtime.jobs import run_jobs
+from orangecontrib.roughsets.core.runtime.threads import CORES, Threads
 
 from ..tables import five_of_fifty, make, noise, wdbc
 

@@ -5,8 +5,8 @@ import pytest
 from Orange.data import Table
 
 from orangecontrib import roughsets as rs
-from orangecontrib.roughsets.core.relations.space import fit_scaling
-from orangecontrib.roughsets.scripting.tables import system_of
+from orangecontrib.roughsets.core.exact.relations.space import fit_scaling
+from orangecontrib.roughsets.preparation.tables import system_of
 
 from ..tables import make
 

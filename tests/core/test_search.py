@@ -8,8 +8,8 @@ import pytest
 from Orange.data import Table
 
 from orangecontrib import roughsets as rs
-from orangecontrib.roughsets.core.relations import neighbors
-from orangecontrib.roughsets.core.relations.matrices import Matrices
+from orangecontrib.roughsets.core.exact.relations import neighbors
+from orangecontrib.roughsets.core.exact.relations.matrices import Matrices
 
 from ..literal import Literal
 from ..tables import make, random_granulation, random_table
@@ -91,7 +91,7 @@ def test_the_ways_of_counting_large_tables_agree_too(constants, monkeypatch):
 @pytest.fixture
 def uncompiled(monkeypatch):
     """As after installing."""
-    from orangecontrib.roughsets.core.relations.engine import Engine
+    from orangecontrib.roughsets.core.exact.relations.engine import Engine
 
     monkeypatch.setattr(Matrices, "allowance", 1e12)
     monkeypatch.setattr(Engine, "is_compiled", lambda _: False)
@@ -107,7 +107,7 @@ def test_a_small_table_gets_the_same_answers_without_compiling(uncompiled):
 
 
 def test_compiling_starts_once_small_tables_have_taken_long(monkeypatch):
-    from orangecontrib.roughsets.core.relations.engine import Engine
+    from orangecontrib.roughsets.core.exact.relations.engine import Engine
 
     iris, kinds = Table("iris"), []
     expected = rs.NeighborhoodLearner()(iris[::2])(iris, 1)
@@ -201,7 +201,7 @@ def test_xor_reaches_its_goal_though_no_single_attribute_gains(measure, three_wa
 
 
 def test_a_rejected_attribute_is_not_counted_again(monkeypatch):
-    from orangecontrib.roughsets.core.relations.engine import Engine
+    from orangecontrib.roughsets.core.exact.relations.engine import Engine
 
     asked, try_each = [], Engine.try_each
     monkeypatch.setattr(Engine, "try_each", lambda *a: asked.append(len(a[2])) or try_each(*a))

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from Orange.data import Table
 
-from orangecontrib.roughsets.core.validation.splits import holdouts
-from orangecontrib.roughsets.core.validation.units import units_of
-from orangecontrib.roughsets.scripting.tables import system_of
+from orangecontrib.roughsets.core.evaluation.splits import holdouts
+from orangecontrib.roughsets.core.evaluation.units import units_of
+from orangecontrib.roughsets.preparation.tables import system_of
 
 from ..tables import make, noise
 

@@ -10,7 +10,7 @@ from Orange.data import Table
 import orangecontrib.roughsets as rs
 from orangecontrib.roughsets import estimators
 from orangecontrib.roughsets.__main__ import _parser
-from orangecontrib.roughsets.scripting import recipe
+from orangecontrib.roughsets.storage import recipe
 from tools.workflow import registry
 
 

@@ -16,7 +16,7 @@ from Orange.classification import NaiveBayesLearner
 from Orange.data import Table
 
 import orangecontrib.roughsets as rs
-from orangecontrib.roughsets.scripting import recipe
+from orangecontrib.roughsets.storage import recipe
 from tools.workflow import Workflow
 
 from . import objects, observe

@@ -6,7 +6,7 @@ from Orange.classification import LogisticRegressionLearner
 from Orange.data import Table
 
 import orangecontrib.roughsets as rs
-from orangecontrib.roughsets.scripting import recipe
+from orangecontrib.roughsets.storage import recipe
 from tests.tables import make, noise, numeric, turney
 
 

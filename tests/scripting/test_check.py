@@ -13,14 +13,14 @@ from Orange.regression import LinearRegressionLearner
 from sklearn import metrics
 
 import orangecontrib.roughsets as rs
-from orangecontrib.roughsets.core.report.doubts import giveaway_warnings
-from orangecontrib.roughsets.core.report.verdict import verdict
-from orangecontrib.roughsets.core.validation.folds import cross_validation
-from orangecontrib.roughsets.core.validation.scores import Outcome, judge_of, scores_for
-from orangecontrib.roughsets.scripting import recipe
-from orangecontrib.roughsets.scripting.fitting import fit
-from orangecontrib.roughsets.scripting.tables import system_of, with_metas
-from orangecontrib.roughsets.scripting.tree import entropy_tree
+from orangecontrib.roughsets.core.evaluation.folds import cross_validation
+from orangecontrib.roughsets.core.evaluation.scores import Outcome, judge_of, scores_for
+from orangecontrib.roughsets.core.results.doubts import giveaway_warnings
+from orangecontrib.roughsets.core.results.verdict import verdict
+from orangecontrib.roughsets.orange.entropy_tree import entropy_tree
+from orangecontrib.roughsets.orange.fitting import fit
+from orangecontrib.roughsets.preparation.tables import system_of, with_metas
+from orangecontrib.roughsets.storage import recipe
 from tests.tables import make, noise, numeric
 
 any_system = partial(system_of, numbers=True)

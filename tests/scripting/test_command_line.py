@@ -15,8 +15,8 @@ from Orange.data import Table
 
 import orangecontrib.roughsets as rs
 from orangecontrib.roughsets.__main__ import main
-from orangecontrib.roughsets.commandline import methods, output
-from orangecontrib.roughsets.core.report.reduct import summary
+from orangecontrib.roughsets.cli import methods, output
+from orangecontrib.roughsets.core.results.reduct import summary
 from tests import loans
 
 

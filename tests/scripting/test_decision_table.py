@@ -10,7 +10,7 @@ from orangecontrib.roughsets import (
     approximate,
     decision_table,
 )
-from orangecontrib.roughsets.scripting.preparation import guessed, in_ranges
+from orangecontrib.roughsets.preparation.decision_table import guessed, in_ranges
 from tests import loans
 from tests.loans import prepared
 from tests.tables import make

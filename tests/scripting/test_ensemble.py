@@ -16,10 +16,10 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.tree import DecisionTreeClassifier
 
 import orangecontrib.roughsets as rs
-from orangecontrib.roughsets.core.models.committee.near import fit_near
-from orangecontrib.roughsets.core.models.committee.tree import Tree
-from orangecontrib.roughsets.scripting.recipe import Recipe, attach
-from orangecontrib.roughsets.scripting.tables import with_metas
+from orangecontrib.roughsets.core.models.ensemble.near import fit_near
+from orangecontrib.roughsets.core.models.ensemble.tree import Tree
+from orangecontrib.roughsets.preparation.tables import with_metas
+from orangecontrib.roughsets.storage.recipe import Recipe, attach
 from tests.tables import make, noise, numeric, random_table
 
 

@@ -11,8 +11,8 @@ import pytest
 from Orange.data import Table
 from Orange.data.io import CSVReader, FileFormat, TabReader
 
-from orangecontrib.roughsets.formats import READERS, RsesReader
-from orangecontrib.roughsets.formats.declared import FormatError
+from orangecontrib.roughsets.preparation.formats import READERS, RsesReader
+from orangecontrib.roughsets.preparation.formats.declared import FormatError
 
 HEADER = """\
 price conditional, numeric

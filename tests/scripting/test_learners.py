@@ -9,7 +9,7 @@ from Orange.data import DiscreteVariable, Domain, Table
 from Orange.evaluation import AUC, CA, CrossValidation
 
 import orangecontrib.roughsets as rs
-from orangecontrib.roughsets.scripting.tree import entropy_tree
+from orangecontrib.roughsets.orange.entropy_tree import entropy_tree
 from tests.tables import make
 
 LEARNERS = {

@@ -15,11 +15,11 @@ from threadpoolctl import threadpool_info
 
 import orangecontrib.roughsets as rs
 from orangecontrib.roughsets.__main__ import main
-from orangecontrib.roughsets.core.measures.cases import Cases
-from orangecontrib.roughsets.core.measures.predictive import Fit
-from orangecontrib.roughsets.core.search import study
-from orangecontrib.roughsets.core.threads import CORES, Threads
-from orangecontrib.roughsets.scripting.tables import system_of
+from orangecontrib.roughsets.core.predictive import study
+from orangecontrib.roughsets.core.predictive.soft.cases import Cases
+from orangecontrib.roughsets.core.predictive.soft.fit import Fit
+from orangecontrib.roughsets.core.runtime.threads import CORES, Threads
+from orangecontrib.roughsets.preparation.tables import system_of
 from tests import made_up
 
 pytestmark = pytest.mark.filterwarnings("ignore::orangecontrib.roughsets.RoughSetWarning")

@@ -8,8 +8,8 @@ import pytest
 from Orange.data import Table
 
 import orangecontrib.roughsets as rs
-from orangecontrib.roughsets.core.search import exhaustive
-from orangecontrib.roughsets.scripting.pricelist import lines_of_table, lines_of_text, prices_of
+from orangecontrib.roughsets.core.exact.search import exhaustive
+from orangecontrib.roughsets.preparation.pricelist import lines_of_table, lines_of_text, prices_of
 from tests.literal import Literal
 from tests.tables import make, noise, random_granulation, random_table
 

@@ -17,11 +17,11 @@ from Orange.data import (
 from Orange.preprocess import Discretize, Impute, Normalize
 
 from orangecontrib import roughsets as rs
-from orangecontrib.roughsets.core.models.rules import general
-from orangecontrib.roughsets.core.models.rules.rule import Condition
-from orangecontrib.roughsets.core.rounding import roundest
-from orangecontrib.roughsets.scripting.phrases import _phrase
-from orangecontrib.roughsets.scripting.recipe import Recipe, attach
+from orangecontrib.roughsets.core.data.rounding import roundest
+from orangecontrib.roughsets.core.models.rulesets import general
+from orangecontrib.roughsets.core.models.rulesets.rule import Condition
+from orangecontrib.roughsets.orange.rules.phrases import _phrase
+from orangecontrib.roughsets.storage.recipe import Recipe, attach
 
 from ..tables import SURVEY_RULES, make, noise, premises, random_table, survey
 

@@ -7,9 +7,10 @@ from AnyQt.QtTest import QTest
 from Orange.data import Table
 
 import orangecontrib.roughsets as rs
-from orangecontrib.roughsets.core.measures.measure import MEASURES
-from orangecontrib.roughsets.core.search.papers import PAPERS
-from orangecontrib.roughsets.scripting import recipe, tables
+from orangecontrib.roughsets.core.exact.measures.measure import MEASURES
+from orangecontrib.roughsets.core.exact.search.papers import PAPERS
+from orangecontrib.roughsets.preparation import tables
+from orangecontrib.roughsets.storage import recipe
 from orangecontrib.roughsets.widgets.owneighborhoodgranulation import PRESETS
 from orangecontrib.roughsets.widgets.shared.forms.picker import Picker
 from tests import loans

@@ -4,8 +4,8 @@ import numpy as np
 from Orange.data import Table
 
 from orangecontrib import roughsets as rs
-from orangecontrib.roughsets.scripting import recipe
-from orangecontrib.roughsets.scripting.choices import Choices
+from orangecontrib.roughsets.preparation.choices import Choices
+from orangecontrib.roughsets.storage import recipe
 from tests.tables import applicants, noise
 
 GRANULATION = "Neighborhood Granulation"

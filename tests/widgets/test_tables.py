@@ -9,8 +9,8 @@ from Orange.classification import MajorityLearner, NaiveBayesLearner
 from Orange.data import Domain, Table
 
 import orangecontrib.roughsets as rs
-from orangecontrib.roughsets.scripting import recipe
-from orangecontrib.roughsets.scripting.order import recognised
+from orangecontrib.roughsets.preparation.order import recognised
+from orangecontrib.roughsets.storage import recipe
 from orangecontrib.roughsets.widgets import owthreewaydecisions
 from orangecontrib.roughsets.widgets.shared.forms.order import OrderDialog
 from tests import loans

@@ -9,8 +9,8 @@ from Orange.widgets import gui
 from Orange.widgets.settings import ContextSetting
 from Orange.widgets.widget import Msg, Output
 
-from ..core.report.wording import counted
-from ..scripting.choices import (
+from ..core.results.wording import counted
+from ..preparation.choices import (
     CATEGORICAL,
     CONDITION,
     COST,
@@ -25,10 +25,10 @@ from ..scripting.choices import (
     Choices,
     with_roles,
 )
-from ..scripting.columns import Column
-from ..scripting.order import has_order
-from ..scripting.overview import DIRECTIONS, HEADER, Overview, overview
-from ..scripting.recode import without_byte_order_mark
+from ..preparation.columns import Column
+from ..preparation.order import has_order
+from ..preparation.overview import DIRECTIONS, HEADER, Overview, overview
+from ..preparation.recode import without_byte_order_mark
 from . import icon_path
 from .shared.base.context import ColumnContextHandler
 from .shared.base.tasks import Work

@@ -13,12 +13,12 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Output
 
-from ..core.checks import listing
-from ..core.progress import Progress
-from ..core.report.wording import counted, percent
-from ..scripting.matching import mismatches
-from ..scripting.neighborhood import NeighborhoodLearner
-from ..scripting.tables import quiet, with_metas
+from ..core.options.checks import listing
+from ..core.results.wording import counted, percent
+from ..core.runtime.progress import Progress
+from ..orange.learners.neighborhood import NeighborhoodLearner
+from ..preparation.matching import mismatches
+from ..preparation.tables import quiet, with_metas
 from . import icon_path
 from .shared.base.tasks import Work
 from .shared.base.widget import RoughWidget

@@ -12,13 +12,13 @@ from Orange.widgets import gui
 from Orange.widgets.settings import ContextSetting, Setting
 from Orange.widgets.widget import Output
 
-from ..core.measures.approximations import RadiusCurve, radius_curve
-from ..core.progress import Progress, Watch
-from ..core.relations.granulation import Granulation
-from ..core.search.papers import PAPERS
-from ..scripting.granulated import PARTS, Granulated, discretizer_of, granulated
-from ..scripting.recipe import attach
-from ..scripting.tables import system_of
+from ..core.exact.measures.approximations import RadiusCurve, radius_curve
+from ..core.exact.relations.granulation import Granulation
+from ..core.exact.search.papers import PAPERS
+from ..core.runtime.progress import Progress, Watch
+from ..orange.reducers.granulated import PARTS, Granulated, discretizer_of, granulated
+from ..preparation.tables import system_of
+from ..storage.recipe import attach
 from . import icon_path
 from .shared.base.context import ColumnContextHandler
 from .shared.base.tasks import SideTask, Work

@@ -10,19 +10,20 @@ from Orange.widgets import gui
 from Orange.widgets.settings import ContextSetting, Setting
 from Orange.widgets.widget import AttributeList, Input
 
-from ..core.checks import listing
-from ..core.prices import Prices, tariff
-from ..core.progress import Progress
-from ..core.report.prediction import PredictiveReduct
-from ..core.report.verdict import score_lines
-from ..core.report.wording import counted, money
-from ..core.validation.scores import TITLES, scores_for
-from ..scripting.budget import Returns, returns
-from ..scripting.fitting import learner_for
-from ..scripting.predictive import PredictionScorer, PredictiveReducer
-from ..scripting.recipe import attach
-from ..scripting.reducer import ReducedLearner, find_quietly
-from ..scripting.tables import select, system_of
+from ..core.data.prices import Prices, tariff
+from ..core.evaluation.scores import TITLES, scores_for
+from ..core.options.checks import listing
+from ..core.results.prediction import PredictiveReduct
+from ..core.results.verdict import score_lines
+from ..core.results.wording import counted, money
+from ..core.runtime.progress import Progress
+from ..orange.evaluation.budget import Returns, returns
+from ..orange.fitting import learner_for
+from ..orange.learners.reduced import ReducedLearner
+from ..orange.reducers.base import find_quietly
+from ..orange.reducers.predictive import PredictionScorer, PredictiveReducer
+from ..preparation.tables import select, system_of
+from ..storage.recipe import attach
 from . import icon_path
 from .shared.base.context import ColumnContextHandler
 from .shared.base.tasks import SideTask, Work

@@ -9,17 +9,17 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Output
 
-from ..core.checks import listing
-from ..core.models.ensemble import DEFAULT_MEMBERS
-from ..core.progress import Progress
-from ..core.report.wording import counted
-from ..core.search.settings import Settings, unread
-from ..core.settings import declared
-from ..scripting.account import describe_section
-from ..scripting.ensemble import ReductEnsembleLearner, ReductEnsembleModel
-from ..scripting.predictive import PredictiveReducer
-from ..scripting.recipe import Section
-from ..scripting.reducer import RoughReducer, reducer_of
+from ..core.exact.search.settings import Settings, unread
+from ..core.models.ensemble.reducts import DEFAULT_MEMBERS
+from ..core.options.checks import listing
+from ..core.options.settings import declared
+from ..core.results.wording import counted
+from ..core.runtime.progress import Progress
+from ..orange.learners.ensemble import ReductEnsembleLearner, ReductEnsembleModel
+from ..orange.reducers.exact import RoughReducer, reducer_of
+from ..orange.reducers.predictive import PredictiveReducer
+from ..reporting.account import describe_section
+from ..storage.recipe import Section
 from . import icon_path
 from .shared.base.tasks import Work
 from .shared.base.widget import RoughWidget

@@ -12,15 +12,15 @@ from Orange.widgets import gui
 from Orange.widgets.settings import ContextSetting, Setting
 from Orange.widgets.widget import AttributeList, Input, Output
 
-from ..core.checks import listing
-from ..core.prices import Prices, tariff
-from ..core.progress import Progress, Watch, part
-from ..core.relations.granulation import Granulation
-from ..core.report.wording import counted, money, percent
-from ..core.search import exhaustive
-from ..core.search.exhaustive import AllReducts, StopSearchError
-from ..scripting.recipe import attach
-from ..scripting.tables import select, system_of, with_metas
+from ..core.data.prices import Prices, tariff
+from ..core.exact.relations.granulation import Granulation
+from ..core.exact.search import exhaustive
+from ..core.exact.search.exhaustive import AllReducts, StopSearchError
+from ..core.options.checks import listing
+from ..core.results.wording import counted, money, percent
+from ..core.runtime.progress import Progress, Watch, part
+from ..preparation.tables import select, system_of, with_metas
+from ..storage.recipe import attach
 from . import icon_path
 from .shared.base.context import ColumnContextHandler
 from .shared.base.tasks import Work

@@ -10,8 +10,8 @@ from Orange.widgets import gui
 from Orange.widgets.settings import ContextSetting, Setting
 from Orange.widgets.widget import Input
 
-from ..core.search.papers import PAPERS
-from ..scripting.recipe import Recipe, Section
+from ..core.exact.search.papers import PAPERS
+from ..storage.recipe import Recipe, Section
 from . import icon_path
 from .shared.base.context import ColumnContextHandler
 from .shared.base.tasks import Work

@@ -14,12 +14,12 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Msg, Output
 
-from ..core.models.rules.general import Strictness
-from ..core.progress import Progress, part
-from ..core.report.rules import Uncovered, uncovered
-from ..core.report.wording import counted, percent
-from ..core.settings import phrases
-from ..scripting.rules import Applied, RoughRulesLearner, RoughRulesModel
+from ..core.models.rulesets.general import Strictness
+from ..core.options.settings import phrases
+from ..core.results.rules import Uncovered, uncovered
+from ..core.results.wording import counted, percent
+from ..core.runtime.progress import Progress, part
+from ..orange.rules.learner import Applied, RoughRulesLearner, RoughRulesModel
 from . import icon_path
 from .shared.base.tasks import Work
 from .shared.base.widget import RoughWidget

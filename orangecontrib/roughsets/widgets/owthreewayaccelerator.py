@@ -11,13 +11,13 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Output
 
-from ..core.checks import listing
-from ..core.progress import Progress, part
-from ..core.report.wording import counted, percent
-from ..core.search.settings import Settings
-from ..core.settings import declared
-from ..scripting.recipe import Recipe, Section
-from ..scripting.reducer import RoughReducer
+from ..core.exact.search.settings import Settings
+from ..core.options.checks import listing
+from ..core.options.settings import declared
+from ..core.results.wording import counted, percent
+from ..core.runtime.progress import Progress, part
+from ..orange.reducers.exact import RoughReducer
+from ..storage.recipe import Recipe, Section
 from . import icon_path
 from .shared.base.tasks import SideTask, Work
 from .shared.base.widget import RoughWidget

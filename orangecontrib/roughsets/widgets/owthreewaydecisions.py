@@ -12,12 +12,12 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Msg, Output
 
-from ..core.measures.losses import DEFER, Losses
-from ..core.progress import Progress, cancellable
-from ..core.report.wording import percent
-from ..scripting.decisions import Decisions, classes_of, decide, probabilities_of
-from ..scripting.matching import mismatches
-from ..scripting.tables import require_table
+from ..core.exact.measures.losses import DEFER, Losses
+from ..core.results.wording import percent
+from ..core.runtime.progress import Progress, cancellable
+from ..orange.decisions.three_way import Decisions, classes_of, decide, probabilities_of
+from ..preparation.matching import mismatches
+from ..preparation.tables import require_table
 from . import icon_path
 from .shared.base.tasks import Work
 from .shared.base.widget import RoughWidget

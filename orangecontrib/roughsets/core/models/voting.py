@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..relations.sums import SHARE_SLACK
+from ..exact.relations.sums import SHARE_SLACK
 
 
 def winners(votes: np.ndarray, class_weights: np.ndarray) -> np.ndarray:

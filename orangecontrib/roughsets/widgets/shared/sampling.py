@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ...core.search.sampling import quick_size
-from ...core.search.settings import Settings
-from ...scripting.tables import levels_of
+from ...core.exact.search.sampling import quick_size
+from ...core.exact.search.settings import Settings
+from ...preparation.tables import levels_of
 from .base.widget import RoughWidget
 from .forms.form import Form
 

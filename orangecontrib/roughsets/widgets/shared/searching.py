@@ -12,17 +12,19 @@ from Orange.preprocess.preprocess import Preprocess
 from Orange.preprocess.score import Scorer
 from Orange.widgets.widget import AttributeList, Output
 
-from ...core.progress import Progress
-from ...core.report.doubts import giveaway_warnings
-from ...core.validation.scores import TITLES, scores_for
-from ...scripting import page
-from ...scripting.account import Account, account_of, described, with_check
-from ...scripting.check import Check, check_reduct
-from ...scripting.fitting import learner_for
-from ...scripting.predictive import PredictionScorer, PredictiveReducer
-from ...scripting.recipe import Recipe, Section, attach
-from ...scripting.reducer import ReducedLearner, RoughReducer, find_quietly
-from ...scripting.tables import quiet, select, system_of
+from ...core.evaluation.scores import TITLES, scores_for
+from ...core.results.doubts import giveaway_warnings
+from ...core.runtime.progress import Progress
+from ...orange.evaluation.check import Check, check_reduct
+from ...orange.fitting import learner_for
+from ...orange.learners.reduced import ReducedLearner
+from ...orange.reducers.base import find_quietly
+from ...orange.reducers.exact import RoughReducer
+from ...orange.reducers.predictive import PredictionScorer, PredictiveReducer
+from ...preparation.tables import quiet, select, system_of
+from ...reporting import page
+from ...reporting.account import Account, account_of, described, with_check
+from ...storage.recipe import Recipe, Section, attach
 from .base.tasks import SideTask, Work
 from .base.widget import RoughWidget
 from .forms.form import Form

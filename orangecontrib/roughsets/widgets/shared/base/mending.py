@@ -7,9 +7,9 @@ from functools import partial
 from AnyQt.QtWidgets import QVBoxLayout, QWidget
 from Orange.data import Table
 
-from ....core.progress import Progress
-from ....core.system import NeedsClassesError, UnfitTargetError
-from ....scripting.preparation import guessed, in_ranges
+from ....core.data.system import NeedsClassesError, UnfitTargetError
+from ....core.runtime.progress import Progress
+from ....preparation.decision_table import guessed, in_ranges
 from ..views.offer import Offer
 from .tasks import SideTask
 

@@ -9,9 +9,9 @@ from typing import Any
 from AnyQt.QtCore import QObject
 from Orange.widgets.utils.concurrent import ConcurrentMixin, TaskState
 
-from ....core.progress import Progress, cancellable
-from ....core.relations import is_loaded
-from ....core.system import UnfitTargetError
+from ....core.data.system import UnfitTargetError
+from ....core.exact.relations import is_loaded
+from ....core.runtime.progress import Progress, cancellable
 
 #: Takes a progress callback and touches no widget.
 Work = Callable[[Progress], Any]

@@ -13,10 +13,10 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.utils.concurrent import ConcurrentWidgetMixin
 from Orange.widgets.widget import Input, Msg, OWWidget
 
-from ....core.relations import is_loaded
-from ....scripting import recipe
-from ....scripting.page import about
-from ....scripting.recipe import Recipe
+from ....core.exact.relations import is_loaded
+from ....reporting.page import about
+from ....storage import recipe
+from ....storage.recipe import Recipe
 from ..forms.form import CONTROLS_WIDTH
 from ..views.text import cautions, paragraph
 from .mending import Mending

@@ -18,7 +18,7 @@ from AnyQt.QtWidgets import (
     QWidget,
 )
 
-from ....core.settings import Choice, Count, Loss, Number, Setting, Share
+from ....core.options.settings import Choice, Count, Loss, Number, Setting, Share
 from ..views.fold import Fold
 from ..views.text import Paragraph, paragraph, tooltip
 

@@ -5,9 +5,9 @@ from typing import Any
 
 from AnyQt.QtWidgets import QCheckBox
 
-from ....core.relations.dominance import Dominance
-from ....core.relations.granulation import CUTS, Granulation
-from ....core.settings import Choice, declared
+from ....core.exact.relations.dominance import Dominance
+from ....core.exact.relations.granulation import CUTS, Granulation
+from ....core.options.settings import Choice, declared
 from .form import Form, Inheritable
 
 _DECLARED = declared(Granulation)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from ....core.measures.losses import Losses
-from ....core.report.wording import percent
+from ....core.exact.measures.losses import Losses
+from ....core.results.wording import percent
 from .form import Form
 
 

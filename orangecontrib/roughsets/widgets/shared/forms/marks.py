@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from AnyQt.QtWidgets import QPushButton, QVBoxLayout, QWidget
 
-from ....core.checks import listing
+from ....core.options.checks import listing
 from ..views.text import paragraph
 from .picker import Picker
 

@@ -17,11 +17,11 @@ from AnyQt.QtWidgets import (
 )
 from Orange.data import Table
 
-from ....core.checks import listing
-from ....core.prices import Prices, amount, positions, unpriced
-from ....core.report.doubts import unused_prices
-from ....core.report.wording import money
-from ....scripting.pricelist import Line, lines_of_table, lines_of_text, prices_of
+from ....core.data.prices import Prices, amount, positions, unpriced
+from ....core.options.checks import listing
+from ....core.results.doubts import unused_prices
+from ....core.results.wording import money
+from ....preparation.pricelist import Line, lines_of_table, lines_of_text, prices_of
 from ..views.text import RowsModel, RowsView, cautions, paragraph
 from .form import Form
 

@@ -6,13 +6,13 @@ from typing import Any
 from AnyQt.QtWidgets import QCheckBox
 from Orange.data import Table
 
-from ....core.checks import listing
-from ....core.measures.measure import MEASURES, Measure
-from ....core.search.prediction import PredictionSettings
-from ....core.search.settings import unread
-from ....core.settings import declared
-from ....scripting.account import describe_section
-from ....scripting.recipe import Section, in_section
+from ....core.exact.measures.measure import MEASURES, Measure
+from ....core.exact.search.settings import unread
+from ....core.options.checks import listing
+from ....core.options.settings import declared
+from ....core.predictive.search import PredictionSettings
+from ....reporting.account import describe_section
+from ....storage.recipe import Section, in_section
 from .form import Form, Inheritable
 from .losses import LossesForm
 

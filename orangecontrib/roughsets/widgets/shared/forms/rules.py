@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ....core.models.rules.general import Strictness
-from ....core.settings import declared
+from ....core.models.rulesets.general import Strictness
+from ....core.options.settings import declared
 from .form import Form
 
 LIMITS = declared(Strictness)

@@ -6,10 +6,10 @@ import numpy as np
 from AnyQt.QtCore import QSignalBlocker, Qt, Signal
 from AnyQt.QtWidgets import QSplitter, QTableView
 
-from ....core.report.verdict import figure
-from ....core.report.wording import money
-from ....core.validation.scores import TITLES
-from ....scripting.budget import Returns
+from ....core.evaluation.scores import TITLES
+from ....core.results.verdict import figure
+from ....core.results.wording import money
+from ....orange.evaluation.budget import Returns
 from .plots import Plot
 from .text import GRAY, RED, RowsView
 

@@ -7,9 +7,9 @@ import pyqtgraph as pg
 from AnyQt.QtCore import Qt, Signal
 from AnyQt.QtGui import QPalette
 
-from ....core.measures.approximations import RadiusCurve
-from ....core.report.wording import counted
-from ....scripting.granulated import PARTS
+from ....core.exact.measures.approximations import RadiusCurve
+from ....core.results.wording import counted
+from ....orange.reducers.granulated import PARTS
 from .plots import PERCENT_TICKS, Plot
 from .text import BLUE, GRAY, ORANGE, RED
 

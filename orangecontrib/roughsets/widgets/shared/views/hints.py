@@ -6,7 +6,7 @@ from functools import partial
 from AnyQt.QtCore import Signal
 from AnyQt.QtWidgets import QVBoxLayout, QWidget
 
-from ....scripting.hints import Hint
+from ....preparation.hints import Hint
 from .offer import Offer
 from .text import cautions
 

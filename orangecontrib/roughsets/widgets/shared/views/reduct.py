@@ -6,8 +6,8 @@ from AnyQt.QtCore import Qt, Signal
 from AnyQt.QtGui import QColor
 from AnyQt.QtWidgets import QHBoxLayout, QPushButton, QSplitter, QVBoxLayout, QWidget
 
-from ....scripting.account import Account, axes
-from ....scripting.page import COLORS
+from ....reporting.account import Account, axes
+from ....reporting.page import COLORS
 from .fold import Fold
 from .plots import Plot
 from .text import Paragraph, RowsView, cautions, paragraph

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
 
-from ....core.report.prediction import PredictiveReduct
-from ....core.report.reduct import Reduct
+from ....core.results.prediction import PredictiveReduct
+from ....core.results.reduct import Reduct
 from .grid import Grid, Mark
 from .text import BLUE, ORANGE
 

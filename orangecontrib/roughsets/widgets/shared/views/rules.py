@@ -15,8 +15,8 @@ from AnyQt.QtCore import (
 from AnyQt.QtGui import QColor, QPainter
 from AnyQt.QtWidgets import QStyledItemDelegate, QTableView
 
-from ....core.models.rules.rule import Rule
-from ....core.report.wording import percent
+from ....core.models.rulesets.rule import Rule
+from ....core.results.wording import percent
 from .text import BLUE, ORANGE, RowsModel
 
 _MOST_WRAPPED = 200

@@ -3,9 +3,9 @@
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
 
-from ....core.report.prediction import PredictiveReduct
-from ....core.report.reduct import Reduct
-from ....scripting.account import missing_shares
+from ....core.results.prediction import PredictiveReduct
+from ....core.results.reduct import Reduct
+from ....reporting.account import missing_shares
 from .side_tables import side_table
 
 VERDICTS = ("keep", "replaceable", "drop")

@@ -1,0 +1,1 @@
+"""A decision table as arrays: its decision, encodings and prices."""

@@ -1,0 +1,182 @@
+"""What columns cost."""
+
+import difflib
+import math
+import re
+import unicodedata
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ...stored import stored
+from ..options import checks
+from ..options.checks import listing
+from .numerals import COMMA, POINT, read_number
+
+_CURRENCY = re.compile(r"[A-Z]{0,2}[$€£¥₹₩₽₺₪₫₴₦฿]|[A-Z]{3}|kr\.?|zł|Kč|元|円")
+
+
+@stored("prices")
+@dataclass(frozen=True)
+class Prices:
+    """The price of each column, and prices that several columns share.
+
+    own: by column. A price is a number, or text such as "$5.17". Letter case need not match.
+    shared: by a name of your choice, a price and the columns for which it is paid once. A column
+        that is only listed here has no price of its own.
+
+    >>> prices = Prices({"fat": 5, "sugar": "$3.50"}, shared={"blood": (2, ("fat", "sugar"))})
+    >>> prices.of(["Sugar"]), prices.of(["fat", "sugar"])
+    (5.5, 10.5)
+    """
+
+    own: Mapping[str, Any] = field(default_factory=dict)
+    shared: Mapping[str, tuple[Any, Iterable[str]]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        checks.instance("own", self.own, Mapping, "{'age': 1, 'sugar': 3.1}")
+        checks.instance("shared", self.shared, Mapping, "{'blood': (2.1, ('fat', 'sugar'))}")
+        for name, entry in self.shared.items():
+            if not isinstance(entry, tuple | list) or len(entry) != 2:
+                raise ValueError(
+                    f"The shared price '{name}' is {entry!r}. Give a price and its columns, such "
+                    "as (2.1, ('fat', 'sugar'))."
+                )
+        names = checks.names("own", self.own)
+        given = [*self.own.values(), *(price for price, _ in self.shared.values())]
+        found = _amounts([*names, *self.shared], given)
+        shared = {
+            str(name): (price, checks.names(f"The columns of '{name}'", columns))
+            for (name, (_, columns)), price in zip(
+                self.shared.items(), found[len(names) :], strict=True
+            )
+        }
+        object.__setattr__(self, "own", dict(zip(names, found, strict=False)))
+        object.__setattr__(self, "shared", shared)
+
+    def __hash__(self) -> int:
+        return hash((frozenset(self.own.items()), frozenset(self.shared.items())))
+
+    def of(self, names: Iterable[str]) -> float:
+        """Return what a set of columns costs."""
+        names = checks.names("names", names)
+        return tariff(self, names).of(range(len(names)))
+
+
+@dataclass(frozen=True, eq=False)
+class Tariff:
+    """Prices by the positions of a table's attributes."""
+
+    own: np.ndarray
+    fees: np.ndarray  #: the shared prices
+    users: np.ndarray  #: fees x attributes, whether one needs it
+
+    @classmethod
+    def flat(cls, n_attributes: int) -> "Tariff":
+        return cls(np.ones(n_attributes), np.empty(0), np.empty((0, n_attributes), bool))
+
+    def of(self, columns: Iterable[int]) -> float:
+        taken = list(columns)
+        total = math.fsum((*self.own[taken], *self.fees[self.users[:, taken].any(axis=1)]))
+        return float(f"{total:.14g}")  # so that 0.1 and 0.2 fit a budget of 0.3
+
+    def further(self, columns: Iterable[int]) -> np.ndarray:
+        """Return what each other attribute would add to the price of these."""
+        unpaid = ~self.users[:, list(columns)].any(axis=1)
+        return np.asarray(self.own + self.fees[unpaid] @ self.users[unpaid])
+
+
+def as_prices(value: Any) -> Prices:
+    value = Prices(value) if isinstance(value, Mapping) else value
+    checks.instance("prices", value, Prices, "Prices({'age': 1, 'sugar': 3.1})")
+    return value
+
+
+def _amounts(names: Sequence[str], given: Sequence[Any]) -> list[float]:
+    texts = [price for price in given if isinstance(price, str)]
+    if len(currencies := sorted({c for text in texts for c in _CURRENCY.findall(text)})) > 1:
+        raise ValueError(f"The prices are in {listing(currencies)}. Convert them to one currency.")
+    with_point, with_comma = (
+        any(np.isnan(amount(text, (other,))) and np.isfinite(amount(text)) for text in texts)
+        for other in (COMMA, POINT)
+    )
+    signs = (COMMA, POINT) if with_comma else (POINT, COMMA)
+    found = [amount(price, signs) for price in given]
+    for name, price, value in zip(names, given, found, strict=True):
+        if not 0 <= value < math.inf:
+            fault = "negative" if value < 0 else "not a number"
+            raise ValueError(f"The price of '{name}' is {fault}: {price!r}. Give 0 or more.")
+        if with_point and with_comma and (other := amount(price)) != value:
+            raise ValueError(
+                f"The price of '{name}', {price}, may be {value:g} or {other:g}, as the list has "
+                "both decimal points and decimal commas. Use only one of them."
+            )
+    return found
+
+
+def amount(price: Any, signs: Sequence[str] = (POINT, COMMA)) -> float:
+    """Return a price as a number, read with the first decimal sign that fits; else NaN."""
+    if not isinstance(price, str):
+        return float(price) if hasattr(price, "__float__") and np.ndim(price) == 0 else math.nan
+    if price.strip().casefold() == "free":
+        return 0.0
+    text = _CURRENCY.sub("", price, count=1).strip()
+    return next((x for sign in signs if not np.isnan(x := read_number(text, sign))), math.nan)
+
+
+def _folded(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
+
+
+def positions(listed: Iterable[str], names: Sequence[str]) -> dict[str, int]:
+    """Return where listed names are among `names`: as spelt, or else but for case and spaces."""
+    exact, alike = {name: i for i, name in enumerate(names)}, dict[str, list[int]]()
+    listed = list(listed)
+    for i, name in enumerate(names):
+        alike.setdefault(_folded(name), []).append(i)
+    found = {name: exact[name] for name in listed if name in exact}
+    for name in listed:
+        if name not in found and len(only := alike.get(_folded(name), [])) == 1:
+            found[name] = only[0]
+    return found
+
+
+def _listed(prices: Prices) -> list[str]:
+    members = (name for _, columns in prices.shared.values() for name in columns)
+    return list(dict.fromkeys([*prices.own, *members]))
+
+
+def unpriced(prices: Prices, names: Sequence[str]) -> list[str]:
+    priced = set(positions(_listed(prices), names).values())
+    return [name for i, name in enumerate(names) if i not in priced]
+
+
+def strangers(prices: Prices, names: Sequence[str]) -> list[str]:
+    """Return the listed names that are none of these."""
+    found = positions(listed := _listed(prices), names)
+    return [name for name in listed if name not in found]
+
+
+def tariff(prices: Prices, names: Sequence[str], unused: Collection[str] = ()) -> Tariff:
+    """Match prices with attributes. Those that are `unused` need none."""
+    if absent := [name for name in unpriced(prices, names) if name not in unused]:
+        close = difflib.get_close_matches(absent[0], strangers(prices, names), 1, 0.7)
+        raise ValueError(
+            f"There is no price for {listing(absent)}. Give each column one, 0 if it is free."
+            + "".join(f" Is '{name}' in the list meant to be '{absent[0]}'?" for name in close)
+        )
+    place, own = positions(_listed(prices), names), dict[int, float]()
+    for name in filter(place.__contains__, prices.own):
+        meant = names[place[name]]
+        # Where one spelling is exact, the other is that of another column.
+        if (name == meant or meant not in prices.own) and (
+            own.setdefault(place[name], prices.own[name]) != prices.own[name]
+        ):
+            raise ValueError(f"'{meant}' has two prices, under two spellings. Keep one.")
+    users = np.zeros((len(prices.shared), len(names)), bool)
+    for row, (_, columns) in zip(users, prices.shared.values(), strict=True):
+        row[[place[name] for name in columns if name in place]] = True
+    fees = np.array([price for price, _ in prices.shared.values()], float)
+    return Tariff(np.array([own.get(i, 0.0) for i in range(len(names))]), fees, users)

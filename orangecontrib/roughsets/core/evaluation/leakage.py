@@ -1,0 +1,88 @@
+"""Columns that tell the decision too well to be known before it."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from ..data.system import DecisionSystem
+from .splits import sample_rows
+from .units import units_of
+
+SAMPLE = 5_000
+#: How much of the decision's variation a column must remove: by its categories, or as a number.
+BY_CATEGORY, BY_NUMBER = 0.9, 0.95
+#: With fewer changes of the decision to be expected, a column could remove them all by luck.
+EVIDENCE = 12
+
+
+def giveaways(system: DecisionSystem, columns: Iterable[int]) -> dict[int, str | None]:
+    """Return such columns, each with the one class that it is filled in for, if that is how."""
+    random = np.random.default_rng(0)
+    rows = random.permutation(sample_rows(system.labels, SAMPLE, random))
+    sample = system.subset(rows)
+    units, found = units_of(sample), dict[int, str | None]()
+    is_class = sample.numbers is None
+    decision = sample.labels if sample.numbers is None else _ranks(sample.numbers)
+    for column in columns:
+        x, is_category = sample.values[:, column], bool(system.levels[column])
+        codes = np.unique(x, return_inverse=True)[1]
+        if is_class and (label := _filled_in_for(x, is_category, sample.labels, units)) is not None:
+            found[column] = system.classes[label]
+        elif _follows(decision, is_class, codes, is_category, units) or (
+            not is_class and _is_range(codes, decision, units)
+        ):
+            found[column] = None
+    return found
+
+
+def _ranks(x: np.ndarray) -> np.ndarray:
+    _, codes, counts = np.unique(x, return_inverse=True, return_counts=True)
+    return np.asarray((counts.cumsum() - counts / 2)[codes] / len(x))
+
+
+def _follows(
+    y: np.ndarray, is_class: bool, x: np.ndarray, is_category: bool, units: np.ndarray
+) -> bool:
+    """Tell whether y hardly changes between rows that are next to each other in x.
+
+    This is Chatterjee's rank correlation, without the pairs that lie within one unit.
+    """
+    order = x.argsort(kind="stable")
+    is_tied = np.diff(x[order]) == 0
+    pairs = np.diff(units[order]) != 0
+    if is_category:
+        if 2 * np.count_nonzero(pairs & is_tied) < np.count_nonzero(pairs):
+            return False
+        pairs &= is_tied
+    steps = abs(np.diff(y[order]))[pairs]
+    if is_class:
+        shares = np.bincount(y) / len(y)
+        borders = 0 if is_category else len(shares) - 1
+        changes, expected = np.count_nonzero(steps) - borders, (1 - shares @ shares) * len(steps)
+        expected -= borders
+    else:
+        changes, expected = steps.sum(), 2 * (y @ (1 - y) / len(y)) * len(steps)
+    left = 1 - (BY_CATEGORY if is_category else BY_NUMBER)
+    return bool(expected >= EVIDENCE and changes <= left * expected)
+
+
+def _is_range(codes: np.ndarray, ranks: np.ndarray, units: np.ndarray) -> bool:
+    """Tell whether a column is the numeric decision, cut into a few ranges."""
+    by_rank = np.unique(ranks, return_inverse=True)[1]
+    return codes.max() < 20 and _follows(codes, True, by_rank, False, units)
+
+
+def _filled_in_for(
+    x: np.ndarray, is_category: bool, labels: np.ndarray, units: np.ndarray
+) -> int | None:
+    """Return the class that alone has values, in half of its rows or more. An amount that is 0
+    for the other of two classes counts as not filled in."""
+    sizes, filled = np.bincount(labels), ~np.isnan(x)
+    if filled.all() and not is_category and len(sizes) == 2 and len(np.unique(x)) > 10:
+        filled = x != 0
+    counts = np.bincount(labels[filled], minlength=len(sizes))
+    label = int(counts.argmax())
+    if 2 * counts[label] < sizes[label] or counts[label] < 0.99 * counts.sum():
+        return None
+    by_luck = len(np.unique(units[filled])) * (1 - sizes[label] / len(labels))
+    return label if by_luck >= EVIDENCE else None

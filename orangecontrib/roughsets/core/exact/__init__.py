@@ -1,0 +1,1 @@
+"""Which columns tell these rows apart: granulations, measures and searches."""

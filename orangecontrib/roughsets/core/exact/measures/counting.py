@@ -1,0 +1,156 @@
+"""The objective of a measure over the counting engine."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ....stored import stored
+from ...data.system import DecisionSystem
+from ...runtime.progress import Watch
+from ..relations.granulation import Granulation
+from ..relations.space import Space, granulate
+from ..relations.start import start_engine
+from ..relations.sums import Request, RowMeans
+from .counted import Entropy
+from .measure import Measure
+from .objective import Columns, Objective
+
+
+@stored("profile")
+@dataclass(frozen=True)
+class Profile:
+    """The training rows under a reduct. All are shares of weight."""
+
+    positive: dict[str, float]  #: per class, its rows in the positive region
+    alone: float  #: rows that are their own only neighbor
+
+
+class Counts:
+    """An engine's sums, kept: for whole sets, and for the candidates of the first and last round.
+
+    With `all_rounds`, it keeps those of every round, for searches that go the same way again.
+    """
+
+    def __init__(
+        self, system: DecisionSystem, space: Space, request: Request, watch: Watch,
+        n_jobs: int | None, all_rounds: bool = False,
+    ) -> None:  # fmt: skip
+        self.system, self.request, self.watch = system, request, watch
+        self.engine = start_engine(space, watch, request, n_jobs)
+        self.total, self._all_rounds = float(system.class_weights.sum()), all_rounds
+        empty = self.engine.sums(())
+        empty[:, 0, 0] = system.class_weights if request.by_class else self.total
+        empty[:, 0, 3] = 0  # no row is positive yet
+        self._sets = {frozenset[int](): empty[:, 0]}
+        self._rounds: dict[frozenset[int], tuple[np.ndarray, np.ndarray]] = {}
+        self.empty = self.means(())
+
+    def sums(self, columns: Columns) -> np.ndarray:
+        if (key := frozenset(columns)) not in self._sets:
+            known, sums = self._rounds.get(key - {columns[-1]}, (None, None))
+            if known is not None and sums is not None and known[columns[-1]]:
+                self._sets[key] = sums[:, columns[-1]].copy()
+            else:
+                self._sets[key] = self.engine.sums(columns)[:, 0]
+        return self._sets[key]
+
+    def sums_with(self, columns: Columns, candidates: np.ndarray) -> np.ndarray:
+        if (key := frozenset(columns)) not in self._rounds:
+            if not self._all_rounds:
+                self._rounds = {k: kept for k, kept in self._rounds.items() if not k}
+            (groups, fields), n = self._sets[frozenset()].shape, len(self.system.names)
+            self._rounds[key] = np.zeros(n, bool), np.empty((groups, n, fields))
+        known, sums = self._rounds[key]
+        if len(new := candidates[~known.take(candidates)]):
+            sums[:, new] = self.engine.try_each(columns, new)
+            known[new] = True
+        return sums.take(candidates, axis=1)
+
+    def means(self, columns: Columns) -> RowMeans:
+        return RowMeans(*(_overall(self.sums(columns)) / self.total).tolist())
+
+    def means_with(self, columns: Columns, candidates: np.ndarray) -> RowMeans:
+        means = _overall(self.sums_with(columns, candidates)).T / self.total
+        return RowMeans(*map(means.__getitem__, range(len(means))))
+
+
+def _overall(sums: np.ndarray) -> np.ndarray:
+    return sums[0] if len(sums) == 1 else sums.sum(axis=0)
+
+
+class Counted(Objective):
+    def __init__(self, counts: Counts, measure: Measure) -> None:
+        self.counts, self.measure = counts, measure
+        self.n_attributes, self.slack = len(counts.system.names), measure._slack_in(counts.system)
+        on_blocks = measure._monotone_on_blocks and bool(counts.engine.space.exact.all())
+        self.monotone = counts.request.any_foe or on_blocks
+
+    def value(self, columns: Columns) -> float:
+        return float(self.measure._value(self.counts.means(columns), self.counts.empty))
+
+    def with_each(self, columns: Columns, candidates: np.ndarray) -> np.ndarray:
+        return self.measure._value(self.counts.means_with(columns, candidates), self.counts.empty)
+
+    def expect(self, columns: Columns) -> None:
+        if columns:
+            self.counts.engine.prepare(columns)
+
+    def gains_by_class(self, columns: Columns, candidates: np.ndarray) -> np.ndarray:
+        counts, sizes = self.counts, self.counts.system.class_weights[:, None]
+        after, before = (
+            self.measure._value(RowMeans(*sums.transpose(2, 0, 1) / sizes), counts.empty)
+            for sums in (counts.sums_with(columns, candidates), counts.sums(columns)[:, None])
+        )
+        return after - before
+
+    def alone(self, candidates: np.ndarray) -> np.ndarray:
+        return Entropy()._value(self.counts.means_with((), candidates), self.counts.empty)
+
+    def under(self, measure: Measure) -> "Counted":
+        """It shares these counts if it needs the same ones."""
+        counts, request = self.counts, measure._request(self.counts.system)
+        if counts.engine.space.directions is not None:  # an order has but one measure
+            return self
+        if request != replace(counts.request, by_class=False):
+            space, n_jobs = counts.engine.space, counts.engine.threads.count
+            counts = Counts(counts.system, space, request, counts.watch, n_jobs)
+        return Counted(counts, measure)
+
+    def profile(self, columns: Columns) -> Profile:
+        system, (own, foes) = self.counts.system, self.counts.engine.own_and_foes(columns)
+        positive = own >= self.counts.request.terms()[0] * (own + foes)
+        shares = np.bincount(system.labels, system.weights * positive) / system.class_weights
+        alone = np.average(own + foes <= system.weights, weights=system.weights)
+        return Profile(dict(zip(system.classes, shares.tolist(), strict=True)), float(alone))
+
+    def isolates(self, column: int) -> bool:
+        """Tell whether an attribute by itself leaves most rows without a neighbor."""
+        space = self.counts.engine.space
+        if space.exact[column]:
+            most_alone = space.sizes[space.slot[column]]
+        else:
+            most_alone = np.fmax.reduce(space.coords[column]) + 2
+        return bool(most_alone > len(space.labels) / 2 and self.profile([column]).alone > 0.5)
+
+
+def taken_by(measure: Measure, system: DecisionSystem) -> DecisionSystem:
+    """Refuse a numeric decision, or let its quartiles stand in wherever classes are counted."""
+    if not measure._takes_numbers:
+        system.require_classes(measure._title)
+    if system.numbers is None or system.classes:
+        return system
+    ranges = [system.numbers[system.labels == label] for label in range(system.labels.max() + 1)]
+    names = tuple(f"{numbers.min():.6g} to {numbers.max():.6g}" for numbers in ranges)
+    return replace(system, classes=names, class_ids=np.arange(len(names)))
+
+
+def objective_of(
+    system: DecisionSystem, granulation: Granulation, measure: Measure, watch: Watch,
+    n_jobs: int | None = None, *, by_class: bool = False, all_rounds: bool = False,
+) -> Counted:  # fmt: skip
+    system = taken_by(measure, system)
+    request = replace(measure._request(system), by_class=by_class)
+    counts = Counts(
+        system, granulate(system, granulation, watch), request, watch, n_jobs, all_rounds
+    )
+    return Counted(counts, measure)

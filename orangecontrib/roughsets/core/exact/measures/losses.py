@@ -1,0 +1,73 @@
+"""The prices of wrong and deferred decisions, and the decisions that they imply."""
+
+from dataclasses import astuple, dataclass
+from typing import Annotated, Any
+
+import numpy as np
+
+from ....stored import stored
+from ...options.settings import Checked, Number
+from ..relations.sums import SHARE_SLACK, action_costs
+
+ACCEPT, REJECT, DEFER = range(3)
+_PRICE = Number(step=0.25, exclude=0)
+
+
+@stored("losses")
+@dataclass(frozen=True, kw_only=True)
+class Losses(Checked):
+    """What mistakes about one class cost. A right decision costs nothing.
+
+    false_accept: calling a row a member of the class when it is not.
+    false_reject: calling a member something else.
+    defer_member, defer_other: leaving a member, or another row, undecided.
+
+    >>> Losses().thresholds
+    (0.25, 0.75)
+    """
+
+    false_accept: Annotated[float, _PRICE] = 1.0
+    false_reject: Annotated[float, _PRICE] = 1.0
+    defer_member: Annotated[float, _PRICE] = 0.25
+    defer_other: Annotated[float, _PRICE] = 0.25
+
+    @property
+    def thresholds(self) -> tuple[float, float]:
+        """Reject up to the first probability and accept from the second. Equal if none defers."""
+        accept, reject, member, other = astuple(self)
+        even = accept / (accept + reject)
+        if min(_costs(self, even)[:DEFER]) <= _costs(self, even)[DEFER]:
+            return even, even
+        return other / (other + reject - member), (accept - other) / (accept - other + member)
+
+
+def _costs(losses: Losses, share: Any) -> tuple[Any, ...]:
+    return action_costs(share, *astuple(losses))
+
+
+def cheapest_actions(losses: Losses, shares: np.ndarray) -> np.ndarray:
+    """Return ACCEPT, REJECT or DEFER for each probability. Ties go to the earlier of those."""
+    costs = np.array(_costs(losses, shares))
+    return np.argmax(costs <= costs.min(axis=0) + SHARE_SLACK * max(astuple(losses)), axis=0)
+
+
+def paid(losses: Losses, actions: np.ndarray, is_member: np.ndarray) -> np.ndarray:
+    """Return what each action costs once the truth is known."""
+    return np.choose(actions, _costs(losses, is_member.astype(float)))
+
+
+@dataclass(frozen=True)
+class Bill:
+    """The cost per labelled row of three-way decisions, and of the alternatives."""
+
+    three_way: float
+    usual: float  #: accepting from a probability of one half, and never deferring
+    trivial: tuple[float, ...]  #: accepting all, rejecting all, deferring all
+
+
+def bill(losses: Losses, shares: np.ndarray, is_member: np.ndarray, weights: np.ndarray) -> Bill:
+    three_way, usual = (
+        float(np.average(paid(losses, actions, is_member), weights=weights))
+        for actions in (cheapest_actions(losses, shares), (shares < 0.5).astype(int))
+    )
+    return Bill(three_way, usual, _costs(losses, np.average(is_member, weights=weights)))

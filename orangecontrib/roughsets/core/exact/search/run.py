@@ -1,0 +1,48 @@
+"""One search of one table, from start to end: forward, then pruning."""
+
+from dataclasses import fields
+
+from ...data.system import DecisionSystem
+from ...runtime.progress import Progress, Watch
+from ...runtime.threads import Threads
+from ..measures.counting import objective_of, taken_by
+from .pruning import prune
+from .sampling import sampled
+from .selection import Draw, Selection
+from .settings import Settings, search_for
+
+
+class Run:
+    """`objective` may be swapped for another one `under` it, between searches."""
+
+    def __init__(
+        self, system: DecisionSystem, settings: Settings, progress: Progress | None,
+        n_jobs: int | None = None, all_rounds: bool = False,
+    ) -> None:  # fmt: skip
+        system = sampled(taken_by(settings.measure, system), settings.max_rows)
+        self.system, self.settings, self.watch = system, settings, Watch(progress)
+        self.objective = objective_of(
+            system, settings.granulation, settings.measure, self.watch, n_jobs,
+            by_class=settings.per_class, all_rounds=all_rounds,
+        )  # fmt: skip
+
+    def search(self, draw: Draw = lambda candidates: candidates) -> Selection:
+        """Return a selection whose `chosen` is the reduct, not yet cut to `max_attributes`."""
+        return self.pruned(self.forward(len(self.system.names), draw))
+
+    def forward(self, limit: int, draw: Draw = lambda candidates: candidates) -> Selection:
+        kind, kept = search_for(self.settings.measure), self.system.columns(self.settings.keep)
+        search = kind(*(getattr(self.settings, field.name) for field in fields(kind)))
+        limit = min(limit, len(self.system.names))
+        selection = Selection(self.objective, list(kept), limit, draw, self.watch)
+        with Threads(self.watch).turn():  # once, not for each question
+            search.extend(selection, self.objective)
+        return selection
+
+    def pruned(self, selection: Selection) -> Selection:
+        """Prune a selection that has reached its goal."""
+        objective, chosen = self.objective, selection.chosen
+        if self.settings.prune and objective.reaches(objective.value(chosen), selection.goal):
+            with Threads(self.watch).turn():
+                prune(objective, chosen, self.settings._n_kept, selection.goal)
+        return selection

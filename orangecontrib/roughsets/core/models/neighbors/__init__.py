@@ -1,0 +1,1 @@
+"""Models that predict a row from the rows like it."""

@@ -1,0 +1,118 @@
+"""Decision rules, and the rows that each one stands for."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import numpy as np
+
+from ....stored import stored
+
+Body = TypeVar("Body")
+
+#: By a rule's sign: 0 for just its class, 1 for at least that, and -1 for at most.
+RELATIONS = "==", ">=", "<="
+_COMPARE = {"==": np.equal, "<=": np.less_equal, ">=": np.greater_equal}
+
+
+@stored("rule condition")
+@dataclass(frozen=True)
+class Condition:
+    """A missing cell meets only "missing".
+
+    operator: "==", "<=", ">=", "missing", "known", or "in" or "not in" the `members`.
+    """
+
+    column: int
+    operator: str
+    value: float = 0.0
+    members: tuple[int, ...] = ()
+
+    def holds(self, values: np.ndarray) -> np.ndarray:
+        x = values[..., self.column]
+        if self.operator in ("missing", "known"):
+            return np.asarray(np.isnan(x) == (self.operator == "missing"))
+        if self.operator in ("in", "not in"):
+            return np.asarray(np.isin(x, self.members, invert=self.operator != "in") & ~np.isnan(x))
+        return np.asarray(_COMPARE[self.operator](x, self.value))
+
+
+def meeting(conditions: Iterable[Condition], values: np.ndarray) -> np.ndarray:
+    """Return which rows meet all conditions."""
+    met = np.ones(len(values), bool)
+    for condition in conditions:
+        met &= condition.holds(values)
+    return met
+
+
+@stored("rule")
+@dataclass(frozen=True)
+class Rule:
+    conditions: tuple[Condition, ...]
+    label: int
+    covered: tuple[float, ...]  #: per class, the weight of the training rows that it covers
+    relation: str = "=="  #: of a row's class to `label`; under an order also ">=" or "<="
+    is_default: bool = False  #: it ends a list, and takes the rows that no other rule decides
+
+    def agrees(self, labels: np.ndarray) -> np.ndarray:
+        return np.asarray(_COMPARE[self.relation](labels, self.label))
+
+    @property
+    def support(self) -> float:
+        return float(np.dot(self.covered, self.agrees(np.arange(len(self.covered)))))
+
+    @property
+    def confidence(self) -> float:
+        return self.support / (sum(self.covered) or 1)
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Wilson's 95% interval of the confidence."""
+        rows, right, z = sum(self.covered), self.support, 1.959964
+        spread = z * (max(right * (1 - self.confidence), 0) + z * z / 4) ** 0.5
+        low, high = ((right + z * z / 2 + side * spread) / (rows + z * z) for side in (-1, 1))
+        return max(round(low, 12), 0.0), min(round(high, 12), 1.0)
+
+
+def is_idle(rule: Rule, rules: Sequence[Rule]) -> bool:
+    """Tell whether a rule claims less than the default, as "at least C" does where that is B."""
+    last = rules[-1]
+    return last.is_default and rule.label != last.label and bool(rule.agrees(np.array(last.label)))
+
+
+def rows_of(rules: Sequence[Rule], values: np.ndarray, in_turn: bool) -> Iterator[np.ndarray]:
+    """Yield each rule's rows: all that meet it, or `in_turn` those that it decides.
+
+    The default has those that are left.
+    """
+    values, left = np.asfortranarray(values), np.ones(len(values), bool)
+    for rule in rules:
+        rows = meeting(rule.conditions, values)
+        decided = rows & left & (not is_idle(rule, rules))
+        yield decided if in_turn or rule.is_default else rows
+        left &= ~decided
+
+
+def recounted(
+    rules: Sequence[Rule], values: np.ndarray, labels: np.ndarray, weights: np.ndarray,
+    n_classes: int, in_turn: bool,
+) -> tuple[Rule, ...]:  # fmt: skip
+    """Return the rules with the weights of their rows in a table."""
+    counts = (
+        np.bincount(labels[r], weights[r], n_classes) for r in rows_of(rules, values, in_turn)
+    )
+    return tuple(replace(r, covered=tuple(c.tolist())) for r, c in zip(rules, counts, strict=True))
+
+
+def without_redundant(
+    found: list[tuple[Body, np.ndarray]], n_rows: int
+) -> Iterator[tuple[Body, np.ndarray]]:
+    """Drop the rules, narrowest first, whose rows other rules cover."""
+    times = np.zeros(n_rows, int)
+    for _, rows in found:
+        times[rows] += 1
+    for body, rows in sorted(found, key=lambda rule: len(rule[1])):
+        if (times[rows] > 1).all():
+            times[rows] -= 1
+        else:
+            yield body, rows

@@ -1,0 +1,1 @@
+"""Which columns predict new rows, and how."""

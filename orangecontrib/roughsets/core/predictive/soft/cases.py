@@ -1,0 +1,111 @@
+"""A table in the forms that the Prediction search reads."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...data.encoding import Encoding
+from ...data.system import DecisionSystem
+from ...data.target import Classes, Decision, Numbers
+from ...runtime.lazy import lazy
+
+#: The linear view gives so many of an attribute's categories a coefficient each.
+_MOST_DUMMIES = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Cases:
+    """Encoding looks at no decision, so all folds of a table share one."""
+
+    encoding: Encoding
+    cells: np.ndarray  #: rows x parts
+    terms: np.ndarray  #: rows x terms of a linear model: standard scores, and 0 or 1 for categories
+    term_owners: np.ndarray
+    decision: Decision
+    units: np.ndarray
+
+    @classmethod
+    def of(cls, system: DecisionSystem, units: np.ndarray) -> "Cases":
+        encoding = Encoding.of(system.values, system.levels)
+        cells, numeric = encoding.cells(system.values), np.flatnonzero(system.levels == 0)
+        terms = [encoding.scores(system.values)[:, numeric], 2 * cells[:, len(system.names) :]]
+        owners = [numeric, encoding.gappy]
+        for column in np.flatnonzero(system.levels):
+            codes, counts = np.unique(cells[:, column], return_counts=True)
+            common = codes[np.argsort(-counts, kind="stable")[1 : _MOST_DUMMIES + 1]]
+            terms.append(2.0 * (cells[:, [column]] == common))
+            owners.append(np.full(len(common), column))
+        return cls(
+            encoding, cells, np.hstack(terms), np.concatenate(owners), _decision(system), units
+        )
+
+    def __len__(self) -> int:
+        return len(self.units)
+
+    def __getitem__(self, rows: np.ndarray) -> "Cases":
+        taken = {
+            name: getattr(self, name)[rows] for name in ("cells", "terms", "decision", "units")
+        }
+        return replace(self, **taken)
+
+    @property
+    def n_attributes(self) -> int:
+        return len(self.encoding.levels)
+
+    @lazy
+    def n_independent(self) -> float:
+        """About how many rows' worth of evidence there is. Large groups count for more than one."""
+        return max(len(np.unique(self.units)), len(self) / 4)
+
+    @lazy
+    def spread(self) -> np.ndarray:
+        """Per part, the mean distance between two rows."""
+        others = self.cells[np.random.default_rng(0).permutation(len(self))]
+        return np.asarray(np.minimum(abs(self.cells - others), self.encoding.caps).mean(axis=0))
+
+    def parts(self, columns: np.ndarray) -> np.ndarray:
+        return np.flatnonzero(np.isin(self.encoding.owners, columns, kind="table"))
+
+    def likeness(self, these: np.ndarray, those: np.ndarray) -> np.ndarray:
+        """Return the share of each of these attributes that each of those explains, from 0 to 1.
+
+        It is the squared correlation for numbers, and Cramér's for categories.
+        """
+        x, x_starts = self._standardized(these)
+        y, y_starts = (x, x_starts) if those is these else self._standardized(those)
+        shared = np.add.reduceat(np.add.reduceat((x.T @ y) ** 2, x_starts), y_starts, axis=1)
+        own = np.add.reduceat((x**2).sum(axis=0), x_starts)
+        return np.asarray(shared / np.maximum(own, 1e-6)[:, None]).clip(0, 1)
+
+    def _standardized(self, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return vectors whose squared products add up to likeness, and where each one's start."""
+        sizes = (self.encoding.levels[columns] > 0) * _MOST_DUMMIES + 1
+        cells, starts = self.cells[:, columns], sizes.cumsum() - sizes
+        vectors = np.zeros((len(self), sizes.sum()), np.float32)
+        vectors[:, starts] = centered = cells - cells.mean(axis=0, dtype=float)
+        vectors[:, starts] /= np.maximum(np.linalg.norm(centered, axis=0), 1e-3)
+        used = np.ones(sizes.sum(), bool)
+        for i in np.flatnonzero(sizes > 1):
+            _, codes, counts = np.unique(cells[:, i], return_inverse=True, return_counts=True)
+            codes = (-counts).argsort(kind="stable").argsort().clip(max=_MOST_DUMMIES)[codes]
+            counts = np.bincount(codes)
+            dummies = (codes[:, None] == np.arange(len(counts))) - counts / len(self)
+            vectors[:, starts[i] : starts[i] + len(counts)] = dummies / counts**0.5
+            used[starts[i] + len(counts) : starts[i] + sizes[i]] = False
+        return vectors[:, used], used.cumsum()[starts] - 1
+
+
+def _decision(system: DecisionSystem) -> Decision:
+    weights = system.weights / system.weights.max()
+    weights /= weights.mean()
+    if system.numbers is None:
+        return Classes(system.labels, np.ones(len(weights)), weights, len(system.classes))
+    return Numbers(0 * system.labels, as_decided(system, system.numbers)[:, 0], weights, 1)
+
+
+def as_decided(system: DecisionSystem, predictions: np.ndarray) -> np.ndarray:
+    """Put a learner's probabilities or numbers into the form of `Decision.vectors`."""
+    if system.numbers is None:
+        return predictions[:, system.class_ids]
+    encoding = Encoding.of(system.numbers[:, None], np.zeros(1, int))
+    return encoding.cells(predictions[:, None]).astype(float)

@@ -1,0 +1,93 @@
+"""What soft neighbors say of rows that are not their own witnesses, and the radii that do best."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.optimize import minimize
+
+from ...data.target import Decision
+from ...runtime.threads import Threads
+
+#: What a unit of weight costs, in nats over the whole table.
+PENALTY = 4.0
+#: Pairs times parts in one call of a kernel.
+_TASK = 30_000_000
+
+
+def _padded(values: np.ndarray, multiples: tuple[int, ...], kind: type = np.float32) -> np.ndarray:
+    shape = [-(-n // k) * k for n, k in zip(values.shape, multiples, strict=True)]
+    padded: np.ndarray = np.zeros(shape, kind)
+    padded[tuple(map(slice, values.shape))] = values
+    return padded
+
+
+class Soft:
+    """Witnesses under some parts. `weights` are per part, and a radius is 1 / weight."""
+
+    def __init__(
+        self,
+        cells: np.ndarray,
+        caps: np.ndarray,
+        decision: Decision,
+        units: np.ndarray,
+        threads: Threads,
+    ) -> None:
+        from . import closeness
+
+        self._kernels, self._threads, self.decision = closeness, threads, decision
+        self._seen = closeness.Witnesses(
+            _padded(cells.T, (4, 32)), _padded(caps, (4,)), _padded(decision.weights, (32,)),
+            _padded(units, (32,), np.int32), _padded(decision.answers, (32,)), decision.by_class,
+        )  # fmt: skip
+        self.n_rows, self.n_parts = cells.shape
+        self._step = max(1, min(_TASK // self._seen.cells.size, 2_000_000 // self.n_rows))
+
+    def _scratch(self) -> np.ndarray:
+        return np.empty(2 * self._seen.cells.shape[1] + len(self._seen.cells), np.float32)
+
+    def testimony(self, weights: np.ndarray, sloped: bool = False) -> tuple[np.ndarray, np.ndarray]:
+        """Return what the others say of each row and, if asked for, its slopes by the weights."""
+        weights, rows = _padded(weights, (4,)), np.arange(self.n_rows)
+        said, slopes = np.empty(len(rows)), np.empty((len(rows) * sloped, len(weights)), np.float32)
+
+        def work(start: int) -> None:
+            some = slice(start, start + self._step)
+            self._kernels.testify(
+                self._seen, weights, rows[some], self._scratch(), said[some], slopes[some]
+            )
+
+        self._threads.map(work, range(0, len(rows), self._step))
+        return said, slopes[:, : self.n_parts]
+
+    def learn(self, weights: np.ndarray, steps: int, n_independent: float) -> np.ndarray:
+        """Improve the weights by L-BFGS on their square roots, so that none turns negative."""
+        price = PENALTY / n_independent
+
+        def loss(roots: np.ndarray) -> tuple[float, np.ndarray]:
+            said, slopes = self.testimony(roots**2, sloped=True)
+            surprise, by_said = self.decision.surprise(said)
+            by_weight = np.einsum("i,ij->j", by_said.astype(np.float32), slopes)
+            return surprise + price * roots @ roots, 2 * roots * (by_weight + price)
+
+        options = {"maxiter": steps, "maxfun": 2 * steps, "ftol": 1e-4}
+        return np.asarray(
+            minimize(loss, weights**0.5, jac=True, method="L-BFGS-B", options=options).x ** 2
+        )
+
+    def consult(
+        self, weights: np.ndarray, cells: np.ndarray, use: Callable[[np.ndarray], np.ndarray]
+    ) -> np.ndarray:
+        """Return `use` of the witnesses' shares of the say about new rows, a few rows at a time."""
+        weights = _padded(weights, (4,))
+
+        def work(start: int) -> np.ndarray:
+            points = _padded(cells[start : start + self._step], (1, 4))
+            shares = np.empty((len(points), self._seen.cells.shape[1]), np.float32)
+            self._kernels.weigh(self._seen, weights, points, self._scratch(), shares)
+            return use(shares[:, : self.n_rows])
+
+        return np.concatenate(self._threads.map(work, range(0, max(len(cells), 1), self._step)))
+
+    def predict(self, weights: np.ndarray, cells: np.ndarray) -> np.ndarray:
+        vectors = self.decision.vectors.astype(np.float32)
+        return self.consult(weights, cells, lambda shares: shares @ vectors).astype(float)

@@ -1,0 +1,1 @@
+"""Accept, defer or reject, for the rows of Orange Tables."""

@@ -1,0 +1,64 @@
+"""The tree that judges a reduct, or votes on one, where the user gives no learner."""
+
+import numpy as np
+from Orange.base import Learner
+from Orange.classification import SklTreeLearner
+from Orange.data import ContinuousVariable, Domain, Table, Variable
+from Orange.preprocess.preprocess import Preprocess
+from Orange.preprocess.transformation import Transformation
+
+from ..core.data.system import dense
+
+#: scikit-learn's trees read single precision, and split no values that are closer than this.
+_FINEST, _GREATEST = 1e-7, 1e30
+
+
+class Rank(Transformation):
+    """A value's place among the training values. Saved models hold this class."""
+
+    def __init__(self, variable: Variable, known: np.ndarray) -> None:
+        super().__init__(variable)
+        self.known = known
+
+    def transform(self, c: np.ndarray) -> np.ndarray:
+        unit = np.abs(self.known).max()  # or the slopes could overflow
+        ranks = np.interp(c / unit, self.known / unit, np.arange(len(self.known)))
+        return np.where(np.isnan(c), np.nan, ranks)
+
+    def __eq__(self, other: object) -> bool:
+        same = isinstance(other, Rank) and np.array_equal(self.known, other.known)
+        return same and super().__eq__(other)
+
+    def __hash__(self) -> int:
+        return hash((super().__hash__(), len(self.known)))
+
+
+class Legible(Preprocess):
+    """Replaces by its ranks a column too fine or too large for a tree, which minds only order."""
+
+    def __call__(self, data: Table) -> Table:
+        domain, values = data.domain, dense(data.X)
+        attributes = tuple(
+            _legible(variable, values[:, i]) if variable.is_continuous else variable
+            for i, variable in enumerate(domain.attributes)
+        )
+        if attributes == domain.attributes:
+            return data
+        return data.transform(Domain(attributes, domain.class_vars, domain.metas))
+
+
+def _legible(variable: Variable, values: np.ndarray) -> Variable:
+    known = np.unique(values[~np.isnan(values)])
+    if np.abs(known).max(initial=0) < _GREATEST:
+        splits = np.count_nonzero(np.diff(known.astype(np.float32)) > _FINEST)
+        if splits >= min(len(known) // 2, 100):
+            return variable
+    return ContinuousVariable(variable.name, compute_value=Rank(variable, known))
+
+
+def entropy_tree(random_state: int | None = 0) -> Learner:
+    """Return the learner that stands in for C4.5."""
+    steps = [Legible(), *SklTreeLearner.preprocessors]
+    learner = SklTreeLearner(criterion="entropy", random_state=random_state, preprocessors=steps)
+    learner.name = "entropy tree"
+    return learner

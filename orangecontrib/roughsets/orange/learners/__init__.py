@@ -1,0 +1,1 @@
+"""Orange learners and their models."""

@@ -1,0 +1,94 @@
+"""What our learners and models have in common."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from Orange.base import Learner, Model
+from Orange.data import DiscreteVariable, Domain, Table
+from Orange.util import dummy_callback
+
+from ...core.data.system import DecisionSystem, dense
+from ...core.runtime.progress import Progress, part
+from ...preparation.matching import ByName
+from ...preparation.recode import Recode
+from ...preparation.tables import incompatibility, require_table, select
+from ..reducers.base import Reducer
+
+
+class RoughLearner(Learner):
+    """A classifier that takes categorical columns, missing cells and row weights as they are.
+
+    It does not claim `supports_weights`, by which AdaBoost knows the learners of scikit-learn.
+    """
+
+    def incompatibility_reason(self, domain: Domain) -> str | None:
+        return incompatibility(domain)
+
+    def __call__(self, data: Table, progress_callback: Progress | None = None) -> Model:
+        # Learner.__call__ keeps its callback from preprocessors and the fit, which then could not
+        # be cancelled.
+        require_table(data)
+        table, progress = data, progress_callback
+        for step in self.active_preprocessors:
+            if type(step).__call__ is Reducer.__call__:
+                table = select(table, step.find(table, part(progress, 0, 0.5)).names)
+                progress = part(progress, 0.5, 1)
+            else:
+                table = step(table)
+        model = self._learn(table, progress)
+        model.name, model.original_domain, model.original_data = self.name, data.domain, data
+        return model
+
+    @abstractmethod
+    def _learn(self, data: Table, progress: Progress | None) -> Model: ...
+
+
+class RoughModel(Model):
+    """Saved models hold the attributes of this class and its subclasses, so the names are fixed."""
+
+    def __init__(self, domain: Domain, system: DecisionSystem) -> None:
+        Model.__init__(self, domain)
+        self._class_ids, self._class_weights = system.class_ids, system.class_weights
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} for '{self.domain.class_var.name}'>"
+
+    def predict(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
+        labels, shares = self._classify(dense(X))
+        probabilities = np.zeros((len(labels), len(self.domain.class_var.values)))
+        probabilities[:, self._class_ids] = shares
+        return self._class_ids[labels].astype(float), probabilities
+
+    @abstractmethod
+    def _classify(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return classes and probabilities, among the classes that had training rows."""
+
+    def data_to_model_domain(
+        self, data: Table, progress_callback: Callable[..., Any] = dummy_callback
+    ) -> Table:
+        return self._converted(ByName(self.domain, self.original_domain).matched(data))
+
+    def _converted(self, data: Table) -> Table:
+        """Orange turns an unseen category into a missing cell. Give it a number of its own."""
+        converted, values = data.transform(self.domain), None
+        for column, variable in enumerate(self.domain.attributes):
+            if variable.is_discrete and np.any(unseen := _unseen_rows(variable, data)):
+                values = dense(converted.X).copy() if values is None else values
+                values[unseen, column] = len(variable.values)
+        if values is not None:
+            with converted.unlocked_reference():
+                converted.X = values
+        return converted
+
+    def get_backmappers(self, data: Table) -> tuple[Any, list[int]]:
+        return ByName(self.domain, self.original_domain).backmappers(data)
+
+
+def _unseen_rows(variable: DiscreteVariable, data: Table) -> np.ndarray | bool:
+    if variable in data.domain:
+        source, known = data.domain[variable], set(variable.values)
+        unseen = [i for i, value in enumerate(source.values) if value not in known]
+        return bool(unseen) and np.isin(data.get_column(source), unseen)
+    return isinstance(variable.compute_value, Recode) and variable.compute_value(data, -1) < 0

@@ -1,0 +1,1 @@
+"""Attribute reduction of Orange Tables."""

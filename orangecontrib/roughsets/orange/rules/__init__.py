@@ -1,0 +1,1 @@
+"""Rough rules for Orange Tables."""

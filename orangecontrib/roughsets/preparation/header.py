@@ -1,0 +1,103 @@
+"""Headers that Orange took for data, and data that it took for the header."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from Orange.data.variable import MISSING_VALUES
+
+from ..core.options.checks import listing
+from .columns import Column
+from .recode import texts_of
+from .spelling import as_number, is_mark
+
+_REMEDY = "Load the file with CSV File Import, where that can be set, or mend the file."
+_HEADING = re.compile(
+    r"(?i)condition|decision|attribute|feature|input|output|target|nominal|numeric|categorical"
+)
+
+
+def misread_header(columns: Sequence[Column]) -> str | None:
+    """Say so if the names of the columns cannot be the file's real header."""
+    filled = [column for column in columns if column.distinct]
+    if len(columns) == 1 or (len(filled) == 1 and filled[0].texts):
+        return (
+            f"Only one column was read, '{(filled or columns)[0].name}'. Perhaps Orange missed the "
+            f"separator, or took a title line for the header. {_REMEDY}"
+        )
+    if _is_under_a_title(filled):
+        return (
+            "Orange has misread the header: the column names seem to stand in a row of "
+            f"data, as when a title line is above them. {_REMEDY}"
+        )
+    if echoes := _names_that_are_cells(columns):
+        return (
+            f"Orange has misread the header: the column names ({listing(echoes)}) "
+            "are also values in their columns. The file seems to have no header line, so that its "
+            f"first row was taken for one, or to repeat it. {_REMEDY}"
+        )
+    return None
+
+
+def _is_under_a_title(filled: Sequence[Column]) -> bool:
+    unnamed = [c for c in filled if c.is_unnamed]
+    if not (2 * len(unnamed) >= len(filled) > 0 and all(c.texts for c in filled)):
+        return False
+    cells = [texts_of(c.variable, c.cells)[1] for c in unnamed]
+    return any(
+        all(rows[row] >= 0 and (rows == rows[row]).sum() == 1 for rows in cells)
+        for row in range(min(10, len(cells[0])))
+    )
+
+
+def _names_that_are_cells(columns: Sequence[Column]) -> list[str]:
+    names = {c: re.sub(r" \(\d+\)$", "", c.name) for c in columns}  # Orange numbers repeated ones
+    values = {c: as_number(name) for c, name in names.items()}
+    numbers = [c for c in columns if c.variable.is_continuous and np.isfinite(values[c])]
+    steps = np.diff([value for value in values.values() if np.isfinite(value)])
+    are_labels = (steps > 0).all() or (steps < 0).all()  # such as years or wavelengths
+    echoes = [
+        c for c, name in names.items()
+        if name in c.texts or name in MISSING_VALUES or is_mark(name) and name.lower() != "missing"
+        or c.is_unnamed and c.distinct and not are_labels
+    ]  # fmt: skip
+    judged = {*echoes, *(c for c in columns if c.variable.is_primitive() and c.distinct)}
+    worded = any(np.isnan(values[c]) for c in echoes)
+    if worded and len(echoes) + len(numbers) >= max(2, 0.7 * len(judged)):
+        return [c.name for c in echoes]
+    return []
+
+
+def extra_header(columns: Sequence[Column]) -> tuple[int, dict[str, tuple[str, ...]]]:
+    """Return how many first rows go on with the header, as with units, and their texts by column.
+
+    Such a row has no cell like any other in its column, and several that stand out.
+    """
+    found: dict[str, tuple[str, ...]] = {}
+    for row in range(min(3, columns[0].stored.shape[0] - 3) if columns else 0):
+        cells, evidence = {}, 0
+        for column in columns:
+            if (weighed := _as_heading(column, row)) is None:
+                return row, found
+            evidence += weighed[1]
+            if weighed[0]:
+                cells[column.name] = (*found.get(column.name, ()), weighed[0])
+        if evidence < 4:
+            return row, found
+        found |= cells
+    return max(map(len, found.values()), default=0), found
+
+
+def _as_heading(column: Column, row: int) -> tuple[str, int] | None:
+    """Return a cell's text and how much it speaks for a header; None if it is surely data."""
+    if column.variable.is_continuous:
+        return ("", 0) if np.isnan(column.cells[row]) else None
+    texts, rows = texts_of(column.variable, column.cells)
+    if rows[row] < 0:
+        return "", 0
+    text = texts[rows[row]]
+    if text in column.odd:
+        return text, 0 if is_mark(text) else 2
+    if column.spellings or (rows == rows[row]).sum() > 1 and not is_mark(text):
+        return None
+    return text, 2 if _HEADING.fullmatch(text) else int(2 * column.distinct <= column.known)

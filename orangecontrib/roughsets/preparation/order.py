@@ -1,0 +1,117 @@
+"""The order of a column's values, and whether more of it is better."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas
+from Orange.data import Table, Variable
+from Orange.preprocess.discretize import Discretizer
+
+from ..core.data.system import dense
+from ..core.exact.relations.dominance import Dominance
+from ..core.exact.relations.granulation import Granulation
+from ..core.options.checks import listing
+from .choices import COST, GAIN
+from .spelling import read, spellings_of, word
+
+#: From the least or worst. Words between two commas have the same place.
+_SCALES = [
+    {name: place for place, step in enumerate(scale.split(", ")) for name in step.split("/")}
+    for scale in (
+        "none/no, very low/vlow/lowest, low, medium/med/mid/middle/moderate/normal/average, high, "
+        "very high/vhigh/highest",
+        "tiny/very small, small, medium/med/mid, large/big, very large/very big/huge",
+        "very bad/very poor/terrible, bad/poor, fair/average/medium/ok/okay/neutral/acceptable, "
+        "good, very good/vgood, excellent",
+        "none/absent, mild/slight, moderate, severe, very severe/critical",
+        "never, very rarely, rarely/seldom, occasionally, sometimes, often/frequently, "
+        "usually/very often, always",
+        "not at all, slightly/a little, somewhat, moderately, very/a lot, extremely",
+        "no/n/false, maybe, yes/y/true",
+        "fail/failed, pass/passed",
+        "reject/rejected/denied/declined, accept/accepted/approved/granted",
+        *(
+            f"strongly {no}/completely {no}/extremely {no}, very {no}, {no}, somewhat {no}, "
+            f"slightly {no}, neutral/undecided/neither/neither {yes} nor {no}, slightly {yes}, "
+            f"somewhat {yes}, {yes}, very {yes}, strongly {yes}/completely {yes}/extremely {yes}"
+            for yes, no in (
+                ("agree", "disagree"),
+                ("satisfied", "dissatisfied"),
+                ("satisfied", "unsatisfied"),
+                ("likely", "unlikely"),
+                ("important", "unimportant"),
+            )
+        ),
+    )
+]
+_SAMPLE_CELLS = 2_000_000
+
+
+def recognised(values: Sequence[str]) -> tuple[str, ...] | None:
+    """Return the values from the least, if they are numbers, dates or the words of a scale."""
+    words = [re.sub(r"[\s_-]+", " ", word(value, True)) for value in values]
+    scale = next((scale for scale in _SCALES if all(text in scale for text in words)), None)
+    if scale:
+        places = np.array([scale[text] for text in words], float)
+    elif len(spellings := spellings_of(values)) == 1:
+        places = read(values, spellings[0])
+    else:
+        return None
+    return (
+        None if np.isnan(places).any() else tuple(values[i] for i in places.argsort(kind="stable"))
+    )
+
+
+def out_of_order(data: Table, order: Granulation | None) -> Iterator[str]:
+    """Name the columns of an order whose values are a known scale, but shuffled."""
+    if not isinstance(order, Dominance):
+        return
+    for variable in data.domain.variables:
+        is_ordered = variable.name in (*order.gain, *order.cost, data.domain.class_var.name)
+        known = recognised(variable.values) if is_ordered and variable.is_discrete else None
+        if known and variable.values not in (known, known[::-1]):
+            yield (
+                f"The values of '{variable.name}' are taken in the order {listing(variable.values)}"
+                f", not {listing(known)}. Put them in order in Decision Table or Edit Domain."
+            )
+
+
+def arranged(values: Sequence[str], order: Sequence[str]) -> tuple[str, ...]:
+    """Return the values in a saved order, and last those that it lacks."""
+    place = {value: i for i, value in enumerate(order)}
+    return tuple(sorted(values, key=lambda value: place.get(value, len(place))))
+
+
+def suggest_directions(table: Table, orders: dict[str, tuple[str, ...]]) -> dict[str, str]:
+    """Return the conditions whose ranks rise or fall with the decision's, beyond chance.
+
+    `orders` has the categorical columns whose order is known. Two values need none.
+    """
+    attributes = table.domain.attributes
+    ranked = [i for i, v in enumerate(attributes) if has_order(v, orders)]
+    if not ranked or not has_order(table.domain.class_var, orders):
+        return {}
+    rows = np.flatnonzero(~np.isnan(dense(table.Y).ravel()))
+    rows = np.random.default_rng(0).permutation(rows)[: max(200, _SAMPLE_CELLS // len(ranked) // 4)]
+    variables = [*(attributes[i] for i in ranked), table.domain.class_var]
+    cells = np.c_[dense(table.X[rows])[:, ranked], dense(table.Y[rows])]
+    for column, variable in zip(cells.T, variables, strict=True):
+        if variable.name in orders:
+            place = {value: i for i, value in enumerate(orders[variable.name])}
+            known = ~np.isnan(column)
+            column[known] = np.array([place[v] for v in variable.values])[column[known].astype(int)]
+    ranks = pandas.DataFrame(cells).rank().to_numpy()
+    known = ~np.isnan(ranks)
+    ranks = np.where(known, ranks - (known.sum(axis=0) + 1) / 2, 0)
+    spread = np.sqrt((ranks**2).sum(axis=0) * (ranks[:, -1] ** 2 @ known))
+    correlation = ranks[:, -1] @ ranks / spread.clip(1e-300)
+    is_clear = abs(correlation) >= np.maximum(0.1, 2 / np.sqrt(known.sum(axis=0).clip(1)))
+    found = np.flatnonzero(is_clear[:-1])
+    return {variables[i].name: GAIN if correlation[i] > 0 else COST for i in found}
+
+
+def has_order(variable: Variable, orders: dict[str, tuple[str, ...]]) -> bool:
+    if variable.is_continuous or isinstance(variable.compute_value, Discretizer):
+        return True
+    return variable.name in orders or len(variable.values) == 2

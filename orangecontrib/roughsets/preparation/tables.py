@@ -1,0 +1,132 @@
+"""From an Orange Table to the core's arrays, and back."""
+
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+import numpy as np
+import scipy.sparse
+from Orange.data import DiscreteVariable, Domain, Table, Variable
+from Orange.data.util import get_unique_names
+
+from ..core.data.system import (
+    MAX_DENSE_CELLS,
+    DecisionSystem,
+    NeedsClassesError,
+    UnfitTargetError,
+    decision_system,
+    dense,
+)
+from ..core.options import checks
+from ..core.results.doubts import RoughSetWarning
+
+_QUIET = ContextVar("quiet", default=False)
+
+
+@contextmanager
+def quiet() -> Iterator[None]:
+    """Issue none of our warnings on this thread. Catching them would affect all threads."""
+    token = _QUIET.set(True)
+    try:
+        yield
+    finally:
+        _QUIET.reset(token)
+
+
+def warn(sentences: Iterable[str]) -> None:
+    """Warn at the line that called a public function."""
+    for sentence in () if _QUIET.get() else sentences:
+        warnings.warn(sentence, RoughSetWarning, stacklevel=3)
+
+
+def require_table(data: Table) -> None:
+    if not isinstance(data, Table):
+        raise ValueError(
+            f"The data is a {type(data).__name__}. Give an Orange Table, such as Table('iris'); "
+            "for arrays and data frames use orangecontrib.roughsets.estimators."
+        )
+    require_dense_size(data, len(data.domain.variables) + len(data.domain.metas))
+
+
+def require_dense_size(data: Table, columns: int) -> None:
+    """Orange makes a sparse table dense in most conversions, so refuse before the first one."""
+    if data.is_sparse() and len(data) * columns > MAX_DENSE_CELLS:
+        dense(scipy.sparse.coo_matrix((len(data), columns)))  # raises
+
+
+def decision_of(domain: Domain, numbers: bool = False) -> Variable:
+    """Return the target. Here and below, `numbers` lets it be numeric."""
+    if not domain.class_vars:
+        raise UnfitTargetError(
+            "The table has no target column. Choose one in Decision Table or Select Columns."
+        )
+    if len(domain.class_vars) > 1:
+        raise ValueError(
+            f"The table has several targets: {checks.listing(v.name for v in domain.class_vars)}. "
+            "Keep one of them, in Decision Table or Select Columns."
+        )
+    if not (numbers or domain.class_var.is_discrete):
+        raise NeedsClassesError(
+            f"The target '{domain.class_var.name}' is numeric, but classes are needed. "
+            "Turn it into classes or ranges in Decision Table."
+        )
+    return domain.class_var
+
+
+def incompatibility(domain: Domain, numbers: bool = False) -> str | None:
+    """Return why no reduct or model can be made of a table with these columns."""
+    try:
+        decision_of(domain, numbers)
+    except ValueError as error:
+        return str(error.args[0])
+    return None if domain.attributes else "The table has no attributes. Make a column a feature."
+
+
+def levels_of(variables: Iterable[Variable]) -> list[int]:
+    return [max(len(v.values), 1) if isinstance(v, DiscreteVariable) else 0 for v in variables]
+
+
+def system_of(data: Table, numbers: bool = False) -> DecisionSystem:
+    require_table(data)
+    decision, attributes = decision_of(data.domain, numbers), data.domain.attributes
+    return decision_system(
+        data.X,
+        dense(data.Y).ravel(),
+        levels=levels_of(attributes),
+        names=[variable.name for variable in attributes],
+        classes=decision.values if decision.is_discrete else None,
+        weights=data.W.ravel() if data.has_weights() else None,
+    )
+
+
+def rows_without_decision(data: Table) -> list[str]:
+    """Return a sentence about such rows, if there are any."""
+    count = int(np.isnan(dense(data.Y)).sum())
+    verbs = ("row has", "takes") if count == 1 else ("rows have", "take")
+    return [f"{count:,} {verbs[0]} no decision and {verbs[1]} no part."] if count else []
+
+
+def labelled(data: Table, numbers: bool = False) -> Table:
+    """Return the rows that take part, after checking the table."""
+    rows = system_of(data, numbers).row_ids
+    return data if len(rows) == len(data) else data[rows]
+
+
+def select(data: Table, names: Iterable[str], metas: bool = True) -> Table:
+    """Return the table with only the named attributes, as the variables they were."""
+    domain = data.domain
+    attributes = [domain[name] for name in names]
+    return data.transform(Domain(attributes, domain.class_vars, domain.metas if metas else ()))
+
+
+def with_metas(data: Table, columns: Sequence[tuple[Variable, np.ndarray]]) -> Table:
+    """Return the table with more meta columns, renamed if their names are taken."""
+    domain = data.domain
+    names = get_unique_names(domain, [variable.name for variable, _ in columns])
+    added = [variable.copy(name=name) for (variable, _), name in zip(columns, names, strict=True)]
+    result = data.transform(Domain(domain.attributes, domain.class_vars, (*domain.metas, *added)))
+    old = dense(data.metas) if not isinstance(data.metas, np.ndarray) else data.metas
+    with result.unlocked_reference():
+        result.metas = np.column_stack([old.astype(object), *(values for _, values in columns)])
+    return result

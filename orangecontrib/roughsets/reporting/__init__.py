@@ -1,0 +1,1 @@
+"""Results as sections, for widgets, pages and the command line."""

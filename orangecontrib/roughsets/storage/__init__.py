@@ -1,0 +1,1 @@
+"""What users keep: the recipe, and what earlier releases saved."""

@@ -1,0 +1,161 @@
+"""The settings that travel from widget to widget in `Table.attributes`.
+
+A recipe holds settings only. Anything fitted would follow the data into cross-validation folds.
+"""
+
+import json
+from dataclasses import asdict, dataclass, fields, replace
+from typing import Any
+
+from Orange.data import Domain, Table
+
+from ..core.data.prices import Prices
+from ..core.exact.measures.losses import Losses
+from ..core.exact.measures.measure import MEASURES
+from ..core.exact.relations.dominance import Dominance
+from ..core.exact.relations.granulation import Granulation
+from ..core.exact.search.settings import Settings
+from ..core.options import checks
+from ..core.options.settings import Setting, declared
+from ..core.predictive.search import PredictionSettings
+
+KEY = "roughsets"
+VERSION = 2
+
+#: Some of the arguments of `Settings`.
+Section = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    granulation: Granulation | None = None
+    reducer: Section | None = None
+    three_way: Section | None = None
+    reduced: bool = False
+    prediction: Section | None = None  #: of `PredictionSettings`, in place of `reducer`
+    groups: str | None = None  #: the column whose rows are held out together
+    time: str | None = None  #: the column by which the later rows are held out
+    protected: tuple[str, ...] = ()  #: metas that no model uses, and that the audit looks at
+    gain: tuple[str, ...] = ()  #: attributes of which more is better
+    cost: tuple[str, ...] = ()  #: attributes of which less is better
+
+    def order(self) -> Dominance | None:
+        """Return the order that a granulation has, or else the one of the directions."""
+        if isinstance(self.granulation, Dominance):
+            return self.granulation
+        return Dominance(gain=self.gain, cost=self.cost) if self.gain or self.cost else None
+
+    def searching(self, section: Section) -> "Recipe":
+        """Return the recipe with either kind of search in place of the one that it has."""
+        exact = "measure" in section
+        return replace(
+            self, reducer=section if exact else None, prediction=None if exact else section
+        )
+
+
+def in_section(section: str) -> dict[str, Setting]:
+    return {name: s for name, s in declared(Settings).items() if s.section == section}
+
+
+def dumps(recipe: Recipe) -> str:
+    reducer = recipe.reducer
+    if reducer:
+        measure = reducer["measure"]
+        reducer = {**reducer, "measure": {"name": measure._key, **asdict(measure)}}
+    prediction = recipe.prediction
+    if prediction and prediction.get("prices"):
+        prediction = {**prediction, "prices": asdict(prediction["prices"])}
+    sections = {
+        "granulation": recipe.granulation and _arguments(recipe.granulation),
+        "reducer": reducer,
+        "prediction": prediction,
+        "protected": recipe.protected,
+        **{name: getattr(recipe, name) for name in ("three_way", "groups", "time", "gain", "cost")},
+    }
+    made = {name: section for name, section in sections.items() if section}
+    return json.dumps(
+        {"version": VERSION, **made, "reduced": recipe.reduced}, separators=(",", ":")
+    )
+
+
+def loads(text: str) -> Recipe:
+    stored = json.loads(text)
+    if checks.whole("version", stored["version"], 1) > VERSION:
+        raise NotImplementedError
+    granulation, reducer, three_way = map(stored.get, ("granulation", "reducer", "three_way"))
+    if reducer is not None:
+        options = dict(reducer["measure"])
+        if "losses" in options:
+            options["losses"] = Losses(**options["losses"])
+        measure = MEASURES[options.pop("name")](**options)
+        reducer = _section({**reducer, "measure": measure}, "reducer")
+    return Recipe(
+        None if granulation is None else _granulation(granulation),
+        reducer,
+        None if three_way is None else _section(three_way, "three_way"),
+        checks.flag("reduced", stored.get("reduced", False)),
+        prediction=stored.get("prediction") and _prediction(stored["prediction"]),
+        groups=checks.name("groups", stored.get("groups")),
+        time=checks.name("time", stored.get("time")),
+        protected=checks.names("protected", stored.get("protected", ())),
+        gain=checks.names("gain", stored.get("gain", ())),
+        cost=checks.names("cost", stored.get("cost", ())),
+    )
+
+
+def _arguments(granulation: Granulation) -> Section:
+    return {f.name: getattr(granulation, f.name) for f in fields(granulation) if f.init}
+
+
+def _granulation(stored: Section) -> Granulation:
+    return (Dominance if "consistency" in stored else Granulation)(**stored)
+
+
+def _section(stored: Section, section: str) -> Section:
+    checked = Settings(**stored)
+    return {name: getattr(checked, name) for name in in_section(section)}
+
+
+def _prediction(stored: Section) -> Section:
+    if stored.get("prices"):
+        stored = {**stored, "prices": Prices(**stored["prices"])}
+    checked = PredictionSettings(**stored)
+    return {name: getattr(checked, name) for name in stored}
+
+
+def read(data: Table | None) -> tuple[Recipe, str | None]:
+    """Return the table's recipe, or an empty one and what was wrong with it."""
+    if data is None or KEY not in data.attributes:
+        return Recipe(), None
+    try:
+        recipe = loads(data.attributes[KEY])
+    except NotImplementedError:
+        return Recipe(), (
+            "The settings in this table come from a newer version of the add-on and are ignored. "
+            "Update it under Options > Add-ons."
+        )
+    except (ValueError, TypeError, LookupError, AttributeError):
+        return Recipe(), (
+            "The settings in this table are damaged and are ignored. "
+            "Set them here, or again in the widgets upstream."
+        )
+    return _for_domain(recipe, data.domain), None
+
+
+def attach(data: Table, recipe: Recipe) -> Table:
+    """Return a new Table with the recipe. It shares its arrays with the given one."""
+    result = Table.from_table_rows(data, ...)
+    result.attributes = {**data.attributes, KEY: dumps(_for_domain(recipe, data.domain))}
+    return result
+
+
+def _for_domain(recipe: Recipe, domain: Domain) -> Recipe:
+    """Drop the radii and the directions of absent columns."""
+    names = {variable.name for variable in domain.attributes}
+    if isinstance(recipe.granulation, Dominance):
+        recipe = replace(recipe, granulation=recipe.granulation._among(names))
+    elif recipe.granulation and recipe.granulation.radii:
+        radii = {name: radius for name, radius in recipe.granulation.radii.items() if name in names}
+        recipe = replace(recipe, granulation=replace(recipe.granulation, radii=radii))
+    gain, cost = (tuple(filter(names.__contains__, kind)) for kind in (recipe.gain, recipe.cost))
+    return replace(recipe, gain=gain, cost=cost)
