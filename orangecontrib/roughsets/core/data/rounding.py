@@ -8,7 +8,7 @@ import numpy as np
 _CLOCK_STEPS = 86_400, 3_600, 900, 60
 
 
-def _steps(largest: float, is_time: bool) -> Iterator[tuple[float, float]]:
+def round_steps(largest: float, is_time: bool) -> Iterator[tuple[float, float]]:
     """Yield ever finer steps as fractions, since 3 / 10 is the number 0.3 and 3 * 0.1 is not."""
     if is_time:
         yield from ((step, 1) for step in _CLOCK_STEPS)
@@ -29,7 +29,7 @@ def roundest(inside: np.ndarray, outside: np.ndarray, is_time: bool = False) -> 
     middle, half = low / 2 + high / 2, high / 2 - low / 2
     cuts, is_open = np.array(inside, float), np.ones(np.shape(inside), bool)
     with np.errstate(all="ignore"):
-        for above, below in _steps(max(abs(low).max(), abs(high).max()), is_time):
+        for above, below in round_steps(max(abs(low).max(), abs(high).max()), is_time):
             cut = np.round(middle / above * below) * above / below + 0.0
             cut = np.where(cut == outside, inside, cut)
             is_round = np.round(cut / above * below) * above / below == cut
