@@ -126,15 +126,14 @@ def test_clicking_the_curve_cuts_the_reduct_and_restores_it(bench):
 
 
 @pytest.mark.checked
-def test_reducer_keeps_attributes_tunes_and_uses_the_connected_learner(bench):
+def test_reducer_keeps_attributes_and_uses_the_connected_learner(bench):
     widget = bench.chain("zoo", "Rough Reducer")
     assert bench.output("Rough Reducer", "Learner").name == "entropy tree on a reduct (Hybrid)"
     pick(bench, widget, widget.marks.button, "domestic", "Always")
     assert bench.names("Rough Reducer")[0] == "domestic"
     bench.add("kNN")
     bench.link("kNN", "Learner", "Rough Reducer")
-    bench.change(widget.reducer_form, tune=True)
-    assert "held-out training rows" in widget.searching.view.training.text()
+    bench.settle()
     assert "By kNN" in widget.searching.view.held_out.text()
 
 

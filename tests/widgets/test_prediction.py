@@ -48,7 +48,6 @@ def test_a_new_reducer_gives_a_sentence_a_table_and_a_curve(bench, reducer, tabl
     assert "x1" not in bench.names(NAME) and reducer.headline.text().startswith("Nothing predicts")
     bench.change(reducer.reducer_form, measure="hybrid")
     assert "never kept" in reducer.unused.label.text() and bench.output(NAME, "Verdicts") is None
-    assert reducer.reducer_form.controls["tune"].isHidden()
 
 
 def test_the_check_takes_the_chosen_score_and_reaches_the_report(bench, reducer):
@@ -94,8 +93,16 @@ def test_an_unused_granulation_is_named_and_offered(bench, monkeypatch):
 
 
 def test_settings_of_release_1_keep_their_measure():
-    OWRoughReducer.migrate_settings(settings := {"reducer": {"tune": True}}, 1)
-    assert settings["reducer"] == {"measure": "hybrid", "tune": True}
+    OWRoughReducer.migrate_settings(settings := {"reducer": {"tune": False}}, 1)
+    assert settings == {"reducer": {"measure": "hybrid"}}
+
+
+@pytest.mark.parametrize("name", [NAME, "Three-Way Accelerator"])
+def test_a_workflow_with_tuning_opens_with_prediction_and_says_so(bench, name):
+    widget = bench.add(name, reducer={"measure": "entropy", "tune": True}, __version__=1)
+    assert widget.reducer["measure"] == "prediction"
+    assert "Prediction has replaced" in str(widget.Information.migrated)
+    assert not widget.settingsHandler.pack_data(widget)["migrated"]
 
 
 def test_a_drag_preselects_the_whole_table():

@@ -149,8 +149,6 @@ def _training(reduct: Reduct) -> Iterator[str]:
             f"Training cost per row: {ours:.3g} with these attributes, {full:.3g} with all, "
             f"{details.blind_cost:.3g} with none."
         )
-    if reduct.tuning:
-        yield reduct.tuning.reason
 
 
 def with_check(account: Account, check: Check, learner: str) -> Account:

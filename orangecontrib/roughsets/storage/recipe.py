@@ -20,7 +20,7 @@ from ..core.options.settings import Setting, declared
 from ..core.predictive.search import PredictionSettings
 
 KEY = "roughsets"
-VERSION = 2
+VERSION = 3
 
 #: Some of the arguments of `Settings`.
 Section = dict[str, Any]
@@ -83,6 +83,11 @@ def loads(text: str) -> Recipe:
     if checks.whole("version", stored["version"], 1) > VERSION:
         raise NotImplementedError
     granulation, reducer, three_way = map(stored.get, ("granulation", "reducer", "three_way"))
+    prediction = stored.get("prediction")
+    if reducer is not None and reducer.pop("tune", False):
+        # Until version 2, "tune" did the job that Prediction does now.
+        prediction = {"keep": reducer.get("keep", ()), "never": ()}
+        reducer = None
     if reducer is not None:
         options = dict(reducer["measure"])
         if "losses" in options:
@@ -94,7 +99,7 @@ def loads(text: str) -> Recipe:
         reducer,
         None if three_way is None else _section(three_way, "three_way"),
         checks.flag("reduced", stored.get("reduced", False)),
-        prediction=stored.get("prediction") and _prediction(stored["prediction"]),
+        prediction=_prediction(prediction) if prediction else None,
         groups=checks.name("groups", stored.get("groups")),
         time=checks.name("time", stored.get("time")),
         protected=checks.names("protected", stored.get("protected", ())),
@@ -150,12 +155,13 @@ def attach(data: Table, recipe: Recipe) -> Table:
 
 
 def _for_domain(recipe: Recipe, domain: Domain) -> Recipe:
-    """Drop the radii and the directions of absent columns."""
+    """Drop the radii, the cuts and the directions of absent columns."""
     names = {variable.name for variable in domain.attributes}
     if isinstance(recipe.granulation, Dominance):
         recipe = replace(recipe, granulation=recipe.granulation._among(names))
-    elif recipe.granulation and recipe.granulation.radii:
-        radii = {name: radius for name, radius in recipe.granulation.radii.items() if name in names}
-        recipe = replace(recipe, granulation=replace(recipe.granulation, radii=radii))
+    elif recipe.granulation:
+        radii = {n: radius for n, radius in (recipe.granulation.radii or {}).items() if n in names}
+        cuts = {n: points for n, points in (recipe.granulation.cuts or {}).items() if n in names}
+        recipe = replace(recipe, granulation=replace(recipe.granulation, radii=radii, cuts=cuts))
     gain, cost = (tuple(filter(names.__contains__, kind)) for kind in (recipe.gain, recipe.cost))
     return replace(recipe, gain=gain, cost=cost)

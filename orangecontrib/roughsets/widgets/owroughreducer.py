@@ -18,10 +18,9 @@ from .shared.base.tasks import Work
 from .shared.base.widget import RoughWidget
 from .shared.forms.granulation import ALIKE, InheritedGranulation, values_of
 from .shared.forms.marks import Marks
-from .shared.forms.reducer import PREDICTION, ReducerForm, classes_of
+from .shared.forms.reducer import PREDICTION, ReducerForm, classes_of, migrate_tuning
 from .shared.searching import Found, Searching, SearchOutputs
 from .shared.views.offer import Offer
-from .shared.views.text import paragraph
 
 
 class OWRoughReducer(RoughWidget):
@@ -39,7 +38,7 @@ class OWRoughReducer(RoughWidget):
 
     graph_name = "searching.view.plot"
 
-    settings_version = 2
+    settings_version = 3
     settingsHandler = ColumnContextHandler()
     keep: list[str] = ContextSetting([])
     never: list[str] = ContextSetting([])
@@ -63,7 +62,6 @@ class OWRoughReducer(RoughWidget):
         own = self.switch("own_granulation")
         self.granulation_box = InheritedGranulation(self.granulation, own)
         self.alike_box = self.add_box(ALIKE, self.granulation_box)
-        self.tuned = paragraph(self.alike_box)
         self.papers = QComboBox(textActivated=self.use_paper)
         self.papers.addItems(["Take the method of a paper…", *(p.title for p in PAPERS.values())])
         self.controlArea.layout().addWidget(self.papers)
@@ -74,6 +72,7 @@ class OWRoughReducer(RoughWidget):
     def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
         if (version or 0) < 2:
             settings["reducer"] = {"measure": "hybrid", **settings.get("reducer", {})}
+        migrate_tuning(settings)
 
     def take_data(self) -> None:
         self.keep, self.never = [], []
@@ -126,15 +125,8 @@ class OWRoughReducer(RoughWidget):
         else:
             self.unused.fill()
 
-    def clear(self) -> None:
-        self.tuned.setText("")
-
     def present(self, found: Found) -> None:
         self.searching.present(found)
-        if getattr(found.reduct, "tuning", None):
-            self.tuned.setText(
-                f"Tuning chose: {found.reduct.details.settings.granulation.describe()}."
-            )
 
     def send_report(self) -> None:
         self.searching.report()

@@ -23,7 +23,7 @@ from .shared.base.tasks import SideTask, Work
 from .shared.base.widget import RoughWidget
 from .shared.forms.form import Form
 from .shared.forms.granulation import ALIKE, InheritedGranulation
-from .shared.forms.reducer import InheritedReducer
+from .shared.forms.reducer import InheritedReducer, migrate_tuning
 from .shared.searching import Found, Searching, SearchOutputs, find
 from .shared.views.grid import GridView
 from .shared.views.offer import Offer
@@ -65,6 +65,7 @@ class OWThreeWayAccelerator(RoughWidget):
 
     graph_name = "picture"
 
+    settings_version = 2
     granulation: dict[str, Any] = Setting({})
     own_granulation: bool = Setting(False)
     reducer: dict[str, Any] = Setting({})
@@ -109,6 +110,10 @@ class OWThreeWayAccelerator(RoughWidget):
         self.comparer = SideTask(self, self._show_comparison, self.compared.setText)
         self.side_tasks.append(self.comparer)
         self.refresh()
+
+    @classmethod
+    def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
+        migrate_tuning(settings)
 
     @property
     def picture(self) -> Any:

@@ -11,8 +11,8 @@ from ..exact.search.run import Run
 from ..exact.search.sampling import Sample, checked
 from ..exact.search.selection import Round
 from ..exact.search.settings import Settings
-from ..exact.search.tuning import Trial, tune, tuned_search
-from ..runtime.progress import Progress, part
+from ..predictive.learned_granulation import resolved
+from ..runtime.progress import Progress
 from .doubts import doubts
 from .wording import counted, percent
 
@@ -22,18 +22,7 @@ _STOPS = {
     "small_gain": "the search stopped because no other attribute gains enough",
     "cost_rises": "the search stopped because the next attribute would raise the cost",
     "exhausted": "the search stopped when no attribute was left",
-    "tuned": "the search stopped at the length that validation chose",
 }
-
-
-@stored("tuning")
-@dataclass(frozen=True)
-class Tuning:
-    """What `tune=True` chose. `reason` says why, in plain words."""
-
-    radius: float
-    length: int
-    reason: str
 
 
 @stored("reduct step")
@@ -50,7 +39,7 @@ class Step(NamedTuple):
 class Details:
     """How the search went."""
 
-    settings: Settings  #: as searched, so with the radius that tuning chose
+    settings: Settings  #: as searched, so with the radii that were learned
     all_steps: tuple[Step, ...]  #: before `max_attributes` cut them
     rounds: tuple[Round, ...]
     profile: Profile
@@ -66,10 +55,8 @@ class Reduct:
     names: the attributes, in the order chosen.
     value, full_value: the measure under them, and under all attributes.
     evaluations: the candidates evaluated, summed over the forward rounds.
-    stop_reason: "goal", "max_attributes", "no_goal", "small_gain", "cost_rises", "exhausted"
-        or "tuned".
+    stop_reason: "goal", "max_attributes", "no_goal", "small_gain", "cost_rises" or "exhausted".
     warnings: sentences on how the result could mislead.
-    tuning: what `tune=True` chose and why, else None.
     details: the `settings` as searched, the `rounds`, and `all_steps` before the cut.
     sample: with `max_rows`, the rows searched (`n_rows`), which the figures above then describe,
         and `value` and `full_value` on `n_checked` others. Else None.
@@ -82,7 +69,6 @@ class Reduct:
     evaluations: int
     stop_reason: str
     warnings: tuple[str, ...]
-    tuning: Tuning | None = field(repr=False)
     details: Details = field(repr=False, compare=False)
     sample: Sample | None = field(default=None, repr=False)
 
@@ -96,16 +82,11 @@ def reduce(
     n_jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Reduct:
-    system, tuning, sample = taken_by(settings.measure, system), None, None
-    if settings.tune:
-        settings, trial = tune(system, settings, n_jobs, part(progress, 0, 0.8))
-        run = Run(system, settings, part(progress, 0.8, 1), n_jobs)
-        selection, added = tuned_search(run, trial.length)
-        length = len(selection.chosen)
-        tuning = Tuning(trial.radius, length, _reason(trial, added, length))
-    else:
-        run = Run(system, settings, progress, n_jobs)
-        selection = run.search()
+    system = taken_by(settings.measure, system)
+    sample = None
+    settings = replace(settings, granulation=resolved(settings.granulation, system))
+    run = Run(system, settings, progress, n_jobs)
+    selection = run.search()
     objective, blind_cost = run.objective, run.objective.counts.empty.cost
     run.watch(0.9)
 
@@ -115,14 +96,10 @@ def reduce(
         steps.append(Step(name, value, value - (steps[-1].value if steps else 0)))
     columns = selection.chosen[: settings.max_attributes]
     stop_reason = selection.stop_reason
-    if len(columns) < len(steps) or (tuning and trial.length == settings.max_attributes):
+    if len(columns) < len(steps):
         stop_reason = "max_attributes"
-    elif tuning and stop_reason != "no_goal":
-        stop_reason = "tuned"
     full, seen = objective.value(range(len(system.names))), objective.profile(columns)
-    # Tuning has chosen prediction over certainty, so a class without certain rows is no surprise.
-    judged = replace(seen, positive={}) if tuning else seen
-    warnings = tuple(doubts(run, columns, judged, full))
+    warnings = tuple(doubts(run, columns, seen, full))
     if run.system is not system:
         sample = checked(system, run.system, settings, columns, run.watch, n_jobs)
         warnings += tuple(_lost(sample, _share(steps[len(columns) - 1].value, full)))
@@ -135,7 +112,6 @@ def reduce(
         evaluations=selection.evaluations,
         stop_reason=stop_reason,
         warnings=warnings,
-        tuning=tuning,
         details=Details(
             settings,
             tuple(steps),
@@ -158,23 +134,6 @@ def _lost(sample: Sample, expected: float) -> Iterator[str]:
             f"The reduct of a sample keeps {percent(expected)} of the power there, but only "
             f"{percent(share)} on {sample.n_checked:,} other rows. Search more rows."
         )
-
-
-def _reason(trial: Trial, added: int, length: int) -> str:
-    radii = ", ".join(f"{radius:.3g}" for radius in trial.radii)
-    why = "predicted them best."
-    if trial.length < trial.best_length:
-        why = f"is the shortest that did about as well as the best, which had {trial.best_length}."
-    if added:
-        why += f" The search ended earlier, so the last {added} came in for their worth alone."
-    if length < trial.length:
-        why += f" On all rows the measure needs only {length} of them."
-    return (
-        f"Tried up to {trial.longest} attributes{f' at the radii {radii}' if radii else ''} on "
-        f"{trial.n_rows:,} held-out training rows. "
-        + (f"Radius {trial.radius:.3g} with " if radii else "The length of ")
-        + f"{counted(trial.length, 'attribute')} {why}"
-    )
 
 
 def summary(reduct: Reduct, n_attributes: int) -> str:

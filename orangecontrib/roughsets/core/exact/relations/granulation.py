@@ -1,12 +1,14 @@
 """What makes two rows neighbors."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Annotated, Final, Literal
+from numbers import Real
+from typing import Annotated, Any, Final, Literal
 
 from ....stored import stored
 from ...options import checks
-from ...options.settings import Checked, Choice, Loss, Number
+from ...options.settings import Checked, Choice, Flag, Loss, Number
 
 SCALES = {
     "std": ("Standard deviations", "The radius counts each column's typical spread."),
@@ -50,6 +52,10 @@ class Granulation(Checked):
     bins: cut each numeric attribute into this many ranges of equal width instead, or with
         "discernibility" into the ranges that tell the classes apart.
     cut_tolerance: the share of the pairs of different classes that those ranges may leave together.
+    learned: each column's granules and radius are learned from the training rows. `radius` then
+        multiplies the learned radii, and `radii` and `cuts` override them for single columns.
+    cuts: by the name of a numeric attribute, where each of its ranges but the first starts. Values
+        in one range are alike, whatever the other settings say.
 
     >>> Granulation(scale="range", radius=0.15).describe()
     'radius 0.15 of the range, Euclidean'
@@ -59,13 +65,15 @@ class Granulation(Checked):
         float, Number("Radius", step=0.1, hint="In units of the scale", flag="--radius")
     ] = 1.0
     radii: Mapping[str, float] | None = field(default=None, hash=False)
-    scale: Annotated[str, Choice(
-        "Measured in", options=SCALES, hint="The unit of the radius", flag="--scale",
-    )] = "std"  # fmt: skip
+    scale: Annotated[
+        str, Choice("Measured in", options=SCALES, hint="The unit of the radius", flag="--scale")
+    ] = "std"
     metric: Annotated[str, Choice("Distance", options=METRICS)] = "euclidean"
     missing: Annotated[str, Choice("A missing cell", options=MISSING)] = "value"
     bins: int | Literal["discernibility"] | None = None
     cut_tolerance: Annotated[float, Loss(high=1, exclude=1)] = field(default=0.0, repr=False)
+    learned: Annotated[bool, Flag()] = False
+    cuts: Mapping[str, Sequence[float]] | None = field(default=None, hash=False)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -82,28 +90,57 @@ class Granulation(Checked):
                 for name, radius in self.radii.items()
             }
             object.__setattr__(self, "radii", radii or None)
+        if self.learned and self.bins:
+            raise ValueError("Ranges are either learned or set by bins. Leave out one of the two.")
+        if self.cuts is not None:
+            checks.instance("cuts", self.cuts, Mapping, "{'age': [18, 65]}")
+            cuts = {name: _checked_cuts(name, points) for name, points in self.cuts.items()}
+            object.__setattr__(self, "cuts", cuts or None)
+            if both := [name for name in cuts if name in (self.radii or {})]:
+                raise ValueError(f"{checks.listing(both)} has both cuts and a radius. Choose one.")
 
     def describe(self) -> str:
         """Return the settings in a few plain words."""
-        if self.bins == CUTS:
-            parts = ["cuts by discernibility"]
-            parts += [f"separating {100 - 100 * self.cut_tolerance:g}% of the pairs"] * bool(
-                self.cut_tolerance
-            )
-        elif self.bins:
-            parts = [f"{self.bins} bins of equal width"]
-        elif self.radius == 0 and not self.radii:
-            parts = ["exact values"]
-        else:
-            deviations = "deviation" + "s" * (self.radius != 1)
-            unit = {"std": f"standard {deviations}", "robust": f"robust {deviations}"}
-            unit |= {"range": "of the range", "none": "in the columns' own units"}
-            parts = [f"radius {self.radius:.3g} {unit[self.scale]}", self.metric.capitalize()]
-            if self.radii:
-                parts.append(f"{len(self.radii)} with a radius of their own")
+        parts = [self._describe_kind()]
+        if self.radii and not self.bins:
+            parts.append(f"{len(self.radii)} with a radius of their own")
+        if self.cuts:
+            parts.append(f"own cuts for {checks.listing(self.cuts, 3)}")
         if self.missing == "any":
             parts.append("missing cells match everything")
         return ", ".join(parts)
+
+    def _describe_kind(self) -> str:
+        if self.learned and self.radius == 1:
+            return "learned from the rows"
+        if self.learned:
+            return f"{self.radius:.3g} times the radii learned from the rows"
+        if self.bins == CUTS and self.cut_tolerance:
+            separated = 100 - 100 * self.cut_tolerance
+            return f"cuts by discernibility, separating {separated:g}% of the pairs"
+        if self.bins == CUTS:
+            return "cuts by discernibility"
+        if self.bins:
+            return f"{self.bins} bins of equal width"
+        if self.radius == 0 and not self.radii:
+            return "exact values"
+        deviations = "deviation" if self.radius == 1 else "deviations"
+        units = {
+            "std": f"standard {deviations}",
+            "robust": f"robust {deviations}",
+            "range": "of the range",
+            "none": "in the columns' own units",
+        }
+        return f"radius {self.radius:.3g} {units[self.scale]}, {self.metric.capitalize()}"
+
+
+def _checked_cuts(name: str, points: Any) -> tuple[float, ...]:
+    """Return the cuts of one attribute in rising order, each once."""
+    is_list = isinstance(points, Iterable) and not isinstance(points, str)
+    listed = list(points) if is_list else []
+    if not listed or not all(isinstance(x, Real) and math.isfinite(x) for x in listed):
+        raise ValueError(f"The cuts of '{name}' are {points!r}. Give numbers, such as [18, 65].")
+    return tuple(sorted({float(point) for point in listed}))
 
 
 def widened(granulation: Granulation, factor: float) -> Granulation:

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...data.spread import central_width, deviation, robust_deviation
 from ...data.system import DecisionSystem
+from ...options.checks import listing
 from ...runtime.lazy import lazy
 from ...runtime.progress import Watch, part
 from .cuts.heuristic import find_cuts
@@ -31,7 +32,7 @@ class Scaling:
     span: np.ndarray
     scale: np.ndarray
     unit: np.ndarray  #: scale times radius; 0 where values must be equal or are binned
-    cuts: dict[int, np.ndarray]  #: by discernibility: where each range but the first starts
+    cuts: dict[int, np.ndarray]  #: by column, where each range but the first starts
     directions: np.ndarray | None  #: under `Dominance`
 
     def categories(self, column: int, values: np.ndarray) -> np.ndarray:
@@ -39,13 +40,12 @@ class Scaling:
         bins = self.granulation.bins
         if self.levels[column]:
             return values
-        if self.span[column] == 0:
+        if column in self.cuts:
+            ranges = self.cuts[column].searchsorted(values, "right")
+            values = np.where(np.isnan(values), np.nan, ranges)
+        elif self.span[column] == 0:
             return values * 0
-        if bins == CUTS:
-            values = np.where(
-                np.isnan(values), np.nan, self.cuts[column].searchsorted(values, "right")
-            )
-        elif bins:
+        elif isinstance(bins, int):
             position = bins * (values - self.low[column]) / self.span[column]
             values = np.clip(np.floor(position + 1e-9), 0, bins - 1)
         return np.where(np.isnan(values), np.nan, np.unique(values, return_inverse=True)[1])
@@ -83,6 +83,8 @@ class Space:
 def fit_scaling(
     system: DecisionSystem, granulation: Granulation, watch: Watch | None = None
 ) -> Scaling:
+    if granulation.learned:
+        raise TypeError("A learned granulation has no radii until it is resolved on training rows.")
     low, span, scale = np.zeros((3, len(system.names)))
     for columns in _slabs(np.flatnonzero(system.levels == 0), len(system.labels)):
         values = system.values[:, columns]
@@ -101,12 +103,28 @@ def fit_scaling(
     if granulation.radii:
         radius[:] = [granulation.radii.get(name, granulation.radius) for name in system.names]
     unit = scale * (0 if granulation.bins else radius)
-    cuts, directions = {}, None
+    cuts = {}
     if granulation.bins == CUTS:
         cuts = find_cuts(system, granulation.cut_tolerance, Watch(part(watch, 0, 0)))
+    for column, points in own_cuts(system, granulation).items():
+        cuts[column] = points
+        unit[column] = 0
+    directions = None
     if isinstance(granulation, Dominance):
         directions = granulation._directions(system)
     return Scaling(granulation, system.levels, low, span, scale, unit, cuts, directions)
+
+
+def own_cuts(system: DecisionSystem, granulation: Granulation) -> dict[int, np.ndarray]:
+    """Return the user's cuts by column. Those of columns that the table lacks are left out."""
+    cuts = granulation.cuts or {}
+    by_column = {i: np.array(cuts[name]) for i, name in enumerate(system.names) if name in cuts}
+    if categorical := [system.names[column] for column in by_column if system.levels[column]]:
+        raise ValueError(
+            f"{listing(categorical)} holds categories, which cannot be cut. Remove its cuts, or "
+            "make it numeric in Decision Table."
+        )
+    return by_column
 
 
 def squeezed(system: DecisionSystem, granulation: Granulation) -> np.ndarray:
@@ -124,6 +142,7 @@ def squeezed(system: DecisionSystem, granulation: Granulation) -> np.ndarray:
     if granulation.bins:
         scale, reach = scaling.span, scaling.span / int(granulation.bins)
     narrow = central_width(values, 0.05) < np.minimum(limit * scale, reach)[numeric]
+    narrow &= ~np.isin(numeric, list(scaling.cuts))
     return np.asarray(numeric[narrow][central_width(values[:, narrow], 0.25) > 0])
 
 

@@ -11,6 +11,7 @@ from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.utils.concurrent import ConcurrentWidgetMixin
+from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input, Msg, OWWidget
 
 from ....core.exact.relations import is_loaded
@@ -35,6 +36,8 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
 
     auto_apply: bool = Setting(True)
     mended: list[str] = Setting([], schema_only=True)
+    #: What a migration changed in an older workflow. It is shown once.
+    migrated: str = Setting("", schema_only=True)
 
     class Inputs:
         data = Input("Data", Table, default=True)
@@ -48,6 +51,7 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
             "the widget upstream, not its Reduced Data."
         )
         waiting = Msg(WAITING)
+        migrated = Msg("{}")
 
     class Warning(OWWidget.Warning):
         recipe = Msg("{}")
@@ -57,6 +61,8 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
     def __init__(self) -> None:
         OWWidget.__init__(self)
         ConcurrentWidgetMixin.__init__(self)
+        self.Information.migrated(self.migrated, shown=bool(self.migrated))
+        self.migrated = ""
         self.data: Table | None = None
         self.upstream = Recipe()
         self.result: Any = None
@@ -77,6 +83,7 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
         return QSize(1020, 640)
 
     @Inputs.data
+    @check_sql_input
     def set_data(self, data: Table | None) -> None:
         self.mending.reset(data)
         self._use(data)

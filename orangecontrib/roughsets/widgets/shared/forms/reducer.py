@@ -21,6 +21,21 @@ PREDICTION = "prediction"
 _PREDICTS = "Keeps the columns that predict rows it has not seen. Best for real, noisy tables."
 
 
+def migrate_tuning(settings: dict[str, Any]) -> bool:
+    """Give Prediction to a widget that was saved with "Best for prediction". Say if it was."""
+    reducer = dict(settings.get("reducer", {}))
+    was_tuned = bool(reducer.pop("tune", False))
+    if was_tuned:
+        reducer["measure"] = PREDICTION
+        settings["migrated"] = (
+            "This workflow was saved with “Best for prediction”, which Prediction has replaced. "
+            "The kept columns may differ."
+        )
+    if "reducer" in settings:
+        settings["reducer"] = reducer
+    return was_tuned
+
+
 class ReducerForm(Form):
     """With `losses`, it offers the measures that bring their own search too."""
 
@@ -46,7 +61,6 @@ class ReducerForm(Form):
         with self.folded("More settings") as self._more:
             self.declare({n: s for n, s in _SEARCH.items() if n != "max_attributes"})
             self._inapplicable = self.note()
-        self._offers_tuning = not predicting or values["tune"]  # Prediction does its job better
 
     @property
     def predicts(self) -> bool:
@@ -59,9 +73,7 @@ class ReducerForm(Form):
             self.reveal(
                 **{s.stored or n: kind is chosen for n, s in declared(kind).items() if s.label}
             )
-        self._offers_tuning |= self.values["tune"]
         self.reveal(**dict.fromkeys(self._own, not chosen), max_attributes=bool(chosen))
-        self.reveal(tune=self._offers_tuning)
         self._more.setVisible(bool(chosen))
         self.losses.setVisible(bool(chosen and "losses" in declared(chosen)))
         idle = unread(chosen()) if chosen else set()

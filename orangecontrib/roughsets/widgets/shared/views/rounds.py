@@ -48,7 +48,7 @@ class Rounds:
         self.states, self.gains, self.readmitted = states[order], gains[order], readmitted[order]
         accepted = {name for name, now in zip(names, state, strict=True) if now == ACCEPTED}
         self._remarks = dict.fromkeys(accepted.difference(reduct.names), "(dropped) ")
-        self._remarks |= dict.fromkeys(set(reduct.names) - accepted, "(added by tuning) ")
+
         self.evaluations = sum(len(played.evaluated) for played in rounds)
         #: What a plain search evaluates in as many rounds.
         self.plain_evaluations = sum(len(names) - len(kept) - i for i in range(len(rounds)))

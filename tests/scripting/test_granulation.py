@@ -1,0 +1,53 @@
+"""A user's own cuts, learned granulations, and how both travel in a recipe."""
+
+import json
+
+import numpy as np
+import pytest
+from Orange.data import Table
+
+import orangecontrib.roughsets as rs
+from orangecontrib.roughsets.storage import recipe
+
+
+@pytest.mark.parametrize("rest", [{}, {"bins": 3}, {"bins": "discernibility"}, {"radius": 0}])
+def test_own_cuts_decide_which_rows_are_alike(rest):
+    iris = Table("iris")
+    granulation = rs.Granulation(cuts={"petal length": [4.8, 1.9]}, **rest)
+    regions = rs.approximate(iris, granulation, attributes=["petal length"])
+    ranges = np.digitize(iris.get_column("petal length"), [1.9, 4.8])
+    np.testing.assert_array_equal(regions.neighbors, np.bincount(ranges)[ranges])
+
+
+@pytest.mark.parametrize(
+    "settings, cause",
+    [
+        ({"cuts": {"age": []}}, "Give numbers"),
+        ({"cuts": {"age": "18"}}, "Give numbers"),
+        ({"cuts": {"age": [np.nan]}}, "Give numbers"),
+        ({"cuts": {"age": [50]}, "radii": {"age": 1}}, "both cuts and a radius"),
+        ({"cuts": {"gender": [1]}}, "holds categories"),
+        ({"learned": True, "bins": 3}, "either learned or"),
+    ],
+)
+def test_bad_granulations_are_refused(settings, cause):
+    with pytest.raises(ValueError, match=cause):
+        rs.RoughReducer(granulation=rs.Granulation(**settings)).find(Table("heart_disease"))
+
+
+def test_a_recipe_keeps_the_cuts_of_present_columns():
+    cuts = {"petal length": [2.5], "absent": [1]}
+    made = recipe.Recipe(rs.Granulation(learned=True, cuts=cuts))
+    read, problem = recipe.read(recipe.attach(Table("iris"), made))
+    assert problem is None
+    assert read.granulation == rs.Granulation(learned=True, cuts={"petal length": [2.5]})
+
+
+@pytest.mark.parametrize("tune", [False, True])
+def test_an_older_recipe_with_tuning_becomes_prediction(tune):
+    reducer = {"measure": {"name": "entropy"}, "keep": ["age"], "tune": tune}
+    old = {"version": 2, "granulation": {"radius": 0.5}, "reducer": reducer}
+    read = recipe.loads(json.dumps(old))
+    assert read.granulation == rs.Granulation(radius=0.5)
+    assert (read.prediction if tune else read.reducer)["keep"] == ("age",)
+    assert (read.reducer if tune else read.prediction) is None
