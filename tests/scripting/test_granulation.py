@@ -14,7 +14,7 @@ from orangecontrib.roughsets.storage import recipe
 def test_own_cuts_decide_which_rows_are_alike(rest):
     iris = Table("iris")
     granulation = rs.Granulation(cuts={"petal length": [4.8, 1.9]}, **rest)
-    regions = rs.approximate(iris, granulation, attributes=["petal length"])
+    regions = rs.approximate(iris, granulation=granulation, attributes=["petal length"])
     ranges = np.digitize(iris.get_column("petal length"), [1.9, 4.8])
     np.testing.assert_array_equal(regions.neighbors, np.bincount(ranges)[ranges])
 

@@ -87,6 +87,7 @@ def loads(text: str) -> Recipe:
     if reducer is not None and reducer.pop("tune", False):
         # Until version 2, "tune" did the job that Prediction does now.
         prediction = {"keep": reducer.get("keep", ()), "never": ()}
+        prediction["size"] = reducer.get("max_attributes")
         reducer = None
     if reducer is not None:
         options = dict(reducer["measure"])

@@ -72,9 +72,6 @@ class Reduct:
     details: Details = field(repr=False, compare=False)
     sample: Sample | None = field(default=None, repr=False)
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update({name.lstrip("_"): value for name, value in state.items()})
-
 
 def reduce(
     system: DecisionSystem,

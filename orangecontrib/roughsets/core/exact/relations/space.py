@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ....stored import stored
 from ...data.spread import central_width, deviation, robust_deviation
 from ...data.system import DecisionSystem
 from ...options.checks import listing
@@ -22,6 +23,7 @@ _SLAB_CELLS = 1 << 19
 _SQUEEZED = {"std": 0.5, "range": 0.05}
 
 
+@stored("scaling")
 @dataclass(frozen=True, eq=False)
 class Scaling:
     """What a granulation learns from training rows, and how it places any row."""

@@ -27,6 +27,7 @@ def migrate_tuning(settings: dict[str, Any]) -> bool:
     was_tuned = bool(reducer.pop("tune", False))
     if was_tuned:
         reducer["measure"] = PREDICTION
+        reducer["size"] = reducer.get("max_attributes", 0)
         settings["migrated"] = (
             "This workflow was saved with “Best for prediction”, which Prediction has replaced. "
             "The kept columns may differ."
