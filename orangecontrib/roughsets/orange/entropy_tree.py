@@ -8,13 +8,15 @@ from Orange.preprocess.preprocess import Preprocess
 from Orange.preprocess.transformation import Transformation
 
 from ..core.data.system import dense
+from ..stored import stored
 
 #: scikit-learn's trees read single precision, and split no values that are closer than this.
 _FINEST, _GREATEST = 1e-7, 1e30
 
 
+@stored("rank transformation")
 class Rank(Transformation):
-    """A value's place among the training values. Saved models hold this class."""
+    """A value's place among the training values."""
 
     def __init__(self, variable: Variable, known: np.ndarray) -> None:
         super().__init__(variable)
@@ -33,6 +35,7 @@ class Rank(Transformation):
         return hash((super().__hash__(), len(self.known)))
 
 
+@stored("legible preprocessor")
 class Legible(Preprocess):
     """Replaces by its ranks a column too fine or too large for a tree, which minds only order."""
 

@@ -1,21 +1,36 @@
-"""The one splitter: seeded samples, and which rows to hold out."""
+"""The one splitter: seeded samples, and which rows to hold out.
+
+Held-out rows are what a new case will be like: another row, in a new group, or later.
+"""
 
 from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from ..data.system import DecisionSystem
+from .content import content_order
 from .units import units_of
 
+#: A sample has so many rows of a rare class, if there are that many and it has room.
 _AT_LEAST_PER_CLASS = 40
+#: Where groups last through time, they take turns: one part in so many is held out at a time.
+_TURNS = 3
 
 #: Training rows, and the rows that are held out from them.
 Split = tuple[np.ndarray, np.ndarray]
+#: From labels, a number of folds and a generator it gives each row's fold, or -1 for none.
+Deal = Callable[[np.ndarray, int, np.random.Generator], np.ndarray]
 
 
-def _shuffled_classes(labels: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    order = random.permutation(len(labels))
-    return order[np.argsort(labels[order], kind="stable")]
+def sample_of(
+    system: DecisionSystem,
+    size: int,
+    random: np.random.Generator,
+    at_least: int = _AT_LEAST_PER_CLASS,
+) -> np.ndarray:
+    """Return rows as `sample_rows` does, but chosen and ordered by their content alone."""
+    order = content_order(system)
+    return np.asarray(order[sample_rows(system.labels[order], size, random, at_least)])
 
 
 def sample_rows(
@@ -24,11 +39,17 @@ def sample_rows(
     """Return about `size` rows, each class in proportion, and more of a rare one."""
     if size >= len(labels):
         return np.arange(len(labels))
-    counts, order = np.bincount(labels), _shuffled_classes(labels, random)
+    counts = np.bincount(labels)
+    order = _shuffled_classes(labels, random)
     floor = min(at_least, max(1, size // (4 * len(counts))))
     quota = np.maximum(np.round(counts * size / len(labels)), floor)
     rank = np.arange(len(labels)) - np.repeat(counts.cumsum() - counts, counts)
     return np.sort(order[rank < np.repeat(quota, counts)])
+
+
+def _shuffled_classes(labels: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    order = random.permutation(len(labels))
+    return order[np.argsort(labels[order], kind="stable")]
 
 
 def assign_folds(labels: np.ndarray, n_folds: int, random: np.random.Generator) -> np.ndarray:
@@ -41,41 +62,76 @@ def assign_folds(labels: np.ndarray, n_folds: int, random: np.random.Generator) 
 
 
 def holdouts(
-    system: DecisionSystem,
-    n_folds: int,
-    random: np.random.Generator,
-    deal: Callable[[np.ndarray, int, np.random.Generator], np.ndarray] = assign_folds,
+    system: DecisionSystem, n_folds: int, random: np.random.Generator, deal: Deal | None = None
 ) -> list[Split]:
     """Return up to `n_folds` splits. Copies and groups stay on one side, and time runs forward.
 
-    Every class has training rows in every split. `deal` assigns folds where all rows stand alone.
+    Every class has training rows in every split. One that would have none gets those of a single
+    unit, which are then not tested. `deal` assigns the folds where all rows stand alone.
     """
-    units, labels = units_of(system), system.labels
-    if system.times is not None:
-        masks = _later_rows(system.times, units, n_folds, random)
-    else:
-        alone = units.max() + 1 == len(units)
-        folds = (
-            deal(labels, n_folds, random) if alone else _deal_units(labels, units, n_folds, random)
-        )
-        masks = ((folds != fold, folds == fold) for fold in range(n_folds))
+    units = units_of(system)
     splits = []
-    for train, test in masks:
-        for label in np.flatnonzero(np.bincount(labels, train) == 0):
-            spared = units == units[np.argmax(labels == label)]
-            train, test = train | spared, test & ~spared
+    for train, test in _sides(system, units, n_folds, random, deal):
+        for label in np.flatnonzero(np.bincount(system.labels, train) == 0):
+            members = system.labels == label
+            lent = members & (units == units[members].min())
+            train = train | lent
+            test = test & ~lent
         if test.any():
             splits.append((np.flatnonzero(train), np.flatnonzero(test)))
     return splits
+
+
+def strict_holdouts(
+    system: DecisionSystem, n_folds: int, random: np.random.Generator, deal: Deal | None = None
+) -> list[Split]:
+    """Return the splits of `holdouts` with no row lent, for learners that can do without a class.
+
+    A split is left out if all its training rows have the same decision.
+    """
+    decision = system.labels if system.numbers is None else system.numbers
+    return [
+        (np.flatnonzero(train), np.flatnonzero(test))
+        for train, test in _sides(system, units_of(system), n_folds, random, deal)
+        if np.ptp(decision[train]) > 0
+    ]
+
+
+def _sides(
+    system: DecisionSystem,
+    units: np.ndarray,
+    n_folds: int,
+    random: np.random.Generator,
+    deal: Deal | None,
+) -> list[Split]:
+    """Return, for each split, a mask of its training rows and one of its held-out rows."""
+    labels, times = system.labels, system.times
+    if times is not None and np.fmin.reduce(times) < np.fmax.reduce(times):
+        sides = list(_later_rows(times, units, n_folds, random))
+    else:
+        if units.max() + 1 < len(units):
+            folds = _deal_units(labels, units, n_folds, random)
+        elif deal is None:
+            by_unit = np.empty_like(labels)
+            by_unit[units] = labels
+            folds = assign_folds(by_unit, n_folds, random)[units]
+        else:
+            folds = deal(labels, n_folds, random)
+        sides = [(folds != fold, folds == fold) for fold in range(n_folds)]
+    return [(train, test) for train, test in sides if train.any() and test.any()]
 
 
 def _deal_units(
     labels: np.ndarray, units: np.ndarray, n_folds: int, random: np.random.Generator
 ) -> np.ndarray:
     """Deal whole units in turn: by the rarest class that they hold, and the large ones first."""
-    rarity, sizes = np.bincount(labels).argsort().argsort(), np.bincount(units)
+    sizes = np.bincount(units)
+    rarity = np.bincount(labels).argsort(kind="stable").argsort()
     rarest = np.full(len(sizes), len(rarity))
     np.minimum.at(rarest, units, rarity[labels])
+    if len(rarity) == 2:
+        # A fold with one class has no AUC, so make no more folds than can get the rarer class.
+        n_folds = min(n_folds, max(2, np.count_nonzero(rarest == 0)))
     order = np.lexsort((random.random(len(sizes)), -np.log2(sizes).round(), rarest))
     return np.asarray(order.argsort()[units] % n_folds)
 
@@ -85,10 +141,19 @@ def _later_rows(
 ) -> Iterator[Split]:
     """Cut the later half into windows, each predicted from all before it. Ties stay together."""
     known = np.sort(times[~np.isnan(times)])
-    starts = known[np.linspace(len(known) / 2, len(known), n_folds, endpoint=False).astype(int)]
-    starts = np.unique(starts.clip(known[known > known[0]][0]))
-    for start, end in zip(starts, [*starts[1:], np.inf], strict=True):
-        earlier, test = ~(times >= start), (times >= start) & (times < end)
-        if np.isin(units[earlier], units[test]).mean() > 0.5:  # groups that last: test a third
-            test &= (random.permutation(units.max() + 1) % 3 == 0)[units]
-        yield earlier & ~np.isin(units, units[test]), test
+    places = np.linspace(len(known) / 2, len(known), n_folds, endpoint=False).astype(int)
+    second_time = known[known > known[0]][0]
+    starts = np.unique(known[places].clip(second_time))
+    n_units = units.max() + 1
+    n_turns = min(_TURNS, n_units)
+    turns = (random.permutation(n_units) % n_turns)[units]
+
+    def units_in(rows: np.ndarray) -> np.ndarray:
+        return np.asarray((np.bincount(units[rows], minlength=n_units) > 0)[units])
+
+    for window, (start, end) in enumerate(zip(starts, [*starts[1:], np.inf], strict=True)):
+        earlier = ~(times >= start)
+        test = (times >= start) & (times < end)
+        if units_in(test)[earlier].mean() > 0.5:  # the groups last, so little would be left
+            test &= turns == window % n_turns
+        yield earlier & ~units_in(test), test

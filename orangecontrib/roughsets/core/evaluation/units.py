@@ -1,43 +1,98 @@
-"""Which rows count as one case: those of a group, and copies."""
+"""Which rows count as one case: those of a group, and copies.
+
+Equal rows are either copies, or different cases in a table with few distinct rows. Copies agree in
+the decision too, and come in twos and threes. Different cases come by the dozen, or disagree.
+"""
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from ..data.system import DecisionSystem
+from .content import case_hashes, cell_hashes, row_hashes, set_hashes
 
-#: Where chance alone gives a row so many equals, one more tells a learner next to nothing.
-_CROWDED = 30
-_SLAB_CELLS = 1 << 20
+#: So many equal rows are a crowd, and no longer look like a row that was entered again.
+CROWD = 12
+#: A table has few distinct rows if three quarters of its rows come in sets of this size or more.
+#: Sets of a dozen on average pass that, and a table whose rare class was oversampled does not.
+COMMON_SIZE = 8
+#: Equal rows are different cases if they disagree this often, as a share of how often any two rows
+#: do. A decision that follows the columns in 95% of the rows gives twice as much, and copies with
+#: a mistyped decision in one of 50 give less.
+DISAGREEMENT = 0.1
+#: With fewer distinct rows, their counts could all be even by chance.
+_ENOUGH_FOR_A_DIVISOR = 6
 
 
 def units_of(system: DecisionSystem) -> np.ndarray:
-    """Return each row's unit, numbered from 0. Rows of a unit must not vouch for each other."""
-    copies, n = _copies(system.values), len(system.labels)
-    if system.groups is None:
-        return copies
-    links = coo_array((np.ones(n), (copies, n + system.groups)), (n + system.groups.max() + 1,) * 2)
-    return np.unique(connected_components(links, directed=False)[1][copies], return_inverse=True)[1]
+    """Return each row's unit. Rows of a unit must not vouch for each other.
+
+    Units are numbered from 0 in an order that depends only on their content.
+    """
+    units = _copies(system) if system.groups is None else system.groups
+    used = np.flatnonzero(np.bincount(units))
+    hashes = set_hashes(row_hashes(system), units)
+    numbers = np.zeros(len(hashes), np.intp)
+    numbers[used[np.argsort(hashes[used], kind="stable")]] = np.arange(len(used))
+    return numbers[units]
 
 
-def _copies(values: np.ndarray) -> np.ndarray:
-    """Number equal rows alike, unless there are so few possible rows that they meet by chance."""
-    n, m = values.shape
-    factors = np.random.default_rng(0).integers(2**63, size=m, dtype=np.uint64) * np.uint64(
-        2
-    ) + np.uint64(1)
-    slabs = (
-        np.nan_to_num(slab + 0.0, nan=-1e308)
-        for slab in np.array_split(values, n * m // _SLAB_CELLS + 1)
+def _copies(system: DecisionSystem) -> np.ndarray:
+    """Give the copies of a row one number, and every other row its own."""
+    n_rows = len(system.labels)
+    _, equals, sizes = np.unique(cell_hashes(system), return_inverse=True, return_counts=True)
+    if len(sizes) == n_rows:
+        return equals
+    _, first, cases, counts = np.unique(
+        case_hashes(system), return_index=True, return_inverse=True, return_counts=True
     )
-    bits = (np.ascontiguousarray(slab).view(np.uint64) for slab in slabs)
-    digests = np.concatenate([(b ^ b >> np.uint64(32)) @ factors for b in bits])
-    _, copies, sizes = np.unique(digests, return_inverse=True, return_counts=True)
-    if len(sizes) < n:
-        equals = float(n - 1)  # what a row would have if the columns were independent
-        for x in values[:: n // 5000 + 1].T:
-            equals *= ((np.unique(x, return_counts=True)[1] / len(x)) ** 2).sum()
-        pairs, expected = (sizes * (sizes - 1.0)).sum() / 2, equals * n / 2
-        if equals < _CROWDED and pairs > expected + 3 * expected**0.5:
-            return copies
-    return np.arange(n)
+    entries = _times_entered(counts)
+    sizes = sizes // entries
+    agreeing = np.bincount(equals[first], _pairs(counts // entries))
+    disagreeing = _pairs(sizes) - agreeing
+
+    # Even different cases have copies if the whole table was entered several times.
+    apart = np.empty(n_rows, np.intp)
+    apart[np.lexsort((row_hashes(system), cases))] = np.arange(n_rows) // entries
+    if _has_few_distinct_rows(system, sizes, disagreeing):
+        return apart
+    is_crowd = (sizes >= CROWD) & ((disagreeing > 0) | (sizes > sizes.sum() / 10))
+    return np.where(is_crowd[equals], len(sizes) + apart, equals)
+
+
+def _times_entered(counts: np.ndarray) -> int:
+    """Return how often the whole table is repeated, given the count of each distinct row."""
+    divisor = int(np.gcd.reduce(counts))
+    return divisor if divisor < CROWD and len(counts) >= _ENOUGH_FOR_A_DIVISOR else 1
+
+
+def _has_few_distinct_rows(
+    system: DecisionSystem, sizes: np.ndarray, disagreeing: np.ndarray
+) -> bool:
+    """Tell it from the size of each set of equal rows, and its pairs with different decisions."""
+    n_rows = sizes.sum()
+    if sizes[sizes >= COMMON_SIZE].sum() >= 0.75 * n_rows:
+        return True
+    pairs = _pairs(sizes)
+    by_chance = _pairs(n_rows) * _chance_of_equal_rows(system.values)
+    if pairs.sum() <= by_chance + 3 * by_chance**0.5:
+        return True
+    # One crowd, such as the rows with nothing filled in, says nothing about the other rows.
+    is_small = sizes < CROWD
+    decision = system.labels if system.numbers is None else system.numbers
+    differ = 1 - _chance_of_equal_rows(decision[:, None])
+    allowed = differ * (by_chance + DISAGREEMENT * pairs[is_small].sum())
+    return bool(disagreeing[is_small].sum() > allowed + 2 * allowed**0.5)
+
+
+def _chance_of_equal_rows(values: np.ndarray) -> float:
+    """Return the chance that two rows are equal, if the columns were independent."""
+    chance = 1.0
+    for column in values.T:
+        counts = np.unique(column, return_counts=True)[1]
+        chance *= float(((counts / len(column)) ** 2).sum())
+        if chance * len(column) ** 2 < 1e-3:  # no pair is expected, so spare the other columns
+            return 0.0
+    return chance
+
+
+def _pairs(counts: np.ndarray) -> np.ndarray:
+    return counts * (counts - 1.0) / 2
