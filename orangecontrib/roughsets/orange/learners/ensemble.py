@@ -13,7 +13,6 @@ from sklearn.tree import DecisionTreeClassifier
 
 from ...core.data.system import DecisionSystem, dense
 from ...core.exact.search.settings import Settings
-from ...core.exact.search.tuning import tune
 from ...core.models.ensemble import reducts as ensemble
 from ...core.models.ensemble.committee import Committee, convene
 from ...core.models.ensemble.growing import prepare
@@ -146,7 +145,6 @@ class ReductEnsembleLearner(RoughLearner):
             return self._learned(data, system.restrict(allowed.tolist()), reducer.keep, progress)
         if self.diversity == "learned" or not system.classes:
             return self._learned(data, with_roles(system, data), reducer.keep, progress)
-        system = with_roles(system, data) if reducer.tune else system
         return self._searched(data, system, settings_of(reducer), progress)
 
     def _learned(
@@ -174,8 +172,6 @@ class ReductEnsembleLearner(RoughLearner):
     ) -> ReductEnsembleModel:
         data = select(data, system.names, metas=False)
         warn(misfits(system, settings.granulation))
-        if settings.tune:
-            settings, _ = tune(system, settings, self.n_jobs, part(progress, 0, 0.1))
         learner = self.base_learner or entropy_tree(random_state=None)
         size = self.n_members or ensemble.DEFAULT_MEMBERS[self.diversity]
         seeds, rest = np.random.SeedSequence(self.random_state), part(progress, 0.1, 1)

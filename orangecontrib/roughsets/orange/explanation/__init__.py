@@ -1,0 +1,1 @@
+"""Reasons and what-ifs for any of Orange's models."""
