@@ -1,5 +1,6 @@
 """Rough sets for Orange: which columns are needed, whether that holds, and models built on them."""
 
+from . import estimators  # noqa: F401  (stored estimators must be known to `restore`)
 from .core.data.prices import Prices
 from .core.exact.measures.counted import (
     AttributeQuality,
@@ -16,6 +17,8 @@ from .core.exact.relations.granulation import Granulation
 from .core.results.doubts import RoughSetWarning
 from .orange.decisions.three_way import three_way_decisions
 from .orange.evaluation.check import check_reduct
+from .orange.explanation.changes import what_if
+from .orange.explanation.reasons import explain
 from .orange.learners.ensemble import ReductEnsembleLearner
 from .orange.learners.neighborhood import NeighborhoodLearner
 from .orange.learners.reduced import ReducedLearner
@@ -32,7 +35,6 @@ from .orange.rules.learner import RoughRulesLearner
 from .preparation import formats  # noqa: F401  (they register the readers and the old names)
 from .preparation.decision_table import decision_table
 from .storage import releases  # noqa: F401  (lets old pickles open)
-from .storage import releases as moved  # noqa: F401  (they register the readers and the old names)
 
 __all__ = [
     "AttributeQuality",
@@ -56,6 +58,8 @@ __all__ = [
     "RoughRulesLearner",
     "RoughSetWarning",
     "all_reducts",
+    "explain",
+    "what_if",
     "approximate",
     "cheapest_reduct",
     "check_reduct",

@@ -1,24 +1,35 @@
-"""The two kinds of decision. `Cases.of` tells them apart, so that nothing else has to."""
+"""The kinds of decision. `decision_in` tells them apart, so that nothing else has to."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit, softmax
 
 from ...stored import stored
 from ..runtime.lazy import lazy
+from .system import DecisionSystem
+
+#: No row's curvature falls below this share of the first one. Where the classes are separated it
+#: would otherwise vanish, and the evidence for the columns that separate them with it.
+_LEAST_CURVATURE = 0.02
+#: Newton steps are taken for each class alone, and two rivals would each go the whole way.
+_RIVALRY = 1.4
+#: The residual variance is taken for at least this share of the whole, so that it never is 0.
+_LEAST_VARIANCE = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
 class Decision(ABC):
     """What is to be predicted, as a vector per row: `sizes` at the place `slots`, and 0 elsewhere.
 
-    Predictions are such vectors too: the shares of the classes, or one number.
+    Predictions are such vectors too: the shares of the classes, or one number. Models that add
+    points give *scores*, rows x outputs, from which `predictions_of` makes predictions.
     """
 
     slots: np.ndarray
     sizes: np.ndarray
-    weights: np.ndarray  #: with a mean of 1
+    weights: np.ndarray  #: with a mean of about 1
     width: int
 
     by_class = True
@@ -39,45 +50,126 @@ class Decision(ABC):
     def answers(self) -> np.ndarray:
         return self.slots if self.by_class else self.sizes
 
-    def errors(self, predictions: np.ndarray) -> np.ndarray:
-        """Return squared errors, which for classes are Brier's."""
-        return np.asarray(((predictions - self.vectors) ** 2).sum(axis=-1))
+    def bounded(self, predictions: np.ndarray) -> np.ndarray:
+        """Return predictions within the range of the decision."""
+        return predictions.clip(self.vectors.min(), self.vectors.max())
+
+    @abstractmethod
+    def said(self, predictions: np.ndarray) -> np.ndarray:
+        """Return the part of predictions that `surprise` judges."""
 
     @abstractmethod
     def surprise(self, said: np.ndarray) -> tuple[float, np.ndarray]:
         """Return the loss of what neighbors said of each row, in nats a row, and its slopes."""
 
     @abstractmethod
-    def said(self, predictions: np.ndarray) -> np.ndarray:
-        """Return the part of predictions that `surprise` judges."""
+    def first_scores(self) -> np.ndarray:
+        """Return the scores of the guess."""
 
-    def bounded(self, predictions: np.ndarray) -> np.ndarray:
-        """Return predictions within the range of the decision."""
-        return predictions.clip(self.vectors.min(), self.vectors.max())
+    @abstractmethod
+    def losses(self, scores: np.ndarray) -> np.ndarray:
+        """Return each row's log loss, or half its squared error."""
+
+    @abstractmethod
+    def slopes(self, scores: np.ndarray) -> np.ndarray:
+        """Return rows x 2 * outputs: the log likelihood's gradients, then its curvatures."""
+
+    def loss(self, scores: np.ndarray) -> float:
+        return float(self.losses(scores) @ self.weights / self.weights.sum())
 
 
 @stored("class target")
 class Classes(Decision):
-    def surprise(self, said: np.ndarray) -> tuple[float, np.ndarray]:
-        likely, shares = (
-            0.95 * said + 0.05 * self.guess[self.slots],
-            self.weights / self.weights.sum(),
-        )
-        return float(-np.log(likely) @ shares), -0.95 * shares / likely
-
     def said(self, predictions: np.ndarray) -> np.ndarray:
         shares = predictions.clip(1e-9)
         return np.asarray(shares[np.arange(len(shares)), self.slots] / shares.sum(axis=1))
+
+    def surprise(self, said: np.ndarray) -> tuple[float, np.ndarray]:
+        likely = 0.95 * said + 0.05 * self.guess[self.slots]
+        shares = self.weights / self.weights.sum()
+        return float(-np.log(likely) @ shares), -0.95 * shares / likely
+
+    def first_scores(self) -> np.ndarray:
+        logs = np.log(self.guess.clip(1e-6))
+        return np.asarray(np.diff(logs) if self.width == 2 else logs)
+
+    def losses(self, scores: np.ndarray) -> np.ndarray:
+        if self.width == 2:
+            against = np.where(self.slots, -scores[:, 0], scores[:, 0])
+            return np.asarray(np.maximum(against, 0) + np.log1p(np.exp(-abs(against))))
+        own = scores[np.arange(len(scores)), self.slots]
+        odds = np.exp((scores - own[:, None]).clip(-60, 60))
+        return np.asarray(np.log(odds @ np.ones(self.width, odds.dtype)))
+
+    def slopes(self, scores: np.ndarray) -> np.ndarray:
+        n_outputs = scores.shape[1]
+        guess = self.guess[-n_outputs:].astype(np.float32).clip(1e-6, 1 - 1e-6)
+        if n_outputs == 1:
+            shares = 1 / (1 + np.exp(-scores.clip(-60, 60)))
+        else:
+            shares = np.exp(scores.clip(-60, 60))
+            shares /= shares @ np.ones((n_outputs, 1), shares.dtype)
+        curvatures = np.maximum(shares * (1 - shares), _LEAST_CURVATURE * guess * (1 - guess))
+        if n_outputs > 1:
+            curvatures *= _RIVALRY
+        weights = self.weights.astype(np.float32)[:, None]
+        slopes = np.empty((len(scores), 2 * n_outputs), np.float32)
+        slopes[:, :n_outputs] = (self._outputs - shares) * weights
+        slopes[:, n_outputs:] = curvatures * weights
+        return slopes
+
+    @lazy
+    def _outputs(self) -> np.ndarray:
+        classes = np.arange(self.width) if self.width > 2 else np.array([1])
+        return np.asarray(self.slots[:, None] == classes, np.float32)
 
 
 @stored("number target")
 class Numbers(Decision):
     by_class = False
 
+    def said(self, predictions: np.ndarray) -> np.ndarray:
+        return predictions[:, 0]
+
     def surprise(self, said: np.ndarray) -> tuple[float, np.ndarray]:
-        misses, shares = said - self.sizes, self.weights / self.weights.sum()
+        misses = said - self.sizes
+        shares = self.weights / self.weights.sum()
         error = 0.01 + misses**2 @ shares
         return float(np.log(error) / 2), misses * shares / error
 
-    def said(self, predictions: np.ndarray) -> np.ndarray:
-        return predictions[:, 0]
+    def first_scores(self) -> np.ndarray:
+        return self.guess
+
+    def losses(self, scores: np.ndarray) -> np.ndarray:
+        return np.asarray((self.vectors - scores) ** 2 @ np.full(self.width, 0.5))
+
+    def slopes(self, scores: np.ndarray) -> np.ndarray:
+        misses = self.vectors - scores
+        variances = self.weights @ misses**2 / self.weights.sum()
+        precisions = self.weights[:, None] / np.maximum(variances, _LEAST_VARIANCE)
+        return np.hstack([misses * precisions, precisions], dtype=np.float32)
+
+
+def predictions_of(scores: np.ndarray, by_class: bool) -> np.ndarray:
+    """Return the probabilities of all classes, or the numbers."""
+    if not by_class:
+        return scores
+    if scores.shape[1] == 1:
+        return np.asarray(expit(np.hstack([-scores, scores])))
+    return np.asarray(softmax(scores, axis=1))
+
+
+def decision_in(system: DecisionSystem) -> tuple[Decision, float, float]:
+    """Return a table's decision, and the origin and unit in which a number is then measured.
+
+    Weights say which rows matter, and are no evidence: they add up to the effective rows (Kish).
+    """
+    weights = system.weights / system.weights.max()
+    weights *= weights.sum() / (weights @ weights)
+    if system.numbers is None:
+        return Classes(system.labels, np.ones(len(weights)), weights, len(system.classes)), 0, 1
+    largest = float(abs(system.numbers).max()) or 1.0
+    shares = system.numbers / largest  # so that squares cannot overflow
+    mean, deviation = shares.mean(), shares.std() or 1.0
+    numbers = Numbers(np.zeros_like(system.labels), (shares - mean) / deviation, weights, 1)
+    return numbers, largest * mean, largest * deviation

@@ -1,0 +1,1 @@
+"""The additive model: each granule of each column has points, and a row's points add up."""

@@ -1,0 +1,105 @@
+"""Pairs of columns that act together: where the residuals differ over a grid of both (GA2M)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from .backfitting import Backfitting
+from .model import Term
+
+#: A column has so many coarse granules, and one more for missing cells.
+_SIDE = 8
+#: The grids that are tried, by how many coarse granules they join.
+_JOINED = (4, 2, 1)
+#: The variances that are tried for a cell's points, as in `smoothing` but fewer, for speed.
+_VARIANCES = np.array([0.03, 0.1, 0.3, 1.0]) ** 2
+#: Rows times pairs in one scan, about a tenth of a second. A larger table is scanned in part.
+_WORK = 100_000_000
+_FEWEST_ROWS = 500
+#: Of several outputs, the scan reads the directions in which the scores vary most.
+_DIRECTIONS = 2
+#: Beyond the logarithm of the pairs tried, the evidence that a pair needs: 1 scan in 100 errs.
+_MARGIN = 3.0
+
+
+def find_pairs(fit: Backfitting, columns: Sequence[int], most: int) -> list[Term]:
+    """Return new terms, the strongest first. The rows must be in no meaningful order."""
+    from .counting import tally_pairs
+
+    columns = list(columns)[: int((2 * _WORK / _FEWEST_ROWS) ** 0.5)]
+    n_pairs = len(columns) * (len(columns) - 1) // 2
+    if not n_pairs or not most:
+        return []
+    rows = slice(None, None, -(-len(fit.scores) * n_pairs // _WORK))
+    coarse = [_coarse_granules(fit, column) for column in columns]
+    codes = np.array(
+        [c[fit.codes[j, rows]] for c, j in zip(coarse, columns, strict=True)], np.uint8
+    )
+    directions = _directed_slopes(fit, rows)
+
+    found = []
+    for first in range(len(columns) - 1):
+        fit.pause()
+        others = codes[first + 1 :]
+        sums = np.zeros((len(directions), len(others), _SIDE + 1, _SIDE + 1, 2), np.float32)
+        for slopes, own_sums in zip(directions, sums, strict=True):
+            tally_pairs(codes[first], others, slopes, own_sums)
+        evidences = np.array([_evidence(sums, joined) for joined in _JOINED])
+        for other in np.flatnonzero(evidences.max(axis=0) > np.log(n_pairs) + _MARGIN):
+            grid = evidences[:, other].argmax()
+            found.append((evidences[grid, other], first, first + 1 + other, _JOINED[grid]))
+
+    terms = []
+    for _, first, second, joined in sorted(found, reverse=True):
+        key = columns[first], columns[second]
+        if len(terms) < most and key not in fit.terms and key[::-1] not in fit.terms:
+            grids = tuple(
+                np.unique(_joining(joined)[coarse[i]], return_inverse=True)[1]
+                for i in (first, second)
+            )
+            n_cells = (grids[0].max() + 1) * (grids[1].max() + 1)
+            terms.append(Term(key, np.zeros((n_cells, fit.scores.shape[1])), grids))
+    return terms
+
+
+def _coarse_granules(fit: Backfitting, column: int) -> np.ndarray:
+    """Join a column's granules into some of about equal rows. Categories go by their points."""
+    points = fit.terms[column,].points[:-1]
+    counts = np.bincount(fit.codes[column], minlength=len(points) + 1)[:-1]
+    order = np.arange(len(counts))
+    if fit.granules.levels[column] > _SIDE:
+        order = np.lexsort((-counts, points[:, points.std(axis=0).argmax()]))
+    coarse = np.full(len(counts) + 1, _SIDE)
+    if len(counts) <= _SIDE:
+        coarse[:-1] = order * _SIDE // len(counts)
+    else:
+        middles = counts[order].cumsum() - counts[order] / 2
+        coarse[order] = np.minimum(_SIDE * middles // max(counts.sum(), 1), _SIDE - 1)
+    return coarse
+
+
+def _joining(joined: int) -> np.ndarray:
+    """Return each coarse granule's place in a grid. Missing cells stay apart."""
+    return np.arange(_SIDE + 1) // joined
+
+
+def _directed_slopes(fit: Backfitting, rows: slice) -> list[np.ndarray]:
+    """Return rows x (gradient, curvature) along a few directions of the outputs."""
+    slopes = fit.decision.slopes(fit.scores)[rows]
+    gradients, curvatures = np.hsplit(slopes, 2)
+    axes = np.linalg.eigh(gradients.T @ gradients)[1].T[::-1][:_DIRECTIONS]
+    return [np.column_stack([gradients @ axis, curvatures @ axis**2]) for axis in axes]
+
+
+def _evidence(sums: np.ndarray, joined: int) -> np.ndarray:
+    """Return per pair the logarithm of how much likelier the residuals are with its grid."""
+    member = np.eye(_SIDE // joined + 1, dtype=np.float32)[_joining(joined)]
+    joining = np.kron(member, member)
+    gradient = sums[..., 0].reshape(*sums.shape[:2], -1) @ joining
+    curvature = sums[..., 1].reshape(*sums.shape[:2], -1) @ joining
+    best = np.zeros(sums.shape[1])
+    for variance in _VARIANCES.astype(np.float32):
+        doubt = 1 + variance * curvature
+        evidence = (variance * gradient**2 / doubt - np.log(doubt)).sum(axis=(0, 2)) / 2
+        best = np.maximum(best, evidence)
+    return best

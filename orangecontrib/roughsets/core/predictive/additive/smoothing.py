@@ -1,0 +1,104 @@
+"""A term's points, from the sums of its granules, under a prior whose strength is learned.
+
+`pull` and `curvature` are granules x outputs. Without a prior the points would be their ratio. Each
+prior's strength is the one with the greatest marginal likelihood, so a useless term shrinks to 0.
+Evidence is that likelihood's logarithm, less the one of no points at all.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import lapack
+
+#: The priors to choose from, as 1 / variance: deviations from 0.002 to 3, in log odds or in the
+#: decision's own deviations. Twice as many changed no score.
+_PRECISIONS = np.geomspace(0.002, 3, 10) ** -2.0
+#: Keeps a granule without rows from dividing by 0.
+_TINY = 1e-9
+
+
+class Smoothed(NamedTuple):
+    points: np.ndarray
+    evidence: float
+
+
+def centered(pull: np.ndarray, curvature: np.ndarray) -> np.ndarray:
+    """Return the pull without the part that the intercept takes."""
+    return np.asarray(pull - curvature * (pull.sum(axis=0) / (curvature.sum(axis=0) + _TINY)))
+
+
+def smooth_categories(pull: np.ndarray, curvature: np.ndarray) -> Smoothed:
+    """The points are independent, so a value with few rows stays near the mean."""
+    pull = centered(pull, curvature)
+    precisions = _PRECISIONS[:, None, None]
+    doubts = curvature + precisions
+    # The last sum is for the intercept, which takes one degree of freedom.
+    free = (curvature * precisions / doubts).sum(axis=1) / (curvature.sum(axis=0) + _TINY)
+    evidences = (pull**2 / doubts - np.log(doubts / precisions)).sum(axis=(1, 2))
+    evidences = (evidences - np.log(free + _TINY).sum(axis=1) * curvature.any()) / 2
+    best = evidences.argmax()
+    if evidences[best] <= 0:
+        return Smoothed(np.zeros_like(pull), 0.0)
+    shrinking = _PRECISIONS[best] / doubts[best]
+    level = (pull * shrinking).sum(axis=0) / ((curvature * shrinking).sum(axis=0) + _TINY)
+    return Smoothed((pull - curvature * level) / doubts[best], float(evidences[best]))
+
+
+def smooth_ranges(pull: np.ndarray, curvature: np.ndarray, centers: np.ndarray) -> Smoothed:
+    """The points are a trend plus a random walk. The granule of missing cells stands apart."""
+    known_pull, known_curvature = pull[:-1], curvature[:-1]
+    points, evidence = np.zeros_like(pull), 0.0
+    if curvature[-1].any():
+        apart = smooth_categories(
+            np.stack([known_pull.sum(axis=0), pull[-1]]),
+            np.stack([known_curvature.sum(axis=0), curvature[-1]]),
+        )
+        points[:-1], points[-1] = apart.points
+        evidence = apart.evidence
+    if len(centers) > 1 and known_curvature.any():
+        along = _trend_and_walk(centered(known_pull, known_curvature), known_curvature, centers)
+        points[:-1] += along.points
+        evidence += along.evidence
+    return Smoothed(points, evidence)
+
+
+def _trend_and_walk(pull: np.ndarray, curvature: np.ndarray, centers: np.ndarray) -> Smoothed:
+    """Solve the walk's tridiagonal system for every strength and output in one call."""
+    size, n_outputs = pull.shape
+    pull, curvature = pull.T, curvature.T + _TINY
+    totals = curvature.sum(axis=1)
+    trend = centers - (curvature @ centers / totals)[:, None]
+    trend_pull = curvature * trend
+
+    shape = len(_PRECISIONS), n_outputs, size
+    steps = np.zeros(shape)
+    steps[..., :-1] = -_PRECISIONS[:, None, None]
+    diagonal = curvature - steps
+    diagonal[..., 1:] -= steps[..., :-1]
+    diagonal *= 1 + 1e-12  # or rounding could make a stiff walk over few rows singular
+    sides = np.empty((2, *shape))
+    sides[0], sides[1] = pull, trend_pull
+    pivots, _, solved, _ = lapack.dptsv(
+        diagonal.ravel(), steps.ravel()[:-1], sides.reshape(2, -1).T
+    )
+    walks, trend_walks = solved.T.reshape(2, *shape)
+    doubt = np.log(pivots).reshape(len(_PRECISIONS), -1).sum(axis=1)
+    doubt -= n_outputs * (size - 1) * np.log(_PRECISIONS) + np.log(totals).sum()
+    evidences = ((walks * pull).sum(axis=(1, 2)) - doubt) / 2
+
+    # The trend explains what the walk leaves. Its best prior has a closed form.
+    rest = trend - trend_walks
+    slope_pulls = (rest * pull).sum(axis=2)
+    slope_curvatures = np.maximum((rest * trend_pull).sum(axis=2), _TINY)
+    surplus = np.maximum((slope_pulls**2 / slope_curvatures).mean(axis=1), 1)
+    evidences += n_outputs * (surplus - 1 - np.log(surplus)) / 2
+    slopes = (1 - 1 / surplus)[:, None] * slope_pulls / slope_curvatures
+    candidates = walks + slopes[..., None] * rest
+
+    # Averaging over the strengths keeps a lucky wiggle from deciding alone.
+    best = float(evidences.max())
+    if best <= 0:
+        return Smoothed(np.zeros((size, n_outputs)), 0.0)
+    shares = np.exp(evidences - best)
+    points = (shares / shares.sum()) @ candidates.reshape(len(shares), -1)
+    return Smoothed(points.reshape(n_outputs, size).T, best)
