@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from html import escape
 from typing import Any
 
 from AnyQt.QtCore import QSize
@@ -15,11 +14,12 @@ from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input, Msg, OWWidget
 
 from ....core.exact.relations import is_loaded
-from ....reporting.page import about
+from ....reporting.markup import as_html
+from ....reporting.sections import ReportSection, about, facts_section
 from ....storage import recipe
 from ....storage.recipe import Recipe
 from ..forms.form import CONTROLS_WIDTH
-from ..views.text import cautions, paragraph
+from ..views.text import paragraph
 from .mending import Mending
 from .tasks import SideTask, Work, begin, explain
 
@@ -208,24 +208,24 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
     def show_doubts(self, sentences: Sequence[str]) -> None:
         self.Warning.doubts("\n".join(sentences), shown=bool(sentences))
 
-    # Orange's report takes HTML, so users' text goes through these.
+    def report_sections(self, *sections: ReportSection) -> None:
+        """Add to Orange's report. It takes HTML, so all of users' text goes through here."""
+        self.report_raw("", as_html(sections))
 
     def report_answer(self, *texts: str) -> None:
         """Open a report with the answer, the table that it is about, and every warning."""
         table = "" if self.result is None or self.data is None else about(self.data)
-        warnings = "\n".join(map(str, self.Warning.active)).splitlines()
-        self.report_text(self.headline.text(), table, *texts, cautions(warnings))
+        self.report_sections(
+            ReportSection(lines=[self.headline.text()], role="answer"),
+            ReportSection(lines=[table, *texts]),
+            ReportSection(lines=[str(warning) for warning in self.Warning.active], role="caution"),
+        )
 
     def report_facts(self, title: str, facts: Iterable[tuple[str, Any]]) -> None:
-        if items := [(escape(name), escape(str(fact))) for name, fact in facts if fact]:
-            self.report_items(title, items)
+        self.report_sections(facts_section(title, facts))
 
     def report_text(self, *texts: str) -> None:
-        for line in "\n".join(filter(None, texts)).splitlines():
-            self.report_paragraph(escape(line))
+        self.report_sections(ReportSection(lines=texts))
 
     def report_rows(self, title: str, header: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
-        shown = [[escape(str(cell)) for cell in row] for row in (header, *rows[:60])]
-        self.report_table(title, shown, header_rows=1)
-        if len(rows) > 60:
-            self.report_caption(f"The first 60 of {len(rows):,} rows.")
+        self.report_sections(ReportSection(title, header=header, rows=rows))

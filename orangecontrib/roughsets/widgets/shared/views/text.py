@@ -4,13 +4,13 @@ from collections.abc import Collection, Sequence
 from html import escape
 from typing import Any
 
-from AnyQt.QtCore import QAbstractTableModel, QModelIndex, QSortFilterProxyModel, Qt
+from AnyQt.QtCore import QModelIndex, QSortFilterProxyModel, Qt
 from AnyQt.QtWidgets import QLabel, QLineEdit, QSizePolicy, QTableView, QWidget
+from Orange.widgets.utils.itemmodels import PyTableModel
 
 # From Okabe and Ito's palette, which stays distinct for color-blind readers.
 BLUE, SKY, ORANGE, RED, GRAY = "#0072B2", "#56B4E9", "#E69F00", "#D55E00", "#999999"
 
-_ROOT = QModelIndex()
 _WIDEST_NAME = 400  #: pixels; a longer one would push the other columns out of sight
 
 
@@ -53,42 +53,39 @@ def cautions(sentences: Sequence[str]) -> str:
     return "\n".join(f"⚠ {sentence}" for sentence in sentences)
 
 
-class RowsModel(QAbstractTableModel):
-    """Rows of cells, shown as they are."""
+class PlainTableModel(PyTableModel):
+    """Orange's table model, with whole columns aligned and with tooltips that take no markup."""
 
     def __init__(self, parent: QWidget, right: Collection[int] = ()) -> None:
-        super().__init__(parent)
+        super().__init__(parent=parent)
         self.header: Sequence[str] = ()
-        self.rows: Sequence[Sequence[Any]] = ()
-        self.right = right
+        self.right = right  #: the columns that are aligned to the right
+
+    @property
+    def rows(self) -> Any:
+        return self.tolist()
 
     def fill(self, header: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
-        self.beginResetModel()
-        self.header, self.rows = header, rows
-        self.endResetModel()
-
-    def rowCount(self, parent: QModelIndex = _ROOT) -> int:
-        return 0 if parent.isValid() else len(self.rows)
-
-    def columnCount(self, parent: QModelIndex = _ROOT) -> int:
-        return 0 if parent.isValid() else len(self.header)
+        self.header = header
+        self.setHorizontalHeaderLabels(header)
+        self.wrap(rows)
 
     def headerData(self, section: int, orientation: Any, role: int = Qt.DisplayRole) -> Any:
-        if orientation != Qt.Horizontal or section >= len(self.header):
-            return None
         if role == Qt.TextAlignmentRole:
             return self._alignment(section)
-        return self.header[section] if role == Qt.DisplayRole else None
+        return None if role == Qt.ToolTipRole else super().headerData(section, orientation, role)
+
+    def data(self, index: QModelIndex, role: int = Qt.DisplayRole) -> Any:
+        if role == Qt.TextAlignmentRole:
+            return self._alignment(index.column())
+        value = super().data(index, role)
+        return tooltip(value) if role == Qt.ToolTipRole and value else value
 
     def _alignment(self, column: int) -> int:
         return int((Qt.AlignRight if column in self.right else Qt.AlignLeft) | Qt.AlignVCenter)
 
-    def data(self, index: QModelIndex, role: int = Qt.DisplayRole) -> Any:
-        if role == Qt.DisplayRole:
-            return str(self.rows[index.row()][index.column()])
-        if role == Qt.ToolTipRole:
-            return tooltip(str(self.rows[index.row()][index.column()]))
-        return self._alignment(index.column()) if role == Qt.TextAlignmentRole else None
+
+RowsModel = PlainTableModel
 
 
 class RowsView(QTableView):
@@ -98,7 +95,7 @@ class RowsView(QTableView):
         super().__init__(showGrid=False, alternatingRowColors=True, wordWrap=False)
         self.setStyleSheet("QTableView::item, QHeaderView::section { padding: 0 4px }")
         self.setHorizontalScrollMode(QTableView.ScrollPerPixel)
-        self.rows = RowsModel(self, right)
+        self.rows = PlainTableModel(self, right)
         self.setModel(self.rows)
         self.setSelectionBehavior(QTableView.SelectRows)
         self.setSelectionMode(QTableView.NoSelection)
@@ -108,7 +105,7 @@ class RowsView(QTableView):
         self.horizontalHeader().setHighlightSections(False)
 
     def fill(self, header: Sequence[str] = (), rows: Sequence[Sequence[Any]] = ()) -> None:
-        self.rows.fill(header, rows)
+        self.rows.fill(header, list(rows))
         self.horizontalHeader().setStretchLastSection(len(header) - 1 not in self.rows.right)
         self._fit()
 
@@ -136,6 +133,6 @@ class FilteredRows(RowsView):
 
     def update_rows(self, rows: Sequence[Sequence[Any]]) -> None:
         """Change the cells and keep the selection and the scroll position."""
-        self.rows.rows = rows
+        self.rows.rows[:] = rows
         self._fit()
         self.viewport().update()
