@@ -1,6 +1,6 @@
 """A reduction with everything that is reported about it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ from ..exact.search.settings import Settings
 from ..predictive.learned_granulation import resolved
 from ..runtime.progress import Progress
 from .doubts import doubts
+from .selection import Curve, SelectionResult
 from .wording import counted, percent
 
 _STOPS = {
@@ -23,6 +24,9 @@ _STOPS = {
     "cost_rises": "the search stopped because the next attribute would raise the cost",
     "exhausted": "the search stopped when no attribute was left",
 }
+_CLASSES_NAMED = 8
+#: A sample's reduct that loses more of its power than this on other rows gets a warning.
+_NOTABLE_LOSS = 0.02
 
 
 @stored("reduct step")
@@ -48,29 +52,78 @@ class Details:
 
 
 @stored("reduct")
-@dataclass(frozen=True)
-class Reduct:
-    """The result of a reduction. Its figures describe the training rows.
+@dataclass(frozen=True, kw_only=True)
+class Reduct(SelectionResult):
+    """The result of an exact reduction. Its figures describe the training rows.
 
     names: the attributes, in the order chosen.
     value, full_value: the measure under them, and under all attributes.
     evaluations: the candidates evaluated, summed over the forward rounds.
     stop_reason: "goal", "max_attributes", "no_goal", "small_gain", "cost_rises" or "exhausted".
-    warnings: sentences on how the result could mislead.
     details: the `settings` as searched, the `rounds`, and `all_steps` before the cut.
     sample: with `max_rows`, the rows searched (`n_rows`), which the figures above then describe,
         and `value` and `full_value` on `n_checked` others. Else None.
     """
 
-    names: tuple[str, ...]
+    summary: str = field(repr=False)
+    predicts: bool | None = field(default=None, repr=False)
     value: float
     full_value: float
     steps: tuple[Step, ...] = field(repr=False)
     evaluations: int
     stop_reason: str
-    warnings: tuple[str, ...]
     details: Details = field(repr=False, compare=False)
     sample: Sample | None = field(default=None, repr=False)
+
+    def headline(self) -> str:
+        return f"On the training rows: {self.summary}"
+
+    def curves(self) -> list[Curve]:
+        values = [step.value for step in self.details.all_steps]
+        return [
+            Curve("Training: power to tell apart", "training", range(1, len(values) + 1), values),
+            Curve("The same of all columns", "level", [1, len(values)], [self.full_value] * 2),
+        ]
+
+    def basis(self) -> list[str]:
+        sentences = []
+        shares = sorted(self.details.profile.positive.items(), key=lambda item: item[1])
+        if shares:
+            named = [f"{percent(share)} of '{name}'" for name, share in shares[:_CLASSES_NAMED]]
+            if len(shares) > _CLASSES_NAMED:
+                named.append("and more of the other classes")
+            sentences.append(f"Training rows told apart (the positive region): {', '.join(named)}.")
+        if blind_cost := self.details.blind_cost:
+            ours = blind_cost * max(1 - self.value, 0)
+            full = blind_cost * max(1 - self.full_value, 0)
+            sentences.append(
+                f"Training cost per row: {ours:.3g} with these attributes, {full:.3g} with all, "
+                f"{blind_cost:.3g} with none."
+            )
+        return sentences
+
+    def shares(self) -> dict[str, Mapping[str, float]]:
+        return {
+            "Gain": {step.name: step.gain for step in self.steps},
+            "Value": {step.name: step.value for step in self.steps},
+        }
+
+    def by_step(self) -> dict[str, Sequence[float]]:
+        return {
+            "Step": range(1, len(self.steps) + 1),
+            "Value": [step.value for step in self.steps],
+            "Gain": [step.gain for step in self.steps],
+        }
+
+    def facts(self) -> dict[str, Any]:
+        return {
+            **super().facts(),
+            "value": self.value,
+            "full_value": self.full_value,
+            "stop_reason": self.stop_reason,
+            "steps": [step._asdict() for step in self.steps],
+            "certain": dict(self.details.profile.positive),
+        }
 
 
 def reduce(
@@ -79,46 +132,73 @@ def reduce(
     n_jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Reduct:
+    """Search for a reduct, and gather what is reported about it."""
     system = taken_by(settings.measure, system)
-    sample = None
     settings = replace(settings, granulation=resolved(settings.granulation, system))
     run = Run(system, settings, progress, n_jobs)
     selection = run.search()
-    objective, blind_cost = run.objective, run.objective.counts.empty.cost
+    objective = run.objective
+    blind_cost = objective.counts.empty.cost
     run.watch(0.9)
 
-    steps: list[Step] = []
+    all_steps: list[Step] = []
     for size, name in enumerate(system.named(selection.chosen), start=1):
         value = objective.value(selection.chosen[:size])
-        steps.append(Step(name, value, value - (steps[-1].value if steps else 0)))
+        before = all_steps[-1].value if all_steps else 0
+        all_steps.append(Step(name, value, value - before))
     columns = selection.chosen[: settings.max_attributes]
-    stop_reason = selection.stop_reason
-    if len(columns) < len(steps):
-        stop_reason = "max_attributes"
-    full, seen = objective.value(range(len(system.names))), objective.profile(columns)
-    warnings = tuple(doubts(run, columns, seen, full))
+    steps = all_steps[: len(columns)]
+    full_value = objective.value(range(len(system.names)))
+    profile = objective.profile(columns)
+    warnings = tuple(doubts(run, columns, profile, full_value))
+    sample = None
     if run.system is not system:
         sample = checked(system, run.system, settings, columns, run.watch, n_jobs)
-        warnings += tuple(_lost(sample, _share(steps[len(columns) - 1].value, full)))
+        warnings += tuple(_lost(sample, _share(steps[-1].value, full_value)))
     run.watch(1)
-    return Reduct(
-        names=system.named(columns),
-        value=steps[len(columns) - 1].value,
-        full_value=full,
-        steps=tuple(steps[: len(columns)]),
-        evaluations=selection.evaluations,
-        stop_reason=stop_reason,
+
+    names = system.named(columns)
+    reasons = _reasons(system.names, all_steps, settings)
+    rounds = tuple(selection.rounds)
+    n_rows = len(run.system.values)
+    is_numeric = system.numbers is not None
+    reduct = Reduct(
+        names=names,
+        summary="",
         warnings=warnings,
-        details=Details(
-            settings,
-            tuple(steps),
-            tuple(selection.rounds),
-            seen,
-            blind_cost,
-            system.numbers is not None,
-        ),
+        order=tuple(reasons),
+        verdicts=dict.fromkeys(reasons, "drop") | dict.fromkeys(names, "keep"),
+        reasons=reasons,
+        curve={size: (step.value, 0.0) for size, step in enumerate(all_steps, start=1)},
+        rows_used=n_rows,
+        rounds=rounds,
+        round_rows=(n_rows,) * len(rounds),
+        value=steps[-1].value,
+        full_value=full_value,
+        steps=tuple(steps),
+        evaluations=selection.evaluations,
+        stop_reason="max_attributes" if len(steps) < len(all_steps) else selection.stop_reason,
+        details=Details(settings, tuple(all_steps), rounds, profile, blind_cost, is_numeric),
         sample=sample,
     )
+    return replace(reduct, summary=summary(reduct, len(system.names)))
+
+
+def _reasons(names: Sequence[str], all_steps: Sequence[Step], settings: Settings) -> dict[str, str]:
+    """Return why each attribute is kept or not, the chosen ones first."""
+    reasons = {}
+    for size, step in enumerate(all_steps, start=1):
+        if step.name in settings.keep:
+            reasons[step.name] = "Marked as always kept."
+        elif settings.max_attributes is not None and size > settings.max_attributes:
+            reasons[step.name] = "It lies beyond the most attributes allowed."
+        elif step.gain > 0:
+            reasons[step.name] = "Tells more training rows apart."
+        else:
+            reasons[step.name] = "Gains nothing at its own step."
+    for name in names:
+        reasons.setdefault(name, "The search ended without it.")
+    return reasons
 
 
 def _share(value: float, full_value: float) -> float:
@@ -126,7 +206,8 @@ def _share(value: float, full_value: float) -> float:
 
 
 def _lost(sample: Sample, expected: float) -> Iterator[str]:
-    if (share := _share(sample.value, sample.full_value)) < expected - 0.02:
+    share = _share(sample.value, sample.full_value)
+    if share < expected - _NOTABLE_LOSS:
         yield (
             f"The reduct of a sample keeps {percent(expected)} of the power there, but only "
             f"{percent(share)} on {sample.n_checked:,} other rows. Search more rows."
@@ -135,19 +216,21 @@ def _lost(sample: Sample, expected: float) -> Iterator[str]:
 
 def summary(reduct: Reduct, n_attributes: int) -> str:
     """Say what the reduct keeps and why the search stopped."""
-    size, what = len(reduct.names), "decisions" if reduct.details.is_numeric else "classes"
+    what = "decisions" if reduct.details.is_numeric else "classes"
+    total = counted(n_attributes, "attribute")
     if reduct.stop_reason == "no_goal" or reduct.full_value <= 1e-9:
-        return f"No reduct: even all {counted(n_attributes, 'attribute')} tell no {what} apart."
-    share, on_others = _share(reduct.value, reduct.full_value), ""
+        return f"No reduct: even all {total} tell no {what} apart."
+    keep = "keeps" if len(reduct.names) == 1 else "keep"
+    share = percent(_share(reduct.value, reduct.full_value))
+    sentences = [
+        f"{len(reduct.names)} of {total} {keep} {share} of the full table's power to tell the "
+        f"{what} apart; {_STOPS[reduct.stop_reason]}."
+    ]
     if sample := reduct.sample:
-        on_others = (
-            f" That is in a sample of {sample.n_rows:,} of the {sample.n_all:,} rows; on "
+        sentences.append(
+            f"That is in a sample of {sample.n_rows:,} of the {sample.n_all:,} rows; on "
             f"{sample.n_checked:,} others it is {percent(_share(sample.value, sample.full_value))}."
         )
-    return (
-        f"{size} of {counted(n_attributes, 'attribute')} keep{'s' * (size == 1)} "
-        f"{percent(share)} of the full table's power to tell "
-        f"the {what} apart; {_STOPS[reduct.stop_reason]}.{on_others}"
-        + f" That power is only {percent(reduct.full_value)}."
-        * (reduct.full_value < 0.5)
-    )
+    if reduct.full_value < 0.5:
+        sentences.append(f"That power is only {percent(reduct.full_value)}.")
+    return " ".join(sentences)

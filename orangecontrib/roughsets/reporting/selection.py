@@ -1,0 +1,188 @@
+"""The report of a selection of columns. To add a section, write a function and list it below."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from Orange.data import Table
+
+from ..core.data.system import dense
+from ..core.evaluation.scores import LOSSES, TITLES
+from ..core.options.checks import listing
+from ..core.results.selection import Curve, SelectionResult
+from ..core.results.verdict import score_lines
+from ..core.results.wording import counted, percent
+from ..orange.evaluation.check import Check
+from ..preparation.tables import select
+from ..storage.recipe import read
+from .sections import Chart, ReportSection, about, facts_section
+from .settings import describe_section
+
+SIZES, COLUMNS = "How many columns are needed", "Columns"
+#: A column that is not kept is worth naming if this share of the check's folds chose it.
+_OFTEN = 0.4
+#: A narrower axis would make noise look like a slope.
+_LEAST_RANGE = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """All that is known about a selection."""
+
+    found: SelectionResult
+    data: Table
+    reducer: Any
+    notes: Sequence[str] = ()  #: warnings beside the result's own
+    check: Check | None = None
+    learner: str = ""  #: the name of the check's learner
+    check_failure: str = ""  #: why the check could not run
+
+    def doubts(self) -> list[str]:
+        of_check = self.check.warnings if self.check else ()
+        return list(dict.fromkeys([*self.notes, *self.found.warnings, *of_check]))
+
+    @property
+    def check_leads(self) -> bool:
+        """Whether a check's verdict displaces a summary that rests on the training rows alone."""
+        return self.check is not None and any(c.kind == "training" for c in self.found.curves())
+
+
+def answer(findings: Findings) -> Iterator[ReportSection]:
+    found, check = findings.found, findings.check
+    headline = found.headline()
+    if check and findings.check_leads:
+        kept = f"{len(found.names)} of {counted(len(found.order), 'attribute')} kept"
+        if len(found.names) == len(found.order):
+            kept += ": none can go"
+        headline = f"{kept}. {check.verdict}"
+    yield ReportSection(lines=[headline], role="answer")
+    yield ReportSection(lines=[about(findings.data)], role="page")
+    yield ReportSection(lines=findings.doubts(), role="caution")
+
+
+def verdict(findings: Findings) -> Iterator[ReportSection]:
+    if findings.check_failure:
+        yield ReportSection(lines=[f"The check could not run. {findings.check_failure}"])
+    elif findings.check and not findings.check_leads:
+        yield ReportSection(lines=[findings.check.verdict])
+
+
+def sizes(findings: Findings) -> Iterator[ReportSection]:
+    curves = findings.found.curves()
+    if findings.check and findings.check_leads:
+        curves.append(_checked_curve(findings.check))
+    if not curves:
+        return
+    size = len(findings.found.names)
+    longest = max(size, 2, *(max(curve.x) for curve in curves))
+    chart = Chart(
+        curves,
+        "Number of columns",
+        ticks={tick: f"{tick:,}" for tick in _size_ticks(int(longest))},
+        y_range=_score_range(curves),
+        marker=size,
+        is_logarithmic=True,
+        in_percent=True,
+    )
+    yield ReportSection(SIZES, chart=chart)
+
+
+def _checked_curve(check: Check) -> Curve:
+    scores = [getattr(scores, check.score) for scores in check.curve.values()]
+    if check.score not in LOSSES:
+        return Curve(f"Unseen rows: {TITLES[check.score]}", "unseen", list(check.curve), scores)
+    of_guessing = getattr(check.guessing, check.score) or 1
+    savings = [1 - loss / of_guessing for loss in scores]
+    return Curve("Unseen rows: saving", "unseen", list(check.curve), savings)
+
+
+def _size_ticks(longest: int) -> list[int]:
+    """Return round sizes that leave room for each other on a logarithmic axis."""
+    small = [1, 2, 3, 4, 5, 6, 7] if longest < 100 else [1, 2, 3, 5]
+    large = [digit * 10**power for power in range(1, 6) for digit in (1, 2, 5)]
+    return [*(tick for tick in small + large if tick < 0.85 * longest), longest]
+
+
+def _score_range(curves: Sequence[Curve]) -> tuple[float, float]:
+    low = max(min(np.min(np.subtract(curve.y, curve.errors or 0)) for curve in curves), -1)
+    high = min(max(np.max(np.add(curve.y, curve.errors or 0)) for curve in curves), 1)
+    margin = max(_LEAST_RANGE - (high - low), _LEAST_RANGE * (high - low)) / 2
+    return float(low - margin), float(high + margin)
+
+
+def columns(findings: Findings) -> Iterator[ReportSection]:
+    found, check = findings.found, findings.check
+    cells = {"Verdict": dict(found.verdicts)}
+    for title, shares in found.shares().items():
+        cells[title] = {name: f"{share:z.1%}" for name, share in shares.items()}
+    missing = zip(found.names, missing_shares(findings.data, found.names), strict=True)
+    cells["Missing"] = {name: percent(share) for name, share in missing if share}
+    if check:
+        counts = check.stability.items()
+        cells["Chosen in"] = {name: f"{count} of {check.folds} folds" for name, count in counts}
+    cells["Serves"] = {name: ", ".join(served) for name, served in found.serves.items()}
+    cells["Twin"] = found.twin_of()
+    cells["Why"] = dict(found.reasons)
+    filled = {title: by_name for title, by_name in cells.items() if by_name}
+    rows = [(name, *(cell.get(name, "") for cell in filled.values())) for name in found.order]
+    yield ReportSection(COLUMNS, header=("Column", *filled), rows=rows)
+
+
+def missing_shares(data: Table, names: Sequence[str]) -> list[float]:
+    return list(np.isnan(dense(select(data, names, metas=False).X)).mean(axis=0))
+
+
+def evidence(findings: Findings) -> Iterator[ReportSection]:
+    found, check = findings.found, findings.check
+    lines = []
+    if check:
+        lines.append(check.held_out)
+        lines += score_lines(check.reduct, check.all_attributes, check.guessing, findings.learner)
+        often = [name for name, n in check.stability.items() if n >= max(2, _OFTEN * check.folds)]
+        if lacking := [name for name in often if name not in found.names]:
+            lines.append(f"Often chosen in the folds, but not here: {listing(lacking)}.")
+    if findings.check_leads:
+        lines.append(found.headline())
+    yield ReportSection("Evidence", [*lines, *found.basis()], role="detail")
+
+
+def limits(findings: Findings) -> Iterator[ReportSection]:
+    lines = ["A column that predicts need not be a cause, and new rows may differ from these."]
+    if not findings.check:
+        lines.insert(0, "The choice has not been checked on unseen rows.")
+    yield ReportSection("Limits", lines, role="page")
+
+
+def settings(findings: Findings) -> Iterator[ReportSection]:
+    arguments = vars(findings.reducer)
+    granulation, learner = arguments.get("granulation"), arguments.get("learner")
+    roles = read(findings.data)[0]
+    facts = {
+        "Measure": describe_section(arguments),
+        "Granulation": granulation and granulation.describe(),
+        "Size judged by": learner and learner.name,
+        "Group": roles.groups,
+        "Time": roles.time,
+    }
+    yield facts_section("Settings", facts.items())
+
+
+SECTIONS: list[Callable[[Findings], Iterator[ReportSection]]] = [
+    answer,
+    verdict,
+    sizes,
+    columns,
+    evidence,
+    limits,
+    settings,
+]
+
+
+def report_of(findings: Findings) -> list[ReportSection]:
+    return [section for make in SECTIONS for section in make(findings) if section]
+
+
+def title_of(data: Table) -> str:
+    names = ", ".join(variable.name for variable in data.domain.class_vars)
+    return f"Which columns are needed for {names}?"
