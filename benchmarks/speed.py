@@ -108,7 +108,7 @@ def growth(_tables: Tables) -> None:
         "Check of Prediction": partial(rs.check_reduct, reducer=rs.PredictiveReducer(), folds=5),
         "Check of Hybrid": rs.check_reduct,
         "General rules": rs.RoughRulesLearner(general=True),
-        "Exact rules": rs.RoughRulesLearner(),
+        "Exact rules": rs.RoughRulesLearner(general=False),
     }
     learners = {
         "Predicting by learned neighborhoods": rs.NeighborhoodLearner(learned=True),

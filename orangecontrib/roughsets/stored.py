@@ -6,15 +6,22 @@ module and that function must stay where they are.
 
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 Fields = dict[str, Any]
+#: Returns the next version's fields, or a finished object if the kind has become another.
+Upgrade = Callable[[Fields], Any]
 Class = TypeVar("Class", bound=type)
 
-#: By kind, its class and the version of its fields.
-KINDS: dict[str, tuple[type, int]] = {}
-#: By kind and version, what turns those fields into the next version's.
-UPGRADES: dict[tuple[str, int], Callable[[Fields], Fields]] = {}
+
+class StoredKind(NamedTuple):
+    cls: type
+    version: int
+
+
+KINDS: dict[str, StoredKind] = {}
+#: By kind and the version that it reads. storage/releases.py fills this.
+UPGRADES: dict[tuple[str, int], Upgrade] = {}
 
 
 def stored(kind: str, version: int = 1) -> Callable[[Class], Class]:
@@ -22,13 +29,13 @@ def stored(kind: str, version: int = 1) -> Callable[[Class], Class]:
 
     def register(cls: Class) -> Class:
         if kind in KINDS:
-            raise TypeError(f"The kind '{kind}' belongs to {KINDS[kind][0].__name__} already.")
-        KINDS[kind] = cls, version
+            raise TypeError(f"The kind '{kind}' belongs to {KINDS[kind].cls.__name__} already.")
+        KINDS[kind] = StoredKind(cls, version)
 
         def reduce(self: Any, protocol: int) -> Any:
             if type(self) is not cls:  # a user's own subclass stays a plain pickle
                 return object.__reduce_ex__(self, protocol)
-            return restore, (kind, version, _fields_of(self))
+            return restore, (kind, version, fields_of(self))
 
         setattr(cls, "__reduce_ex__", reduce)  # noqa: B010  (mypy refuses to assign a method)
         return cls
@@ -36,7 +43,18 @@ def stored(kind: str, version: int = 1) -> Callable[[Class], Class]:
     return register
 
 
-def _fields_of(item: Any) -> Fields:
+def upgrade(kind: str, version: int) -> Callable[[Upgrade], Upgrade]:
+    """Register what turns the fields of this version into those of the next."""
+
+    def register(function: Upgrade) -> Upgrade:
+        UPGRADES[kind, version] = function
+        return function
+
+    return register
+
+
+def fields_of(item: Any) -> Fields:
+    """Return what is stored of an object. What a frozen dataclass has cached is left out."""
     if isinstance(item, tuple):
         return dict(item._asdict())  # type: ignore[attr-defined]
     if is_dataclass(item) and item.__dataclass_params__.frozen:  # type: ignore[union-attr]
@@ -46,16 +64,26 @@ def _fields_of(item: Any) -> Fields:
 
 def restore(kind: str, version: int, saved: Fields) -> Any:
     """Return the object that was stored with these fields."""
-    if kind not in KINDS or version > KINDS[kind][1]:
-        raise ValueError(
-            "This file was saved by a newer version of Orange3-RoughSets. Update the add-on under "
-            "Options > Add-ons, and open the file again."
-        )
-    cls, current = KINDS[kind]
-    for older in range(version, current):
-        saved = UPGRADES[kind, older](saved)
+    while kind not in KINDS or version != KINDS[kind].version:
+        if (kind, version) not in UPGRADES:
+            raise ValueError(
+                "This file was saved by a newer version of Orange3-RoughSets. Update the add-on "
+                "under Options > Add-ons, and open the file again."
+            )
+        upgraded = UPGRADES[kind, version](saved)
+        if not isinstance(upgraded, dict):
+            return upgraded
+        saved = upgraded
+        version += 1
+    return _built(KINDS[kind].cls, saved)
+
+
+def _built(cls: type, saved: Fields) -> Any:
     if issubclass(cls, tuple):
         return cls(**saved)
     item: Any = object.__new__(cls)
-    vars(item).update(saved)
+    if hasattr(item, "__setstate__"):  # Orange's transformations rebuild their caches there
+        item.__setstate__(saved)
+    else:
+        vars(item).update(saved)
     return item

@@ -143,7 +143,7 @@ def test_an_order_goes_wherever_a_granulation_goes():
     table, order = applicants(150, 4, noise=0.1)
     reducer = rs.RoughReducer(granulation=replace(order, consistency=0.1))
     assert set(reducer.find(table).names) >= {"a0", "a1"}
-    for changed in ({"tune": True}, {"max_rows": 100}, {"three_way": True}):
+    for changed in ({"max_rows": 100}, {"three_way": True}):
         assert {"a0", "a1"} <= set(replace(reducer, **changed).find(table).names)
     for learner in (
         rs.ReducedLearner(NaiveBayesLearner(), reducer),

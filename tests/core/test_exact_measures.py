@@ -54,14 +54,13 @@ def test_fuzzy_dependency_holds_nothing_per_pair():
     assert peak < 1000 * len(table)
 
 
-def test_a_numeric_decision_goes_through_the_learner_and_tuning():
+def test_a_numeric_decision_goes_through_the_learner():
     table = noise(300, 6)
     table = with_numbers(table, 3 * table.X[:, 4] - 2 * table.X[:, 1])
     reducer = rs.RoughReducer(measure=FUZZY, tolerance=0.05)
     model = rs.ReducedLearner(LinearRegressionLearner(), reducer)(table)
     assert model(table) == pytest.approx(table.Y)
     assert "tell the decisions apart" in summary(reducer.find(table), 6)
-    assert set(rs.RoughReducer(measure=FUZZY, tune=True).find(table).names[:2]) == {"a1", "a4"}
     selector = RoughSetSelector(measure=FUZZY, max_attributes=2).fit(table.X, table.Y)
     assert selector.get_support(indices=True).tolist() == [1, 4]
     with pytest.raises(ValueError, match="'y' is numeric, but classes are needed"):

@@ -43,14 +43,14 @@ def test_four_reductions_at_once_are_right_and_share_the_cores(monkeypatch):
 
 
 @pytest.mark.parametrize("table", [noise(4000, 10), five_of_fifty(30_000, 0.05)])
-@pytest.mark.parametrize("tune", [False, True])
-def test_cancelling_ends_the_work_and_gives_the_cores_back(table, tune):
+@pytest.mark.parametrize("reducer", [rs.RoughReducer(), rs.PredictiveReducer()])
+def test_cancelling_ends_the_work_and_gives_the_cores_back(table, reducer):
     def cancel(done):
         if done > 0.2:
             raise InterruptedError
 
     with pytest.raises(InterruptedError):
-        rs.RoughReducer(tune=tune).find(table, cancel)
+        reducer.find(table, cancel)
     cores = CORES
     taken = [cores.free.acquire(timeout=30) for _ in range(cores.count)]
     cores.free.release(sum(taken))
@@ -151,7 +151,7 @@ def test_a_search_inside_a_search_needs_no_core_of_its_own():
 
     def search_too(done):
         if 0 < done < 0.8 and not inner:
-            inner.append(rs.RoughReducer(tune=True).find(zoo))
+            inner.append(rs.check_reduct(zoo, rs.RoughReducer(), folds=3))
 
     outer = threading.Thread(target=rs.RoughReducer().find, args=(zoo, search_too), daemon=True)
     outer.start()
@@ -165,7 +165,8 @@ def test_a_search_inside_a_search_needs_no_core_of_its_own():
 @pytest.mark.parametrize("levels", [3, [3, 0]])
 def test_codes_that_name_nothing_never_reach_a_kernel(levels):
     good, bad = (make([[0, 1], [code, 2], [2, 0]], [0, 1, 0], levels) for code in (1, -1))
-    for work in (rs.RoughReducer(), rs.RoughRulesLearner(), rs.NeighborhoodLearner()(good)):
+    model = rs.NeighborhoodLearner(granulation=rs.Granulation())(good)
+    for work in (rs.RoughReducer(), rs.RoughRulesLearner(general=False), model):
         with pytest.raises(ValueError, match="negative category codes in 'a0'"):
             work(Table.from_numpy(good.domain, bad.X, bad.Y))
     past, missing = (make([[0, 1], [code, 1], [2, 0]], [0, 1, 0], levels) for code in (1e9, np.nan))

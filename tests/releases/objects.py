@@ -11,25 +11,19 @@ from sklearn.base import BaseEstimator, clone
 
 import orangecontrib.roughsets as rs
 from orangecontrib.roughsets import estimators
+from orangecontrib.roughsets.core.exact.measures.measure import Measure
 
 from .observe import digest, plain, predictions
 
 #: Fields that an opened object must have. Later ones need not be in older pickles.
-FIELDS = (
-    "names", "value", "full_value", "steps", "evaluations", "stop_reason", "warnings", "tuning",
-    "radius", "length", "reason", "verdict", "reduct", "all_attributes", "guessing", "curve",
-    "stability", "folds", "accuracy", "balanced_accuracy", "cost", "dependency", "positive",
-    "purity", "neighbors", "reducts", "complete", "proven", "radii", "scale", "metric", "missing",
-    "bins", "false_accept", "false_reject", "defer_member", "defer_other", "alpha", "beta",
-    "min_gain", "min_growth", "losses", "target",
-    "gain", "consistency", "cut_tolerance",
-    "own", "shared", "price", "holds", "score", "difference", "interval", "auc", "r2", "recall",
-    "predicts", "summary", "order", "verdicts", "reasons", "twins", "importances", "bargains",
-)  # fmt: skip
-MEASURES = (
-    rs.Dependency, rs.Entropy, rs.Discernibility, rs.Hybrid, rs.AttributeQuality, rs.DecisionCost,
-    rs.FuzzyDependency,
-)  # fmt: skip
+FIELDS = """
+    names value full_value steps evaluations stop_reason warnings radius verdict reduct
+    all_attributes guessing curve stability folds accuracy balanced_accuracy cost dependency
+    positive purity neighbors reducts complete proven radii scale metric missing bins false_accept
+    false_reject defer_member defer_other alpha beta min_gain min_growth losses target gain
+    consistency cut_tolerance own shared price holds score difference interval auc r2 recall
+    predicts summary order verdicts reasons twins importances bargains
+""".split()  # noqa: SIM905
 
 
 def training():
@@ -47,13 +41,26 @@ def build():
     losses = rs.Losses(false_accept=2, false_reject=5, defer_member=0.5, defer_other=0.4)
     cost = rs.DecisionCost(losses, target="1")
     reducer = rs.RoughReducer(
-        measure=rs.Hybrid(alpha=0.3), granulation=granulation, tolerance=0.05, max_attributes=6,
-        keep=["gender"], prune=False, per_class=True, three_way=True, reject_below=0.25, n_jobs=1,
-    )  # fmt: skip
+        measure=rs.Hybrid(alpha=0.3),
+        granulation=granulation,
+        tolerance=0.05,
+        max_attributes=6,
+        keep=["gender"],
+        prune=False,
+        per_class=True,
+        three_way=True,
+        reject_below=0.25,
+        n_jobs=1,
+    )
     prepared = rs.decision_table(
-        data, decision="max HR", decision_bins=3, ignore=["age"], missing=["fixed defect", 120],
-        categorical=["major vessels colored"], merge_case=True,
-    )  # fmt: skip
+        data,
+        decision="max HR",
+        decision_bins=3,
+        ignore=["age"],
+        missing=["fixed defect", 120],
+        categorical=["major vessels colored"],
+        merge_case=True,
+    )
     own = {variable.name: i for i, variable in enumerate(data.domain.attributes)}
     prices = rs.Prices(own, shared={"exercise": (20, ("max HR", "thal"))})
     bins = rs.Granulation(bins=4)
@@ -73,10 +80,9 @@ def build():
         ).find(data),
         "warning": rs.RoughSetWarning("A doubt."),
         "reducer": reducer,
-        "tuned reducer": rs.RoughReducer(measure=cost, tune=True),
         "reduced learner": rs.ReducedLearner(bayes, reducer),
         "ensemble learner": rs.ReductEnsembleLearner(bayes, reducer, n_members=5, random_state=3),
-        "ensemble of packed trees": rs.ReductEnsembleLearner(n_members=3)(data),
+        "ensemble of packed trees": rs.ReductEnsembleLearner(None, reducer, n_members=3)(data),
         "neighborhood learner": rs.NeighborhoodLearner(granulation=bins, preprocessors=reducer),
         "rules learner": rs.RoughRulesLearner(possible=True),
         "general rules learner": rs.RoughRulesLearner(general=True, min_support=3, max_rules=4),
@@ -89,10 +95,9 @@ def build():
         "unions": rs.approximate(data, granulation=order),
         "cuts": rs.Granulation(bins="discernibility", cut_tolerance=0.02),
         "learner on cuts": rs.RoughRulesLearner(
-            preprocessors=rs.DiscernibilityDiscretizer(tolerance=0.02)
+            general=False, preprocessors=rs.DiscernibilityDiscretizer(tolerance=0.02)
         ),
         "reduct": reducer.find(data),
-        "tuned reduct": rs.RoughReducer(measure=cost, tune=True).find(data),
         "check": rs.check_reduct(data, rs.RoughReducer(measure=cost), bayes, folds=3),
         "regions": rs.approximate(data, granulation=granulation, attributes=["age", "thal"]),
         "all reducts": rs.all_reducts(data, granulation=bins, limit=5),
@@ -101,7 +106,7 @@ def build():
         "cheapest reduct": rs.cheapest_reduct(data, prices, granulation=bins),
         "decision table": prepared,
         "decided table": rs.three_way_decisions(data, bayes(data), losses=losses, target="1"),
-        "model of a decision table": rs.NeighborhoodLearner()(prepared),
+        "model of a decision table": rs.NeighborhoodLearner(granulation=bins)(prepared),
         "selector": estimators.RoughSetSelector(measure=rs.Entropy(), prune=False).fit(*frame()),
         "classifier": estimators.NeighborhoodClassifier(granulation=bins).fit(*frame()),
     }
@@ -126,11 +131,20 @@ def _learned(prices):
     return {f"learned {name}": item for name, item in built.items()}
 
 
-def learned_behavior(item):
-    """Learning rounds differently on other processors, so it gets a table with one plain answer."""
+def table_with_a_plain_answer():
+    """The age alone decides."""
     data = training()
     data = data[abs(data.X[:, 0] - 55) > 3]
-    plain_answer = Table.from_numpy(data.domain, data.X, (data.X[:, 0] > 55) * 1.0)
+    return Table.from_numpy(data.domain, data.X, (data.X[:, 0] > 55) * 1.0)
+
+
+def is_learned(name):
+    return name.startswith("learned") or name == "general rules learner"
+
+
+def learned_behavior(item):
+    """A learned method may improve, so it need only find a plain answer. A model stays as it is."""
+    plain_answer = table_with_a_plain_answer()
     if isinstance(item, BaseEstimator):
         return (getattr(item, "predict", None) or item.transform)(frame()[0][:3]).tolist()
     if isinstance(item, Learner):
@@ -144,7 +158,7 @@ def learned_behavior(item):
 
 def behavior(name, item):
     """Put an object to its use, and return what came of it as plain values."""
-    return learned_behavior(item) if name.startswith("learned") else exact_behavior(item)
+    return learned_behavior(item) if is_learned(name) else exact_behavior(item)
 
 
 def fields(value):
@@ -180,6 +194,6 @@ def exact_behavior(item):
         found["sizes"] = [int(item.lower_at_least("1").sum()), int(item.upper_at_most("0").sum())]
     if isinstance(item, rs.Granulation):
         found["use"] = rs.RoughReducer(granulation=item).find(training()).names
-    if isinstance(item, MEASURES):
+    if isinstance(item, Measure):
         found["use"] = rs.RoughReducer(measure=item).find(training()).names
     return plain(found)

@@ -11,6 +11,7 @@ import orangecontrib.roughsets as rs
 from orangecontrib.roughsets import estimators
 from orangecontrib.roughsets.__main__ import _parser
 from orangecontrib.roughsets.storage import recipe
+from orangecontrib.roughsets.stored import KINDS
 from tools.workflow import registry
 
 
@@ -20,10 +21,12 @@ def plain(value):
 
 def arguments(function):
     """Return each argument as it is declared, less its type. A * marks the keyword-only ones."""
-    return [
-        "*" * (p.kind == p.KEYWORD_ONLY) + p.name + f"={p.default!r}" * (p.default is not p.empty)
-        for p in inspect.signature(function).parameters.values()
-    ]
+    found = []
+    for parameter in inspect.signature(function).parameters.values():
+        star = "*" if parameter.kind == parameter.KEYWORD_ONLY else ""
+        default = "" if parameter.default is parameter.empty else f"={parameter.default!r}"
+        found.append(star + parameter.name + default)
+    return found
 
 
 def members(kind):
@@ -39,29 +42,65 @@ def members(kind):
     return found | {field.name: [] for field in fields if not field.name.startswith("_")}
 
 
+def results():
+    """Return one of each thing that the public names return. Their classes' names are not public,
+    so each keeps the name under which it was first recorded."""
+    zoo = Table("zoo")
+    exact = rs.RoughReducer()
+    reduct = exact.find(zoo)
+    check = rs.check_reduct(zoo, exact, folds=2)
+    predicted = rs.PredictiveReducer().find(zoo[::2])
+    return {
+        "AllReducts": rs.all_reducts(zoo),
+        "CheapestReduct": rs.cheapest_reduct(zoo, {v.name: 1 for v in zoo.domain.attributes}),
+        "Check": check,
+        "LearnedModel": rs.NeighborhoodLearner(learned=True)(zoo),
+        "NeighborhoodModel": rs.NeighborhoodLearner(granulation=rs.Granulation())(zoo),
+        "Point": next(iter(predicted.curve.values())),
+        "PredictiveReduct": predicted,
+        "Reduct": reduct,
+        "ReductEnsembleModel": rs.ReductEnsembleLearner(reducer=exact, n_members=1)(zoo),
+        "Regions": rs.approximate(zoo),
+        "RoughRulesModel": rs.RoughRulesLearner(general=False)(zoo),
+        "Scores": check.reduct,
+        "ShortestReduct": rs.shortest_reduct(zoo),
+        "Step": reduct.steps[0],
+        "Unions": rs.approximate(zoo, granulation=rs.Dominance(gain="legs")),
+    }
+
+
 def surface():
     """Return the public names, flags and channels, each with its arguments or parts."""
-    zoo, found = Table("zoo"), {}
-    public = [getattr(module, name) for module in (rs, estimators) for name in module.__all__]
-    for item in public:
-        found[item.__name__] = [] if item is rs.RoughSetWarning else arguments(item)
-    reduct, check = rs.RoughReducer(tune=True).find(zoo), rs.check_reduct(zoo, folds=2)
-    learners = rs.NeighborhoodLearner(), rs.ReductEnsembleLearner(n_members=1)
-    results = [reduct, reduct.steps[0], reduct.tuning, check, check.reduct, rs.approximate(zoo)]
-    results += [rs.all_reducts(zoo), rs.shortest_reduct(zoo), rs.RoughRulesLearner()(zoo)]
-    results += [rs.cheapest_reduct(zoo, {v.name: 1 for v in zoo.domain.attributes})]
-    results += [rs.approximate(zoo, granulation=rs.Dominance(gain="legs"))]
-    predicted = rs.PredictiveReducer().find(zoo[::2])
-    results += [predicted, *predicted.curve.values(), rs.NeighborhoodLearner(learned=True)(zoo)]
-    results += [learner(zoo) for learner in learners]
-    for kind in [*filter(inspect.isclass, public), *map(type, results)]:
-        found |= {f"{kind.__name__}.{name}": given for name, given in members(kind).items()}
+    public = {name: getattr(module, name) for module in (rs, estimators) for name in module.__all__}
+    found = {
+        name: [] if item is rs.RoughSetWarning else arguments(item) for name, item in public.items()
+    }
+    classes = {name: item for name, item in public.items() if inspect.isclass(item)}
+    classes |= {name: type(item) for name, item in results().items()}
+    for owner, kind in classes.items():
+        found |= {f"{owner}.{name}": given for name, given in members(kind).items()}
+    for learner in (rs.NeighborhoodLearner(), rs.RoughRulesLearner()):
+        settings = set(inspect.signature(type(learner)).parameters) & set(vars(learner))
+        found |= {f"{type(learner).__name__}.{name}": [] for name in settings}
     found |= {flag: [] for action in _parser()._actions for flag in action.option_strings}
     for widget in registry().widgets():
         if widget.category == "Rough Sets":
             found[f"{widget.qualified_name} inputs"] = [channel.id for channel in widget.inputs]
             found[f"{widget.qualified_name} outputs"] = [channel.id for channel in widget.outputs]
     return found
+
+
+def layouts():
+    """Return the version of each stored kind and, where its class declares them, its fields."""
+    return {
+        kind: [version, sorted(getattr(cls, "__dataclass_fields__", getattr(cls, "_fields", ())))]
+        for kind, (cls, version) in sorted(KINDS.items())
+    }
+
+
+def is_learned(title):
+    """Tell whether a widget of the stored workflows runs a learned method, which may improve."""
+    return title.endswith(("learned", "general"))
 
 
 def widgets(workflow):
@@ -73,8 +112,7 @@ def widgets(workflow):
             names = set(widget.settingsHandler.provider.settings)
             names -= {"savedWidgetGeometry", "controlAreaVisible"}
             sent = {c.name: workflow.output(node.title, c.name) for c in node.output_channels()}
-            # What is learned rounds differently on other processors.
-            seen = bool if node.title.endswith("learned") else digest
+            seen = bool if is_learned(node.title) else digest
             found[node.title] = {
                 "settings": {name: getattr(widget, name) for name in sorted(names)},
                 "tables": {name: seen(t) for name, t in sent.items() if isinstance(t, Table)},

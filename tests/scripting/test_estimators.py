@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from Orange.data import Table
 from Orange.data.pandas_compat import table_to_frame
@@ -43,7 +44,7 @@ def test_a_frame_gives_what_the_table_gives(heart):
     names = rs.RoughReducer(max_attributes=5).find(table).names
     assert selector.reduct_.names == names
     assert set(selector.transform(X).columns) == set(selector.get_feature_names_out()) == set(names)
-    model = rs.NeighborhoodLearner()(table[::2])
+    model = rs.NeighborhoodLearner(granulation=rs.Granulation())(table[::2])
     classifier = NeighborhoodClassifier().fit(X[::2], y[::2])
     np.testing.assert_allclose(classifier.predict_proba(X), model(table, model.Probs))
 
@@ -81,3 +82,40 @@ def test_one_weight_stands_for_every_row(heart):
     one, each = (NeighborhoodClassifier().fit(X, y, w) for w in (3, np.full(len(y), 3)))
     assert np.array_equal(one.predict_proba(X), each.predict_proba(X))
     assert not np.allclose(one.predict_proba(X), each.fit(X, y).predict_proba(X))
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [
+        lambda days: days,
+        lambda days: days.dt.tz_localize("Europe/Paris", nonexistent="shift_forward"),
+        lambda days: days.dt.date,
+        lambda days: days.dt.to_period("D"),
+        lambda days: days - days.min(),
+    ],
+    ids=["datetime", "with a zone", "date objects", "period", "duration"],
+)
+def test_dates_are_numbers(convert):
+    random = np.random.default_rng(0)
+    y = random.permutation(300) * 1.5
+    days = pd.Series(pd.Timestamp("2020-01-01") + pd.to_timedelta(y * 2, "D"))
+    days[0] = pd.NaT
+    X = pd.DataFrame({"day": convert(days), "noise": random.normal(size=300)})
+    assert NeighborhoodRegressor().fit(X[:200], y[:200]).score(X[200:], y[200:]) > 0.99
+    kept = RoughSetSelector(max_attributes=1).fit(X, y > 200).transform(X)
+    pd.testing.assert_frame_equal(kept, X[["day"]])
+
+
+def test_a_row_without_a_group_is_on_its_own(heart):
+    _, X, y = heart
+    named = [f"p{row // 3:03}" for row in range(len(y))]
+    missing = named[:-3] + [None, np.nan, pd.NA]
+    alone = named[:-3] + ["x", "y", "z"]
+    first, second = (PredictiveSelector().fit(X, y, groups).reduct_ for groups in (missing, alone))
+    assert (first.names, first.curve) == (second.names, second.curve)
+
+
+def test_a_single_group_is_refused(heart):
+    _, X, y = heart
+    with pytest.raises(ValueError, match="All rows are in one group, 'ward A'"):
+        PredictiveSelector().fit(X, y, ["ward A"] * len(y))

@@ -1,18 +1,27 @@
-"""Opens the pickles of releases 1.0 and 2.0, which name modules and classes that are gone."""
+"""Opens what earlier releases saved. No other module knows their layouts.
+
+Releases 1.0 and 2.0 wrote plain pickles, which name modules and classes that are gone. Those names
+lead here. An object's attributes become its fields of version 0, and pass through the upgrades as
+any stored form does.
+"""
 
 import sys
+import warnings
+from abc import ABC
 from collections.abc import Sequence
 from importlib.machinery import ModuleSpec
-from importlib.util import spec_from_loader
 from types import ModuleType
-from typing import Any
+from typing import Any, ClassVar
 
+from ..core.exact.measures.counted import Hybrid
+from ..core.exact.relations.granulation import Granulation
+from ..core.models.neighbors.radius import Neighborhoods
 from ..core.results.doubts import RoughSetWarning
-from ..stored import KINDS
+from ..stored import KINDS, UPGRADES, Fields, fields_of, restore, upgrade
 
 _PACKAGE = __package__.rpartition(".")[0]
-#: The modules that those pickles name, and their packages. No live module may take such a name.
-_RETIRED = {
+#: The modules that plain pickles name, and their packages. No live module may take such a name.
+RETIRED_MODULES = {
     "core.approximations",
     "core.classifier",
     "core.decisions",
@@ -72,9 +81,10 @@ _RETIRED = {
     "scripting.recode",
     "scripting.reducer",
     "scripting.rules",
+    "scripting.tree",
 }
 #: By the name that a class had, its kind.
-_KINDS = {
+OLD_CLASSES = {
     "AllReducts": "all reducts",
     "AttributeQuality": "attribute quality",
     "ByName": "column matcher",
@@ -98,6 +108,7 @@ _KINDS = {
     "LearnedEnsembleModel": "learned ensemble model",
     "LearnedModel": "learned model",
     "LearnedNeighborhoods": "learned neighborhoods",
+    "Legible": "legible preprocessor",
     "Losses": "losses",
     "Near": "kernel ridge",
     "NeighborhoodLearner": "neighborhood learner",
@@ -110,6 +121,7 @@ _KINDS = {
     "PredictiveReduct": "predictive reduct",
     "Prices": "prices",
     "Profile": "profile",
+    "Rank": "rank transformation",
     "Rating": "target encoding",
     "Recode": "recode",
     "ReducedLearner": "reduced learner",
@@ -133,29 +145,221 @@ _KINDS = {
     "Tuning": "tuning",
     "Unions": "unions",
 }
+#: Named tuples, which pickle as their values alone.
+_TUPLE_FIELDS = {"reduct step": ("name", "value", "gain"), "size point": ("score", "error")}
+#: Objects without attributes, for which a pickle holds no state.
+_STATELESS = {"discernibility", "entropy", "fuzzy dependency", "legible preprocessor"}
+#: The fields that a plain pickle may lack, with the value that their absence meant.
+_IMPLIED: dict[str, Fields] = {
+    "check": {
+        "holds": None,
+        "score": "accuracy",
+        "difference": None,
+        "interval": None,
+        "held_out": "",
+        "warnings": (),
+    },
+    "decision system": {"numbers": None, "groups": None, "times": None},
+    "dominance": {"learned": False, "cuts": None},
+    "exact settings": {"max_rows": None},
+    "granulation": {"cut_tolerance": 0.0, "learned": False, "cuts": None},
+    "neighborhood learner": {"learned": False},
+    "recode": {"spelling": "."},
+    "reduct": {"sample": None},
+    "reduct details": {"is_numeric": False},
+    "rough reducer": {"max_rows": None},
+    "rough rules learner": {
+        "general": False,
+        "min_support": None,
+        "min_confidence": None,
+        "max_rules": None,
+        "order": None,
+    },
+    "rough rules model": {"_limits": None, "_directions": None},
+    "rough set selector": {"max_rows": None},
+    "rule": {"relation": "==", "is_default": False},
+    "rule condition": {"members": ()},
+    "scores": {"auc": None, "r2": None, "mean_error": None, "recall": None},
+}
 
 
-def _class_named(name: str) -> type:
+# From a plain pickle to version 1
+
+
+@upgrade("reduct", 0)
+def _reduct_without_tuning(saved: Fields) -> Fields:
+    del saved["tuning"]
+    if "_details" in saved:
+        saved["details"] = saved.pop("_details")
+    return saved
+
+
+@upgrade("exact settings", 0)
+def _settings_without_tuning(saved: Fields) -> Fields:
+    """These settings belong to a result, and have the radius that was searched with."""
+    del saved["tune"]
+    return saved
+
+
+@upgrade("rough reducer", 0)
+def _reducer_without_tuning(saved: Fields) -> Any:
+    if not saved.pop("tune"):
+        return saved
+    roles = {"groups": None, "time": None, "learner": None}
+    return restore("predictive reducer", 1, _as_prediction(saved) | roles)
+
+
+@upgrade("rough set selector", 0)
+def _selector_without_tuning(saved: Fields) -> Any:
+    if not saved.pop("tune"):
+        return saved
+    fitted = {name: value for name, value in saved.items() if name.strip("_") != name}
+    return restore("predictive selector", 1, _as_prediction(saved) | fitted)
+
+
+def _as_prediction(tuned: Fields) -> Fields:
+    """Return the settings of Prediction that stand for those of a search with `tune=True`."""
+    warnings.warn(
+        "This was saved with tune=True, whose job Prediction has taken over. It opens as "
+        "Prediction, and may choose other columns than it did.",
+        RoughSetWarning,
+        stacklevel=1,
+    )
+    return {
+        "size": tuned["max_attributes"],
+        "keep": tuned["keep"],
+        "never": (),
+        "prices": None,
+        "budget": None,
+        "random_state": 0,
+        "n_jobs": tuned["n_jobs"],
+    }
+
+
+@upgrade("reduced learner", 0)
+def _with_its_reducer(saved: Fields) -> Fields:
+    return saved | {"reducer": saved["reducer"] or _exact_reducer()}
+
+
+@upgrade("reduct ensemble learner", 0)
+def _ensemble_with_its_reducer(saved: Fields) -> Fields:
+    if isinstance(saved["reducer"], KINDS["predictive reducer"].cls):  # it may have been tuned
+        return saved | {"diversity": "learned"}
+    return saved if saved["diversity"] == "learned" else _with_its_reducer(saved)
+
+
+def _exact_reducer() -> Any:
+    """Return what `reducer=None` meant."""
+    return KINDS["rough reducer"].cls(measure=Hybrid(alpha=0.5), granulation=Granulation(radius=1))
+
+
+# From version 1 on
+
+
+@upgrade("neighborhoods", 1)
+def _with_fitted_scaling(saved: Fields) -> Fields:
+    return fields_of(Neighborhoods.of(saved["system"], saved["granulation"]))
+
+
+@upgrade("recode", 1)
+def _with_units(saved: Fields) -> Fields:
+    reads_text = saved["values"] is None and not saved["variable"].is_continuous
+    units = ("$", "€", "£", "¥", "₹", "%") if reads_text else ()
+    return saved | {"units": units, "limits": False, "typical": 0.0}
+
+
+@upgrade("column matcher", 1)
+def _using_every_column(saved: Fields) -> Fields:
+    return saved | {"used": None}
+
+
+# How plain pickles get here
+
+
+class Remains:
+    """The fields of an object whose class is gone, for the upgrade of its holder to read."""
+
+    def __init__(self, saved: Fields) -> None:
+        vars(self).update(saved)
+
+
+def _opened(kind: str, state: Fields) -> Any:
+    saved = _IMPLIED.get(kind, {}) | state
+    version = 0 if (kind, 0) in UPGRADES else 1
+    if kind not in KINDS and (kind, version) not in UPGRADES:
+        return Remains(saved)
+    return restore(kind, version, saved)
+
+
+def _reopen(item: Any, kind: str, state: Fields) -> None:
+    """Turn the empty object that a plain pickle has made into the live one that its state means.
+
+    It must change in place, since the pickle has handed it to its holders already.
+    """
+    live = _opened(kind, state)
+    object.__setattr__(item, "__class__", type(live))
+    vars(item).update(vars(live))
+
+
+class _Plain:
+    """A first base with nothing but attributes."""
+
+
+class _OldClass:
+    """What a plain pickle gets when it asks for a class."""
+
+    __slots__ = ()
+    kind: ClassVar[str]
+
+    def __new__(cls, *values: Any) -> Any:
+        if cls.kind in _TUPLE_FIELDS:
+            return _opened(cls.kind, dict(zip(_TUPLE_FIELDS[cls.kind], values, strict=True)))
+        if cls.kind in _STATELESS:
+            return _opened(cls.kind, {})
+        return super().__new__(cls)
+
+    def __setstate__(self, state: Fields) -> None:
+        _reopen(self, self.kind, state)
+
+
+class NamedInPlainPickles:
+    """For `RoughSetSelector`, which plain pickles name by a path that is still its public one."""
+
+    def __setstate__(self, state: Fields) -> None:
+        if "tune" in state:
+            _reopen(self, "rough set selector", state)
+        else:
+            vars(self).update(state)
+
+
+def _old_class(name: str) -> type:
     if name == "RoughSetWarning":
         return RoughSetWarning
-    if name not in _KINDS:
+    if name not in OLD_CLASSES:
         raise AttributeError(name)
-    return KINDS[_KINDS[name]][0]
+    kind = OLD_CLASSES[name]
+    # Python lets an object change its class only if the first bases of both end alike.
+    root: Any = KINDS[kind].cls if kind in KINDS else object
+    while root not in (ABC, object):
+        root = root.__base__
+    bases = (ABC, _OldClass) if root is ABC else (_Plain, _OldClass)
+    return type(name, bases, {"kind": kind})
 
 
 class _RetiredModules:
     """Python's import asks this first, so that an old release's leftovers do not answer."""
 
     def find_spec(self, name: str, _path: Sequence[str] | None, _target: Any = None) -> Any:
-        if name.removeprefix(f"{_PACKAGE}.") not in _RETIRED or not name.startswith(_PACKAGE):
+        inner = name.removeprefix(f"{_PACKAGE}.")
+        if inner == name or inner not in RETIRED_MODULES:
             return None
-        return spec_from_loader(name, self, is_package=True)  # type: ignore[arg-type]
+        return ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]
 
     def create_module(self, _spec: ModuleSpec) -> None:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
-        vars(module)["__getattr__"] = _class_named
+        vars(module)["__getattr__"] = _old_class
 
 
 sys.meta_path.insert(0, _RetiredModules())

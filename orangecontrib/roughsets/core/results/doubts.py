@@ -19,11 +19,15 @@ from .wording import percent
 class RoughSetWarning(UserWarning):
     """A guess that was made, or a reason to doubt a result."""
 
+    __module__ = "orangecontrib.roughsets"  # pickles name it by its public path
+
 
 def misfits(system: DecisionSystem, granulation: Granulation) -> Iterator[str]:
     """Yield a sentence for each way in which a granulation does not suit a table."""
     if unknown := sorted(set(granulation.radii or ()).difference(system.names)):
         yield f"The table has no attribute {checks.listing(unknown)}, so that radius is not used."
+    if unknown := sorted(set(granulation.cuts or ()).difference(system.names)):
+        yield f"The table has no attribute {checks.listing(unknown)}, so those cuts are not used."
     if isinstance(granulation, Dominance):
         unordered = granulation._directions(system) == 0
         if names := system.named(np.flatnonzero(unordered & (system.levels == 0))):
@@ -31,6 +35,8 @@ def misfits(system: DecisionSystem, granulation: Granulation) -> Iterator[str]:
                 f"{checks.listing(names, 3)} holds numbers without a direction, so only rows that "
                 "are equal there are compared. Give it a direction, or set it aside."
             )
+    if granulation.learned:  # its radii follow the rows, however far some lie
+        return
     if names := system.named(squeezed(system, granulation)):
         yield (
             f"A few far values squeeze {checks.listing(names, 3)}, so that the other rows all look "

@@ -14,11 +14,11 @@ from ...core.exact.search.papers import PAPERS
 from ...core.exact.search.settings import Settings
 from ...core.options import checks
 from ...core.options.settings import declared
+from ...core.predictive.learned_granulation import resolved
 from ...core.results.doubts import misfits
 from ...core.results.reduct import Reduct, reduce
 from ...core.runtime.progress import Progress, Watch
 from ...preparation.order import out_of_order
-from ...preparation.roles import with_roles
 from ...preparation.tables import (
     system_of,
     warn,
@@ -41,7 +41,6 @@ class RoughReducer(Settings, Reducer[Reduct]):
     prune: drop attributes that later ones made unnecessary.
     per_class: let each class vote for the next attribute.
     three_way: stop evaluating candidates that gain at most `reject_below` times the best gain.
-    tune: choose the radius and the length by validation on the given rows.
     n_jobs: how many cores to use; None is all.
 
     >>> from Orange.data import Table
@@ -65,9 +64,8 @@ class RoughReducer(Settings, Reducer[Reduct]):
         return cls(**PAPERS[checks.choice("name", name, PAPERS)].settings | changes)
 
     def _search(self, data: Table, progress: Progress | None) -> Reduct:
-        system, settings = system_of(data, self._takes_numbers()), settings_of(self)
-        system = with_roles(system, data) if settings.tune else system
-        found = reduce(system, settings, self.n_jobs, progress)
+        system = system_of(data, self._takes_numbers())
+        found = reduce(system, settings_of(self), self.n_jobs, progress)
         return replace(found, warnings=(*out_of_order(data, self.granulation), *found.warnings))
 
     def _takes_numbers(self) -> bool:
@@ -113,6 +111,8 @@ def approximate_quietly(
     progress: Progress | None = None,
 ) -> Regions | Unions:
     system = system_of(data)
+    checks.instance("granulation", granulation, Granulation, "Granulation(radius=0.5)")
+    granulation = resolved(granulation, system)
     names = system.names if attributes is None else checks.names("attributes", attributes)
     columns, watch, classes = system.columns(names), Watch(progress), data.domain.class_var.values
     if not isinstance(granulation, Dominance):

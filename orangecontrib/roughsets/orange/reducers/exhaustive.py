@@ -10,17 +10,19 @@ from ...core.exact.relations.granulation import Granulation
 from ...core.exact.search import exhaustive
 from ...core.exact.search.exhaustive import AllReducts, CheapestReduct, ShortestReduct
 from ...core.options import checks
+from ...core.predictive.learned_granulation import resolved
 from ...core.results.doubts import misfits, unused_prices
 from ...core.runtime.progress import Progress, Watch
 from ...preparation.order import out_of_order
 from ...preparation.tables import system_of, warn
 
 
-def _checked(data: Table, granulation: Granulation) -> DecisionSystem:
+def _checked(data: Table, granulation: Granulation) -> tuple[DecisionSystem, Granulation]:
+    """Return the table's rows, and the granulation with all that it learns from them."""
     system = system_of(data)
     checks.instance("granulation", granulation, Granulation, "Granulation(radius=0)")
     warn([*out_of_order(data, granulation), *misfits(system, granulation)])
-    return system
+    return system, resolved(granulation, system)
 
 
 def core_attributes(data: Table, *, granulation: Granulation = Granulation()) -> tuple[str, ...]:
@@ -30,7 +32,8 @@ def core_attributes(data: Table, *, granulation: Granulation = Granulation()) ->
     >>> core_attributes(Table("zoo"))
     ('aquatic', 'legs')
     """
-    return exhaustive.core(_checked(data, granulation), granulation, Watch())
+    system, granulation = _checked(data, granulation)
+    return exhaustive.core(system, granulation, Watch())
 
 
 def all_reducts(
@@ -53,8 +56,9 @@ def all_reducts(
     >>> len(all_reducts(Table("zoo")).reducts)
     33
     """
+    system, granulation = _checked(data, granulation)
     return exhaustive.all_reducts(
-        _checked(data, granulation),
+        system,
         granulation,
         limit=limit,
         time_limit=time_limit,
@@ -74,7 +78,7 @@ def shortest_reduct(
     >>> len(found.names), found.proven
     (5, True)
     """
-    system = _checked(data, granulation)
+    system, granulation = _checked(data, granulation)
     found = _cheapest(system, granulation, Tariff.flat(len(system.names)), time_limit)
     return ShortestReduct(found.names, found.proven)
 
@@ -95,7 +99,8 @@ def cheapest_reduct(
     >>> "milk" in found.names, found.price, found.proven
     (False, 5.0, True)
     """
-    system, prices = _checked(data, granulation), as_prices(prices)
+    system, granulation = _checked(data, granulation)
+    prices = as_prices(prices)
     priced = tariff(prices, system.names)
     warn(unused_prices(prices, system.names))
     return _cheapest(system, granulation, priced, time_limit)

@@ -45,6 +45,8 @@ class Dominance(Granulation):
     missing: str = field(default="any", init=False, repr=False)
     bins: None = field(default=None, init=False, repr=False)
     cut_tolerance: float = field(default=0.0, init=False, repr=False)
+    learned: bool = field(default=False, init=False, repr=False)
+    cuts: None = field(default=None, init=False, repr=False)
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -48,32 +48,6 @@ def _vote(
             votes[labels[i]] += weights[i]
 
 
-@kernel
-def vote_by_prefix(
-    cells: np.ndarray,
-    new_cells: np.ndarray,
-    categorical: np.ndarray,
-    labels: np.ndarray,
-    weights: np.ndarray,
-    distance: np.ndarray,
-    least: np.ndarray,
-    votes: np.ndarray,
-) -> None:
-    """Fill in votes, prefixes x new rows x classes, for standardized cells with none missing."""
-    for q in range(new_cells.shape[1]):
-        for i in range(len(distance)):
-            distance[i] = 0
-        for a in range(len(cells)):
-            x, value = cells[a], new_cells[a, q]
-            if categorical[a]:
-                for i in range(len(x)):
-                    distance[i] += _MISMATCH * (x[i] != value)
-            else:
-                for i in range(len(x)):
-                    distance[i] += (x[i] - value) * (x[i] - value)
-            _vote(distance, least, labels, weights, votes[a, q])
-
-
 @inline
 def _add_gaps(
     x: np.ndarray, value: float, factor: float, power: float, distance: np.ndarray,

@@ -63,10 +63,6 @@ class Settings(Checked):
         "Reject up to this share of the best gain", 0, 1, exclude=1, section="three_way",
         needs="three_way", says="rejecting at most {:.0%} of the best gain",
     )] = 0.0  # fmt: skip
-    tune: Annotated[bool, Flag(
-        "Best for prediction", says="best for prediction",
-        hint="Choose the radius and the length by how well they predict held-out rows.",
-    )] = False  # fmt: skip
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -1,4 +1,4 @@
-"""The neighborhood classifier."""
+"""The neighborhood classifier: the training rows within a radius of a new row vote."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from ...exact.measures.counting import objective_of
 from ...exact.relations.granulation import NORM_POWERS, Granulation
 from ...exact.relations.space import Scaling, fit_scaling, place
 from ...exact.relations.start import start_engine
+from ...predictive.learned_granulation import resolved
 from ...runtime.progress import Watch
 from ...runtime.threads import Threads
 from ..voting import led_by, winners
@@ -21,93 +22,138 @@ from .monotone import classify_by_cones
 _AROUND = 15
 #: ...which together count as this many neighbors.
 _SMOOTHING = 8
+#: One kernel call compares at most so many cells, so that cancelling stays quick...
+_CELLS_PER_CALL = 20_000_000
+#: ...and keeps about so many distances, so that they stay in the processor's cache.
+_DISTANCES_PER_CALL = 80_000
 
 
-class Verdicts(NamedTuple):
+class Classification(NamedTuple):
     labels: np.ndarray
     probabilities: np.ndarray
     lonely: np.ndarray  #: whether the row had no neighbor
 
 
-@stored("neighborhoods")
+@stored("neighborhoods", version=2)
 @dataclass(frozen=True, eq=False)
 class Neighborhoods:
-    """Training rows that classify new ones. Saved models hold this, so its fields are fixed."""
+    """Training rows that classify new ones, with all that was fitted to them."""
 
     system: DecisionSystem
-    granulation: Granulation
+    scaling: Scaling  #: the granulation's units and cuts
+    deviations: np.ndarray  #: per numeric attribute, its standard deviation
 
     @classmethod
-    def of(cls, system: DecisionSystem, granulation: Granulation) -> "Neighborhoods":
+    def of(
+        cls, system: DecisionSystem, granulation: Granulation, watch: Watch | None = None
+    ) -> "Neighborhoods":
         """Keep a copy of the rows, which the caller may go on to change."""
-        return cls(replace(system, values=system.values.copy()), granulation)
+        system = replace(system, values=system.values.copy())
+        scaling = fit_scaling(system, resolved(granulation, system), watch)
+        deviations = fit_scaling(system, Granulation(scale="std")).scale
+        return cls(system, scaling, deviations)
 
-    def classify(self, values: np.ndarray, watch: Watch, n_jobs: int | None = None) -> Verdicts:
+    @property
+    def granulation(self) -> Granulation:
+        return self.scaling.granulation
+
+    def classify(
+        self, values: np.ndarray, watch: Watch, n_jobs: int | None = None
+    ) -> Classification:
         """Classify rows. A category that training did not know is its attribute's next number."""
-        system, n_classes = self.system, len(self.system.classes)
+        system = self.system
         require_valid(values, system.levels, system.names)
-        scaling = fit_scaling(system, self.granulation, watch)
-        if scaling.directions is not None:
-            threads = Threads(watch, n_jobs)
-            return Verdicts(*classify_by_cones(system, scaling.directions, values, threads))
-        scaling = replace(scaling, levels=scaling.levels + (scaling.levels > 0))
-        # New rows join as one more class without weight, so that their foes are the training rows.
-        both = np.concatenate([system.values, values])
-        labels = np.concatenate([system.labels, np.full(len(values), n_classes, np.int32)])
-        weights = np.concatenate([system.weights, np.zeros(len(values))])
-        space = place(scaling, both, labels, weights, n_classes + 1)
-        counts = np.zeros((len(values), n_classes))
+        threads = Threads(watch, n_jobs)
+        if self.scaling.directions is not None:
+            found = classify_by_cones(system, self.scaling.directions, values, threads)
+            return Classification(*found)
 
-        def use(rows: np.ndarray, found: np.ndarray) -> None:
-            counts[rows - len(system.labels)] = found[:, :n_classes]
+        scaling = replace(self.scaling, levels=system.levels + (system.levels > 0))
+        counts = self._neighbors_by_class(scaling, values, watch, n_jobs)
+        total = counts.sum(axis=1)
+        lonely = total == 0
+        row_weight = min(system.weights.mean(), 1.0)
+        has_few = total < _AROUND * row_weight
 
-        engine = start_engine(space, watch, n_jobs=n_jobs)
-        engine.count(range(len(system.names)), use, n_classes)
-        row_weight, total = min(system.weights.mean(), 1.0), counts.sum(axis=1)
-        few = np.flatnonzero(total < _AROUND * row_weight)
-        votes, around = counts.copy(), np.zeros_like(counts)
-        nearest, around[few] = self._nearest(scaling, values[few], engine.threads)
-        votes[few] += nearest * (total[few] == 0)[:, None]
+        nearest = np.zeros_like(counts)
+        around = np.zeros_like(counts)
+        nearest[has_few], around[has_few] = self._nearest(scaling, values[has_few], threads)
+        labels = winners(np.where(lonely[:, None], nearest, counts), system.class_weights)
+
         around += row_weight * system.class_weights / system.weights.sum()
-        smoothing = row_weight * np.where(total < _AROUND * row_weight, _SMOOTHING, 1)
+        smoothing = row_weight * np.where(has_few, _SMOOTHING, 1)
         smoothed = counts + around * (smoothing / around.sum(axis=1))[:, None]
-        chosen = winners(votes, system.class_weights)
-        return Verdicts(chosen, led_by(smoothed / (total + smoothing)[:, None], chosen), total == 0)
+        probabilities = smoothed / (total + smoothing)[:, None]
+        return Classification(labels, led_by(probabilities, labels), lonely)
 
     def lonely_share(self, watch: Watch) -> float:
         """Return the share of the rows that would have no neighbor if they were new."""
         objective = objective_of(self.system, self.granulation, Entropy(), watch)
         return objective.profile(range(objective.n_attributes)).alone
 
+    def _neighbors_by_class(
+        self, scaling: Scaling, values: np.ndarray, watch: Watch, n_jobs: int | None
+    ) -> np.ndarray:
+        """Return the weight of each new row's neighbors: rows x classes."""
+        system = self.system
+        n_classes = len(system.classes)
+        # New rows join as one more class without weight, so that their foes are the training rows.
+        space = place(
+            scaling,
+            np.concatenate([system.values, values]),
+            np.concatenate([system.labels, np.full(len(values), n_classes, np.int32)]),
+            np.concatenate([system.weights, np.zeros(len(values))]),
+            n_classes + 1,
+        )
+        counts = np.zeros((len(values), n_classes))
+
+        def use(rows: np.ndarray, found: np.ndarray) -> None:
+            counts[rows - len(system.labels)] = found[:, :n_classes]
+
+        engine = start_engine(space, watch, n_jobs=n_jobs)
+        engine.count(range(len(system.names)), use, foes_of=n_classes)
+        return counts
+
     def _nearest(self, scaling: Scaling, values: np.ndarray, threads: Threads) -> np.ndarray:
         """Return the votes of the nearest rows and of those around: 2 x rows x classes."""
         from ...exact.relations.nearest import vote_nearest
 
-        system, n_rows = self.system, len(self.system.labels)
+        system = self.system
+        n_rows = len(system.labels)
         # With no radius at all, the numbers are still compared, each on its scale.
-        unit = scaling.unit if scaling.unit.any() or self.granulation.bins else scaling.scale
+        unit = scaling.unit
+        if not (unit.any() or self.granulation.bins):
+            unit = scaling.scale.copy()
+            unit[list(scaling.cuts)] = 0
         cells = np.concatenate([system.values, values]).T.copy()
-        for column, x in enumerate(cells):
-            x[:] = (
-                (x - scaling.low[column]) / unit[column]
-                if unit[column]
-                else scaling.categories(column, x)
-            )
+        for column in range(len(cells)):
+            if unit[column]:
+                cells[column] = (cells[column] - scaling.low[column]) / unit[column]
+            else:
+                cells[column] = scaling.categories(column, cells[column])
         known = np.ascontiguousarray(cells[:, :n_rows])
-        deviation = fit_scaling(system, Granulation()).scale
-        to_deviations = unit / np.where(deviation > 0, deviation, 1)
-        votes = np.zeros((2, len(values), len(system.classes)))
+        to_deviations = unit / np.where(self.deviations > 0, self.deviations, 1)
         gapped = np.isnan(cells).any(axis=1) & (self.granulation.missing != "any")
-        step = max(1, min(20_000_000 // known.size, 80_000 // n_rows + 4))
+        votes = np.zeros((2, len(values), len(system.classes)))
+        step = max(1, min(_CELLS_PER_CALL // known.size, _DISTANCES_PER_CALL // n_rows + 4))
 
         def work(start: int) -> None:
             some = slice(start, start + step)
             new = cells[:, n_rows:][:, some].copy()
             vote_nearest(
-                known, new, unit == 0, to_deviations, gapped, NORM_POWERS[self.granulation.metric],
-                system.labels, system.weights, np.zeros((new.shape[1], 3, n_rows)),
-                np.empty((_AROUND, 2)), votes[0, some], votes[1, some],
-            )  # fmt: skip
+                known,
+                new,
+                unit == 0,
+                to_deviations,
+                gapped,
+                NORM_POWERS[self.granulation.metric],
+                system.labels,
+                system.weights,
+                np.zeros((new.shape[1], 3, n_rows)),
+                np.empty((_AROUND, 2)),
+                votes[0, some],
+                votes[1, some],
+            )
 
         threads.map(work, range(0, len(values), step))
         return votes

@@ -1,0 +1,11 @@
+"""scikit-learn's interface. Data frames may have categorical, text, boolean and date columns."""
+
+from .neighborhoods import NeighborhoodClassifier, NeighborhoodRegressor
+from .selectors import PredictiveSelector, RoughSetSelector
+
+__all__ = [
+    "NeighborhoodClassifier",
+    "NeighborhoodRegressor",
+    "PredictiveSelector",
+    "RoughSetSelector",
+]

@@ -1,0 +1,24 @@
+"""What a later release has changed on purpose. CHANGELOG.md gives the upgrade step for each."""
+
+#: Public names that are gone.
+REMOVED_NAMES = {
+    "Reduct.tuning",
+    "RoughReducer.tune",
+    "RoughSetSelector.tune",
+    "Tuning.length",
+    "Tuning.radius",
+    "Tuning.reason",
+}
+#: By public name, the arguments that are gone...
+REMOVED_ARGUMENTS = {"RoughReducer": {"tune"}, "RoughSetSelector": {"tune"}}
+#: ...and those whose default has become what a newly placed widget does.
+CHANGED_DEFAULTS = {
+    "NeighborhoodLearner": {"granulation", "learned"},
+    "ReductEnsembleLearner": {"diversity"},
+    "RoughRulesLearner": {"general"},
+    "three_way_decisions": {"losses", "target"},
+}
+#: Fields of results, and keys inside widgets' settings, that are gone.
+REMOVED_KEYS = {"tune", "tuning"}
+#: What was stored with `tune=True`, and opens as Prediction.
+TUNED = {"tuned reducer", "Rough Reducer, by cost"}
