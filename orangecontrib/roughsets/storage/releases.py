@@ -301,14 +301,9 @@ def _reopen(item: Any, kind: str, state: Fields) -> None:
     vars(item).update(vars(live))
 
 
-class _Plain:
-    """A first base with nothing but attributes."""
-
-
 class _OldClass:
     """What a plain pickle gets when it asks for a class."""
 
-    __slots__ = ()
     kind: ClassVar[str]
 
     def __new__(cls, *values: Any) -> Any:
@@ -342,7 +337,7 @@ def _old_class(name: str) -> type:
     root: Any = KINDS[kind].cls if kind in KINDS else object
     while root not in (ABC, object):
         root = root.__base__
-    bases = (ABC, _OldClass) if root is ABC else (_Plain, _OldClass)
+    bases = (ABC, _OldClass) if root is ABC else (_OldClass,)
     return type(name, bases, {"kind": kind})
 
 
