@@ -9,6 +9,7 @@ import sys
 import warnings
 from abc import ABC
 from collections.abc import Sequence
+from copy import deepcopy
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any, ClassVar
@@ -149,6 +150,15 @@ OLD_CLASSES = {
 _TUPLE_FIELDS = {"reduct step": ("name", "value", "gain"), "size point": ("score", "error")}
 #: Objects without attributes, for which a pickle holds no state.
 _STATELESS = {"discernibility", "entropy", "fuzzy dependency", "legible preprocessor"}
+#: What no search of those releases found out.
+_LATER_FINDINGS: Fields = {
+    "effects": {},
+    "pairs": (),
+    "toss_ups": (),
+    "losses": {},
+    "serves": {},
+    "round_rows": (),
+}
 #: The fields that a plain pickle may lack, with the value that their absence meant.
 _IMPLIED: dict[str, Fields] = {
     "check": {
@@ -164,8 +174,18 @@ _IMPLIED: dict[str, Fields] = {
     "exact settings": {"max_rows": None},
     "granulation": {"cut_tolerance": 0.0, "learned": False, "cuts": None},
     "neighborhood learner": {"learned": False},
+    "predictive reduct": _LATER_FINDINGS,
     "recode": {"spelling": "."},
-    "reduct": {"sample": None},
+    "reduct": {
+        **_LATER_FINDINGS,
+        "sample": None,
+        "summary": "",
+        "predicts": None,
+        "twins": {},
+        "importances": {},
+        "radii": {},
+        "rows_used": 0,
+    },
     "reduct details": {"is_numeric": False},
     "rough reducer": {"max_rows": None},
     "rough rules learner": {
@@ -191,7 +211,14 @@ def _reduct_without_tuning(saved: Fields) -> Fields:
     del saved["tuning"]
     if "_details" in saved:
         saved["details"] = saved.pop("_details")
-    return saved
+    names = saved["names"]
+    return saved | {
+        "order": names,
+        "verdicts": dict.fromkeys(names, "keep"),
+        "reasons": dict.fromkeys(names, ""),
+        "curve": {size: (step.value, 0.0) for size, step in enumerate(saved["steps"], start=1)},
+        "rounds": saved["details"].rounds,
+    }
 
 
 @upgrade("exact settings", 0)
@@ -284,7 +311,7 @@ class Remains:
 
 
 def _opened(kind: str, state: Fields) -> Any:
-    saved = _IMPLIED.get(kind, {}) | state
+    saved = deepcopy(_IMPLIED.get(kind, {})) | state
     version = 0 if (kind, 0) in UPGRADES else 1
     if kind not in KINDS and (kind, version) not in UPGRADES:
         return Remains(saved)
