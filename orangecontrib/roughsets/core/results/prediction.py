@@ -13,6 +13,7 @@ from ..options.checks import listing
 from ..predictive.search import Choice
 from ..predictive.sizing import COPY, Point
 from .doubts import giveaway_warnings
+from .selection import SelectionResult
 from .wording import counted, money, percent
 
 #: From this share of shared variation on, a column needs no evidence of its own to stand in.
@@ -22,8 +23,8 @@ _BEYOND = "lies beyond the size that was set"
 
 
 @stored("predictive reduct")
-@dataclass(frozen=True)
-class PredictiveReduct:
+@dataclass(frozen=True, kw_only=True)
+class PredictiveReduct(SelectionResult):
     """The columns that predict, and what becomes of the others.
 
     names: the kept attributes, most needed first.
@@ -41,19 +42,7 @@ class PredictiveReduct:
     rows_used: fewer than the table has, if the search settled on a sample.
     """
 
-    names: tuple[str, ...]
-    predicts: bool
-    summary: str
-    warnings: tuple[str, ...]
-    order: tuple[str, ...] = field(repr=False)
-    verdicts: dict[str, str] = field(repr=False)
-    reasons: dict[str, str] = field(repr=False)
-    twins: dict[str, tuple[str, ...]] = field(repr=False)
-    importances: dict[str, float] = field(repr=False)
-    radii: dict[str, float] = field(repr=False)
-    curve: dict[int, Point] = field(repr=False)
-    rows_used: int = field(repr=False)
-    rounds: tuple[Round, ...] = field(repr=False, compare=False)
+    curve: dict[int, Point] = field(default_factory=dict, repr=False)
     price: float | None = field(default=None, repr=False)
     bargains: dict[float, tuple[str, ...]] = field(default_factory=dict, repr=False)
 
