@@ -1,0 +1,221 @@
+"""Joins a column's granules into few ranges with round bounds, for effects and scorecards."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ...stored import stored
+from ..data.rounding import round_steps, roundest
+from ..predictive.additive.granules import Granules
+
+#: Joining takes the square of the granules, so more categories than this are pooled first.
+_MOST_GRANULES = 128
+#: A cut is plausible within so many nats of the best one: about its 95% interval.
+_PLAUSIBLE = 2.0
+#: A rounder cut may also lose this share of what the cut gains, or large tables would have none.
+_ROUNDING_LOSS = 0.03
+#: So many rows around a cut place it to a fraction of a percent of their span.
+_MOST_ROWS_A_CUT = 5_000
+#: Rounding moves a granule's cut across at most this share of its rows, so no two cuts meet.
+_REACH = 0.45
+_TINY = 1e-12
+
+
+@stored("ranges")
+@dataclass(frozen=True, eq=False)
+class Ranges:
+    """A column's values in `count` ranges, or its categories in so many groups.
+
+    A cell's *slot* is its range. After them come the slot of missing cells, and last the one of
+    categories that no training row had.
+    """
+
+    column: int
+    count: int
+    cuts: np.ndarray  #: of a number: where each range but the first starts
+    groups: np.ndarray | None = None  #: of a category: the slot of each
+    is_whole: bool = False  #: whether the column holds whole numbers
+
+    @classmethod
+    def of(cls, granules: Granules, column: int, slots: np.ndarray) -> "Ranges":
+        """Return the ranges that put each granule into its slot. The last granule is missing."""
+        count = int(slots[-1])
+        if granules.levels[column]:
+            return cls(column, count, np.empty(0), slots[:-1])
+        cuts = granules.cuts[column][np.diff(slots[:-1]) != 0]
+        return cls(column, count, cuts, is_whole=not (granules.centers[column] % 1).any())
+
+    @property
+    def n_slots(self) -> int:
+        return self.count + 2
+
+    def slots(self, cells: np.ndarray) -> np.ndarray:
+        is_missing = np.isnan(cells)
+        if self.groups is None:
+            slots = self.cuts.searchsorted(cells, side="right")
+        else:
+            codes = np.fmin(cells, len(self.groups)).astype(np.intp)
+            slots = np.append(self.groups, self.count + 1)[codes]
+        slots[is_missing] = self.count
+        return slots
+
+    def by_granule(self, granules: Granules) -> np.ndarray:
+        """Return the slot of each granule, for ranges that were made of these granules."""
+        if self.groups is not None:
+            return np.append(self.groups, self.count)
+        starts = np.append(-np.inf, granules.cuts[self.column])
+        return self.slots(np.append(starts, np.nan))
+
+
+def cells_of(ranges: Sequence[Ranges], columns: Sequence[np.ndarray]) -> np.ndarray:
+    """Return each row's slot in one column, or its place in the flattened grid of a pair's."""
+    cells = ranges[0].slots(columns[0])
+    if len(ranges) == 2:
+        cells = cells * ranges[1].n_slots + ranges[1].slots(columns[1])
+    return cells
+
+
+class Joining(NamedTuple):
+    slots: np.ndarray  #: per granule
+    gain: float  #: the nats that the ranges explain beyond a single one
+
+
+def joinings(points: np.ndarray, curvature: np.ndarray, most: int, ordered: bool) -> list[Joining]:
+    """Return the best ways to join a column's granules into one range, two, and up to `most`.
+
+    `points` and `curvature` are granules x outputs, with the granule of missing cells last. That
+    one stays apart. Granules that are not `ordered` are first sorted by their points.
+    """
+    seen = np.flatnonzero(curvature[:-1].any(axis=1))
+    if not len(seen):
+        return [Joining(np.append(np.zeros(len(points) - 1, int), 1), 0.0)]
+    if not ordered:
+        seen = seen[np.argsort(main_axis(points[seen], curvature[seen]), kind="stable")]
+    n_pools = len(seen) if ordered else min(len(seen), _MOST_GRANULES)
+    pools = np.arange(len(seen)) * n_pools // len(seen)
+    starts = np.flatnonzero(np.diff(pools, prepend=-1))
+    pull = np.add.reduceat((points * curvature)[seen], starts)
+    found = []
+    for runs, gain in _best_runs(pull, np.add.reduceat(curvature[seen], starts), most):
+        count = runs[-1] + 1
+        slots = np.full(len(points), 0 if ordered else count + 1)
+        slots[seen] = runs[pools]
+        if ordered:  # a granule without rows joins the one before it
+            slots = np.maximum.accumulate(slots)
+        slots[-1] = count
+        found.append(Joining(slots, gain))
+    return found
+
+
+def main_axis(points: np.ndarray, curvature: np.ndarray) -> np.ndarray:
+    """Return each granule's place along the direction in which the points differ most."""
+    if points.shape[1] == 1:
+        return points[:, 0]
+    mean = (points * curvature).sum(axis=0) / (curvature.sum(axis=0) + _TINY)
+    spread = (points - mean) * np.sqrt(curvature)
+    axis = np.linalg.eigh(spread.T @ spread)[1][:, -1]
+    return np.asarray(points @ axis * np.sign(axis[abs(axis).argmax()]))
+
+
+def _best_runs(
+    pull: np.ndarray, curvature: np.ndarray, most: int
+) -> list[tuple[np.ndarray, float]]:
+    """Segment by least squares, with Fisher's dynamic program. Return each item's run."""
+    size = len(pull)
+    pull = pull - curvature * pull.sum(axis=0) / (curvature.sum(axis=0) + _TINY)
+    pulls = np.vstack([np.zeros_like(pull[0]), pull]).cumsum(axis=0)
+    weights = np.vstack([np.zeros_like(pull[0]), curvature]).cumsum(axis=0)
+    # The gain of one run, by where it starts and where it ends.
+    gains = (pulls - pulls[:, None]) ** 2 / (abs(weights - weights[:, None]) + _TINY)
+    gains = np.where(np.tri(size + 1, dtype=bool), -np.inf, gains.sum(axis=2) / 2)
+
+    found = [(np.zeros(size, int), 0.0)]
+    best = gains[0]
+    last_starts = []
+    for _ in range(1, min(most, size)):
+        totals = best[:, None] + gains
+        last_starts.append(totals.argmax(axis=0))
+        best = totals.max(axis=0)
+        runs = np.zeros(size, int)
+        end = size
+        for starts in reversed(last_starts):
+            end = starts[end]
+            runs[end:] += 1
+        found.append((runs, float(best[size])))
+    return found
+
+
+def with_round_cuts(
+    ranges: Ranges,
+    granules: Granules,
+    cells: np.ndarray,
+    losses: Callable[[np.ndarray, int], np.ndarray],
+    is_time: bool,
+) -> Ranges:
+    """Move each cut to the roundest number nearby that fits the rows about as well as any.
+
+    A sharp threshold is thus found inside its granule, and a smooth trend gets round bounds.
+    `losses(rows, slot)` returns the nats that each of the rows loses with that slot's points.
+    """
+    centers = granules.centers[ranges.column]
+    cuts = ranges.cuts.copy()
+    for i, cut in enumerate(ranges.cuts):
+        before = cuts[i - 1] if i else -np.inf
+        after = cuts[i + 1] if i + 1 < len(cuts) else np.inf
+        rows = np.flatnonzero((before <= cells) & (cells < after))
+        stride = len(rows) // (4 * _MOST_ROWS_A_CUT) + 1
+        rows = rows[::stride]
+        x = cells[rows]
+        is_above = x >= cut
+        if is_above.all() or not is_above.any():
+            continue
+        leads = stride * (losses(rows, i) - losses(rows, i + 1))
+        gain = min(leads[is_above].sum(), -leads[~is_above].sum())
+        # Smoothing may have moved the cut by a granule or so.
+        place = centers.searchsorted(cut)
+        low, high = centers.take([place - 2, place + 1], mode="clip")
+        is_near = (low <= x) & (x <= high)
+        slack = max(_PLAUSIBLE, _ROUNDING_LOSS * gain)
+        cuts[i] = _roundest_plausible(x[is_near], leads[is_near], slack, cut, is_time)
+    return replace(ranges, cuts=cuts)
+
+
+def _roundest_plausible(
+    x: np.ndarray, leads: np.ndarray, slack: float, cut: float, is_time: bool
+) -> float:
+    """`leads` are what each row gains by lying above the cut."""
+    values, places = np.unique(x, return_inverse=True)
+    if len(values) < 2:
+        return cut
+    costs = np.bincount(places, leads).cumsum()[:-1]  # of a cut in the gap after each value
+    gaps = np.flatnonzero(costs <= costs.min() + slack)
+    for above, below in round_steps(abs(values[[0, -1]]).max(), is_time):
+        multiples = np.floor(values[gaps + 1] / above * below + 1e-9) * above / below
+        holding = gaps[multiples > values[gaps]]
+        if len(holding):
+            gaps = holding
+            break
+    gap = gaps[costs[gaps].argmin()]
+    return float(roundest(values[[gap + 1]], values[[gap]], is_time)[0])
+
+
+def round_granules(
+    granules: Granules, values: np.ndarray, times: Collection[int], fixed: Collection[int]
+) -> Granules:
+    """Move each cut to the roundest number nearby, except in the `fixed` columns."""
+    cuts = list(granules.cuts)
+    for column, own in enumerate(granules.cuts):
+        if not len(own) or column in fixed:
+            continue
+        x = np.sort(values[:, column])
+        x = x[~np.isnan(x)]
+        places = x.searchsorted(own)
+        sizes = np.diff(places, prepend=0, append=len(x))
+        reach = (_REACH * np.minimum(sizes[:-1], sizes[1:])).astype(int)
+        # A cut beside a value that many rows share, such as 0, stays beside it.
+        is_tied = (x[places - 1 - reach] == x[places - 1]) | (x[places + reach] == x[places])
+        reach[is_tied] = 0
+        cuts[column] = roundest(x[places + reach], x[places - 1 - reach], column in times)
+    return replace(granules, cuts=tuple(cuts))

@@ -1,0 +1,1 @@
+"""The scorecard: the additive model in few lines of whole points."""

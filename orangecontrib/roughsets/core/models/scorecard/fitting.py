@@ -1,0 +1,124 @@
+"""From a table to its scorecards."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ...data.system import DecisionSystem
+from ...evaluation.content import content_order
+from ...exact.relations.dominance import Dominance
+from ...exact.relations.granulation import Granulation
+from ...options import checks
+from ...predictive.additive.fitting import fit_additive
+from ...predictive.additive.granules import directions_of, granules_of, set_cuts
+from ...predictive.additive.model import Additive, Term
+from ...runtime.progress import Progress, Watch, part
+from ..effects import rarer
+from ..ranges import Ranges, round_granules
+from .card import DOUBLING, Scorecard
+from .draft import Draft, DraftTerm, finished, scale_for
+from .refitting import Refitting
+from .shortening import shortened
+
+#: So many lines fit on a page with their scale.
+DEFAULT_LINES = 30
+#: The start, a column of two ranges and its missing cells, and the last line.
+FEWEST_LINES = 5
+#: A card of all lines adds up hundreds of rounding errors, so its points are finer.
+_FINE_DOUBLING = 200
+_MOST_PAIRS_IF_SHORT = 10
+_MOST_PAIRS = 40
+
+
+def checked_lines(lines: int | None) -> int | None:
+    return None if lines is None else checks.whole("lines", lines, FEWEST_LINES)
+
+
+def fit_scorecards(
+    system: DecisionSystem,
+    sizes: Sequence[int | None],
+    *,
+    order: Dominance | None = None,
+    granulation: Granulation | None = None,
+    target: str | None = None,
+    times: Collection[int] = (),
+    progress: Progress | None = None,
+) -> list[Scorecard]:
+    """Return a card for each of `sizes`: the most lines, or None for the most accurate card.
+
+    order: its columns' points only rise, or only fall.
+    granulation: the cuts, radii and bins that it sets for columns are the only bounds there.
+    target: of two classes, the one toward which points count. By default the rarer.
+    times: the columns that hold dates, whose round numbers are days.
+    """
+    watch = Watch(progress)
+    label = _target_label(system, target)
+    # Fitting goes term by term, so a fixed order makes the card that of any order of the table.
+    by_name = np.argsort(system.names)
+    places = by_name.argsort()
+    system = system.restrict(by_name.tolist())
+    system = system.subset(content_order(system))
+    times = places[list(times)].tolist()
+
+    granulation = _binding(granulation)
+    fixed = set(set_cuts(system, granulation))
+    granules = round_granules(granules_of(system, granulation), system.values, times, fixed)
+    directions = directions_of(system, order)
+
+    models: dict[int, Additive] = {}
+    cards = []
+    for done, lines in enumerate(sizes):
+        most_pairs = _MOST_PAIRS_IF_SHORT if lines else _MOST_PAIRS
+        if most_pairs not in models:
+            share = part(watch, done / len(sizes), (done + 0.5) / len(sizes))
+            models[most_pairs] = fit_additive(
+                system, order, granules=granules, most_pairs=most_pairs, progress=share
+            )
+        model = models[most_pairs]
+        if lines:
+            ranges, boxes = shortened(model, system, directions, lines - 2, watch)
+            refitting = Refitting(system, ranges, boxes, directions, watch)
+            refitting.round_cuts(granules, times, fixed)
+            draft = refitting.draft()
+        else:
+            draft = _all_lines(model, system, directions)
+        scale = scale_for(system, label, DOUBLING if lines else _FINE_DOUBLING)
+        cards.append(finished(draft, system, scale, directions).restrict(places.tolist()))
+        watch((done + 1) / len(sizes))
+    return cards
+
+
+def _target_label(system: DecisionSystem, target: str | None) -> int:
+    if target is None:
+        return rarer(system) if len(system.classes) == 2 else 0
+    system.require_classes("a target")
+    return system.label(target)
+
+
+def _binding(granulation: Granulation | None) -> Granulation | None:
+    """One radius for all columns is the exact measures' setting, and sets no column's ranges."""
+    if granulation is None or isinstance(granulation, Dominance):
+        return None
+    if granulation.learned or granulation.bins:
+        return granulation
+    return replace(granulation, learned=True, radius=1.0)
+
+
+def _all_lines(model: Additive, system: DecisionSystem, directions: np.ndarray) -> Draft:
+    """Return the additive model itself, with a line for each granule and each cell of a pair."""
+
+    def draft_term(term: Term) -> DraftTerm:
+        ranges = []
+        for column, slots in zip(
+            term.columns, term.coarse or [np.arange(*term.shape)], strict=True
+        ):
+            side = Ranges.of(model.granules, column, slots)
+            if side.groups is not None and not directions[column]:
+                is_seen = np.isin(np.arange(len(side.groups)), system.values[:, column])
+                side = replace(side, groups=np.where(is_seen, side.groups, side.count + 1))
+            ranges.append(side)
+        points = term.points.reshape(*term.shape, -1)
+        return DraftTerm(tuple(ranges), np.pad(points, [*((0, 1) for _ in ranges), (0, 0)]))
+
+    return Draft(model.intercept, [draft_term(term) for term in model.terms if term.points.any()])

@@ -1,0 +1,18 @@
+"""What a table's columns are called, for results that speak in the user's words."""
+
+from functools import partial
+
+from Orange.data import Domain
+
+from ..core.results.legend import Legend
+from ..preparation.recode import holds_dates
+from .rules.phrases import threshold
+
+
+def legend_of(domain: Domain, decision: str | None = None) -> Legend:
+    """`decision` names one of several."""
+    return Legend(
+        decision=decision or domain.class_vars[0].name,
+        categories={v.name: v.values for v in domain.attributes if v.is_discrete},
+        dates={v.name: partial(threshold, v) for v in domain.attributes if holds_dates(v)},
+    )
