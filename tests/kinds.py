@@ -57,7 +57,8 @@ def grouped(n_groups, random, n, strength):
     groups = random.permutation(n) % n_groups
     within = random.normal(size=(n, N_COLUMNS)) * [1, 1, 1, 0.3, 0, 0]
     x = within + (random.normal(size=(n_groups, N_COLUMNS)) * [0.3, 1, 1, 1, 1, 1])[groups]
-    levels = random.permutation(np.linspace(-1.2, 1.2, n_groups))
+    # A signal is not plain if a new group has its classes in quite other places.
+    levels = random.permutation(np.linspace(-1, 1, n_groups)) * (0.3 if strength else 1.2)
     return Rows(x, strength * x[:, 0] + levels[groups] + random.normal(size=n), groups=groups)
 
 

@@ -1,17 +1,21 @@
-"""The tree that judges a reduct, or votes on one, where the user gives no learner."""
+"""The tree that judges an exact reduct, or votes on one, where the user gives no learner."""
+
+from typing import Any
 
 import numpy as np
-from Orange.base import Learner
+from Orange.base import Learner, Model
 from Orange.classification import SklTreeLearner
 from Orange.data import ContinuousVariable, Domain, Table, Variable
 from Orange.preprocess.preprocess import Preprocess
 from Orange.preprocess.transformation import Transformation
+from Orange.regression import RandomForestRegressionLearner
 
 from ..core.data.system import dense
 from ..stored import stored
 
 #: scikit-learn's trees read single precision, and split no values that are closer than this.
-_FINEST, _GREATEST = 1e-7, 1e30
+_FINEST = 1e-7
+_GREATEST = 1e30
 
 
 @stored("rank transformation")
@@ -40,7 +44,8 @@ class Legible(Preprocess):
     """Replaces by its ranks a column too fine or too large for a tree, which minds only order."""
 
     def __call__(self, data: Table) -> Table:
-        domain, values = data.domain, dense(data.X)
+        domain = data.domain
+        values = dense(data.X)
         attributes = tuple(
             _legible(variable, values[:, i]) if variable.is_continuous else variable
             for i, variable in enumerate(domain.attributes)
@@ -65,3 +70,28 @@ def entropy_tree(random_state: int | None = 0) -> Learner:
     learner = SklTreeLearner(criterion="entropy", random_state=random_state, preprocessors=steps)
     learner.name = "entropy tree"
     return learner
+
+
+@stored("tree or forest")
+class TreeOrForest(Learner):
+    """The entropy tree for classes, and a small forest for a number, where a tree errs much."""
+
+    name = "tree or small forest"
+
+    def incompatibility_reason(self, domain: Domain) -> str | None:
+        return None if domain.class_var else "It needs one target column."
+
+    def __call__(self, data: Table, progress_callback: Any = None) -> Model:
+        return self.get_learner(data)(data)
+
+    @staticmethod
+    def get_learner(data: Table) -> Learner:
+        if data.domain.has_discrete_class:
+            return entropy_tree()
+        return RandomForestRegressionLearner(
+            n_estimators=20,
+            max_features=0.5,
+            min_samples_leaf=2,
+            random_state=0,
+            preprocessors=entropy_tree().preprocessors,
+        )

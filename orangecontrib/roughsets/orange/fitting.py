@@ -6,44 +6,50 @@ import numpy as np
 from Orange.base import Learner, Model
 from Orange.classification import MajorityLearner
 from Orange.data import ContinuousVariable, Domain, Table, Variable
-from Orange.modelling import Fitter, RandomForestLearner
+from Orange.modelling import Fitter
 from Orange.preprocess import Continuize
 from Orange.preprocess.transformation import Lookup
-from Orange.regression import MeanLearner, RandomForestRegressionLearner
+from Orange.regression import MeanLearner
 
 from ..core.data.rates import rated_parts, rates
 from ..core.data.system import dense
 from ..core.options import checks
-from .entropy_tree import entropy_tree
+from ..core.predictive.search import PredictionSettings
+from ..core.runtime.progress import Progress
+from .entropy_tree import TreeOrForest, entropy_tree
+from .learners.base import RoughLearner
+from .learners.blend import BlendLearner
+from .reducers.base import Reducer
 
 #: A column gets no indicator for each value if it has more values than the first, and they would
 #: take more cells than the second.
-MANY_VALUES, MANY_CELLS = 100, 1_000_000
+MANY_VALUES = 100
+MANY_CELLS = 1_000_000
 
 
-def default_learner(domain: Domain) -> Learner:
-    """Return the learner for where the user gives none."""
-    if not domain.has_continuous_class:
-        return entropy_tree()
-    learner = RandomForestRegressionLearner(
-        n_estimators=20, max_features=0.5, min_samples_leaf=2, random_state=0,
-        preprocessors=entropy_tree().preprocessors,
-    )  # fmt: skip
-    learner.name = "small forest"
-    return learner
+def learner_for(reducer: Any) -> Learner:
+    """Return the learner for where the user gives none. It takes what the reducer takes."""
+    if isinstance(reducer, PredictionSettings):
+        return BlendLearner()
+    is_for_classes = isinstance(reducer, Reducer) and not reducer._takes_numbers()
+    return entropy_tree() if is_for_classes else TreeOrForest()
 
 
-def fit(learner: Learner, data: Table) -> Model:
-    """Orange's learners fail if all cells are missing; guess then."""
-    if np.isnan(dense(data.X)).all():
-        return (MeanLearner if data.domain.has_continuous_class else MajorityLearner)()(data)
-    inner = learner.get_learner(data) if isinstance(learner, Fitter) else learner
+def fit(learner: Learner, data: Table, progress: Progress | None = None) -> Model:
+    """Return the learner's model. Only our own learners report progress, and can be cancelled."""
+    if np.isnan(dense(data.X)).all():  # Orange's learners would fail
+        guesser = MeanLearner() if data.domain.has_continuous_class else MajorityLearner()
+        return guesser(data)
+    if isinstance(learner, RoughLearner):
+        return learner(data, progress)
+    inner = learner.get_learner(data) if isinstance(learner, Fitter | TreeOrForest) else learner
     many = max(MANY_VALUES, MANY_CELLS // len(data))
     wide = [v for v in data.domain.attributes if v.is_discrete and len(v.values) > many]
     if not (wide and any(isinstance(step, Continuize) for step in inner.active_preprocessors)):
         return learner(data)
     model = learner(_with_rates(data, wide))
-    model.original_domain, model.original_data = data.domain, data
+    model.original_domain = data.domain
+    model.original_data = data
     return model
 
 
@@ -66,17 +72,11 @@ def _with_rates(data: Table, wide: list[Variable]) -> Table:
     return Table.from_numpy(coded, np.column_stack(columns), data.Y, data.metas, data.W)
 
 
-def learner_for(reducer: Any) -> Learner:
-    """Return the learner for where the user gives none. It takes what the reducer takes."""
-    if not reducer._takes_numbers():
-        return entropy_tree()
-    learner = RandomForestLearner(
-        n_estimators=30, min_samples_leaf=2, random_state=0,
-        preprocessors=entropy_tree().preprocessors,
-    )  # fmt: skip
-    learner.name = "small forest"
-    return learner
-
-
 def require_learner(name: str, learner: Any) -> None:
     checks.instance(name, learner, Learner, "Orange.classification.LogisticRegressionLearner()")
+
+
+def require_able(learner: Learner, domain: Domain) -> None:
+    reason = learner.incompatibility_reason(domain)
+    if reason:
+        raise ValueError(f"{learner.name} cannot learn this table. {reason} Give another.")

@@ -1,9 +1,10 @@
-"""A table with all that validation needs: either kind of decision, its groups and its times."""
+"""The columns that say which rows to hold out, and so predict nothing: the Group and the Time."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
-from Orange.data import Table, Variable
+from Orange.data import Domain, Table, Variable
 
 from ..core.data.system import DecisionSystem
 from ..storage import recipe
@@ -13,38 +14,82 @@ from .recode import texts_of
 def with_roles(
     system: DecisionSystem, data: Table, groups: str | None = None, time: str | None = None
 ) -> DecisionSystem:
-    """Add the columns that say which rows to hold out: by default, those in the table's recipe.
+    """Add the groups and the times: by default, those of the columns in the table's recipe.
 
-    Such a column predicts nothing, so it leaves the attributes if it is among them.
+    Those columns leave the attributes, and so do the Protected ones. A column of the recipe may
+    have one value, as it has in the training rows of a table with two groups. It then says nothing.
     """
     carried = recipe.read(data)[0]
-    if groups := groups or carried.groups:
-        _, codes = texts_of(_role(data, groups, "group"), data.get_column(groups))
-        codes = codes[system.row_ids]
-        codes[codes < 0] = codes.max() + 1 + np.arange((codes < 0).sum())  # each is on its own
-        system = replace(system, groups=np.unique(codes, return_inverse=True)[1])
-        if not np.ptp(codes):
+    group_name = groups or carried.groups
+    time_name = time or carried.time
+    if group_name:
+        codes = group_codes(data, group_name)[system.row_ids]
+        if np.ptp(codes):
+            system = replace(system, groups=np.unique(codes, return_inverse=True)[1])
+        elif groups:
             raise ValueError(f"All rows are in one group of '{groups}'. Choose another column.")
-    if time := time or carried.time:
-        if not _role(data, time, "time").is_continuous:
-            raise ValueError(
-                f"'{time}' holds neither dates nor numbers, so its order is not known. Convert it "
-                "in Decision Table, or choose another time column."
-            )
-        times = data.get_column(time).astype(float)[system.row_ids]
-        if len(np.unique(times[~np.isnan(times)])) < 2:
+    if time_name:
+        times = times_in(data, time_name)[system.row_ids]
+        if np.fmin.reduce(times) < np.fmax.reduce(times):
+            system = replace(system, times=times)
+        elif time:
             raise ValueError(f"No row is later than another in '{time}'. Choose another column.")
-        system = replace(system, times=times)
-    others = [i for i, name in enumerate(system.names) if name not in (groups, time)]
-    if not others:
-        raise ValueError("The table has no attributes but its group and its time. Add some.")
+    aside = (group_name, time_name, *carried.protected)
+    others = [i for i, name in enumerate(system.names) if name not in aside]
+    _require_attributes(others)
     return system if len(others) == len(system.names) else system.restrict(others)
 
 
-def _role(data: Table, name: str, role: str) -> Variable:
+def group_codes(data: Table, name: str) -> np.ndarray:
+    """Return a number for each row's group. A row without one is a group of its own."""
+    _, codes = texts_of(role_column(data, name, "group"), data.get_column(name))
+    return np.where(codes < 0, codes.max() + 1 + np.arange(len(codes)), codes)
+
+
+def times_in(data: Table, name: str) -> np.ndarray:
+    if not role_column(data, name, "time").is_continuous:
+        raise ValueError(
+            f"'{name}' holds neither dates nor numbers, so its order is not known. Convert it "
+            "in Decision Table, or choose another time column."
+        )
+    return np.asarray(data.get_column(name), float)
+
+
+def role_column(data: Table, name: str, role: str) -> Variable:
     if name not in data.domain:
         raise ValueError(
             f"The table lacks its {role} column '{name}'. Keep that column as a meta, or choose "
-            f"another {role} in Decision Table."
+            f"another {role} column in Decision Table."
         )
     return data.domain[name]
+
+
+def roles_aside(data: Table) -> Table:
+    """Return the table with its recipe's Group, Time and Protected columns among the metas."""
+    names = _role_names(data)
+    domain = data.domain
+    aside = tuple(variable for variable in domain.attributes if variable.name in names)
+    if not aside:
+        return data
+    attributes = [variable for variable in domain.attributes if variable.name not in names]
+    _require_attributes(attributes)
+    return data.transform(Domain(attributes, domain.class_vars, domain.metas + aside))
+
+
+def select_with_roles(data: Table, names: Iterable[str]) -> Table:
+    """Return a table to fit on: the named attributes, and of the metas only those with a role."""
+    domain = data.domain
+    attributes = [domain[name] for name in names]
+    roles = [domain[name] for name in _role_names(data) if name in domain]
+    metas = [variable for variable in roles if variable not in (*attributes, *domain.class_vars)]
+    return data.transform(Domain(attributes, domain.class_vars, metas))
+
+
+def _role_names(data: Table) -> list[str]:
+    carried = recipe.read(data)[0]
+    return list(dict.fromkeys(filter(None, (carried.groups, carried.time, *carried.protected))))
+
+
+def _require_attributes(attributes: list[int] | list[Variable]) -> None:
+    if not attributes:
+        raise ValueError("The table has no attributes but its group and its time. Add some.")

@@ -1,45 +1,65 @@
 """The folds of a check."""
 
+from functools import partial
+
 import numpy as np
 from sklearn.model_selection import StratifiedKFold
 
 from ..data.system import DecisionSystem
-from .splits import Split, holdouts
+from .splits import Split, strict_holdouts
 from .units import units_of
 
 #: More held-out units than the first, with the second of each class, would change no verdict.
-_ENOUGH, _ENOUGH_PER_CLASS = 10_000, 200
+_ENOUGH = 10_000
+_ENOUGH_PER_CLASS = 200
+#: Fewer folds would say too little about which columns are chosen every time.
+_FEWEST_FOLDS = 3
 
 
-def cross_validation(system: DecisionSystem, n_folds: int, seed: int | None) -> list[Split]:
-    """Return the splits of a check: Test and Score's where all rows stand alone.
+def cross_validation(
+    system: DecisionSystem, n_folds: int, seed: int | None, *, by_position: bool = False
+) -> list[Split]:
+    """Return the splits of a check.
 
-    Of a large table it returns only the last few, three at least, that hold out enough.
+    by_position: where all rows stand alone, make the folds of Orange's Test and Score.
     """
+    counts = np.sort(np.bincount(system.labels))
+    if not by_position and system.times is None:
+        # Rows are compared within their fold, so each fold needs rows of two classes.
+        n_folds = max(2, min(n_folds, len(system.labels) - counts[-1], len(system.labels) // 2))
+    deal = partial(_deal_by_position, seed) if by_position else None
+    splits = strict_holdouts(system, n_folds, np.random.default_rng(seed), deal)
+    if splits:
+        return splits
+    if not system.classes:
+        raise ValueError("Too few rows to hold some out. Add rows.")
+    if system.times is not None:
+        raise ValueError("Too few rows to hold some out: the earlier rows need two classes.")
+    where = "" if system.groups is None else ", in different groups"
+    raise ValueError(
+        f"Too few rows to hold some out: two classes need at least two rows each{where}."
+    )
 
-    def deal(labels: np.ndarray, n_folds: int, _: np.random.Generator) -> np.ndarray:
-        counts, folds = np.bincount(labels), np.full(len(labels), -1)
-        if (counts > 1).sum() > (len(system.classes) > 0):
-            rows = np.flatnonzero(counts[labels] > 1)
-            n_folds = min(n_folds, counts.max())
-            splitter = StratifiedKFold(n_folds, shuffle=True, random_state=seed)
-            for fold, (_, test) in enumerate(splitter.split(rows, labels[rows])):
-                folds[rows[test]] = fold
-        return folds
 
-    splits = holdouts(system, n_folds, np.random.default_rng(seed), deal)
-    if not splits:
-        raise ValueError(
-            "Too few rows to hold some out: two classes need at least two rows each"
-            + ", in different groups" * (system.groups is not None)
-            + "."
-            if system.classes
-            else "Too few rows to hold some out. Add rows."
-        )
-    units, labels = units_of(system), system.labels
-    for count in range(3, len(splits)):
+def _deal_by_position(
+    seed: int | None, labels: np.ndarray, n_folds: int, _random: np.random.Generator
+) -> np.ndarray:
+    counts = np.bincount(labels)
+    folds = np.full(len(labels), -1)
+    rows = np.flatnonzero(counts[labels] > 1)
+    if np.count_nonzero(counts > 1) > 1:
+        splitter = StratifiedKFold(min(n_folds, counts.max()), shuffle=True, random_state=seed)
+        for fold, (_, test) in enumerate(splitter.split(rows, labels[rows])):
+            folds[rows[test]] = fold
+    return folds
+
+
+def enough_of(system: DecisionSystem, splits: list[Split]) -> list[Split]:
+    """Return only the last few splits of a large table: as many as hold out enough."""
+    units = units_of(system)
+    for count in range(_FEWEST_FOLDS, len(splits)):
         rows = np.concatenate([test for _, test in splits[-count:]])
-        sizes = np.bincount(labels[rows], minlength=labels.max() + 1)
+        sizes = np.bincount(system.labels[rows], minlength=system.labels.max() + 1)
         if sizes.min() >= _ENOUGH_PER_CLASS and len(np.unique(units[rows])) >= _ENOUGH:
             return splits[-count:]
     return splits

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 
 import numpy as np
+from scipy.stats import rankdata
 
 from ..data.system import DecisionSystem
-from .splits import sample_rows
+from .splits import sample_of
 from .units import units_of
 
 SAMPLE = 5_000
@@ -18,26 +19,23 @@ EVIDENCE = 12
 def giveaways(system: DecisionSystem, columns: Iterable[int]) -> dict[int, str | None]:
     """Return such columns, each with the one class that it is filled in for, if that is how."""
     random = np.random.default_rng(0)
-    rows = random.permutation(sample_rows(system.labels, SAMPLE, random))
-    sample = system.subset(rows)
-    units, found = units_of(sample), dict[int, str | None]()
+    sample = system.subset(random.permutation(sample_of(system, SAMPLE, random)))
+    units = units_of(sample)
+    found: dict[int, str | None] = {}
     is_class = sample.numbers is None
-    decision = sample.labels if sample.numbers is None else _ranks(sample.numbers)
+    decision = sample.labels if sample.numbers is None else rankdata(sample.numbers) / len(units)
     for column in columns:
-        x, is_category = sample.values[:, column], bool(system.levels[column])
+        x = sample.values[:, column]
+        is_category = bool(system.levels[column])
         codes = np.unique(x, return_inverse=True)[1]
-        if is_class and (label := _filled_in_for(x, is_category, sample.labels, units)) is not None:
+        label = _filled_in_for(x, is_category, sample.labels, units) if is_class else None
+        if label is not None:
             found[column] = system.classes[label]
         elif _follows(decision, is_class, codes, is_category, units) or (
             not is_class and _is_range(codes, decision, units)
         ):
             found[column] = None
     return found
-
-
-def _ranks(x: np.ndarray) -> np.ndarray:
-    _, codes, counts = np.unique(x, return_inverse=True, return_counts=True)
-    return np.asarray((counts.cumsum() - counts / 2)[codes] / len(x))
 
 
 def _follows(
@@ -58,12 +56,19 @@ def _follows(
     if is_class:
         shares = np.bincount(y) / len(y)
         borders = 0 if is_category else len(shares) - 1
-        changes, expected = np.count_nonzero(steps) - borders, (1 - shares @ shares) * len(steps)
-        expected -= borders
+        changes = np.count_nonzero(steps) - borders
+        expected = (1 - shares @ shares) * len(steps) - borders
     else:
-        changes, expected = steps.sum(), 2 * (y @ (1 - y) / len(y)) * len(steps)
+        changes = steps.sum()
+        expected = _mean_distance(y) * len(steps)
     left = 1 - (BY_CATEGORY if is_category else BY_NUMBER)
     return bool(expected >= EVIDENCE and changes <= left * expected)
+
+
+def _mean_distance(y: np.ndarray) -> float:
+    """Return how far two rows are apart on average, also where most of them are tied."""
+    below = np.arange(1, len(y)) / len(y)
+    return float(2 * np.diff(np.sort(y)) @ (below * (1 - below)))
 
 
 def _is_range(codes: np.ndarray, ranks: np.ndarray, units: np.ndarray) -> bool:
@@ -77,7 +82,8 @@ def _filled_in_for(
 ) -> int | None:
     """Return the class that alone has values, in half of its rows or more. An amount that is 0
     for the other of two classes counts as not filled in."""
-    sizes, filled = np.bincount(labels), ~np.isnan(x)
+    sizes = np.bincount(labels)
+    filled = ~np.isnan(x)
     if filled.all() and not is_category and len(sizes) == 2 and len(np.unique(x)) > 10:
         filled = x != 0
     counts = np.bincount(labels[filled], minlength=len(sizes))

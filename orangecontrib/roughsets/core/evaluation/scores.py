@@ -1,7 +1,8 @@
 """Scores of held-out predictions, and how far chance could move them.
 
-Every score is, to first order, a sum over rows. Its error comes from summing within each unit
-first, so that a patient's visits and a row's copies count once.
+AUC compares rows of one fold only, and with a time so does every score: a level that drifts from
+fold to fold is no skill. Every score is, to first order, a sum over rows. Its error comes from
+summing within each unit first, so that a patient's visits and a row's copies count once.
 """
 
 from abc import ABC, abstractmethod
@@ -15,8 +16,9 @@ from scipy.special import stdtrit
 from ...stored import stored
 from ..data.system import DecisionSystem
 from ..options import checks
+from .chance import Chance, centered, renumbered
+from .out_of_fold import HeldOut
 from .splits import Split
-from .units import units_of
 
 #: By their fields in `Scores`.
 TITLES = {
@@ -33,6 +35,8 @@ LOSSES = ("cost", "mean_error")
 FEW_IN_CLASS = 5
 #: Classes are uneven if one has so many times the weight of another.
 UNEVEN = 1.5
+#: Rows that follow each other in time err together, so errors are also summed in so many blocks.
+TIME_BLOCKS = 20
 
 
 class Priced(Protocol):
@@ -72,8 +76,7 @@ class Outcome(NamedTuple):
 
 class Reading(NamedTuple):
     value: float
-    pull: np.ndarray  #: per row, how far it moves the value. These sum to 0
-    lead: np.ndarray  #: per row, its part of the lead over guessing
+    influence: np.ndarray  #: per row, how far it moves the value. These sum to 0
 
 
 class Judge(ABC):
@@ -82,9 +85,14 @@ class Judge(ABC):
     guessing: Outcome
 
     def __init__(self, system: DecisionSystem, splits: Sequence[Split]) -> None:
-        self.system, self.rows = system, np.concatenate([test for _, test in splits])
+        held_out = HeldOut(splits)
+        self.system = system
+        self.rows = held_out.rows
+        self.folds = held_out.folds
         self.weights = system.weights[self.rows] / system.weights[self.rows].sum()
-        self.units = np.unique(units_of(system)[self.rows], return_inverse=True)[1]
+        self._periods = np.zeros_like(self.folds) if system.times is None else self.folds
+        self._chance = Chance(system, held_out)
+        self.units = self._chance.units
         self.n_units = int(self.units.max() + 1)
 
     @staticmethod
@@ -93,7 +101,12 @@ class Judge(ABC):
         """Return the scores that apply, the most suitable first."""
 
     @abstractmethod
-    def read(self, outcome: Outcome) -> dict[str, Reading]: ...
+    def read(self, outcome: Outcome) -> dict[str, Reading]:
+        """Return each score that applies."""
+
+    @abstractmethod
+    def lead(self, outcome: Outcome) -> float:
+        """Return by how many standard errors predictions follow the decision beyond chance."""
 
     def scores(self, outcome: Outcome) -> Scores:
         values: dict[str, Any] = {key: found.value for key, found in self.read(outcome).items()}
@@ -103,7 +116,7 @@ class Judge(ABC):
         return None
 
     @property
-    def witnesses(self) -> int:
+    def n_telling(self) -> int:
         """How many units there are to tell by. A large class does not make up for small ones."""
         return self.n_units
 
@@ -111,101 +124,147 @@ class Judge(ABC):
         """Return what 100 points of a score are."""
         return self.read(self.guessing)[score].value if score in LOSSES else 1.0
 
-    def lead(self, outcome: Outcome, score: str) -> float:
-        """Return by how many standard errors an outcome beats guessing."""
-        lead = self.read(outcome)[score].lead
-        error = self._variance(lead) ** 0.5
-        return float(lead.sum() / error) if error > 1e-12 * self.scale(score) else 0.0
+    def margin(self, outcome: Outcome, score: str) -> float:
+        """Return half the width of a score's 95% interval."""
+        return self._margin(self.read(outcome)[score].influence, score)
 
     def difference(self, ours: Outcome, theirs: Outcome, score: str) -> tuple[float, float]:
         """Return our score less theirs, and half the width of its 95% interval."""
-        first, second, freedom = self.read(ours)[score], self.read(theirs)[score], self.n_units - 1
-        variance = self._variance(first.pull - second.pull) * self.n_units / max(freedom, 1)
+        first = self.read(ours)[score]
+        second = self.read(theirs)[score]
+        return first.value - second.value, self._margin(first.influence - second.influence, score)
+
+    def _margin(self, influence: np.ndarray, score: str) -> float:
+        """Sum the influence by units, by cases and by blocks of time, and trust the least sure."""
+        cases = self._chance.cases
+        clusterings = [self.units, cases]
+        if self.system.times is not None:
+            clusterings.append(self._chance.in_time.argsort() * TIME_BLOCKS // len(self.rows))
+        variance = max(_variance(influence, clusters) for clusters in clusterings)
+        n_cases = self._n_cases()
         # A few rows may all agree by luck, so count two more that do not.
-        variance += 2 * self.scale(score) ** 2 / (self.n_units * len(self.rows))
-        return first.value - second.value, float(stdtrit(max(freedom, 1), 0.975) * variance**0.5)
+        variance += 2 * self.scale(score) ** 2 / (n_cases * len(self.rows))
+        return float(stdtrit(max(n_cases - 1, 1), 0.975) * variance**0.5)
 
-    def _variance(self, parts: np.ndarray) -> float:
-        return float((np.bincount(self.units, parts) ** 2).sum())
+    def _n_cases(self) -> int:
+        """Count a group once if it has one decision, and once more for each row that differs."""
+        labels = self.system.labels[self.rows]
+        kinds, counts = np.unique(self.units * (labels.max() + 1) + labels, return_counts=True)
+        commonest = np.zeros(self.n_units, int)
+        np.maximum.at(commonest, kinds // (labels.max() + 1), counts)
+        return int(self.n_units + len(labels) - commonest.sum())
 
-    def _mean(self, values: np.ndarray, lead: np.ndarray) -> Reading:
+    def _mean(self, values: np.ndarray) -> Reading:
         mean = float(values @ self.weights)
-        return Reading(mean, (values - mean) * self.weights, lead * self.weights)
+        return Reading(mean, (values - mean) * self.weights)
+
+
+def _variance(influence: np.ndarray, clusters: np.ndarray) -> float:
+    sums = np.bincount(clusters, influence)
+    return float(sums @ sums * len(sums) / max(len(sums) - 1, 1))
 
 
 class ClassJudge(Judge):
-    """Guessing is naming the largest class."""
+    """Guessing is naming the largest class: with a time, the largest so far."""
 
     def __init__(
         self, system: DecisionSystem, splits: Sequence[Split], measure: Priced | None
     ) -> None:
         super().__init__(system, splits)
-        self._measure, self._labels, n = measure, system.labels[self.rows], len(self.rows)
-        self._sizes = np.bincount(self._labels, minlength=len(system.classes))
+        self._measure = measure
+        self._labels = system.labels[self.rows]
+        n_classes = len(system.classes)
+        self._sizes = np.bincount(self._labels, minlength=n_classes)
         if np.count_nonzero(self._sizes) < 2:
             raise ValueError(
                 "The rows that can be held out are all of one class. Add rows of the other "
                 "classes, or choose another group or time."
             )
-        self._in_class = self.weights / np.bincount(self._labels, self.weights)[self._labels]
-        prior = system.class_weights / system.weights.sum()
-        self.guessing = Outcome(np.full(n, prior.argmax()), np.broadcast_to(prior, (n, len(prior))))
+        known = [slice(None)] if system.times is None else [train for train, _ in splits]
+        sums = np.array(
+            [np.bincount(system.labels[r], system.weights[r], n_classes) for r in known]
+        )
+        priors = (sums / sums.sum(axis=1, keepdims=True))[self._periods]
+        self.guessing = Outcome(priors.argmax(axis=1), priors)
 
     @staticmethod
     def suited(system: DecisionSystem) -> tuple[str, ...]:
         weights = system.class_weights
-        by_answers = ("balanced_accuracy", "accuracy")
-        is_even = weights.max() < UNEVEN * weights.min()
-        return ("auc",) * (len(weights) == 2) + (by_answers[::-1] if is_even else by_answers)
+        if weights.max() < UNEVEN * weights.min():
+            by_answers = ("accuracy", "balanced_accuracy")
+        else:
+            by_answers = ("balanced_accuracy", "accuracy")
+        return ("auc", *by_answers) if len(weights) == 2 else by_answers
 
     @property
-    def witnesses(self) -> int:
-        others = len(np.unique(self.units[self._labels != self._sizes.argmax()]))
-        return min(self.n_units, 3 * others)
+    def n_telling(self) -> int:
+        """Count the units outside their fold's largest class, and two of that class for each."""
+        by_fold = np.zeros((self.folds.max() + 1, len(self._sizes)))
+        np.add.at(by_fold, (self.folds, self._labels), 1)
+        is_other = self._labels != by_fold.argmax(axis=1)[self.folds]
+        return min(self.n_units, 3 * len(np.unique(self.units[is_other])))
+
+    def lead(self, outcome: Outcome) -> float:
+        return self._chance.lead(outcome.shares)
 
     def read(self, outcome: Outcome) -> dict[str, Reading]:
-        right = (outcome.answers == self._labels) * 1.0
-        found = {
-            "accuracy": self._mean(right, right - (self.guessing.answers == self._labels)),
-            "balanced_accuracy": self._balanced(outcome.answers, right),
-        }
+        right = (outcome.answers == self._labels).astype(float)
+        found = {"accuracy": self._mean(right), "balanced_accuracy": self._balanced(right)}
         if len(self._sizes) == 2:
             found["auc"] = self._auc(outcome.shares[:, 1])
         if self._measure:
-            ours, blind = (
-                self._measure._paid(self.system, self._labels, one.shares)
-                for one in (outcome, self.guessing)
-            )
-            found["cost"] = self._mean(ours, blind - ours)
+            paid = self._measure._paid(self.system, self._labels, outcome.shares)
+            found["cost"] = self._mean(paid)
         return found
 
-    def _by_class(self, values: np.ndarray) -> np.ndarray:
-        return np.bincount(self._labels, values * self._in_class, len(self._sizes))
-
     def _recall(self, outcome: Outcome) -> dict[str, float]:
-        recall = self._by_class(outcome.answers == self._labels).clip(0, 1)
-        return {self.system.classes[k]: float(recall[k]) for k in np.flatnonzero(self._sizes)}
+        right = np.bincount(self._labels, self.weights * (outcome.answers == self._labels))
+        totals = np.bincount(self._labels, self.weights)
+        present = np.flatnonzero(totals)
+        return {self.system.classes[k]: float(right[k] / totals[k]) for k in present}
 
-    def _balanced(self, answers: np.ndarray, right: np.ndarray) -> Reading:
-        labels, weights = self._labels, self._in_class / np.count_nonzero(self._sizes)
-        common = self._sizes >= min(FEW_IN_CLASS, np.sort(self._sizes)[-2])
-        by_luck = np.bincount(answers, self.weights, len(common))[labels]
-        pull = (right - self._by_class(right)[labels]) * weights
-        return Reading(float(right @ weights), pull, (right - by_luck) * weights * common[labels])
+    def _balanced(self, right: np.ndarray) -> Reading:
+        """Within each period, every class that it has weighs the same."""
+        cells = renumbered(self._periods * len(self._sizes) + self._labels)
+        in_cell = self.weights / np.bincount(cells, self.weights)[cells]
+        n_present = np.bincount(self._periods, in_cell)
+        weights = in_cell * (np.bincount(self._periods, self.weights) / n_present)[self._periods]
+        influence = centered(right[:, None], cells, weights)[:, 0] * weights
+        return Reading(float(right @ weights), influence)
 
     def _auc(self, shares: np.ndarray) -> Reading:
-        """A row's place is the share of the other class that it is rightly ordered with."""
-        ties, second = np.unique(shares, return_inverse=True)[1], self._labels == 1
+        """Average the folds' AUC. A fold counts by its pairs, so with one class not at all."""
+        total = 0.0
+        weighted = 0.0
+        influence = np.zeros(len(shares))
+        for fold in np.unique(self.folds):
+            inside = self.folds == fold
+            weights = self.weights[inside]
+            is_second = self._labels[inside] == 1
+            if is_second.any() and not is_second.all():
+                reading = auc(shares[inside], is_second, weights)
+                say = weights[is_second].sum() * weights[~is_second].sum() / weights.sum()
+                total += say
+                weighted += say * reading.value
+                influence[inside] = say * reading.influence
+        if not total:
+            return Reading(0.5, influence)
+        return Reading(float(weighted / total), influence / total)
 
-        def below(weights: np.ndarray) -> np.ndarray:
-            tied = np.bincount(ties, weights)
-            return np.asarray((tied.cumsum() - tied / 2)[ties])
 
-        weights = self._in_class
-        places = np.where(second, below(weights * ~second), 1 - below(weights * second))
-        value = float(np.clip(places @ weights / 2, 0, 1))
-        lead = np.where(second, weights, -weights) * (below(self.weights) - 0.5)
-        return Reading(value, (places - value) * weights, lead)
+def auc(shares: np.ndarray, is_member: np.ndarray, weights: np.ndarray) -> Reading:
+    """Return the area under the ROC curve, with each row's influence as in DeLong's method."""
+    ties = renumbered(shares)
+    in_class = weights / np.where(is_member, weights[is_member].sum(), weights[~is_member].sum())
+
+    def share_below(among: np.ndarray) -> np.ndarray:
+        tied = np.bincount(ties, in_class * among)
+        return np.asarray((tied.cumsum() - tied / 2)[ties])
+
+    # A row's place is the share of the other class that it is rightly ordered with.
+    places = np.where(is_member, share_below(~is_member), 1 - share_below(is_member))
+    value = float(np.clip(places @ in_class / 2, 0, 1))
+    return Reading(value, (places - value) * in_class)
 
 
 class NumberJudge(Judge):
@@ -214,7 +273,7 @@ class NumberJudge(Judge):
     def __init__(self, system: DecisionSystem, splits: Sequence[Split]) -> None:
         super().__init__(system, splits)
         assert system.numbers is not None
-        numbers, sizes = system.numbers, [len(test) for _, test in splits]
+        numbers = system.numbers
         self._truth = numbers[self.rows]
         if not np.ptp(self._truth):
             raise ValueError(
@@ -222,9 +281,10 @@ class NumberJudge(Judge):
                 "another group or time."
             )
         means = [np.average(numbers[train], weights=system.weights[train]) for train, _ in splits]
-        self.guessing = Outcome(np.repeat(means, sizes), np.empty((len(self.rows), 0)))
-        # Of skewed numbers the median has a smaller mean error than the mean, and knows no more.
-        self._medians = np.repeat([np.median(numbers[train]) for train, _ in splits], sizes)
+        self.guessing = Outcome(np.array(means)[self.folds], np.empty((len(self.rows), 0)))
+        varies = any(np.ptp(self._truth[self._periods == p]) for p in np.unique(self._periods))
+        periods = self._periods if varies else np.zeros_like(self._periods)
+        self._spread = centered(self._truth[:, None], periods, self.weights)[:, 0] ** 2
 
     @staticmethod
     def suited(system: DecisionSystem) -> tuple[str, ...]:
@@ -234,15 +294,16 @@ class NumberJudge(Judge):
         is_tailed = 2 * squares[-len(squares) // 100 :].sum() > squares.sum()
         return ("mean_error", "r2") if is_tailed else ("r2", "mean_error")
 
+    def lead(self, outcome: Outcome) -> float:
+        return self._chance.lead(outcome.answers[:, None])
+
     def read(self, outcome: Outcome) -> dict[str, Reading]:
-        truth, weights = self._truth, self.weights
-        misses, spread = abs(outcome.answers - truth), (truth - truth @ weights) ** 2
-        shares = weights / (spread @ weights)
-        squares, blind = misses**2 * shares, (self.guessing.answers - truth) ** 2 * shares
-        left = float(squares.sum())
+        misses = abs(outcome.answers - self._truth)
+        shares = self.weights / (self._spread @ self.weights)
+        left = float(misses**2 @ shares)
         return {
-            "r2": Reading(1 - left, left * spread * shares - squares, blind - squares),
-            "mean_error": self._mean(misses, abs(self._medians - truth) - misses),
+            "r2": Reading(1 - left, (left * self._spread - misses**2) * shares),
+            "mean_error": self._mean(misses),
         }
 
 

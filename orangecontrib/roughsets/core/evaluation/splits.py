@@ -13,7 +13,8 @@ from .units import units_of
 
 #: A sample has so many rows of a rare class, if there are that many and it has room.
 _AT_LEAST_PER_CLASS = 40
-#: Where groups last through time, they take turns: one part in so many is held out at a time.
+#: Groups that last through time are held out in turns. They get two windows of time only where
+#: that leaves each window so many turns, or too few groups would be left to learn from.
 _TURNS = 3
 
 #: Training rows, and the rows that are held out from them.
@@ -139,21 +140,32 @@ def _deal_units(
 def _later_rows(
     times: np.ndarray, units: np.ndarray, n_folds: int, random: np.random.Generator
 ) -> Iterator[Split]:
-    """Cut the later half into windows, each predicted from all before it. Ties stay together."""
-    known = np.sort(times[~np.isnan(times)])
-    places = np.linspace(len(known) / 2, len(known), n_folds, endpoint=False).astype(int)
-    second_time = known[known > known[0]][0]
-    starts = np.unique(known[places].clip(second_time))
+    """Cut the later half into windows, each predicted from all before it."""
     n_units = units.max() + 1
-    n_turns = min(_TURNS, n_units)
-    turns = (random.permutation(n_units) % n_turns)[units]
 
-    def units_in(rows: np.ndarray) -> np.ndarray:
+    def shares_unit_with(rows: np.ndarray) -> np.ndarray:
         return np.asarray((np.bincount(units[rows], minlength=n_units) > 0)[units])
 
-    for window, (start, end) in enumerate(zip(starts, [*starts[1:], np.inf], strict=True)):
-        earlier = ~(times >= start)
-        test = (times >= start) & (times < end)
-        if units_in(test)[earlier].mean() > 0.5:  # the groups last, so little would be left
-            test &= turns == window % n_turns
-        yield earlier & ~units_in(test), test
+    windows = _windows(times, n_folds)
+    earlier, first = windows[0]
+    turns = np.zeros_like(units)
+    if shares_unit_with(first)[earlier].mean() > 0.5:  # the groups last
+        windows = _windows(times, 2 if n_folds >= 2 * _TURNS else 1)
+        turns = (random.permutation(n_units) % (n_folds // len(windows)))[units]
+    for earlier, window in windows:
+        for turn in range(turns.max() + 1):
+            test = window & (turns == turn)
+            yield earlier & ~shares_unit_with(test), test
+
+
+def _windows(times: np.ndarray, count: int) -> list[Split]:
+    """Return masks of the rows before each window and in it. Rows of one time stay together."""
+    known = np.sort(times[~np.isnan(times)])
+    places = np.linspace(len(known) / 2, len(known), count, endpoint=False).astype(int)
+    second_time = known[known > known[0]][0]
+    starts = np.unique(known[places].clip(second_time))
+    ends = [*starts[1:], np.inf]
+    return [
+        (~(times >= start), (times >= start) & (times < end))
+        for start, end in zip(starts, ends, strict=True)
+    ]

@@ -1,40 +1,35 @@
 """Checks on unseen rows whether a reduct holds."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from copy import deepcopy
+from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
-from Orange.base import Learner, Model
-from Orange.data import Domain, Table
+from Orange.base import Learner
+from Orange.data import Table
 
-from ...core.data.system import DecisionSystem
-from ...core.evaluation.folds import cross_validation
-from ...core.evaluation.scores import Outcome, Scores, judge_of, score_for
-from ...core.evaluation.splits import Split
-from ...core.options import checks
-from ...core.results.doubts import giveaway_warnings
-from ...core.results.verdict import verdict
-from ...core.runtime.jobs import run_jobs
-from ...core.runtime.progress import Progress, Watch, part
-from ...preparation import hints
-from ...preparation.columns import survey
-from ...preparation.roles import with_roles
-from ...preparation.tables import quiet, select, system_of, warn
-from ...storage import recipe
+from ...core.evaluation.scores import Scores, score_for, scores_for
+from ...core.results.verdict import joint_verdict, verdict
+from ...core.runtime.progress import Progress, part
+from ...preparation.tables import warn
 from ...stored import stored
-from ..fitting import default_learner, fit, require_learner
-from ..reducers.exact import RoughReducer
+from ..fitting import learner_for, require_able, require_learner
+from ..reducers.predictive import PredictiveReducer
+from .folds import Folds, Names
 
-#: The held-out curve has at most this many points, as each takes a fit in every fold.
+#: The held-out curve has at most so many points, as each takes a fit in every fold. Prediction has
+#: a held-out curve of its own, so its check draws fewer.
 CURVE_POINTS = 12
+PREDICTION_CURVE_POINTS = 2
+FOLDS = 10
+#: Each search for prediction has folds of its own.
+PREDICTION_FOLDS = 5
 
-Names = tuple[str, ...]
 
-
-class Reducer(Protocol):
+class Finder(Protocol):
     def find(self, data: Table, progress_callback: Progress | None = None) -> Any:
         """Return something that has the `names` of the attributes to keep."""
 
@@ -54,6 +49,9 @@ class Check:
     stability: in how many of the `folds` each attribute was chosen, the most frequent first.
     held_out: which rows were held out, in words.
     warnings: sentences on how the scores could still flatter.
+    predicts: whether the reduct beats guessing beyond chance; None if the rows are too few to tell.
+    decisions: with several decisions, the check of each. The scores are then those of the one that
+        the reduct serves worst.
     """
 
     verdict: str
@@ -69,14 +67,16 @@ class Check:
     interval: tuple[float, float] | None = None
     held_out: str = ""
     warnings: tuple[str, ...] = ()
+    predicts: bool | None = None
+    decisions: dict[str, "Check"] = field(default_factory=dict, repr=False)
 
 
 def check_reduct(
     data: Table,
-    reducer: Reducer | None = None,
+    reducer: Finder | None = None,
     learner: Learner | None = None,
     *,
-    folds: int = 10,
+    folds: int | None = None,
     groups: str | None = None,
     time: str | None = None,
     score: str | None = None,
@@ -85,7 +85,10 @@ def check_reduct(
 ) -> Check:
     """Score a learner on rows that the reduction has not seen, nor any copy of them.
 
-    learner: by default an entropy tree, or a small forest for a numeric decision.
+    reducer: by default `PredictiveReducer()`.
+    learner: by default "points and trees". For an exact reducer it is an entropy tree, or a small
+        forest for a numeric decision.
+    folds: by default 5, and 10 for an exact reducer.
     groups: a column, which may be a meta. Rows with one value of it are held out together.
     time: a column by which the later rows are held out. Both default to the reducer's, and then
         to those set in Decision Table.
@@ -97,158 +100,178 @@ def check_reduct(
     >>> check.holds, check.verdict.split(":")[0]
     (True, 'The reduct holds on unseen rows')
     """
-    trial = Trial(data, reducer, learner, folds, groups, time, score, random_state)
-    reducts = [tuple(found.names) for found in trial.reduce(part(progress_callback, 0, 0.5))]
-    lengths = _lengths(max(map(len, reducts)))
+    reducer = PredictiveReducer() if reducer is None else reducer
+    if isinstance(reducer, type | str) or not hasattr(reducer, "find"):
+        raise ValueError(f"reducer is {reducer!r}. Give one such as PredictiveReducer().")
+    is_prediction = isinstance(reducer, PredictiveReducer)
+    if folds is None:
+        folds = PREDICTION_FOLDS if is_prediction else FOLDS
+    held = Folds(
+        data,
+        n_folds=folds,
+        groups=groups,
+        time=time,
+        random_state=random_state,
+        reducer=reducer,
+        by_position=not is_prediction,
+        sparing=True,
+    )
+    learner = _checked_learner(held, reducer, learner, score)
+    reducts = [tuple(found.names) for found in _reduce(held, reducer, progress_callback)]
+    most_points = PREDICTION_CURVE_POINTS if is_prediction else CURVE_POINTS
+    lengths = _lengths(max(map(len, reducts)), most_points)
     prefixes = [[names[:length] for length in lengths] for names in reducts]
-    *curve, full = trial.predict(prefixes, part(progress_callback, 0.5, 1))
-    warn(trial.doubts)
-    by_length = dict(zip(lengths, map(trial.judge.scores, curve), strict=True))
-    return replace(trial.check(reducts, curve[-1], full), curve=by_length)
+    curve = _checks(held, reducer, learner, prefixes, score, part(progress_callback, 0.5, 1))
+    warn(curve[-1].warnings)
+    return _with_curve(dict(zip(lengths, curve, strict=True)))
 
 
-class Trial:
-    """The folds of a check. The arguments are those of `check_reduct`."""
+def checks_of(
+    folds: Folds,
+    reducer: Finder,
+    learner: Learner | None,
+    sets_of: Callable[[Any], Sequence[Names]],
+    score: str | None = None,
+    progress: Progress | None = None,
+) -> list[Check]:
+    """Check the first, second... of the sets that `sets_of` takes from each fold's result."""
+    learner = _checked_learner(folds, reducer, learner, score)
+    sets = [sets_of(found) for found in _reduce(folds, reducer, progress)]
+    return _checks(folds, reducer, learner, sets, score, part(progress, 0.5, 1))
 
-    def __init__(
-        self, data: Table, reducer: Reducer | None, learner: Learner | None, folds: int,
-        groups: str | None = None, time: str | None = None, score: str | None = None,
-        random_state: int | None = 0,
-    ) -> None:  # fmt: skip
-        self._reducer = reducer = RoughReducer() if reducer is None else reducer
-        if isinstance(reducer, type | str) or not hasattr(reducer, "find"):
-            raise ValueError(f"reducer is {reducer!r}. Give one such as RoughReducer().")
-        system = system_of(data, numbers=True)
-        self._learner = learner = default_learner(data.domain) if learner is None else learner
-        require_learner("learner", learner)
-        if reason := learner.incompatibility_reason(data.domain):
-            raise ValueError(f"{learner.name} cannot learn this table. {reason} Give another.")
-        carried = recipe.read(data)[0]
-        groups = checks.name("groups", groups) or getattr(reducer, "groups", None) or carried.groups
-        time = checks.name("time", time) or getattr(reducer, "time", None) or carried.time
-        self._system = system = with_roles(system, data, groups, time)
-        self._data, self._roles = (
-            _rearranged(data, system),
-            replace(carried, groups=groups, time=time),
-        )
-        measure, self._n_jobs = getattr(reducer, "measure", None), getattr(reducer, "n_jobs", None)
-        self.score = score_for(system, measure, score)
-        folds, seed = checks.whole("folds", folds, 2), checks.seed(random_state)
-        self._splits = cross_validation(system, folds, seed)
-        self.judge = judge_of(system, self._splits, measure)
-        self.doubts = (
-            *giveaway_warnings(system),
-            *(() if groups else _unused_group(self._data, time)),
-        )
 
-    def reduce(self, progress: Progress | None) -> list[Any]:
-        """Return what the reducer finds in each fold."""
-        jobs = [
-            (self._reducer, self._data, train, _inner(self._roles, self._system, train))
-            for train, _ in self._splits
-        ]
-        return run_jobs(_reduce, jobs, self._n_jobs, progress)
+def _checked_learner(
+    folds: Folds, reducer: Finder, learner: Learner | None, score: str | None
+) -> Learner:
+    """Refuse what cannot be checked, before the first search."""
+    folds.refuse_reduced()
+    learner = learner_for(reducer) if learner is None else learner
+    require_learner("learner", learner)
+    by_decision = folds.by_decision()
+    for own in by_decision.values():
+        require_able(learner, own.data.domain)
+    measure = getattr(reducer, "measure", None)
+    if not any(score in scores_for(own.system, measure) for own in by_decision.values()):
+        score_for(folds.system, measure, score)
+    return learner
 
-    def predict(self, sets: Sequence[Sequence[Names]], progress: Progress | None) -> list[Outcome]:
-        """Given each fold's first, second... set, return their outcomes, then all attributes'."""
-        system = self._system
-        jobs = [
-            (self._learner, self._data, split, [*own, system.names], system.class_ids)
-            for split, own in zip(self._splits, sets, strict=True)
-        ]
-        return [
-            Outcome(*map(np.concatenate, zip(*by_fold, strict=True)))
-            for by_fold in zip(*run_jobs(_predict, jobs, self._n_jobs, progress), strict=True)
-        ]
 
-    def check(self, reducts: Sequence[Names], outcome: Outcome, full: Outcome) -> Check:
-        judge, roles, folds = self.judge, self._roles, len(self._splits)
-        is_whole = min(map(len, reducts)) == len(self._system.names)
-        found = verdict(judge, self.score, outcome, full, is_whole)
-        return Check(
-            verdict=found.sentence,
+def _reduce(folds: Folds, reducer: Any, progress: Progress | None) -> list[Any]:
+    if isinstance(reducer, PredictiveReducer):  # the folds' roles hold, and they are in the recipe
+        reducer = copy(reducer)
+        reducer.groups = None
+        reducer.time = None
+    return folds.each(partial(_find, reducer), part(progress, 0, 0.5))
+
+
+def _find(reducer: Finder, known: Table, _new: Table, progress: Progress | None) -> Any:
+    return reducer.find(known, progress)
+
+
+def _checks(
+    folds: Folds,
+    reducer: Finder,
+    learner: Learner,
+    sets: Sequence[Sequence[Names]],
+    score: str | None,
+    progress: Progress | None,
+) -> list[Check]:
+    """Return a check for each place in the folds' lists of sets."""
+    by_decision = folds.by_decision()
+    found = {}
+    for i, (name, own) in enumerate(by_decision.items()):
+        step = part(progress, i / len(by_decision), (i + 1) / len(by_decision))
+        own_sets = [sets[number] for number in own.numbers]
+        found[name] = _checks_of_one_decision(own, reducer, learner, own_sets, score, step)
+    return [
+        _joined(dict(zip(found, at_place, strict=True)))
+        for at_place in zip(*found.values(), strict=True)
+    ]
+
+
+def _checks_of_one_decision(
+    folds: Folds,
+    reducer: Finder,
+    learner: Learner,
+    sets: Sequence[Sequence[Names]],
+    score: str | None,
+    progress: Progress | None,
+) -> list[Check]:
+    measure = getattr(reducer, "measure", None)
+    judge = folds.judge(measure)
+    suited = scores_for(folds.system, measure)
+    score = score if score and score in suited else suited[0]
+    everything = folds.system.names
+    answers = folds.answers(learner, [[*own, everything] for own in sets], progress)
+    *outcomes, full = map(folds.outcome, answers)
+    doubts = tuple(folds.doubts())
+    found = []
+    for reducts, outcome in zip(zip(*sets, strict=True), outcomes, strict=True):
+        is_whole = min(map(len, reducts)) == len(everything)
+        said = verdict(judge, score, outcome, full, is_whole)
+        chosen = Counter(name for names in reducts for name in names)
+        check = Check(
+            verdict=said.sentence,
             reduct=judge.scores(outcome),
             all_attributes=judge.scores(full),
             guessing=judge.scores(judge.guessing),
             curve={},
-            stability=dict(Counter(name for names in reducts for name in names).most_common()),
-            folds=folds,
-            holds=found.holds,
-            score=self.score,
-            difference=found.difference,
-            interval=found.interval,
-            held_out=_held_out(len(judge.rows), judge.n_units, folds, roles.groups, roles.time),
-            warnings=self.doubts,
+            stability=dict(chosen.most_common()),
+            folds=len(folds.splits),
+            holds=said.holds,
+            score=score,
+            difference=said.difference,
+            interval=said.interval,
+            held_out=folds.described(judge),
+            warnings=doubts,
+            predicts=said.predicts,
         )
+        found.append(check)
+    return found
 
 
-def _rearranged(data: Table, system: DecisionSystem) -> Table:
-    """Return the rows that take part, with the group and the time among the metas."""
-    domain, names = data.domain, set(system.names)
-    if aside := tuple(v for v in domain.attributes if v.name not in names):
-        attributes = [domain[name] for name in system.names]
-        data = data.transform(Domain(attributes, domain.class_vars, domain.metas + aside))
-    return data if len(system.row_ids) == len(data) else data[system.row_ids]
+def _joined(by_decision: dict[str, Check]) -> Check:
+    if len(by_decision) == 1:
+        return next(iter(by_decision.values()))
+    worst, sentence = joint_verdict({n: (c.holds, c.verdict) for n, c in by_decision.items()})
+    doubts = dict.fromkeys(doubt for check in by_decision.values() for doubt in check.warnings)
+    return replace(
+        by_decision[worst], verdict=sentence, warnings=tuple(doubts), decisions=by_decision
+    )
 
 
-def _lengths(longest: int) -> list[int]:
-    if longest <= CURVE_POINTS:
+def _with_curve(by_length: dict[int, Check]) -> Check:
+    """Return the check of the whole reducts, with the scores of their beginnings."""
+    whole = by_length[max(by_length)]
+    if not whole.decisions:
+        return replace(whole, curve={length: check.reduct for length, check in by_length.items()})
+    return _joined(
+        {
+            name: _with_curve({length: c.decisions[name] for length, c in by_length.items()})
+            for name in whole.decisions
+        }
+    )
+
+
+def _lengths(longest: int, most: int) -> list[int]:
+    if longest <= most:
         return list(range(1, longest + 1))
-    return sorted({round(length) for length in np.geomspace(1, longest, CURVE_POINTS)})
+    return sorted({round(length) for length in np.geomspace(1, longest, most)})
 
 
-def _inner(roles: recipe.Recipe, system: DecisionSystem, rows: np.ndarray) -> recipe.Recipe:
-    """Return the roles for a reducer's own validation. Rows of one group or time have no such."""
+class Trial:
+    """Reduct Budget's way to the folds, until it calls `checks_of`."""
 
-    def varies(values: np.ndarray | None) -> bool:
-        return values is not None and np.nanmin(values[rows]) < np.nanmax(values[rows])
+    def __init__(self, data: Table, reducer: Any, learner: Any, folds: int, score: Any) -> None:
+        self._folds = Folds(data, n_folds=folds, reducer=reducer)
+        self._given = reducer, learner
+        self._score = score
 
-    groups = roles.groups if varies(system.groups) else None
-    return replace(roles, groups=groups, time=roles.time if varies(system.times) else None)
+    def reduce(self, progress: Any) -> Any:
+        return _reduce(self._folds, self._given[0], progress)
 
+    def predict(self, sets: Any, progress: Any) -> Any:
+        return [*_checks(self._folds, *self._given, sets, self._score, progress), None]
 
-def _reduce(
-    reducer: Reducer, data: Table, rows: np.ndarray, roles: recipe.Recipe, progress: Progress | None
-) -> Any:
-    with quiet():
-        return reducer.find(recipe.attach(data[rows], roles), progress)
-
-
-def _predict(
-    learner: Learner,
-    data: Table,
-    split: Split,
-    subsets: Sequence[tuple[str, ...]],
-    class_ids: np.ndarray,
-    progress: Progress | None,
-) -> list[Outcome]:
-    """Predict the held-out rows by each set of attributes. The last set is all of them."""
-    # Some learners mind the order, so all attributes are always given in the table's.
-    subsets = [names if len(names) < len(subsets[-1]) else subsets[-1] for names in subsets]
-    learner, watch, found = deepcopy(learner), Watch(progress), dict[tuple[str, ...], Outcome]()
-    for names in dict.fromkeys(subsets):
-        watch(len(found) / len(subsets))
-        train, test = map(select(data, names, metas=False).__getitem__, split)
-        with quiet():
-            model = fit(learner, train)
-        if len(class_ids):
-            classes, shares = model(test, Model.ValueProbs)
-            found[names] = Outcome(class_ids.searchsorted(classes), shares[:, class_ids])
-        else:
-            found[names] = Outcome(model(test), np.empty((len(test), 0)))
-    return [found[names] for names in subsets]
-
-
-def _unused_group(data: Table, time: str | None) -> Iterator[str]:
-    columns = survey(data.transform(Domain([], metas=data.domain.metas)))
-    named = [column for column in columns if column.name != time]
-    return (hint.text for hint in hints.group([], named))
-
-
-def _held_out(n_rows: int, n_units: int, folds: int, groups: str | None, time: str | None) -> str:
-    text = f"{n_rows:,} rows were held out in {folds} fold{'s' * (folds > 1)}"
-    if time:
-        text += f", each later by '{time}' than the rows that were learned from"
-    if groups:
-        return f"{text}, as {n_units:,} whole groups of '{groups}'."
-    return text + f", each with its copies: {n_units:,} are distinct" * (n_units < n_rows) + "."
+    def check(self, reducts: Any, outcome: Any, full: Any) -> Any:
+        return outcome

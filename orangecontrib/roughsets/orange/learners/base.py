@@ -1,5 +1,6 @@
 """What our learners and models have in common."""
 
+import inspect
 from abc import abstractmethod
 from collections.abc import Callable
 from typing import Any
@@ -13,24 +14,35 @@ from ...core.data.system import DecisionSystem, dense
 from ...core.runtime.progress import Progress, part
 from ...preparation.matching import ByName
 from ...preparation.recode import Recode
+from ...preparation.roles import roles_aside
 from ...preparation.tables import incompatibility, require_table, select
+from ..evaluation.flattery import refuse_flattering_test
 from ..reducers.base import Reducer
 
 
 class RoughLearner(Learner):
-    """A classifier that takes categorical columns, missing cells and row weights as they are.
+    """A learner that takes categorical columns, missing cells and row weights as they are.
 
+    It never learns from a Group, a Time or a Protected column, and refuses a test that flatters.
     It does not claim `supports_weights`, by which AdaBoost knows the learners of scikit-learn.
     """
 
     def incompatibility_reason(self, domain: Domain) -> str | None:
         return incompatibility(domain)
 
+    @property
+    def params(self) -> dict[str, Any]:
+        """The arguments that make this learner again, which Orange's Parameter Fitter varies."""
+        arguments = inspect.signature(type(self)).parameters.values()
+        return {a.name: getattr(self, a.name) for a in arguments if a.kind is not a.VAR_KEYWORD}
+
     def __call__(self, data: Table, progress_callback: Progress | None = None) -> Model:
         # Learner.__call__ keeps its callback from preprocessors and the fit, which then could not
         # be cancelled.
         require_table(data)
-        table, progress = data, progress_callback
+        refuse_flattering_test(getattr(self, "reducer", None))
+        table = roles_aside(data)
+        progress = progress_callback
         for step in self.active_preprocessors:
             if type(step).__call__ is Reducer.__call__:
                 table = select(table, step.find(table, part(progress, 0, 0.5)).names)
@@ -38,7 +50,9 @@ class RoughLearner(Learner):
             else:
                 table = step(table)
         model = self._learn(table, progress)
-        model.name, model.original_domain, model.original_data = self.name, data.domain, data
+        model.name = self.name
+        model.original_domain = data.domain
+        model.original_data = data
         return model
 
     @abstractmethod
@@ -46,11 +60,12 @@ class RoughLearner(Learner):
 
 
 class RoughModel(Model):
-    """Saved models hold the attributes of this class and its subclasses, so the names are fixed."""
+    """A model that finds its columns in any table by their names."""
 
     def __init__(self, domain: Domain, system: DecisionSystem) -> None:
         Model.__init__(self, domain)
-        self._class_ids, self._class_weights = system.class_ids, system.class_weights
+        self._class_ids = system.class_ids
+        self._class_weights = system.class_weights
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} for '{self.domain.class_var.name}'>"
@@ -60,6 +75,14 @@ class RoughModel(Model):
         probabilities = np.zeros((len(labels), len(self.domain.class_var.values)))
         probabilities[:, self._class_ids] = shares
         return self._class_ids[labels].astype(float), probabilities
+
+    def predict_proba(self, data: Any) -> np.ndarray:
+        """Return the probabilities of the classes, under the name that scikit-learn asks by."""
+        return np.asarray(self(data, Model.Probs))
+
+    def used_columns(self) -> tuple[str, ...]:
+        """Return the attributes that the model reads, and that a new table must therefore have."""
+        return tuple(variable.name for variable in self.domain.attributes)
 
     @abstractmethod
     def _classify(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -72,9 +95,11 @@ class RoughModel(Model):
 
     def _converted(self, data: Table) -> Table:
         """Orange turns an unseen category into a missing cell. Give it a number of its own."""
-        converted, values = data.transform(self.domain), None
+        converted = data.transform(self.domain)
+        values = None
         for column, variable in enumerate(self.domain.attributes):
-            if variable.is_discrete and np.any(unseen := _unseen_rows(variable, data)):
+            unseen = variable.is_discrete and _unseen_rows(variable, data)
+            if np.any(unseen):
                 values = dense(converted.X).copy() if values is None else values
                 values[unseen, column] = len(variable.values)
         if values is not None:
@@ -88,7 +113,8 @@ class RoughModel(Model):
 
 def _unseen_rows(variable: DiscreteVariable, data: Table) -> np.ndarray | bool:
     if variable in data.domain:
-        source, known = data.domain[variable], set(variable.values)
+        source = data.domain[variable]
+        known = set(variable.values)
         unseen = [i for i, value in enumerate(source.values) if value not in known]
         return bool(unseen) and np.isin(data.get_column(source), unseen)
     return isinstance(variable.compute_value, Recode) and variable.compute_value(data, -1) < 0

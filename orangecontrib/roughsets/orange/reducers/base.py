@@ -7,11 +7,9 @@ from Orange.data import Table
 from Orange.preprocess.preprocess import Preprocess
 
 from ...core.runtime.progress import Progress
-from ...preparation.tables import (
-    rows_without_decision,
-    select,
-    warn,
-)
+from ...preparation.roles import roles_aside
+from ...preparation.tables import require_table, rows_without_decision, select, warn
+from ...storage import recipe
 
 Result = TypeVar("Result")
 
@@ -26,10 +24,17 @@ class Reducer(Preprocess, Generic[Result]):
         return cast(Result, reduct)
 
     def __call__(self, data: Table) -> Table:
-        """Return the same rows, class and metas with only the reduct's attributes."""
+        """Return the same rows, class and metas with only the reduct's attributes.
+
+        If any went, the table is marked as reduced, so that it is not cross-validated by mistake.
+        """
         reduct = find_quietly(self, data)
         warn(reduct.warnings)
-        return select(data, reduct.names)
+        data = roles_aside(data)
+        reduced = select(data, reduct.names)
+        if len(reduct.names) == len(data.domain.attributes):
+            return reduced
+        return recipe.attach(reduced, replace(recipe.read(data)[0], reduced=True))
 
     def _search(self, data: Table, progress: Progress | None) -> Result:
         raise NotImplementedError
@@ -40,5 +45,6 @@ class Reducer(Preprocess, Generic[Result]):
 
 def find_quietly(reducer: Reducer[Any], data: Table, progress: Progress | None = None) -> Any:
     """Search without issuing the warnings, which is not safe across threads."""
-    reduct = reducer._search(data, progress)
+    require_table(data)
+    reduct = reducer._search(roles_aside(data), progress)
     return replace(reduct, warnings=(*rows_without_decision(data), *reduct.warnings))

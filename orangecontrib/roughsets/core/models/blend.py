@@ -1,0 +1,87 @@
+"""The mean of the additive model and a small forest: a quick judge of a set of columns.
+
+The points are smooth and find weak columns, so a short set is not punished for being short. The
+trees find what matters only together.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.tree import ExtraTreeClassifier, ExtraTreeRegressor
+
+from ...stored import stored
+from ..data.system import DecisionSystem
+from ..data.target import decision_in
+from ..evaluation.content import content_order
+from ..predictive.additive.fitting import fit_additive
+from ..predictive.additive.granules import Granules
+from ..predictive.additive.model import Additive
+from ..runtime.progress import Progress, Watch, part
+from .ensemble.tree import Tree
+
+N_TREES = 24
+N_PAIRS = 4
+#: The trees read each number as so many ranges, which makes them blind to its size and its skew.
+TREE_RANGES = 64
+#: Each tree grows on so many rows at most, which bounds the time on a large table.
+TREE_ROWS = 8_000
+#: Of a wider table, only so many columns get points: those that the trees gained most from.
+MOST_COLUMNS = 100
+
+
+@stored("blend")
+@dataclass(frozen=True, eq=False)
+class Blend:
+    granules: Granules  #: of all columns, for the trees
+    trees: tuple[Tree, ...]
+    origin: float  #: the trees say a number as so many units from the origin
+    unit: float
+    columns: np.ndarray  #: those of the additive model
+    additive: Additive
+
+    def predict(self, values: np.ndarray) -> np.ndarray:
+        """Return rows x the probabilities of the classes, or rows x one number."""
+        codes = _codes(self.granules, values)
+        said = sum(tree.say(codes).astype(float) for tree in self.trees) / len(self.trees)
+        by_points = self.additive.predict(values[:, self.columns])
+        return np.asarray((self.origin + self.unit * said + by_points) / 2)
+
+
+def fit_blend(system: DecisionSystem, progress: Progress | None = None) -> Blend:
+    system = system.subset(content_order(system))
+    _, origin, unit = decision_in(system)
+    answers = system.labels if system.numbers is None else (system.numbers - origin) / unit
+    granules = Granules.of(system.values, system.levels, TREE_RANGES)
+    by_name = np.argsort(system.names)
+    codes = _codes(granules, system.values)[:, by_name]
+    random = np.random.default_rng(0)
+    watch = Watch(part(progress, 0, 0.5))
+    kind = ExtraTreeClassifier if system.classes else ExtraTreeRegressor
+    n_rows = min(len(codes), TREE_ROWS)
+    trees = []
+    gains = np.zeros(len(by_name))
+    for seed in range(N_TREES):
+        watch(seed / N_TREES)
+        rows = random.choice(len(codes), n_rows, replace=False)
+        tree = kind(
+            max_features=min(len(by_name), round(2 * len(by_name) ** 0.5)),
+            min_samples_leaf=_leaf_size(n_rows, len(system.classes)),
+            random_state=seed,
+        )
+        tree.fit(codes[rows], answers[rows], system.weights[rows] / system.weights.max())
+        gains += tree.feature_importances_
+        trees.append(Tree.of(tree, by_name, len(system.classes) or 1))
+    columns = by_name[np.argsort(-gains, kind="stable")[:MOST_COLUMNS]]
+    additive = fit_additive(
+        system.restrict(columns.tolist()), most_pairs=N_PAIRS, progress=part(progress, 0.5, 1)
+    )
+    return Blend(granules, tuple(trees), origin, unit, columns, additive)
+
+
+def _leaf_size(n_rows: int, n_classes: int) -> int:
+    """Leaves grow with the rows, but stay small enough for each of many classes to have some."""
+    return max(1, round((n_rows / max(n_classes, 2)) ** 0.5 / 8))
+
+
+def _codes(granules: Granules, values: np.ndarray) -> np.ndarray:
+    return np.ascontiguousarray(granules.codes(values).T, np.float32)

@@ -1,0 +1,209 @@
+"""The folds of an Orange Table, from the one splitter, and the work that is done in each."""
+
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy, deepcopy
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeVar
+
+import numpy as np
+from Orange.base import Learner, Model
+from Orange.data import Domain, Table, Variable
+
+from ...core.data.system import DecisionSystem, dense
+from ...core.evaluation.folds import cross_validation, enough_of
+from ...core.evaluation.out_of_fold import OutOfFold, out_of_fold
+from ...core.evaluation.scores import Judge, Outcome, Priced, judge_of
+from ...core.options import checks
+from ...core.results.doubts import giveaway_warnings
+from ...core.results.verdict import held_out_rows
+from ...core.runtime.jobs import run_jobs
+from ...core.runtime.progress import Progress, Watch, part
+from ...preparation import hints
+from ...preparation.columns import survey
+from ...preparation.roles import roles_aside, select_with_roles, with_roles
+from ...preparation.tables import quiet, require_table, system_of
+from ...storage import recipe
+from ..fitting import fit
+from .flattery import REDUCED
+
+Result = TypeVar("Result")
+Names = tuple[str, ...]
+
+
+class Folds:
+    """The rows of a table that take part, and their splits.
+
+    groups, time: by default the `reducer`'s, and then those in the table's recipe.
+    by_position: where all rows stand alone, make the folds of Orange's Test and Score.
+    sparing: of a large table, run only as many folds as it takes to tell.
+
+    `data` has those rows, with the roles in its recipe and among its metas. `row_ids` are their
+    places in the given table. With several decisions, `system` and the splits go by the first.
+    """
+
+    def __init__(
+        self,
+        data: Table,
+        *,
+        n_folds: int = 5,
+        groups: str | None = None,
+        time: str | None = None,
+        random_state: int | None = 0,
+        reducer: Any = None,
+        by_position: bool = False,
+        sparing: bool = False,
+    ) -> None:
+        require_table(data)
+        carried = recipe.read(data)[0]
+        groups = checks.name("groups", groups) or getattr(reducer, "groups", None)
+        time = checks.name("time", time) or getattr(reducer, "time", None)
+        self.groups = groups or carried.groups
+        self.time = time or carried.time
+        self.is_reduced = carried.reduced
+        self.n_jobs = getattr(reducer, "n_jobs", None)
+        data = roles_aside(
+            recipe.attach(data, replace(carried, groups=self.groups, time=self.time))
+        )
+        system = system_of(_with_one_decision(data), numbers=True)
+        self.system: DecisionSystem = with_roles(system, data, self.groups, self.time)
+        self.row_ids = system.row_ids
+        self.data = data if len(self.row_ids) == len(data) else data[self.row_ids]
+        n_folds = checks.whole("folds", n_folds, 2)
+        seed = checks.seed(random_state)
+        splits = cross_validation(self.system, n_folds, seed, by_position=by_position)
+        self.splits = enough_of(self.system, splits) if sparing else splits
+        #: Which of the whole table's folds these are. Those of one decision may be fewer.
+        self.numbers = list(range(len(self.splits)))
+
+    def refuse_reduced(self) -> None:
+        if self.is_reduced:
+            raise ValueError(REDUCED)
+
+    def by_decision(self) -> dict[str, "Folds"]:
+        """Return the same folds for each decision alone, without the rows that lack it."""
+        decisions = self.data.domain.class_vars
+        if len(decisions) == 1:
+            return {decisions[0].name: self}
+        return {decision.name: self._for_decision(decision) for decision in decisions}
+
+    def _for_decision(self, decision: Variable) -> "Folds":
+        domain = self.data.domain
+        data = self.data.transform(Domain(domain.attributes, decision, domain.metas))
+        own = copy(self)
+        own.system = with_roles(system_of(data, numbers=True), data)
+        rows = own.system.row_ids
+        own.data = data[rows]
+        own.row_ids = self.row_ids[rows]
+        splits = [
+            (np.flatnonzero(np.isin(rows, train)), np.flatnonzero(np.isin(rows, test)))
+            for train, test in self.splits
+        ]
+        own.numbers = [i for i, (train, test) in enumerate(splits) if len(train) and len(test)]
+        if not own.numbers:
+            raise ValueError(f"Too few rows have a '{decision.name}' to hold some out. Add rows.")
+        own.splits = [splits[i] for i in own.numbers]
+        return own
+
+    def each(
+        self,
+        work: Callable[[Table, Table, Progress | None], Result],
+        progress: Progress | None = None,
+    ) -> list[Result]:
+        """Return `work(training rows, held-out rows, progress)` for each fold."""
+        return run_jobs(partial(_on_tables, work, self.data), self.splits, self.n_jobs, progress)
+
+    def predictions(self, learner: Learner, progress: Progress | None = None) -> OutOfFold:
+        """Return rows x the probabilities of all values of the decision, or rows x one number."""
+        work = partial(_on_tables, partial(_probabilities, learner), self.data)
+        return out_of_fold(self.splits, work, self.n_jobs, progress)
+
+    def answers(
+        self, learner: Learner, sets: Sequence[Sequence[Names]], progress: Progress | None = None
+    ) -> list[np.ndarray]:
+        """Given each fold's first, second... set of attributes, return what each set answers.
+
+        That is rows x the answer, followed for classes by the probabilities of all values.
+        """
+        jobs = [
+            (partial(_answers_by_sets, learner, own), self.data, train, test)
+            for (train, test), own in zip(self.splits, sets, strict=True)
+        ]
+        by_fold = run_jobs(_on_tables, jobs, self.n_jobs, progress)
+        return [np.vstack(by_set) for by_set in zip(*by_fold, strict=True)]
+
+    def outcome(self, answers: np.ndarray) -> Outcome:
+        """Return one of `answers` in the form that a judge reads."""
+        class_ids = self.system.class_ids
+        if not len(class_ids):
+            return Outcome(answers[:, 0], answers[:, 1:])
+        return Outcome(class_ids.searchsorted(answers[:, 0]), answers[:, 1 + class_ids])
+
+    def judge(self, measure: Priced | None = None) -> Judge:
+        return judge_of(self.system, self.splits, measure)
+
+    def described(self, judge: Judge) -> str:
+        return held_out_rows(judge, self.groups, self.time)
+
+    def doubts(self) -> Iterator[str]:
+        """Yield sentences on how scores from these folds could still flatter."""
+        yield from giveaway_warnings(self.system)
+        if not self.groups:
+            metas = survey(self.data.transform(Domain([], metas=self.data.domain.metas)))
+            named = [column for column in metas if column.name != self.time]
+            yield from (hint.text for hint in hints.group([], named))
+
+
+def _with_one_decision(data: Table) -> Table:
+    """Return the first decision, with a stand-in for it in rows that have only others."""
+    domain = data.domain
+    if len(domain.class_vars) < 2:
+        return data
+    decisions = dense(data.Y)
+    first = decisions[:, 0]
+    has_other = ~np.isnan(decisions).all(axis=1)
+    filled = np.where(np.isnan(first) & has_other, np.fmin.reduce(first, initial=np.nan), first)
+    alone = Domain(domain.attributes, domain.class_vars[0])
+    return Table.from_numpy(alone, data.X, filled, W=data.W)
+
+
+def _on_tables(
+    work: Callable[[Table, Table, Progress | None], Result],
+    data: Table,
+    train: np.ndarray,
+    test: np.ndarray,
+    progress: Progress | None,
+) -> Result:
+    with quiet():
+        return work(data[train], data[test], progress)
+
+
+def _probabilities(
+    learner: Learner, known: Table, new: Table, progress: Progress | None
+) -> np.ndarray:
+    answers = _answers(learner, known, new, progress)
+    return answers[:, 1:] if known.domain.has_discrete_class else answers
+
+
+def _answers(learner: Learner, known: Table, new: Table, progress: Progress | None) -> np.ndarray:
+    model = fit(deepcopy(learner), known, progress)
+    if known.domain.has_discrete_class:
+        return np.column_stack(model(new, Model.ValueProbs))
+    return np.asarray(model(new))[:, None]
+
+
+def _answers_by_sets(
+    learner: Learner, sets: Sequence[Names], known: Table, new: Table, progress: Progress | None
+) -> list[np.ndarray]:
+    everything = tuple(variable.name for variable in known.domain.attributes)
+    # Some learners mind the order, so all attributes are always given in the table's.
+    sets = [names if len(names) < len(everything) else everything for names in sets]
+    distinct = list(dict.fromkeys(sets))
+    watch = Watch(progress)
+    found: dict[Names, np.ndarray] = {}
+    for names in distinct:
+        watch(len(found) / len(distinct))
+        own = select_with_roles(known, names)
+        step = part(watch, len(found) / len(distinct), (len(found) + 1) / len(distinct))
+        found[names] = _answers(learner, own, new.transform(own.domain), step)
+    return [found[names] for names in sets]
