@@ -13,12 +13,15 @@ from Orange.regression import LinearRegressionLearner
 from sklearn import metrics
 
 import orangecontrib.roughsets as rs
-from orangecontrib.roughsets.core.evaluation.folds import cross_validation
+from orangecontrib.roughsets.core.evaluation.folds import cross_validation, enough_of
 from orangecontrib.roughsets.core.evaluation.scores import Outcome, judge_of, scores_for
 from orangecontrib.roughsets.core.results.doubts import giveaway_warnings
 from orangecontrib.roughsets.core.results.verdict import verdict
 from orangecontrib.roughsets.orange.entropy_tree import entropy_tree
+from orangecontrib.roughsets.orange.evaluation.check import checks_of
+from orangecontrib.roughsets.orange.evaluation.folds import Folds
 from orangecontrib.roughsets.orange.fitting import fit
+from orangecontrib.roughsets.orange.learners.blend import BlendLearner
 from orangecontrib.roughsets.preparation.tables import system_of, with_metas
 from orangecontrib.roughsets.storage import recipe
 from tests.tables import make, noise, numeric
@@ -100,19 +103,7 @@ def test_roles_leave_the_attributes_and_reach_the_reducer():
         assert (recipe.read(seen)[0].groups, recipe.read(seen)[0].time) == ("patient", "day")
     assert "100 rows were held out in 4 folds, each later by 'day'" in checked.held_out
     years = with_meta(table, "year", np.arange(200) // 100)
-    assert rs.check_reduct(years, rs.RoughReducer(tune=True), time="year").folds == 1
-
-
-def test_tuning_holds_out_whole_groups():
-    table = visits(120, 0)
-    grouped = recipe.attach(table, recipe.Recipe(groups="patient"))
-    reducer = rs.RoughReducer(tune=True)
-    assert len(reducer.find(grouped).names) <= 2 < len(reducer.find(table).names)
-
-
-def test_tuning_reports_the_length_that_it_delivers():
-    found = rs.RoughReducer(measure=rs.Dependency(), tune=True).find(Table("titanic"))
-    assert found.tuning.length == len(found.names) == 2 and "only 2" in found.tuning.reason
+    assert rs.check_reduct(years, rs.PredictiveReducer(time="year"), time="year").folds == 1
 
 
 def test_a_number_is_judged_in_its_own_units():
@@ -194,14 +185,16 @@ def test_false_verdicts_are_rare_when_rows_come_in_groups(score):
 
 
 def test_shuffled_labels_hardly_ever_hold():
+    exact = rs.RoughReducer()
     tables = [noise(60, 4, seed)[np.arange(120) // 2] for seed in range(20)]
-    assert sum(rs.check_reduct(table, folds=3).holds is True for table in tables) <= 1
+    assert sum(rs.check_reduct(table, exact, folds=3).holds is True for table in tables) <= 1
 
 
 def test_a_large_table_takes_fewer_folds_unless_a_class_is_rare():
     values, rows = noise(25_000, 2).X, np.arange(25_000)
-    assert len(cross_validation(any_system(make(values, rows % 2)), 10, 0)) == 4
-    assert len(cross_validation(any_system(make(values, rows < 150)), 10, 0)) == 10
+    for labels, n_folds in (rows % 2, 4), (rows < 150, 10):
+        system = any_system(make(values, labels))
+        assert len(enough_of(system, cross_validation(system, 10, 0))) == n_folds
 
 
 def test_columns_that_give_the_answer_away_are_named():
@@ -225,7 +218,13 @@ def test_columns_that_give_the_answer_away_are_named():
     priced = numeric(np.c_[np.log(amounts), amounts > 1, amounts + table.X[:, 0] / 3], amounts)
     assert next(giveaway_warnings(any_system(priced))).startswith("Each of 'a0', 'a1' gives")
     copied = noise(30, 50)[np.arange(1500) // 50]
-    for honest in (copied, noise(20, 500), *map(Table, ["iris", "zoo", "housing", "titanic"])):
+    claims = numeric(table.X, amounts * (random.random(1000) < 0.02))
+    for honest in (
+        copied,
+        claims,
+        noise(20, 500),
+        *map(Table, ["iris", "zoo", "housing", "titanic"]),
+    ):
         assert not list(giveaway_warnings(any_system(honest)))
 
 
@@ -238,3 +237,44 @@ def test_a_column_of_very_many_values_takes_little_memory_and_still_predicts():
     predicted, peak = model(table[10_000:]), tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 20e6 and np.mean(predicted == table.Y[10_000:]) > 0.97
+
+
+def test_auc_is_the_mean_of_the_folds_so_a_drifting_share_is_no_skill():
+    random = np.random.default_rng(0)
+    folds = np.arange(900) // 300
+    shares = np.array([0.2, 0.5, 0.8])[folds]
+    labels = random.random(900) < shares
+    chances = shares + random.normal(size=900) / 100
+    splits = [(np.flatnonzero(folds != k), np.flatnonzero(folds == k)) for k in range(3)]
+    judge = judge_of(any_system(make(noise(900, 1).X, labels)), splits)
+    by_fold = [metrics.roc_auc_score(labels[test], chances[test]) for _, test in splits]
+    assert metrics.roc_auc_score(labels, chances) > 0.7
+    assert judge.scores(said(chances)).auc == pytest.approx(np.mean(by_fold), abs=0.01)
+    assert abs(judge.lead(said(chances))) < 2
+
+
+def test_the_default_is_what_a_new_widget_does():
+    iris = Table("iris")
+    assert rs.check_reduct(iris) == rs.check_reduct(
+        iris, rs.PredictiveReducer(), BlendLearner(), folds=5
+    )
+    default = rs.ReducedLearner()
+    assert (type(default.learner), type(default.reducer)) == (BlendLearner, rs.PredictiveReducer)
+
+
+def test_the_default_check_depends_on_no_order():
+    iris = Table("iris")[::2]
+    backward = iris[::-1].transform(Domain(iris.domain.attributes[::-1], iris.domain.class_var))
+    reducer = Fixed("petal width")
+    ours, theirs = (
+        checks_of(Folds(table), reducer, BlendLearner(), lambda found: [found.names])[0]
+        for table in (iris, backward)
+    )
+    assert ours.verdict == theirs.verdict and ours.interval == pytest.approx(theirs.interval)
+
+
+def test_six_rows_are_too_few_to_tell():
+    table = make([[0, 1], [0, 0], [1, 1], [1, 0], [2, 1], [2, 0]], [0, 0, 0, 1, 1, 1], 3)
+    checked = rs.check_reduct(table)
+    assert (checked.holds, checked.predicts) == (None, None)
+    assert checked.verdict.startswith("6 rows are too few to tell")

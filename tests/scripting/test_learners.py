@@ -10,15 +10,17 @@ from Orange.evaluation import AUC, CA, CrossValidation
 
 import orangecontrib.roughsets as rs
 from orangecontrib.roughsets.orange.entropy_tree import entropy_tree
+from orangecontrib.roughsets.orange.learners.blend import BlendLearner
 from tests.tables import make
 
 LEARNERS = {
     "reduced": rs.ReducedLearner(NaiveBayesLearner()),
-    "random": rs.ReductEnsembleLearner(n_members=20),
+    "random": rs.ReductEnsembleLearner(diversity="random", n_members=20),
     "learned": rs.ReductEnsembleLearner(diversity="learned", n_members=12),
     "alpha": rs.ReductEnsembleLearner(diversity="alpha"),
     "neighborhood": rs.NeighborhoodLearner(),
-    "rules": rs.RoughRulesLearner(),
+    "rules": rs.RoughRulesLearner(general=False),
+    "blend": BlendLearner(),
 }
 each_learner = pytest.mark.parametrize("learner", LEARNERS.values(), ids=LEARNERS)
 
@@ -106,30 +108,27 @@ def test_any_classifier_can_be_the_base(base):
     assert np.mean(model(iris[1::2]) == iris.Y[1::2]) > 0.85
 
 
-def test_the_ensemble_and_tuning_run_on_a_dask_cluster(heart):
+def test_the_ensemble_and_the_check_run_on_a_dask_cluster(heart):
     import joblib
     from distributed import Client
 
     def tasks_done(client):
         return list(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
 
-    learner, reducer = rs.ReductEnsembleLearner(n_members=60), rs.RoughReducer(tune=True)
+    learner, reducer = rs.ReductEnsembleLearner(diversity="random", n_members=60), rs.RoughReducer()
     with (
         Client(n_workers=2, threads_per_worker=1, dashboard_address=None) as client,
         joblib.parallel_config(backend="dask"),
     ):
         model = learner(heart)
         fitted = tasks_done(client)
-        tuned = reducer.find(heart)
-        assert sum(tasks_done(client)) > sum(fitted)
         before = sum(tasks_done(client))
-        learned, checked = LEARNERS["learned"](heart), rs.check_reduct(heart, folds=3)
+        learned, checked = LEARNERS["learned"](heart), rs.check_reduct(heart, reducer, folds=3)
         assert sum(tasks_done(client)) >= before + 4 + 6
-    assert checked == rs.check_reduct(heart, folds=3)
+    assert checked == rs.check_reduct(heart, reducer, folds=3)
     here = probabilities(LEARNERS["learned"](heart), heart)
     np.testing.assert_allclose(probabilities(learned, heart), here, atol=1e-6)
     assert len(fitted) == 2 and min(fitted) > 0
-    assert tuned == reducer.find(heart)
     np.testing.assert_allclose(probabilities(model, heart), probabilities(learner(heart), heart))
 
 

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.stats import rankdata
 
 from ..data.system import DecisionSystem
+from .content import cell_hashes
 from .splits import sample_of
-from .units import units_of
 
 SAMPLE = 5_000
 #: How much of the decision's variation a column must remove: by its categories, or as a number.
@@ -20,7 +20,8 @@ def giveaways(system: DecisionSystem, columns: Iterable[int]) -> dict[int, str |
     """Return such columns, each with the one class that it is filled in for, if that is how."""
     random = np.random.default_rng(0)
     sample = system.subset(random.permutation(sample_of(system, SAMPLE, random)))
-    units = units_of(sample)
+    # Equal rows are next to each other in every column, so they speak for none.
+    units = cell_hashes(sample) if sample.groups is None else sample.groups
     found: dict[int, str | None] = {}
     is_class = sample.numbers is None
     decision = sample.labels if sample.numbers is None else rankdata(sample.numbers) / len(units)
