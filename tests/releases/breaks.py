@@ -16,6 +16,8 @@ CHANGED_DEFAULTS = {
     "NeighborhoodLearner": {"granulation", "learned"},
     "ReductEnsembleLearner": {"diversity"},
     "RoughRulesLearner": {"general"},
+    "check_reduct": {"folds"},
+    "ReducedLearner": {"learner"},
     "three_way_decisions": {"losses", "target"},
 }
 #: Fields of results, and keys inside widgets' settings, that are gone.

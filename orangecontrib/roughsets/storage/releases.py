@@ -168,6 +168,8 @@ _IMPLIED: dict[str, Fields] = {
         "interval": None,
         "held_out": "",
         "warnings": (),
+        "predicts": None,
+        "decisions": {},
     },
     "decision system": {"numbers": None, "groups": None, "times": None},
     "dominance": {"learned": False, "cuts": None},
