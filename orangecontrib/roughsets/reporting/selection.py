@@ -22,6 +22,7 @@ from .settings import describe_section
 SIZES, COLUMNS = "How many columns are needed", "Columns"
 #: A column that is not kept is worth naming if this share of the check's folds chose it.
 _OFTEN = 0.4
+_GAPS_NAMED = 5
 #: A narrower axis would make noise look like a slope.
 _LEAST_RANGE = 0.1
 
@@ -116,13 +117,10 @@ def columns(findings: Findings) -> Iterator[ReportSection]:
     cells = {"Verdict": dict(found.verdicts)}
     for title, shares in found.shares().items():
         cells[title] = {name: f"{share:z.1%}" for name, share in shares.items()}
-    missing = zip(found.names, missing_shares(findings.data, found.names), strict=True)
-    cells["Missing"] = {name: percent(share) for name, share in missing if share}
     if check:
         counts = check.stability.items()
         cells["Chosen in"] = {name: f"{count} of {check.folds} folds" for name, count in counts}
     cells["Serves"] = {name: ", ".join(served) for name, served in found.serves.items()}
-    cells["Twin"] = found.twin_of()
     cells["Why"] = dict(found.reasons)
     filled = {title: by_name for title, by_name in cells.items() if by_name}
     rows = [(name, *(cell.get(name, "") for cell in filled.values())) for name in found.order]
@@ -130,6 +128,8 @@ def columns(findings: Findings) -> Iterator[ReportSection]:
 
 
 def missing_shares(data: Table, names: Sequence[str]) -> list[float]:
+    if not names:
+        return []
     return list(np.isnan(dense(select(data, names, metas=False).X)).mean(axis=0))
 
 
@@ -144,6 +144,11 @@ def evidence(findings: Findings) -> Iterator[ReportSection]:
             lines.append(f"Often chosen in the folds, but not here: {listing(lacking)}.")
     if findings.check_leads:
         lines.append(found.headline())
+    shares = zip(found.names, missing_shares(findings.data, found.names), strict=True)
+    gaps = sorted(((share, name) for name, share in shares if share), reverse=True)
+    if gaps:
+        named = (f"{percent(share)} of '{name}'" for share, name in gaps[:_GAPS_NAMED])
+        lines.append(f"Missing cells, where they are commonest: {', '.join(named)}.")
     yield ReportSection("Evidence", [*lines, *found.basis()], role="detail")
 
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..core.exact.search.settings import Settings
-from ..core.options.settings import phrases
 from ..core.predictive.search import PredictionSettings
+from .labels import phrases, title_of
 
 
 def describe_section(section: Mapping[str, Any]) -> str:
@@ -15,5 +15,5 @@ def describe_section(section: Mapping[str, Any]) -> str:
     parts = list(phrases(Settings, section))
     if measure := section.get("measure"):
         own = ", ".join(phrases(type(measure), vars(measure), defaults=True))
-        parts.insert(0, f"{measure._title} ({own})" if own else measure._title)
+        parts.insert(0, f"{title_of(measure)} ({own})" if own else title_of(measure))
     return ", ".join(parts)

@@ -1,12 +1,13 @@
 """The Neighborhood Granulation widget."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import numpy as np
-from AnyQt.QtWidgets import QComboBox
-from Orange.data import Table
+from AnyQt.QtCore import Qt
+from AnyQt.QtWidgets import QComboBox, QSplitter, QTabWidget
+from Orange.data import Table, Variable
 from Orange.preprocess.preprocess import Preprocess
 from Orange.widgets import gui
 from Orange.widgets.settings import ContextSetting, Setting
@@ -14,37 +15,40 @@ from Orange.widgets.widget import Output
 
 from ..core.exact.measures.approximations import RadiusCurve, radius_curve
 from ..core.exact.relations.granulation import Granulation
-from ..core.exact.search.papers import PAPERS
 from ..core.runtime.progress import Progress, Watch
-from ..orange.reducers.granulated import PARTS, Granulated, discretizer_of, granulated
+from ..orange.reducers.exact import RoughReducer
+from ..orange.reducers.granulated import PARTS, Granulated, discretizer_of, granulated, with_classes
 from ..preparation.tables import system_of
+from ..reporting.labels import PAPER_TITLES
 from ..storage.recipe import attach
 from . import icon_path
 from .shared.base.context import ColumnContextHandler
 from .shared.base.tasks import SideTask, Work
 from .shared.base.widget import RoughWidget
+from .shared.forms.column_granules import ColumnEditor
 from .shared.forms.form import Form
 from .shared.forms.granulation import ALIKE, DEFAULTS, GranulationForm, values_of
-from .shared.forms.picker import Picker
-from .shared.views.granulation import ClassBars, RadiusPlot
+from .shared.views.granulation import ClassBars, GranulePlot, RadiusPlot
 from .shared.views.offer import Offer
 from .shared.views.side_tables import side_table
-from .shared.views.text import paragraph
+from .shared.views.text import FilteredRows, cautions, paragraph
 
 PRESETS: dict[str, dict[str, Any]] = {
-    "Default": {},
     "Pawlak: exact values": {"mode": "exact"},
-    **{paper.title: values_of(paper.settings["granulation"]) for paper in PAPERS.values()},
+    **{
+        paper.title: values_of(RoughReducer.from_paper(key).granulation)
+        for key, paper in PAPER_TITLES.items()
+    },
 }
 
 
 def trace(data: Table, granulation: Granulation, beta: float, progress: Progress) -> RadiusCurve:
-    return radius_curve(system_of(data), granulation, beta, Watch(progress))
+    return radius_curve(system_of(with_classes(data)), granulation, beta, Watch(progress))
 
 
 class OWNeighborhoodGranulation(RoughWidget):
     name = "Neighborhood Granulation"
-    description = "Choose when two rows count as alike, and see which rows that leaves in doubt."
+    description = "See and set which values count as alike, and which rows that leaves in doubt."
     icon = icon_path("granulation")
     priority = 20
     keywords = "neighborhood granulation, radius, approximation, boundary, dominance, cuts"
@@ -58,143 +62,227 @@ class OWNeighborhoodGranulation(RoughWidget):
 
     graph_name = "plots"
 
+    takes_several_decisions = True
+
+    settings_version = 2
     settingsHandler = ColumnContextHandler()
-    radii: dict[str, float] = ContextSetting({})
+    radii: dict[str, float] = ContextSetting({})  #: in units of the scale
+    radii_beside_learned: dict[str, float] = ContextSetting({})  #: in the columns' own units
+    cuts: dict[str, list[float]] = ContextSetting({})
     granulation: dict[str, Any] = Setting({})
     precision: dict[str, Any] = Setting({})
     selection: list[str] = Setting([], schema_only=True)
 
     def __init__(self) -> None:
         super().__init__()
-        self.form = GranulationForm(self.granulation, full=True)
+        self._add_controls()
+        self._add_views()
+        self.curve: RadiusCurve | None = None
+        self._traced: Any = None  # the settings that the curve is for
+        self._shown_mode = ""
+        self._chosen: list[str] = []  # the columns that are selected in the table
+        self.tracer = SideTask(self, self._show_curve, self.curve_remark.setText)
+        self.side_tasks.append(self.tracer)
+        self.refresh()
+
+    def _add_controls(self) -> None:
+        self.form = GranulationForm(self.granulation, full=True, mode="learned")
         box = self.add_box(ALIKE, self.form)
-        self.radii_button = gui.button(box, self, "", self.pick_radii, autoDefault=False)
-        self.presets = QComboBox()
+        self.presets = QComboBox(textActivated=self.use_preset)
         self.presets.addItems(["Take the settings of a paper…", *PRESETS])
-        self.presets.textActivated.connect(self.use_preset)
         box.layout().addWidget(self.presets)
+        self.editor = ColumnEditor(self.override)
+        self.editor_box = gui.vBox(self.controlArea, "Single columns")
+        self.editor_box.setFixedWidth(box.maximumWidth())
+        self.editor_box.layout().addWidget(self.editor)
         self.precision_form = Form(self.precision, {"beta": 1.0})
         self.precision_form.number("beta", "Share that must agree (β)", 0.5, 1, 0.05)
         self.precision_form.note("A row is certain if this share of its neighbors has its class.")
         self.precision_box = self.add_box("Precision of this view", self.precision_form)
         gui.rubber(self.controlArea)
 
+    def _add_views(self) -> None:
+        self.doubts = paragraph(self.mainArea)
         self.unused = Offer(quiet=True)
         self.mainArea.layout().addWidget(self.unused)
-        self.plots = gui.vBox(None)
-        self.radius_plot, self.bars = RadiusPlot(), ClassBars()
-        self.plots.layout().addWidget(self.radius_plot, 1)
-        self.remark = paragraph(self.plots, quiet=True)
-        self.plots.layout().addWidget(self.bars, 1)
-        self.mainArea.layout().addWidget(self.plots, 1)
+
+        self.table = FilteredRows()
+        self.table.selectionModel().selectionChanged.connect(self._choose_columns)
+        listed = gui.vBox(None, spacing=2)
+        listed.layout().addWidget(self.table.filter)
+        listed.layout().addWidget(self.table)
+        self.granule_plot = GranulePlot()
+        self.columns_tab = QSplitter(Qt.Horizontal, childrenCollapsible=False)
+        self.columns_tab.addWidget(listed)
+        self.columns_tab.addWidget(self.granule_plot)
+        self.columns_tab.setSizes([350, 340])
+
+        self.radius_tab = gui.vBox(None)
+        self.radius_plot = RadiusPlot()
         self.radius_plot.radius_chosen.connect(lambda radius: self.form.set(radius=radius))
+        self.radius_tab.layout().addWidget(self.radius_plot, 1)
+        self.curve_remark = paragraph(self.radius_tab, quiet=True)
+
+        self.tabs = QTabWidget(documentMode=True)
+        self.tabs.addTab(self.columns_tab, "Columns")
+        self.tabs.addTab(self.radius_tab, "Radius")
+        self.bars = ClassBars()
         self.bars.part_chosen.connect(self.select)
-        self.curve: RadiusCurve | None = None
-        self._traced: Any = None  # the settings that the curve is for
-        self.tracer = SideTask(self, self._show_curve, self.remark.setText)
-        self.side_tasks.append(self.tracer)
-        self.refresh()
+        self.plots = gui.vBox(None)
+        self.plots.layout().addWidget(self.tabs, 3)
+        self.remark = paragraph(self.plots, quiet=True)
+        self.plots.layout().addWidget(self.bars, 2)
+        self.mainArea.layout().addWidget(self.plots, 1)
+
+    @classmethod
+    def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
+        if (version or 0) < 2:
+            settings["granulation"] = {"mode": "neighborhoods", **settings.get("granulation", {})}
 
     def take_data(self) -> None:
-        self.radii, self._traced = {}, None
+        self._traced = None
+        self.radii = {}
+        self.radii_beside_learned = {}
+        self.cuts = {}
         if self.data is not None:
             self.openContext(self.data.domain)
-            self.set_radii(self.radii, refresh=False)
+        numeric = {variable.name for variable in self._numeric()}
+        self._keep_overrides(numeric.__contains__)
 
-    def _numeric(self) -> list[str]:
+    def _keep_overrides(self, stays: Callable[[str], bool]) -> None:
+        self.radii = _among(self.radii, stays)
+        self.radii_beside_learned = _among(self.radii_beside_learned, stays)
+        self.cuts = _among(self.cuts, stays)
+
+    def _numeric(self) -> list[Variable]:
         attributes = () if self.data is None else self.data.domain.attributes
-        return [variable.name for variable in attributes if variable.is_continuous]
+        return [variable for variable in attributes if variable.is_continuous]
+
+    def _own_radii(self) -> dict[str, float] | None:
+        """Return the radii of single columns, or None if this way of comparing rows has none."""
+        by_mode = {"learned": self.radii_beside_learned, "neighborhoods": self.radii}
+        return by_mode.get(self.granulation["mode"])
+
+    def override(self, names: list[str], cuts: list[float], radius: float | None) -> None:
+        """Give columns cuts or a radius of their own, or with neither take those away."""
+        changed = set(names)
+        self._keep_overrides(lambda name: name not in changed)
+        radii = self._own_radii()
+        if cuts:
+            self.cuts.update({name: list(cuts) for name in names})
+        elif radius is not None and radii is not None:
+            radii.update(dict.fromkeys(names, radius))
+        self.refresh()
 
     def use_preset(self, name: str) -> None:
         self.presets.setCurrentIndex(0)
         if name in PRESETS:
             self.form.set(**{**DEFAULTS, **PRESETS[name]})
 
-    def pick_radii(self) -> None:
-        editor = Form({}, {"radius": self.granulation["radius"]})
-        editor.number("radius", "", 0, 1e12, 0.1)
-        editor.display()
-        Picker(
-            self,
-            "Own radius",
-            "Select attributes and give them a radius other than the common one.",
-            self._numeric(),
-            self.radii,
-            {"Set": lambda: editor.controls["radius"].value(), "Use the common one": lambda: None},
-            editor,
-        ).ask(self.set_radii)
-
-    def set_radii(self, radii: dict[str, float], refresh: bool = True) -> None:
-        self.radii = {name: radii[name] for name in self._numeric() if name in radii}
-        if refresh:
-            self.refresh()
+    def _granulation(self) -> Granulation:
+        upstream = self.upstream
+        return self.form.granulation(self._own_radii(), self.cuts, upstream.gain, upstream.cost)
 
     def _has_radius(self) -> bool:
         return self.granulation["mode"] == "neighborhoods" and bool(self._numeric())
 
     def clear(self) -> None:
         self.bars.fill()
-        traced = self._has_radius() and (
-            replace(self._granulation(), radius=1),
-            self.precision["beta"],
-        )
-        if self._traced != traced:
-            self.curve, self._traced = None, traced
-        is_ordered = self.granulation["mode"] == "order"
-        self.precision_box.setHidden(is_ordered)
-        if (self.upstream.gain or self.upstream.cost) and not is_ordered:
+        self.table.fill()
+        self.granule_plot.fill()
+        self.doubts.setText("")
+        self.remark.setText("")
+        self._fill_editor()
+        self._adapt_to_mode()
+        traced = None
+        if self._has_radius():
+            traced = replace(self._granulation(), radius=1), self.precision["beta"]
+        if traced is None or traced != self._traced:
+            self.curve = None
+        self._traced = traced
+        self._show_curve(self.curve)
+
+    def _adapt_to_mode(self) -> None:
+        mode = self.granulation["mode"]
+        self.precision_box.setHidden(mode == "order")
+        self.editor_box.setHidden(mode == "order")
+        if (self.upstream.gain or self.upstream.cost) and mode != "order":
             text = "The columns have directions, which this way of comparing rows ignores."
             self.unused.fill(text, "Use the order", partial(self.form.set, mode="order"))
         else:
             self.unused.fill()
-        self._show_curve(self.curve)
-        self.radius_plot.setVisible(self._has_radius())
-        self.radii_button.setEnabled(self._has_radius())
-        self.radii_button.setText(
-            f"Radii of single attributes{f' ({len(self.radii)})' * bool(self.radii)}…"
-        )
+        self.tabs.setTabVisible(self.tabs.indexOf(self.radius_tab), self._has_radius())
+        if self.data is not None and mode != self._shown_mode:
+            self._shown_mode = mode
+            self.tabs.setCurrentWidget(self.radius_tab if self._has_radius() else self.columns_tab)
 
     def prepare(self) -> Work | None:
-        granulation, is_ordered = self._granulation(), self.granulation["mode"] == "order"
+        granulation = self._granulation()
         self.Outputs.preprocessor.send(discretizer_of(granulation))
         if self.data is None:
             return None
-        if is_ordered and not (self.upstream.gain or self.upstream.cost):
-            raise ValueError(
-                "No column has a direction. In Decision Table, mark those of which more, or less, "
-                "is better."
-            )
-        return partial(
-            granulated, self.data, granulation, 1 if is_ordered else self.precision["beta"]
-        )
-
-    def _granulation(self) -> Granulation:
-        return self.form.granulation(self.radii, self.upstream.gain, self.upstream.cost)
+        beta = self.precision["beta"]
+        if self.granulation["mode"] == "order":
+            beta = 1
+            if not (self.upstream.gain or self.upstream.cost):
+                raise ValueError(
+                    "No column has a direction. In Decision Table, mark those of which more, or "
+                    "less, is better."
+                )
+        # A workflow that has had its decision cut into ranges here must go on sending them.
+        takes_numbers = not any(taken.startswith("ranges of") for taken in self.mended)
+        return partial(granulated, self.data, granulation, beta, takes_numbers)
 
     def present(self, result: Granulated) -> None:
-        self.headline.setText(result.headline)
-        self.remark.setText(result.remark or self.remark.text())
-        self.show_doubts(result.doubts)
+        approximated = result.approximated
+        self.headline.setText(approximated.headline)
+        self.remark.setText(result.remark)
+        self.doubts.setText(cautions(approximated.doubts))
+        self.show_doubts(approximated.doubts)
+        self._show_columns(result)
         self.Outputs.data.send(self._with_recipe(result.table))
         self.Outputs.discretized_data.send(result.discretized)
-        lower, boundary, outside = result.counts.T
+        lower, boundary, outside = approximated.counts.T
         numbers = {
             "Lower": lower,
             "Boundary": boundary,
             "Outside": outside,
             "Upper": lower + boundary,
+            "Accuracy": lower / (lower + boundary),
         }
-        numbers["Accuracy"] = lower / (lower + boundary)
         self.Outputs.approximations.send(
-            side_table("Approximations", "Class", list(result.parts), numbers)
+            side_table("Approximations", "Class", list(approximated.parts), numbers)
         )
         self.select(self.selection)
         if self.curve is None and self._has_radius():
-            self.remark.setText("Drawing the curve…")
+            self.curve_remark.setText("Drawing the curve…")
             self.tracer.begin(partial(trace, self.data, *self._traced))
 
     def _with_recipe(self, table: Table) -> Table:
         return attach(table, replace(self.upstream, granulation=self._granulation()))
+
+    def _show_columns(self, result: Granulated) -> None:
+        """List the columns, and select those that were selected or else the first numeric one."""
+        self.table.fill(result.columns.HEADER, result.columns.rows)
+        place = {name: i for i, name in enumerate(self.attribute_names())}
+        first = (self._numeric() or self.data.domain.attributes)[0].name
+        chosen = [name for name in self._chosen if name in place] or [first]
+        self.table.select([place[name] for name in chosen])
+
+    def _choose_columns(self) -> None:
+        if self.result is None:
+            return
+        columns = self.table.selected()
+        names = self.attribute_names()
+        self._chosen = [names[column] for column in columns]
+        self.granule_plot.fill(self.result.columns.rows_in(columns[0]) if columns else None)
+        self._fill_editor()
+
+    def _fill_editor(self) -> None:
+        chosen = set(self._chosen)
+        variables = [variable for variable in self._numeric() if variable.name in chosen]
+        in_own_units = self._granulation().scale == "none"
+        self.editor.fill(variables, self.cuts, self._own_radii(), in_own_units)
 
     def _show_curve(self, curve: RadiusCurve | None) -> None:
         self.curve = curve
@@ -205,32 +293,35 @@ class OWNeighborhoodGranulation(RoughWidget):
                 f"The curve is from a sample of {curve.n_rows:,} rows, which have fewer "
                 "neighbors and so look more certain. All other figures are from all rows."
             )
-        elif self.data is not None and not self._numeric() and self.granulation["mode"] != "order":
-            remark = "All attributes are categorical, so no radius is needed."
-        self.remark.setText(remark)
+        self.curve_remark.setText(remark)
 
     def select(self, selection: list[str]) -> None:
         """Send the rows in one part of a class's bar, given as a class and a part."""
-        if (result := self.result) is None:
+        if self.result is None:
             return
         self.selection = selection
-        self.bars.fill(list(result.parts), result.counts, selection)
-        is_known = bool(selection) and selection[0] in result.parts
-        rows = is_known and result.parts[selection[0]][PARTS.index(selection[1])]
-        self.Outputs.selected_data.send(
-            self._with_recipe(result.table[rows]) if np.any(rows) else None
-        )
+        parts = self.result.approximated.parts
+        self.bars.fill(list(parts), self.result.approximated.counts, selection)
+        selected = None
+        if selection and selection[0] in parts:
+            rows = parts[selection[0]][PARTS.index(selection[1])]
+            selected = self._with_recipe(self.result.table[rows]) if rows.any() else None
+        self.Outputs.selected_data.send(selected)
 
     def send_report(self) -> None:
-        described = self._granulation().describe()
-        precision = self.granulation["mode"] != "order" and self.precision["beta"]
-        self.report_answer(self.remark.text())
-        self.report_facts("Settings", [("Granulation", described), ("Precision", precision)])
+        precision = None if self.granulation["mode"] == "order" else self.precision["beta"]
+        self.report_answer(self.remark.text(), self.curve_remark.text())
+        facts = {"Granulation": self._granulation().describe(), "Precision": precision}
+        self.report_facts("Settings", facts.items())
         if self.curve is not None:
             self.report_plot(self.radius_plot)
         if self.result is not None:
-            rows = [
-                (name, *counts)
-                for name, counts in zip(self.result.parts, self.result.counts, strict=True)
-            ]
+            approximated = self.result.approximated
+            counts = zip(approximated.parts, approximated.counts, strict=True)
+            rows = [(name, *by_part) for name, by_part in counts]
             self.report_rows("Approximations", ("Class", *map(str.capitalize, PARTS)), rows)
+            self.report_rows("Columns", self.result.columns.HEADER, self.result.columns.rows)
+
+
+def _among(by_name: dict[str, Any], stays: Callable[[str], bool]) -> dict[str, Any]:
+    return {name: value for name, value in by_name.items() if stays(name)}

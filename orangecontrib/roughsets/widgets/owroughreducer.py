@@ -10,7 +10,8 @@ from Orange.widgets import gui
 from Orange.widgets.settings import ContextSetting, Setting
 from Orange.widgets.widget import Input
 
-from ..core.exact.search.papers import PAPERS
+from ..orange.reducers.exact import RoughReducer
+from ..reporting.labels import PAPER_TITLES
 from ..storage.recipe import Recipe, Section
 from . import icon_path
 from .shared.base.context import ColumnContextHandler
@@ -21,6 +22,8 @@ from .shared.forms.marks import Marks
 from .shared.forms.reducer import PREDICTION, ReducerForm, classes_of, migrate_tuning
 from .shared.searching import Found, Searching, SearchOutputs
 from .shared.views.offer import Offer
+
+_PAPERS = {paper.title: key for key, paper in PAPER_TITLES.items()}
 
 
 class OWRoughReducer(RoughWidget):
@@ -63,7 +66,7 @@ class OWRoughReducer(RoughWidget):
         self.granulation_box = InheritedGranulation(self.granulation, own)
         self.alike_box = self.add_box(ALIKE, self.granulation_box)
         self.papers = QComboBox(textActivated=self.use_paper)
-        self.papers.addItems(["Take the method of a paper…", *(p.title for p in PAPERS.values())])
+        self.papers.addItems(["Take the method of a paper…", *_PAPERS])
         self.controlArea.layout().addWidget(self.papers)
         gui.rubber(self.controlArea)
         self.refresh()
@@ -84,12 +87,13 @@ class OWRoughReducer(RoughWidget):
 
     def use_paper(self, title: str) -> None:
         self.papers.setCurrentIndex(0)
-        for paper in (paper for paper in PAPERS.values() if paper.title == title):
-            self.granulation.update(values_of(paper.settings["granulation"]))
+        if title in _PAPERS:
+            reducer = RoughReducer.from_paper(_PAPERS[title])
+            self.granulation.update(values_of(reducer.granulation))
             self.granulation_box.display()
             self.own_granulation = True
-            self.reducer_form.take(paper.settings)
-            self.unused.fill(paper.rest)
+            self.reducer_form.take(vars(reducer))
+            self.unused.fill(PAPER_TITLES[_PAPERS[title]].sentence)
 
     def set_marks(self, keep: list[str], never: list[str]) -> None:
         self.keep, self.never = keep, never
@@ -129,4 +133,4 @@ class OWRoughReducer(RoughWidget):
         self.searching.present(found)
 
     def send_report(self) -> None:
-        self.searching.report()
+        self.searching.send_report()

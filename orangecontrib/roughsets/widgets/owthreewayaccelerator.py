@@ -1,5 +1,6 @@
 """The Three-Way Accelerator widget."""
 
+import time
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -13,10 +14,11 @@ from Orange.widgets.widget import Input, Output
 
 from ..core.exact.search.settings import Settings
 from ..core.options.checks import listing
-from ..core.options.settings import declared
 from ..core.results.wording import counted, percent
 from ..core.runtime.progress import Progress, part
+from ..orange.reducers.base import find_quietly
 from ..orange.reducers.exact import RoughReducer
+from ..reporting.labels import described
 from ..storage.recipe import Recipe, Section
 from . import icon_path
 from .shared.base.tasks import SideTask, Work
@@ -24,7 +26,7 @@ from .shared.base.widget import RoughWidget
 from .shared.forms.form import Form
 from .shared.forms.granulation import ALIKE, InheritedGranulation
 from .shared.forms.reducer import InheritedReducer, migrate_tuning
-from .shared.searching import Found, Searching, SearchOutputs, find
+from .shared.searching import Found, Searching, SearchOutputs
 from .shared.views.grid import GridView
 from .shared.views.offer import Offer
 from .shared.views.rounds import LEGEND, Rounds
@@ -37,17 +39,16 @@ ADVICE = (
 )
 
 
-def compare(reducer: RoughReducer, data: Table, progress: Progress) -> list[Found]:
+def compare(reducer: RoughReducer, data: Table, progress: Progress) -> list[tuple[float, Any]]:
     """Run both searches, twice each and keep the faster, so that neither pays for warming up."""
-    runs = [
-        find(
-            replace(reducer, three_way=i % 2 == 0),
-            data,
-            part(progress, i / 4, (i + 1) / 4) or progress,
+    runs = []
+    for i in range(4):
+        began = time.perf_counter()
+        found = find_quietly(
+            replace(reducer, three_way=i % 2 == 0), data, part(progress, i / 4, (i + 1) / 4)
         )
-        for i in range(4)
-    ]
-    return [min(runs[i::2], key=lambda found: found.seconds) for i in range(2)]
+        runs.append((time.perf_counter() - began, found))
+    return [min(runs[i::2], key=lambda run: run[0]) for i in range(2)]
 
 
 class OWThreeWayAccelerator(RoughWidget):
@@ -76,7 +77,7 @@ class OWThreeWayAccelerator(RoughWidget):
     def __init__(self) -> None:
         super().__init__()
         self.three_way_form = Form(self.three_way)
-        self.three_way_form.declare({"reject_below": declared(Settings)["reject_below"]})
+        self.three_way_form.declare({"reject_below": described(Settings)["reject_below"]})
         self.three_way_form.note(ADVICE)
         self.three_way_box = self.add_box("Three-way search", self.three_way_form)
         self.reducer_box = InheritedReducer(
@@ -189,29 +190,27 @@ class OWThreeWayAccelerator(RoughWidget):
         self.compared.setText("Running both searches…")
         self.comparer.begin(partial(compare, self.searching.reducer, self.data))
 
-    def _show_comparison(self, both: list[Found]) -> None:
+    def _show_comparison(self, both: list[tuple[float, Any]]) -> None:
         named = list(zip(("Three-way", "Plain"), both, strict=True))
         self.comparison.fill(
             ("Search", "Seconds", "Evaluations", "Attributes", "Value"),
             [
                 (
                     name,
-                    f"{f.seconds:.3f}",
-                    f"{f.reduct.evaluations:,}",
-                    len(f.reduct.names),
-                    f"{f.reduct.value:.1%}",
+                    f"{f[0]:.3f}",
+                    f"{f[1].evaluations:,}",
+                    len(f[1].names),
+                    f"{f[1].value:.1%}",
                 )
                 for name, f in named
             ],
         )
         self.comparison.show()
-        self.compared.setText(
-            "\n".join(f"{name}: {listing(f.reduct.names, 12)}" for name, f in named)
-        )
+        self.compared.setText("\n".join(f"{name}: {listing(f[1].names, 12)}" for name, f in named))
         self.compare_button.setEnabled(True)
 
     def send_report(self) -> None:
-        self.searching.report()
+        self.searching.send_report()
         self.report_text(self.savings.text())
         if not self.comparison.isHidden():
             self.report_rows("Comparison", self.comparison.rows.header, self.comparison.rows.rows)

@@ -1,37 +1,53 @@
 """A table under a granulation, with all that Neighborhood Granulation shows about it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
-from Orange.data import ContinuousVariable, DiscreteVariable, Table
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, Variable
 
 from ...core.exact.measures.approximations import Regions
 from ...core.exact.measures.unions import Unions, cones_of
 from ...core.exact.relations.dominance import Dominance
 from ...core.exact.relations.granulation import CUTS, Granulation
+from ...core.predictive.learned_granulation import resolved
 from ...core.results.wording import counted, percent
 from ...core.runtime.progress import Progress, Watch, part
+from ...preparation.decision_table import in_ranges
 from ...preparation.tables import rows_without_decision, system_of, with_metas
 from ..rules.phrases import threshold
+from .column_granules import ColumnGranules
 from .cuts import DiscernibilityDiscretizer
 from .exact import approximate_quietly
 
 PARTS = ("lower", "boundary", "outside")
+#: A numeric decision is approximated by so many ranges with about equally many rows.
+_DECISION_RANGES = 3
 _MOST_LISTED = 8
+#: Below this share of rows that fit an order, a direction is probably wrong.
+_FEW_IN_ORDER = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Approximated:
+    """The approximations of a table's classes, or of their unions."""
+
+    parts: dict[str, np.ndarray]  #: per class or union of classes, `PARTS` x rows
+    metas: list[tuple[Variable, np.ndarray]]  #: what they say of each row
+    headline: str
+    doubts: tuple[str, ...]
+
+    @property
+    def counts(self) -> np.ndarray:
+        return np.array([rows.sum(axis=1) for rows in self.parts.values()])
 
 
 @dataclass(frozen=True, eq=False)
 class Granulated:
     table: Table  #: with the metas
-    parts: dict[str, np.ndarray]  #: per class or union of classes, `PARTS` x rows
-    headline: str
-    doubts: tuple[str, ...]
-    discretized: Table | None = None
-    remark: str = ""
-
-    @property
-    def counts(self) -> np.ndarray:
-        return np.array([rows.sum(axis=1) for rows in self.parts.values()])
+    columns: ColumnGranules
+    approximated: Approximated
+    discretized: Table | None
+    remark: str
 
 
 def discretizer_of(granulation: Granulation) -> DiscernibilityDiscretizer | None:
@@ -41,20 +57,55 @@ def discretizer_of(granulation: Granulation) -> DiscernibilityDiscretizer | None
 
 
 def granulated(
-    data: Table, granulation: Granulation, beta: float, progress: Progress
+    data: Table, granulation: Granulation, beta: float, takes_numbers: bool, progress: Progress
 ) -> Granulated:
-    found = approximate_quietly(data, granulation, None, beta, part(progress, 0, 0.7))
+    """Granulate a table. Of several decisions the first is shown, and a number by its ranges."""
+    shown = with_first_decision(data)
+    remarks = []
+    if shown is not data:
+        remarks.append(f"Of the decisions, '{shown.domain.class_var.name}' is shown.")
+    system = system_of(shown, numbers=takes_numbers and granulation.bins != CUTS)
+    exact = resolved(granulation, system)
+    progress(0.2)
+    if system.numbers is not None:
+        remarks.append(f"The classes here are ranges of '{shown.domain.class_var.name}'.")
+        shown = in_ranges(shown, _DECISION_RANGES)
+    columns = ColumnGranules(shown, system, granulation, exact)
+    approximated = _approximate(shown, exact, beta, part(progress, 0.3, 0.9))
+    discretized = None
+    if discretizer := discretizer_of(granulation):
+        discretized = discretizer(shown, part(progress, 0.9, 1))
+        remarks.append(_describe_cuts(discretized, shown))
+    table = with_metas(data, approximated.metas)
+    return Granulated(table, columns, approximated, discretized, " ".join(remarks))
+
+
+def with_first_decision(data: Table) -> Table:
+    if len(data.domain.class_vars) < 2:
+        return data
+    return data.transform(Domain(data.domain.attributes, data.domain.class_vars[0]))
+
+
+def with_classes(data: Table) -> Table:
+    """Return the table whose classes are approximated."""
+    data = with_first_decision(data)
+    return in_ranges(data, _DECISION_RANGES) if data.domain.has_continuous_class else data
+
+
+def _approximate(
+    data: Table,
+    granulation: Granulation,
+    beta: float,
+    progress: Progress | None,
+) -> Approximated:
+    found = approximate_quietly(data, granulation, None, beta, part(progress, 0, 0.8))
     if isinstance(found, Unions):
         assert isinstance(granulation, Dominance)
-        return _of_unions(data, found, granulation, Watch(part(progress, 0.7, 1)))
-    shown = _of_regions(data, found, granulation)
-    if discretizer := discretizer_of(granulation):
-        table = discretizer(data, part(progress, 0.7, 1))
-        return replace(shown, discretized=table, remark=_describe_cuts(table, data))
-    return shown
+        return _of_unions(data, found, granulation, Watch(part(progress, 0.8, 1)))
+    return _of_regions(data, found, granulation)
 
 
-def _of_regions(data: Table, regions: Regions, granulation: Granulation) -> Granulated:
+def _of_regions(data: Table, regions: Regions, granulation: Granulation) -> Approximated:
     takes_part = ~np.isnan(regions.purity)
     metas = [
         _region(regions.positive, takes_part),
@@ -68,82 +119,83 @@ def _of_regions(data: Table, regions: Regions, granulation: Granulation) -> Gran
     }
     weights = data.W.ravel() if data.has_weights() else np.ones(len(data))
     others = (regions.neighbors - weights)[takes_part]
-    headline = (
-        f"With all attributes, {percent(regions.dependency)} of the rows certainly belong to their "
-        f"class (the positive region). A typical row has {counted(np.median(others), 'other row')} "
-        "like it."
-    )
+    alone = np.mean(others <= 1e-9 * weights[takes_part])
+    if alone > 0.5:
+        headline = _mostly_alone(alone, "are like no other row", regions.dependency)
+    else:
+        headline = (
+            f"With all attributes, {percent(regions.dependency)} of the rows certainly belong to "
+            f"their class (the positive region). A typical row has "
+            f"{counted(np.median(others), 'other row')} like it."
+        )
     doubts = [*rows_without_decision(data), *regions.warnings]
     if regions.dependency == 0:
         doubts.append("No row is certain. Try a smaller radius, more ranges or a lower precision.")
-    remedy = "Keep fewer columns"
-    if data.domain.has_continuous_attributes():
-        remedy += ", or use fewer ranges" if granulation.bins else ", or use a larger radius"
-    doubts += _alone(np.mean(others <= 1e-9 * weights[takes_part]), "have no neighbor", remedy)
-    return Granulated(with_metas(data, metas), parts, headline, tuple(doubts))
+    return Approximated(parts, metas, headline, tuple(doubts))
 
 
-def _of_unions(data: Table, unions: Unions, order: Dominance, watch: Watch) -> Granulated:
+def _of_unions(data: Table, unions: Unions, order: Dominance, watch: Watch) -> Approximated:
     system = system_of(data)
-    classes, takes_part = system.classes, unions.lower_at_least(system.classes[0])
-    parts = {
-        f"at least {name}": _parts(
-            unions.lower_at_least(name), unions.upper_at_least(name), takes_part
+    classes = system.classes
+    takes_part = unions.lower_at_least(classes[0])
+    parts = {}
+    for name in reversed(classes[1:]):
+        lower, upper = unions.lower_at_least(name), unions.upper_at_least(name)
+        parts[f"at least {name}"] = _parts(lower, upper, takes_part)
+    for name in reversed(classes[:-1]):
+        lower, upper = unions.lower_at_most(name), unions.upper_at_most(name)
+        parts[f"at most {name}"] = _parts(lower, upper, takes_part)
+
+    alone = cones_of(system, order, watch).alone(range(len(system.names))).mean()
+    if alone > 0.5:
+        headline = _mostly_alone(alone, "can be compared with no other", unions.dependency)
+    else:
+        headline = (
+            f"With all attributes, {percent(unions.dependency)} of the rows have a class that fits "
+            "the order (the positive region)."
         )
-        for name in classes[:0:-1]
-    } | {
-        f"at most {name}": _parts(
-            unions.lower_at_most(name), unions.upper_at_most(name), takes_part
-        )
-        for name in classes[-2::-1]
-    }
-    headline = (
-        f"With all attributes, {percent(unions.dependency)} of the rows have a class that fits the "
-        f"order (the positive region). The classes run from '{classes[0]}', the worst, to "
-        f"'{classes[-1]}'."
-    )
-    alone = cones_of(system, order, watch).alone(range(len(system.names)))
+    headline += f" The classes run from '{classes[0]}', the worst, to '{classes[-1]}'."
     doubts = [*rows_without_decision(data), *unions.warnings]
-    if unions.dependency < 0.2:
+    if unions.dependency < _FEW_IN_ORDER:
         doubts.append(
             "Few rows fit the order. Check the directions and the order of the classes in Decision "
             "Table, or let some rows contradict."
         )
-    remedy = "Keep fewer columns, or give more of them a direction"
-    doubts += _alone(alone.mean(), "can be compared with no other", remedy)
-    table = with_metas(data, [_region(unions.positive, takes_part)])
-    return Granulated(table, parts, headline, tuple(doubts))
+    return Approximated(parts, [_region(unions.positive, takes_part)], headline, tuple(doubts))
 
 
-def _region(positive: np.ndarray, takes_part: np.ndarray) -> tuple[DiscreteVariable, np.ndarray]:
-    return DiscreteVariable("Region", ("positive", "boundary")), np.where(
-        takes_part, ~positive, np.nan
-    )
+def _region(positive: np.ndarray, takes_part: np.ndarray) -> tuple[Variable, np.ndarray]:
+    variable = DiscreteVariable("Region", ("positive", "boundary"))
+    return variable, np.where(takes_part, ~positive, np.nan)
 
 
 def _parts(lower: np.ndarray, upper: np.ndarray, takes_part: np.ndarray) -> np.ndarray:
     return np.array([lower, upper & ~lower, ~upper & takes_part])
 
 
-def _alone(share: float, how: str, remedy: str) -> list[str]:
-    text = (
-        f"{percent(share)} of the rows {how}, so they are certain only because nothing can "
-        f"contradict them. Random classes would look as good. {remedy}."
+def _mostly_alone(share: float, how: str, dependency: float) -> str:
+    return (
+        f"With all attributes, {percent(share)} of the rows {how}. Nothing can contradict those, "
+        f"so it says little that {percent(dependency)} count as certain. With fewer columns, more "
+        "rows can be compared."
     )
-    return [text] if share > 0.5 else []
 
 
 def _describe_cuts(table: Table, data: Table) -> str:
-    cut = {
-        data.domain[v.name]: v.compute_value.points
-        for v in table.domain.attributes
-        if data.domain[v.name].is_continuous and v.compute_value.points
+    cuts = {
+        data.domain[variable.name]: variable.compute_value.points
+        for variable in table.domain.attributes
+        if data.domain[variable.name].is_continuous and variable.compute_value.points
     }
-    listed = [f"{v.name} at {_some([threshold(v, x) for x in cut[v]], ', ')}" for v in cut]
-    if not cut:
+    if not cuts:
         return "No cut tells any more rows apart."
-    return f"{counted(sum(map(len, cut.values())), 'cut')}: {_some(listed, '; ')}."
+    listed = [
+        f"{variable.name} at {_some([threshold(variable, x) for x in points], ', ')}"
+        for variable, points in cuts.items()
+    ]
+    return f"{counted(sum(map(len, cuts.values())), 'cut')}: {_some(listed, '; ')}."
 
 
 def _some(texts: list[str], separator: str) -> str:
-    return separator.join(texts[:_MOST_LISTED] + ["…"] * (len(texts) > _MOST_LISTED))
+    shown = texts if len(texts) <= _MOST_LISTED else [*texts[:_MOST_LISTED], "…"]
+    return separator.join(shown)

@@ -1,11 +1,11 @@
 """What Rough Reducer and Three-Way Accelerator have in common."""
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+from AnyQt.QtWidgets import QHBoxLayout, QPushButton
 from Orange.base import Learner
 from Orange.data import Table
 from Orange.preprocess.preprocess import Preprocess
@@ -14,6 +14,7 @@ from Orange.widgets.widget import AttributeList, Output
 
 from ...core.evaluation.scores import TITLES, scores_for
 from ...core.results.doubts import giveaway_warnings
+from ...core.results.selection import SelectionResult
 from ...core.runtime.progress import Progress
 from ...orange.evaluation.check import Check, check_reduct
 from ...orange.fitting import learner_for
@@ -22,19 +23,23 @@ from ...orange.reducers.base import find_quietly
 from ...orange.reducers.exact import RoughReducer
 from ...orange.reducers.predictive import PredictionScorer, PredictiveReducer
 from ...preparation.tables import quiet, select, system_of
-from ...reporting import page
-from ...reporting.account import Account, account_of, described, with_check
+from ...reporting.labels import title_of
+from ...reporting.sections import ReportSection
+from ...reporting.selection import Findings, report_of
 from ...storage.recipe import Recipe, Section, attach
 from .base.tasks import SideTask, Work
 from .base.widget import RoughWidget
 from .forms.form import Form
 from .forms.reducer import ReducerForm
 from .sampling import offer_sample
-from .views.reduct import ReductView
+from .views.report import ReportView
+from .views.text import Paragraph, paragraph
 from .views.verdicts import result_tables
 
 #: Up to so many rows and cells, the check on unseen rows starts by itself.
-CHEAP_ROWS, CHEAP_CELLS = 2_000, 150_000
+CHEAP_ROWS, CHEAP_CELLS = 200_000, 10_000_000
+#: The same for an exact search, whose work grows with the square of the rows.
+_CHEAP_EXACT_ROWS, _CHEAP_EXACT_CELLS = 2_000, 150_000
 _SUITED = {"": "automatic"}
 
 
@@ -42,19 +47,18 @@ _SUITED = {"": "automatic"}
 class Found:
     """A search's result with what the widget worked out beside it."""
 
-    reduct: Any
-    account: Account
+    reduct: SelectionResult
+    doubts: tuple[str, ...]
     scores: tuple[str, ...]  #: that a check could rest on
-    seconds: float
+    steps: Table
+    verdicts: Table
 
 
 def find(reducer: RoughReducer | PredictiveReducer, data: Table, progress: Progress) -> Found:
-    began = time.perf_counter()
     reduct = find_quietly(reducer, data, progress)
-    seconds, system = time.perf_counter() - began, system_of(data, numbers=True)
-    doubts = tuple(dict.fromkeys((*reduct.warnings, *giveaway_warnings(system))))
-    account = replace(account_of(reduct, data), doubts=doubts)
-    return Found(reduct, account, scores_for(system, getattr(reducer, "measure", None)), seconds)
+    system = system_of(data, numbers=True)
+    scores = scores_for(system, getattr(reducer, "measure", None))
+    return Found(reduct, tuple(giveaway_warnings(system)), scores, *result_tables(reduct, data))
 
 
 class SearchOutputs:
@@ -74,21 +78,34 @@ class Searching:
     """Runs a widget's search and its check, shows them in `view`, and sends `SearchOutputs`."""
 
     def __init__(self, widget: RoughWidget, form: ReducerForm, checking: dict[str, Any]) -> None:
-        self._widget, self._form = widget, form
+        self._widget = widget
+        self._form = form
+        self._data: Any = None
         self.learner: Learner | None = None
-        self.check: Check | None = None
-        self.account: Account | None = None
         self.made = Recipe()
         self.reducer: Any = None
-        self._data: Any = None
-        self.view = ReductView()
-        self.view.length_chosen.connect(self._cut)
-        self.view.check_button.clicked.connect(self.start_check)
+        self.check: Check | None = None
+        self.report: list[ReportSection] = []
+
+        self.view = ReportView("(click to choose it)")
+        self.view.plot.x_chosen.connect(self._cut)
+        self.check_button = QPushButton("Check on unseen rows", autoDefault=False)
+        self.check_button.clicked.connect(self.start_check)
+        self._check_progress = Paragraph()
+        row = QHBoxLayout()
+        row.addWidget(self._check_progress, 1)
+        row.addStretch()
+        row.addWidget(self.check_button)
+        self.view.layout().insertLayout(self.view.layout().indexOf(self.view.details), row)
+        paragraph(
+            self.view.details.content,
+            "For a score of your own, send Learner to Reduct Check: it reduces inside each fold.",
+        )
         self.score_form = Form(checking, {"score": ""})
         self.score_form.choice("score", "Score that the check's verdict rests on", _SUITED)
         self.score_form.changed.connect(self._renew_check)
         self.view.details.content.layout().addWidget(self.score_form)
-        self._checker = SideTask(widget, self._checked, self._check_failed, self._checking)
+        self._checker = SideTask(widget, self._show, self._check_failed, self._checking)
         widget.side_tasks.append(self._checker)
 
     def handle_signals(self) -> None:
@@ -102,8 +119,13 @@ class Searching:
     def prepare(self, make: Callable[[], tuple[Recipe, Section]]) -> Work | None:
         """`make` returns the recipe for the Data output, and settings beyond its reducer's."""
         self._widget.Information.reduced(shown=self._widget.upstream.reduced)
-        self.reducer, self._data, self.check, self.account = None, self._widget.data, None, None
-        self.view.fill(None)
+        self._data = self._widget.data
+        self.reducer = None
+        self.check = None
+        self.report = []
+        self.view.fill()
+        self.check_button.setEnabled(False)
+        self._check_progress.setText("")
         try:
             self.made, more = make()
             if self.made.prediction:
@@ -117,62 +139,71 @@ class Searching:
             self._send_tools()
         return None if self._data is None else partial(find, self.reducer, self._data)
 
+    @property
+    def is_cheap(self) -> bool:
+        """Whether the search is quick enough to be repeated unasked."""
+        n_rows, n_columns = self._data.X.shape
+        if self.made.prediction:
+            return bool(n_rows <= CHEAP_ROWS and n_rows * n_columns <= CHEAP_CELLS)
+        most_rows = min(CHEAP_ROWS, _CHEAP_EXACT_ROWS)
+        return bool(n_rows <= most_rows and n_rows * n_columns <= _CHEAP_EXACT_CELLS)
+
     def _send_tools(self) -> None:
-        reducer, learner, outputs = self.reducer, None, self._widget.Outputs
-        predicts = isinstance(reducer, PredictiveReducer)
-        if reducer:
-            learner = ReducedLearner(self._base_learner(), reducer)
-            how = "Prediction" if predicts else reducer.measure._title
-            learner.name += f" ({how}{', three-way' * getattr(reducer, 'three_way', False)})"
-        outputs.preprocessor.send(reducer)
+        learner = scorer = None
+        if self.reducer:
+            learner = ReducedLearner(self._base_learner(), self.reducer)
+            learner.name += f" ({self._method()})"
+        if self.reducer and self.made.prediction:
+            scorer = PredictionScorer(self.reducer)
+        outputs = self._widget.Outputs
+        outputs.preprocessor.send(self.reducer)
         outputs.learner.send(learner)
-        outputs.scorer.send(PredictionScorer(reducer) if predicts else None)
+        outputs.scorer.send(scorer)
+
+    def _method(self) -> str:
+        if self.made.prediction:
+            return "Prediction"
+        title = title_of(self.reducer.measure)
+        return f"{title}, three-way" if self.reducer.three_way else title
 
     def _base_learner(self) -> Learner:
         return learner_for(self.reducer) if self.learner is None else self.learner
 
     def present(self, found: Found) -> None:
-        data, outputs = self._data, self._widget.Outputs
+        data = self._data
+        outputs = self._widget.Outputs
         reduced = select(data, found.reduct.names)
         outputs.reduced_data.send(attach(reduced, replace(self.made, reduced=True)))
         outputs.data.send(attach(data, self.made))
-        steps, verdicts = result_tables(found.reduct, data)
-        outputs.steps.send(steps)
-        outputs.verdicts.send(verdicts)
+        outputs.steps.send(found.steps)
+        outputs.verdicts.send(found.verdicts)
         outputs.features.send(AttributeList(reduced.domain.attributes))
         self.score_form.offer("score", _SUITED | {key: TITLES[key] for key in found.scores})
         self.score_form.display()
         self._renew_check()
 
-    def _cut(self, length: int) -> None:
+    def _cut(self, clicked: float) -> None:
         if self._form.isHidden():
             self._widget.Warning.fallback(
                 "The length comes from upstream. Use own settings to cut it."
             )
-        elif (found := self._widget.result) is not None:
-            length = max(length, len(self.reducer.keep), 1)
-            if self.made.prediction:
-                self._form.set(size=min(length, len(found.reduct.order)))
-            else:
-                whole = length >= len(found.reduct.details.all_steps)
-                self._form.set(max_attributes=0 if whole else length)
+        elif self._widget.result is not None:
+            size = max(round(clicked), len(self.reducer.keep), 1)
+            self._form.limit(size, max(self._widget.result.reduct.curve, default=size))
 
     def _renew_check(self) -> None:
         self._checker.cancel()
         if self._widget.result is not None:
-            self._checked(None)
-            n_rows, n_columns = self._data.X.shape
-            if n_rows <= CHEAP_ROWS and n_rows * n_columns <= CHEAP_CELLS:
+            self._show(None)
+            if self.is_cheap:
                 self.start_check()
 
     def start_check(self) -> None:
-        given, score = (
-            (self._data, self.reducer, self._base_learner()),
-            self.score_form.values["score"],
-        )
+        given = self._data, self.reducer, self._base_learner()
+        score = self.score_form.values["score"]
         score = score if score in self._widget.result.scores else None
         folds = 5 if self.made.prediction else 10  # each of its searches has folds of its own
-        self.view.check_button.setEnabled(False)
+        self.check_button.setEnabled(False)
         self._checking(0)
 
         def work(progress: Progress) -> Check:
@@ -182,24 +213,28 @@ class Searching:
         self._checker.begin(work)
 
     def _checking(self, percent: float) -> None:
-        self.view.verdict.setText(f"Checking on unseen rows… {percent:.0f}%")
-
-    def _checked(self, check: Check | None) -> None:
-        account = self._widget.result.account
-        account = with_check(account, check, self._base_learner().name) if check else account
-        self.check, self.account = check, account
-        self._widget.headline.setText(account.headline)
-        self._widget.show_doubts(account.doubts)
-        self.view.fill(account)
+        self._check_progress.setText(f"Checking on unseen rows… {percent:.0f}%")
 
     def _check_failed(self, reason: str) -> None:
-        self._checked(None)
-        self.view.verdict.setText(f"The check could not run. {reason}")
+        self._show(None, reason)
 
-    def report(self) -> None:
-        widget = self._widget
-        if self.account:
-            settings = described(self.reducer, widget.result.reduct, self._data)
-            widget.report_raw("", page.body(self.account, self._data, settings))
+    def _show(self, check: Check | None, failure: str = "") -> None:
+        found = self._widget.result
+        learner = self._base_learner().name
+        findings = Findings(
+            found.reduct, self._data, self.reducer, found.doubts, check, learner, failure
+        )
+        self.check = check
+        self.report = report_of(findings)
+        self._widget.headline.setText(self.report[0].lines[0])
+        self._widget.show_doubts(findings.doubts())
+        self.view.fill(self.report)
+        self._check_progress.setText("")
+        self.check_button.setEnabled(True)
+        self.check_button.setHidden(check is not None)
+
+    def send_report(self) -> None:
+        if self.report:
+            self._widget.report_sections(*self.report)
         else:
-            widget.report_answer()
+            self._widget.report_answer()

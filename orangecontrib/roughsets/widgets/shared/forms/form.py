@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-from AnyQt.QtCore import QSignalBlocker, Qt, Signal
+from AnyQt.QtCore import QSignalBlocker, QSize, Qt, Signal
 from AnyQt.QtWidgets import (
     QAbstractSpinBox,
     QCheckBox,
@@ -13,20 +13,43 @@ from AnyQt.QtWidgets import (
     QDoubleSpinBox,
     QGridLayout,
     QLabel,
+    QSizePolicy,
     QSpinBox,
     QVBoxLayout,
     QWidget,
 )
 
-from ....core.options.settings import Choice, Count, Loss, Number, Setting, Share
+from ....core.options.settings import Choice, Count, Number, Share
+from ....reporting.labels import Label
 from ..views.fold import Fold
 from ..views.text import Paragraph, paragraph, tooltip
 
 CONTROLS_WIDTH = 300
 
 
-class _Number(QDoubleSpinBox):
+def _spin_size(spin: QAbstractSpinBox, height: int) -> QSize:
+    """Leave room for a usual number or the special text, in any font. Qt would for the maximum."""
+    advance = spin.fontMetrics().horizontalAdvance
+    arrows_and_frame = max(34, round(1.3 * height))
+    return QSize(
+        max(advance("000000"), advance(spin.specialValueText())) + arrows_and_frame, height
+    )
+
+
+class _WholeSpin(QSpinBox):
+    def sizeHint(self) -> QSize:
+        return _spin_size(self, super().sizeHint().height())
+
+    minimumSizeHint = sizeHint
+
+
+class _DecimalSpin(QDoubleSpinBox):
     """Keeps every digit that it is given, and shows no trailing zeros."""
+
+    def sizeHint(self) -> QSize:
+        return _spin_size(self, super().sizeHint().height())
+
+    minimumSizeHint = sizeHint
 
     def textFromValue(self, value: float) -> str:
         text = f"{value:.4g}" if 1e-4 <= value < 1000 else f"{value:.10f}".rstrip("0").rstrip(".")
@@ -83,9 +106,12 @@ class Form(QWidget):
     @contextmanager
     def folded(self, title: str) -> Iterator[Fold]:
         """Put what is added meanwhile under a title, which is open if any of it was changed."""
-        content, outer, before = QWidget(), self._grid, set(self.controls)
+        outer = self._grid
+        before = set(self.controls)
+        content = QWidget()
         inner = _grid(content)
-        fold, self._grid = self.add(Fold(title, content)), inner
+        fold = self.add(Fold(title, content))
+        self._grid = inner
         yield fold
         self._grid = outer
         added = self._defaults.keys() - before
@@ -96,44 +122,55 @@ class Form(QWidget):
         label.setText(text)
         return label
 
-    def declare(self, settings: Mapping[str, Setting]) -> None:
+    def declare(self, labels: Mapping[str, Label]) -> None:
         """Add a control for each setting that has a label."""
-        for name, setting in settings.items():
-            key, label = setting.stored or name, setting.label
-            if not label:
-                continue
-            self._defaults[key] = setting.shown(setting.default)
-            self.values.setdefault(key, self._defaults[key])
-            if isinstance(setting, Loss):
-                self.number(key, label, 1, 100, 1.0, suffix="%")
-            elif isinstance(setting, Number):
-                low = setting.low + 1e-6 * (setting.exclude == setting.low)
-                high = min(setting.high - 0.01 * (setting.exclude == setting.high), 1e12)
-                self.number(key, label, low, high, float(setting.step))
-            elif isinstance(setting, Count):
-                self.number(key, label, 0, 10**9, 1, specialValueText=setting.unset)
-            elif isinstance(setting, Share):
-                self.number(key, label, 0, 100, 5, suffix="%", specialValueText="auto")
-            elif isinstance(setting, Choice):
-                self.choice(key, label, {key: text[0] for key, text in setting.options.items()})
-            else:
-                self.tick(key, label, setting.hint)
-            self.controls[key].setToolTip(setting.hint and tooltip(setting.hint))
+        for name, label in labels.items():
+            if label.label:
+                key = label.stored or name
+                self._defaults[key] = label.shown(label.default)
+                self.values.setdefault(key, self._defaults[key])
+                self._add_control(key, label)
+                self.controls[key].setToolTip(label.hint and tooltip(label.hint))
 
-    def arguments(self, settings: Mapping[str, Setting]) -> dict[str, Any]:
+    def _add_control(self, key: str, label: Label) -> None:
+        setting = getattr(label, "setting", label)
+        if getattr(label, "as_kept", False):
+            self.number(key, label.label, 1, 100, 1.0, suffix="%")
+        elif isinstance(setting, Number):
+            low = setting.low + 1e-6 if setting.exclude == setting.low else setting.low
+            high = setting.high - 0.01 if setting.exclude == setting.high else setting.high
+            self.number(key, label.label, low, min(high, 1e12), float(label.step))
+        elif isinstance(setting, Count):
+            self.number(key, label.label, 0, 10**9, 1, specialValueText=label.unset)
+        elif isinstance(setting, Share):
+            self.number(key, label.label, 0, 100, 5, suffix="%", specialValueText="auto")
+        elif isinstance(setting, Choice):
+            titles = {option: title for option, (title, _) in label.options.items()}
+            self.choice(key, label.label, titles)
+        else:
+            self.tick(key, label.label, label.hint)
+
+    def arguments(self, labels: Mapping[str, Label]) -> dict[str, Any]:
         """Return the values of declared settings, as the core takes them."""
-        return {n: s.meant(self.values[s.stored or n]) for n, s in settings.items() if s.label}
+        return {
+            name: label.meant(self.values[label.stored or name])
+            for name, label in labels.items()
+            if label.label
+        }
+
+    def reveal_declared(self, labels: Mapping[str, Label], visible: bool) -> None:
+        keys = (label.stored or name for name, label in labels.items() if label.label)
+        self.reveal(**dict.fromkeys(keys, visible))
 
     def number(
         self, key: str, label: str, low: float, high: float, step: float, **options: Any
     ) -> None:
-        whole = isinstance(step, int)
-        spin = QSpinBox() if whole else _Number(decimals=10)
+        spin = _WholeSpin() if isinstance(step, int) else _DecimalSpin(decimals=10)
         spin.setRange(low, high)
         spin.pyqtConfigure(
             singleStep=step, keyboardTracking=False, alignment=Qt.AlignRight, **options
         )
-        spin.setFixedWidth(84)
+        spin.setSizePolicy(QSizePolicy.Fixed, QSizePolicy.Fixed)
         self._bind(key, label, spin, spin.valueChanged, spin.value, spin.setValue)
 
     def choice(self, key: str, label: str, options: Mapping[str, str]) -> None:
@@ -168,7 +205,8 @@ class Form(QWidget):
                 self._grid.setAlignment(control, Qt.AlignRight)
         else:
             self.add(control)
-        self.controls[key], self._show[key] = control, show
+        self.controls[key] = control
+        self._show[key] = show
         edited.connect(partial(self._edited, key, read))
 
     def _edited(self, key: str, read: Callable[[], Any], *_: Any) -> None:
@@ -185,8 +223,11 @@ class Inheritable(QWidget):
         super().__init__()
         self.setLayout(QVBoxLayout())
         self.layout().setContentsMargins(0, 0, 0, 0)
-        self.form, self.override, self.source = form, override, paragraph(self)
-        self.changed, self.display = form.changed, form.display
+        self.form = form
+        self.override = override
+        self.source = paragraph(self)
+        self.changed = form.changed
+        self.display = form.display
         self.layout().addWidget(override)
         self.layout().addWidget(form)
 

@@ -1,24 +1,35 @@
 """The controls of a `Granulation`."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from AnyQt.QtWidgets import QCheckBox
 
 from ....core.exact.relations.dominance import Dominance
 from ....core.exact.relations.granulation import CUTS, Granulation
-from ....core.options.settings import Choice, declared
+from ....reporting.labels import described
 from .form import Form, Inheritable
 
-_DECLARED = declared(Granulation)
-_CONSISTENCY = {"consistency": declared(Dominance)["consistency"]}
-DEFAULTS = {"mode": "neighborhoods", **{n: s.default for n, s in _DECLARED.items() if s.label}}
-DEFAULTS |= {"bins": 5, "separated": 100.0}
+_LABELS = described(Granulation)
+_CONSISTENCY = {"consistency": described(Dominance)["consistency"]}
+DEFAULTS = {
+    "mode": "neighborhoods",
+    **{name: label.default for name, label in _LABELS.items() if label.label},
+    "widening": 1.0,
+    "bins": 5,
+    "separated": 100.0,
+}
 
 ALIKE = "Which rows count as alike"
 
 #: Per way of comparing rows: its name and what it means.
 MODES = {
+    "learned": (
+        "Learned",
+        "Each numeric column gets its own ranges and radius from the rows: narrow where small "
+        "differences matter to the decision.",
+    ),
     "neighborhoods": (
         "Close numbers (neighborhoods)",
         "Rows are alike if their numbers are within the radius and their categories agree. "
@@ -57,48 +68,63 @@ class GranulationForm(Form):
         self.choice(
             "mode", "", {mode: text[0] for mode, text in MODES.items() if full or mode != "order"}
         )
-        self.declare({"radius": _DECLARED["radius"]})
+        self.number("widening", "Times the learned width", 0.05, 100, 0.25)
+        self.declare({"radius": _LABELS["radius"]})
         self.number("bins", "Number of ranges", 2, 1000, 1)
         self.number("separated", "Pairs to tell apart", 1, 100, 1.0, suffix="%")
         self.declare(_CONSISTENCY)
         self._notes = {"mode": (self.note(), MODES)} if full else {}
         if not full:
             self.labels["radius"].setText("Radius, in standard deviations")
-        for name, setting in _DECLARED.items():
-            if full and isinstance(setting, Choice):
-                self.declare({name: setting})
-                self._notes[name] = self.note(), dict(setting.options)
+        for name, label in _LABELS.items():
+            if full and label.options:
+                self.declare({name: label})
+                self._notes[name] = self.note(), dict(label.options)
 
     def adapt(self) -> None:
         mode = self.values["mode"]
-        self.reveal(radius=mode == "neighborhoods", bins=mode == "bins")
-        self.reveal(separated=mode == "cuts", consistency=mode == "order")
+        self.reveal(
+            widening=mode == "learned",
+            radius=mode == "neighborhoods",
+            bins=mode == "bins",
+            separated=mode == "cuts",
+            consistency=mode == "order",
+        )
         self.controls["mode"].setToolTip(MODES[mode][1])
         self.controls["radius"].setSingleStep(0.01 if self.values["scale"] == "range" else 0.1)
+        applies = {
+            "mode": True,
+            "scale": mode == "neighborhoods",
+            "metric": mode == "neighborhoods",
+            "missing": mode != "order",
+        }
         for key, (note, options) in self._notes.items():
-            applies = (
-                mode == "neighborhoods" or key == "mode" or (key == "missing" and mode != "order")
-            )
-            self.reveal(**{key: applies})
-            note.setText(options[self.values[key]][1] if applies else "")
+            self.reveal(**{key: applies[key]})
+            note.setText(options[self.values[key]][1] if applies[key] else "")
 
     def granulation(
         self,
         radii: Mapping[str, float] | None = None,
+        cuts: Mapping[str, Sequence[float]] | None = None,
         gain: Sequence[str] = (),
         cost: Sequence[str] = (),
     ) -> Granulation:
+        """`radii` are in the columns' own units if the rest is learned, and else in the scale's."""
         values = self.values
-        if values["mode"] == "order":
+        mode = values["mode"]
+        if mode == "order":
             return Dominance(gain=gain, cost=cost, consistency=values["consistency"])
-        if values["mode"] == "cuts":
-            left = _DECLARED["cut_tolerance"].meant(values["separated"])
-            return Granulation(bins=CUTS, cut_tolerance=left, missing=values["missing"])
-        if values["mode"] == "neighborhoods":
-            return Granulation(radii=radii, **self.arguments(_DECLARED))
-        if values["mode"] == "bins":
-            return Granulation(bins=values["bins"], missing=values["missing"])
-        return Granulation(radius=0, missing=values["missing"])
+        if mode == "neighborhoods":
+            return Granulation(radii=radii, cuts=cuts, **self.arguments(_LABELS))
+        make = partial(Granulation, cuts=cuts, missing=values["missing"])
+        if mode == "learned":
+            return make(learned=True, radius=values["widening"], radii=radii, scale="none")
+        if mode == "cuts":
+            left_together = _LABELS["cut_tolerance"].meant(values["separated"])
+            return make(bins=CUTS, cut_tolerance=left_together)
+        if mode == "bins":
+            return make(bins=values["bins"])
+        return make(radius=0)
 
 
 class InheritedGranulation(Inheritable):

@@ -7,18 +7,18 @@ from AnyQt.QtWidgets import QCheckBox
 from Orange.data import Table
 
 from ....core.exact.measures.measure import MEASURES, Measure
-from ....core.exact.search.settings import unread
+from ....core.exact.search.settings import Settings, unread
 from ....core.options.checks import listing
-from ....core.options.settings import declared
 from ....core.predictive.search import PredictionSettings
-from ....reporting.account import describe_section
+from ....reporting.labels import MEASURE_TITLES, described, title_of
+from ....reporting.settings import describe_section
 from ....storage.recipe import Section, in_section
 from .form import Form, Inheritable
 from .losses import LossesForm
 
-_SEARCH, _PREDICTION = in_section("reducer"), declared(PredictionSettings)
 PREDICTION = "prediction"
 _PREDICTS = "Keeps the columns that predict rows it has not seen. Best for real, noisy tables."
+_EXACT = {name: described(Settings)[name] for name in in_section("reducer")}
 
 
 def migrate_tuning(settings: dict[str, Any]) -> bool:
@@ -41,26 +41,30 @@ class ReducerForm(Form):
     """With `losses`, it offers the measures that bring their own search too."""
 
     def __init__(
-        self, values: dict[str, Any], losses: dict[str, Any] | None = None, *,
-        predicting: bool = False, **defaults: Any,
-    ) -> None:  # fmt: skip
+        self,
+        values: dict[str, Any],
+        losses: dict[str, Any] | None = None,
+        *,
+        predicting: bool = False,
+        **defaults: Any,
+    ) -> None:
         super().__init__(values, {"measure": "hybrid", **defaults})
-        offered = {
-            key: m._title for key, m in MEASURES.items() if losses is not None or not unread(m())
-        }
-        self.choice("measure", "", ({PREDICTION: "Prediction"} if predicting else {}) | offered)
+        offered = {PREDICTION: "Prediction"} if predicting else {}
+        for key, kind in MEASURES.items():
+            if losses is not None or not unread(kind()):
+                offered[key] = title_of(kind)
+        self.choice("measure", "", offered)
         self._sentence = self.note()
-        self._own = {"size": _PREDICTION["size"]} if predicting else {}
-        self.declare(self._own)
+        self._prediction = {"size": described(PredictionSettings)["size"]} if predicting else {}
+        self.declare(self._prediction)
         for kind in MEASURES.values():
-            self.declare(declared(kind))
-        self.losses: LossesForm = self.add(
-            LossesForm({} if losses is None else losses, for_all=True)
-        )
+            self.declare(described(kind))
+        self.losses = LossesForm({} if losses is None else losses, for_all=True)
         self.losses.changed.connect(self.changed)
-        self.declare({"max_attributes": _SEARCH["max_attributes"]})
+        self.add(self.losses)
+        self.declare({"max_attributes": _EXACT["max_attributes"]})
         with self.folded("More settings") as self._more:
-            self.declare({n: s for n, s in _SEARCH.items() if n != "max_attributes"})
+            self.declare({name: _EXACT[name] for name in _EXACT if name != "max_attributes"})
             self._inapplicable = self.note()
 
     @property
@@ -68,44 +72,50 @@ class ReducerForm(Form):
         return bool(self.values["measure"] == PREDICTION)
 
     def adapt(self) -> None:
-        chosen = MEASURES.get(self.values["measure"])
-        self._sentence.setText(chosen._sentence if chosen else _PREDICTS)
+        key = self.values["measure"]
+        chosen = MEASURES.get(key)
+        self._sentence.setText(_PREDICTS if self.predicts else MEASURE_TITLES[key].sentence)
         for kind in MEASURES.values():
-            self.reveal(
-                **{s.stored or n: kind is chosen for n, s in declared(kind).items() if s.label}
-            )
-        self.reveal(**dict.fromkeys(self._own, not chosen), max_attributes=bool(chosen))
-        self._more.setVisible(bool(chosen))
-        self.losses.setVisible(bool(chosen and "losses" in declared(chosen)))
+            self.reveal_declared(described(kind), kind is chosen)
+        self.reveal_declared(self._prediction, self.predicts)
+        self.reveal(max_attributes=not self.predicts)
+        self._more.setHidden(self.predicts)
+        self.losses.setVisible(chosen is not None and "losses" in described(chosen))
         idle = unread(chosen()) if chosen else set()
-        for name, setting in _SEARCH.items():
-            if setting.label:
-                self.controls[setting.stored or name].setEnabled(name not in idle)
-        self._inapplicable.setText(
-            "This measure has its own search, without those in gray." * bool(idle)
-        )
+        for name, label in _EXACT.items():
+            if label.label:
+                self.controls[label.stored or name].setEnabled(name not in idle)
+        remark = "This measure has its own search, without those in gray."
+        self._inapplicable.setText(remark if idle else "")
 
     def take(self, settings: Section) -> None:
         """Show some settings, and the defaults of all others."""
         measure = settings["measure"]
         given = {**vars(measure), **settings}
         shown = {
-            s.stored or name: s.shown(given.get(name, s.default))
-            for name, s in (_SEARCH | declared(measure.__class__)).items()
-            if s.label
+            label.stored or name: label.shown(given.get(name, label.default))
+            for name, label in (_EXACT | described(measure.__class__)).items()
+            if label.label
         }
         self.set(measure=measure._key, **shown)
 
+    def limit(self, size: int, longest: int) -> None:
+        """Keep so many columns, of the `longest` list that the search offers."""
+        if self.predicts:
+            self.set(size=min(size, longest))
+        else:
+            self.set(max_attributes=size if size < longest else 0)
+
     def section(self, keep: Sequence[str] = (), never: Sequence[str] = ()) -> Section:
         if self.predicts:
-            return {**self.arguments(self._own), "keep": tuple(keep), "never": tuple(never)}
+            return {**self.arguments(self._prediction), "keep": tuple(keep), "never": tuple(never)}
         kind: Any = MEASURES[self.values["measure"]]
-        arguments = self.arguments(declared(kind))
-        if "losses" in declared(kind):
+        arguments = self.arguments(described(kind))
+        if "losses" in described(kind):
             arguments |= {"losses": self.losses.losses, "target": self.losses.target}
         measure = kind(**arguments)
-        idle = {name: s.default for name, s in _SEARCH.items() if name in unread(measure)}
-        return {"measure": measure, "keep": tuple(keep), **self.arguments(_SEARCH), **idle}
+        idle = {name: label.default for name, label in _EXACT.items() if name in unread(measure)}
+        return {"measure": measure, "keep": tuple(keep), **self.arguments(_EXACT), **idle}
 
 
 class InheritedReducer(Inheritable):
@@ -118,23 +128,21 @@ class InheritedReducer(Inheritable):
         self, upstream: Section | None, data: Table | None, three_way: bool = False
     ) -> tuple[Section, str]:
         """Return the section to use, and a warning if the one from upstream does not fit."""
-        reason = upstream and data is not None and _unusable(upstream, data, three_way)
-        if (
-            self.inherits(describe_section(upstream) if upstream and not reason else None)
-            and upstream
-        ):
+        reason = None
+        if upstream and data is not None:
+            reason = _unusable(upstream, data, three_way)
+        description = describe_section(upstream) if upstream and not reason else None
+        if self.inherits(description) and upstream:
             return upstream, ""
-        warn = reason and not self.override.isChecked()
-        return (
-            self.form.section(),
-            f"{reason} The measure set here is used instead." if warn else "",
-        )
+        if reason and not self.override.isChecked():
+            return self.form.section(), f"{reason} The measure set here is used instead."
+        return self.form.section(), ""
 
 
 def _unusable(section: Section, data: Table, three_way: bool) -> str | None:
     measure: Measure | None = section.get("measure")
     if three_way and measure and "three_way" in unread(measure):
-        return f"{measure._title} from upstream has no three-way search."
+        return f"{title_of(measure)} from upstream has no three-way search."
     target = getattr(measure, "target", None)
     if target and target not in classes_of(data):
         return f"The losses from upstream are about “{target}”, a class that this table lacks."
@@ -145,5 +153,6 @@ def _unusable(section: Section, data: Table, three_way: bool) -> str | None:
 
 
 def classes_of(data: Table | None) -> tuple[str, ...]:
-    has_classes = data is not None and data.domain.has_discrete_class
-    return tuple(data.domain.class_var.values) if data is not None and has_classes else ()
+    if data is None or not data.domain.has_discrete_class:
+        return ()
+    return tuple(data.domain.class_var.values)

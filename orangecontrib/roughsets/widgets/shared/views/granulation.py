@@ -1,6 +1,7 @@
 """The plots of Neighborhood Granulation."""
 
 from collections.abc import Sequence
+from html import escape
 
 import numpy as np
 import pyqtgraph as pg
@@ -9,11 +10,50 @@ from AnyQt.QtGui import QPalette
 
 from ....core.exact.measures.approximations import RadiusCurve
 from ....core.results.wording import counted
+from ....orange.reducers.column_granules import GranuleRows
 from ....orange.reducers.granulated import PARTS
 from .plots import PERCENT_TICKS, Plot
 from .text import BLUE, GRAY, ORANGE, RED
 
 _TITLES = ("Certainly (lower)", "Possibly (boundary)", "Certainly not (outside)")
+#: The rest of Okabe and Ito's palette, so that a class does not look like a part of the bars.
+_CLASS_COLORS = ("#56B4E9", "#CC79A7", "#009E73", "#F0E442", RED, GRAY)
+
+
+class GranulePlot(Plot):
+    """A bar for each granule of one column, split by class."""
+
+    def __init__(self) -> None:
+        super().__init__("", "Rows")
+        self.getAxis("left").setStyle(maxTickLevel=0)
+        self.getAxis("left").enableAutoSIPrefix(False)
+        self._labels: dict[float, str] = {}
+        self.getViewBox().sigResized.connect(self._label)
+
+    def fill(self, rows: GranuleRows | None = None) -> None:
+        self.wipe()
+        self._labels = rows.labels if rows else {}
+        self._label()
+        self.setLabel("bottom", escape(f"Granules of '{rows.name}'") if rows else "")
+        if rows is None:
+            return
+        tops = rows.counts.cumsum(axis=1)
+        bottoms = tops - rows.counts
+        x = np.arange(len(tops))
+        for i, name in enumerate(rows.classes):
+            shown = escape(self.fontMetrics().elidedText(name, Qt.ElideRight, 130))
+            self.bars(_CLASS_COLORS[i], shown, x=x, y0=bottoms[:, i], y1=tops[:, i], width=0.9)
+        self.setRange(xRange=(-0.5, len(x) - 0.5), yRange=(0, tops.max()), padding=0.03)
+
+    def _label(self, *_: object) -> None:
+        """Show as many of the labels as have room, the last one among them."""
+        metrics = self.fontMetrics()
+        ticks = [
+            (x, metrics.elidedText(text, Qt.ElideRight, 80)) for x, text in self._labels.items()
+        ]
+        needed = sum(metrics.horizontalAdvance(text) + 14 for _, text in ticks)
+        step = int(needed // max(self.getViewBox().width(), 1)) + 1
+        self.getAxis("bottom").setTicks([ticks[::-step]])
 
 
 class RadiusPlot(Plot):
@@ -81,7 +121,8 @@ class ClassBars(Plot):
         if counts is None:
             return
         self._ends = counts.cumsum(axis=1)
-        starts, y = self._ends - counts, np.arange(len(classes))
+        starts = self._ends - counts
+        y = np.arange(len(classes))
         for i, color in enumerate((BLUE, ORANGE, GRAY)):
             self.bars(color, _TITLES[i], x0=starts[:, i], x1=self._ends[:, i], y=y, height=0.7)
         if selected and selected[0] in classes:

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
 
-from ....core.results.prediction import PredictiveReduct
-from ....core.results.reduct import Reduct
+from ....core.results.selection import SelectionResult
 from .grid import Grid, Mark
 from .text import BLUE, ORANGE
 
@@ -26,15 +25,13 @@ LEGEND = "✔ accepted    • deferred: tried again next round    ✕ rejected: 
 class Rounds:
     """Arrays of attributes x rounds. Accepted attributes come first, then the longest deferred."""
 
-    def __init__(
-        self, reduct: Reduct | PredictiveReduct, keep: Iterable[str], names: Sequence[str]
-    ) -> None:
-        exact, kept = isinstance(reduct, Reduct), set(keep)
-        rounds = reduct.details.rounds if isinstance(reduct, Reduct) else reduct.rounds
-        self._figure = "Gain {:+.2%}" if exact else "Importance {:.1%}"
-        state = np.array([ACCEPTED if name in kept else DEFERRED for name in names])
-        if not exact:  # those never kept are in no round
-            state[np.setdiff1d(range(len(names)), rounds[0].evaluated)] = REJECTED
+    def __init__(self, reduct: SelectionResult, keep: Iterable[str], names: Sequence[str]) -> None:
+        rounds = reduct.rounds
+        kept = set(keep)
+        self._figure = "Gain {:+.2%}"
+        state = np.array([ACCEPTED if name in kept else REJECTED for name in names])
+        for played in rounds:  # those never kept are in no round
+            state[played.evaluated] = DEFERRED
         states = np.empty((len(names), len(rounds)), np.int8)
         gains, readmitted = np.full(states.shape, np.nan), np.zeros(states.shape, bool)
         for i, played in enumerate(rounds):

@@ -4,7 +4,14 @@ from collections.abc import Collection, Sequence
 from html import escape
 from typing import Any
 
-from AnyQt.QtCore import QModelIndex, QSortFilterProxyModel, Qt
+from AnyQt.QtCore import (
+    QItemSelection,
+    QItemSelectionModel,
+    QModelIndex,
+    QSortFilterProxyModel,
+    Qt,
+    QTimer,
+)
 from AnyQt.QtWidgets import QLabel, QLineEdit, QSizePolicy, QTableView, QWidget
 from Orange.widgets.utils.itemmodels import PyTableModel
 
@@ -12,6 +19,8 @@ from Orange.widgets.utils.itemmodels import PyTableModel
 BLUE, SKY, ORANGE, RED, GRAY = "#0072B2", "#56B4E9", "#E69F00", "#D55E00", "#999999"
 
 _WIDEST_NAME = 400  #: pixels; a longer one would push the other columns out of sight
+_WIDEST_BESIDE_TEXT = 170  #: pixels, for each column that precedes wrapped text
+_MOST_WRAPPED = 200  #: rows; measuring thousands would hold the window
 
 
 def tooltip(text: str) -> str:
@@ -91,8 +100,9 @@ RowsModel = PlainTableModel
 class RowsView(QTableView):
     """A read-only table. Columns fit their cells, and a last one of text takes the spare width."""
 
-    def __init__(self, right: Collection[int] = range(1, 10)) -> None:
-        super().__init__(showGrid=False, alternatingRowColors=True, wordWrap=False)
+    def __init__(self, right: Collection[int] = range(1, 10), wraps: bool = False) -> None:
+        """With `wraps`, the last column's text takes as many lines as it needs."""
+        super().__init__(showGrid=False, alternatingRowColors=True, wordWrap=wraps)
         self.setStyleSheet("QTableView::item, QHeaderView::section { padding: 0 4px }")
         self.setHorizontalScrollMode(QTableView.ScrollPerPixel)
         self.rows = PlainTableModel(self, right)
@@ -103,6 +113,9 @@ class RowsView(QTableView):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         self.horizontalHeader().setResizeContentsPrecision(100)
         self.horizontalHeader().setHighlightSections(False)
+        if wraps:
+            self._wrapping = QTimer(self, singleShot=True, interval=0, timeout=self._wrap)
+            self.horizontalHeader().sectionResized.connect(lambda *_: self._wrapping.start())
 
     def fill(self, header: Sequence[str] = (), rows: Sequence[Sequence[Any]] = ()) -> None:
         self.rows.fill(header, list(rows))
@@ -112,6 +125,17 @@ class RowsView(QTableView):
     def _fit(self) -> None:
         self.resizeColumnsToContents()
         self.setColumnWidth(0, min(self.columnWidth(0), _WIDEST_NAME))
+        if self.wordWrap():
+            header = self.horizontalHeader()
+            header.setStretchLastSection(False)  # or the last would keep its unwrapped width
+            for column in range(header.count()):
+                self.setColumnWidth(column, min(self.columnWidth(column), _WIDEST_BESIDE_TEXT))
+            header.setStretchLastSection(True)
+            self._wrapping.start()
+
+    def _wrap(self) -> None:
+        for row in range(min(self.model().rowCount(), _MOST_WRAPPED)):
+            self.resizeRowToContents(row)
 
 
 class FilteredRows(RowsView):
@@ -130,6 +154,16 @@ class FilteredRows(RowsView):
         ranges = self.selectionModel().selection()
         shown = (row for part in ranges for row in range(part.top(), part.bottom() + 1))
         return sorted({self._proxy.mapToSource(self._proxy.index(row, 0)).row() for row in shown})
+
+    def select(self, rows: Sequence[int]) -> None:
+        """Select those of the rows that pass the filter."""
+        selection = QItemSelection()
+        for row in rows:
+            index = self._proxy.mapFromSource(self.rows.index(row, 0))
+            if index.isValid():
+                selection.select(index, index)
+        how = QItemSelectionModel.ClearAndSelect | QItemSelectionModel.Rows
+        self.selectionModel().select(selection, how)
 
     def update_rows(self, rows: Sequence[Sequence[Any]]) -> None:
         """Change the cells and keep the selection and the scroll position."""

@@ -1,44 +1,46 @@
-"""A reduction's result as Tables."""
+"""A selection's result as Tables."""
 
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
 
-from ....core.results.prediction import PredictiveReduct
-from ....core.results.reduct import Reduct
-from ....reporting.account import missing_shares
+from ....core.results.selection import VERDICTS, SelectionResult
+from ....reporting.selection import missing_shares
 from .side_tables import side_table
 
-VERDICTS = ("keep", "replaceable", "drop")
+
+def result_tables(found: SelectionResult, data: Table) -> tuple[Table, Table]:
+    """Return the steps and the verdicts."""
+    return _steps(found, data), _verdicts(found)
 
 
-def result_tables(found: Reduct | PredictiveReduct, data: Table) -> tuple[Table, Table | None]:
-    """Return the steps and, where the search gives any, the verdicts."""
-    if isinstance(found, PredictiveReduct):
-        points = found.curve.values()
-        numbers = {
-            "Step": list(found.curve),
-            "Held-out score": [point.score for point in points],
-            "Standard error": [point.error for point in points],
-        }
-        last = [found.order[size - 1] for size in found.curve]
-        return side_table("Steps", "Attribute", last, numbers), _verdicts(found)
-    names, values, gains = zip(*found.steps, strict=True)
-    steps = {"Step": range(1, len(names) + 1), "Value": values, "Gain": gains}
-    missing = {"Missing share": missing_shares(data, names)}
-    return side_table("Steps", "Attribute", names, steps | missing), None
+def _steps(found: SelectionResult, data: Table) -> Table:
+    figures = found.by_step()
+    names = [found.order[int(size) - 1] for size in figures["Step"]]
+    figures["Missing share"] = missing_shares(data, names)
+    return side_table("Steps", "Attribute", names, figures)
 
 
-def _verdicts(found: PredictiveReduct) -> Table:
-    twin = {other: name for name, others in found.twins.items() for other in others}
-    numbers = ContinuousVariable("Rank", 0), *map(ContinuousVariable, ("Importance", "Radius"))
-    texts = [StringVariable(name) for name in ("Attribute", "Twin", "Reason")]
-    values = [
-        (VERDICTS.index(found.verdicts[name]), rank, found.importances.get(name, 0))
-        + (found.radii.get(name, np.nan),)
-        for rank, name in enumerate(found.order, 1)
+def _verdicts(found: SelectionResult) -> Table:
+    attributes = [
+        DiscreteVariable("Verdict", VERDICTS),
+        ContinuousVariable("Rank", 0),
+        ContinuousVariable("Importance"),
+        ContinuousVariable("Radius"),
     ]
-    metas = [(name, twin.get(name, ""), found.reasons[name]) for name in found.order]
-    domain = Domain([DiscreteVariable("Verdict", VERDICTS), *numbers], metas=texts)
-    table = Table.from_numpy(domain, np.array(values), metas=np.array(metas, object))
+    unimportant = 0 if found.importances else np.nan
+    values = [
+        (
+            VERDICTS.index(found.verdicts[name]),
+            rank,
+            found.importances.get(name, unimportant),
+            found.radii.get(name, np.nan),
+        )
+        for rank, name in enumerate(found.order, start=1)
+    ]
+    twin_of = found.twin_of()
+    texts = [(name, twin_of.get(name, ""), found.reasons[name]) for name in found.order]
+    metas = [StringVariable(name) for name in ("Attribute", "Twin", "Reason")]
+    domain = Domain(attributes, metas=metas)
+    table = Table.from_numpy(domain, np.array(values), metas=np.array(texts, object))
     table.name = "Verdicts"
     return table

@@ -1,0 +1,142 @@
+"""Draws a report: its pictures in tabs, its tables in tabs below them, and detail on request."""
+
+from collections.abc import Sequence
+from html import escape
+
+import numpy as np
+import pyqtgraph as pg
+from AnyQt.QtCore import Qt, Signal
+from AnyQt.QtGui import QColor
+from AnyQt.QtWidgets import QSplitter, QTabWidget, QVBoxLayout, QWidget
+from numpy.typing import ArrayLike
+
+from ....reporting.sections import COLORS, Chart, ReportSection
+from .fold import Fold
+from .plots import Plot
+from .text import RowsView, cautions, paragraph
+
+_SYMBOLS = {"training": "o", "unseen": "s"}
+_BAND_OPACITY = 50
+
+
+class ChartPlot(Plot):
+    """A `Chart`. `x_chosen` tells where it was clicked, and `hint` follows the name of that axis."""
+
+    x_chosen = Signal(float)
+
+    def __init__(self, hint: str = "") -> None:
+        super().__init__("")
+        self._hint = hint
+        self._chart: Chart | None = None
+        self.getAxis("left").setStyle(maxTickLevel=0)
+        self.getAxis("left").tickStrings = self._y_labels
+        self.clicked.connect(self._choose)
+
+    def fill(self, chart: Chart | None) -> None:
+        self.wipe()
+        self._chart = chart
+        if chart is None:
+            return
+        for curve in chart.curves:
+            x, color = self._place(curve.x), COLORS[curve.kind]
+            if len(curve.errors):
+                self._band(
+                    x, np.subtract(curve.y, curve.errors), np.add(curve.y, curve.errors), color
+                )
+            if curve.kind == "level":
+                self.line(x, curve.y, color, curve.name, style=Qt.DashLine)
+            else:
+                self.line(x, curve.y, color, curve.name, symbol=_SYMBOLS[curve.kind], symbolSize=6)
+        if chart.marker is not None:
+            self.marker(float(self._place(chart.marker)))
+        self.setLabel("bottom", escape(f"{chart.x_label} {self._hint}".strip()))
+        self.setLabel("left", escape(chart.y_label))
+        self.plotItem.showLabel("left", bool(chart.y_label))
+        places = self._place(list(chart.ticks))
+        ticks = list(zip(places, chart.ticks.values(), strict=True))
+        self.getAxis("bottom").setTicks([ticks] if ticks else None)
+        self.enableAutoRange()
+        if ticks:
+            self.setXRange(places.min(), places.max(), padding=0.05)
+        if chart.y_range:
+            self.setYRange(*chart.y_range, padding=0)
+
+    def _band(self, x: np.ndarray, low: np.ndarray, high: np.ndarray, color: str) -> None:
+        pale = QColor(color)
+        pale.setAlpha(_BAND_OPACITY)
+        self.addItem(pg.FillBetweenItem(pg.PlotCurveItem(x, low), pg.PlotCurveItem(x, high), pale))
+
+    def _place(self, x: ArrayLike) -> np.ndarray:
+        return np.log(x) if self._chart and self._chart.is_logarithmic else np.asarray(x, float)
+
+    def _choose(self, place: float, _y: float) -> None:
+        if self._chart:
+            self.x_chosen.emit(np.exp(place) if self._chart.is_logarithmic else place)
+
+    def _y_labels(self, values: Sequence[float], *_: float) -> list[str]:
+        if self._chart and self._chart.in_percent:
+            return [f"{round(100 * value, 1):zg}%" for value in values]
+        return [f"{value:z,.10g}" for value in values]
+
+
+class ReportView(QWidget):
+    """`plot` and `table` hold the first chart and the first table. Further ones get tabs.
+
+    The answer is left to the widget's headline.
+    """
+
+    def __init__(self, plot_hint: str = "") -> None:
+        super().__init__()
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(5)
+        self.doubts = paragraph(self)
+        self.plot = ChartPlot(plot_hint)
+        self.table = RowsView(right=(), wraps=True)
+        self.pictures = QTabWidget(tabBarAutoHide=True, documentMode=True)
+        self.pictures.addTab(self.plot, "")
+        self.tables = QTabWidget(tabBarAutoHide=True, documentMode=True)
+        self.tables.addTab(self.table, "")
+        self._further: list[QWidget] = []
+        splitter = QSplitter(Qt.Vertical, childrenCollapsible=False)
+        splitter.addWidget(self.pictures)
+        splitter.addWidget(self.tables)
+        splitter.setSizes([240, 250])
+        layout.addWidget(splitter, 1)
+        self.remarks = paragraph(self)
+        self.details = Fold("Details")
+        self.detail = paragraph(self.details.content)
+        layout.addWidget(self.details)
+
+    def fill(self, report: Sequence[ReportSection] = ()) -> None:
+        def lines(role: str) -> list[str]:
+            return [line for section in report if section.role == role for line in section.lines]
+
+        self.doubts.setText(cautions(lines("caution")))
+        self.remarks.setText("\n".join(lines("body")))
+        self.detail.setText("\n".join(lines("detail")))
+        for view in self._further:
+            view.setParent(None)
+            view.deleteLater()
+        self._further = []
+
+        shown = [section for section in report if section.role != "page"]
+        first, *others = [section for section in shown if section.chart] or [ReportSection()]
+        self.plot.fill(first.chart)
+        self.pictures.setTabText(0, first.title)
+        for section in others:
+            plot = ChartPlot()
+            plot.fill(section.chart)
+            self._add(self.pictures, plot, section.title)
+
+        first, *others = [section for section in shown if section.rows] or [ReportSection()]
+        self.table.fill(first.header, first.rows)
+        self.tables.setTabText(0, first.title)
+        for section in others:
+            table = RowsView(right=(), wraps=True)
+            table.fill(section.header, section.rows)
+            self._add(self.tables, table, section.title)
+
+    def _add(self, tabs: QTabWidget, view: QWidget, title: str) -> None:
+        tabs.addTab(view, title.replace("&", "&&"))
+        self._further.append(view)
