@@ -21,6 +21,7 @@ from ...orange.fitting import learner_for
 from ...orange.learners.reduced import ReducedLearner
 from ...orange.reducers.base import find_quietly
 from ...orange.reducers.exact import RoughReducer
+from ...orange.reducers.from_recipe import reducer_in
 from ...orange.reducers.predictive import PredictionScorer, PredictiveReducer
 from ...preparation.tables import quiet, select, system_of
 from ...reporting.labels import title_of
@@ -117,7 +118,7 @@ class Searching:
             self._renew_check()
 
     def prepare(self, make: Callable[[], tuple[Recipe, Section]]) -> Work | None:
-        """`make` returns the recipe for the Data output, and settings beyond its reducer's."""
+        """`make` returns the recipe for the Data output, and the three-way settings to use."""
         self._widget.Information.reduced(shown=self._widget.upstream.reduced)
         self._data = self._widget.data
         self.reducer = None
@@ -127,13 +128,9 @@ class Searching:
         self.check_button.setEnabled(False)
         self._check_progress.setText("")
         try:
-            self.made, more = make()
-            if self.made.prediction:
-                self.reducer = PredictiveReducer(**self.made.prediction, learner=self.learner)
-            else:
-                assert self.made.granulation and self.made.reducer
-                settings = {"granulation": self.made.granulation, **self.made.reducer, **more}
-                self.reducer = RoughReducer(**settings)
+            self.made, three_way = make()
+            self.reducer = reducer_in(replace(self.made, three_way=three_way), self.learner)
+            if self.made.reducer:
                 offer_sample(self._widget, self.reducer, self._form)
         finally:
             self._send_tools()

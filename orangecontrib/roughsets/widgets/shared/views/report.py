@@ -20,7 +20,7 @@ _BAND_OPACITY = 50
 
 
 class ChartPlot(Plot):
-    """A `Chart`. `x_chosen` tells where it was clicked, and `hint` follows the name of that axis."""
+    """A `Chart`. `x_chosen` tells where it was clicked, and `hint` follows the axis's name."""
 
     x_chosen = Signal(float)
 
