@@ -119,7 +119,7 @@ def columns(findings: Findings) -> Iterator[ReportSection]:
         cells[title] = {name: f"{share:z.1%}" for name, share in shares.items()}
     if check:
         counts = check.stability.items()
-        cells["Chosen in"] = {name: f"{count} of {check.folds} folds" for name, count in counts}
+        cells["In folds"] = {name: f"{count} of {check.folds}" for name, count in counts}
     cells["Serves"] = {name: ", ".join(served) for name, served in found.serves.items()}
     cells["Why"] = dict(found.reasons)
     filled = {title: by_name for title, by_name in cells.items() if by_name}

@@ -115,7 +115,7 @@ class OWNeighborhoodGranulation(RoughWidget):
         self.columns_tab = QSplitter(Qt.Horizontal, childrenCollapsible=False)
         self.columns_tab.addWidget(listed)
         self.columns_tab.addWidget(self.granule_plot)
-        self.columns_tab.setSizes([350, 340])
+        self.columns_tab.setSizes([390, 300])
 
         self.radius_tab = gui.vBox(None)
         self.radius_plot = RadiusPlot()

@@ -2,8 +2,18 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from ..data.system import DecisionSystem
 from ..exact.relations.granulation import Granulation
+from ..exact.relations.space import fit_scaling
+from ..runtime.progress import Progress
+from .additive.fitting import fit_additive
+
+#: Columns are added to an approximation until more than this share of the rows would stand alone.
+_MOST_ALONE = 0.25
+#: In radii. In three or four columns, a cube with this side holds about what a neighborhood does.
+_CELL_WIDTH = 1.5
 
 
 def resolved(granulation: Granulation, system: DecisionSystem) -> Granulation:
@@ -13,4 +23,43 @@ def resolved(granulation: Granulation, system: DecisionSystem) -> Granulation:
     """
     if not granulation.learned:
         return granulation
-    return replace(granulation, learned=False)
+    given = fit_scaling(system, replace(granulation, learned=False))
+    learned = granulation.radius * fit_scaling(system, Granulation()).unit
+    own_radii = granulation.radii or {}
+    radii = dict(own_radii)  # a name that the table lacks stays, so that it is warned of
+    for column, name in enumerate(system.names):
+        if name in own_radii:
+            radii[name] = given.unit[column]
+        elif not system.levels[column] and column not in given.cuts:
+            radii[name] = learned[column]
+    return replace(granulation, learned=False, radius=1.0, scale="none", radii=radii)
+
+
+def telling_columns(
+    system: DecisionSystem, granulation: Granulation, progress: Progress | None = None
+) -> list[int]:
+    """Return the columns that tell most, as many as leave most rows a neighbor.
+
+    With all columns of a real table nearly every row stands alone, and so is certain by default.
+    `granulation` is a resolved one.
+    """
+    terms = fit_additive(system, progress=progress).terms
+    evidence = np.array([term.evidence for term in terms])
+    candidates = np.argsort(-evidence, kind="stable")[: max(np.sum(evidence > 0), 1)]
+    scaling = fit_scaling(system, granulation)
+    blocks = np.zeros(len(system.values), np.int64)
+    chosen: list[int] = []
+    for column in candidates:
+        values = system.values[:, column]
+        if radius := scaling.unit[column]:
+            values = np.floor((values - scaling.low[column]) / (_CELL_WIDTH * radius))
+        else:
+            values = scaling.categories(column, values)
+        cells = np.unique(values, return_inverse=True)[1]
+        _, blocks, sizes = np.unique(
+            blocks * len(cells) + cells, return_inverse=True, return_counts=True
+        )
+        if chosen and np.mean(sizes[blocks] == 1) > _MOST_ALONE:
+            break
+        chosen.append(int(column))
+    return chosen

@@ -37,7 +37,7 @@ class ColumnGranules:
     exact: the granulation with its learned radii filled in.
     """
 
-    HEADER = ("Column", "Granules", "Alike within", "Set by")
+    HEADER = ("Column", "Granules", "Alike within")
 
     def __init__(
         self, data: Table, system: DecisionSystem, granulation: Granulation, exact: Granulation
@@ -49,18 +49,17 @@ class ColumnGranules:
         self._scaling = fit_scaling(system, replace(exact, bins=None, cut_tolerance=0))
         self.rows = [self._row(column) for column in range(len(system.names))]
 
-    def _row(self, column: int) -> tuple[str, str, str, str]:
+    def _row(self, column: int) -> tuple[str, str, str]:
         name = self._system.names[column]
         granulation = self._granulation
         if levels := self._system.levels[column]:
-            return name, counted(levels, "value"), "same value", ""
+            return name, counted(levels, "value"), "same value"
         ranges = counted(len(self.granules.cuts[column]) + 1, "range")
         if name in (granulation.cuts or {}):
-            return name, ranges, "same range", "you"
+            return name, ranges, "same range (yours)"
         if name in (granulation.radii or {}):
-            return name, ranges, self._radius(column), "you"
-        alike = "same range" if granulation.bins else self._radius(column)
-        return name, ranges, alike, "learning" if granulation.learned else ""
+            return name, ranges, f"{self._radius(column)} (yours)"
+        return name, ranges, "same range" if granulation.bins else self._radius(column)
 
     def _radius(self, column: int) -> str:
         radius = self._scaling.unit[column]

@@ -9,7 +9,8 @@ from ...core.exact.measures.approximations import Regions
 from ...core.exact.measures.unions import Unions, cones_of
 from ...core.exact.relations.dominance import Dominance
 from ...core.exact.relations.granulation import CUTS, Granulation
-from ...core.predictive.learned_granulation import resolved
+from ...core.options.checks import listing
+from ...core.predictive.learned_granulation import resolved, telling_columns
 from ...core.results.wording import counted, percent
 from ...core.runtime.progress import Progress, Watch, part
 from ...preparation.decision_table import in_ranges
@@ -23,6 +24,7 @@ PARTS = ("lower", "boundary", "outside")
 #: A numeric decision is approximated by so many ranges with about equally many rows.
 _DECISION_RANGES = 3
 _MOST_LISTED = 8
+_BY_ALL = "With all attributes"
 #: Below this share of rows that fit an order, a direction is probably wrong.
 _FEW_IN_ORDER = 0.2
 
@@ -67,11 +69,14 @@ def granulated(
     system = system_of(shown, numbers=takes_numbers and granulation.bins != CUTS)
     exact = resolved(granulation, system)
     progress(0.2)
+    names = None
+    if granulation.learned:
+        names = system.named(telling_columns(system, exact, part(progress, 0.2, 0.4)))
     if system.numbers is not None:
         remarks.append(f"The classes here are ranges of '{shown.domain.class_var.name}'.")
         shown = in_ranges(shown, _DECISION_RANGES)
     columns = ColumnGranules(shown, system, granulation, exact)
-    approximated = _approximate(shown, exact, beta, part(progress, 0.3, 0.9))
+    approximated = _approximate(shown, exact, names, beta, part(progress, 0.4, 0.9))
     discretized = None
     if discretizer := discretizer_of(granulation):
         discretized = discretizer(shown, part(progress, 0.9, 1))
@@ -95,17 +100,22 @@ def with_classes(data: Table) -> Table:
 def _approximate(
     data: Table,
     granulation: Granulation,
+    names: tuple[str, ...] | None,
     beta: float,
     progress: Progress | None,
 ) -> Approximated:
-    found = approximate_quietly(data, granulation, None, beta, part(progress, 0, 0.8))
+    """Approximate the classes by the named attributes, or by all."""
+    found = approximate_quietly(data, granulation, names, beta, part(progress, 0, 0.8))
     if isinstance(found, Unions):
         assert isinstance(granulation, Dominance)
         return _of_unions(data, found, granulation, Watch(part(progress, 0.8, 1)))
-    return _of_regions(data, found, granulation)
+    if names is None or len(names) == len(data.domain.attributes):
+        return _of_regions(data, found, _BY_ALL)
+    columns = "column" if len(names) == 1 else f"{len(names)} columns"
+    return _of_regions(data, found, f"By the most telling {columns} ({listing(names, 4)})")
 
 
-def _of_regions(data: Table, regions: Regions, granulation: Granulation) -> Approximated:
+def _of_regions(data: Table, regions: Regions, by_what: str) -> Approximated:
     takes_part = ~np.isnan(regions.purity)
     metas = [
         _region(regions.positive, takes_part),
@@ -121,10 +131,10 @@ def _of_regions(data: Table, regions: Regions, granulation: Granulation) -> Appr
     others = (regions.neighbors - weights)[takes_part]
     alone = np.mean(others <= 1e-9 * weights[takes_part])
     if alone > 0.5:
-        headline = _mostly_alone(alone, "are like no other row", regions.dependency)
+        headline = _mostly_alone(by_what, alone, "are like no other row", regions.dependency)
     else:
         headline = (
-            f"With all attributes, {percent(regions.dependency)} of the rows certainly belong to "
+            f"{by_what}, {percent(regions.dependency)} of the rows certainly belong to "
             f"their class (the positive region). A typical row has "
             f"{counted(np.median(others), 'other row')} like it."
         )
@@ -148,10 +158,10 @@ def _of_unions(data: Table, unions: Unions, order: Dominance, watch: Watch) -> A
 
     alone = cones_of(system, order, watch).alone(range(len(system.names))).mean()
     if alone > 0.5:
-        headline = _mostly_alone(alone, "can be compared with no other", unions.dependency)
+        headline = _mostly_alone(_BY_ALL, alone, "can be compared with no other", unions.dependency)
     else:
         headline = (
-            f"With all attributes, {percent(unions.dependency)} of the rows have a class that fits "
+            f"{_BY_ALL}, {percent(unions.dependency)} of the rows have a class that fits "
             "the order (the positive region)."
         )
     headline += f" The classes run from '{classes[0]}', the worst, to '{classes[-1]}'."
@@ -173,9 +183,9 @@ def _parts(lower: np.ndarray, upper: np.ndarray, takes_part: np.ndarray) -> np.n
     return np.array([lower, upper & ~lower, ~upper & takes_part])
 
 
-def _mostly_alone(share: float, how: str, dependency: float) -> str:
+def _mostly_alone(by_what: str, share: float, how: str, dependency: float) -> str:
     return (
-        f"With all attributes, {percent(share)} of the rows {how}. Nothing can contradict those, "
+        f"{by_what}, {percent(share)} of the rows {how}. Nothing can contradict those, "
         f"so it says little that {percent(dependency)} count as certain. With fewer columns, more "
         "rows can be compared."
     )

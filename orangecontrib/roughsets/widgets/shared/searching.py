@@ -199,13 +199,12 @@ class Searching:
         given = self._data, self.reducer, self._base_learner()
         score = self.score_form.values["score"]
         score = score if score in self._widget.result.scores else None
-        folds = 5 if self.made.prediction else 10  # each of its searches has folds of its own
         self.check_button.setEnabled(False)
         self._checking(0)
 
         def work(progress: Progress) -> Check:
             with quiet():
-                return check_reduct(*given, folds=folds, score=score, progress_callback=progress)
+                return check_reduct(*given, score=score, progress_callback=progress)
 
         self._checker.begin(work)
 

@@ -68,7 +68,7 @@ class GranulationForm(Form):
         self.choice(
             "mode", "", {mode: text[0] for mode, text in MODES.items() if full or mode != "order"}
         )
-        self.number("widening", "Times the learned width", 0.05, 100, 0.25)
+        self.number("widening", "Widen them by", 0.05, 100, 0.25)
         self.declare({"radius": _LABELS["radius"]})
         self.number("bins", "Number of ranges", 2, 1000, 1)
         self.number("separated", "Pairs to tell apart", 1, 100, 1.0, suffix="%")
