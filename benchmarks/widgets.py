@@ -17,9 +17,18 @@ from tools.workflow import Workflow, is_working, wait_until
 from .common import Report, record
 
 WIDGETS = (
-    "Decision Table", "Neighborhood Granulation", "Rough Reducer", "Three-Way Accelerator",
-    "Reduct Ensemble", "Reduct Budget", "Reduct Explorer", "Neighborhood Classifier", "Rough Rules",
-)  # fmt: skip
+    "Decision Table",
+    "Neighborhood Granulation",
+    "Rough Reducer",
+    "Three-Way Accelerator",
+    "Reduct Ensemble",
+    "Reduct Budget",
+    "Reduct Explorer",
+    "Neighborhood Classifier",
+    "Rough Rules",
+    "Scorecard",
+    "Reduct Check",
+)
 #: Work that has not ended by then is cancelled.
 WATCHED_SECONDS = 8
 
@@ -27,11 +36,13 @@ WATCHED_SECONDS = 8
 def watch(name: str, table: Table) -> tuple[float, float]:
     """Return the longest pause of the window, and the seconds from cancelling to rest."""
     with Workflow() as workflow:
-        send, widget = workflow.add_file("heart_disease").Outputs.data.send, workflow.add(name)
+        send = workflow.add_file("heart_disease").Outputs.data.send
+        widget = workflow.add(name)
         workflow.link("File", "Data", name)
         widget.show()
         workflow.settle()
-        ticks, timer = [time.perf_counter()], QTimer(interval=10)
+        ticks = [time.perf_counter()]
+        timer = QTimer(interval=10)
         timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
         timer.start()
         send(table)

@@ -26,7 +26,8 @@ APPLICATION = QApplication.instance() or QApplication(["roughsets"])
 @cache
 def registry() -> WidgetRegistry:
     """Return the widgets that the canvas would find."""
-    config, found = Config(), WidgetRegistry()
+    config = Config()
+    found = WidgetRegistry()
     config.widget_discovery(found).run(config.widgets_entry_points())
     return found
 
@@ -60,10 +61,8 @@ class Workflow:
         self._file = file
 
     def __enter__(self) -> Self:
-        self._hook, sys.excepthook = (
-            sys.excepthook,
-            lambda _, error, __: self._escaped.append(error),
-        )
+        self._hook = sys.excepthook
+        sys.excepthook = lambda _kind, error, _trace: self._escaped.append(error)
         if self._file:
             self.scheme.set_runtime_env("basedir", str(self._file.resolve().parent))
             with self._file.open("rb") as stream:
@@ -98,7 +97,7 @@ class Workflow:
     def add(self, name: str, title: str = "", /, **settings: Any) -> Any:
         """Add the widget of that name with some saved settings, and return it."""
         described = description(name)
-        settings["__version__"] = name_lookup(described.qualified_name).settings_version
+        settings.setdefault("__version__", name_lookup(described.qualified_name).settings_version)
         self.scheme.new_node(described, title or name, properties=settings)
         return self[title or name]
 
@@ -121,9 +120,10 @@ class Workflow:
             scheme_to_ows_stream(self.scheme, stream, True, PickleFallback.RESTRICTED)
 
     def link(self, source: str, output: str, sink: str, input_: str = "") -> None:
-        first, second = self.node(source), self.node(sink)
-        channels = first.output_channel(output), second.input_channel(input_ or output)
-        self.scheme.new_link(first, channels[0], second, channels[1])
+        first = self.node(source)
+        second = self.node(sink)
+        channel = second.input_channel(input_ or output)
+        self.scheme.new_link(first, first.output_channel(output), second, channel)
 
     def output(self, title: str, name: str) -> Any:
         """Return what a widget last sent, whether or not that output is connected."""
@@ -143,7 +143,8 @@ class Workflow:
     def settle(self) -> None:
         """Run until no signal is on its way and no widget is at work."""
         widgets = [self.scheme.widget_for_node(node) for node in self.scheme.nodes]
-        manager, last_busy = self.scheme.signal_manager, time.monotonic()
+        manager = self.scheme.signal_manager
+        last_busy = time.monotonic()
         states = manager.is_pending, manager.is_active, manager.is_invalidated, manager.is_blocking
 
         def is_quiet() -> bool:

@@ -69,8 +69,12 @@ def dumps(recipe: Recipe) -> str:
         "granulation": recipe.granulation and _arguments(recipe.granulation),
         "reducer": reducer,
         "prediction": prediction,
+        "three_way": recipe.three_way,
+        "groups": recipe.groups,
+        "time": recipe.time,
         "protected": recipe.protected,
-        **{name: getattr(recipe, name) for name in ("three_way", "groups", "time", "gain", "cost")},
+        "gain": recipe.gain,
+        "cost": recipe.cost,
     }
     made = {name: section for name, section in sections.items() if section}
     return json.dumps(
@@ -82,7 +86,9 @@ def loads(text: str) -> Recipe:
     stored = json.loads(text)
     if checks.whole("version", stored["version"], 1) > VERSION:
         raise NotImplementedError
-    granulation, reducer, three_way = map(stored.get, ("granulation", "reducer", "three_way"))
+    granulation = stored.get("granulation")
+    reducer = stored.get("reducer")
+    three_way = stored.get("three_way")
     prediction = stored.get("prediction")
     if reducer is not None and reducer.pop("tune", False):
         # Until version 2, "tune" did the job that Prediction does now.
@@ -96,10 +102,10 @@ def loads(text: str) -> Recipe:
         measure = MEASURES[options.pop("name")](**options)
         reducer = _section({**reducer, "measure": measure}, "reducer")
     return Recipe(
-        None if granulation is None else _granulation(granulation),
-        reducer,
-        None if three_way is None else _section(three_way, "three_way"),
-        checks.flag("reduced", stored.get("reduced", False)),
+        granulation=None if granulation is None else _granulation(granulation),
+        reducer=reducer,
+        three_way=None if three_way is None else _section(three_way, "three_way"),
+        reduced=checks.flag("reduced", stored.get("reduced", False)),
         prediction=_prediction(prediction) if prediction else None,
         groups=checks.name("groups", stored.get("groups")),
         time=checks.name("time", stored.get("time")),
@@ -164,5 +170,6 @@ def _for_domain(recipe: Recipe, domain: Domain) -> Recipe:
         radii = {n: radius for n, radius in (recipe.granulation.radii or {}).items() if n in names}
         cuts = {n: points for n, points in (recipe.granulation.cuts or {}).items() if n in names}
         recipe = replace(recipe, granulation=replace(recipe.granulation, radii=radii, cuts=cuts))
-    gain, cost = (tuple(filter(names.__contains__, kind)) for kind in (recipe.gain, recipe.cost))
+    gain = tuple(name for name in recipe.gain if name in names)
+    cost = tuple(name for name in recipe.cost if name in names)
     return replace(recipe, gain=gain, cost=cost)

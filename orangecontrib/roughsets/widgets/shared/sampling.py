@@ -11,12 +11,21 @@ from .forms.form import Form
 
 def offer_sample(widget: RoughWidget, settings: Settings, form: Form) -> None:
     """A hidden form means that the settings come from upstream."""
-    if (data := widget.data) is None or not data.domain.attributes:
+    data = widget.data
+    if data is None or not data.domain.attributes:
         return
-    if size := quick_size(len(data), np.array(levels_of(data.domain.attributes)), settings):
-        text = "This search may take over a minute. One of a sample takes seconds"
-        if form.isHidden():
-            widget.offer.fill(f"{text}: set the most rows upstream.")
-        else:
-            text += ", and is checked against other rows."
-            widget.offer.fill(text, f"Search {size:,} rows", lambda: form.set(max_rows=size))
+    size = quick_size(len(data), np.array(levels_of(data.domain.attributes)), settings)
+    if not size:
+        return
+    if form.isHidden():
+        widget.offer.fill(
+            "This search may take over a minute. One of a sample takes seconds: set the most rows "
+            "upstream."
+        )
+    else:
+        widget.offer.fill(
+            "This search may take over a minute. One of a sample takes seconds, and is checked "
+            "against other rows.",
+            f"Search {size:,} rows",
+            lambda: form.set(max_rows=size),
+        )

@@ -14,6 +14,11 @@ from ..relations.space import fit_scaling, granulate, place
 from ..relations.start import start_engine
 from ..relations.sums import SHARE_SLACK
 
+#: The curve counts neighbors 25 times, so it takes a sample of at most so many rows and cells.
+_CURVE_ROWS, _CURVE_CELLS = 3000, 2_000_000
+#: So many pairs of rows give the typical distance, near which the curve ends.
+_CURVE_PAIRS = 200
+
 
 @stored("regions")
 @dataclass(frozen=True, eq=False)
@@ -71,9 +76,12 @@ def regions(
     done: list[int] = []
 
     def use(rows: np.ndarray, counts: np.ndarray) -> None:
-        at, labels, total = system.row_ids[rows], system.labels[rows], counts.sum(axis=1)
+        at = system.row_ids[rows]
+        labels = system.labels[rows]
+        total = counts.sum(axis=1)
         shares = counts / total[:, None]
-        purity[at], neighbors[at] = shares[np.arange(len(rows)), labels], total
+        purity[at] = shares[np.arange(len(rows)), labels]
+        neighbors[at] = total
         possible[at] = shares > 1 - beta + SHARE_SLACK
         possible[at, labels] = True
         done.append(len(rows))
@@ -111,17 +119,19 @@ def radius_curve(
     """Trace the approximation from radius 0 to where nearly all rows are neighbors."""
     scaling = fit_scaling(system, replace(granulation, radius=1.0, bins=None, cut_tolerance=0))
     n_rows, n_columns = system.values.shape
-    size = min(n_rows, 3000, max(200, 2_000_000 // n_columns))
+    size = min(n_rows, _CURVE_ROWS, max(_CURVE_PAIRS, _CURVE_CELLS // n_columns))
     rows = np.sort(np.random.default_rng(0).permutation(n_rows)[:size])
-    values, labels, weights = system.values[rows], system.labels[rows], system.weights[rows]
+    values = system.values[rows]
+    labels = system.labels[rows]
+    weights = system.weights[rows]
     own_radius = np.isin(system.names, list(granulation.radii or ()))
 
     varied = (scaling.unit > 0) & ~own_radius
-    gaps = np.nan_to_num(
-        np.abs(values[:200] - values[::-1][:200])[:, varied] / scaling.unit[varied]
-    )
+    differences = np.abs(values[:_CURVE_PAIRS] - values[::-1][:_CURVE_PAIRS])
+    gaps = np.nan_to_num(differences[:, varied] / scaling.unit[varied])
     order = NORM_POWERS[granulation.metric]
     typical = np.linalg.norm(gaps, order, axis=1).mean() if varied.any() else 0
+    # The radii lie closer together near 0, where the curve changes fastest.
     radii = np.linspace(0, 1, 25) ** 1.5 * (1.25 * typical or 1)
 
     positive, crowd = np.empty((2, len(radii)))

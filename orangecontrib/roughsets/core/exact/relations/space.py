@@ -1,5 +1,6 @@
 """A table under a granulation, in the form that the counting engine reads."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -85,6 +86,7 @@ class Space:
 def fit_scaling(
     system: DecisionSystem, granulation: Granulation, watch: Watch | None = None
 ) -> Scaling:
+    """Measure the training rows' spreads, and find their cuts."""
     if granulation.learned:
         raise TypeError("A learned granulation has no radii until it is resolved on training rows.")
     low, span, scale = np.zeros((3, len(system.names)))
@@ -92,7 +94,8 @@ def fit_scaling(
         values = system.values[:, columns]
         least = np.nan_to_num(np.fmin.reduce(values, axis=0))
         width = np.nan_to_num(np.fmax.reduce(values, axis=0)) - least
-        low[columns], span[columns] = least, width
+        low[columns] = least
+        span[columns] = width
         if granulation.scale in ("std", "robust"):
             shares = (values - least) / np.where(width > 0, width, 1)  # squares cannot overflow
             scale[columns] = width * deviation(shares, system.weights)
@@ -134,15 +137,16 @@ def squeezed(system: DecisionSystem, granulation: Granulation) -> np.ndarray:
 
     Left out are those with one value in half of the rows, which the robust scale would not mend.
     """
-    n_rows, numeric = len(system.labels), np.flatnonzero(system.levels == 0)
+    n_rows = len(system.values)
+    numeric = np.flatnonzero(system.levels == 0)
     limit = _SQUEEZED.get("range" if granulation.bins else granulation.scale)
     if limit is None or granulation.bins == CUTS or not len(numeric) or n_rows < 8:
         return numeric[:0]
     rows = np.random.default_rng(0).choice(n_rows, min(n_rows, 1000), replace=False)
-    values, scaling = system.values[np.ix_(rows, numeric)], fit_scaling(system, granulation)
-    scale, reach = scaling.scale, scaling.unit
-    if granulation.bins:
-        scale, reach = scaling.span, scaling.span / int(granulation.bins)
+    values = system.values[np.ix_(rows, numeric)]
+    scaling = fit_scaling(system, granulation)
+    scale = scaling.span if granulation.bins else scaling.scale
+    reach = scaling.span / int(granulation.bins) if granulation.bins else scaling.unit
     narrow = central_width(values, 0.05) < np.minimum(limit * scale, reach)[numeric]
     narrow &= ~np.isin(numeric, list(scaling.cuts))
     return np.asarray(numeric[narrow][central_width(values[:, narrow], 0.25) > 0])
@@ -173,11 +177,23 @@ def place(
             coords[columns] = _in_radii(values[:, columns], scaling.unit[columns], wildcards).T
     metric = list(METRICS).index(scaling.granulation.metric)
     slot = np.cumsum(exact) - 1
-    order = scaling.directions, getattr(scaling.granulation, "consistency", 0.0)
-    return Space(exact, slot, codes, sizes, coords, metric, labels, weights, n_classes, *order)
+    return Space(
+        exact=exact,
+        slot=slot,
+        codes=codes,
+        sizes=sizes,
+        coords=coords,
+        metric=metric,
+        labels=labels,
+        weights=weights,
+        n_classes=n_classes,
+        directions=scaling.directions,
+        consistency=getattr(scaling.granulation, "consistency", 0.0),
+    )
 
 
 def _slabs(columns: np.ndarray, n_rows: int) -> list[np.ndarray]:
+    """Split the columns so that the copy of each part stays in the processor's cache."""
     step = max(8, _SLAB_CELLS // n_rows)
     return [columns[start : start + step] for start in range(0, len(columns), step)]
 
@@ -193,7 +209,7 @@ def _codes(
     for i in numeric:
         values[:, i] = scaling.categories(columns[i], values[:, i])
         last[i] = np.fmax.reduce(values[:, i], initial=-1) + 1
-    padded = len(values), -(-len(columns) // 8) * 8
+    padded = len(values), 8 * math.ceil(len(columns) / 8)
     codes = np.zeros(padded, np.uint8 if last.max(initial=0) < 256 else np.uint32)
     np.fmin(values, last, out=codes[:, : len(columns)], casting="unsafe")
     return codes, last.astype(np.int64) + 1

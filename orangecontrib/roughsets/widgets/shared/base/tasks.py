@@ -69,7 +69,9 @@ class SideTask(QObject, ConcurrentMixin):
     ) -> None:
         QObject.__init__(self, parent)
         ConcurrentMixin.__init__(self)
-        self._done, self._failed, self._progressed = done, failed, progressed
+        self._done = done
+        self._failed = failed
+        self._progressed = progressed
 
     def begin(self, work: Work) -> None:
         begin(self, work)

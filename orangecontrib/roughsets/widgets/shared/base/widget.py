@@ -71,7 +71,8 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
         self.mainArea.layout().addWidget(self.mending)
         self.offer = self.mending.offer  #: `prepare` may fill it, for as long as the work runs
         self.side_tasks: list[SideTask] = [self.mending.task]
-        self._is_due, self._holds_outputs = True, False
+        self._is_due = True  #: whether there is a new table, which never waits for Apply
+        self._holds_outputs = False
         for output in vars(self.Outputs).values():
             output.send = partial(self._send, output.send)
         self.apply_box = gui.auto_apply(self.buttonsArea, self)
@@ -124,7 +125,8 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
 
     def _restart(self, hold: bool) -> None:
         """Drop the result and start anew. Until the new one is sent, the outputs are invalid."""
-        self._is_due, self._holds_outputs = False, hold
+        self._is_due = False
+        self._holds_outputs = hold
         self.Information.waiting(shown=hold)
         for task in self.side_tasks:
             task.cancel()

@@ -19,11 +19,13 @@ class Marks(QWidget):
         QVBoxLayout(self).setContentsMargins(0, 0, 0, 0)
         self.button = QPushButton("Always and never…", autoDefault=False, clicked=self._pick)
         self.layout().addWidget(self.button)
-        self.label, self._use = paragraph(self, quiet=True), use
+        self.label = paragraph(self, quiet=True)
+        self._use = use
         self.fill([], [], [])
 
     def fill(self, names: Sequence[str], keep: Sequence[str], never: Sequence[str]) -> None:
-        self._names, self._marks = names, dict.fromkeys(keep, ALWAYS) | dict.fromkeys(never, NEVER)
+        self._names = names
+        self._marks = dict.fromkeys(keep, ALWAYS) | dict.fromkeys(never, NEVER)
         self.button.setEnabled(bool(names))
         marked = ("Always", keep), ("Never", never)
         self.label.setText(
@@ -31,12 +33,15 @@ class Marks(QWidget):
         )
 
     def _pick(self) -> None:
-        Picker(
-            self, "Kept", "Select columns, and say whether they are always kept or never.",
-            self._names, self._marks,
-            {"Always": lambda: ALWAYS, "Never": lambda: NEVER, "Leave to the search": lambda: None},
-        ).ask(self._picked)  # fmt: skip
+        explanation = "Select columns, and say whether they are always kept or never."
+        buttons = {
+            "Always": lambda: ALWAYS,
+            "Never": lambda: NEVER,
+            "Leave to the search": lambda: None,
+        }
+        Picker(self, "Kept", explanation, self._names, self._marks, buttons).ask(self._picked)
 
     def _picked(self, marks: Mapping[str, str]) -> None:
-        keep, never = ([n for n in self._names if marks.get(n) == m] for m in (ALWAYS, NEVER))
+        keep = [name for name in self._names if marks.get(name) == ALWAYS]
+        never = [name for name in self._names if marks.get(name) == NEVER]
         self._use(keep, never)

@@ -30,7 +30,8 @@ class Picker(QDialog):
     ) -> None:
         super().__init__(parent, windowTitle=title)
         self.setLayout(QVBoxLayout())
-        self.values, self._names = dict(values), names
+        self.values = dict(values)
+        self._names = names
         paragraph(self, explanation)
         self.view = FilteredRows()
         self.view.fill(("Attribute", title), self._rows())

@@ -99,5 +99,6 @@ def membership(
     cells = np.zeros((len(row), len(reducts)), bool)
     for column, reduct in enumerate(reducts):
         cells[[row[name] for name in reduct], column] = True
-    order, listed = (-cells.sum(axis=1)).argsort(kind="stable"), list(row)
+    order = np.argsort(-cells.sum(axis=1), kind="stable")
+    listed = list(row)
     return [listed[i] for i in order], cells[order]

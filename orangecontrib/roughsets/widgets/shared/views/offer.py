@@ -7,7 +7,7 @@ from AnyQt.QtWidgets import QHBoxLayout, QPushButton, QWidget
 
 from .text import Paragraph, tooltip
 
-_BUTTON_WIDTH = 220
+_BUTTON_LETTERS = 36  #: a longer name would squeeze the sentence
 
 
 class Offer(QWidget):
@@ -17,7 +17,8 @@ class Offer(QWidget):
 
     def __init__(self, quiet: bool = False) -> None:
         super().__init__(visible=False)
-        self.label, self.button = Paragraph(quiet=quiet), QPushButton(autoDefault=False)
+        self.label = Paragraph(quiet=quiet)
+        self.button = QPushButton(autoDefault=False)
         self._act: Callable[[], object] | None = None
         self.button.clicked.connect(self._clicked)
         row = QHBoxLayout(self)
@@ -30,7 +31,8 @@ class Offer(QWidget):
     ) -> None:
         self._act = act
         self.label.setText(text)
-        shown = self.fontMetrics().elidedText(click, Qt.ElideMiddle, _BUTTON_WIDTH)
+        widest = _BUTTON_LETTERS * self.fontMetrics().averageCharWidth()
+        shown = self.fontMetrics().elidedText(click, Qt.ElideMiddle, widest)
         self.button.setText(shown.replace("&", "&&"))
         self.button.setToolTip(tooltip(click))
         self.button.setVisible(bool(click))

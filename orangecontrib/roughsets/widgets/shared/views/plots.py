@@ -1,5 +1,6 @@
 """Plots that follow the palette and can be clicked."""
 
+import math
 from typing import Any
 
 import pyqtgraph as pg
@@ -71,7 +72,7 @@ class Plot(PlotWidget):
         widths = [label.itemRect().width() + 36 for _, label in self.key.items]
         fitting = (n for n in range(len(widths), 1, -1) if sum(widths[:n]) < self.width() - 12)
         columns = next(fitting, 1)
-        height = 22 * -(-len(widths) // columns)
+        height = 22 * math.ceil(len(widths) / columns)
         self.key.setColumnCount(columns)
         self.key.setGeometry(0, -4, 0, height)
         self.plotItem.setContentsMargins(4, height + 8, 14, 4)
