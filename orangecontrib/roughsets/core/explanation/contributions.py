@@ -40,7 +40,7 @@ def by_replacement(
 
 
 def main_columns(contributions: np.ndarray, top: int) -> np.ndarray:
-    """Return rows x `top` columns, from the largest positive contribution; -1 where none is left."""
+    """Return rows x `top` columns, by falling positive contribution; -1 where none is left."""
     left = contributions.copy()
     least = SLIGHT * abs(contributions).max(axis=1)
     rows = np.arange(len(left))

@@ -137,7 +137,6 @@ class ExplainedRows:
 
 def _with_unseen(variable: Variable, matched: Domain) -> Variable:
     """Return the variable that also has the categories which only the new rows have."""
-    if variable.is_discrete and variable in matched:
-        if set(matched[variable].values) > set(variable.values):
-            return matched[variable]
-    return variable
+    if not (variable.is_discrete and variable in matched):
+        return variable
+    return matched[variable] if set(matched[variable].values) > set(variable.values) else variable

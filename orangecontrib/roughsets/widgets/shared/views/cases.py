@@ -1,0 +1,301 @@
+"""Rows beside the selected one's reasons, whose values the user can change and fix."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from AnyQt.QtCore import QLocale, QModelIndex, QRectF, Qt, Signal
+from AnyQt.QtGui import QColor, QPainter, QStandardItem, QStandardItemModel
+from AnyQt.QtWidgets import (
+    QComboBox,
+    QHBoxLayout,
+    QHeaderView,
+    QLabel,
+    QLineEdit,
+    QPushButton,
+    QStyledItemDelegate,
+    QTableView,
+    QVBoxLayout,
+    QWidget,
+)
+from Orange.base import Model
+from Orange.data import Table, Variable
+
+from ....core.explanation.reference import differs
+from ....core.runtime.progress import Progress
+from ....orange.explanation.cases import ExplainedRows
+from ....orange.explanation.one_row import RowAccount, RowList, account_of, row_list
+from ....orange.explanation.phrases import CAVEAT, cell_text
+from ....preparation.tables import quiet
+from .offer import Offer
+from .text import ORANGE, SKY, RowsView, paragraph, tooltip
+
+NAME, VALUE, FIXED, EFFECT = range(4)
+#: Under these roles an item holds its variable, its column's position, and its bar from -1 to 1.
+_VARIABLE, _POSITION, _BAR = (Qt.UserRole + i for i in range(3))
+_LIST_WIDTH = 230
+_WIDEST_COLUMN = 170
+
+
+class _ValueDelegate(QStyledItemDelegate):
+    """Offers a column's categories, or a line for a number."""
+
+    def createEditor(self, parent: QWidget, _option: Any, index: QModelIndex) -> QWidget:
+        variable = index.data(_VARIABLE)
+        if not variable.is_discrete:
+            return QLineEdit(parent)
+        box = QComboBox(parent)
+        box.addItems([*variable.values, cell_text(variable, np.nan)])
+        box.activated.connect(lambda _: self.commitData.emit(box))
+        return box
+
+
+class _BarDelegate(QStyledItemDelegate):
+    """Draws a bar from the middle of the cell, under its text."""
+
+    def paint(self, painter: QPainter, option: Any, index: QModelIndex) -> None:
+        length = index.data(_BAR) or 0.0
+        cell = QRectF(option.rect).adjusted(52, 3, -4, -3)
+        bar = QRectF(cell.center().x(), cell.top(), length * cell.width() / 2, cell.height())
+        painter.fillRect(bar.normalized(), QColor(SKY if length > 0 else ORANGE))
+        super().paint(painter, option, index)
+
+
+class CasesView(QWidget):
+    """`make_task` is `SideTask`. Add `tasks` to the widget's side tasks, which end with it."""
+
+    fixed_changed = Signal()
+
+    def __init__(self, make_task: Callable[..., Any]) -> None:
+        super().__init__()
+        self._listing = make_task(self, self._show_list, self._clear_account)
+        self._studying = make_task(self, self._show_account, self._clear_account)
+        self.tasks = [self._listing, self._studying]
+        self.listed: RowList | None = None
+        self.account: RowAccount | None = None
+        self._fixed: list[str] = []
+        self._is_filling = False  #: while it is, a changed item is no edit of the user's
+        self._row = 0
+        self._values = np.empty(0)
+
+        self.rows = RowsView(right=(0,))
+        self.rows.setSelectionMode(QTableView.SingleSelection)
+        self.rows.horizontalHeader().setSortIndicator(-1, Qt.AscendingOrder)
+        self.rows.setSortingEnabled(True)
+        self.rows.setFixedWidth(_LIST_WIDTH)
+        self.rows.selectionModel().currentRowChanged.connect(self._on_row)
+
+        detail = QWidget()
+        QVBoxLayout(detail).setContentsMargins(0, 0, 0, 0)
+        self.answer = paragraph(detail, bold=True)
+        self.reasons = paragraph(detail)
+        self.cells = QStandardItemModel(self)
+        self.cells.itemChanged.connect(self._on_item)
+        self.table = self._cells_table()
+        self.advice = Offer()
+        detail.layout().addWidget(self.table, 1)
+        detail.layout().addLayout(self._goal_line())
+        detail.layout().addWidget(self.advice)
+        self.note = paragraph(detail, quiet=True)
+
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.rows)
+        layout.addWidget(detail, 1)
+        self.show_cases(None, None)
+
+    def _cells_table(self) -> QTableView:
+        table = QTableView(showGrid=False, wordWrap=False)
+        table.setModel(self.cells)
+        table.setSelectionMode(QTableView.NoSelection)
+        table.setEditTriggers(QTableView.AllEditTriggers)
+        table.setItemDelegateForColumn(VALUE, _ValueDelegate(table))
+        table.setItemDelegateForColumn(EFFECT, _BarDelegate(table))
+        table.verticalHeader().hide()
+        table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        header = table.horizontalHeader()
+        header.setSectionResizeMode(QHeaderView.Interactive)
+        header.setStretchLastSection(True)
+        header.setDefaultAlignment(Qt.AlignLeft)
+        return table
+
+    def _goal_line(self) -> QHBoxLayout:
+        self.wanted_class = QComboBox(minimumContentsLength=14)
+        self.wanted_class.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
+        self.wanted_class.activated.connect(self._study)
+        self.wanted_number = QLineEdit(maximumWidth=110)
+        self.wanted_number.editingFinished.connect(self._study)
+        self.undo = QPushButton("Undo Changes", autoDefault=False)
+        self.undo.clicked.connect(lambda: self.select(self._row))
+        line = QHBoxLayout()
+        for part in (QLabel("What would give"), self.wanted_class, self.wanted_number):
+            line.addWidget(part)
+        line.addStretch()
+        line.addWidget(self.undo)
+        return line
+
+    @property
+    def fixed(self) -> list[str]:
+        """The names of the columns that a proposal leaves alone."""
+        return list(self._fixed)
+
+    @fixed.setter
+    def fixed(self, names: Iterable[str]) -> None:
+        self._fixed = list(names)
+        if self.listed is not None:
+            self.select(self._row)
+
+    def show_cases(
+        self, rows: Table | None, model: Model | None, reference: Table | None = None
+    ) -> None:
+        for task in self.tasks:
+            task.cancel()
+        self.listed = None
+        self.rows.fill()
+        self.cells.clear()
+        self._clear_account("")
+        self.note.setText("")
+        self.wanted_class.clear()
+        self.wanted_number.hide()
+        self.setEnabled(False)
+        if rows and model is not None:
+            self.answer.setText("Working…")
+            self._listing.begin(partial(_list, rows, model, reference))
+
+    def select(self, row: int) -> None:
+        """Show a row as it is in the table."""
+        if self.listed is not None:
+            self._row = row
+            self._values = self.listed.cases.values[row].copy()
+            self.cells.clear()
+            self._study()
+
+    def change(self, values: np.ndarray) -> None:
+        """Show the selected row with other cells."""
+        self._values = values.copy()
+        self._study()
+
+    def _study(self) -> None:
+        if self.listed is None:
+            return
+        cases = self.listed.cases
+        self._clear_account("Working…")
+        self.undo.setEnabled(bool(differs(cases.values[self._row], self._values).any()))
+        asked = cases, self._row, self._values.copy(), self._target(cases.decision), self.fixed
+        self._studying.begin(lambda _: account_of(*asked))
+
+    def _target(self, decision: Variable) -> str | float | None:
+        if decision.is_discrete:
+            return self.wanted_class.currentData()  # type: ignore[no-any-return]
+        return _parsed(decision, self.wanted_number.text(), np.nan)
+
+    def _clear_account(self, text: str) -> None:
+        self.account = None
+        self.answer.setText(text)
+        self.reasons.setText("")
+        self.advice.fill()
+
+    def _show_list(self, listed: RowList) -> None:
+        self.listed = listed
+        self.setEnabled(True)
+        decision = listed.cases.decision
+        self.wanted_class.setVisible(decision.is_discrete)
+        self.wanted_number.setVisible(not decision.is_discrete)
+        if decision.is_discrete:
+            self.wanted_class.addItem("another answer")
+            for name in decision.values:
+                self.wanted_class.addItem(name, name)
+        else:
+            self.wanted_number.setText(cell_text(decision, float(f"{listed.usual:.3g}")))
+        hint = "Click a value to change it. Bars compare the row with a usual one."
+        self.note.setText(" ".join(filter(None, [hint, CAVEAT, listed.note])))
+        self.rows.fill(listed.header, listed.lines)
+        self.rows.horizontalHeader().setSortIndicator(-1, Qt.AscendingOrder)
+        self.rows.selectRow(0)
+
+    def _show_account(self, account: RowAccount) -> None:
+        assert self.listed is not None
+        cases = self.listed.cases
+        self._is_filling = True
+        is_new = not self.cells.rowCount()
+        if is_new:
+            for position in np.argsort(-account.contributions, kind="stable").tolist():
+                self.cells.appendRow(self._items(cases.domain[position], position))
+        self.cells.setHorizontalHeaderLabels(["Column", "Value", "Fixed", account.unit])
+        longest = abs(account.contributions).max() or 1.0
+        is_changed = differs(cases.values[self._row], self._values)
+        for line in range(self.cells.rowCount()):
+            value = self.cells.item(line, VALUE)
+            position = value.data(_POSITION)
+            value.setText(cell_text(cases.domain[position], self._values[position]))
+            font = value.font()
+            font.setBold(bool(is_changed[position]))
+            value.setFont(font)
+            effect = self.cells.item(line, EFFECT)
+            effect.setText(account.amounts[position])
+            effect.setData(float(account.contributions[position] / longest), _BAR)
+        if is_new:
+            for column in (NAME, VALUE, FIXED):
+                self.table.resizeColumnToContents(column)
+                width = min(self.table.columnWidth(column) + 12, _WIDEST_COLUMN)
+                self.table.setColumnWidth(column, width)
+        self._is_filling = False
+        self.account = account
+        self.answer.setText(account.answer)
+        self.reasons.setText(account.reasons)
+        if account.proposed is None:
+            self.advice.fill(account.advice)
+        else:
+            self.advice.fill(account.advice, "Try It", partial(self.change, account.proposed))
+
+    def _items(self, variable: Variable, position: int) -> list[QStandardItem]:
+        items = [QStandardItem() for _ in range(4)]
+        for column, item in enumerate(items):
+            item.setEditable(column == VALUE)
+            item.setData(variable, _VARIABLE)
+            item.setData(position, _POSITION)
+        items[NAME].setText(variable.name)
+        items[NAME].setToolTip(tooltip(variable.name))
+        items[FIXED].setCheckable(True)
+        items[FIXED].setCheckState(Qt.Checked if variable.name in self._fixed else Qt.Unchecked)
+        items[FIXED].setToolTip("A proposed change leaves a fixed column alone.")
+        return items
+
+    def _on_row(self, current: QModelIndex) -> None:
+        if current.isValid():
+            self.select(int(self.rows.rows.mapToSourceRows(current.row())))
+
+    def _on_item(self, item: QStandardItem) -> None:
+        if self._is_filling:
+            return
+        variable = item.data(_VARIABLE)
+        if item.column() == VALUE:
+            position = item.data(_POSITION)
+            self._values[position] = _parsed(variable, item.text(), self._values[position])
+        elif item.column() == FIXED:
+            self._fixed = [name for name in self._fixed if name != variable.name]
+            if item.checkState() == Qt.Checked:
+                self._fixed.append(variable.name)
+            self.fixed_changed.emit()
+        self._study()
+
+
+def _list(rows: Table, model: Model, reference: Table | None, _: Progress) -> RowList:
+    with quiet():
+        return row_list(ExplainedRows(rows, model, reference))
+
+
+def _parsed(variable: Variable, text: str, otherwise: float) -> float:
+    """Return the cell that a text means. One that means none leaves the cell as it was."""
+    if variable.is_discrete:
+        return variable.values.index(text) if text in variable.values else np.nan
+    if text.strip() in ("", "?", cell_text(variable, np.nan)):
+        return np.nan
+    if variable.is_time:
+        try:
+            return float(variable.copy().parse(text))
+        except ValueError:
+            return otherwise
+    number, is_number = QLocale(QLocale.English).toDouble(text.strip())
+    return number if is_number and np.isfinite(number) else otherwise
