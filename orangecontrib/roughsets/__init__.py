@@ -22,6 +22,7 @@ from .orange.explanation.reasons import explain
 from .orange.learners.ensemble import ReductEnsembleLearner
 from .orange.learners.neighborhood import NeighborhoodLearner
 from .orange.learners.reduced import ReducedLearner
+from .orange.learners.scorecard import ScorecardLearner
 from .orange.reducers.cuts import DiscernibilityDiscretizer
 from .orange.reducers.exact import RoughReducer, approximate
 from .orange.reducers.exhaustive import (
@@ -57,6 +58,7 @@ __all__ = [
     "RoughReducer",
     "RoughRulesLearner",
     "RoughSetWarning",
+    "ScorecardLearner",
     "all_reducts",
     "explain",
     "what_if",

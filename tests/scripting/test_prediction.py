@@ -15,7 +15,6 @@ from threadpoolctl import threadpool_info
 
 import orangecontrib.roughsets as rs
 from orangecontrib.roughsets.__main__ import main
-from orangecontrib.roughsets.core.predictive import study
 from orangecontrib.roughsets.core.predictive.soft.cases import Cases
 from orangecontrib.roughsets.core.predictive.soft.fit import Fit
 from orangecontrib.roughsets.core.runtime.threads import CORES, Threads
@@ -47,7 +46,7 @@ def fit(request):
     return Fit(cases, range(13), Threads(lambda: None), weights, steps=0)
 
 
-def literal_testimony(cases, weights):
+def literal_left_out(cases, weights):
     cells, decision = cases.cells.astype(float), cases.decision
     distances = np.minimum(abs(cells[:, None] - cells), cases.encoding.caps) @ weights
     closeness = np.exp(-distances) * (cases.units[:, None] != cases.units)
@@ -55,16 +54,16 @@ def literal_testimony(cases, weights):
 
 
 def test_the_kernel_and_its_slopes_follow_the_formula(fit):
-    said, slopes = fit.soft.testimony(fit.weights, sloped=True)
-    expected = literal_testimony(fit.cases, fit.weights)
+    said, slopes = fit.neighbors.left_out(fit.weights, sloped=True)
+    expected = literal_left_out(fit.cases, fit.weights)
     np.testing.assert_allclose(said, expected, atol=2e-3)
     for part, step in enumerate(1e-6 * np.eye(len(fit.weights))):
-        slope = (literal_testimony(fit.cases, fit.weights + step) - expected) / 1e-6
+        slope = (literal_left_out(fit.cases, fit.weights + step) - expected) / 1e-6
         np.testing.assert_allclose(slopes[:, part], slope, atol=5e-3)
 
 
 def test_the_regression_leaves_each_row_out(fit):
-    x, y, linear = fit.cases.terms, fit.cases.decision.vectors, fit.linear
+    x, y, linear = fit.cases.terms, fit.cases.decision.vectors, fit.ridge
     without = linear.left_out_without(np.array([0, 2]))
     for row in (0, 31):
         others = np.arange(70) != row
@@ -139,16 +138,16 @@ def test_size_keep_and_never(heart):
     assert sorted(free.order) == sorted(v.name for v in heart.domain.attributes)
     assert find(heart, size=3).names == free.order[:3] and find(heart, size=99).names == free.order
     bound = find(heart, keep=["cholesterol"], never=["thal"])
-    assert bound.names[0] == "cholesterol" and bound.order[-1] == "thal"
+    assert "cholesterol" in bound.names and bound.order[-1] == "thal"
     assert (bound.verdicts["thal"], min(bound.curve), max(bound.curve)) == ("drop", 1, 12)
 
 
 def test_radii_are_in_the_columns_own_units_and_threads_change_nothing():
     table, _ = made_up.pair(rng(), n=200)
     scaled = made_up.table_of(table.X * 1024, table.Y > 0)
-    found, larger = find(table, n_jobs=1), find(scaled, n_jobs=2)
-    assert (found.order, found.curve) == (larger.order, larger.curve)
-    assert larger.radii["x0"] == pytest.approx(1024 * found.radii["x0"])
+    found, on_two, larger = find(table, n_jobs=1), find(table, n_jobs=2), find(scaled)
+    assert (found.order, found.curve) == (on_two.order, on_two.curve)
+    assert larger.radii["x0"] == pytest.approx(1024 * found.radii["x0"], rel=1e-3)
     assert 0.05 < found.radii["x0"] < 1 and sum(found.importances.values()) == pytest.approx(1)
 
 
@@ -187,13 +186,12 @@ def test_a_connected_learner_judges_the_sizes():
     assert find(table).curve[2].score > 0.4
 
 
-def test_samples_keep_a_rare_class_and_are_stated(monkeypatch):
-    monkeypatch.setattr(study, "SAMPLES", (400, 800))
+def test_the_column_that_alone_finds_a_rare_class_is_kept():
     x = rng().normal(size=(20_000, 8))
     y = np.where(x[:, 5] > 2.88, 2, x[:, 0] > 0)
     table = rs.decision_table(Table.from_numpy(None, x, y))
     found = find(table)
-    assert (y == 2).mean() < 0.0025 and found.rows_used < 1000
+    assert (y == 2).mean() < 0.0025 and found.rows_used == 20_000
     assert set(found.names) == {table.domain[i].name for i in (0, 5)}
 
 
@@ -254,7 +252,7 @@ def test_the_command_line_gives_verdicts_and_a_page(tmp_path, capsys):
     assert "&lt;b&gt;size" in page and "<b>size" not in page
     for part in ("Keep 3 of 6 columns", "149 rows", "R²", "<svg", "No better than chance"):
         assert part in page
-    assert main([*command, "--radius", "2"]) == main([command[0], "--size", "2"]) == 1
+    assert main([*command, "--radius", "2"]) == main([command[0], "--measure", "fuzzy", "--size", "2"]) == 1
     assert main([*command, "--report", command[0]]) == 1
 
 

@@ -10,9 +10,9 @@ from ..core.exact.relations.granulation import Granulation
 from ..core.models.neighbors.learned import LearnedNeighborhoods
 from ..core.models.neighbors.radius import Neighborhoods
 from ..core.options import checks
-from ..core.predictive.search import PredictionSettings, choose
+from ..core.predictive.settings import PredictionSettings
 from ..core.results.doubts import misfits
-from ..core.results.prediction import conclude
+from ..core.results.prediction import find_predictive
 from ..core.runtime.progress import Watch
 from ..stored import stored
 from .base import RoughEstimator, warn_caller
@@ -37,7 +37,7 @@ class NeighborhoodRegressor(RegressorMixin, RoughEstimator):
     def fit(self, X: Any, y: Any) -> "NeighborhoodRegressor":
         n_jobs = checks.jobs(self.n_jobs)
         system, _ = self._system(X, y, None)
-        self.reduct_ = conclude(system, *choose(system, PredictionSettings(), None, n_jobs))
+        self.reduct_ = find_predictive(system, PredictionSettings(), n_jobs=n_jobs)
         self._columns = list(system.columns(self.reduct_.names))
         self._learned = LearnedNeighborhoods.of(system.restrict(self._columns), n_jobs)
         warn_caller(self.reduct_.warnings)

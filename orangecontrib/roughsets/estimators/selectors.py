@@ -12,8 +12,8 @@ from ..core.exact.measures.counted import Hybrid
 from ..core.exact.relations.granulation import Granulation
 from ..core.exact.search.settings import Settings
 from ..core.options import checks
-from ..core.predictive.search import PredictionSettings, choose
-from ..core.results.prediction import conclude
+from ..core.predictive.settings import PredictionSettings
+from ..core.results.prediction import find_predictive
 from ..core.results.reduct import reduce
 from ..storage.releases import NamedInPlainPickles
 from ..stored import stored
@@ -108,7 +108,7 @@ class PredictiveSelector(_Selector, PredictionSettings):
             check_consistent_length(y, groups)
             groups = column_or_1d(np.asarray(groups, dtype=object))
             system = replace(system, groups=frames.group_numbers(groups[system.row_ids]))
-        self.reduct_ = conclude(system, *choose(system, PredictionSettings(**given), None, n_jobs))
+        self.reduct_ = find_predictive(system, PredictionSettings(**given), n_jobs=n_jobs)
         self._support = np.isin(system.names, self.reduct_.names)
         warn_caller(self.reduct_.warnings)
         return self

@@ -62,7 +62,7 @@ def decision_of(domain: Domain, numbers: bool = False) -> Variable:
             "The table has no target column. Choose one in Decision Table or Select Columns."
         )
     if len(domain.class_vars) > 1:
-        raise ValueError(
+        raise UnfitTargetError(
             f"The table has several targets: {checks.listing(v.name for v in domain.class_vars)}. "
             "Keep one of them, in Decision Table or Select Columns."
         )
@@ -102,7 +102,7 @@ def system_of(data: Table, numbers: bool = False) -> DecisionSystem:
 
 def rows_without_decision(data: Table) -> list[str]:
     """Return a sentence about such rows, if there are any."""
-    count = int(np.isnan(dense(data.Y)).sum())
+    count = int(np.isnan(dense(data.Y)).reshape(len(data), -1).all(axis=1).sum())
     verbs = ("row has", "takes") if count == 1 else ("rows have", "take")
     return [f"{count:,} {verbs[0]} no decision and {verbs[1]} no part."] if count else []
 

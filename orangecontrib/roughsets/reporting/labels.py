@@ -195,6 +195,14 @@ LABELS: dict[type, dict[str, Label]] = {
         "never": Label(says=lambda names: f"never with {listing(names, 3)}"),
         "prices": Label(says="with prices"),
         "budget": Label(says="within a budget of {:,.10g}"),
+        "three_way": Label(says="the plain search"),
+        "confidence": Label(
+            "How sure a decision must be",
+            step=0.01,
+            hint="A column is accepted or rejected only with this confidence. Until then it is "
+            "deferred to more rows.",
+            says="{:.0%} sure of each decision",
+        ),
     },
     Strictness: {
         "min_support": Label(

@@ -176,6 +176,7 @@ _IMPLIED: dict[str, Fields] = {
     "exact settings": {"max_rows": None},
     "granulation": {"cut_tolerance": 0.0, "learned": False, "cuts": None},
     "neighborhood learner": {"learned": False},
+    "predictive reducer": {"granulation": None, "three_way": True, "confidence": 0.95},
     "predictive reduct": _LATER_FINDINGS,
     "recode": {"spelling": "."},
     "reduct": {

@@ -34,7 +34,7 @@ class Decision(ABC):
 
     by_class = True
 
-    def __getitem__(self, rows: np.ndarray) -> "Decision":
+    def __getitem__(self, rows: np.ndarray | slice) -> "Decision":
         return type(self)(self.slots[rows], self.sizes[rows], self.weights[rows], self.width)
 
     @lazy
@@ -56,10 +56,10 @@ class Decision(ABC):
 
     @abstractmethod
     def said(self, predictions: np.ndarray) -> np.ndarray:
-        """Return the part of predictions that `surprise` judges."""
+        """Return the part of predictions that `log_loss` judges."""
 
     @abstractmethod
-    def surprise(self, said: np.ndarray) -> tuple[float, np.ndarray]:
+    def log_loss(self, said: np.ndarray) -> tuple[float, np.ndarray]:
         """Return the loss of what neighbors said of each row, in nats a row, and its slopes."""
 
     @abstractmethod
@@ -74,6 +74,10 @@ class Decision(ABC):
     def slopes(self, scores: np.ndarray) -> np.ndarray:
         """Return rows x 2 * outputs: the log likelihood's gradients, then its curvatures."""
 
+    def dispersion(self, scores: np.ndarray) -> float:
+        """Return the loss that one nat of the likelihood stands for."""
+        return 1.0
+
     def loss(self, scores: np.ndarray) -> float:
         return float(self.losses(scores) @ self.weights / self.weights.sum())
 
@@ -84,7 +88,7 @@ class Classes(Decision):
         shares = predictions.clip(1e-9)
         return np.asarray(shares[np.arange(len(shares)), self.slots] / shares.sum(axis=1))
 
-    def surprise(self, said: np.ndarray) -> tuple[float, np.ndarray]:
+    def log_loss(self, said: np.ndarray) -> tuple[float, np.ndarray]:
         likely = 0.95 * said + 0.05 * self.guess[self.slots]
         shares = self.weights / self.weights.sum()
         return float(-np.log(likely) @ shares), -0.95 * shares / likely
@@ -131,7 +135,7 @@ class Numbers(Decision):
     def said(self, predictions: np.ndarray) -> np.ndarray:
         return predictions[:, 0]
 
-    def surprise(self, said: np.ndarray) -> tuple[float, np.ndarray]:
+    def log_loss(self, said: np.ndarray) -> tuple[float, np.ndarray]:
         misses = said - self.sizes
         shares = self.weights / self.weights.sum()
         error = 0.01 + misses**2 @ shares
@@ -141,13 +145,39 @@ class Numbers(Decision):
         return self.guess
 
     def losses(self, scores: np.ndarray) -> np.ndarray:
-        return np.asarray((self.vectors - scores) ** 2 @ np.full(self.width, 0.5))
+        misses = self._outputs - scores
+        return np.asarray(np.einsum("ij,ij->i", misses, misses) / 2)
 
     def slopes(self, scores: np.ndarray) -> np.ndarray:
-        misses = self.vectors - scores
-        variances = self.weights @ misses**2 / self.weights.sum()
-        precisions = self.weights[:, None] / np.maximum(variances, _LEAST_VARIANCE)
-        return np.hstack([misses * precisions, precisions], dtype=np.float32)
+        misses = self._outputs - scores
+        weights = self.weights.astype(np.float32)
+        variances = np.maximum(weights @ misses**2 / weights.sum(), _LEAST_VARIANCE)
+        slopes = np.empty((len(scores), 2 * self.width), np.float32)
+        np.divide(weights[:, None], variances, out=slopes[:, self.width :])
+        np.multiply(misses, slopes[:, self.width :], out=slopes[:, : self.width])
+        return slopes
+
+    def dispersion(self, scores: np.ndarray) -> float:
+        return 2 * self.loss(scores) / self.width
+
+    @lazy
+    def _outputs(self) -> np.ndarray:
+        return self.vectors.astype(np.float32)
+
+
+class Several(Numbers):
+    """Several decisions, each as standard scores: `sizes` are rows x outputs.
+
+    A decision with classes has an output for each. An unknown value stands at the mean, which is 0.
+    """
+
+    @lazy
+    def vectors(self) -> np.ndarray:
+        return self.sizes
+
+    @lazy
+    def guess(self) -> np.ndarray:
+        return np.asarray(self.weights @ self.sizes / self.weights.sum())
 
 
 def predictions_of(scores: np.ndarray, by_class: bool) -> np.ndarray:

@@ -1,25 +1,42 @@
-"""What the Prediction search found, with a verdict and a reason for every column."""
+"""Runs Prediction on a table, and puts together what it found."""
 
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...stored import stored
+from ..data.several import SeveralDecisions
 from ..data.system import DecisionSystem
+from ..exact.measures.counted import Hybrid
+from ..exact.measures.fuzzy import FuzzyDependency
 from ..exact.search.selection import Round
+from ..exact.search.settings import Settings
 from ..options.checks import listing
-from ..predictive.search import Choice
-from ..predictive.sizing import COPY, Point
+from ..predictive import constants as c
+from ..predictive.additive.fitting import fit_additive
+from ..predictive.radii import radii_in
+from ..predictive.search import ColumnChoice, choose, importances
+from ..predictive.serving import losses_by_decision, served_decisions
+from ..predictive.settings import PredictionSettings
+from ..predictive.table import Learn, SearchTable
+from ..runtime.progress import Progress, Watch
+from ..runtime.threads import ONE_BLAS_THREAD, Threads
+from .column_verdicts import summary, too_few, verdicts_of
 from .doubts import giveaway_warnings
+from .effects import Effects, effects_of
+from .legend import Legend
+from .reduct import reduce
 from .selection import SelectionResult
-from .wording import counted, money, percent
 
-#: From this share of shared variation on, a column needs no evidence of its own to stand in.
-_STANDS_IN = 0.5
-_FEW_ROWS = 30
-_BEYOND = "lies beyond the size that was set"
+
+@stored("size point")
+class Point(NamedTuple):
+    """The share of guessing's squared error that is removed on held-out rows, and its error."""
+
+    score: float
+    error: float
 
 
 @stored("predictive reduct")
@@ -27,19 +44,10 @@ _BEYOND = "lies beyond the size that was set"
 class PredictiveReduct(SelectionResult):
     """The columns that predict, and what becomes of the others.
 
-    names: the kept attributes, most needed first.
-    order: every attribute, most needed first.
     predicts: False when nothing beats chance. `names` then holds one, since learners need one.
-    verdicts, reasons: by name, "keep", "replaceable" or "drop", and why.
-    twins: by kept name, the replaceable attributes that overlap with it most.
-    importances: by kept name, its share of what the prediction relies on.
-    radii: by kept name, the difference at which a row's say falls to 37%, in the column's units.
-        Two categories differ by 1.
-    curve: by size, the `score` on held-out rows and its standard `error`. The score is the share
-        of guessing's squared error that is removed.
+        None when the rows are too few to test; of a tiny table, `names` is then the exact reduct.
     price: of `names`, if there were prices.
     bargains: then, by price, the sets that no other beats on both price and prediction.
-    rows_used: fewer than the table has, if the search settled on a sample.
     """
 
     curve: dict[int, Point] = field(default_factory=dict, repr=False)
@@ -47,132 +55,157 @@ class PredictiveReduct(SelectionResult):
     bargains: dict[float, tuple[str, ...]] = field(default_factory=dict, repr=False)
 
 
-def conclude(system: DecisionSystem, choice: Choice, settled: bool = True) -> PredictiveReduct:
-    fit, names = choice.fit(), system.named(choice.columns)
-    place = fit.columns.searchsorted(choice.columns)
-    unit = np.where(system.levels > 0, 1, fit.cases.encoding.unit)
-    radii = (unit / np.maximum(fit.weights[: len(unit)], 1e-3))[choice.columns]
-    judged = {system.names[column]: rest for column, *rest in _verdicts(choice)}
-    verdicts = {name: verdict for name, (verdict, _, _) in judged.items()}
+def find_predictive(
+    system: DecisionSystem,
+    settings: PredictionSettings,
+    *,
+    several: SeveralDecisions | None = None,
+    learn: Learn | None = None,
+    legend: Legend | None = None,
+    n_jobs: int | None = None,
+    progress: Progress | None = None,
+) -> PredictiveReduct:
+    watch = Watch(progress)
+    threads = Threads(watch, n_jobs)
+    with ONE_BLAS_THREAD, threads.turn():
+        table = SearchTable(system, settings, threads, several, learn)
+        choice = choose(table, watch)
+        found = _result(table, choice, legend)
+    is_bound = settings.prices or settings.size or several
+    if found.predicts is None and len(table) < c.FEW_CASES and not is_bound:
+        found = _exact(table, found)
+    watch(1)
+    return found
+
+
+def _result(table: SearchTable, choice: ColumnChoice, legend: Legend | None) -> PredictiveReduct:
+    def named(columns: Any) -> tuple[str, ...]:
+        return table.system.named(table.columns[list(columns)])
+
+    kept, shares = importances(choice)
+    choice = replace(choice, order=np.r_[kept, choice.order[len(kept) :]])
+    names = named(kept)
+    effects = _effects(choice, legend)
+    serves = dict(zip(names, served_decisions(table, kept), strict=False))
+    acts = {name: effect.sentence for name, effect in effects.columns.items()}
+    acts |= {name: f"Serves {listing(own)}." for name, own in serves.items() if own}
+    verdicts = dict(verdicts_of(choice, acts))
     twins: dict[str, list[str]] = {name: [] for name in names}
-    for name, (_, _, twin) in judged.items():
-        twins.get(twin, []).append(name)
+    for name, verdict in verdicts.items():
+        if verdict.twin:
+            twins[verdict.twin].append(name)
+    sample = slice(c.FEWEST_SOFT_ROWS)
+    radii = radii_in(table.part(sample, kept), table.units[sample], table.threads)
+    # Which of some twins is kept hangs on chance too, but the twins say so already.
+    toss_ups = tuple(name for name in named(_toss_ups(choice)) if not twins[name])
+    rounds, round_rows = zip(*_rounds(choice), strict=True)
     return PredictiveReduct(
         names=names,
-        predicts=choice.predicts,
-        summary=_summary(choice, names, Counter(verdicts.values())),
-        warnings=tuple(_doubts(system, choice, settled)),
-        order=tuple(judged),
-        verdicts=verdicts,
-        reasons={name: reason for name, (_, reason, _) in judged.items()},
+        predicts=None if too_few(choice) else choice.predicts,
+        summary=summary(choice, verdicts, toss_ups),
+        warnings=tuple(_doubts(choice)),
+        order=tuple(verdicts),
+        verdicts={name: verdict.verdict for name, verdict in verdicts.items()},
+        reasons={name: verdict.reason for name, verdict in verdicts.items()},
         twins={name: tuple(others) for name, others in twins.items()},
-        importances=dict(zip(names, fit.needs()[place].tolist(), strict=True)),
+        importances=dict(zip(names, shares.tolist(), strict=True)),
         radii=dict(zip(names, radii.tolist(), strict=True)),
-        curve=choice.curve,
-        rows_used=len(choice.study.cases),
-        rounds=tuple(_rounds(choice)),
+        curve={size: Point(one.score, one.error) for size, one in choice.found.curve.items()},
+        toss_ups=toss_ups,
+        losses=losses_by_decision(choice),
+        serves=serves,
+        effects=effects.columns,
+        pairs=effects.pairs,
+        rows_used=len(table),
+        rounds=rounds,
+        round_rows=round_rows,
         price=choice.price,
         bargains={
-            found.price: system.named(c for c in choice.found.order if c in found.columns)
-            for found in choice.bargains
+            one.price: named(column for column in choice.order if column in one.columns)
+            for one in choice.front
         },
     )
 
 
-def _verdicts(choice: Choice) -> Iterator[tuple[int, str, str, str]]:
-    """Yield each attribute in order, with its verdict, the reason, and its twin or nothing."""
-    study, kept, order = choice.study, choice.columns, choice.order
-    alone, chance = study.evidence
-    likeness = study.cases.likeness(order, kept)
-    by_chance = 2 * (np.log(len(kept)) + 4) / study.cases.n_independent
-    for place, (column, alike) in enumerate(zip(order, likeness, strict=True)):
-        twin, shared = study.system.names[kept[alike.argmax()]], alike.max()
-        helps, tells = column in choice.helpful, alone[column] > chance
-        if place < len(kept):
-            why = _why_kept(choice, column, helps, tells)
-            if place and alike[:place].max() >= COPY:
-                earlier = study.system.names[kept[alike[:place].argmax()]]
-                why += f" It is much like '{earlier}'."
-            yield column, "keep", why, ""
-        elif not choice.predicts or not (helps or tells or shared >= _STANDS_IN):
-            yield column, "drop", "No better than chance.", ""
-        elif shared >= COPY:
-            yield column, "replaceable", f"Nearly a copy of '{twin}'.", twin
-        elif helps:
-            limit = "is not worth its price here" if choice.bargains else _BEYOND
-            yield column, "replaceable", f"It helps, but {limit}.", ""
-        elif shared >= min(by_chance, _STANDS_IN):
-            why = f"Overlaps with '{twin}' ({percent(shared)}), and adds too little."
-            yield column, "replaceable", why, twin
-        else:
-            yield column, "replaceable", "It tells something, but adds too little to the kept.", ""
-    for column in np.setdiff1d(np.arange(len(alone)), order):
-        yield column, "drop", "Marked as never kept.", ""
+def _effects(choice: ColumnChoice, legend: Legend | None) -> Effects:
+    """Return how the chosen columns act, by the additive model of all rows."""
+    table, kept = choice.eliminator.table, choice.columns[: c.MOST_FITTED]
+    if not choice.predicts or table.several:
+        return Effects({}, {})
+    system, granulation = table.part(slice(None), kept), table.settings.granulation
+    granules = table.granules.restrict(kept.tolist())
+    model = fit_additive(system, granulation, granules=granules, most_pairs=c.MOST_PAIRS)
+    fixed = np.flatnonzero(np.isin(table.columns[kept], table.set_columns))
+    return effects_of(model, system, legend, set(fixed.tolist()))
 
 
-def _why_kept(choice: Choice, column: int, helps: bool, tells: bool) -> str:
-    if column in choice.study.keep:
-        return "Marked as always kept."
-    if not choice.predicts:
-        return "No better than chance, and kept only because a learner needs a column."
-    if not helps and choice.bargains:
-        return "Adds to the others for its price."
-    if not helps:
-        return "Not needed, but within the size that was set."
-    return "Predicts by itself." if tells else "Helps the others."
+def _exact(table: SearchTable, untested: PredictiveReduct) -> PredictiveReduct:
+    """Return the textbook's answer, for rows that are too few to test."""
+    system = table.system.restrict(np.sort(table.columns[table.pool]).tolist())
+    measure = Hybrid() if system.numbers is None else FuzzyDependency()
+    exact = reduce(system, Settings(measure=measure, keep=table.settings.keep))
+    never = [name for name in untested.order if name not in exact.order]
+    shared = {one.name: getattr(exact, one.name) for one in fields(SelectionResult)}
+    places = np.array(table.system.columns(system.names))
+    shared |= {
+        "predicts": None,
+        "summary": (
+            f"{len(table)} rows are too few to test what predicts new ones, so this is the exact "
+            f"answer for these rows. {exact.summary}"
+        ),
+        "warnings": untested.warnings,
+        "curve": {},
+        "order": (*exact.order, *never),
+        "verdicts": {**exact.verdicts, **{name: untested.verdicts[name] for name in never}},
+        "reasons": {**exact.reasons, **{name: untested.reasons[name] for name in never}},
+        "rounds": tuple(
+            Round(
+                places[r.evaluated],
+                r.gains,
+                places[r.accepted],
+                places[r.rejected],
+                places[r.readmitted],
+            )
+            for r in exact.rounds
+        ),
+    }
+    return PredictiveReduct(**shared)
 
 
-def _summary(choice: Choice, names: tuple[str, ...], counts: Counter[str]) -> str:
-    total = counts.total()
-    if not choice.predicts:
-        return (
-            f"Nothing predicts: on these {counted(len(choice.study.cases), 'row')}, no column and "
-            "no set of columns does better than chance."
-        )
-    price = "" if choice.price is None else f" for {money(choice.price)}"
-    if len(names) == total:
-        return f"Keep {f'all {total} columns' if total > 1 else 'the only column'}{price}."
-    others = [
-        f"{counts[verdict]:,} {words[counts[verdict] > 1]}"
-        for verdict, words in (
-            ("replaceable", ("is replaceable", "are replaceable")),
-            ("drop", ("can be dropped",) * 2),
-        )
-        if counts[verdict]
-    ]
-    kept = f"Keep {len(names):,} of {counted(total, 'column')}{price}: {listing(names, 5)}."
-    return f"{kept} Of the rest, {' and '.join(others)}."
+def _toss_ups(choice: ColumnChoice) -> np.ndarray:
+    steady = choice.found.steady
+    sizes = [size for size in steady if size >= choice.size]
+    if not choice.predicts or choice.front or not sizes:
+        return choice.columns[:0]
+    is_sure = np.isin(choice.columns, [*steady[min(sizes)], *choice.eliminator.table.keep])
+    return choice.columns[~is_sure]
 
 
-def _doubts(system: DecisionSystem, choice: Choice, settled: bool) -> Iterator[str]:
-    cases, n_rows = choice.study.cases, len(system.labels)
-    yield from giveaway_warnings(system, choice.columns)
-    if not choice.predicts:
-        yield "No column predicts better than chance. Get more rows, or other columns."
-    elif not settled:
-        yield (
-            f"The choice still changed between samples, the last of {len(cases):,} of the "
-            f"{n_rows:,} rows. Several sets predict about equally well."
-        )
-    if system.weights.mean() >= 2 and not (system.weights % 1).any():
-        yield "A row is one case, whatever its weight. If the weights are counts, repeat the rows."
-    if (n_units := len(np.unique(cases.units))) < _FEW_ROWS:
-        cases_or_rows = "independent case" if n_units < len(cases) else "row"
-        yield f"With only {counted(n_units, cases_or_rows)}, other rows may give other columns."
+def _doubts(choice: ColumnChoice) -> Iterator[str]:
+    table = choice.eliminator.table
+    if table.several is None:
+        yield from giveaway_warnings(table.system, table.columns[choice.columns].tolist())
+    if not choice.predicts and not too_few(choice):
+        remedy = "Raise the budget." if choice.tells.any() else "Get more rows, or other columns."
+        yield f"No kept column predicts better than chance. {remedy}"
 
 
-def _rounds(choice: Choice) -> Iterator[Round]:
-    """Each round rejects some and defers the rest. The last accepts what is left."""
-    order, needs = choice.found.order, choice.found.needs
-    if choice.bargains:  # these were not chosen round by round
-        gains = needs[len(order)][order.argsort()]
-        yield Round(np.sort(order), gains, choice.columns, choice.order[choice.size :], order[:0])
-        return
-    sizes = [n for n in needs if n > choice.size]
-    for size, fewer in zip([*sizes, choice.size], [*sizes[1:], choice.size, 0], strict=False):
-        gains, by_column = needs[min(n for n in needs if n >= size)][:size], order[:size].argsort()
-        last, nobody = size == choice.size, order[:0]
-        yield Round(
-            order[by_column], gains[by_column], order[:size] if last else nobody,
-            nobody if last else order[fewer:size], nobody,
-        )  # fmt: skip
+def _rounds(choice: ColumnChoice) -> Iterator[tuple[Round, int]]:
+    """Yield the rounds up to the chosen set, and their rows. The last accepts what is left."""
+    table, kept = choice.eliminator.table, choice.columns
+    own = table.columns
+    left = choice.found.order
+    needs = np.zeros(len(own))
+    for one in choice.found.passes:
+        rejected = one.rejected[~np.isin(one.rejected, kept)]
+        if len(left) == len(kept) and not len(one.readmitted):
+            break
+        needs[one.columns] = one.needs.clip(0) / (one.needs.clip(0).sum() or 1)
+        evaluated = one.columns[own[one.columns].argsort()]
+        decided = own[one.accepted], own[rejected], own[one.readmitted]
+        yield Round(own[evaluated], needs[evaluated], *decided), one.n_rows
+        left = np.union1d(np.setdiff1d(left, rejected), one.readmitted).astype(int)
+    evaluated = np.union1d(left, kept)
+    evaluated = evaluated[own[evaluated].argsort()]
+    rest = np.setdiff1d(evaluated, kept)
+    yield Round(own[evaluated], needs[evaluated], own[kept], own[rest], own[:0]), len(table)

@@ -12,29 +12,36 @@ from Orange.data import Table, Variable
 from Orange.preprocess.score import Scorer
 
 from ...core.options import checks
-from ...core.predictive.search import PredictionSettings, choose
+from ...core.predictive.settings import PredictionSettings
+from ...core.predictive.table import Learn
 from ...core.results.doubts import unused_prices
-from ...core.results.prediction import PredictiveReduct, conclude
-from ...core.runtime.progress import Progress, Watch
+from ...core.results.prediction import PredictiveReduct, find_predictive
+from ...core.runtime.progress import Progress
 from ...preparation.roles import with_roles
+from ...preparation.several import several_of
 from ...preparation.tables import quiet, select, system_of
 from ...stored import stored
 from ..fitting import fit, require_learner
+from ..legend import legend_of
 from .base import Reducer, find_quietly
 
 
 @stored("predictive reducer")
 @dataclass(kw_only=True, eq=False, repr=False)
 class PredictiveReducer(PredictionSettings, Reducer[PredictiveReduct]):
-    """Finds the columns that predict unseen rows. The decision may be a class or a number.
+    """Finds the columns that predict unseen rows. There may be several decisions, of any kind.
 
     size: how many to keep. By default, the fewest that predict about as well as any number.
     keep, never: names of attributes that are always chosen, and never.
     prices: `Prices`. It then keeps the cheapest set that predicts about as well as any, or with a
         `budget` the best that costs no more. `size` is then the most to keep.
+    granulation: its cuts, radii or bins say which values are alike, and a `Dominance` in which
+        direction columns may act. By default all that is learned.
+    confidence: how sure a decision about a column must be.
+    three_way: settle the clear columns of a large table on samples. False weighs all on all rows.
     groups: a column, which may be a meta. Rows with one value of it do not vouch for each other.
     time: a column by which the later rows are held out. Both default to Decision Table's.
-    learner: judges the sizes, in place of the built-in trees, neighbors and regression.
+    learner: judges the sizes for one decision, in place of the built-in models.
     n_jobs: how many cores to use; None is all.
 
     >>> from Orange.data import Table
@@ -56,16 +63,32 @@ class PredictiveReducer(PredictionSettings, Reducer[PredictiveReduct]):
             require_learner("learner", self.learner)
 
     def _search(self, data: Table, progress: Progress | None) -> PredictiveReduct:
-        system = with_roles(system_of(data, numbers=True), data, self.groups, self.time)
-        watch, learn = Watch(progress), None
-        if (learner := self.learner) is not None:
-            if reason := learner.incompatibility_reason(data.domain):
-                raise ValueError(f"{learner.name} cannot learn this table. {reason} Give another.")
-            learn = partial(_learn, deepcopy(learner), data)
-        found = conclude(system, *choose(system, self, learn, self.n_jobs, watch))
+        several, learn = None, None
+        if len(data.domain.class_vars) > 1:
+            system, several = several_of(data)
+        else:
+            system = system_of(data, numbers=True)
+            learn = self._learn_from(data)
+        system = with_roles(system, data, self.groups, self.time)
+        found = find_predictive(
+            system,
+            self,
+            several=several,
+            learn=learn,
+            legend=legend_of(data.domain),
+            n_jobs=self.n_jobs,
+            progress=progress,
+        )
         listed = [v.name for v in (*data.domain.attributes, *data.domain.metas)]
         unused = unused_prices(self.prices, listed) if self.prices else ()
         return replace(found, warnings=(*unused, *found.warnings))
+
+    def _learn_from(self, data: Table) -> Learn | None:
+        if self.learner is None:
+            return None
+        if reason := self.learner.incompatibility_reason(data.domain):
+            raise ValueError(f"{self.learner.name} cannot learn this table. {reason} Give another.")
+        return partial(_learn, deepcopy(self.learner), data)
 
     def _takes_numbers(self) -> bool:
         return True

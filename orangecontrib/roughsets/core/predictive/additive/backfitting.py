@@ -108,6 +108,21 @@ class Backfitting:
             new_loss = self.decision.loss(self.scores)
         return new_loss
 
+    def evidence_of(self, columns: Iterable[int]) -> np.ndarray:
+        """Return the evidence that each of some further columns has in the residuals."""
+        from .counting import tally
+
+        slopes, evidences = self.decision.slopes(self.scores), []
+        for column in map(int, columns):
+            self.pause()
+            sums = np.zeros((self._sizes[column], slopes.shape[1]))
+            tally(self.codes[column], slopes, sums)
+            gradient, curvature = np.hsplit(sums, 2)
+            evidences.append(
+                self._smoothed(Term((column,), gradient), gradient, curvature).evidence
+            )
+        return np.array(evidences)
+
     def _smoothed(self, term: Term, pull: np.ndarray, curvature: np.ndarray) -> Smoothed:
         if term.coarse:
             return smooth_categories(pull, curvature)
@@ -117,7 +132,7 @@ class Backfitting:
         else:
             found = smooth_ranges(pull, curvature, _positions(self.granules.centers[column]))
         if direction := self.directions[column]:
-            found.points[:-1] = _monotone(found.points[:-1], curvature[:-1], direction)
+            found.points[:-1] = monotone(found.points[:-1], curvature[:-1], direction)
         return found
 
     def centered_terms(self) -> tuple[list[Term], np.ndarray]:
@@ -146,7 +161,7 @@ def _positions(centers: np.ndarray) -> np.ndarray:
     return np.asarray(((centers / 2 - low) / (high - low)).clip(-3, 4))
 
 
-def _monotone(points: np.ndarray, curvature: np.ndarray, direction: int) -> np.ndarray:
+def monotone(points: np.ndarray, curvature: np.ndarray, direction: int) -> np.ndarray:
     """Return the nearest points under which each class gains on the one before it."""
     weights = curvature.sum(axis=1) + 1e-9
     leads = points if points.shape[1] == 1 else np.diff(points, axis=1)

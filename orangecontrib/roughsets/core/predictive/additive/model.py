@@ -1,5 +1,6 @@
 """A fitted additive model."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,7 +27,7 @@ class Term:
         """The cells along each column."""
         return tuple(int(coarse.max()) + 1 for coarse in self.coarse) or (len(self.points),)
 
-    def cells(self, codes: np.ndarray) -> np.ndarray:
+    def cells(self, codes: np.ndarray | Mapping[int, np.ndarray]) -> np.ndarray:
         """Return each row's cell. `codes` are columns x rows, or a mapping by column."""
         if not self.coarse:
             return np.asarray(codes[self.columns[0]])

@@ -1,4 +1,4 @@
-"""A table in the forms that the Prediction search reads."""
+"""Rows in the forms that soft neighbors and the ridge regression read."""
 
 from dataclasses import dataclass, replace
 
@@ -6,8 +6,10 @@ import numpy as np
 
 from ...data.encoding import Encoding
 from ...data.system import DecisionSystem
-from ...data.target import Classes, Decision, Numbers
+from ...data.target import Decision, decision_in
+from ...evaluation.splits import sample_rows
 from ...runtime.lazy import lazy
+from ..constants import FEWEST_SOFT_ROWS, SOFT_WORK
 
 #: The linear view gives so many of an attribute's categories a coefficient each.
 _MOST_DUMMIES = 12
@@ -95,17 +97,23 @@ class Cases:
         return vectors[:, used], used.cumsum()[starts] - 1
 
 
+def affordable(cases: Cases, n_columns: int) -> Cases:
+    """Return as many of the rows as a fit of so many columns has time for."""
+    n_rows = max(int((SOFT_WORK / max(n_columns, 4)) ** 0.5), FEWEST_SOFT_ROWS)
+    if len(cases) <= 1.2 * n_rows:  # a sample would save little
+        return cases
+    return cases[sample_rows(cases.decision.slots, n_rows, np.random.default_rng(n_columns))]
+
+
+def tamed(numbers: np.ndarray, given: np.ndarray) -> np.ndarray:
+    """Return given values of a numeric decision on a scale that evens out its skew and far values."""
+    encoding = Encoding.of(numbers[:, None], np.zeros(1, int))
+    return np.asarray(encoding.cells(given[:, None])[:, 0], float)
+
+
 def _decision(system: DecisionSystem) -> Decision:
-    weights = system.weights / system.weights.max()
-    weights /= weights.mean()
+    decision = decision_in(system)[0]
+    decision = replace(decision, weights=decision.weights / decision.weights.mean())
     if system.numbers is None:
-        return Classes(system.labels, np.ones(len(weights)), weights, len(system.classes))
-    return Numbers(0 * system.labels, as_decided(system, system.numbers)[:, 0], weights, 1)
-
-
-def as_decided(system: DecisionSystem, predictions: np.ndarray) -> np.ndarray:
-    """Put a learner's probabilities or numbers into the form of `Decision.vectors`."""
-    if system.numbers is None:
-        return predictions[:, system.class_ids]
-    encoding = Encoding.of(system.numbers[:, None], np.zeros(1, int))
-    return encoding.cells(predictions[:, None]).astype(float)
+        return decision
+    return replace(decision, sizes=tamed(system.numbers, system.numbers))

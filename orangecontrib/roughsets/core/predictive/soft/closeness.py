@@ -2,9 +2,9 @@
 
     d(x, y) = sum over parts of  weight * min(|x - y|, cap)        closeness = exp(-d)
 
-`cells` are parts x witnesses in single precision, with both sizes padded (see `encoding`), so that
-every loop over the witnesses runs in whole vectors. A query needs one row of distances, never a
-matrix. A witness counts by its `votes`, and not at all in a query of its own unit.
+`cells` are parts x training rows in single precision, with both sizes padded (see `encoding`), so that
+every loop over the training rows runs in whole vectors. A query needs one row of distances, never a
+matrix. A training row counts by its `votes`, and not at all in a query of its own unit.
 """
 
 from typing import NamedTuple
@@ -14,11 +14,11 @@ import numpy as np
 from ...runtime.compiled.jit import loose_inline, loose_kernel
 
 _F = np.float32
-#: Beyond this distance from the nearest witness, closeness is too small to matter.
+#: Beyond this distance from the nearest training row, closeness is too small to matter.
 _FAR = _F(40)
 
 
-class Witnesses(NamedTuple):
+class Training(NamedTuple):
     cells: np.ndarray
     caps: np.ndarray  #: per part: 1 for categories, which differ by 0 or 1
     votes: np.ndarray
@@ -29,7 +29,7 @@ class Witnesses(NamedTuple):
 
 @loose_inline
 def _distances(
-    seen: Witnesses, weights: np.ndarray, point: np.ndarray, unit: int, distance: np.ndarray
+    seen: Training, weights: np.ndarray, point: np.ndarray, unit: int, distance: np.ndarray
 ) -> None:
     """Four parts a pass, which spares three of four loads and stores of the distances."""
     cells, caps, votes, units = seen.cells, seen.caps, seen.votes, seen.units
@@ -67,11 +67,15 @@ def _closeness(distance: np.ndarray, votes: np.ndarray, closeness: np.ndarray) -
 
 
 @loose_kernel
-def testify(
-    seen: Witnesses, weights: np.ndarray, queries: np.ndarray, scratch: np.ndarray,
-    said: np.ndarray, slopes: np.ndarray,
-) -> None:  # fmt: skip
-    """Fill in what the others say of some witnesses: the share of its class, or their mean number.
+def predict_left_out(
+    seen: Training,
+    weights: np.ndarray,
+    queries: np.ndarray,
+    scratch: np.ndarray,
+    said: np.ndarray,
+    slopes: np.ndarray,
+) -> None:
+    """Fill in what the others say of some training rows: the share of its class, or their mean number.
 
     `slopes`, queries x parts, gets the derivatives of that by the weights, unless it is empty.
     """
@@ -82,7 +86,7 @@ def testify(
             point[a] = cells[a, queries[q]]
         _distances(seen, weights, point, seen.units[queries[q]], distance)
         total, own, mean = _closeness(distance, seen.votes, closeness), answers[queries[q]], _F(0)
-        for j in range(n):  # the distances make way for what each witness says
+        for j in range(n):  # the distances make way for what each training row says
             distance[j] = _F(answers[j] == own) if seen.by_class else answers[j]
             mean += closeness[j] * distance[j]
         said[q] = mean = mean / total
@@ -106,13 +110,13 @@ def testify(
 
 @loose_kernel
 def weigh(
-    seen: Witnesses,
+    seen: Training,
     weights: np.ndarray,
     points: np.ndarray,
     scratch: np.ndarray,
     shares: np.ndarray,
 ) -> None:
-    """Fill in each witness's share of the say about new rows: `points` are rows x parts."""
+    """Fill in each training row's share of the vote on new rows: `points` are rows x parts."""
     distance = scratch[: seen.cells.shape[1]]
     for q in range(len(points)):
         _distances(seen, weights, points[q], np.int32(-1), distance)

@@ -1,4 +1,4 @@
-"""What soft neighbors say of rows that are not their own witnesses, and the radii that do best."""
+"""Soft neighbors' leave-one-out predictions, and the radii under which those are best."""
 
 from collections.abc import Callable
 
@@ -7,9 +7,8 @@ from scipy.optimize import minimize
 
 from ...data.target import Decision
 from ...runtime.threads import Threads
+from ..constants import WEIGHT_PRICE
 
-#: What a unit of weight costs, in nats over the whole table.
-PENALTY = 4.0
 #: Pairs times parts in one call of a kernel.
 _TASK = 30_000_000
 
@@ -22,7 +21,7 @@ def _padded(values: np.ndarray, multiples: tuple[int, ...], kind: type = np.floa
 
 
 class Soft:
-    """Witnesses under some parts. `weights` are per part, and a radius is 1 / weight."""
+    """Training rows under some parts. `weights` are per part, and a radius is 1 / weight."""
 
     def __init__(
         self,
@@ -35,24 +34,28 @@ class Soft:
         from . import closeness
 
         self._kernels, self._threads, self.decision = closeness, threads, decision
-        self._seen = closeness.Witnesses(
-            _padded(cells.T, (4, 32)), _padded(caps, (4,)), _padded(decision.weights, (32,)),
-            _padded(units, (32,), np.int32), _padded(decision.answers, (32,)), decision.by_class,
-        )  # fmt: skip
+        self._seen = closeness.Training(
+            _padded(cells.T, (4, 32)),
+            _padded(caps, (4,)),
+            _padded(decision.weights, (32,)),
+            _padded(units, (32,), np.int32),
+            _padded(decision.answers, (32,)),
+            decision.by_class,
+        )
         self.n_rows, self.n_parts = cells.shape
         self._step = max(1, min(_TASK // self._seen.cells.size, 2_000_000 // self.n_rows))
 
     def _scratch(self) -> np.ndarray:
         return np.empty(2 * self._seen.cells.shape[1] + len(self._seen.cells), np.float32)
 
-    def testimony(self, weights: np.ndarray, sloped: bool = False) -> tuple[np.ndarray, np.ndarray]:
+    def left_out(self, weights: np.ndarray, sloped: bool = False) -> tuple[np.ndarray, np.ndarray]:
         """Return what the others say of each row and, if asked for, its slopes by the weights."""
         weights, rows = _padded(weights, (4,)), np.arange(self.n_rows)
         said, slopes = np.empty(len(rows)), np.empty((len(rows) * sloped, len(weights)), np.float32)
 
         def work(start: int) -> None:
             some = slice(start, start + self._step)
-            self._kernels.testify(
+            self._kernels.predict_left_out(
                 self._seen, weights, rows[some], self._scratch(), said[some], slopes[some]
             )
 
@@ -61,23 +64,23 @@ class Soft:
 
     def learn(self, weights: np.ndarray, steps: int, n_independent: float) -> np.ndarray:
         """Improve the weights by L-BFGS on their square roots, so that none turns negative."""
-        price = PENALTY / n_independent
+        price = WEIGHT_PRICE / n_independent
 
-        def loss(roots: np.ndarray) -> tuple[float, np.ndarray]:
-            said, slopes = self.testimony(roots**2, sloped=True)
-            surprise, by_said = self.decision.surprise(said)
+        def objective(roots: np.ndarray) -> tuple[float, np.ndarray]:
+            said, slopes = self.left_out(roots**2, sloped=True)
+            loss, by_said = self.decision.log_loss(said)
             by_weight = np.einsum("i,ij->j", by_said.astype(np.float32), slopes)
-            return surprise + price * roots @ roots, 2 * roots * (by_weight + price)
+            return loss + price * roots @ roots, 2 * roots * (by_weight + price)
 
         options = {"maxiter": steps, "maxfun": 2 * steps, "ftol": 1e-4}
         return np.asarray(
-            minimize(loss, weights**0.5, jac=True, method="L-BFGS-B", options=options).x ** 2
+            minimize(objective, weights**0.5, jac=True, method="L-BFGS-B", options=options).x ** 2
         )
 
     def consult(
         self, weights: np.ndarray, cells: np.ndarray, use: Callable[[np.ndarray], np.ndarray]
     ) -> np.ndarray:
-        """Return `use` of the witnesses' shares of the say about new rows, a few rows at a time."""
+        """Return `use` of the training rows' shares of the vote on new rows, a few at a time."""
         weights = _padded(weights, (4,))
 
         def work(start: int) -> np.ndarray:

@@ -9,7 +9,7 @@ from ...data.target import Decision
 _RIDGES = 0.015 * 3.0 ** np.arange(9)
 
 
-class Linear:
+class LeftOutRidge:
     """Takes the ridge that best predicts each row from the others.
 
     left_out: those predictions.

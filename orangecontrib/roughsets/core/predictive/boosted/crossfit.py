@@ -1,0 +1,66 @@
+"""Fits some columns in every fold, and weighs each by what the held-out rows lose without it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...evaluation.splits import Split
+from .. import constants as c
+from ..additive.backfitting import Backfitting
+from ..scoring import Gains, Scorer
+from ..table import SearchTable
+from .fold import Fold
+from .overlap import Overlap
+
+
+class Weighing(NamedTuple):
+    """Some columns fitted in every fold. The arrays follow `columns`."""
+
+    columns: np.ndarray
+    gains: Gains
+    reliance: np.ndarray
+    error: np.ndarray  #: the standard error of `reliance`
+    overlap: Overlap
+
+    @property
+    def needs(self) -> np.ndarray:
+        """What a row's loss grows by without a column, once the others have stood in for it."""
+        return np.asarray(self.reliance * self.overlap.own_shares())
+
+    @property
+    def deviations(self) -> np.ndarray:
+        return np.asarray(self.reliance / np.maximum(self.error, 1e-300))
+
+
+class CrossFit:
+    """The folds of some rows."""
+
+    def __init__(self, table: SearchTable, splits: Sequence[Split]) -> None:
+        self._table = table
+        self.folds = [Fold(table, split) for split in splits]
+        self.scorer = Scorer(table, splits)
+
+    def gains(self, columns: np.ndarray) -> Gains:
+        outcomes = self._table.threads.map(lambda fold: fold.fit(columns, False), self.folds)
+        return self.scorer.gains(np.concatenate([o.predictions for o in outcomes])[:, None])
+
+    def weigh(self, columns: np.ndarray) -> Weighing:
+        outcomes = self._table.threads.map(lambda fold: fold.fit(columns), self.folds)
+        gains = self.scorer.gains(np.concatenate([o.predictions for o in outcomes])[:, None])
+        reliance = np.mean([outcome.reliance[columns] for outcome in outcomes], axis=0)
+        variance = np.mean([outcome.variance[columns] for outcome in outcomes], axis=0)
+        fitted = np.argsort(-reliance, kind="stable")[: c.MOST_FITTED]
+        fitted = np.sort(np.union1d(fitted, np.flatnonzero(np.isin(columns, self._table.keep))))
+        overlap = Overlap(self.folds[-1].features(columns[fitted]))
+        error = np.sqrt(variance / len(outcomes))
+        return Weighing(columns[fitted], gains, reliance[fitted], error[fitted], overlap)
+
+    def residual_worth(self, fitted: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """Return what each of the others would take off a row's loss, by the residuals of all rows."""
+        table = self._table
+        additive = Backfitting(table.granules, table.codes, table.decision, pause=table.pause)
+        additive.add_columns(fitted[: c.MOST_FITTED])
+        additive.run(c.LATER_SWEEPS)
+        evidences = additive.evidence_of(others)
+        return np.asarray(evidences * table.decision.dispersion(additive.scores) / len(table))

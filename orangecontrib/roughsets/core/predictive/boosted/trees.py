@@ -1,0 +1,112 @@
+"""Gradient boosted trees over granules, which find what columns do only together."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from ...data.target import Decision
+from .. import constants as c
+
+
+class Rows(NamedTuple):
+    """Training or held-out rows. Boosting adds to their scores in place."""
+
+    bins: np.ndarray  #: rows x columns
+    decision: Decision
+    scores: np.ndarray
+
+
+class BoostedTree(NamedTuple):
+    tested: np.ndarray
+    cuts: np.ndarray
+    values: np.ndarray  #: leaves x outputs
+    held_leaves: np.ndarray
+
+
+def boost(
+    train: Rows, held: Rows, favored: np.ndarray, pause: Callable[[], object]
+) -> list[BoostedTree]:
+    """Add trees for as long as the held-out rows gain, and return them.
+
+    favored: the columns to which every third tree is confined, if there are two or more.
+    """
+    from ..additive.counting import tally
+    from .growing import route
+
+    random, width = np.random.default_rng(0), train.scores.shape[1]
+    sizes = train.bins.max(axis=0).astype(np.int64) + 1
+    leaves = np.empty(len(train.bins), np.uint16)
+    scores, least_loss = held.scores.copy(), held.decision.loss(held.scores)
+    trees: list[BoostedTree] = []
+    n_useful = 0
+    while len(trees) < min(n_useful + c.PATIENCE, c.MOST_TREES):
+        pause()
+        is_confined = len(favored) > 1 and len(trees) % 3 == 0
+        columns = favored if is_confined else np.arange(len(sizes))
+        slopes = train.decision.slopes(train.scores)
+        tested, cuts = _grown(train.bins, columns, sizes[columns], slopes, random)
+
+        route(train.bins, tested, cuts, leaves)
+        sums = np.zeros((len(cuts) + 1, 2 * width))
+        tally(leaves, slopes, sums)
+        ridge = c.LEAF_RIDGE * sums[:, width:].sum(axis=0) / len(leaves) + c.LEAST_RIDGE
+        values = (c.LEARNING_RATE * sums[:, :width] / (sums[:, width:] + ridge)).astype(np.float32)
+        train.scores[:] += values.take(leaves, axis=0)
+
+        held_leaves = np.empty(len(held.bins), np.uint16)
+        route(held.bins, tested, cuts, held_leaves)
+        scores += values.take(held_leaves, axis=0)
+        trees.append(BoostedTree(tested, cuts, values, held_leaves))
+        if (loss := held.decision.loss(scores)) < least_loss * (1 - c.LEAST_TREE_GAIN):
+            least_loss, n_useful = loss, len(trees)
+            held.scores[:] = scores
+    return trees[:n_useful]
+
+
+def _grown(
+    bins: np.ndarray,
+    columns: np.ndarray,
+    sizes: np.ndarray,
+    slopes: np.ndarray,
+    random: np.random.Generator,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Choose the splits on half of the rows, so that the other half keeps the leaves honest."""
+    from .growing import grow
+
+    size = max(len(bins) // 2, min(len(bins), c.FEW_TREE_ROWS))
+    start = random.integers(len(bins) - size + 1)
+    rows = slice(start, start + size)
+    sketch = _sketched(slopes[rows], random)
+    depth = int(np.clip(np.log2(size / c.LEAF_ROWS), 2, c.DEPTH))
+    n_nodes = 2**depth - 1
+    tested, cuts = np.zeros(n_nodes, np.uint16), np.zeros(n_nodes, np.uint8)
+    sums = np.zeros((n_nodes, len(columns), sizes.max(), sketch.shape[1]), np.float32)
+    scratch = np.zeros(size, np.int32), np.zeros(n_nodes, bool), sums
+    ridge = c.LEAF_RIDGE * float(sketch[:, 0].mean())
+    least_gain = c.LEAST_SPLIT * float((sketch[:, 1:] ** 2).sum() / (sketch[:, 0].sum() or 1))
+    grow(bins[rows], columns, sizes, sketch, ridge, least_gain, *scratch, tested, cuts)
+    return tested, cuts
+
+
+def _sketched(slopes: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Return a curvature and the gradient or, of several outputs, three random mixes of theirs."""
+    width = slopes.shape[1] // 2
+    mixing = np.zeros((2 * width, 2 if width == 1 else 4), np.float32)
+    mixing[width:, 0] = 1 / width
+    if width <= 3:
+        mixing[:width, 1 : width + 1] = np.eye(width)
+    else:
+        mixing[:width, 1:] = random.normal(size=(width, 3))
+    return np.asarray(slopes @ mixing)
+
+
+def add_swap_changes(
+    trees: list[BoostedTree], bins: np.ndarray, others: np.ndarray, changes: np.ndarray
+) -> None:
+    """Add to columns x rows x outputs how the first held-out rows change with a cell of `others`."""
+    from .growing import swap_changes
+
+    for tested, cuts, values, leaves in trees:
+        seen = np.full(bins.shape[1], -1)
+        swap_changes(bins, others, tested, cuts, values, leaves, seen, changes)

@@ -1,0 +1,145 @@
+"""The tuned numbers of Prediction, each with its reason. Those of the additive model stand in it."""
+
+# Which elimination
+
+#: Up to so many independent rows, soft neighbors order the columns better than boosting does.
+SMALL_TABLE = 1_000
+#: More classes are dealt into so many. A column that tells the classes apart tells those apart.
+MOST_CLASSES = 32
+#: With fewer independent cases, a plain signal would fail the test too often to trust a "no".
+FEW_CASES = 30
+#: The same for the cases outside the largest class.
+FEW_IN_CLASSES = 5
+FOLDS = 3
+#: So many of a numeric decision's highest and lowest values, or this share, are drawn in: a
+#: mistyped value must not choose the columns.
+FAR_ROWS, FAR_SHARE = 5, 0.001
+
+# Evidence
+
+#: Of the chance of error that the confidence allows, the share for the columns one by one. Held-out
+#: rows, which can prove columns that matter only together, get about the same.
+LEVEL_ALONE = 0.4
+#: Held-out agreement that counts. It is well above 2, since folds share rows and sizes are many.
+AGREEMENT = 3.3
+SHUFFLES, FEWEST_SHUFFLES = 99, 19
+#: Rows times shuffles. Large tables get fewer shuffles, and there the normal law holds.
+SHUFFLED_CELLS = 4_000_000
+#: Many classes are tested in so many mixes of them.
+MOST_CONTRASTS = 8
+#: What a number's tests for a trend, for quarters and for all granules start behind. Most true
+#: effects are trends, and three equal tests would raise the bar for all of them.
+TEST_HANDICAPS = (0.0, 0.3, 0.6)
+#: The drift of a decision is its mean over one part in so many of the later rows.
+DRIFT_WINDOWS = 10
+#: Rows that follow each other in time are one case for standard errors: so many stretches in all.
+STRETCHES = 40
+
+# The size
+
+#: A smaller size may give up this share of the best size's gain, and add this share to its error.
+SLACK, MORE_ERROR = 0.02, 0.1
+#: On a large table it gives up at most this share of guessing's error.
+MOST_SLACK = 0.003
+#: A column that the order puts early needs this much less evidence of its own.
+ORDER_CREDIT = 0.3
+#: Unproven columns stay if held-out rows miss them by so many standard errors. A near copy only
+#: averages out some noise, and needs more.
+MISSED, COPY_MISSED = 2.0, 3.0
+#: A kept column that held-out rows miss by fewer standard errors is a toss-up.
+STEADY = 2.0
+#: In the score, a class counts as if it had at least this share of the rows, so that the column
+#: which alone finds it is kept. With fewer rows than the second it cannot be told from noise.
+RARE_SHARE, RARE_ROWS = 0.02, 20
+
+# Twins
+
+#: A column can stand in for another if it explains this share of it, and from the second share on
+#: it is a near copy.
+STANDS_IN, COPY = 0.7, 0.85
+#: Overlaps are measured on so many rows, which gives them to about two points.
+OVERLAP_ROWS = 4_000
+
+# Elimination by soft neighbors
+
+#: From so many columns down, each round rejects one, by the loss without it.
+ONE_BY_ONE = 12
+#: Up to so many columns, a rejected one leaves its weight to the one most like it.
+HEIRS = 300
+#: Of a wider table, the columns with the most evidence take part: so many for each row, and at
+#: least the second number. Beyond that, the neighbors' own opinion changed no choice.
+COLUMNS_A_ROW, FEWEST_SCREENED = 4, 600
+#: Pairs of rows times columns in one fit, and the rows that it sees even so.
+SOFT_WORK, FEWEST_SOFT_ROWS = 60_000_000, 600
+#: Evidence counts by this power, so that a few strong columns outweigh thousands of lucky ones.
+EVIDENCE_POWER = 4
+#: Beyond the logarithm of the columns, the nats by which a loss proves a column.
+PROVING_NATS = 1.5
+#: The regression's shares of the vote, of which the one that predicts best is taken.
+RIDGE_SHARES = (0.25, 0.5, 0.75, 0.95)
+#: Sets are judged with weights moved so far toward equal ones, since most learners weigh alike.
+EVENING = 0.5
+#: A weight restarts from here, since one of 0 could never grow.
+LEAST_WEIGHT = 0.02
+#: What a unit of weight costs, in nats over the whole table.
+WEIGHT_PRICE = 4.0
+
+# Elimination by boosting
+
+#: Folds are used until they hold out so many independent rows, and each at most the second number.
+ENOUGH_HELD_OUT, MOST_HELD_OUT = 4_000, 60_000
+#: Of a wider table, a fold fits those with the most evidence in its training rows.
+MOST_FITTED = 400
+#: Sweeps of a new fit, and of one that has only lost columns.
+FIRST_SWEEPS, LATER_SWEEPS = 5, 2
+MOST_PAIRS = 4
+#: A round rejects at least the first share of the columns, and the second once the score has
+#: fallen by `PAST_TOLERANCES`, where only the order is left to find. It rejects the third at most.
+EARLY_STEP, LATE_STEP, LONGEST_STEP = 0.1, 0.3, 0.5
+PAST_TOLERANCES = 3
+#: Soft neighbors nominate so many columns for the trees, from so many rows and columns.
+NOMINATED, NOMINATING_ROWS, NOMINATING_COLUMNS = 5, 800, 60
+
+#: Few, bold trees: they rank columns, and predict for nobody.
+MOST_TREES, LEARNING_RATE, DEPTH = 50, 0.3, 6
+#: Boosting ends after so many trees that do not lower the held-out loss by this share of it.
+PATIENCE, LEAST_TREE_GAIN = 4, 5e-4
+#: Trees see so many rows at most. Weak and rare columns are the additive model's, which sees all.
+MOST_TREE_ROWS = 24_000
+#: With fewer rows, all of them choose a tree's splits.
+FEW_TREE_ROWS = 1_000
+#: A tree has a leaf for so many of its rows at most, and a leaf is drawn to 0 by so many rows.
+LEAF_ROWS, LEAF_RIDGE = 16, 15
+#: Keeps the leaves of a class without doubtful rows from growing without end.
+LEAST_RIDGE = 0.5
+#: The chi-square that a split must reach.
+LEAST_SPLIT = 4.0
+
+# Three-way decisions about columns
+
+#: A smaller first sample could not bound a useless column's worth below what is negligible.
+FIRST_SAMPLE, SAMPLE_GROWTH = 16_000, 4
+#: A column is negligible below this share of what all columns gain: a quarter of `SLACK`.
+NEGLIGIBLE = 0.005
+#: The degrees of freedom that a smooth effect has at most.
+SMOOTH_FREEDOM = 4
+#: A granule with fewer rows in the sample could still hide the second loss in each of its rows.
+SEEN_ROWS, UNSEEN_LOSS = 20, 2.0
+
+# Prices
+
+#: So many sets are judged at most: by soft neighbors, and by boosting, which is dearer.
+SOFT_TRIALS, BOOSTED_TRIALS = 360, 70
+#: So many columns are tried one by one. Of a larger set, only whole groups and twins are.
+SHORTLIST = 20
+#: The elimination is repeated without the dear columns, under so many ceilings at most.
+PRICE_CEILINGS = 3
+#: From this share of shared variation on, a swap for a cheaper column is tried.
+ALIKE = 0.25
+#: In nats over the table, what a column must bring: if proven, if not, and if a near copy of it is
+#: cheaper. A dearer set must also bring the last share of the most that any set does.
+PROVEN_NATS, UNPROVEN_NATS, DEAR_COPY_NATS, PRICE_STEP = 0.25, 1.5, 4.0, 0.005
+#: In standard errors, the lead for which a dearer set replaces a different one.
+DEARER_LEAD = 1.5
+#: Without a budget, the cheapest set within so many standard errors of the best is kept.
+AS_GOOD = 1.0

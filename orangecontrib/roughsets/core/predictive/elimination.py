@@ -1,0 +1,70 @@
+"""What the two ways of eliminating columns have in common."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..runtime.progress import Progress
+from .scoring import Gains
+from .table import SearchTable
+
+
+def _nobody() -> np.ndarray:
+    return np.empty(0, int)
+
+
+@dataclass(frozen=True, eq=False)
+class Pass:
+    """One round: the columns that it weighed on so many rows, and what it decided about them."""
+
+    columns: np.ndarray
+    needs: np.ndarray
+    rejected: np.ndarray
+    n_rows: int
+    accepted: np.ndarray = field(default_factory=_nobody)
+    readmitted: np.ndarray = field(default_factory=_nobody)
+
+
+@dataclass(frozen=True, eq=False)
+class Elimination:
+    order: np.ndarray  #: the most needed first
+    curve: dict[int, Gains]  #: by size, smallest first. Empty if no row can be held out
+    proven: np.ndarray  #: per column, whether it beats chance beside those before it
+    passes: list[Pass]
+    steady: dict[int, np.ndarray]  #: by size, the columns whose place there is no matter of luck
+    #: The scores of sets that were chosen without their held-out rows, and so can prove them.
+    blind: list[Gains]
+
+
+class Eliminator(ABC):
+    """Orders a table's columns by rejecting the least needed, so that partners survive together."""
+
+    #: How many sets of columns it has time to judge.
+    trials: int
+
+    def __init__(self, table: SearchTable) -> None:
+        self.table = table
+
+    @abstractmethod
+    def eliminate(self, pool: np.ndarray, progress: Progress) -> Elimination: ...
+
+    def order(self, pool: np.ndarray, progress: Progress) -> np.ndarray:
+        """Return the order alone, which may be quicker."""
+        return self.eliminate(pool, progress).order
+
+    @abstractmethod
+    def tolerance(self, best: float) -> float:
+        """Return how much of the best score a smaller set may give up."""
+
+    @abstractmethod
+    def gains(self, columns: np.ndarray) -> Gains:
+        """Score any set on held-out rows."""
+
+    @abstractmethod
+    def worth(self, columns: np.ndarray) -> np.ndarray:
+        """Return per case what a set gains over guessing, in nats, to compare many sets by."""
+
+    @abstractmethod
+    def needs(self, columns: np.ndarray, found: Elimination) -> np.ndarray:
+        """Return how much a prediction from these columns relies on each."""

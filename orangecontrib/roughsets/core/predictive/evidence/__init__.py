@@ -1,0 +1,1 @@
+"""What each column tells about the decision, beside what it tells about a shuffled one."""

@@ -1,0 +1,78 @@
+"""The kernels of the permutation test. `shuffles` are rows x shuffles of one contrast."""
+
+import numpy as np
+
+from ...runtime.compiled.jit import kernel, loose_kernel
+
+
+@kernel
+def shuffle(order: np.ndarray, bounds: np.ndarray, draws: np.ndarray, shifts: bool) -> None:
+    """Shuffle each stretch of `order` between two bounds, or shift it in a circle."""
+    for stretch in range(len(bounds) - 1):
+        start, size = bounds[stretch], bounds[stretch + 1] - bounds[stretch]
+        if shifts:
+            offset = int(draws[start] * size)
+            for i in range(size):
+                order[start + i] = start + i + offset - size * (i + offset >= size)
+        else:
+            for i in range(start + size - 1, start, -1):
+                other = start + int(draws[i] * (i - start + 1))
+                order[i], order[other] = order[other], order[i]
+
+
+@loose_kernel
+def chi_squares(
+    codes: np.ndarray,
+    sizes: np.ndarray,
+    is_number: np.ndarray,
+    shuffles: np.ndarray,
+    damping: float,
+    counts: np.ndarray,
+    sums: np.ndarray,
+    statistics: np.ndarray,
+    freedoms: np.ndarray,
+) -> None:
+    """Add up columns x tests x shuffles: for a trend, for quarters, and for all granules.
+
+    A granule counts for `damping` more rows than it has, so that one rare row proves nothing.
+    `counts` and `sums` are scratch, with six more rows than any column has granules.
+    """
+    n_rows, width = shuffles.shape
+    for column in range(len(codes)):
+        size = sizes[column]
+        for granule in range(size + 6):
+            counts[granule] = 0
+            for k in range(width):
+                sums[granule, k] = 0
+        for row in range(n_rows):
+            code = codes[column, row]
+            counts[code] += 1
+            own_sums, own = sums[code], shuffles[row]
+            for k in range(width):
+                own_sums[k] += own[k]
+
+        # The quarters and the missing cells follow the granules, and then comes the trend.
+        n_known, below, spread, trend = n_rows - counts[size - 1], 0.0, 0.0, sums[size + 5]
+        for granule in range(size if is_number[column] else 0):
+            quarter, place = size + 4, 0.0
+            if granule < size - 1 and counts[granule]:
+                rank = (below + counts[granule] / 2) / n_known
+                quarter, place = size + int(4 * rank), rank - 0.5
+            below += counts[granule]
+            counts[quarter] += counts[granule]
+            spread += counts[granule] * place**2
+            for k in range(width):
+                sums[quarter, k] += sums[granule, k]
+                trend[k] += place * sums[granule, k]
+        if spread > 0:
+            freedoms[column, 0] += spread / (spread + damping / 4)
+            for k in range(width):
+                statistics[column, 0, k] += trend[k] ** 2 / (spread + damping / 4)
+
+        for granule in range(size + 5):
+            count, test = counts[granule], 2 if granule < size else 1
+            if count:
+                freedoms[column, test] += count / (count + damping) * (1 - count / n_rows)
+                own_statistics, own_sums = statistics[column, test], sums[granule]
+                for k in range(width):
+                    own_statistics[k] += own_sums[k] ** 2 / (count + damping)

@@ -1,0 +1,40 @@
+"""With several decisions: what each one loses, and which ones each column serves."""
+
+import numpy as np
+
+from . import constants as c
+from .additive.backfitting import Backfitting
+from .search import ColumnChoice
+from .table import SearchTable
+
+#: A column serves the decisions on which it acts at least this share as much as on any.
+_SERVES = 0.3
+
+
+def losses_by_decision(choice: ColumnChoice) -> dict[str, float]:
+    """Return by name how much of a decision's held-out R squared the chosen columns give up."""
+    several, curve = choice.eliminator.table.several, choice.found.curve
+    if several is None or not curve:
+        return {}
+    scores = []
+    for gains in (curve[max(curve)], choice.eliminator.gains(choice.columns)):
+        before, after = (np.bincount(several.owners, errors) for errors in gains.by_output)
+        scores.append(1 - after / np.maximum(before, 1e-300))
+    return dict(zip(several.names, (scores[0] - scores[1]).clip(0).tolist(), strict=True))
+
+
+def served_decisions(table: SearchTable, columns: np.ndarray) -> list[tuple[str, ...]]:
+    """Return for each column the decisions that its points move, the most moved first."""
+    if table.several is None:
+        return []
+    fit = Backfitting(table.granules, table.codes, table.decision, pause=table.pause)
+    fit.add_columns(columns)
+    fit.run(c.FIRST_SWEEPS)
+    served = []
+    for term in fit.centered_terms()[0]:
+        shares = np.bincount(term.cells(table.codes), minlength=len(term.points)) / len(table)
+        moved = np.bincount(table.several.owners, shares @ term.points**2)
+        by_size = np.argsort(-moved, kind="stable")
+        most = by_size[moved[by_size] > _SERVES * moved.max()]
+        served.append(tuple(table.several.names[i] for i in most))
+    return served

@@ -1,0 +1,92 @@
+"""Orders the columns of some rows by what soft neighbors and a ridge regression rely on."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from ...runtime.progress import Progress
+from ...runtime.threads import Threads
+from .. import constants as c
+from .cases import Cases, affordable
+from .fit import Fit
+
+
+@dataclass(frozen=True, eq=False)
+class Ordering:
+    order: np.ndarray  #: the most needed first
+    weights: dict[int, np.ndarray]  #: by size, those learned for so many of the first
+    needs: dict[int, np.ndarray]  #: by size, the shares in which those were relied on, in order
+    #: By place, in nats over the table, what was lost by rejecting it; 0 where that is not known.
+    losses: np.ndarray
+
+
+def ladder(size: int) -> Iterator[int]:
+    """Yield how many columns are left in each round: half above 100, and then 85%."""
+    while size:
+        yield size
+        size = size // 2 if size > 100 else max(int(0.85 * size), min(size - 1, c.ONE_BY_ONE))
+
+
+def order_columns(
+    cases: Cases,
+    pool: np.ndarray,
+    keep: np.ndarray,
+    alone: np.ndarray,
+    n_tried: int,
+    threads: Threads,
+    progress: Progress,
+) -> Ordering:
+    """Order the columns of the `pool`. Those to `keep` come first.
+
+    alone: each column's own evidence, and `n_tried` the number of columns that it is the best of.
+    """
+    strength = alone.clip(0) ** c.EVIDENCE_POWER
+    by_luck = (2 * np.log(n_tried)) ** 0.5
+    is_backed = expit(4 * (alone - by_luck))  # from 0 to 1 within a deviation
+    order, sizes = pool.copy(), list(ladder(len(pool)))
+    weights, losses = None, np.zeros(len(pool))
+    learned, relied = {}, {}
+    for done, (size, fewer) in enumerate(zip(sizes, [*sizes[1:], 0], strict=True)):
+        progress(done / len(sizes))
+        fit = Fit(affordable(cases, size), order[:size], threads, weights)
+        columns, needs = fit.columns, fit.needs()
+        learned[size] = fit.weights
+        relied[size] = np.bincount(columns, needs, cases.n_attributes)
+
+        # Among many columns some fit the rows by luck, so evidence of its own counts for one, as
+        # far as the others do not share it.
+        n_cases = fit.cases.n_independent
+        credit = np.zeros(size)
+        if size <= c.HEIRS:
+            credit = is_backed[columns] * (1 - fit.likeness.max(axis=1))
+            credit *= n_tried / (n_tried + n_cases)
+        is_kept = np.isin(columns, keep)
+        if size > c.ONE_BY_ONE:
+            by_evidence = strength[columns] / (strength[columns].sum() or 1)
+            needs += size / (size + n_cases) * (by_evidence - needs) + credit / size
+        elif fewer:
+            lost = (fit.losses_without() - fit.loss) * n_cases
+            needs = lost + credit * np.log(n_tried)
+            losses[fewer] = lost[np.where(is_kept, np.inf, needs).argmin()]
+        needs[is_kept] = np.inf
+        weights = fit.weights.copy()
+        order[:size] = _ranked(fit, needs, size - fewer, weights)
+    return Ordering(order, learned, {n: shares[order[:n]] for n, shares in relied.items()}, losses)
+
+
+def _ranked(fit: Fit, needs: np.ndarray, n_rejected: int, weights: np.ndarray) -> np.ndarray:
+    """Put the rejected last. Heirs get their need and weight, or all of five copies would go."""
+    columns, left, rejected = fit.columns, np.ones(len(needs), bool), []
+    if len(columns) <= c.HEIRS:
+        likeness = fit.likeness**2
+        for _ in range(n_rejected):
+            place = np.flatnonzero(left)[needs[left].argmin()]
+            rejected.append(place)
+            left[place] = False
+            heir = (likeness[place] * left).argmax()
+            share = likeness[place, heir] * left[heir]
+            needs[heir] += share * np.nan_to_num(needs[place], posinf=0)
+            weights[columns[heir]] += share * weights[columns[place]]
+    return np.r_[columns[left][np.argsort(-needs[left], kind="stable")], columns[rejected[::-1]]]

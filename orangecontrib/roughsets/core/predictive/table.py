@@ -1,0 +1,223 @@
+"""A table in the form that Prediction searches. Its rows and columns are put in an order that
+depends only on their content, so that the answer does not depend on the order they came in."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import ndtri
+
+from ..data.several import SeveralDecisions
+from ..data.system import DecisionSystem
+from ..data.target import Decision, decision_in
+from ..evaluation.content import content_order
+from ..evaluation.splits import Split, holdouts
+from ..evaluation.units import units_of
+from ..runtime.lazy import lazy
+from ..runtime.threads import Threads
+from . import constants as c
+from .additive.backfitting import Backfitting
+from .additive.granules import directions_of, granules_of, set_cuts
+from .evidence.chance import Design, contrasts_of, designs_of, plain_design
+from .evidence.testing import Evidence, evidence_alone, evidence_of
+from .settings import PredictionSettings
+from .soft.cases import tamed
+
+#: Fits a user's learner on some of the caller's rows and columns, and predicts other rows.
+Learn = Callable[[np.ndarray, np.ndarray, Sequence[str]], np.ndarray]
+
+
+class SearchTable:
+    """Rows and columns are numbered in the search's order. Its first rows are a random sample.
+
+    rows, columns: where each one is in `system`.
+    several: the decisions, if there are more than the one by which `system` is stratified.
+    """
+
+    def __init__(
+        self,
+        system: DecisionSystem,
+        settings: PredictionSettings,
+        threads: Threads,
+        several: SeveralDecisions | None = None,
+        learn: Learn | None = None,
+    ) -> None:
+        self.system, self.settings, self.threads, self.learn = system, settings, threads, learn
+        self.pause = threads.pause
+        self._random = np.random.default_rng(settings.random_state)
+        self.rows = self._random.permutation(content_order(system))
+        self.pause()
+        granules = granules_of(system, settings.granulation)
+        self.pause()
+        codes = granules.codes(system.values)
+        first_cells = codes.take(self.rows[:1000], axis=1)
+        digests = first_cells @ np.random.default_rng(0).integers(2**31, size=first_cells.shape[1])
+        self.columns = np.lexsort((np.array(system.names), digests))
+        self.codes = codes[self.columns].take(self.rows, axis=1)
+        self.granules = granules.restrict(self.columns.tolist())
+        self.sizes = self.granules.sizes
+        self.directions = directions_of(system, settings.granulation)[self.columns]
+
+        self.places = self.columns.argsort()  #: where each of the system's columns is here
+        self.keep = np.unique(self.places[list(system.columns(settings.keep))])
+        self.pool = np.delete(
+            np.arange(len(codes)), self.places[list(system.columns(settings.never))]
+        )
+        if not len(self.pool):
+            raise ValueError("Every column is marked as never kept. Allow at least one.")
+
+        self.units = units_of(system)[self.rows]
+        self.n_cases = int(self.units.max()) + 1
+        self.is_small = (
+            len(self.rows) <= 4 * c.SMALL_TABLE
+            and self.n_cases <= c.SMALL_TABLE
+            and system.groups is None
+            and system.times is None
+            and several is None
+            and len(system.classes) <= c.MOST_CLASSES
+            and not self.directions.any()
+        )
+        self.several = several
+        self.decision = self._decision()
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def _decision(self) -> Decision:
+        decision = decision_in(self.system)[0][self.rows]
+        weights = decision.weights
+        if self.is_small:
+            weights = weights / weights.mean()
+        elif self.system.groups is None:  # copies are no more evidence than one row
+            weights = weights * self.n_cases / len(self)
+        if self.several:
+            return self._weighed(
+                replace(self.several.decision(self.system)[self.rows], weights=weights)
+            )
+        if not decision.by_class:
+            assert self.system.numbers is not None
+            sizes = self.vectors_of(self.system.numbers[self.rows])[:, 0]
+            return replace(decision, sizes=sizes, weights=weights)
+        width = min(decision.width, c.MOST_CLASSES)
+        return replace(decision, slots=decision.slots % width, weights=weights, width=width)
+
+    def _weighed(self, several: Decision) -> Decision:
+        """Scale each decision so that what all columns gain for it is about the same."""
+        fit = Backfitting(self.granules, self.codes, several, pause=self.pause)
+        fit.add_columns(self.pool[: c.MOST_FITTED])
+        fit.run(c.LATER_SWEEPS)
+        left = ((several.vectors - fit.scores) ** 2).mean(axis=0)
+        gains = 1 - left / np.maximum(several.vectors.var(axis=0), 1e-12)
+        # A decision that nothing predicts would be all noise, so it counts five times at most.
+        gains = np.maximum(gains, max(gains.max(), 1e-3) / 5)
+        return replace(several, sizes=several.vectors * (gains.max() / gains) ** 0.5)
+
+    def vectors_of(self, predictions: np.ndarray) -> np.ndarray:
+        """Put a learner's probabilities or numbers into the form of the decision's `vectors`."""
+        system = self.system
+        if system.numbers is None:
+            dealt = np.arange(len(system.classes)) % c.MOST_CLASSES
+            return np.asarray(predictions[:, system.class_ids] @ np.eye(dealt.max() + 1)[dealt])
+        if self.is_small:  # far values and skew would decide alone
+            return tamed(system.numbers, predictions)[:, None]
+        ordered = np.sort(system.numbers) / 2
+        far = min(max(c.FAR_ROWS, int(c.FAR_SHARE * len(ordered))), len(ordered) // 20)
+        low, high = (
+            (ordered[far], ordered[-1 - far])
+            if ordered[far] < ordered[-1 - far]
+            else ordered[[0, -1]]
+        )
+        shares = (ordered.clip(low, high) - low) / (high - low)
+        given = ((predictions / 2).clip(low, high) - low) / (high - low)
+        return np.asarray((given - shares.mean()) / shares.std())[:, None]
+
+    def predicted_by_learner(
+        self, splits: Sequence[Split], sets: Sequence[np.ndarray]
+    ) -> np.ndarray:
+        """Return held-out rows x 1 x the decision's width, from each split's set of columns."""
+        assert self.learn
+        rows, predictions = self.system.row_ids[self.rows], []
+        for (train, test), columns in zip(splits, sets, strict=True):
+            self.pause()
+            names = self.system.named(self.columns[columns])
+            predictions.append(self.learn(rows[train[: c.MOST_TREE_ROWS]], rows[test], names))
+        return self.vectors_of(np.concatenate(predictions))[:, None]
+
+    @lazy
+    def loss_of_guessing(self) -> float:
+        return self.decision.loss(np.tile(self.decision.first_scores(), (len(self), 1)))
+
+    @lazy
+    def splits(self) -> list[Split]:
+        places = self.rows.argsort()
+        found = holdouts(self.system, c.FOLDS, self._random)
+        return [
+            (np.sort(places[train]), np.sort(places[test]))
+            for train, test in found
+            if len(train) > 2
+        ]
+
+    @lazy
+    def blocks(self) -> np.ndarray:
+        """Per row, the case that it belongs to for standard errors: its unit, or a stretch of time."""
+        times = self.system.times
+        if times is None or self.system.groups is not None:
+            return self.units
+        cuts = np.nanquantile(times, np.arange(1, c.STRETCHES) / c.STRETCHES)
+        return np.asarray(cuts.searchsorted(times[self.rows]))
+
+    @lazy
+    def contrasts(self) -> np.ndarray:
+        return contrasts_of(self.decision)
+
+    @lazy
+    def designs(self) -> list[Design]:
+        roles = self.system.groups, self.system.times
+        groups, times = (None if role is None else role[self.rows] for role in roles)
+        return designs_of(self.contrasts, self.units, groups, times)
+
+    @lazy
+    def evidence(self) -> Evidence:
+        """From all rows. A column that may not be kept has none."""
+        level = c.LEVEL_ALONE * (1 - self.settings.confidence)
+        granules = self.granules.restrict(self.pool.tolist())
+        codes = self.codes if len(self.pool) == len(self.codes) else self.codes[self.pool]
+        found = evidence_of(granules, codes, self.designs, level, self.pause)
+        alone = np.full(len(self.codes), -np.inf)
+        alone[self.pool] = found.alone
+        return Evidence(alone, found.chance)
+
+    def evidence_in(self, rows: np.ndarray) -> np.ndarray:
+        """Return each column's evidence in some rows, with one row for each set of copies."""
+        if self.system.groups is None:
+            rows = np.sort(rows[np.unique(self.units[rows], return_index=True)[1]])
+        return evidence_alone(self.granules, self.codes, plain_design(self.contrasts, rows))
+
+    def screened(self, columns: np.ndarray, rows: np.ndarray, most: int) -> np.ndarray:
+        """Return those of some columns that have the most evidence in some rows, in their order."""
+        if len(columns) <= most:
+            return columns
+        alone = np.where(np.isin(columns, self.keep), np.inf, self.evidence_in(rows)[columns])
+        return np.asarray(
+            columns[np.sort(np.argsort(-alone, kind="stable")[: max(most, len(self.keep))])]
+        )
+
+    def proof(self, n_columns: int) -> float:
+        """Return the standard errors that the best of so many useless columns seldom reaches."""
+        return float(-ndtri((1 - self.settings.confidence) / n_columns))
+
+    def part(self, rows: np.ndarray | slice, columns: np.ndarray) -> DecisionSystem:
+        """Return some cells as values. Those in a range that the user has set are equal."""
+        own = self.columns[columns]
+        values = self.system.values[np.ix_(self.rows[rows], own)]
+        for i in np.flatnonzero(np.isin(own, self.set_columns)):
+            centers = np.r_[self.granules.centers[columns[i]], np.nan]
+            values[:, i] = centers[self.codes[columns[i], rows]]
+        empty = replace(self.system, values=self.system.values[:, :0]).subset(self.rows[rows])
+        return replace(
+            empty, values=values, levels=self.system.levels[own], names=self.system.named(own)
+        )
+
+    @lazy
+    def set_columns(self) -> list[int]:
+        return list(set_cuts(self.system, self.settings.granulation))

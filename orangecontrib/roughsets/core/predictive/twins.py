@@ -1,0 +1,56 @@
+"""Which columns could stand in for which."""
+
+import numpy as np
+
+from . import constants as c
+from .table import SearchTable
+
+#: A category is described by so many of its values, the most frequent.
+_MOST_VALUES = 8
+#: A granule's mean decision counts as if so many average rows were in it too.
+_PRIOR_ROWS = 5
+
+
+def stand_in_shares(table: SearchTable, columns: np.ndarray) -> np.ndarray:
+    """Return all columns x these: the share of each of these that knowing the other's granule explains.
+
+    It is the adjusted correlation ratio, of the column's values or of what they say about the
+    decision, whichever is greater. So a grade of 35 values can stand in for a rate, and the rate
+    for the grade.
+    """
+    from .evidence.shuffling import chi_squares
+
+    codes = np.ascontiguousarray(table.codes[:, : c.OVERLAP_ROWS])
+    n_rows = codes.shape[1]
+    parts = [part for column in columns for part in _described(table, column, codes[column])]
+    features = np.hstack(parts, dtype=np.float32)
+    statistics = np.zeros((len(codes), 3, features.shape[1]), np.float32)
+    freedoms = np.zeros((len(codes), 3))
+    counts = np.empty(table.sizes.max() + 6)
+    sums = np.empty((len(counts), features.shape[1]), np.float32)
+    is_number = table.granules.levels == 0
+    chi_squares(codes, table.sizes, is_number, features, 0.0, counts, sums, statistics, freedoms)
+
+    starts = np.cumsum([0, *(part.shape[1] for part in parts[:-1])])
+    explained = np.add.reduceat(statistics[:, 2], starts, axis=1)
+    free_rows = n_rows - 1 - freedoms[:, [2]]
+    adjusted = 1 - (1 - explained) * (n_rows - 1) / np.maximum(free_rows, 1)
+    adjusted *= 2 * free_rows >= n_rows  # an identifier explains everything, and nothing
+    return np.asarray(adjusted.reshape(len(codes), -1, 2).max(axis=2).clip(0, 1))
+
+
+def _described(table: SearchTable, column: int, codes: np.ndarray) -> list[np.ndarray]:
+    """Return a column's values and its effect, each as centered features with a length of 1."""
+    counts = np.bincount(codes, minlength=table.sizes[column])
+    if table.granules.levels[column]:
+        frequent = np.argsort(-counts, kind="stable")[:_MOST_VALUES]
+        values = 1.0 * (codes[:, None] == frequent)
+    else:
+        ranks = (counts.cumsum() - counts / 2) / max(counts[:-1].sum(), 1)
+        ranks[-1] = 0.5
+        values = np.column_stack([ranks[codes], (codes == len(counts) - 1) / 2])
+    contrasts = table.contrasts[: len(codes)]
+    sums = [np.bincount(codes, contrast, len(counts)) for contrast in contrasts.T]
+    effect = max(((own / (counts + _PRIOR_ROWS))[codes] for own in sums), key=np.std)
+    centered = [part - part.mean(axis=0) for part in (values, effect[:, None])]
+    return [part / max(np.linalg.norm(part), 1e-6) for part in centered]
