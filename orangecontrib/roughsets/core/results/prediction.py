@@ -22,7 +22,7 @@ from ..predictive.serving import losses_by_decision, served_decisions
 from ..predictive.settings import PredictionSettings
 from ..predictive.table import Learn, SearchTable
 from ..runtime.progress import Progress, Watch
-from ..runtime.threads import ONE_BLAS_THREAD, Threads
+from ..runtime.threads import Threads
 from .column_verdicts import summary, too_few, verdicts_of
 from .doubts import giveaway_warnings
 from .effects import Effects, effects_of
@@ -67,7 +67,7 @@ def find_predictive(
 ) -> PredictiveReduct:
     watch = Watch(progress)
     threads = Threads(watch, n_jobs)
-    with ONE_BLAS_THREAD, threads.turn():
+    with threads.turn():
         table = SearchTable(system, settings, threads, several, learn)
         choice = choose(table, watch)
         found = _result(table, choice, legend)

@@ -31,11 +31,11 @@ def find_pairs(fit: Backfitting, columns: Sequence[int], most: int) -> list[Term
     if not n_pairs or not most:
         return []
     rows = slice(None, None, -(-len(fit.scores) * n_pairs // _WORK))
-    coarse = [_coarse_granules(fit, column) for column in columns]
+    coarse = [coarse_granules(fit, column) for column in columns]
     codes = np.array(
         [c[fit.codes[j, rows]] for c, j in zip(coarse, columns, strict=True)], np.uint8
     )
-    directions = _directed_slopes(fit, rows)
+    directions = directed_slopes(fit, rows)
 
     found = []
     for first in range(len(columns) - 1):
@@ -62,7 +62,7 @@ def find_pairs(fit: Backfitting, columns: Sequence[int], most: int) -> list[Term
     return terms
 
 
-def _coarse_granules(fit: Backfitting, column: int) -> np.ndarray:
+def coarse_granules(fit: Backfitting, column: int) -> np.ndarray:
     """Join a column's granules into some of about equal rows. Categories go by their points."""
     points = fit.terms[column,].points[:-1]
     counts = np.bincount(fit.codes[column], minlength=len(points) + 1)[:-1]
@@ -83,7 +83,7 @@ def _joining(joined: int) -> np.ndarray:
     return np.arange(_SIDE + 1) // joined
 
 
-def _directed_slopes(fit: Backfitting, rows: slice) -> list[np.ndarray]:
+def directed_slopes(fit: Backfitting, rows: slice) -> list[np.ndarray]:
     """Return rows x (gradient, curvature) along a few directions of the outputs."""
     slopes = fit.decision.slopes(fit.scores)[rows]
     gradients, curvatures = np.hsplit(slopes, 2)
