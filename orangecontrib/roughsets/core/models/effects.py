@@ -197,9 +197,7 @@ class Profiler:
                 return outcome.losses(rows, means[tuple(places)] - row_points[rows])
 
             side = ranges[axis]
-            rounded[axis] = with_round_cuts(
-                side, self._model.granules, columns[axis], losses, side.column in self._times
-            )
+            rounded[axis] = with_round_cuts(side, columns[axis], losses, side.column in self._times)
         return rounded
 
     def _errors(

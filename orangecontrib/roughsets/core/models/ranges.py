@@ -17,7 +17,7 @@ _PLAUSIBLE = 2.0
 #: A rounder cut may also lose this share of what the cut gains, or large tables would have none.
 _ROUNDING_LOSS = 0.03
 #: So many rows around a cut place it to a fraction of a percent of their span.
-_MOST_ROWS_A_CUT = 5_000
+_MOST_ROWS_A_CUT = 10_000
 #: Rounding moves a granule's cut across at most this share of its rows, so no two cuts meet.
 _REACH = 0.45
 _TINY = 1e-12
@@ -149,7 +149,6 @@ def _best_runs(
 
 def with_round_cuts(
     ranges: Ranges,
-    granules: Granules,
     cells: np.ndarray,
     losses: Callable[[np.ndarray, int], np.ndarray],
     is_time: bool,
@@ -159,13 +158,12 @@ def with_round_cuts(
     A sharp threshold is thus found inside its granule, and a smooth trend gets round bounds.
     `losses(rows, slot)` returns the nats that each of the rows loses with that slot's points.
     """
-    centers = granules.centers[ranges.column]
     cuts = ranges.cuts.copy()
     for i, cut in enumerate(ranges.cuts):
         before = cuts[i - 1] if i else -np.inf
         after = cuts[i + 1] if i + 1 < len(cuts) else np.inf
         rows = np.flatnonzero((before <= cells) & (cells < after))
-        stride = len(rows) // (4 * _MOST_ROWS_A_CUT) + 1
+        stride = len(rows) // _MOST_ROWS_A_CUT + 1
         rows = rows[::stride]
         x = cells[rows]
         is_above = x >= cut
@@ -173,13 +171,15 @@ def with_round_cuts(
             continue
         leads = stride * (losses(rows, i) - losses(rows, i + 1))
         gain = min(leads[is_above].sum(), -leads[~is_above].sum())
-        # Smoothing may have moved the cut by a granule or so.
-        place = centers.searchsorted(cut)
-        low, high = centers.take([place - 2, place + 1], mode="clip")
-        is_near = (low <= x) & (x <= high)
+        # Each of the two ranges keeps at least half of its rows.
+        is_near = (_middle(x[~is_above]) <= x) & (x <= _middle(x[is_above]))
         slack = max(_PLAUSIBLE, _ROUNDING_LOSS * gain)
         cuts[i] = _roundest_plausible(x[is_near], leads[is_near], slack, cut, is_time)
     return replace(ranges, cuts=cuts)
+
+
+def _middle(x: np.ndarray) -> float:
+    return float(np.partition(x, len(x) // 2)[len(x) // 2])
 
 
 def _roundest_plausible(

@@ -10,12 +10,12 @@ from ...evaluation.content import content_order
 from ...exact.relations.dominance import Dominance
 from ...exact.relations.granulation import Granulation
 from ...options import checks
-from ...predictive.additive.fitting import fit_additive
-from ...predictive.additive.granules import directions_of, granules_of, set_cuts
+from ...predictive.additive.granules import directions_of, set_cuts
 from ...predictive.additive.model import Additive, Term
 from ...runtime.progress import Progress, Watch, part
 from ..effects import rarer
-from ..ranges import Ranges, round_granules
+from ..ranges import Ranges
+from .accurate import accurate_model, fine_granules
 from .card import DOUBLING, Scorecard
 from .draft import Draft, DraftTerm, finished, scale_for
 from .refitting import Refitting
@@ -27,8 +27,6 @@ DEFAULT_LINES = 30
 FEWEST_LINES = 5
 #: A card of all lines adds up hundreds of rounding errors, so its points are finer.
 _FINE_DOUBLING = 200
-_MOST_PAIRS_IF_SHORT = 10
-_MOST_PAIRS = 40
 
 
 def checked_lines(lines: int | None) -> int | None:
@@ -63,29 +61,22 @@ def fit_scorecards(
 
     granulation = _binding(granulation)
     fixed = set(set_cuts(system, granulation))
-    granules = round_granules(granules_of(system, granulation), system.values, times, fixed)
+    granules = fine_granules(system, granulation, times, fixed)
     directions = directions_of(system, order)
+    model = accurate_model(system, granules, directions, Watch(part(watch, 0, 0.5)))
 
-    models: dict[int, Additive] = {}
     cards = []
-    for done, lines in enumerate(sizes):
-        most_pairs = _MOST_PAIRS_IF_SHORT if lines else _MOST_PAIRS
-        if most_pairs not in models:
-            share = part(watch, done / len(sizes), (done + 0.5) / len(sizes))
-            models[most_pairs] = fit_additive(
-                system, order, granules=granules, most_pairs=most_pairs, progress=share
-            )
-        model = models[most_pairs]
+    for lines in sizes:
         if lines:
             ranges, boxes = shortened(model, system, directions, lines - 2, watch)
             refitting = Refitting(system, ranges, boxes, directions, watch)
-            refitting.round_cuts(granules, times, fixed)
+            refitting.round_cuts(times, fixed)
             draft = refitting.draft()
         else:
             draft = _all_lines(model, system, directions)
         scale = scale_for(system, label, DOUBLING if lines else _FINE_DOUBLING)
         cards.append(finished(draft, system, scale, directions).restrict(places.tolist()))
-        watch((done + 1) / len(sizes))
+        watch(0.5 + 0.5 * len(cards) / len(sizes))
     return cards
 
 
@@ -121,4 +112,4 @@ def _all_lines(model: Additive, system: DecisionSystem, directions: np.ndarray) 
         points = term.points.reshape(*term.shape, -1)
         return DraftTerm(tuple(ranges), np.pad(points, [*((0, 1) for _ in ranges), (0, 0)]))
 
-    return Draft(model.intercept, [draft_term(term) for term in model.terms if term.points.any()])
+    return Draft(model.intercept, [draft_term(term) for term in model.terms])

@@ -37,16 +37,14 @@ class Refitting:
         self._values = np.asfortranarray(system.values)
         self._fit = self._fitted()
 
-    def round_cuts(
-        self, granules: Granules, times: Collection[int], fixed: Collection[int]
-    ) -> None:
-        """Move the cuts, which were bounds of these granules, and fit the points again."""
+    def round_cuts(self, times: Collection[int], fixed: Collection[int]) -> None:
+        """Move the cuts, except in the `fixed` columns, and fit the points again."""
 
         def rounded(side: Ranges, losses: Callable[[np.ndarray, int], np.ndarray]) -> Ranges:
             if side.column in fixed:
                 return side
             cells = self._values[:, side.column]
-            return with_round_cuts(side, granules, cells, losses, side.column in times)
+            return with_round_cuts(side, cells, losses, side.column in times)
 
         # A number's losses are squared errors, which its curvature turns into nats.
         decision = self._decision

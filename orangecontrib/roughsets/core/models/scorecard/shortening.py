@@ -87,12 +87,11 @@ class _Selection:
         self._weights = weights.astype(np.float32)
         self._scores = np.tile(decision.first_scores().astype(np.float32), (len(scores), 1))
         self._slopes = self._find_slopes()
-        acting = [term for term in model.terms if term.points.any()]
-        self._pairs = [term for term in acting if term.coarse]
+        self._pairs = [term for term in model.terms if term.coarse]
         self._pair_cells = [term.cells(self._codes) for term in self._pairs]
         self._columns = [
             _Block(self._codes[term.columns[0]], np.zeros_like(term.points), term.columns[0])
-            for term in acting
+            for term in model.terms
             if not term.coarse
         ]
         self._chosen: dict[_Block, int] = {}  #: with each one's number of ranges
