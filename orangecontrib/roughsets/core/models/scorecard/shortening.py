@@ -12,7 +12,7 @@ import numpy as np
 
 from ...data.system import DecisionSystem
 from ...data.target import decision_in, predictions_of
-from ...predictive.additive.backfitting import monotone as monotone
+from ...predictive.additive.backfitting import monotone
 from ...predictive.additive.model import Additive, Term
 from ..ranges import Joining, Ranges, joinings, main_axis
 

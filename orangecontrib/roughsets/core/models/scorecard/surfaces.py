@@ -11,8 +11,7 @@ import numpy as np
 
 from ...predictive.additive.backfitting import Backfitting
 from ...predictive.additive.model import Term
-from ...predictive.additive.pairs import _coarse_granules as coarse_granules
-from ...predictive.additive.pairs import _directed_slopes as directed_slopes
+from ...predictive.additive.pairs import coarse_granules, directed_slopes
 from ...predictive.additive.smoothing import Smoothed, centered
 
 #: The ranges of a number in a pair. With ten, a product of two columns lost 3 points of R squared.
