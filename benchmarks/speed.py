@@ -106,13 +106,13 @@ def growth(_tables: Tables) -> None:
         "Hybrid": rs.RoughReducer().find,
         "Decision cost": rs.RoughReducer(measure=rs.DecisionCost()).find,
         "Check of Prediction": partial(rs.check_reduct, reducer=rs.PredictiveReducer(), folds=5),
-        "Check of Hybrid": rs.check_reduct,
+        "Check of Hybrid": partial(rs.check_reduct, reducer=rs.RoughReducer()),
         "General rules": rs.RoughRulesLearner(general=True),
         "Exact rules": rs.RoughRulesLearner(general=False),
     }
     learners = {
         "Predicting by learned neighborhoods": rs.NeighborhoodLearner(learned=True),
-        "Predicting by fixed neighborhoods": rs.NeighborhoodLearner(),
+        "Predicting by fixed neighborhoods": rs.NeighborhoodLearner(granulation=rs.Granulation()),
     }
     report = Report("Work", {"2,000 rows, s": ".2f", "20,000 rows, s": ".2f", "Ratio": ".1f"})
     tables = [noisy(n_rows) for n_rows in (300, 2_000, 20_000)]  # the first one compiles

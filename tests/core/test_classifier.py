@@ -8,6 +8,8 @@ from orangecontrib import roughsets as rs
 from ..literal import Literal
 from ..tables import make, random_granulation, random_table
 
+pytestmark = pytest.mark.usefixtures("either_engine")
+
 
 def test_training_rows_take_the_class_of_most_neighbors():
     for seed in range(150):
@@ -35,7 +37,7 @@ def test_without_a_neighbor_fewest_mismatches_come_before_distance():
 
 def test_an_unseen_category_matches_nothing_not_even_a_missing_cell():
     table = make([[0], [0], [np.nan]], [0, 0, 1], 1)
-    model = rs.NeighborhoodLearner()(table)
+    model = rs.NeighborhoodLearner(granulation=rs.Granulation())(table)
     domain = Domain([DiscreteVariable("a0", ["new", "v0"])])
     new = Table.from_numpy(domain, np.array([[0], [1], [np.nan]]))
     assert model.without_neighbors(new).tolist() == [True, False, False]

@@ -10,7 +10,6 @@ from Orange.regression import LinearRegressionLearner
 from orangecontrib import roughsets as rs
 from orangecontrib.roughsets.core.exact.relations.fuzzy import engine
 from orangecontrib.roughsets.core.exact.search.sampling import sampled
-from orangecontrib.roughsets.core.results.reduct import summary
 from orangecontrib.roughsets.estimators import RoughSetSelector
 from orangecontrib.roughsets.preparation.tables import system_of
 
@@ -60,7 +59,7 @@ def test_a_numeric_decision_goes_through_the_learner():
     reducer = rs.RoughReducer(measure=FUZZY, tolerance=0.05)
     model = rs.ReducedLearner(LinearRegressionLearner(), reducer)(table)
     assert model(table) == pytest.approx(table.Y)
-    assert "tell the decisions apart" in summary(reducer.find(table), 6)
+    assert "tell the decisions apart" in reducer.find(table).summary
     selector = RoughSetSelector(measure=FUZZY, max_attributes=2).fit(table.X, table.Y)
     assert selector.get_support(indices=True).tolist() == [1, 4]
     with pytest.raises(ValueError, match="'y' is numeric, but classes are needed"):
@@ -74,7 +73,7 @@ def test_a_sample_is_stated_and_checked_on_all_other_categorical_rows():
     assert vars(reduct.sample) == {
         "n_rows": 5000, "n_checked": 15_000, "n_all": 20_000, "value": 1, "full_value": 1,
     }  # fmt: skip
-    assert "sample of 5,000 of the 20,000 rows; on 15,000 others it is 100%" in summary(reduct, 50)
+    assert "sample of 5,000 of the 20,000 rows; on 15,000 others it is 100%" in reduct.summary
     small = table[:500]
     assert rs.RoughReducer(max_rows=500).find(small) == rs.RoughReducer().find(small)
 

@@ -7,6 +7,8 @@ from orangecontrib import roughsets as rs
 from ..literal import Literal
 from ..tables import make, noise, random_granulation, random_table
 
+pytestmark = pytest.mark.usefixtures("either_engine")
+
 
 def named(columns):
     return tuple(f"a{column}" for column in columns)

@@ -1,10 +1,10 @@
 """Several searches at once, cancelling, limits and a read-only install."""
 
 import os
+import runpy
 import shutil
 import subprocess
 import sys
-import tempfile
 import threading
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
@@ -15,6 +15,7 @@ import numpy as np
 import pytest
 import scipy.sparse
 from Orange.data import Table
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from orangecontrib import roughsets as rs
 from orangecontrib.roughsets.core.exact.relations.balls import pairs, walk
@@ -123,7 +124,7 @@ def test_a_read_only_install_works_with_no_cache_and_numba_switched_off(tmp_path
         "from Orange.data import Table; from orangecontrib import roughsets as rs; import os\n"
         "zoo = Table('zoo'); print(rs.__file__)\n"
         f"os.environ['XDG_CACHE_HOME'] = os.environ['HOME'] = {str(blocked)!r}\n"
-        "print(len(rs.RoughReducer().find(zoo[list(range(101)) * 30]).names))"
+        "print(len(rs.RoughReducer().find(zoo[list(range(101)) * 40]).names))"
     )
     environment = {
         k: v for k, v in os.environ.items() if k not in ("NUMBA_CACHE_DIR", "PYTHONPATH")
@@ -139,10 +140,46 @@ def test_a_read_only_install_works_with_no_cache_and_numba_switched_off(tmp_path
     assert not list(tmp_path.rglob("*.nbi"))
 
 
-def test_finding_a_cache_folder_does_not_ask_tempfile(monkeypatch):
-    # In a read-only Windows folder it would try two billion names.
-    monkeypatch.setattr(tempfile, "TemporaryFile", None)
-    assert Path(jit._Cache(walk._count.py_func).cache_path).is_dir()
+def test_on_windows_the_cache_is_not_looked_for_in_the_package(monkeypatch):
+    # In a read-only Windows folder, numba's probe would try two billion names.
+    monkeypatch.setattr(os, "name", "nt")
+    settings = runpy.run_path(jit.__file__)["_SETTINGS"]
+    monkeypatch.undo()
+    monkeypatch.setattr(jit, "_SETTINGS", settings)
+    monkeypatch.setattr(jit.numba.config, "CACHE_DIR", "")
+
+    def nothing():
+        pass
+
+    folder = Path(jit.kernel(nothing).stats.cache_path)
+    assert folder.is_relative_to(os.environ["XDG_CACHE_HOME"])
+    assert not jit.numba.config.CACHE_LOCATOR_CLASSES
+
+
+def test_a_small_table_is_searched_without_numba():
+    script = (
+        "import sys; from Orange.data import Table; from orangecontrib import roughsets as rs\n"
+        "rs.RoughReducer().find(Table('heart_disease')); rs.all_reducts(Table('zoo'))\n"
+        "print('numba' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"
+
+
+def test_blas_is_left_as_it_was_when_scikit_learns_own_limit_overlaps_a_search():
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    limits = []
+
+    def begin_as_scikit_learn_would(done):
+        if done > 0.1 and not limits:
+            limits.append(threadpool_limits(1, "blas"))
+
+    with threadpool_limits(2, "blas"):
+        before = threads()
+        rs.PredictiveReducer(n_jobs=1).find(wdbc(), begin_as_scikit_learn_would)
+        limits[0].restore_original_limits()
+        assert threads() == before
 
 
 def test_a_search_inside_a_search_needs_no_core_of_its_own():

@@ -8,11 +8,14 @@ import pytest
 from Orange.data import Table
 
 from orangecontrib import roughsets as rs
-from orangecontrib.roughsets.core.exact.relations import neighbors
-from orangecontrib.roughsets.core.exact.relations.matrices import Matrices
+from orangecontrib.roughsets.core.exact.relations import neighbors, pairwise, start
+from orangecontrib.roughsets.core.exact.relations.compiled import CompiledEngine
+from orangecontrib.roughsets.core.exact.relations.space import granulate
+from orangecontrib.roughsets.core.runtime.progress import Watch
+from orangecontrib.roughsets.preparation.tables import system_of
 
 from ..literal import Literal
-from ..tables import make, random_granulation, random_table
+from ..tables import make, noise, random_granulation, random_table
 
 MEASURES = [
     rs.Dependency(),
@@ -88,35 +91,26 @@ def test_the_ways_of_counting_large_tables_agree_too(constants, monkeypatch):
         assert_as_literal(random, random_table(random, *size), measure)
 
 
-@pytest.fixture
-def uncompiled(monkeypatch):
-    """As after installing."""
-    from orangecontrib.roughsets.core.exact.relations.engine import Engine
-
-    monkeypatch.setattr(Matrices, "allowance", 1e12)
-    monkeypatch.setattr(Engine, "is_compiled", lambda _: False)
-    monkeypatch.setattr(Engine, "_neighbors", None)
-
-
-def test_a_small_table_gets_the_same_answers_without_compiling(uncompiled):
-    for seed, measure in enumerate(MEASURES * 12):
+def test_a_small_table_gets_the_same_answers_without_the_kernels(as_shipped, monkeypatch):
+    monkeypatch.setattr(CompiledEngine, "__init__", None)
+    monkeypatch.setattr(pairwise, "_SLAB_CELLS", 300)
+    for seed, measure in enumerate(MEASURES * 20):
         random = np.random.default_rng(seed)
         assert_as_literal(random, random_table(random), measure)
     test_approximations_equal_the_literal_ones(30)
-    assert len(rs.all_reducts(Table("zoo")).reducts) == 33
 
 
-def test_compiling_starts_once_small_tables_have_taken_long(monkeypatch):
-    from orangecontrib.roughsets.core.exact.relations.engine import Engine
+def test_the_table_alone_decides_which_engine_answers(as_shipped):
+    def engine(table):
+        space = granulate(system_of(table), rs.Granulation())
+        return type(start.start_engine(space, Watch()))
 
-    iris, kinds = Table("iris"), []
-    expected = rs.NeighborhoodLearner()(iris[::2])(iris, 1)
-    monkeypatch.setattr(Matrices, "allowance", 400_000)
-    monkeypatch.setattr(Engine, "is_compiled", lambda _: False)
-    monkeypatch.setattr(Engine, "count", lambda *a, count=Engine.count: kinds.append(count(*a)))
-    for compiled in (0, 0, 1):
-        assert rs.NeighborhoodLearner()(iris[::2])(iris, 1) == pytest.approx(expected)
-        assert len(kinds) == compiled
+    small = [Table(name) for name in ("iris", "zoo", "heart_disease", "titanic", "brown-selected")]
+    large = noise(1000, 10)
+    for _ in range(2):  # the second time, the kernels have run
+        assert {engine(table) for table in small} == {pairwise.PairwiseEngine}
+        assert engine(large) is CompiledEngine
+        rs.RoughReducer().find(large)
 
 
 def test_approximations_equal_the_literal_ones(n_tables=200):
@@ -201,10 +195,10 @@ def test_xor_reaches_its_goal_though_no_single_attribute_gains(measure, three_wa
 
 
 def test_a_rejected_attribute_is_not_counted_again(monkeypatch):
-    from orangecontrib.roughsets.core.exact.relations.engine import Engine
-
-    asked, try_each = [], Engine.try_each
-    monkeypatch.setattr(Engine, "try_each", lambda *a: asked.append(len(a[2])) or try_each(*a))
+    asked, try_each = [], CompiledEngine.try_each
+    monkeypatch.setattr(
+        CompiledEngine, "try_each", lambda *a: asked.append(len(a[2])) or try_each(*a)
+    )
     reduct = rs.RoughReducer(three_way=True, reject_below=0.5).find(Table("brown-selected"))
     assert sum(asked) == reduct.evaluations < 0.6 * 79 * len(reduct.names)
 

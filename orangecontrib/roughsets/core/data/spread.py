@@ -19,15 +19,19 @@ def robust_deviation(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
     Quartiles are interpolated between copies of rows, and no copy is heavier than a row.
     """
-    order, columns = values.argsort(axis=0), np.arange(values.shape[1])
-    ordered, copy = np.take_along_axis(values, order, axis=0), min(weights.min(), 1)
+    order = values.argsort(axis=0)
+    columns = np.arange(values.shape[1])
+    ordered = np.take_along_axis(values, order, axis=0)
+    copy = min(weights.min(), 1)  # the weight of one copy
     known = ~np.isnan(ordered)
-    reached, last = (weights[order] * known).cumsum(axis=0), known.sum(axis=0) - 1
+    reached = (weights[order] * known).cumsum(axis=0)
+    last = known.sum(axis=0) - 1
 
     def quantile(share: float) -> np.ndarray:
         start = share * (reached[-1] - copy)
         at = np.minimum((reached <= start).sum(axis=0), last)
-        here, after = ordered[at, columns], ordered[np.minimum(at + 1, last), columns]
+        here = ordered[at, columns]
+        after = ordered[np.minimum(at + 1, last), columns]
         beyond = np.clip(1 - (reached[at, columns] - start) / copy, 0, 1).round(12)
         return np.asarray(here + beyond * (after - here))
 
@@ -36,7 +40,8 @@ def robust_deviation(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
 def central_width(values: np.ndarray, tail: float) -> np.ndarray:
     """Return each column's range without a share of the rows, and at least one, at either end."""
-    ordered, columns = np.sort(values, axis=0), np.arange(values.shape[1])
+    ordered = np.sort(values, axis=0)
+    columns = np.arange(values.shape[1])
     last = (~np.isnan(ordered)).sum(axis=0) - 1
     cut = np.ceil(tail * last).astype(int)
     return np.nan_to_num(ordered[last - cut, columns] - ordered[cut, columns])

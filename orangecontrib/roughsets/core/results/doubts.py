@@ -24,20 +24,23 @@ class RoughSetWarning(UserWarning):
 
 def misfits(system: DecisionSystem, granulation: Granulation) -> Iterator[str]:
     """Yield a sentence for each way in which a granulation does not suit a table."""
-    if unknown := sorted(set(granulation.radii or ()).difference(system.names)):
+    unknown = sorted(set(granulation.radii or ()).difference(system.names))
+    if unknown:
         yield f"The table has no attribute {checks.listing(unknown)}, so that radius is not used."
-    if unknown := sorted(set(granulation.cuts or ()).difference(system.names)):
+    unknown = sorted(set(granulation.cuts or ()).difference(system.names))
+    if unknown:
         yield f"The table has no attribute {checks.listing(unknown)}, so those cuts are not used."
     if isinstance(granulation, Dominance):
-        unordered = granulation._directions(system) == 0
-        if names := system.named(np.flatnonzero(unordered & (system.levels == 0))):
+        is_unordered = (granulation._directions(system) == 0) & (system.levels == 0)
+        names = system.named(np.flatnonzero(is_unordered))
+        if names:
             yield (
                 f"{checks.listing(names, 3)} holds numbers without a direction, so only rows that "
                 "are equal there are compared. Give it a direction, or set it aside."
             )
-    if granulation.learned:  # its radii follow the rows, however far some lie
-        return
-    if names := system.named(squeezed(system, granulation)):
+    # Learned radii follow the rows, however far some of them lie.
+    names = () if granulation.learned else system.named(squeezed(system, granulation))
+    if names:
         yield (
             f"A few far values squeeze {checks.listing(names, 3)}, so that the other rows all look "
             "alike there. Correct those values, or measure the radius in robust deviations."
@@ -45,7 +48,8 @@ def misfits(system: DecisionSystem, granulation: Granulation) -> Iterator[str]:
 
 
 def unused_prices(prices: Prices, names: Sequence[str]) -> Iterator[str]:
-    if unknown := strangers(prices, names):
+    unknown = strangers(prices, names)
+    if unknown:
         yield f"The table has no column {checks.listing(unknown)}, so that price is not used."
 
 
@@ -56,10 +60,14 @@ def giveaway_warnings(
     found = giveaways(system, range(len(system.names)) if columns is None else columns)
     for only in list(dict.fromkeys(found.values()))[:3]:
         names = system.named(column for column in found if found[column] == only)
+        subject = checks.listing(names)
+        if len(names) > 1:
+            subject = f"Each of {subject}"
         how = "alone it all but fixes the decision"
-        how = how if only is None else f"it is filled in only for '{only}'"
+        if only is not None:
+            how = f"it is filled in only for '{only}'"
         yield (
-            f"{'Each of ' * (len(names) > 1)}{checks.listing(names)} gives the answer away: {how}. "
+            f"{subject} gives the answer away: {how}. "
             "If it is known only after the decision, or made from it, set it aside in Decision "
             "Table, or new rows will be predicted worse than these."
         )
@@ -67,8 +75,11 @@ def giveaway_warnings(
 
 def doubts(run: Run, columns: list[int], seen: Profile, full_value: float) -> Iterator[str]:
     """Yield a sentence for each way in which this reduct could mislead."""
-    system, granulation, objective = run.system, run.settings.granulation, run.objective
-    beta, is_ordered = objective.counts.request.beta, isinstance(granulation, Dominance)
+    system = run.system
+    granulation = run.settings.granulation
+    objective = run.objective
+    beta = objective.counts.request.beta
+    is_ordered = isinstance(granulation, Dominance)
     yield from misfits(system, granulation)
     if full_value <= objective.slack:
         yield (
@@ -77,11 +88,12 @@ def doubts(run: Run, columns: list[int], seen: Profile, full_value: float) -> It
         )
         return
 
-    if identifiers := system.named(filter(objective.isolates, columns)):
+    identifiers = system.named(filter(objective.isolates, columns))
+    if identifiers:
+        remedy = "give it a direction" if is_ordered else "use a larger radius"
         yield (
             f"{checks.listing(identifiers)} by itself separates most rows from all others, as an "
-            "identifier does. Set it aside in Decision Table or, if it is a measurement, "
-            + ("give it a direction." if is_ordered else "use a larger radius.")
+            f"identifier does. Set it aside in Decision Table or, if it is a measurement, {remedy}."
         )
     elif seen.alone > 0.5:
         yield (
@@ -89,7 +101,8 @@ def doubts(run: Run, columns: list[int], seen: Profile, full_value: float) -> It
             "attributes. Random labels could be told apart that way too, so check the result on "
             "unseen rows."
         )
-    if left_out := [name for name, share in seen.positive.items() if share == 0]:
+    left_out = [name for name, share in seen.positive.items() if share == 0]
+    if left_out:
         is_whole = objective.reaches(objective.value(columns), full_value)
         remedy = _finer(system, granulation) if is_whole else "Allow more attributes."
         yield f"No row of class {checks.listing(left_out)} is told apart with certainty. {remedy}"
@@ -99,25 +112,30 @@ def doubts(run: Run, columns: list[int], seen: Profile, full_value: float) -> It
             f"The largest class has {percent(largest)} of the rows, so it reaches a precision of "
             f"{beta:g} without any attribute. Raise the precision (beta) above {largest:.2f}."
         )
-    if granulation.missing == "any" and (
-        blank := int(np.isnan(system.values[:, columns]).all(axis=1).sum())
-    ):
-        yield (
-            f"{blank:,} of the rows have no value in any chosen attribute. Such a row is a "
-            "neighbor of every row and drags the result down. Remove them"
-            + ("." if is_ordered else ", or let a missing cell match only missing cells.")
-        )
+    if granulation.missing == "any":
+        yield from _blank_rows(system, columns, is_ordered)
+
+
+def _blank_rows(system: DecisionSystem, columns: list[int], is_ordered: bool) -> Iterator[str]:
+    count = int(np.isnan(system.values[:, columns]).all(axis=1).sum())
+    if not count:
+        return
+    remedy = "Remove them, or let a missing cell match only missing cells."
+    if is_ordered:
+        remedy = "Remove them."
+    yield (
+        f"{count:,} of the rows have no value in any chosen attribute. Such a row is a neighbor of "
+        f"every row and drags the result down. {remedy}"
+    )
 
 
 def _finer(system: DecisionSystem, granulation: Granulation) -> str:
+    """Say how more rows could be told apart."""
     if isinstance(granulation, Dominance):
         return "Check the directions and the order of the classes, or let some rows contradict."
     if granulation.missing == "any" and np.isnan(system.values).any():
         return "Try letting a missing cell match only missing cells."
-    if (
-        granulation.bins == CUTS
-        or system.levels.all()
-        or not (granulation.radius or granulation.bins or granulation.radii)
-    ):
+    can_be_finer = granulation.radius or granulation.bins or granulation.radii
+    if granulation.bins == CUTS or system.levels.all() or not can_be_finer:
         return "The table may need more informative columns."
     return "Try more bins." if granulation.bins else "Try a smaller radius."

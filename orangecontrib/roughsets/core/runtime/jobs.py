@@ -27,11 +27,13 @@ def run_jobs(
     """
     backend, _ = get_active_backend(prefer="threads")
     shares_memory = getattr(backend, "supports_sharedmem", False)
-    lock, done, failed = threading.Lock(), [0.0] * len(jobs), threading.Event()
+    lock = threading.Lock()
+    done = [0.0] * len(jobs)
+    ended = threading.Event()
 
     def watcher(i: int) -> Progress:
         def watch(share: float) -> None:
-            if failed.is_set():
+            if ended.is_set():
                 raise CancelledError
             with lock:
                 done[i] = share
@@ -50,7 +52,7 @@ def run_jobs(
             parallel = Parallel(wanted_jobs(n_jobs), prefer="threads", batch_size=1)
             results: list[Result] = parallel(calls)
     finally:
-        failed.set()
+        ended.set()  # after an error or a cancel, the other jobs stop at their next report
     if progress:
         progress(1)
     return results

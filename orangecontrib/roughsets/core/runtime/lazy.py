@@ -12,10 +12,12 @@ Value = TypeVar("Value")
 
 class lazy(Generic[Value]):
     def __init__(self, compute: Callable[[Any], Value]) -> None:
-        self._compute, self.__doc__ = compute, compute.__doc__
+        self._compute = compute
+        self.__doc__ = compute.__doc__
 
     def __get__(self, instance: object, _owner: type | None = None) -> Value:
         if instance is None:
             return self  # type: ignore[return-value]
-        value = vars(instance)[self._compute.__name__] = self._compute(instance)
+        value = self._compute(instance)
+        vars(instance)[self._compute.__name__] = value
         return value

@@ -24,7 +24,8 @@ class Watch:
     """Reports a share that never falls. Work calls it often, so that it can be cancelled."""
 
     def __init__(self, progress: Progress | None = None) -> None:
-        self._progress, self._done = progress or _CHECK.get(), 0.0
+        self._progress = progress or _CHECK.get()
+        self._done = 0.0
 
     def __call__(self, done: float = 0.0) -> None:
         self._done = min(1.0, max(self._done, done))

@@ -3,6 +3,12 @@
 numba's own parallel mode aborts the process when two threads enter it, as a reducer beside Test
 and Score would. So kernels release the GIL and take turns here. A core belongs to a thread, so
 work that starts inside other work goes on with the core that it finds.
+
+This is not left to joblib, one of whose calls takes 11 ms where `Threads.map` takes 0.02 ms: a
+search makes thousands. joblib runs the long jobs of jobs.py, which it can send to a cluster.
+
+BLAS's threads are left alone. Their limit holds for the whole process, and one that overlaps
+scikit-learn's own stays for good.
 """
 
 import os
@@ -11,24 +17,25 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from functools import cache
 from typing import Any, TypeVar
 
 import joblib
-from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-class _Mine(threading.local):
-    core = False
+class _ThisThread(threading.local):
+    has_core = False
 
 
 class _Cores:
+    """The processor's cores, which all computations of a process share."""
+
     def __init__(self) -> None:
         self.count = joblib.cpu_count()
-        self.free, self.mine = threading.Semaphore(self.count), _Mine()
+        self.free = threading.Semaphore(self.count)
+        self.this_thread = _ThisThread()
         self.waiting: set[int] = set()
         self.helpers = ThreadPoolExecutor(self.count, thread_name_prefix="roughsets")
 
@@ -40,11 +47,11 @@ class _Cores:
                     check()
             finally:
                 self.waiting.discard(threading.get_ident())
-        self.mine.core = True
+        self.this_thread.has_core = True
 
     def give(self) -> None:
-        if self.mine.core:
-            self.mine.core = False
+        if self.this_thread.has_core:
+            self.this_thread.has_core = False
             self.free.release()
 
 
@@ -56,37 +63,11 @@ if hasattr(os, "register_at_fork"):
 @contextmanager
 def idle() -> Iterator[None]:
     """Give up this thread's core, if it has one, while it waits for other threads."""
-    had = CORES.mine.core
+    had = CORES.this_thread.has_core
     CORES.give()
     yield
     if had:
         CORES.take(lambda: None)
-
-
-class _OneBlasThread:
-    """Between small products BLAS's own threads spin, and take the cores from the kernels.
-
-    The limit holds for the whole process, so it ends with the last computation that wants it.
-    """
-
-    def __init__(self) -> None:
-        self._lock, self._users = threading.Lock(), 0
-        self._controller = cache(ThreadpoolController)
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if not self._users:
-                self._limit = self._controller().limit(limits=1, user_api="blas")
-            self._users += 1
-
-    def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._users -= 1
-            if not self._users:
-                self._limit.restore_original_limits()
-
-
-ONE_BLAS_THREAD = _OneBlasThread()
 
 
 def wanted_jobs(n_jobs: int | None) -> int:
@@ -103,10 +84,13 @@ class Threads:
 
     def __init__(self, check: Callable[[], object], n_jobs: int | None = None) -> None:
         wanted = wanted_jobs(n_jobs)
-        wanted += (CORES.count + 1) * (wanted < 0)
+        if wanted < 0:  # as in joblib, -1 is all cores and -2 all but one
+            wanted += CORES.count + 1
         self.count = min(max(wanted, 1), CORES.count)
-        self._check, self._owner = check, threading.get_ident()
-        self._mapping = self._failed = False
+        self._check = check
+        self._owner = threading.get_ident()
+        self._mapping = False
+        self._failed = False
 
     def pause(self) -> None:
         """Give the caller a chance to cancel, and other computations a chance to run."""
@@ -115,14 +99,14 @@ class Threads:
                 raise _AbandonedError
             return
         self._check()
-        if CORES.waiting and CORES.mine.core:
+        if CORES.waiting and CORES.this_thread.has_core:
             CORES.give()
-            time.sleep(0.0005)
+            time.sleep(0.0005)  # or this thread would take the core back at once
             CORES.take(self._check)
 
     def turn(self) -> AbstractContextManager[None]:
         """Hold a core."""
-        return nullcontext() if CORES.mine.core else self._turn()
+        return nullcontext() if CORES.this_thread.has_core else self._turn()
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
@@ -141,16 +125,19 @@ class Threads:
         pending = iter(range(len(items)))
 
         def assist() -> None:
+            """Work on spare cores only, and leave when another computation waits for one."""
             while not (self._failed or CORES.waiting) and CORES.free.acquire(blocking=False):
-                CORES.mine.core = True
+                CORES.this_thread.has_core = True
                 try:
-                    if (i := next(pending, None)) is None:
+                    i = next(pending, None)
+                    if i is None:
                         return
                     results[i] = work(items[i])
                 finally:
                     CORES.give()
 
-        nested, self._mapping = self._mapping, True
+        nested = self._mapping
+        self._mapping = True
         n_helpers = 0 if nested else min(self.count, len(items)) - 1
         helpers = []
         try:
@@ -165,7 +152,8 @@ class Threads:
         finally:
             errors = [helper.exception() for helper in helpers if not helper.cancel()]
             if not nested:
-                self._mapping = self._failed = False
+                self._mapping = False
+                self._failed = False
         for error in filter(None, errors):
             raise error
         return results

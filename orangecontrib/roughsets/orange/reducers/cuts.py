@@ -34,7 +34,8 @@ class DiscernibilityDiscretizer(Preprocess):
         self.tolerance = checks.number("tolerance", self.tolerance, 0, 1, exclude=1)
 
     def __call__(self, data: Table, progress_callback: Progress | None = None) -> Table:
-        system, domain = system_of(data), data.domain
+        system = system_of(data)
+        domain = data.domain
         times = [i for i, variable in enumerate(domain.attributes) if holds_dates(variable)]
         cuts = find_cuts(system, self.tolerance, Watch(progress_callback), times)
         gaps = np.isnan(system.values)

@@ -114,7 +114,9 @@ def approximate_quietly(
     checks.instance("granulation", granulation, Granulation, "Granulation(radius=0.5)")
     granulation = resolved(granulation, system)
     names = system.names if attributes is None else checks.names("attributes", attributes)
-    columns, watch, classes = system.columns(names), Watch(progress), data.domain.class_var.values
+    columns = system.columns(names)
+    watch = Watch(progress)
+    classes = data.domain.class_var.values
     if not isinstance(granulation, Dominance):
         found: Regions | Unions = regions(
             system, granulation, columns, beta, watch, n_rows=len(data), classes=classes

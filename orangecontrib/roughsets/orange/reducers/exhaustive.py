@@ -109,7 +109,8 @@ def cheapest_reduct(
 def _cheapest(
     system: DecisionSystem, granulation: Granulation, priced: Tariff, time_limit: float | None
 ) -> CheapestReduct:
-    if found := exhaustive.cheapest_reduct(system, granulation, priced, time_limit=time_limit):
+    found = exhaustive.cheapest_reduct(system, granulation, priced, time_limit=time_limit)
+    if found is not None:
         return found
     warn(["No reduct was found in time, so these are all the attributes. Allow more seconds."])
     return CheapestReduct(system.names, priced.of(range(len(system.names))), False)

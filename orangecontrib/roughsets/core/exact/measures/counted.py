@@ -40,9 +40,11 @@ class Hybrid(Measure, key="hybrid", title="Hybrid", sentence="A blend of Depende
 @stored("dependency")
 @dataclass(frozen=True, kw_only=True)
 class Dependency(
-    Measure, key="dependency", title="Dependency",
+    Measure,
+    key="dependency",
+    title="Dependency",
     sentence="The share of rows whose look-alikes have the same class.",
-):  # fmt: skip
+):
     """The share of rows with K >= beta: the size of the positive region.
 
     >>> Dependency(beta=0.9)
@@ -61,9 +63,11 @@ class Dependency(
 @stored("entropy")
 @dataclass(frozen=True, kw_only=True)
 class Entropy(
-    Measure, key="entropy", title="Entropy",
+    Measure,
+    key="entropy",
+    title="Entropy",
     sentence="How much of the doubt about a row's class is removed.",
-):  # fmt: skip
+):
     """The mean of 1 + log K / H(D): the share of the uncertainty about the class that is gone.
 
     >>> Entropy()
@@ -82,9 +86,11 @@ _HALVES = Dependency(), Entropy()
 @stored("discernibility")
 @dataclass(frozen=True, kw_only=True)
 class Discernibility(
-    Measure, key="discernibility", title="Discernibility",
+    Measure,
+    key="discernibility",
+    title="Discernibility",
     sentence="The share of pairs of rows of different classes that are told apart.",
-):  # fmt: skip
+):
     """The share of the pairs of rows of different classes that are not neighbors.
 
     >>> Discernibility()
@@ -107,9 +113,11 @@ class Discernibility(
 @stored("attribute quality")
 @dataclass(frozen=True, kw_only=True)
 class AttributeQuality(
-    Measure, key="quality", title="Attribute quality",
+    Measure,
+    key="quality",
+    title="Attribute quality",
     sentence="Dependency that forgives some exceptions and stops at small gains.",
-):  # fmt: skip
+):
     """`Dependency(beta)`, searched by gain times growth in purity (Li, Jiang and Bao).
 
     min_gain: the search stops when the best candidate gains less.
@@ -133,9 +141,11 @@ class AttributeQuality(
 @stored("decision cost")
 @dataclass(frozen=True)
 class DecisionCost(
-    Measure, key="cost", title="Decision cost",
+    Measure,
+    key="cost",
+    title="Decision cost",
     sentence="The share of the cost of wrong decisions that is saved.",
-):  # fmt: skip
+):
     """The share of the cost of deciding blindly that is saved (Xiong, Wu and Wang).
 
     Each row is accepted, rejected or deferred, whichever its neighbors make cheapest.

@@ -1,6 +1,7 @@
 """The objective of a measure over the counting engine."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,8 +10,8 @@ from ...data.system import DecisionSystem
 from ...runtime.progress import Watch
 from ..relations.granulation import Granulation
 from ..relations.space import Space, granulate
-from ..relations.start import start_engine
-from ..relations.sums import Request, RowMeans
+from ..relations.start import start_any_engine
+from ..relations.sums import IMPURITY, OUTSIDE, Request, RowMeans
 from .counted import Entropy
 from .measure import Measure
 from .objective import Columns, Objective
@@ -25,6 +26,13 @@ class Profile:
     alone: float  #: rows that are their own only neighbor
 
 
+class _RoundSums(NamedTuple):
+    """The sums under one set with each further attribute, as far as they were asked for."""
+
+    is_known: np.ndarray
+    sums: np.ndarray
+
+
 class Counts:
     """An engine's sums, kept: for whole sets, and for the candidates of the first and last round.
 
@@ -32,46 +40,61 @@ class Counts:
     """
 
     def __init__(
-        self, system: DecisionSystem, space: Space, request: Request, watch: Watch,
-        n_jobs: int | None, all_rounds: bool = False,
-    ) -> None:  # fmt: skip
-        self.system, self.request, self.watch = system, request, watch
-        self.engine = start_engine(space, watch, request, n_jobs)
-        self.total, self._all_rounds = float(system.class_weights.sum()), all_rounds
+        self,
+        system: DecisionSystem,
+        space: Space,
+        request: Request,
+        watch: Watch,
+        n_jobs: int | None,
+        all_rounds: bool = False,
+    ) -> None:
+        self.system = system
+        self.request = request
+        self.watch = watch
+        self.engine = start_any_engine(space, watch, request, n_jobs)
+        self.total = float(system.class_weights.sum())
+        self._all_rounds = all_rounds
         empty = self.engine.sums(())
-        empty[:, 0, 0] = system.class_weights if request.by_class else self.total
-        empty[:, 0, 3] = 0  # no row is positive yet
+        empty[:, 0, OUTSIDE] = system.class_weights if request.by_class else self.total
+        empty[:, 0, IMPURITY] = 0  # no row is positive yet
         self._sets = {frozenset[int](): empty[:, 0]}
-        self._rounds: dict[frozenset[int], tuple[np.ndarray, np.ndarray]] = {}
+        self._rounds: dict[frozenset[int], _RoundSums] = {}
         self.empty = self.means(())
 
     def sums(self, columns: Columns) -> np.ndarray:
-        if (key := frozenset(columns)) not in self._sets:
-            known, sums = self._rounds.get(key - {columns[-1]}, (None, None))
-            if known is not None and sums is not None and known[columns[-1]]:
-                self._sets[key] = sums[:, columns[-1]].copy()
+        key = frozenset(columns)
+        if key not in self._sets:
+            last = columns[-1]
+            earlier = self._rounds.get(key - {last})
+            if earlier is not None and earlier.is_known[last]:
+                self._sets[key] = earlier.sums[:, last].copy()
             else:
                 self._sets[key] = self.engine.sums(columns)[:, 0]
         return self._sets[key]
 
     def sums_with(self, columns: Columns, candidates: np.ndarray) -> np.ndarray:
-        if (key := frozenset(columns)) not in self._rounds:
-            if not self._all_rounds:
-                self._rounds = {k: kept for k, kept in self._rounds.items() if not k}
-            (groups, fields), n = self._sets[frozenset()].shape, len(self.system.names)
-            self._rounds[key] = np.zeros(n, bool), np.empty((groups, n, fields))
-        known, sums = self._rounds[key]
-        if len(new := candidates[~known.take(candidates)]):
+        is_known, sums = self._round(frozenset(columns))
+        new = candidates[~is_known.take(candidates)]
+        if len(new):
             sums[:, new] = self.engine.try_each(columns, new)
-            known[new] = True
+            is_known[new] = True
         return sums.take(candidates, axis=1)
 
     def means(self, columns: Columns) -> RowMeans:
         return RowMeans(*(_overall(self.sums(columns)) / self.total).tolist())
 
     def means_with(self, columns: Columns, candidates: np.ndarray) -> RowMeans:
-        means = _overall(self.sums_with(columns, candidates)).T / self.total
-        return RowMeans(*map(means.__getitem__, range(len(means))))
+        return RowMeans(*_overall(self.sums_with(columns, candidates)).T / self.total)
+
+    def _round(self, key: frozenset[int]) -> _RoundSums:
+        if key not in self._rounds:
+            if not self._all_rounds:  # the first round stays, since it settles ties
+                self._rounds = {chosen: kept for chosen, kept in self._rounds.items() if not chosen}
+            n_groups, n_fields = self._sets[frozenset()].shape
+            n_attributes = len(self.system.names)
+            sums = np.empty((n_groups, n_attributes, n_fields))
+            self._rounds[key] = _RoundSums(np.zeros(n_attributes, bool), sums)
+        return self._rounds[key]
 
 
 def _overall(sums: np.ndarray) -> np.ndarray:
@@ -79,9 +102,13 @@ def _overall(sums: np.ndarray) -> np.ndarray:
 
 
 class Counted(Objective):
+    """A measure, computed from counts."""
+
     def __init__(self, counts: Counts, measure: Measure) -> None:
-        self.counts, self.measure = counts, measure
-        self.n_attributes, self.slack = len(counts.system.names), measure._slack_in(counts.system)
+        self.counts = counts
+        self.measure = measure
+        self.n_attributes = len(counts.system.names)
+        self.slack = measure._slack_in(counts.system)
         on_blocks = measure._monotone_on_blocks and bool(counts.engine.space.exact.all())
         self.monotone = counts.request.any_foe or on_blocks
 
@@ -96,11 +123,15 @@ class Counted(Objective):
             self.counts.engine.prepare(columns)
 
     def gains_by_class(self, columns: Columns, candidates: np.ndarray) -> np.ndarray:
-        counts, sizes = self.counts, self.counts.system.class_weights[:, None]
-        after, before = (
-            self.measure._value(RowMeans(*sums.transpose(2, 0, 1) / sizes), counts.empty)
-            for sums in (counts.sums_with(columns, candidates), counts.sums(columns)[:, None])
-        )
+        counts = self.counts
+        sizes = self.counts.system.class_weights[:, None]
+
+        def values(sums: np.ndarray) -> np.ndarray:
+            means = RowMeans(*sums.transpose(2, 0, 1) / sizes)
+            return np.asarray(self.measure._value(means, counts.empty))
+
+        after = values(counts.sums_with(columns, candidates))
+        before = values(counts.sums(columns)[:, None])
         return after - before
 
     def alone(self, candidates: np.ndarray) -> np.ndarray:
@@ -108,16 +139,19 @@ class Counted(Objective):
 
     def under(self, measure: Measure) -> "Counted":
         """It shares these counts if it needs the same ones."""
-        counts, request = self.counts, measure._request(self.counts.system)
+        counts = self.counts
+        request = measure._request(self.counts.system)
         if counts.engine.space.directions is not None:  # an order has but one measure
             return self
         if request != replace(counts.request, by_class=False):
-            space, n_jobs = counts.engine.space, counts.engine.threads.count
+            space = counts.engine.space
+            n_jobs = counts.engine.threads.count
             counts = Counts(counts.system, space, request, counts.watch, n_jobs)
         return Counted(counts, measure)
 
     def profile(self, columns: Columns) -> Profile:
-        system, (own, foes) = self.counts.system, self.counts.engine.own_and_foes(columns)
+        system = self.counts.system
+        own, foes = self.counts.engine.own_and_foes(columns)
         positive = own >= self.counts.request.terms()[0] * (own + foes)
         shares = np.bincount(system.labels, system.weights * positive) / system.class_weights
         alone = np.average(own + foes <= system.weights, weights=system.weights)
@@ -129,6 +163,7 @@ class Counted(Objective):
         if space.exact[column]:
             most_alone = space.sizes[space.slot[column]]
         else:
+            # Rows that are alone lie more than a radius apart.
             most_alone = np.fmax.reduce(space.coords[column]) + 2
         return bool(most_alone > len(space.labels) / 2 and self.profile([column]).alone > 0.5)
 
@@ -145,12 +180,16 @@ def taken_by(measure: Measure, system: DecisionSystem) -> DecisionSystem:
 
 
 def objective_of(
-    system: DecisionSystem, granulation: Granulation, measure: Measure, watch: Watch,
-    n_jobs: int | None = None, *, by_class: bool = False, all_rounds: bool = False,
-) -> Counted:  # fmt: skip
+    system: DecisionSystem,
+    granulation: Granulation,
+    measure: Measure,
+    watch: Watch,
+    n_jobs: int | None = None,
+    *,
+    by_class: bool = False,
+    all_rounds: bool = False,
+) -> Counted:
     system = taken_by(measure, system)
     request = replace(measure._request(system), by_class=by_class)
-    counts = Counts(
-        system, granulate(system, granulation, watch), request, watch, n_jobs, all_rounds
-    )
-    return Counted(counts, measure)
+    space = granulate(system, granulation, watch)
+    return Counted(Counts(system, space, request, watch, n_jobs, all_rounds), measure)

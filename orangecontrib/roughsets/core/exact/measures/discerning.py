@@ -15,7 +15,10 @@ from ..relations.start import start_engine
 from ..relations.sums import Request
 from .unions import cones_of
 
-_PAIRS_COMPARED, _PAIRS_LEARNT = 256, 8
+#: Of so many confused pairs, those few are handed to the search that the fewest attributes tell
+#: apart. Small sets cut the search most, and each one slows its every step.
+_PAIRS_COMPARED = 256
+_PAIRS_LEARNT = 8
 
 
 class Discerner:
@@ -23,27 +26,31 @@ class Discerner:
 
     def __init__(self, system: DecisionSystem, granulation: Granulation, watch: Watch) -> None:
         checks.instance("granulation", granulation, Granulation, "Granulation(radius=0)")
-        self.engine = start_engine(
-            granulate(system, granulation, watch), watch, Request(any_foe=True)
-        )
+        space = granulate(system, granulation, watch)
+        self.engine = start_engine(space, watch, Request(any_foe=True))
         self.columns = list(range(len(system.names)))
-        self.positive = self.engine.own_and_foes(self.columns)[1] == 0
+        _, foes = self.engine.own_and_foes(self.columns)
+        self.positive = foes == 0
 
     def suffice(self, columns: Sequence[int]) -> bool:
-        return not len(self.engine.clashes(columns, self.positive)[0])
+        rows, _ = self.engine.clashes(columns, self.positive)
+        return not len(rows)
 
     def missed(self, columns: list[int]) -> np.ndarray:
         """Return the smallest sets of discerning attributes among some confused pairs."""
         if not columns:  # a reduct is not empty
             return np.ones((1, len(self.columns)), bool)
         rows, foes = self.engine.clashes(columns, self.positive)
-        step, space = len(rows) // _PAIRS_COMPARED + 1, self.engine.space
-        rows, foes = rows[::step], foes[::step]
+        step = len(rows) // _PAIRS_COMPARED + 1
+        space = self.engine.space
+        rows = rows[::step]
+        foes = foes[::step]
         if space.exact.all():
             discerning = (space.codes[rows] != space.codes[foes])[:, : len(self.columns)]
         else:
             discerning = (np.abs(space.coords[:, rows] - space.coords[:, foes]) > REACH).T
-        return np.asarray(discerning[discerning.sum(axis=1).argsort(kind="stable")[:_PAIRS_LEARNT]])
+        smallest_first = discerning.sum(axis=1).argsort(kind="stable")
+        return np.asarray(discerning[smallest_first[:_PAIRS_LEARNT]])
 
     def indispensable(self, others: list[int], tried: list[int]) -> list[int]:
         """Return those of `tried` that cannot be left out of `others + tried` alone."""
@@ -51,13 +58,17 @@ class Discerner:
             return []
         if len(tried) == 1:
             return tried
-        early, late = tried[: len(tried) // 2], tried[len(tried) // 2 :]
+        early = tried[: len(tried) // 2]
+        late = tried[len(tried) // 2 :]
         return self.indispensable(others + late, early) + self.indispensable(others + early, late)
 
 
 class _OrderDiscerner(Discerner):
+    """The same under an order, where the rows to keep certain are those of the unions."""
+
     def __init__(self, system: DecisionSystem, order: Dominance, watch: Watch) -> None:
-        self._cones, self.columns = cones_of(system, order, watch), list(range(len(system.names)))
+        self._cones = cones_of(system, order, watch)
+        self.columns = list(range(len(system.names)))
         everyone = np.arange(len(system.labels))
         self._certain = np.setdiff1d(everyone, self._cones.uncertain(self.columns, everyone))
 
@@ -77,17 +88,24 @@ class _OrderDiscerner(Discerner):
         """Return for some lost rows a set of attributes, one of which the row needs."""
         if not columns:
             return np.ones((1, len(self.columns)), bool)
-        if (lost := self._lost(columns)) is None:
+        lost = self._lost(columns)
+        if lost is None:
             return np.zeros((0, len(self.columns)), bool)
-        (sign, label, rows), cones, found = lost, self._cones, []
+        sign, label, rows = lost
+        cones = self._cones
+        found = []
         others = np.flatnonzero(sign * (cones.space.labels - label) < 0)
         for row in rows[:_PAIRS_LEARNT]:
             helps = cones.ranks.falls_short(sign, row, others)
             is_foe = ~helps[:, columns].any(axis=1)
-            helps, weights = helps[is_foe], cones.space.weights[others[is_foe]]
+            helps = helps[is_foe]
+            weights = cones.space.weights[others[is_foe]]
+            # Leave out the foes that an attribute parts, while the rest keep the row doubtful.
             for column in (weights @ helps).argsort(kind="stable"):
-                if weights @ (stays := ~helps[:, column]) > cones.allowances(sign)[label]:
-                    helps, weights = helps[stays], weights[stays]
+                stays = ~helps[:, column]
+                if weights @ stays > cones.allowances(sign)[label]:
+                    helps = helps[stays]
+                    weights = weights[stays]
             found.append(helps.any(axis=0))
         return np.unique(found, axis=0)
 

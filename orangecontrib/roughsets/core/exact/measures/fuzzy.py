@@ -16,9 +16,11 @@ from .measure import Measure
 @stored("fuzzy dependency")
 @dataclass(frozen=True, kw_only=True)
 class FuzzyDependency(
-    Measure, key="fuzzy", title="Fuzzy dependency",
+    Measure,
+    key="fuzzy",
+    title="Fuzzy dependency",
     sentence="How far rows are from the nearest row with another class, or another number.",
-):  # fmt: skip
+):
     """The mean over rows x of min over y of min(1, d(x, y) + S(x, y)) (Jensen and Shen, 2009).
 
     d is the distance in radii. S is how alike the decisions are: 1 or 0 for classes, and for
@@ -34,8 +36,9 @@ class FuzzyDependency(
     _speed: ClassVar[float] = 0.12
 
     def _request(self, system: DecisionSystem) -> Request:
-        if (numbers := system.numbers) is not None:
-            numbers = (numbers - numbers.min()) / (np.ptp(numbers) or 1)
+        numbers = system.numbers
+        if numbers is not None:
+            numbers = (numbers - numbers.min()) / (np.ptp(numbers) or 1)  # squares cannot overflow
             numbers = numbers / (deviation(numbers[:, None], system.weights)[0] or 1)
         return FuzzyRequest(any_foe=True, numbers=numbers)
 

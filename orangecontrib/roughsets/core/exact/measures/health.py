@@ -28,8 +28,10 @@ def examine(system: DecisionSystem, watch: Watch) -> Health:
     codes = counts.engine.space.codes
     whole_rows = codes.view(f"V{codes.strides[0]}").ravel()
     _, first, group = np.unique(whole_rows, return_index=True, return_inverse=True)
-    cells = np.unique(group * len(system.classes) + system.labels)
-    conflicting = np.flatnonzero(np.bincount(cells // len(system.classes))[group] > 1)
+    n_classes = len(system.classes)
+    cells = np.unique(group * n_classes + system.labels)  # the classes met in each group
+    classes_in_group = np.bincount(cells // n_classes)
+    conflicting = np.flatnonzero(classes_in_group[group] > 1)
     conflicting = conflicting[first[group[conflicting]].argsort(kind="stable")]
     watch(0.5)
     pure = columns[counts.means_with((), columns).surprise == 0]
@@ -45,8 +47,8 @@ def examine(system: DecisionSystem, watch: Watch) -> Health:
 
 
 def _decides(system: DecisionSystem, column: int, codes: np.ndarray, watch: Watch) -> bool:
-    """No value has two classes, but neither has any value that is all different. So ask that values
-    repeat, or that each class keeps to one range."""
+    """No value of this column has two classes. That is true of an identifier too, so ask also that
+    values repeat, or that each class keeps to one range."""
     watch()
     order = codes.argsort()
     if np.count_nonzero(np.diff(codes[order])) < len(codes) // 2:

@@ -29,7 +29,10 @@ class Measure(Checked, ABC):
 
     def __init_subclass__(cls, key: str = "", title: str = "", sentence: str = "") -> None:
         if key:
-            cls._key, cls._title, cls._sentence, MEASURES[key] = key, title, sentence, cls
+            cls._key = key
+            cls._title = title
+            cls._sentence = sentence
+            MEASURES[key] = cls
 
     @abstractmethod
     def _value(self, means: RowMeans, empty: RowMeans) -> Any:

@@ -42,11 +42,16 @@ class Unions:
 
     def upper_at_least(self, name: str) -> np.ndarray:
         """Return which rows may have the class or a better one."""
-        return np.asarray(self._lower[0, 0] & ~self._certain(-1, self._class_id(name) - 1))
+        return np.asarray(self._takes_part & ~self._certain(-1, self._class_id(name) - 1))
 
     def upper_at_most(self, name: str) -> np.ndarray:
         """Return which rows may have the class or a worse one."""
-        return np.asarray(self._lower[0, 0] & ~self._certain(1, self._class_id(name) + 1))
+        return np.asarray(self._takes_part & ~self._certain(1, self._class_id(name) + 1))
+
+    @property
+    def _takes_part(self) -> np.ndarray:
+        """Every such row certainly has at least the worst class."""
+        return np.asarray(self._lower[0, 0])
 
     def _certain(self, sign: int, class_id: int) -> np.ndarray:
         within = np.flatnonzero(sign * (self._class_ids - class_id) >= 0)[::sign]
@@ -68,23 +73,33 @@ def lower_approximations(
     system: DecisionSystem, order: Dominance, columns: Sequence[int], watch: Watch
 ) -> np.ndarray:
     """Return at least or at most x classes x rows."""
-    cones, classes = cones_of(system, order, watch), np.arange(len(system.classes))[:, None]
-    lower, done = np.array([system.labels >= classes, system.labels <= classes]), 0
+    cones = cones_of(system, order, watch)
+    classes = np.arange(len(system.classes))[:, None]
+    lower = np.array([system.labels >= classes, system.labels <= classes])
+    done = 0
     for sign, own in zip(SIGNS, lower, strict=True):
         for label, rows in cones.doubted(columns, sign, np.arange(len(system.labels))):
             own[label, rows] = False
-            watch((done := done + 1) / (2 * len(classes) - 2))
+            done += 1
+            watch(done / (2 * len(classes) - 2))
     return lower
 
 
 def unions(
-    system: DecisionSystem, order: Dominance, columns: Sequence[int], watch: Watch, *,
-    n_rows: int, classes: Sequence[str],
-) -> Unions:  # fmt: skip
+    system: DecisionSystem,
+    order: Dominance,
+    columns: Sequence[int],
+    watch: Watch,
+    *,
+    n_rows: int,
+    classes: Sequence[str],
+) -> Unions:
     """`n_rows` and `classes` are those of the caller's table."""
     found = lower_approximations(system, order, columns, watch)
-    lower, positive = np.zeros((*found.shape[:2], n_rows), bool), np.zeros(n_rows, bool)
+    lower = np.zeros((*found.shape[:2], n_rows), bool)
+    positive = np.zeros(n_rows, bool)
     lower[..., system.row_ids] = found
+    # A row belongs to one union more than there are classes: its own class gives two.
     positive[system.row_ids] = found.sum(axis=(0, 1)) == len(system.classes) + 1
     dependency = float(np.average(positive[system.row_ids], weights=system.weights))
     return Unions(dependency, positive, (), tuple(classes), system.class_ids, lower)
@@ -102,12 +117,16 @@ def breaches(system: DecisionSystem, order: Dominance, most: int, watch: Watch) 
     columns = range(len(system.names))
     cones = cones_of(system, replace(order, consistency=0), watch)
     uncertain = cones.uncertain(columns, np.arange(len(system.labels)))
-    found, count = [np.empty((0, 2), int)], 0
+    found = [np.empty((0, 2), int)]
+    count = 0
     for pairs in cones.conflicts(columns) if len(uncertain) else ():
         found.append(np.column_stack(pairs))
-        if (count := count + len(found[-1])) > most:
+        count += len(found[-1])
+        if count > most:
             break
     rows = np.concatenate(found)[:most]
-    rows = rows[np.lexsort((*rows.T[::-1], np.subtract(*system.labels[rows].T)))]
+    dominating, dominated = rows.T
+    gap_in_class = system.labels[dominating] - system.labels[dominated]
+    rows = rows[np.lexsort((dominated, dominating, gap_in_class))]
     consistent = 1 - system.weights[uncertain].sum() / system.weights.sum()
     return Breaches(float(consistent), system.row_ids[rows], count <= most)

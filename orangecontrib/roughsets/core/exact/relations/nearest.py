@@ -28,15 +28,18 @@ def _vote(
     A row that weighs more than 1 counts as so many rows. `least` is scratch space with two columns.
     """
     for j in range(len(least)):
-        least[j, 0], least[j, 1] = np.inf, 0.0
+        least[j, 0] = np.inf
+        least[j, 1] = 0.0
     farthest = np.inf
     for i in range(len(distance)):
         if distance[i] < farthest:
             j = len(least) - 1
             while j and least[j - 1, 0] > distance[i]:
-                least[j, 0], least[j, 1] = least[j - 1, 0], least[j - 1, 1]
+                least[j, 0] = least[j - 1, 0]
+                least[j, 1] = least[j - 1, 1]
                 j -= 1
-            least[j, 0], least[j, 1] = distance[i], max(weights[i], 1.0)
+            least[j, 0] = distance[i]
+            least[j, 1] = max(weights[i], 1.0)
             farthest = least[len(least) - 1, 0]
     counted = 0.0
     for j in range(len(least)):
@@ -50,9 +53,14 @@ def _vote(
 
 @inline
 def _add_gaps(
-    x: np.ndarray, value: float, factor: float, power: float, distance: np.ndarray,
+    x: np.ndarray,
+    value: float,
+    factor: float,
+    power: float,
+    distance: np.ndarray,
     blend: np.ndarray,
-) -> None:  # fmt: skip
+) -> None:
+    """Take one numeric attribute into both distances. A missing cell adds nothing."""
     for i in range(len(x)):
         gap = abs(x[i] - value)
         gap = gap if gap > 0 else 0.0
@@ -87,9 +95,11 @@ def vote_nearest(
         end = start + _TILE
         for q in range(new_cells.shape[1]):
             mismatches = scratch[q, 0][start:end]
-            distance, blend = scratch[q, 1][start:end], scratch[q, 2][start:end]
+            distance = scratch[q, 1][start:end]
+            blend = scratch[q, 2][start:end]
             for a in range(len(cells)):
-                x, value = cells[a][start:end], new_cells[a, q]
+                x = cells[a][start:end]
+                value = new_cells[a, q]
                 if gapped[a]:
                     for i in range(len(x)):
                         mismatches[i] += np.isnan(x[i]) != np.isnan(value)
@@ -101,7 +111,9 @@ def vote_nearest(
                 else:
                     _add_gaps(x, value, to_deviations[a], power, distance, blend)
     for q in range(new_cells.shape[1]):
-        mismatches, distance, blend = scratch[q, 0], scratch[q, 1], scratch[q, 2]
+        mismatches = scratch[q, 0]
+        distance = scratch[q, 1]
+        blend = scratch[q, 2]
         fewest = np.inf
         for i in range(len(distance)):
             fewest = min(fewest, mismatches[i])

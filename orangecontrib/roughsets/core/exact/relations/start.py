@@ -1,42 +1,53 @@
-"""The way to the engine for modules that must load without numba."""
+"""Which engine answers. It depends on the table alone.
 
-from typing import TYPE_CHECKING, Any, cast
+Engines with kernels are imported where they are started, so that this module loads without numba.
+"""
 
 from ...runtime.progress import Watch
 from ...runtime.threads import Threads
 from .cones.engine import Cones
+from .engine import Engine, NeighborEngine
 from .fuzzy.request import FuzzyRequest
-from .matrices import Matrices
+from .pairwise import PairwiseEngine, distinct_rows
 from .space import Space
 from .sums import Request
 
-if TYPE_CHECKING:
-    from .engine import Engine
-
-
-class _Unhurried:
-    """Answers from matrices, until they have taken so long that compiling pays."""
-
-    def __init__(self, matrices: Matrices, engine: "Engine") -> None:
-        self._matrices, self._engine = matrices, engine
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._matrices if Matrices.allowance > 0 else self._engine, name)
+#: A table is small up to so many pairs of distinct rows times attributes. NumPy then searches it
+#: within some hundredths of a second, where compiling the kernels would take twenty seconds.
+SMALL_CELLS = 2_000_000
+#: A table of more cells is not small, however few of its rows are distinct: finding those would
+#: take about as long as the kernels' whole search.
+_MOST_TABLE_CELLS = 50_000
 
 
 def start_engine(
     space: Space, watch: Watch, request: Request = Request(), n_jobs: int | None = None
-) -> "Engine":
-    """A small table does not wait for the kernels to be compiled."""
+) -> NeighborEngine:
+    """Return the engine for blocks and balls."""
+    threads = Threads(watch, n_jobs)
+    n_attributes = len(space.exact)
+    if len(space.labels) * n_attributes <= _MOST_TABLE_CELLS:
+        rows = distinct_rows(space)
+        n_rows = len(rows.originals)
+        # Each row has a count for each class too, which costs as much as several pairs.
+        if n_rows * max(n_rows / 2, 4 * space.n_classes) * n_attributes <= SMALL_CELLS:
+            return PairwiseEngine(space, rows, request, threads)
+
+    from .compiled import CompiledEngine
+
+    return CompiledEngine(space, request, threads)
+
+
+def start_any_engine(space: Space, watch: Watch, request: Request, n_jobs: int | None) -> Engine:
+    """Return the engine for a measure, which may be fuzzy or run under an order."""
     if space.directions is not None:
-        return cast("Engine", Cones(space, request, Threads(watch, n_jobs)))
-    from .engine import Engine
+        return Cones(space, request, Threads(watch, n_jobs))
+    crisp = start_engine(space, watch, request, n_jobs)
+    if not isinstance(request, FuzzyRequest):
+        return crisp
+    if space.exact.all() and request.numbers is None:  # a row's degree in its class is 0 or 1
+        return crisp
+
     from .fuzzy.engine import FuzzyEngine
 
-    engine: Any = Engine(space, request, Threads(watch, n_jobs))
-    if Matrices.suit(space) and not engine.is_compiled():
-        engine = _Unhurried(Matrices(space, request, engine.threads), engine)
-    # Among categories alone, a row's degree in its class is 0 or 1.
-    if isinstance(request, FuzzyRequest) and not (space.exact.all() and request.numbers is None):
-        engine = FuzzyEngine(engine, request)
-    return cast(Engine, engine)
+    return FuzzyEngine(crisp, request)

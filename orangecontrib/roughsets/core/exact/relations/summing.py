@@ -9,10 +9,9 @@ import math
 import numpy as np
 
 from ...runtime.compiled.jit import inline, kernel
-from .sums import RowMeans, action_costs
+from .sums import COST, FOES, IMPURITY, OUTSIDE, SURPRISE, action_costs
 
-OUTSIDE, SURPRISE, FOES, IMPURITY, COST = range(len(RowMeans._fields))
-
+#: Logarithms of whole numbers below this are looked up, not computed.
 _TABULATED = 2048
 _LOGS = np.log(np.maximum(np.arange(_TABULATED), 1))
 _action_costs = inline(action_costs)
@@ -68,7 +67,8 @@ def sum_counts(
     """Add rows whose neighbors are given as rows x classes."""
     for i in range(len(labels)):
         label = np.intp(labels[i])
-        own, foes = counts[i, label], 0.0
+        own = counts[i, label]
+        foes = 0.0
         for other in range(counts.shape[1]):
             if other != label:
                 foes += counts[i, other]

@@ -26,6 +26,10 @@ class RowMeans(NamedTuple):
     cost: Means  #: the price of the cheapest decision
 
 
+#: The places of those fields in an array of sums.
+OUTSIDE, SURPRISE, FOES, IMPURITY, COST = range(len(RowMeans._fields))
+
+
 @dataclass(frozen=True)
 class Request:
     beta: float = 1.0

@@ -32,13 +32,16 @@ class CostSearch(Search):
         return isinstance(measure, DecisionCost)
 
     def extend(self, selection: Selection, objective: Objective) -> None:
-        chosen, information = selection.chosen, objective.under(_Information())
+        chosen = selection.chosen
+        information = objective.under(_Information())
         relevance = information.with_each((), np.arange(objective.n_attributes))
         independence = np.zeros(len(relevance))  # the sum of I(a|b) + I(b|a) over the chosen b
-        paired, shortest = 0, max(len(chosen), 1)
+        paired = 0  # how many of the chosen that sum has so far
+        shortest = max(len(chosen), 1)
         values = {len(chosen): objective.value(chosen)} if chosen else {}
 
-        while (size := len(chosen)) < selection.limit:
+        while len(chosen) < selection.limit:
+            size = len(chosen)
             if size and objective.reaches(values[size], 1):
                 selection.stop_reason = "goal"
                 break
@@ -46,7 +49,8 @@ class CostSearch(Search):
             for column in chosen[paired:]:
                 joint = information.with_each([column], candidates)
                 independence[candidates] += 2 * joint - relevance[column] - relevance[candidates]
-            paired, candidates = size, selection.draw(candidates)
+            paired = size
+            candidates = selection.draw(candidates)
             selection.evaluations += len(candidates)
             eta = (relevance[candidates] + independence[candidates] / max(size, 1)) / (size + 1)
             best = candidates[[objective.best(candidates, eta)]]
@@ -55,6 +59,7 @@ class CostSearch(Search):
                 break
             values[size + 1] = selection.accept(best[0])
 
+        # Keep the shortest start of the list that costs as little as any.
         selection.goal = max(values.values())
         while not objective.reaches(values[shortest], selection.goal):
             shortest += 1

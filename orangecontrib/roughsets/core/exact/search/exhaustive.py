@@ -20,8 +20,12 @@ from .hitting import HittingSets, bit_set
 from .run import Run
 from .settings import Settings
 
-#: In seconds.
-_GRACE, _SILENCE = 0.6, 0.5
+#: Work without which there is no answer at all may run so many seconds past the time limit.
+_GRACE = 0.6
+#: Counting asks the clock more often than every so many seconds. A longer silence is compiling.
+_SILENCE = 0.5
+#: A set must cost less than this share of the best one's price, so that rounding is no saving.
+_CHEAPER = 1 - 1e-12
 
 
 @stored("all reducts")
@@ -63,16 +67,24 @@ def core(system: DecisionSystem, granulation: Granulation, watch: Watch) -> tupl
 
 def can_enumerate(numeric: Sequence[str], granulation: Granulation) -> bool:
     """Tell whether rows are neighbors exactly when they are under each attribute alone."""
+    if granulation.bins or granulation.metric == "chebyshev":
+        return True
     radii = granulation.radii or {}
-    measured = sum(radii.get(name, granulation.radius) > 0 for name in numeric)
-    return bool(granulation.bins or granulation.metric == "chebyshev" or measured < 2)
+    uncut = [name for name in numeric if name not in (granulation.cuts or {})]
+    measured = [name for name in uncut if radii.get(name, granulation.radius) > 0]
+    return len(measured) < 2
 
 
 class _Clock:
+    """Reports progress, and ends the search at its time limit."""
+
     def __init__(self, time_limit: float | None, progress: Progress | None) -> None:
+        self.done = 0.0  #: the share of the wanted reducts that are found
         self._seconds = np.inf if time_limit is None else checks.number("time_limit", time_limit, 0)
-        self._began = self._asked = monotonic()
-        self._watch, self._loading, self.done = Watch(progress), 0.0, 0.0
+        self._watch = Watch(progress)
+        self._began = monotonic()
+        self._last_asked = self._began
+        self._compiling = 0.0
 
     def check(self) -> None:
         elapsed = monotonic() - self._began
@@ -81,16 +93,20 @@ class _Clock:
             raise StopSearchError
 
     def check_gently(self, _done: float) -> None:
-        """For the work without which there is no answer. Loading the kernels is not held against
-        it: that is what a long silence means."""
-        silence, self._asked = (now := monotonic()) - self._asked, now
-        self._loading += silence if silence > _SILENCE else 0
+        """For the work without which there is no answer. Compiling is not held against it."""
+        now = monotonic()
+        silence = now - self._last_asked
+        self._last_asked = now
+        if silence > _SILENCE:
+            self._compiling += silence
         self._watch()
-        if now - self._began - self._loading > self._seconds + _GRACE:
+        if now - self._began - self._compiling > self._seconds + _GRACE:
             raise StopSearchError
 
 
 class _Enumeration:
+    """Reducts are the minimal hitting sets of the discernibility matrix's entries."""
+
     def __init__(
         self, system: DecisionSystem, granulation: Granulation, tariff: Tariff, clock: _Clock
     ) -> None:
@@ -102,22 +118,23 @@ class _Enumeration:
                 "or a radius of 0."
             )
         self._system = system
-        self.discerner = discerner_of(system, granulation, Watch(clock.check_gently))
-        self.search = HittingSets(tariff, self.discerner.missed, clock.check)
+        self._discerner = discerner_of(system, granulation, Watch(clock.check_gently))
+        self.search = HittingSets(tariff, self._discerner.missed, clock.check)
 
-    def reducts(
-        self, require: Sequence[str] = (), forbid: Sequence[str] = ()
-    ) -> Iterator[list[int]]:
-        required, forbidden = (list(self._system.columns(names)) for names in (require, forbid))
-        if both := set(require) & set(forbid):
-            raise ValueError(
-                f"{checks.listing(sorted(both))} is required and forbidden. Choose one."
-            )
-        allowed = bit_set(~np.isin(self.discerner.columns, required + forbidden))
+    def reducts(self, require: Sequence[str], forbid: Sequence[str]) -> Iterator[list[int]]:
+        required = list(self._system.columns(require))
+        forbidden = list(self._system.columns(forbid))
+        both = sorted(set(require) & set(forbid))
+        if both:
+            raise ValueError(f"{checks.listing(both)} is required and forbidden. Choose one.")
+        allowed = bit_set(~np.isin(self._discerner.columns, required + forbidden))
         for chosen in self.search(required, allowed):
-            rests = ([c for c in chosen if c != needed] for needed in required)
-            if not any(rest and self.discerner.suffice(rest) for rest in rests):
+            if all(self._is_needed(column, chosen) for column in required):
                 yield sorted(chosen)
+
+    def _is_needed(self, column: int, chosen: list[int]) -> bool:
+        others = [other for other in chosen if other != column]
+        return not others or not self._discerner.suffice(others)
 
 
 def all_reducts(
@@ -131,8 +148,9 @@ def all_reducts(
     progress: Progress | None = None,
 ) -> AllReducts:
     checks.whole("limit", limit, 1)
+    clock = _Clock(time_limit, progress)
     found: list[list[int]] = []
-    complete, clock = False, _Clock(time_limit, progress)
+    complete = False
     with suppress(StopSearchError, KeyboardInterrupt):
         enumeration = _Enumeration(system, granulation, Tariff.flat(len(system.names)), clock)
         for reduct in enumeration.reducts(require, forbid):
@@ -160,13 +178,18 @@ def cheapest_reduct(
 
     Return None if there is no such reduct, or time did not allow for one.
     """
-    clock, best, proven = _Clock(time_limit, progress), None, False
+    clock = _Clock(time_limit, progress)
+    best = None
+    proven = False
     with suppress(StopSearchError, KeyboardInterrupt):
         enumeration = _Enumeration(system, granulation, tariff, clock)
-        settings = Settings(measure=Dependency(), granulation=granulation)
-        greedy = () if require or forbid else [Run(system, settings, clock.check_gently).search()]
-        first = (sorted(selection.chosen) for selection in greedy)
-        for best in chain(first, enumeration.reducts(require, forbid)):
-            enumeration.search.bound = tariff.of(best) * (1 - 1e-12)
+        greedy = []
+        if not (require or forbid):
+            settings = Settings(measure=Dependency(), granulation=granulation)
+            greedy.append(sorted(Run(system, settings, clock.check_gently).search().chosen))
+        for best in chain(greedy, enumeration.reducts(require, forbid)):
+            enumeration.search.bound = _CHEAPER * tariff.of(best)
         proven = True
-    return None if best is None else CheapestReduct(system.named(best), tariff.of(best), proven)
+    if best is None:
+        return None
+    return CheapestReduct(system.named(best), tariff.of(best), proven)

@@ -7,10 +7,15 @@ import numpy as np
 from ..measures.objective import Objective
 from .selection import Round, Search, Selection
 
+_NOBODY = np.empty(0, np.intp)
+
 
 @dataclass(frozen=True)
 class ForwardSearch(Search):
-    """Adds the candidate of greatest gain until the goal is reached."""
+    """Adds the candidate of greatest gain until the goal is reached.
+
+    In the three-way search a weak candidate is rejected, and returns only if no deferred one gains.
+    """
 
     tolerance: float
     per_class: bool
@@ -18,38 +23,47 @@ class ForwardSearch(Search):
     reject_below: float
 
     def extend(self, selection: Selection, objective: Objective) -> None:
-        chosen, slack = selection.chosen, objective.slack
-        full_value = objective.value(range(objective.n_attributes))
-        selection.goal, selection.stop_reason = (1 - self.tolerance) * full_value, "goal"
-        if full_value <= slack:
-            selection.goal, selection.stop_reason = -np.inf, "no_goal"
-        value, nobody = objective.value(chosen), np.empty(0, np.intp)
-        deferred, rejected = (
-            np.ones(objective.n_attributes, bool),
-            np.zeros(objective.n_attributes, bool),
-        )
-        deferred[chosen] = False
+        self._set_goal(selection, objective)
+        chosen = selection.chosen
+        value = objective.value(chosen)
+        is_deferred = np.ones(objective.n_attributes, bool)
+        is_deferred[chosen] = False
+        is_rejected = np.zeros(objective.n_attributes, bool)
 
-        while len(chosen) < selection.limit and not (
-            chosen and objective.reaches(value, selection.goal)
-        ):
-            candidates, readmitted = selection.draw(deferred.nonzero()[0]), nobody
+        while len(chosen) < selection.limit:
+            if chosen and objective.reaches(value, selection.goal):
+                break
+            candidates = selection.draw(np.flatnonzero(is_deferred))
             gains = objective.with_each(chosen, candidates) - value
-            if gains.max(initial=0) <= slack and rejected.any():
-                readmitted = selection.draw(rejected.nonzero()[0])
-                deferred[readmitted], rejected[readmitted] = True, False
+            readmitted = _NOBODY
+            if gains.max(initial=0) <= objective.slack and is_rejected.any():
+                readmitted = selection.draw(np.flatnonzero(is_rejected))
+                is_deferred[readmitted] = True
+                is_rejected[readmitted] = False
                 candidates = np.union1d(candidates, readmitted)
                 gains = objective.with_each(chosen, candidates) - value
+
             merits = _elected(objective, chosen, candidates, gains) if self.per_class else gains
-            best, dropped = int(candidates[objective.best(candidates, merits)]), nobody
-            deferred[best] = False
+            best = int(candidates[objective.best(candidates, merits)])
+            is_deferred[best] = False
+            rejected = _NOBODY
             if self.three_way:
-                weak = gains <= self.reject_below * gains.max(initial=0) + slack
-                dropped = candidates[weak & deferred[candidates]]
-                deferred[dropped], rejected[dropped] = False, True
+                is_weak = gains <= self.reject_below * gains.max(initial=0) + objective.slack
+                rejected = candidates[is_weak & is_deferred[candidates]]
+                is_deferred[rejected] = False
+                is_rejected[rejected] = True
             selection.evaluations += len(candidates)
-            selection.rounds.append(Round(candidates, gains, best, dropped, readmitted))
+            selection.rounds.append(Round(candidates, gains, best, rejected, readmitted))
             value = selection.accept(best)
+
+    def _set_goal(self, selection: Selection, objective: Objective) -> None:
+        full_value = objective.value(range(objective.n_attributes))
+        if full_value > objective.slack:
+            selection.goal = (1 - self.tolerance) * full_value
+            selection.stop_reason = "goal"
+        else:  # any one attribute is as good as all
+            selection.goal = -np.inf
+            selection.stop_reason = "no_goal"
 
 
 def _elected(

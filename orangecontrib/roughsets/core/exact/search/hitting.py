@@ -6,6 +6,7 @@ every member known so far goes to an oracle, which returns members that it misse
 
 import math
 from collections.abc import Callable, Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -14,7 +15,10 @@ from ...data.prices import Tariff
 #: Takes a set's elements. Returns some members that it misses, as members x elements booleans.
 Oracle = Callable[[list[int]], np.ndarray]
 
+#: Branching takes the narrowest of the first so many missed members. Small ones come first.
 _MEMBERS_COMPARED = 24
+#: A member is tested for containing one of the first so many, which bounds the time of tidying.
+_ABSORBING = 2000
 
 
 def bit_set(flags: np.ndarray) -> int:
@@ -32,8 +36,11 @@ class HittingSets:
     """Only sets that cost less than `bound` are looked for; it may be lowered while iterating."""
 
     def __init__(self, tariff: Tariff, oracle: Oracle, check: Callable[[], object]) -> None:
-        self.bound, n_elements = math.inf, len(tariff.own)
-        self._tariff, self._oracle, self._check = tariff, oracle, check
+        self.bound = math.inf
+        n_elements = len(tariff.own)
+        self._tariff = tariff
+        self._oracle = oracle
+        self._check = check
         self._sharers = list(map(bit_set, tariff.users))
         self._members: list[int] = []
         self._hit_by = [0] * n_elements  # per element, the members that hold it
@@ -61,7 +68,8 @@ class HittingSets:
         stack = [iter([(list(required), allowed)])]
         while stack:
             self._check()
-            if (node := next(stack[-1], None)) is None:
+            node = next(stack[-1], None)
+            if node is None:
                 stack.pop()
                 continue
             chosen, allowed = node
@@ -80,19 +88,25 @@ class HittingSets:
                 stack.append(children)
 
     def _children(
-        self, chosen: list[int], n_required: int, allowed: int, missed: int, twice: int,
+        self,
+        chosen: list[int],
+        n_required: int,
+        allowed: int,
+        missed: int,
+        twice: int,
         further: list[float],
-    ) -> Iterator[tuple[list[int], int]]:  # fmt: skip
+    ) -> Iterator[tuple[list[int], int]]:
         """Branch on a missed member with few allowed elements, the most promising one first."""
-        hit_by, compared = (
-            self._hit_by,
-            zip(range(_MEMBERS_COMPARED), elements(missed), strict=False),
-        )
-        branches = min((self._members[i] & allowed for _, i in compared), key=int.bit_count)
+        hit_by = self._hit_by
+        compared = islice(elements(missed), _MEMBERS_COMPARED)
+        branches = min((self._members[i] & allowed for i in compared), key=int.bit_count)
+        # Per chosen element, the members that it alone hits. It must keep one, or it is needless.
         critical = [hit_by[element] & ~twice for element in chosen[n_required:]]
-        for element in sorted(
-            elements(branches), key=lambda e: further[e] / (hit_by[e] & missed).bit_count()
-        ):
+
+        def price_per_hit(element: int) -> float:
+            return further[element] / (hit_by[element] & missed).bit_count()
+
+        for element in sorted(elements(branches), key=price_per_hit):
             allowed &= ~(1 << element)
             spared = ~hit_by[element]
             if all(members & spared for members in critical):
@@ -100,7 +114,8 @@ class HittingSets:
 
     def _coverage(self, chosen: list[int]) -> tuple[int, int]:
         """Return the members that no chosen element hits, and those that several do."""
-        once = twice = 0
+        once = 0
+        twice = 0
         for element in chosen:
             twice |= once & self._hit_by[element]
             once |= self._hit_by[element]
@@ -113,15 +128,18 @@ class HittingSets:
         taken = sum(1 << element for element in chosen)
         unpaid = [sharers for sharers in self._sharers if not sharers & taken]
         while missed and spare > 0:
-            member = reach = self._members[next(elements(missed))] & allowed
+            member = self._members[next(elements(missed))] & allowed
             spare -= min((further[element] for element in elements(member)), default=math.inf)
+            reach = member
             for sharers in unpaid:
-                reach |= sharers & allowed if sharers & member else 0
+                if sharers & member:
+                    reach |= sharers & allowed
             for element in elements(reach):
                 missed &= ~self._hit_by[element]
         return spare > 0
 
     def _learn(self, members: np.ndarray) -> bool:
+        """Add members to the family, and tell whether there were any."""
         if len(members):
             for element in np.flatnonzero(members.any(axis=0)):
                 self._hit_by[element] |= bit_set(members[:, element]) << len(self._members)
@@ -130,11 +148,12 @@ class HittingSets:
 
     def _tidy(self) -> None:
         """Put small members first, where branching looks, and drop those that contain another."""
-        members, self._members = sorted(set(self._members), key=int.bit_count), []
+        members = sorted(set(self._members), key=int.bit_count)
+        self._members = []
         self._hit_by = [0] * len(self._hit_by)
         for member in members:
             self._check()
-            if all(kept & ~member for kept in self._members[:2000]):
+            if all(kept & ~member for kept in self._members[:_ABSORBING]):
                 for element in elements(member):
                     self._hit_by[element] |= 1 << len(self._members)
                 self._members.append(member)

@@ -31,10 +31,13 @@ class QualitySearch(Search):
         return isinstance(measure, AttributeQuality)
 
     def extend(self, selection: Selection, objective: Objective) -> None:
-        chosen, measure = selection.chosen, self.measure
-        value, purity = objective.value(chosen), objective.under(_Purity(beta=measure.beta))
+        chosen = selection.chosen
+        measure = self.measure
+        value = objective.value(chosen)
+        purity = objective.under(_Purity(beta=measure.beta))
         while len(chosen) < selection.limit:
-            candidates, before = selection.draw(selection.candidates()), purity.value(chosen)
+            candidates = selection.draw(selection.candidates())
+            before = purity.value(chosen)
             selection.evaluations += len(candidates)
             gains = objective.with_each(chosen, candidates) - value
             growth = (purity.with_each(chosen, candidates) - before) / (before or 1)

@@ -16,22 +16,34 @@ class Run:
     """`objective` may be swapped for another one `under` it, between searches."""
 
     def __init__(
-        self, system: DecisionSystem, settings: Settings, progress: Progress | None,
-        n_jobs: int | None = None, all_rounds: bool = False,
-    ) -> None:  # fmt: skip
+        self,
+        system: DecisionSystem,
+        settings: Settings,
+        progress: Progress | None,
+        n_jobs: int | None = None,
+        all_rounds: bool = False,
+    ) -> None:
         system = sampled(taken_by(settings.measure, system), settings.max_rows)
-        self.system, self.settings, self.watch = system, settings, Watch(progress)
+        self.system = system
+        self.settings = settings
+        self.watch = Watch(progress)
         self.objective = objective_of(
-            system, settings.granulation, settings.measure, self.watch, n_jobs,
-            by_class=settings.per_class, all_rounds=all_rounds,
-        )  # fmt: skip
+            system,
+            settings.granulation,
+            settings.measure,
+            self.watch,
+            n_jobs,
+            by_class=settings.per_class,
+            all_rounds=all_rounds,
+        )
 
     def search(self, draw: Draw = lambda candidates: candidates) -> Selection:
         """Return a selection whose `chosen` is the reduct, not yet cut to `max_attributes`."""
         return self.pruned(self.forward(len(self.system.names), draw))
 
     def forward(self, limit: int, draw: Draw = lambda candidates: candidates) -> Selection:
-        kind, kept = search_for(self.settings.measure), self.system.columns(self.settings.keep)
+        kind = search_for(self.settings.measure)
+        kept = self.system.columns(self.settings.keep)
         search = kind(*(getattr(self.settings, field.name) for field in fields(kind)))
         limit = min(limit, len(self.system.names))
         selection = Selection(self.objective, list(kept), limit, draw, self.watch)
@@ -41,7 +53,8 @@ class Run:
 
     def pruned(self, selection: Selection) -> Selection:
         """Prune a selection that has reached its goal."""
-        objective, chosen = self.objective, selection.chosen
+        objective = self.objective
+        chosen = selection.chosen
         if self.settings.prune and objective.reaches(objective.value(chosen), selection.goal):
             with Threads(self.watch).turn():
                 prune(objective, chosen, self.settings._n_kept, selection.goal)

@@ -37,32 +37,43 @@ def sampled(system: DecisionSystem, size: int | None) -> DecisionSystem:
     random = np.random.default_rng(0)
     rows = random.permutation(sample_rows(system.labels, size + len(system.classes), random))
     labels = system.labels[rows]
-    first = np.unique(labels, return_index=True)[1]
-    crowded = np.bincount(labels)[labels]
-    crowded[first] = 0
-    return system.subset(np.sort(rows[crowded.argsort(kind="stable")[: max(size, len(first))]]))
+    first_of_class = np.unique(labels, return_index=True)[1]
+    crowding = np.bincount(labels)[labels]  # the surplus leaves the largest classes
+    crowding[first_of_class] = 0
+    kept = crowding.argsort(kind="stable")[: max(size, len(first_of_class))]
+    return system.subset(np.sort(rows[kept]))
 
 
 def checked(
-    system: DecisionSystem, sample: DecisionSystem, settings: Settings, columns: list[int],
-    watch: Watch, n_jobs: int | None,
-) -> Sample:  # fmt: skip
+    system: DecisionSystem,
+    sample: DecisionSystem,
+    settings: Settings,
+    columns: list[int],
+    watch: Watch,
+    n_jobs: int | None,
+) -> Sample:
     """Measure the other rows. A class that has none left lends a row of the sample."""
     others = ~np.isin(system.row_ids, sample.row_ids)
-    first = np.unique(system.labels, return_index=True)[1]
-    others[first[np.bincount(system.labels, others) == 0]] = True
+    first_of_class = np.unique(system.labels, return_index=True)[1]
+    has_none_left = np.bincount(system.labels, others) == 0
+    others[first_of_class[has_none_left]] = True
     rest = system.subset(np.flatnonzero(others))
     if _has_balls(system.levels, settings.granulation):
         rest = sampled(rest, _CHECKED * len(sample.labels))
     objective = objective_of(rest, settings.granulation, settings.measure, watch, n_jobs)
-    values = objective.value(columns), objective.value(range(len(system.names)))
-    return Sample(len(sample.labels), len(rest.labels), len(system.labels), *values)
+    return Sample(
+        n_rows=len(sample.labels),
+        n_checked=len(rest.labels),
+        n_all=len(system.labels),
+        value=objective.value(columns),
+        full_value=objective.value(range(len(system.names))),
+    )
 
 
 def _has_balls(levels: np.ndarray, granulation: Granulation) -> bool:
-    return bool(
-        not (levels.all() or granulation.bins) and (granulation.radius or granulation.radii)
-    )
+    if levels.all() or granulation.bins:
+        return False
+    return bool(granulation.radius or granulation.radii)
 
 
 def quick_size(n_rows: int, levels: np.ndarray, settings: Settings) -> int | None:
@@ -71,4 +82,5 @@ def quick_size(n_rows: int, levels: np.ndarray, settings: Settings) -> int | Non
     n_rows = min(n_rows, settings.max_rows or n_rows)
     if n_rows**2 < minute or not _has_balls(levels, settings.granulation):
         return None
-    return int(float(f"{(minute / 12) ** 0.5:.1g}"))
+    five_seconds = minute / 12
+    return int(float(f"{five_seconds**0.5:.1g}"))  # with one significant digit

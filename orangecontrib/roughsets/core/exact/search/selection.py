@@ -45,6 +45,7 @@ class Selection:
     def accept(self, column: int) -> float:
         """Add a candidate, report progress, and return the new value."""
         self.chosen.append(int(column))
+        # The length is not known beforehand, so the bar slows down. Pruning gets the rest.
         self.watch(0.85 * len(self.chosen) / (len(self.chosen) + 3))
         return self.objective.value(self.chosen)
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from ...data.system import DecisionSystem
 from ...exact.relations.cones.bits import Ranks
+from ...exact.relations.sums import SHARE_SLACK
 from ...runtime.threads import Threads
 
 
@@ -15,25 +16,44 @@ def classify_by_cones(
     Worse rows of a class or a better one speak for "at least" it, and better rows of a lower class
     against. As a row improves, the first can only grow and the second only shrink.
     """
-    cells = np.concatenate([system.values, values]).T
-    cells = np.where(
-        (directions * system.levels != 0)[:, None] & (cells >= system.levels[:, None]),
-        np.nan,
-        cells,
-    )
-    codes = np.array([np.unique(x, return_inverse=True)[1] for x in cells])
-    ranks = Ranks(
-        np.where(np.isnan(cells), np.nan, codes), directions, system.labels, system.weights, threads
-    )
-    rows, columns = len(system.labels) + np.arange(len(values)), range(len(cells))
-    counts = np.empty((2, len(values), len(system.classes)))
+    ranks = _ranks(system, directions, values, threads)
+    new_rows = len(system.labels) + np.arange(len(values))
+    worse = _cone_by_class(system, ranks, -1, new_rows, threads)
+    better = _cone_by_class(system, ranks, 1, new_rows, threads)
+    lonely = (worse + better).sum(axis=1) == 0
+
+    prior = system.class_weights / len(system.labels)  # one average row, spread over the classes
+    worse += prior
+    better += prior
+    pro = worse[:, ::-1].cumsum(axis=1)[:, ::-1]
+    contra = better.cumsum(axis=1) - better
+    at_least = pro / (pro + contra)
+    labels = (at_least[:, 1:] > 0.5 + SHARE_SLACK).sum(axis=1)
+    probabilities = -np.diff(at_least, append=0).clip(None, 0)
+    return labels, probabilities, lonely
+
+
+def _ranks(
+    system: DecisionSystem, directions: np.ndarray, values: np.ndarray, threads: Threads
+) -> Ranks:
+    """Rank the training rows and the new ones together."""
+    cells = np.concatenate([system.values, values])
+    is_ordered_category = (directions != 0) & (system.levels > 0)
+    cells[is_ordered_category & (cells >= system.levels)] = np.nan  # an unseen one has no place
+    codes = np.array([np.unique(column, return_inverse=True)[1] for column in cells.T])
+    ranks = np.where(np.isnan(cells.T), np.nan, codes)
+    return Ranks(ranks, directions, system.labels, system.weights, threads)
+
+
+def _cone_by_class(
+    system: DecisionSystem, ranks: Ranks, sign: int, rows: np.ndarray, threads: Threads
+) -> np.ndarray:
+    """Return rows x classes: the training rows that dominate each, or at sign -1 are dominated."""
+    columns = range(len(system.names))
+    never_enough = np.full(len(rows), np.inf)
+    counts = np.empty((len(rows), len(system.classes)))
     with threads.turn():
         for label in range(len(system.classes)):
-            others = np.flatnonzero(system.labels == label)
-            for side, sign in enumerate((-1, 1)):
-                counts[side, :, label] = ranks.weigh(columns, sign, rows, others, rows + np.inf)
-    worse, better = counts + system.class_weights / len(system.labels)
-    pro, contra = worse[:, ::-1].cumsum(axis=1)[:, ::-1], better.cumsum(axis=1) - better
-    at_least = pro / (pro + contra)
-    labels = (at_least[:, 1:] > 0.5 + 1e-12).sum(axis=1)
-    return labels, -np.diff(at_least, append=0).clip(None, 0), counts.sum(axis=(0, 2)) == 0
+            members = np.flatnonzero(system.labels == label)
+            counts[:, label] = ranks.weigh(columns, sign, rows, members, never_enough)
+    return counts

@@ -13,7 +13,8 @@ from ....runtime.compiled.jit import inline
 from ....runtime.compiled.vectors import WIDTH
 from ..granulation import METRICS, REACH
 
-EUCLIDEAN, CHEBYSHEV = map(list(METRICS).index, ("euclidean", "chebyshev"))
+EUCLIDEAN = list(METRICS).index("euclidean")
+CHEBYSHEV = list(METRICS).index("chebyshev")
 
 
 @inline
@@ -34,12 +35,13 @@ def _extend(distance: Any, gap: Any, metric: int) -> Any:
 @inline
 def to_points(point: np.ndarray, points: np.ndarray, group: int, metric: int, limit: Any) -> Any:
     """Return the distances to a group of rows, or lower bounds once all are beyond the limit."""
-    distance = zero = vectors.spread(0.0)
+    zero = vectors.spread(0.0)
+    distance = zero
     at = group * len(point) * WIDTH
     for d in range(len(point)):
         gap = vectors.subtract(vectors.load(points, at + d * WIDTH), vectors.spread(point[d]))
         distance = _extend(distance, vectors.greater(vectors.absolute(gap), zero), metric)
-        if d & 7 == 7 and not vectors.within(distance, limit):
+        if d & 7 == 7 and not vectors.within(distance, limit):  # asked every eighth dimension
             break
     return distance
 
@@ -49,7 +51,8 @@ def to_boxes(
     point: np.ndarray, low: np.ndarray, high: np.ndarray, group: int, metric: int, limit: Any
 ) -> Any:
     """Return the distances to the nearest corners of a group of boxes."""
-    distance = zero = vectors.spread(0.0)
+    zero = vectors.spread(0.0)
+    distance = zero
     at = group * len(point) * WIDTH
     for d in range(len(point)):
         x = vectors.spread(point[d])
@@ -66,7 +69,8 @@ def across_boxes(
     point: np.ndarray, low: np.ndarray, high: np.ndarray, group: int, metric: int, limit: Any
 ) -> Any:
     """Return the distances to their farthest corners."""
-    distance = zero = vectors.spread(0.0)
+    zero = vectors.spread(0.0)
+    distance = zero
     at = group * len(point) * WIDTH
     for d in range(len(point)):
         x = vectors.spread(point[d])

@@ -13,7 +13,8 @@ from ....runtime.compiled import vectors
 from ....runtime.compiled.jit import inline, kernel
 from ....runtime.compiled.vectors import WIDTH
 from ..space import Space
-from ..summing import COST, OUTSIDE, add_rows, is_priced, price
+from ..summing import add_rows, is_priced, price
+from ..sums import COST, OUTSIDE
 from .distance import CHEBYSHEV, EUCLIDEAN
 from .walk import NeighborPairs
 
@@ -35,9 +36,11 @@ def candidates(space: Space, rows: np.ndarray, columns: np.ndarray) -> Candidate
 
 @kernel
 def _tile(coords: np.ndarray, columns: np.ndarray, rows: np.ndarray, tiles: np.ndarray) -> None:
+    """Copy 256 rows at a time, which stay in the cache. The last attribute fills up its tile."""
     for start in range(0, len(rows), 256):
         for at in range(len(tiles) * WIDTH):
-            x, tile = coords[columns[min(at, len(columns) - 1)]], tiles[at >> 3]
+            x = coords[columns[min(at, len(columns) - 1)]]
+            tile = tiles[at >> 3]
             for i in range(np.uintp(start), np.uintp(min(start + 256, len(rows)))):
                 tile[i, at & 7] = x[rows[i]]
 
@@ -47,7 +50,9 @@ def _weigh(
     pairs: NeighborPairs, tried: Candidates, t: int, point: Any, start: int, end: int
 ) -> Any:
     """Return the weight of some pairs' rows that stay neighbors under each attribute of a tile."""
-    (_, neighbors, room), (_, _, weights, metric), tile = pairs, tried, tried.tiles[t]
+    _, neighbors, room = pairs
+    _, _, weights, metric = tried
+    tile = tried.tiles[t]
     total = vectors.spread(0.0)
     for i in range(np.uintp(start), np.uintp(end)):
         gap = vectors.subtract(vectors.load(tile, np.intp(neighbors[i]) * WIDTH), point)
@@ -62,11 +67,16 @@ def sum_candidates(
     pairs: NeighborPairs, tried: Candidates, terms: np.ndarray, sums: np.ndarray
 ) -> None:
     """Add each listed row under each candidate."""
-    (heads, neighbors, _), (tiles, labels, weights, _) = pairs, tried
+    heads, neighbors, _ = pairs
+    tiles, labels, weights, _ = tried
     for t in range(len(tiles)):
-        tile, used = tiles[t], (1 << min(WIDTH, sums.shape[1] - t * WIDTH)) - 1
+        tile = tiles[t]
+        used = (1 << min(WIDTH, sums.shape[1] - t * WIDTH)) - 1
         for h in range(len(heads)):
-            row, start, split, end = heads[h, 0], heads[h, 1], heads[h, 2], heads[h, 3]
+            row = heads[h, 0]
+            start = heads[h, 1]
+            split = heads[h, 2]
+            end = heads[h, 3]
             point = vectors.load(tile, row * WIDTH)
             foes = _weigh(pairs, tried, t, point, start, split)
             mixed = ~vectors.within(foes, vectors.spread(0.0)) & used
@@ -75,19 +85,20 @@ def sum_candidates(
             own = _weigh(pairs, tried, t, point, split, end)
             for i in range(WIDTH):
                 if mixed >> i & 1:
-                    friends, others = vectors.element(own, i), vectors.element(foes, i)
+                    friends = vectors.element(own, i)
+                    others = vectors.element(foes, i)
                     label = np.intp(labels[row])
                     add_rows(sums, label, t * WIDTH + i, weights[row], friends, others, terms)
-            while is_priced(terms) and start < end:
-                label, stop = np.intp(labels[neighbors[start]]), start
+            while is_priced(terms) and start < end:  # a cost needs each class's share
+                label = np.intp(labels[neighbors[start]])
+                stop = start
                 while stop < end and labels[neighbors[stop]] == label:
                     stop += 1
                 members = _weigh(pairs, tried, t, point, start, stop)
                 for i in range(WIDTH):
                     if mixed >> i & 1:
-                        share = vectors.element(members, i) / vectors.element(
-                            vectors.add(own, foes), i
-                        )
+                        total = vectors.element(vectors.add(own, foes), i)
+                        share = vectors.element(members, i) / total
                         sums[0, t * WIDTH + i, COST] += weights[row] * price(label, share, terms)
                 start = stop
 
@@ -108,16 +119,24 @@ def _sum_any_foe(
     cleared: np.ndarray,
     doubtful: np.ndarray,
 ) -> int:
-    heads, (tiles, labels, weights, _) = pairs.heads, tried
-    n_doubtful, zero = 0, vectors.spread(0.0)
+    """`cleared` gets a bit for each candidate that parts a row from all its listed foes."""
+    heads = pairs.heads
+    tiles, labels, weights, _ = tried
+    n_doubtful = 0
+    zero = vectors.spread(0.0)
     for h in range(len(heads)):
-        row, start, end = heads[h, 0], heads[h, 1], heads[h, 2]
+        row = heads[h, 0]
+        start = heads[h, 1]
+        end = heads[h, 2]
         for t in range(len(tiles)):
-            point, clear, at = vectors.load(tiles[t], row * WIDTH), vectors.ALL, start
+            point = vectors.load(tiles[t], row * WIDTH)
+            clear = vectors.ALL
+            at = start
             while clear and at < end:
                 stop = min(at + 16, end)
                 foes = _weigh(pairs, tried, t, point, at, stop)
-                clear, at = clear & vectors.within(foes, zero), stop
+                clear = clear & vectors.within(foes, zero)
+                at = stop
             cleared[t] = clear
             if clear and end - start >= most:
                 doubtful[n_doubtful] = row
@@ -150,30 +169,39 @@ def _narrow(
     metric: int,
     new: NeighborPairs,
 ) -> tuple[int, int]:
-    (heads, neighbors, room), (new_heads, new_neighbors, new_room) = old, new
+    heads, neighbors, room = old
+    new_heads, new_neighbors, new_room = new
     for column in columns:
         x = coords[column]
-        n_heads = filled = 0
+        n_heads = 0
+        filled = 0
         for h in range(len(heads)):
-            row, begun, split = heads[h, 0], filled, filled
+            row = heads[h, 0]
+            begun = filled
+            split = filled
             value = x[rows[row]]
-            for part in range(1, 3):
+            for part in range(1, 3):  # the foes, then the own class
                 split = filled
                 for i in range(np.uintp(heads[h, part]), np.uintp(heads[h, part + 1])):
                     gap = abs(x[rows[neighbors[i]]] - value)
-                    gap = gap if gap > 0 else 0.0
+                    gap = gap if gap > 0 else 0.0  # NaN adds nothing
                     before = room[i]
                     left = before - (gap * gap if metric == EUCLIDEAN else gap)
                     new_neighbors[np.uintp(filled)] = neighbors[i]
                     new_room[np.uintp(filled)] = before if metric == CHEBYSHEV else left
                     filled += left >= 0
-                if filled == begun:
+                if filled == begun:  # no foe is left
                     break
             if filled > begun:
                 head = new_heads[n_heads]
-                head[0], head[1], head[2], head[3] = row, begun, split, filled
+                head[0] = row
+                head[1] = begun
+                head[2] = split
+                head[3] = filled
                 n_heads += 1
-        heads, neighbors, room = new_heads[:n_heads], new_neighbors, new_room
+        heads = new_heads[:n_heads]
+        neighbors = new_neighbors
+        room = new_room
     return n_heads, filled
 
 

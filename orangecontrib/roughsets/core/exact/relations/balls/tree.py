@@ -15,8 +15,12 @@ from ....runtime.compiled.vectors import WIDTH
 from ..blocks.partition import Partition, runs
 from ..space import Space
 
+#: A split chooses among the first so many dimensions, by their spread in so many rows. Both only
+#: bound the time that building takes: any tree gives the same counts.
 _SPLIT_DIMENSIONS = 24
 _SPREAD_SAMPLE = 24
+#: A gap of more radii than this parts two rows no better.
+_WIDEST_GAP = 3.0
 
 
 class Tree(NamedTuple):
@@ -34,9 +38,11 @@ class Tree(NamedTuple):
 def build(space: Space, partition: Partition, columns: Sequence[int]) -> Tree:
     """Index the rows of a partition by their coordinates in the given attributes."""
     dimensions = np.array(columns, np.intp)
-    rows, spans = partition.rows.copy(), runs(space, partition)
+    rows = partition.rows.copy()
+    spans = runs(space, partition)
     if len(dimensions):
-        keys, stack = np.empty(len(rows)), np.empty((128, 2), np.intp)
+        keys = np.empty(len(rows))
+        stack = np.empty((128, 2), np.intp)
         _order(space.coords, dimensions[:_SPLIT_DIMENSIONS], rows, spans, keys, stack)
     groups = [-(-len(rows) // WIDTH)]
     while len(groups) < 2 or groups[-1] > 1:
@@ -63,11 +69,14 @@ def _order(
     """Split each class of each block, always at the position that the largest items end at."""
     run = 0
     while run < len(rows):
-        stack[0, 0], stack[0, 1], depth = run, spans[run, 2], 1
+        stack[0, 0] = run
+        stack[0, 1] = spans[run, 2]
+        depth = 1
         run = spans[run, 2]
         while depth:
             depth -= 1
-            start, end = stack[depth, 0], stack[depth, 1]
+            start = stack[depth, 0]
+            end = stack[depth, 1]
             size = WIDTH
             if start // size == (end - 1) // size:
                 continue
@@ -79,7 +88,8 @@ def _order(
                 keys[i] = np.inf if np.isnan(x[rows[i]]) else x[rows[i]]
             _select(keys, rows, start, end - 1, middle)
             stack[depth, 1] = middle
-            stack[depth + 1, 0], stack[depth + 1, 1] = middle, end
+            stack[depth + 1, 0] = middle
+            stack[depth + 1, 1] = end
             depth += 2
 
 
@@ -90,14 +100,17 @@ def _widest(
     """Return the dimension in which a sample of the rows differs most, outliers capped."""
     step = (end - start) // _SPREAD_SAMPLE + 1
     half = (end - start) // 2
-    best, widest = dimensions[0], 0.0
+    best = dimensions[0]
+    widest = 0.0
     for dimension in dimensions:
-        x, spread = coords[dimension], 0.0
+        x = coords[dimension]
+        spread = 0.0
         for i in range(start, end - half, step):
             gap = abs(x[rows[i]] - x[rows[i + half]])
-            spread += min(gap, 3.0) if gap > 0 else 0.0
+            spread += min(gap, _WIDEST_GAP) if gap > 0 else 0.0
         if spread > widest:
-            best, widest = dimension, spread
+            best = dimension
+            widest = spread
     return best
 
 
@@ -105,8 +118,10 @@ def _widest(
 def _select(keys: np.ndarray, rows: np.ndarray, first: int, last: int, middle: int) -> None:
     """Bring the smaller keys before `middle`. Swapping every time spares the loops a branch."""
     while first < last:
-        a, b, c = keys[first], keys[(first + last) // 2], keys[last]
-        pivot = max(min(a, b), min(max(a, b), c))
+        a = keys[first]
+        b = keys[(first + last) // 2]
+        c = keys[last]
+        pivot = max(min(a, b), min(max(a, b), c))  # the median of the three
         below = _bring_forward(keys, rows, first, last, pivot)
         if middle < below:
             last = below - 1
@@ -120,11 +135,15 @@ def _select(keys: np.ndarray, rows: np.ndarray, first: int, last: int, middle: i
 
 @inline
 def _bring_forward(keys: np.ndarray, rows: np.ndarray, first: int, last: int, limit: float) -> int:
+    """Move the keys below a limit to the front, and return where the others start."""
     at = np.uintp(first)
     for i in range(np.uintp(first), np.uintp(last + 1)):
-        key, row = keys[i], rows[i]
-        keys[i], rows[i] = keys[at], rows[at]
-        keys[at], rows[at] = key, row
+        key = keys[i]
+        row = rows[i]
+        keys[i] = keys[at]
+        rows[i] = rows[at]
+        keys[at] = key
+        rows[at] = row
         at += np.uintp(key < limit)
     return int(np.intp(at))
 
@@ -144,22 +163,32 @@ def _enclose(
     for d in range(len(dimensions)):
         x = coords[dimensions[d]]
         for group in range(len(points)):
-            least, most = np.inf, -np.inf
+            least = np.inf
+            most = -np.inf
             for i in range(group * WIDTH, min(len(rows), (group + 1) * WIDTH)):
-                value = points[group, d, i & 7] = x[rows[i]]
+                value = x[rows[i]]
+                points[group, d, i & 7] = value
                 if np.isnan(value):
-                    least, most = -np.inf, np.inf
-                least, most = (value if value < least else least), (value if value > most else most)
-            low[group >> 3, d, group & 7], high[group >> 3, d, group & 7] = least, most
+                    least = -np.inf
+                    most = np.inf
+                least = value if value < least else least
+                most = value if value > most else most
+            low[group >> 3, d, group & 7] = least
+            high[group >> 3, d, group & 7] = most
     for level in range(len(levels) - 2):
         for group in range(levels[level + 1] - levels[level]):
-            child, parent = levels[level] + group, levels[level + 1] + (group >> 3)
+            child = levels[level] + group
+            parent = levels[level + 1] + (group >> 3)
             for i in range(WIDTH):
                 weights[parent * WIDTH + (group & 7)] += weights[child * WIDTH + i]
             if level:
-                child, parent = child - levels[1], parent - levels[1]
+                child = child - levels[1]
+                parent = parent - levels[1]
                 for d in range(len(dimensions)):
-                    least, most = np.inf, -np.inf
+                    least = np.inf
+                    most = -np.inf
                     for i in range(WIDTH):
-                        least, most = min(least, low[child, d, i]), max(most, high[child, d, i])
-                    low[parent, d, group & 7], high[parent, d, group & 7] = least, most
+                        least = min(least, low[child, d, i])
+                        most = max(most, high[child, d, i])
+                    low[parent, d, group & 7] = least
+                    high[parent, d, group & 7] = most

@@ -18,14 +18,15 @@ from .tree import Tree
 EVERYONE, IF_FOES, FOES_ONLY, ANY_FOE = range(4)
 
 UNLIMITED = 1 << 40
+#: The parts of a row's block: the foes before its own class, that class, and the foes after it.
+_BEFORE, _OWN, _AFTER = range(3)
 
 
 class NeighborPairs(NamedTuple):
     """The neighbors of some rows that have foes. Rows are named by their positions in a tree."""
 
-    heads: (
-        np.ndarray
-    )  #: per row with foes: its position, where it starts, where its foes end, where it ends
+    #: Per row with foes: its position, and where its list starts, its foes end, and the list ends.
+    heads: np.ndarray
     neighbors: np.ndarray
     room: np.ndarray  #: per neighbor, how much distance further attributes may still add
 
@@ -54,6 +55,7 @@ def gather(
 
 
 def _scratch(tree: Tree) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return room for a point, a stack and eight distances."""
     stack = np.empty(len(tree.levels) * WIDTH, np.intp)
     return np.full(tree.points.shape[1], np.nan), stack, np.empty(WIDTH)
 
@@ -96,8 +98,10 @@ def _count(
     stack: np.ndarray,
     _distances: np.ndarray,
 ) -> int:
+    """A box that lies within the radius and holds one class is counted whole, and not opened."""
     _, spans, labels, weights, points, low, high, levels, metric = tree
-    limit, zero = vectors.spread(limit_of(metric)), vectors.spread(0.0)
+    limit = vectors.spread(limit_of(metric))
+    zero = vectors.spread(0.0)
     visited = 0
     for q in range(len(queries)):
         query = queries[q]
@@ -107,14 +111,18 @@ def _count(
                 counts[q, label] = counts[q - 1, label]
             continue
         found = False
-        for part in (0, 2, 1):  # the foes before and after the own class, then the own class
-            start, end = np.intp(spans[query, part]), np.intp(spans[query, part + 1])
-            if start == end or (part == 1 and mode != EVERYONE and not (found and mode == IF_FOES)):
+        for part in (_BEFORE, _AFTER, _OWN):
+            start = np.intp(spans[query, part])
+            end = np.intp(spans[query, part + 1])
+            wants_own = mode == EVERYONE or (mode == IF_FOES and found)
+            if start == end or (part == _OWN and not wants_own):
                 continue
-            stack[0], depth = _root(start, end), 1
+            stack[0] = _root(start, end)
+            depth = 1
             while depth and not (found and mode == ANY_FOE):
                 depth -= 1
-                group, level = stack[depth] >> 4, stack[depth] & 15
+                group = stack[depth] >> 4
+                level = stack[depth] & 15
                 box = levels[level] - levels[1] + group
                 near = vectors.within(to_boxes(point, low, high, box, metric, limit), limit)
                 near &= _overlapping(group, level, start, end)
@@ -126,7 +134,8 @@ def _count(
                 last = min(end, (group + 1) << 3 * (level + 1)) - 1
                 uniform = last + 1 - first == 8 << 3 * level and labels[first] == labels[last]
                 if uniform and level == 1:  # the usual case: 64 rows of one class
-                    found_weight, open_items = zero, near & ~inside
+                    found_weight = zero
+                    open_items = near & ~inside
                     while open_items:
                         item = group * WIDTH + vectors.lowest_bit(open_items)
                         open_items &= open_items - 1
@@ -147,7 +156,8 @@ def _count(
                     i = vectors.lowest_bit(near)
                     near &= near - 1
                     item = group * WIDTH + i
-                    first, last = item << 3 * level, ((item + 1) << 3 * level) - 1
+                    first = item << 3 * level
+                    last = ((item + 1) << 3 * level) - 1
                     in_run = start <= first and last < end and labels[first] == labels[last]
                     if inside >> i & 1 and in_run:
                         counts[q, labels[first]] += weights[levels[level] * WIDTH + item]
@@ -179,25 +189,31 @@ def _gather(
     stack: np.ndarray,
     distances: np.ndarray,
 ) -> tuple[int, int, int]:
-    (_, spans, _, _, points, low, high, levels, metric), (heads, neighbors, room) = tree, pairs
+    _, spans, _, _, points, low, high, levels, metric = tree
+    heads, neighbors, room = pairs
     limit = vectors.spread(limit_of(metric))
-    n_heads = filled = 0
+    n_heads = 0
+    filled = 0
     for q in range(len(queries)):
         if filled >= capacity:
             return q, n_heads, filled
         query = queries[q]
         _read_point(points, query, point)
-        begun = split = filled
-        for part in (0, 2, 1):
-            start, end = np.intp(spans[query, part]), np.intp(spans[query, part + 1])
-            if part == 1:
+        begun = filled
+        split = filled
+        for part in (_BEFORE, _AFTER, _OWN):
+            start = np.intp(spans[query, part])
+            end = np.intp(spans[query, part + 1])
+            if part == _OWN:
                 split = filled
-            if start == end or (part == 1 and (foes_only or filled == begun)):
+            if start == end or (part == _OWN and (foes_only or filled == begun)):
                 continue
-            stack[0], depth = _root(start, end), 1
+            stack[0] = _root(start, end)
+            depth = 1
             while depth and filled - begun < most:
                 depth -= 1
-                group, level = stack[depth] >> 4, stack[depth] & 15
+                group = stack[depth] >> 4
+                level = stack[depth] & 15
                 box = levels[level] - levels[1] + group
                 gaps = to_boxes(point, low, high, box, metric, limit)
                 near = vectors.within(gaps, limit) & _overlapping(group, level, start, end)
@@ -208,19 +224,21 @@ def _gather(
                     item = group * WIDTH + vectors.lowest_bit(near)
                     near &= near - 1
                     distance = to_points(point, points, item, metric, limit)
-                    hits = vectors.within(distance, limit) & _overlapping(
-                        item, np.intp(0), start, end
-                    )
+                    hits = vectors.within(distance, limit)
+                    hits &= _overlapping(item, np.intp(0), start, end)
                     if not hits:
                         continue
                     left = limit if metric == CHEBYSHEV else vectors.subtract(limit, distance)
-                    for i in range(WIDTH):
+                    for i in range(WIDTH):  # a miss is overwritten, which spares a branch
                         neighbors[np.uintp(filled)] = item * WIDTH + i
                         room[np.uintp(filled)] = vectors.element(left, i)
                         filled += hits >> i & 1
         if filled > begun:
             head = heads[n_heads]
-            head[0], head[1], head[2], head[3] = query, begun, split, filled
+            head[0] = query
+            head[1] = begun
+            head[2] = split
+            head[3] = filled
             n_heads += 1
     return len(queries), n_heads, filled
 

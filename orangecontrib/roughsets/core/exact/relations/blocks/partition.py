@@ -14,6 +14,7 @@ from ....runtime.compiled.vectors import AHEAD, prefetch
 from ..space import Space
 from ..summing import add_block
 
+#: One pass splits by as many attributes as have at most so many combinations of values.
 _JOINT_VALUES = 4096
 
 
@@ -34,12 +35,20 @@ def refine(
     n_rows = len(partition.rows)
     if not (n_rows and len(columns)):
         return partition
-    rows, bounds = np.empty((3, n_rows), np.uint32), np.empty((2, n_rows + 1), np.int64)
+    rows = np.empty((3, n_rows), np.uint32)
+    bounds = np.empty((2, n_rows + 1), np.int64)
     seen = np.empty((4, max(_JOINT_VALUES, space.largest_size)), np.int32)
     side, n_blocks, n_rows = _refine(
-        *partition, space.codes, space.sizes, space.slot.take(columns), space.labels, keep_pure,
-        rows, bounds, seen,
-    )  # fmt: skip
+        *partition,
+        space.codes,
+        space.sizes,
+        space.slot.take(columns),
+        space.labels,
+        keep_pure,
+        rows,
+        bounds,
+        seen,
+    )
     return Partition(rows[side, :n_rows].copy(), bounds[side, : n_blocks + 1].copy())
 
 
@@ -56,35 +65,54 @@ def _refine(
     bounds: np.ndarray,
     seen: np.ndarray,
 ) -> tuple[int, int, int]:
-    """Sort each block by counting, several attributes a pass, between the two sides of `rows`."""
-    size, first, last, met, values = seen[0], seen[1], seen[2], seen[3], rows[2]
-    side, n_blocks = 1, len(old_bounds) - 1
+    """Sort each block by counting, several attributes a pass, between the two sides of `rows`.
+
+    Return the side that holds the result, and its numbers of blocks and of rows. Per joint value,
+    `seen` keeps its rows' number, the first and the last of them; and the values met in a block.
+    """
+    size = seen[0]
+    first = seen[1]
+    last = seen[2]
+    met = seen[3]
+    values = rows[2]
+    side = 1
+    n_blocks = len(old_bounds) - 1
     while len(slots) and n_blocks:
         side = 1 - side
-        new, new_bounds = rows[side], bounds[side]
-        joined, n_values, low, high = 1, sizes[slots[0]], slots[0], slots[0]
+        new = rows[side]
+        new_bounds = bounds[side]
+        joined = 1
+        n_values = sizes[slots[0]]
+        low = slots[0]
+        high = slots[0]
         while joined < len(slots) and n_values * sizes[slots[joined]] <= _JOINT_VALUES:
             n_values *= sizes[slots[joined]]
-            low, high = min(low, slots[joined]), max(high, slots[joined])
+            low = min(low, slots[joined])
+            high = max(high, slots[joined])
             joined += 1
         for i in range(n_values):
             size[i] = 0
         n_rows = old_bounds[n_blocks]
         for i in range(n_rows):
             fetch_ahead(old, i, n_rows, codes, low, high)
-            cells, joint = codes[old[i]], 0
+            cells = codes[old[i]]
+            joint = 0
             for j in range(joined):
                 slot = np.uintp(slots[j])
                 joint = joint * sizes[slot] + cells[slot]
             values[i] = joint
-        filled = made = new_bounds[0] = 0
+        filled = 0
+        made = 0
+        new_bounds[0] = 0
         for block in range(n_blocks):
-            start, end = np.uintp(old_bounds[block]), np.uintp(old_bounds[block + 1])
+            start = np.uintp(old_bounds[block])
+            end = np.uintp(old_bounds[block + 1])
             n_met = 0
             for i in range(start, end):
                 value = values[i]
                 if size[value] == 0:
-                    met[n_met], first[value] = value, old[i]
+                    met[n_met] = value
+                    first[value] = old[i]
                     n_met += 1
                 size[value] += 1
                 last[value] = old[i]
@@ -103,7 +131,10 @@ def _refine(
                 if at >= 0:
                     new[at] = old[i]
                     first[values[i]] = at + 1
-        old, old_bounds, n_blocks, slots = new, new_bounds, made, slots[joined:]
+        old = new
+        old_bounds = new_bounds
+        n_blocks = made
+        slots = slots[joined:]
     return side, n_blocks, old_bounds[n_blocks]
 
 
@@ -119,7 +150,8 @@ def sum_blocks(
 ) -> None:
     """Add the blocks as they are."""
     for block in range(len(bounds) - 1):
-        start, end = bounds[block], bounds[block + 1]
+        start = bounds[block]
+        end = bounds[block + 1]
         total = _weight(rows, weights, unweighted, start, end)
         while start < end:
             stop = end_of_class(rows, labels, start, end)
@@ -130,8 +162,10 @@ def sum_blocks(
 
 @inline
 def _weight(rows: np.ndarray, weights: np.ndarray, unweighted: bool, start: int, end: int) -> float:
-    total = float(end - start) if unweighted else 0.0
-    for i in range(start, start if unweighted else end):
+    if unweighted:
+        return float(end - start)
+    total = 0.0
+    for i in range(start, end):
         total += weights[rows[i]]
     return total
 
@@ -146,10 +180,14 @@ def fetch_ahead(rows: np.ndarray, i: int, end: int, codes: np.ndarray, low: int,
 
 @inline
 def end_of_class(rows: np.ndarray, labels: np.ndarray, start: int, end: int) -> int:
+    """Return where the class that begins at `start` ends, by bisection."""
     label = labels[rows[start]]
     while start + 1 < end:
         middle = (start + end) >> 1
-        start, end = (middle, end) if labels[rows[middle]] == label else (start, middle)
+        if labels[rows[middle]] == label:
+            start = middle
+        else:
+            end = middle
     return end
 
 
@@ -163,12 +201,16 @@ def runs(space: Space, partition: Partition) -> np.ndarray:
 @kernel
 def _runs(rows: np.ndarray, bounds: np.ndarray, labels: np.ndarray, spans: np.ndarray) -> None:
     for block in range(len(bounds) - 1):
-        start, end = bounds[block], bounds[block + 1]
+        start = bounds[block]
+        end = bounds[block + 1]
         first = start
         for i in range(start, end):
             if i + 1 == end or labels[rows[i + 1]] != labels[rows[i]]:
                 for j in range(first, i + 1):
-                    spans[j, 0], spans[j, 1], spans[j, 2], spans[j, 3] = start, first, i + 1, end
+                    spans[j, 0] = start
+                    spans[j, 1] = first
+                    spans[j, 2] = i + 1
+                    spans[j, 3] = end
                 first = i + 1
 
 
@@ -183,11 +225,13 @@ def own_and_foes(
 ) -> None:
     """Fill in, per row, the weight in its block of its own class and of the others."""
     for block in range(len(bounds) - 1):
-        start, end = bounds[block], bounds[block + 1]
+        start = bounds[block]
+        end = bounds[block + 1]
         total = _weight(rows, weights, unweighted, start, end)
         while start < end:
             stop = end_of_class(rows, labels, start, end)
             own = _weight(rows, weights, unweighted, start, stop)
             for row in rows[start:stop]:
-                counts[row, 0], counts[row, 1] = own, total - own
+                counts[row, 0] = own
+                counts[row, 1] = total - own
             start = stop

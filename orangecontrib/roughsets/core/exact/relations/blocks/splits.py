@@ -9,9 +9,11 @@ import numpy as np
 from ....runtime.compiled.jit import inline, kernel
 from ....runtime.compiled.vectors import WIDTH, add_one_hot
 from ..space import Space
-from ..summing import FOES, OUTSIDE, SURPRISE, add_block, is_priced
+from ..summing import add_block, is_priced
+from ..sums import FOES, OUTSIDE, SURPRISE
 from .partition import Partition, end_of_class, fetch_ahead
 
+#: Beyond so many cells, 16 MB, there is no histogram, and every block is split sparsely.
 _HISTOGRAM_CELLS = 1 << 21
 #: Eight counts of up to this share one 64-bit word.
 _BYTE = 255
@@ -26,15 +28,23 @@ def sum_splits(
     offsets = np.zeros(len(slots) + 1, np.intp)
     space.sizes.take(slots).cumsum(out=offsets[1:])
     n_cells = int(offsets[-1])
-    histogram = np.zeros(
-        (space.n_classes * (n_cells * space.n_classes <= _HISTOGRAM_CELLS), n_cells)
-    )
+    fits = n_cells * space.n_classes <= _HISTOGRAM_CELLS
+    histogram = np.zeros((space.n_classes if fits else 0, n_cells))
     _sum_splits(
-        *partition, space.codes, slots.view(np.uintp), offsets.view(np.uintp), space.labels,
-        space.weights, space.unweighted, terms, sums, histogram,
-        np.empty(space.n_classes, np.intp), np.zeros((2, space.largest_size)),
+        *partition,
+        space.codes,
+        slots.view(np.uintp),
+        offsets.view(np.uintp),
+        space.labels,
+        space.weights,
+        space.unweighted,
+        terms,
+        sums,
+        histogram,
+        np.empty(space.n_classes, np.intp),
+        np.zeros((2, space.largest_size)),
         np.zeros(space.codes.shape[1], np.int64),
-    )  # fmt: skip
+    )
 
 
 @kernel
@@ -54,15 +64,20 @@ def _sum_splits(
     scratch: np.ndarray,
     words: np.ndarray,
 ) -> None:
-    first, last, small = np.intp(slots[0]), np.intp(slots[0]), unweighted
+    """`present` lists the classes of a block, in the order of the histogram's rows."""
+    first = np.intp(slots[0])
+    last = np.intp(slots[0])
+    small = unweighted
     for at in range(len(slots)):
-        first, last = min(first, np.intp(slots[at])), max(last, np.intp(slots[at]))
+        first = min(first, np.intp(slots[at]))
+        last = max(last, np.intp(slots[at]))
         small &= offsets[at + 1] - offsets[at] <= 8
     packable = small and last - first < 4 * len(slots)
     plain = unweighted and len(sums) == 1 and not is_priced(terms) and terms[0] > 1 - 1e-9
 
     for block in range(len(bounds) - 1):
-        start, end = bounds[block], bounds[block + 1]
+        start = bounds[block]
+        end = bounds[block + 1]
         if len(histogram) == 0 or histogram.shape[1] > 4 * (end - start) * len(slots):
             members = rows[start:end]
             for at in range(len(slots)):
@@ -73,7 +88,8 @@ def _sum_splits(
         n_present = 0
         while start < end:
             stop = end_of_class(rows, labels, start, end)
-            present[n_present], cells = labels[rows[start]], histogram[n_present]
+            present[n_present] = labels[rows[start]]
+            cells = histogram[n_present]
             n_present += 1
             while start < stop:
                 until = min(stop, start + _BYTE)
@@ -87,7 +103,8 @@ def _sum_splits(
                 else:
                     for i in range(start, until):
                         fetch_ahead(rows, i, len(rows), codes, first, last)
-                        values, weight = codes[rows[i]], 1.0 if unweighted else weights[rows[i]]
+                        values = codes[rows[i]]
+                        weight = 1.0 if unweighted else weights[rows[i]]
                         for at in range(len(slots)):
                             cells[offsets[at] + np.uintp(values[slots[at]])] += weight
                 start = until
@@ -96,7 +113,8 @@ def _sum_splits(
             continue
         for at in range(len(slots)):
             for cell in range(offsets[at], offsets[at + 1]):
-                total = most = 0.0
+                total = 0.0
+                most = 0.0
                 for i in range(n_present):
                     total += histogram[i, cell]
                     most = max(most, histogram[i, cell])
@@ -116,11 +134,16 @@ def _add_plainly(
     Whether a small cell is pure cannot be foreseen, so this goes without asking.
     """
     for at in range(len(offsets) - 1):
-        outside = surprise = foes = 0.0
+        outside = 0.0
+        surprise = 0.0
+        foes = 0.0
         for cell in range(offsets[at], offsets[at + 1]):
-            total = squares = logs = 0.0
+            total = 0.0
+            squares = 0.0
+            logs = 0.0
             for i in range(np.uintp(n_present)):
-                own, histogram[i, cell] = histogram[i, cell], 0
+                own = histogram[i, cell]
+                histogram[i, cell] = 0
                 total += own
                 squares += own * own
                 logs += _N_LOG_N[np.uintp(np.int32(own))]
@@ -166,7 +189,8 @@ def _split_sparsely(
     scratch: np.ndarray,
 ) -> None:
     """Split a block that has fewer rows than the attribute has values, touching only its rows."""
-    total, own = scratch[0], scratch[1]
+    total = scratch[0]
+    own = scratch[1]
     for row in members:
         total[codes[row, slot]] += weights[row]
     start = 0

@@ -9,7 +9,8 @@ import numpy as np
 from ....runtime.compiled.jit import inline, kernel
 from ..granulation import REACH
 from ..space import Space
-from ..summing import COST, add_rows, is_priced, price
+from ..summing import add_rows, is_priced, price
+from ..sums import COST
 from .partition import Partition
 
 
@@ -24,7 +25,8 @@ def sum_windows(
     """Add the rows of the blocks, with their neighbors under each of the attributes."""
     rows = partition.rows
     values = space.coords[columns].take(rows, axis=1)
-    labels, weights = space.labels[rows], space.weights[rows]
+    labels = space.labels[rows]
+    weights = space.weights[rows]
     window = np.empty((len(rows), 4))
     _sweep(values, values.argsort(axis=1), spans, labels, weights, terms, sums, window)
 
@@ -36,7 +38,8 @@ _BLOCK_WEIGHT, _BLOCK_ROWS, _CLASS_WEIGHT, _CLASS_ROWS = range(4)
 
 @inline
 def _move(window: np.ndarray, spans: np.ndarray, i: int, weight: float, sign: float) -> None:
-    block, run = np.uintp(spans[i, 0]), np.uintp(spans[i, 1])
+    block = np.uintp(spans[i, 0])
+    run = np.uintp(spans[i, 1])
     window[block, _BLOCK_WEIGHT] += sign * weight
     window[block, _BLOCK_ROWS] += sign
     window[run, _CLASS_WEIGHT] += sign * weight
@@ -55,14 +58,19 @@ def _sweep(
     window: np.ndarray,
 ) -> None:
     for at in range(len(values)):
-        x, order = values[at], orders[at]
+        x = values[at]
+        order = orders[at]
         for i in range(len(x)):
-            window[i, 0] = window[i, 1] = window[i, 2] = window[i, 3] = 0
+            window[i, 0] = 0
+            window[i, 1] = 0
+            window[i, 2] = 0
+            window[i, 3] = 0
         known = len(x)
         while known and np.isnan(x[order[known - 1]]):  # sorted last, and in every window
             known -= 1
             _move(window, spans, order[known], weights[order[known]], 1.0)
-        low = high = 0
+        low = 0
+        high = 0
         for rank in range(len(x)):
             i = order[rank]
             while high < known and not x[order[high]] - x[i] > REACH:
@@ -74,10 +82,12 @@ def _sweep(
             while rank >= known and low:  # a missing cell sees its whole block
                 low -= 1
                 _move(window, spans, order[low], weights[order[low]], 1.0)
-            block, run = spans[i, 0], spans[i, 1]
+            block = spans[i, 0]
+            run = spans[i, 1]
             if window[block, _BLOCK_ROWS] == window[run, _CLASS_ROWS]:
                 continue
-            own, total = max(window[run, _CLASS_WEIGHT], weights[i]), window[block, _BLOCK_WEIGHT]
+            own = max(window[run, _CLASS_WEIGHT], weights[i])
+            total = window[block, _BLOCK_WEIGHT]
             add_rows(sums, np.intp(labels[i]), at, weights[i], own, total - own, terms)
             if is_priced(terms):
                 run = block

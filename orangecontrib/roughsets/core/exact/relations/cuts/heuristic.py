@@ -8,6 +8,9 @@ from ....data.rounding import roundest
 from ....data.system import DecisionSystem
 from ....runtime.progress import Watch
 
+#: Gains that differ by less than this share are tied, and the earlier attribute wins.
+_TIED = 1e-12
+
 
 def find_cuts(
     system: DecisionSystem, tolerance: float, watch: Watch, times: Collection[int] = ()
@@ -20,41 +23,64 @@ def find_cuts(
     """
     from .sweep import best_cut
 
-    values, weights = system.values.T.copy(), system.weights / system.weights.mean()
-    blocks, orders = np.zeros(len(weights), np.intp), {}
-    for column, x in enumerate(values):
-        watch()
-        if system.levels[column]:
-            blocks = _split(blocks, np.fmin(x, system.levels[column]).astype(int))
-        else:
-            orders[column] = x.argsort(kind="stable")[: np.count_nonzero(~np.isnan(x))]
-            blocks = _split(blocks, np.isnan(x)) if len(orders[column]) < len(x) else blocks
-    cuts, at_first = {column: list[float]() for column in orders}, 0.0
+    values = system.values.T.copy()
+    weights = system.weights / system.weights.mean()
+    blocks, orders = _before_any_cut(values, system.levels, watch)
+    cuts: dict[int, list[float]] = {column: [] for column in orders}
+    pairs_at_first = 0.0
     while True:
         cells = _split(blocks, system.labels)
         is_mixed = np.bincount(blocks)[blocks] > np.bincount(cells)[cells]
-        foes = (
-            np.bincount(blocks, weights)[blocks] - np.bincount(cells, weights)[cells]
-        ) * is_mixed
-        left = weights @ foes / 2
-        at_first = at_first or left
-        if left <= tolerance * at_first:
+        others = np.bincount(blocks, weights)[blocks] - np.bincount(cells, weights)[cells]
+        foes = np.where(is_mixed, others, 0)
+        pairs_left = weights @ foes / 2
+        pairs_at_first = pairs_at_first or pairs_left
+        if pairs_left <= tolerance * pairs_at_first:
             break
-        most, chosen, place = 1e-12 * left, -1, 0
-        for column, order in orders.items():
-            watch(1 - np.log1p(left) / np.log1p(at_first))
-            order = orders[column] = order[is_mixed[order]]
-            room = np.zeros(blocks.max() + 1), np.zeros(cells.max() + 1)
-            gain, at = best_cut(order, values[column], blocks, cells, weights, foes, *room)
-            if gain > most * (1 + 1e-12):
-                most, chosen, place = gain, column, at
-        if chosen < 0:
+
+        best_gain = _TIED * pairs_left
+        best = None
+        for column in orders:
+            watch(1 - np.log1p(pairs_left) / np.log1p(pairs_at_first))
+            orders[column] = orders[column][is_mixed[orders[column]]]
+            in_block = np.zeros(blocks.max() + 1)
+            in_cell = np.zeros(cells.max() + 1)
+            gain, place = best_cut(
+                orders[column], values[column], blocks, cells, weights, foes, in_block, in_cell
+            )
+            if gain > best_gain * (1 + _TIED):
+                best_gain = gain
+                best = column, place
+        if best is None:
             break
-        below, above = values[chosen][orders[chosen][place - 1 : place + 1], None]
-        cuts[chosen].append(float(roundest(above, below, chosen in times)[0]))
-        blocks = _split(blocks, values[chosen] >= cuts[chosen][-1])
+
+        column, place = best
+        below = values[column, orders[column][[place - 1]]]
+        above = values[column, orders[column][[place]]]
+        cut = float(roundest(above, below, column in times)[0])
+        cuts[column].append(cut)
+        blocks = _split(blocks, values[column] >= cut)
     return {column: np.sort(found) for column, found in cuts.items()}
 
 
+def _before_any_cut(
+    values: np.ndarray, levels: np.ndarray, watch: Watch
+) -> tuple[np.ndarray, dict[int, np.ndarray]]:
+    """Return each row's block, and per numeric attribute the rows that have a value, sorted."""
+    blocks = np.zeros(values.shape[1], np.intp)
+    orders = {}
+    for column, cells in enumerate(values):
+        watch()
+        if levels[column]:
+            blocks = _split(blocks, np.fmin(cells, levels[column]).astype(int))
+            continue
+        is_missing = np.isnan(cells)
+        orders[column] = cells.argsort(kind="stable")[: np.count_nonzero(~is_missing)]
+        if is_missing.any():
+            blocks = _split(blocks, is_missing)
+    return blocks, orders
+
+
 def _split(blocks: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """Return the blocks of the rows that agree on their block and on a code."""
     return np.unique(blocks * (int(codes.max()) + 1) + codes, return_inverse=True)[1]

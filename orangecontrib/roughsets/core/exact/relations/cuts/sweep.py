@@ -21,7 +21,9 @@ def best_cut(
     cells: per row, its block and class as one number. foes: its block's weight in other classes.
     in_block, in_cell: zeros, in which the weight below the cut is counted.
     """
-    gain, best, place = 0.0, 0.0, 0
+    gain = 0.0
+    best = 0.0
+    place = 0
     for i in range(len(order) - 1):
         row = order[i]
         # Passing the cut, a row parts from its foes above and joins those below.
@@ -29,5 +31,6 @@ def best_cut(
         in_block[blocks[row]] += weights[row]
         in_cell[cells[row]] += weights[row]
         if gain > best * (1 + 1e-12) and values[row] < values[order[i + 1]]:
-            best, place = gain, i + 1
+            best = gain
+            place = i + 1
     return best, place

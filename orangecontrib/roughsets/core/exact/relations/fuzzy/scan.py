@@ -10,6 +10,7 @@ import numpy as np
 
 from ....runtime.compiled.jit import inline, kernel
 
+#: A scan takes so many rows at a time: enough to vectorize, and few to overshoot by.
 STEP = 32
 
 
@@ -18,14 +19,20 @@ def _farther(distance: float, gap: float, power: float) -> float:
     """Take in one more attribute. NaN adds nothing, and Euclidean distances stay squared."""
     gap = gap * gap if power == 2 else abs(gap)
     gap = gap if gap > 0 else 0.0
-    return (gap if gap > distance else distance) if power > 2 else distance + gap
+    if power > 2:
+        return gap if gap > distance else distance
+    return distance + gap
 
 
 @inline
 def _lower(
-    least: np.ndarray, own: np.ndarray, other: np.ndarray, distance: float, alike: float,
+    least: np.ndarray,
+    own: np.ndarray,
+    other: np.ndarray,
+    distance: float,
+    alike: float,
     power: float,
-) -> None:  # fmt: skip
+) -> None:
     """Let one row lower the degrees under all candidates."""
     for c in range(len(least)):
         total = _farther(distance, own[c] - other[c], power)
@@ -52,24 +59,31 @@ def scan(
     more are not alike at all.
     """
     for q in range(len(queries)):
-        row, least, worst = queries[q], degrees[q], 1.0
-        low = high = row
+        row = queries[q]
+        least = degrees[q]
+        worst = 1.0
+        low = row
+        high = row
         while True:
             below = key[row] - key[low - 1] if low > blocks[q, 0] else 1.0
             above = key[high] - key[row] if high < blocks[q, 1] else 1.0
             if min(below, above) >= worst:
                 break
             if below < above:
-                start, end = max(low - STEP, blocks[q, 0]), low
+                start = max(low - STEP, blocks[q, 0])
+                end = low
                 low = start
             else:
-                start, end = high, min(high + STEP, blocks[q, 1])
+                start = high
+                end = min(high + STEP, blocks[q, 1])
                 high = end
-            first, size = np.uintp(start), np.uintp(end - start)
+            first = np.uintp(start)
+            size = np.uintp(end - start)
             for i in range(size):
                 distances[i] = 0
             for a in range(len(coords)):
-                x, value = coords[a], coords[a, row]
+                x = coords[a]
+                value = coords[a, row]
                 for i in range(size):
                     distances[i] = _farther(distances[i], x[first + i] - value, power)
             lowered = False
@@ -80,7 +94,8 @@ def scan(
                     _lower(least, tried[row], tried[first + i], distances[i], alike, power)
                     lowered = True
             if lowered:
-                has_foe[q], worst = True, 0.0
+                has_foe[q] = True
+                worst = 0.0
                 for c in range(len(least)):
                     worst = least[c] if least[c] > worst else worst
                     if worst == 1:
