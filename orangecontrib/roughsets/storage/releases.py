@@ -178,6 +178,7 @@ _IMPLIED: dict[str, Fields] = {
     "neighborhood learner": {"learned": False},
     "predictive reducer": {"granulation": None, "three_way": True, "confidence": 0.95},
     "predictive reduct": _LATER_FINDINGS,
+    "predictive selector": {"granulation": None, "three_way": True, "confidence": 0.95},
     "recode": {"spelling": "."},
     "reduct": {
         **_LATER_FINDINGS,
@@ -236,7 +237,7 @@ def _reducer_without_tuning(saved: Fields) -> Any:
     if not saved.pop("tune"):
         return saved
     roles = {"groups": None, "time": None, "learner": None}
-    return restore("predictive reducer", 1, _as_prediction(saved) | roles)
+    return _opened("predictive reducer", _as_prediction(saved) | roles)
 
 
 @upgrade("rough set selector", 0)
@@ -244,7 +245,7 @@ def _selector_without_tuning(saved: Fields) -> Any:
     if not saved.pop("tune"):
         return saved
     fitted = {name: value for name, value in saved.items() if name.strip("_") != name}
-    return restore("predictive selector", 1, _as_prediction(saved) | fitted)
+    return _opened("predictive selector", _as_prediction(saved) | fitted)
 
 
 def _as_prediction(tuned: Fields) -> Fields:
