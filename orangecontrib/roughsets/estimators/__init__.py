@@ -1,6 +1,7 @@
 """scikit-learn's interface. Data frames may have categorical, text, boolean and date columns."""
 
 from .neighborhoods import NeighborhoodClassifier, NeighborhoodRegressor
+from .scorecard import ScorecardClassifier, ScorecardRegressor
 from .selectors import PredictiveSelector, RoughSetSelector
 
 __all__ = [
@@ -8,4 +9,6 @@ __all__ = [
     "NeighborhoodRegressor",
     "PredictiveSelector",
     "RoughSetSelector",
+    "ScorecardClassifier",
+    "ScorecardRegressor",
 ]

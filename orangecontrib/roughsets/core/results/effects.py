@@ -11,7 +11,7 @@ from ..data.system import DecisionSystem
 from ..models.effects import CLEAR, Profile, Profiler, direction_of
 from ..models.scorecard.card import DOUBLING
 from ..predictive.additive.model import Additive
-from .legend import MISSING, Legend, amount
+from .legend import MISSING, Legend, amount, signed
 from .wording import percent
 
 _MOST_CATEGORIES = 3  #: named in one range's label
@@ -67,13 +67,23 @@ class Effect:
     @property
     def scale(self) -> str:
         """Say what the points mean."""
+        unit = f"they are in the units of '{self.outcome}'"
         if self.by_class:
-            return f"{DOUBLING} points double the odds of '{self.outcome}'. The average row has 0."
-        return f"Points are in the units of '{self.outcome}'. The average row has 0."
+            unit = f"{DOUBLING} double the odds of '{self.outcome}'"
+        own = "what the pair adds to its two columns"
+        if len(self.names) == 1:
+            own = "the column's own part, other things equal"
+        return f"Points are {own}, with a 95% band: {unit}. The average row has 0."
 
     def table(self) -> tuple[list[str], list[list[str]]]:
         """Return a header, and a row of texts for each range."""
-        header = [*self.names, "Rows", "Rate" if self.by_class else "Mean", "Points", "±"]
+        header = [
+            *self.names,
+            "Rows",
+            "Plain rate" if self.by_class else "Plain mean",
+            "Points",
+            "±",
+        ]
         rates = _rates(self.ranges, self.by_class)
         spread = 10 if self.by_class else max(abs(part.points) for part in self.ranges)
         rows = [
@@ -81,7 +91,7 @@ class Effect:
                 *part.labels,
                 f"{part.rows:,}",
                 rates[part],
-                _signed(amount(part.points, spread)),
+                signed(amount(part.points, spread)),
                 amount(part.margin, spread),
             ]
             for part in self.ranges
@@ -214,7 +224,3 @@ def _rates(ranges: Sequence[EffectRange], by_class: bool) -> dict[EffectRange, s
         return {part: percent(part.rate) for part in ranges}
     spread = float(np.ptp([part.rate for part in ranges]))
     return {part: amount(part.rate, spread) for part in ranges}
-
-
-def _signed(text: str) -> str:
-    return text if text.startswith("-") or text == "0" else f"+{text}"

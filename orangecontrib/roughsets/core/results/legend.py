@@ -79,3 +79,8 @@ def amount(value: float, spread: float) -> str:
     """Write a number to two digits of the `spread` that it is compared within."""
     decimals = 1 - int(np.floor(np.log10(spread))) if spread > 0 else 2
     return bound(round(float(value), decimals if decimals >= 0 else decimals + 1) + 0.0)
+
+
+def signed(text: str) -> str:
+    """Put a plus before a written number that is above 0."""
+    return text if text.startswith("-") or text == "0" else f"+{text}"

@@ -7,13 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from ..models.scorecard.card import CardTerm, Scorecard
-from .legend import Legend, bound
+from ..runtime.lazy import lazy
+from .legend import Legend, bound, signed
 from .wording import counted, percent
 
 START = "Start"
 OTHERWISE = "Any column"
-#: The probabilities whose totals the scale lists.
-_LANDMARKS = 0.001, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.999
+#: The scale ends at odds of about 1,000 to 1.
+_SURE_DOUBLINGS = 10
+#: Its steps, in doublings of the odds, and how many of them fit across a page.
+_STEPS, _MOST_STEPS = (0.25, 0.5, 1, 2), 10
 
 
 class CardLine(NamedTuple):
@@ -39,13 +42,14 @@ class CardText:
             return ["Points"]
         return [f"Points for {name}" for name in self.classes]
 
+    @lazy
     def lines(self) -> list[CardLine]:
         start = tuple(self.card.start.tolist())
         lines = [CardLine(START, "every row", start, None)]
         for term in self.card.terms:
             lines += [self._line(term, tuple(slots)) for slots in term.lines]
         nothing = tuple(0 for _ in start)
-        lines.append(CardLine(OTHERWISE, "missing or new, where no line has that", nothing, None))
+        lines.append(CardLine(OTHERWISE, "any other value, or missing", nothing, None))
         return lines
 
     def _line(self, term: CardTerm, slots: tuple[int, ...]) -> CardLine:
@@ -56,6 +60,18 @@ class CardText:
         points = tuple(term.points[slots].tolist())
         return CardLine(" and ".join(names), ", and ".join(labels), points, int(term.rows[slots]))
 
+    def table(self) -> tuple[list[str], list[list[str]]]:
+        """Return a header, and a row of texts for each line. A column is named once."""
+        rows = []
+        previous = None
+        for line in self.lines:
+            points = [signed(f"{points:,}") for points in line.points]
+            count = "" if line.rows is None else f"{line.rows:,}"
+            name = "" if line.column == previous else line.column
+            rows.append([name, line.condition, *points, count])
+            previous = line.column
+        return ["Column", "Condition", *self.totals, "Rows"], rows
+
     @property
     def outcome(self) -> str:
         target = self.card.scale.target
@@ -64,9 +80,9 @@ class CardText:
     def summary(self) -> str:
         card = self.card
         if not card.terms:
-            return f"No column tells anything about '{self.outcome}', so all rows get one answer."
+            return f"In these rows no column predicts '{self.outcome}' beyond chance, so all get one answer."
         columns = counted(len(card.columns), "column")
-        return f"{counted(card.n_lines, 'line')} on {columns} score '{self.outcome}'."
+        return f"The scorecard for '{self.outcome}' has {card.n_lines:,} lines on {columns}."
 
     def instructions(self) -> str:
         """Say how to get from the lines to the answer."""
@@ -86,15 +102,15 @@ class CardText:
             f"{scale.doubling} points double its odds."
         )
 
-    def scale(self) -> list[tuple[str, str]]:
-        """Return some totals that rows reach, each with its probability. Only for two classes."""
+    def scale(self) -> tuple[list[str], list[list[str]]]:
+        """Return round totals as a header, and a row of their probabilities. Only for two classes."""
         scale = self.card.scale
         if scale.target is None:
-            return []
-        low, high = self.card.span
-        odds = np.array(_LANDMARKS) / (1 - np.array(_LANDMARKS))
-        totals = np.round(np.log(odds) / scale.unit).astype(int)
-        margin = scale.doubling // 4
-        totals = np.unique([low, *totals[(low + margin < totals) & (totals < high - margin)], high])
+            return [], []
+        sure = _SURE_DOUBLINGS * scale.doubling
+        low, high = np.clip(self.card.span, -sure, sure)
+        steps = (int(share * scale.doubling) for share in _STEPS)
+        step = next(step for step in steps if high - low <= _MOST_STEPS * step)
+        totals = step * np.arange(low // step, -(-high // step) + 1)
         shares = scale.predictions(totals[:, None])[:, scale.target]
-        return [(str(total), percent(share)) for total, share in zip(totals, shares, strict=True)]
+        return ["Total", *map(str, totals)], [["Chance", *map(percent, shares)]]

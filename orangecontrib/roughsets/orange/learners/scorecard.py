@@ -66,7 +66,7 @@ class ScorecardModel(RoughModel):
     def points_table(self) -> Table:
         """Return the card's lines: the metas "Column" and "Condition", with points and rows."""
         text = self.text()
-        lines = text.lines()
+        lines = text.lines
         titles = [*text.totals, "Training rows"]
         domain = Domain(
             [ContinuousVariable(title, number_of_decimals=0) for title in titles],
@@ -88,7 +88,7 @@ class ScorecardLearner(RoughLearner):
     reducer: chooses the columns, inside each fit. Without one the card chooses among all; in a
         table with a Group or a Time, among those that Prediction proves on held-out rows.
     order: a `Dominance`. A better value then never gives a worse prediction.
-    lines: the most lines. None gives the most accurate card, which may have hundreds.
+    lines: the most lines. None gives the most accurate card, which may have thousands.
     granulation: the cuts, radii or bins that it sets for a column are the only bounds there.
         Like `order`, it defaults to what the table carries from the widgets upstream.
     target: of two classes, the one toward which points count. By default the rarer.
@@ -148,7 +148,7 @@ class ScorecardLearner(RoughLearner):
         reducer = self.reducer
         if reducer is None and (system.groups is not None or system.times is not None):
             reducer = PredictiveReducer()
-        if reducer is not None:
+        if reducer is not None and not carried.reduced:
             kept = set(reducer.find(data, part(progress, 0, 0.5)).names)
             system = system.restrict([i for i, name in enumerate(system.names) if name in kept])
             progress = part(progress, 0.5, 1)

@@ -74,7 +74,10 @@ class Refitting:
         return Draft(self._origin + self._unit * intercept, terms)
 
     def _fitted(self) -> Backfitting:
-        codes = [side.slots(self._values[:, side.column]) for side in self._ranges]
+        # A category whose rows weigh next to nothing is in no range, and is fitted as missing.
+        codes = [
+            side.slots(self._values[:, side.column]).clip(max=side.count) for side in self._ranges
+        ]
         codes += [self._is_on_side(box, 0) & self._is_on_side(box, 1) for box in self._boxes]
         levels = np.array([side.count for side in self._ranges] + [2 for _ in self._boxes], int)
         directions = np.zeros(len(levels), int)

@@ -1,0 +1,73 @@
+"""Shows a scorecard's lines and scale, and what a shorter card costs on unseen rows."""
+
+from AnyQt.QtCore import QSize, Signal
+from AnyQt.QtWidgets import QHeaderView, QVBoxLayout, QWidget
+
+from ....core.results.brevity import Brevity
+from ....core.results.scorecard import CardText
+from .bars import Bars, BarsView
+from .plots import Plot
+from .text import RED, RowsView, paragraph
+
+
+class ScorecardView(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        QVBoxLayout(self)
+        self.instructions = paragraph(self)
+        self.lines = BarsView()
+        self.scale = RowsView(right=range(1, 20))
+        self.scale.horizontalHeader().setSectionResizeMode(QHeaderView.Stretch)
+        self.layout().addWidget(self.lines, 1)
+        self.layout().addWidget(self.scale)
+        self.fill(None)
+
+    def fill(self, text: CardText | None) -> None:
+        self.instructions.setText(text.instructions() if text else "")
+        totals, chances = text.scale() if text else ([], [])
+        self.scale.fill(totals, chances)
+        self.scale.setFixedHeight(2 * self.scale.verticalHeader().defaultSectionSize() + 6)
+        self.scale.setVisible(bool(chances))
+        if text is None:
+            self.lines.draw()
+            return
+        header, rows = text.table()
+        bars = {}
+        if len(text.totals) == 1:  # the start is no line to compare with the others
+            bars[2] = Bars([0, *(line.points[0] for line in text.lines[1:])])
+        self.lines.draw(header, rows, 2, bars)
+
+
+class BrevityPlot(Plot):
+    """The held-out score of each size. A click chooses the size, by its place among them."""
+
+    place_chosen = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__("Lines (click to choose)")
+        self.getAxis("left").enableAutoSIPrefix(False)
+        self.getAxis("left").setStyle(maxTickLevel=1)
+        self.setMinimumWidth(200)
+        self._count = 0
+        self.clicked.connect(self._choose)
+
+    def sizeHint(self) -> QSize:
+        return QSize(200, 160)
+
+    def fill(self, brevity: Brevity | None, lines: int | None = None) -> None:
+        self.wipe()
+        self.setVisible(brevity is not None)
+        self._count = len(brevity.scores) if brevity else 0
+        if brevity is None:
+            return
+        sizes = list(brevity.scores)
+        places = range(len(sizes))
+        scores = list(brevity.scores.values())
+        self.line(list(places), scores, RED, f"Unseen rows: {brevity.title}", symbol="o")
+        self.getAxis("bottom").setTicks([[(i, str(sizes[i] or "all")) for i in places]])
+        self.marker(sizes.index(lines))
+        self.setRange(xRange=(0, len(sizes) - 1), yRange=(min(scores), max(scores)), padding=0.12)
+
+    def _choose(self, x: float, _y: float) -> None:
+        if 0 <= round(x) < self._count:
+            self.place_chosen.emit(round(x))
