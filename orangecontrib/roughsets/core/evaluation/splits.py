@@ -71,9 +71,10 @@ def holdouts(
     unit, which are then not tested. `deal` assigns the folds where all rows stand alone.
     """
     units = units_of(system)
+    is_present = np.bincount(system.labels) > 0
     splits = []
     for train, test in _sides(system, units, n_folds, random, deal):
-        for label in np.flatnonzero(np.bincount(system.labels, train) == 0):
+        for label in np.flatnonzero(is_present & (np.bincount(system.labels, train) == 0)):
             members = system.labels == label
             lent = members & (units == units[members].min())
             train = train | lent

@@ -1,0 +1,1 @@
+"""What could make a good score wrong or unfair: changes, leaks and proxies."""

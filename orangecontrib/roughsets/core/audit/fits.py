@@ -1,0 +1,77 @@
+"""The quick fits that an audit makes by the dozen, all of the additive model."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..data.system import DecisionSystem
+from ..data.target import decision_in
+from ..evaluation.chance import sums_by
+from ..evaluation.out_of_fold import out_of_fold
+from ..evaluation.scores import Outcome
+from ..evaluation.splits import Split, sample_of
+from ..predictive.additive.fitting import fit_additive
+from ..predictive.additive.granules import Granules
+from ..predictive.additive.model import Additive
+from ..runtime.progress import Progress, Watch
+
+FOLDS = 3
+#: A fit takes so many rows and columns at most. More moved no finding, and took longer.
+MOST_ROWS = 30_000
+MOST_COLUMNS = 100
+MOST_PAIRS = 4
+
+
+def sampled(system: DecisionSystem, size: int = MOST_ROWS) -> DecisionSystem:
+    """Return at most about so many rows, in an order that depends on their content alone."""
+    return system.subset(sample_of(system, size, np.random.default_rng(0)))
+
+
+def strongest(system: DecisionSystem, count: int) -> list[int]:
+    """Return the columns whose granules, each column alone, tell the most about the decision."""
+    if len(system.names) <= count:
+        return list(range(len(system.names)))
+    vectors = decision_in(system)[0].vectors
+    misses = vectors - vectors.mean(axis=0)
+    variance = (misses**2).sum() / len(misses)
+    told = []
+    for codes in Granules.of(system.values, system.levels).codes(system.values):
+        counts = np.bincount(codes)
+        between = (sums_by(codes, misses) ** 2).sum(axis=1) @ (1 / counts.clip(1))
+        told.append(between - variance * np.count_nonzero(counts))  # less what chance would tell
+    return sorted(np.argsort(told)[-count:].tolist())
+
+
+def quick_fit(
+    system: DecisionSystem, watch: Watch, most_pairs: int = MOST_PAIRS
+) -> tuple[Additive, list[int]]:
+    """Return a model, and the columns that it reads."""
+    sample = sampled(system)
+    columns = strongest(sample, MOST_COLUMNS)
+    model = fit_additive(
+        sample.restrict(columns), most_pairs=most_pairs, progress=lambda _: watch()
+    )
+    return model, columns
+
+
+def held_out(
+    system: DecisionSystem, columns: Sequence[int], splits: Sequence[Split], watch: Watch
+) -> Outcome:
+    """Predict the held-out rows of the splits by some columns, or by guessing if there are none."""
+    own = system.restrict(columns)
+
+    def predict(train: np.ndarray, test: np.ndarray, _progress: Progress | None) -> np.ndarray:
+        if not columns:
+            decision, origin, unit = decision_in(own.subset(train))
+            return np.tile(origin + unit * decision.guess, (len(test), 1))
+        model, read = quick_fit(own.subset(train), watch)
+        return model.predict(own.values[test][:, read])
+
+    said = out_of_fold(splits, predict).predictions
+    if system.classes:
+        return Outcome(said.argmax(axis=1), said)
+    return Outcome(said[:, 0], said[:, :0])
+
+
+def other_columns(system: DecisionSystem, columns: Sequence[int]) -> list[int]:
+    return [column for column in range(len(system.names)) if column not in columns]

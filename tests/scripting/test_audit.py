@@ -1,0 +1,84 @@
+"""The audit names what was planted, and nothing else."""
+
+import numpy as np
+import pytest
+from Orange.data import Domain, Table
+
+from orangecontrib.roughsets.orange.evaluation.audit import audit, leaks_in
+from orangecontrib.roughsets.storage import recipe
+from tests import kinds
+from tests.planted import loans
+
+
+@pytest.mark.parametrize("numeric", [False, True])
+def test_a_table_with_nothing_planted_raises_no_alarm(numeric):
+    found = audit(loans(0, numeric=numeric), time="day", protected=["sex"])
+    assert (found.changed, found.shifted, found.leaks) == ((), (), ())
+    assert found.proxies == {"sex": ()}
+    assert "No column stands in for 'sex'." in str(found)
+
+
+@pytest.mark.parametrize("numeric", [False, True])
+def test_a_changed_effect_is_named_and_the_column_that_goes_with_it_is_not(numeric):
+    found = audit(loans(0, change=True, shift=True, numeric=numeric), time="day")
+    assert (found.changed, found.shifted) == (("debt",), ("tenure",))
+    said = found.history.effects["debt"]
+    assert said == "'debt' mattered before, and hardly does from day 750 on."
+    scores = [period.value for period in found.history.periods.values()]
+    assert len(scores) == 6 and scores[2] > scores[3] + 0.1
+
+
+def test_a_second_table_is_compared_also_without_its_decision():
+    table = loans(1, change=True, shift=True)
+    found = audit(table[:750], later=table[750:])
+    assert (found.changed, found.shifted) == (("debt",), ("tenure",))
+    assert list(found.history.periods) == ["first table", "second table"]
+    undecided = table[750:].transform(Domain(table.domain.attributes[::-1]))
+    found = audit(table[:750], later=undecided)
+    assert (found.changed, found.shifted) == ((), ("tenure",))
+    assert "has no decisions" in found.history.summary
+
+
+@pytest.mark.parametrize("kind", ["drifting", "walks", "groups in time"])
+def test_a_drifting_level_is_no_changed_effect(kind):
+    for decision in "balanced", "numeric":
+        assert audit(kinds.table(kind, decision, signal=False)).changed == ()
+
+
+@pytest.mark.parametrize("numeric", [False, True])
+def test_a_leak_with_a_little_noise_is_asked_about(numeric):
+    found = audit(loans(0, leak=True, numeric=numeric))
+    (leak,) = found.suspects
+    assert found.leaks == ("calls",) and leak.alone > leak.others + 0.1
+    assert str(found).startswith("When is 'calls' recorded?")
+
+
+def test_honest_strong_columns_are_no_leaks():
+    for name in "iris", "zoo", "heart_disease", "housing", "titanic":
+        assert leaks_in(Table(name)) == ()
+    assert leaks_in(Table("iris")[::30]) == ()
+
+
+def test_a_proxy_is_named_with_its_cost_and_the_rates_by_value():
+    table = loans(0).copy()
+    with table.unlocked():
+        table.metas[:, 1] = (
+            table.get_column("debt") + np.random.default_rng(0).normal(size=1500) > 0
+        )
+    found = audit(recipe.attach(table, recipe.Recipe(protected=("sex",))))
+    assert found.proxies == {"sex": ("debt", "rate")}
+    protection = found.protections["sex"]
+    assert protection.without < protection.with_all - protection.margin
+    is_male = table.get_column("sex") == 1
+    male, female = protection.by_value["male"], protection.by_value["female"]
+    assert (male.n_rows, protection.target) == (is_male.sum(), "bad")
+    assert male.actual == pytest.approx(table.Y[is_male].mean())
+    assert male.answered > 2 * female.answered and 0.65 < male.score < 0.9
+
+
+def test_a_protected_number_among_the_attributes_is_cut_and_not_used():
+    found = audit(loans(0), protected=["debt"])
+    assert found.proxies == {"debt": ("rate",)}
+    assert [one.n_rows for one in found.protections["debt"].by_value.values()] == [375] * 4
+    with pytest.raises(ValueError, match="lacks its protected column 'race'"):
+        audit(loans(0), protected=["race"])
