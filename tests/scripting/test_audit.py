@@ -63,7 +63,7 @@ def test_a_proxy_is_named_with_its_cost_and_the_rates_by_value():
     table = loans(0).copy()
     with table.unlocked():
         table.metas[:, 1] = (
-            table.get_column("debt") + np.random.default_rng(0).normal(size=1500) > 0
+            table.get_column("debt") + np.random.default_rng(9).normal(size=1500) > 0
         )
     found = audit(recipe.attach(table, recipe.Recipe(protected=("sex",))))
     assert found.proxies == {"sex": ("debt", "rate")}

@@ -14,7 +14,7 @@ from Orange.regression import MeanLearner
 from ..core.data.rates import rated_parts, rates
 from ..core.data.system import dense
 from ..core.options import checks
-from ..core.predictive.search import PredictionSettings
+from ..core.predictive.settings import PredictionSettings
 from ..core.runtime.progress import Progress
 from .entropy_tree import TreeOrForest, entropy_tree
 from .learners.base import RoughLearner

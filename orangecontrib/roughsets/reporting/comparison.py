@@ -46,7 +46,7 @@ def _by_period(history: History, score: str) -> Chart | None:
     if len(scored) < 2:
         return None
     curve = Curve(
-        "The additive model of the earlier rows, with its 95% interval",
+        "Each period predicted from the earlier ones, with the 95% interval",
         "unseen",
         list(scored),
         [one.value or 0.0 for one in scored.values()],

@@ -220,8 +220,6 @@ class OWReductCheck(RoughWidget):
         self.changes_page.fill(sections.changes_section(found))
         self.protected_page.fill(sections.protected_section(found))
         self.findings.setText(cautions(list(found.alarms())))
-        if found.leaks:  # the question replaces the blunter warning
-            self.show_doubts(self.result.comparison.warnings_but_leaks)
 
     def _audit_failed(self, reason: str) -> None:
         self.findings.setText(cautions([f"The audit could not run. {reason}"]))

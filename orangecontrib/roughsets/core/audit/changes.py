@@ -22,7 +22,7 @@ from ..runtime.progress import Watch
 from .fits import quick_fit
 
 #: The chance of any false finding among the effects of a whole table, and likewise its values.
-LEVEL = 0.03
+LEVEL = 0.01
 #: In log odds, or deviations of a numeric decision. On very many rows less is sure, but no news.
 LEAST_CHANGE = 0.1
 N_RANGES = 5

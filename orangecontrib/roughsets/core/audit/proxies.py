@@ -19,7 +19,7 @@ from .fits import FOLDS, held_out, other_columns, quick_fit, sampled, strongest
 #: every column of a real table tells a little.
 PROXY_AUC = 0.62
 #: The chance of naming any column that tells nothing.
-LEVEL = 0.02
+LEVEL = 0.01
 #: While the other columns together still reach this AUC, the one that they lean on is named too.
 TOGETHER_AUC = 0.8
 MOST_CANDIDATES = 15
@@ -71,7 +71,7 @@ def find_proxies(system: DecisionSystem, values: np.ndarray, watch: Watch) -> Pr
     sureness = -ndtri(LEVEL / (len(system.names) * (n_values if n_values > 2 else 1)))
 
     def told_by(columns: Sequence[int]) -> float:
-        """Return the best AUC for any value that is beyond chance, or 0.5."""
+        """Return the best AUC for any value that is beyond chance, or 0.5 if it is no proxy's."""
         shares = held_out(asked, columns, splits, watch).shares
         best = 0.5
         for label in range(n_values):
@@ -82,7 +82,7 @@ def find_proxies(system: DecisionSystem, values: np.ndarray, watch: Watch) -> Pr
                 error = np.linalg.norm(np.bincount(units, reading.influence))
                 if reading.value - sureness * max(error, (12 * fewest) ** -0.5) > 0.5:
                     best = max(best, reading.value)
-        return best
+        return best if best >= PROXY_AUC else 0.5
 
     alone = {column: told_by([column]) for column in strongest(asked, MOST_CANDIDATES)}
     proxies = sorted((c for c in alone if alone[c] >= PROXY_AUC), key=lambda c: -alone[c])

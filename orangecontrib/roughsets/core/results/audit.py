@@ -27,6 +27,7 @@ class History:
     effects, values: by column, a sentence on how it changed.
     """
 
+    axis: str  #: what the names of the periods are
     periods: dict[str, PeriodScore]
     effects: dict[str, str]
     values: dict[str, str]
@@ -117,6 +118,14 @@ class Audit:
 
     def __str__(self) -> str:
         return "\n".join(self.sentences())
+
+    def alarms(self) -> Iterator[str]:
+        """Yield those of `sentences` that name something."""
+        if self.suspects:
+            yield leak_question(self.suspects)
+        if self.history and (self.changed or self.shifted):
+            yield self.history.summary
+        yield from (one.summary for one in self.protections.values() if one.proxies.alone)
 
     def sentences(self) -> Iterator[str]:
         yield leak_question(self.suspects)

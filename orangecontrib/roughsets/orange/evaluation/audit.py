@@ -108,7 +108,12 @@ def _by_time(folds: Folds, score: str, watch: Watch) -> History | None:
     scores = dict(zip(texts, scores_by_period(system, periods, score, watch), strict=True))
     compared = Periods(system, periods, watch)
     effects = {c.column: effect_sentence(c, since[c.since]) for c in compared.changed_effects()}
-    return History(scores, effects, _shifts(compared, folds.data.domain, since))
+    return History(
+        f"Periods, by the '{folds.time}' at which they start",
+        scores,
+        effects,
+        _shifts(compared, folds.data.domain, since),
+    )
 
 
 def _against(folds: Folds, later: Table, score: str, watch: Watch) -> History:
@@ -133,11 +138,13 @@ def _against(folds: Folds, later: Table, score: str, watch: Watch) -> History:
     both = joined(domain.class_var, np.r_[dense(folds.data.Y).ravel(), dense(second.Y).ravel()])
     periods = periods[both.row_ids]
     if not periods.any():
-        return History({}, {}, shifts, has_decisions=False)
+        return History("", {}, {}, shifts, has_decisions=False)
     scores = scores_by_period(both, periods, score, watch)
     changes = Periods(both, periods, watch).changed_effects()
     effects = {change.column: effect_sentence(change, since[1]) for change in changes}
-    return History(dict(zip(("first table", "second table"), scores, strict=True)), effects, shifts)
+    return History(
+        "", dict(zip(("first table", "second table"), scores, strict=True)), effects, shifts
+    )
 
 
 def _with_joint_roles(system: DecisionSystem, folds: Folds, later: Table) -> DecisionSystem:

@@ -2,6 +2,7 @@
 
 import time as clock
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -9,9 +10,11 @@ from typing import NamedTuple
 import numpy as np
 from Orange.base import Learner
 from Orange.data import Table
+from Orange.data.util import get_unique_names_duplicates
 from Orange.evaluation import Results
 
 from ...core.evaluation.out_of_fold import HeldOut
+from ...core.evaluation.scores import Outcome
 from ...core.results.standings import Standings, standings
 from ...core.runtime.progress import Progress, Watch
 from ...preparation.tables import decision_of, warn
@@ -25,6 +28,7 @@ FOLDS = 5
 class Comparison:
     results: Results
     standings: Standings
+    best: Outcome  #: what the first of the standings said
     held_out: str  #: which rows were held out, in words
     warnings: tuple[str, ...]
 
@@ -84,19 +88,36 @@ def compare(
     errors = [attempt.error for attempt in attempts if attempt.error]
     if len(errors) == len(learners):
         raise errors[0]
-    outcomes = []
+    outcomes = {}
     failures = []
-    for learner, attempt in zip(learners, attempts, strict=True):
+    for name, attempt in zip(_names(learners), attempts, strict=True):
         if attempt.answers is None:
-            failures.append(f"{learner.name} failed: {attempt.error}")
+            failures.append(f"{name} failed: {attempt.error}")
         else:
-            outcomes.append((learner.name, folds.outcome(attempt.answers)))
+            outcomes[name] = folds.outcome(attempt.answers)
+    ranked = standings(judge, list(outcomes.items()))
     return Comparison(
         _results(data, folds, learners, attempts),
-        standings(judge, outcomes),
+        ranked,
+        outcomes[ranked.learners[0].name],
         folds.described(judge),
         (*failures, *folds.doubts()),
     )
+
+
+def predictions_table(results: Results) -> Table:
+    """Return the held-out rows, with what each learner that did not fail said of them."""
+    worked = [i for i, error in enumerate(results.failed) if not error]
+    names = _names(results.learners)
+    shown = copy(results)
+    shown.predicted = results.predicted[worked]
+    if results.probabilities is not None:
+        shown.probabilities = results.probabilities[worked]
+    return shown.get_augmented_data([names[i] for i in worked])
+
+
+def _names(learners: Sequence[Learner]) -> list[str]:
+    return list(get_unique_names_duplicates([learner.name for learner in learners]))
 
 
 def _attempt(folds: Folds, learner: Learner, watch: Watch, start: float, end: float) -> _Attempt:

@@ -10,7 +10,7 @@ import numpy as np
 from Orange.base import Learner, Model
 from Orange.data import Domain, Table, Variable
 
-from ...core.data.system import DecisionSystem, dense
+from ...core.data.system import DecisionSystem
 from ...core.evaluation.folds import cross_validation, enough_of
 from ...core.evaluation.out_of_fold import OutOfFold, out_of_fold
 from ...core.evaluation.scores import Judge, Outcome, Priced, judge_of
@@ -22,6 +22,7 @@ from ...core.runtime.progress import Progress, Watch, part
 from ...preparation import hints
 from ...preparation.columns import survey
 from ...preparation.roles import roles_aside, select_with_roles, with_roles
+from ...preparation.several import several_of
 from ...preparation.tables import quiet, require_table, system_of
 from ...storage import recipe
 from ..fitting import fit
@@ -39,7 +40,7 @@ class Folds:
     sparing: of a large table, run only as many folds as it takes to tell.
 
     `data` has those rows, with the roles in its recipe and among its metas. `row_ids` are their
-    places in the given table. With several decisions, `system` and the splits go by the first.
+    places in the given table. With several decisions, `system` serves only to split by.
     """
 
     def __init__(
@@ -65,7 +66,8 @@ class Folds:
         data = roles_aside(
             recipe.attach(data, replace(carried, groups=self.groups, time=self.time))
         )
-        system = system_of(_with_one_decision(data), numbers=True)
+        has_several = len(data.domain.class_vars) > 1
+        system = several_of(data)[0] if has_several else system_of(data, numbers=True)
         self.system: DecisionSystem = with_roles(system, data, self.groups, self.time)
         self.row_ids = system.row_ids
         self.data = data if len(self.row_ids) == len(data) else data[self.row_ids]
@@ -152,19 +154,6 @@ class Folds:
             metas = survey(self.data.transform(Domain([], metas=self.data.domain.metas)))
             named = [column for column in metas if column.name != self.time]
             yield from (hint.text for hint in hints.group([], named))
-
-
-def _with_one_decision(data: Table) -> Table:
-    """Return the first decision, with a stand-in for it in rows that have only others."""
-    domain = data.domain
-    if len(domain.class_vars) < 2:
-        return data
-    decisions = dense(data.Y)
-    first = decisions[:, 0]
-    has_other = ~np.isnan(decisions).all(axis=1)
-    filled = np.where(np.isnan(first) & has_other, np.fmin.reduce(first, initial=np.nan), first)
-    alone = Domain(domain.attributes, domain.class_vars[0])
-    return Table.from_numpy(alone, data.X, filled, W=data.W)
 
 
 def _on_tables(
