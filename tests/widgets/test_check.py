@@ -1,0 +1,85 @@
+"""Reduct Check."""
+
+
+import numpy as np
+from Orange.classification import KNNLearner, NaiveBayesLearner
+from Orange.data import Table
+from Orange.evaluation import AUC
+from Orange.regression import LinearRegressionLearner
+
+import orangecontrib.roughsets as rs
+from orangecontrib.roughsets.orange.evaluation.comparison import evaluate
+from tests import kinds
+from tests.planted import loans
+
+NAME = "Reduct Check"
+
+
+def start(bench, table, *learners, **settings):
+    bench.add_file("iris")
+    bench.settle()
+    widget = bench.add(NAME, **settings)
+    for learner in learners:
+        widget.insert_learner(len(widget.learners), learner)
+    bench.feed(table, wait=False)
+    bench.link("File", "Data", NAME)
+    bench.settle()
+    return widget
+
+
+def test_results_reach_orange_s_widgets_and_are_those_of_a_script(bench):
+    table = kinds.table_from(kinds.patients(40, np.random.default_rng(0), 200, 0))
+    learners = KNNLearner(), NaiveBayesLearner()
+    widget = start(bench, table, *learners)
+    for viewer in "ROC Analysis", "Confusion Matrix":
+        bench.add(viewer)
+        bench.link(NAME, "Evaluation Results", viewer)
+    bench.settle()
+    results = bench.output(NAME, "Evaluation Results")
+    np.testing.assert_allclose(AUC(results), AUC(evaluate(table, learners)))
+    assert bench["ROC Analysis"].results is results and not bench.messages(3)
+    assert "40 whole groups of 'group'" in widget.scores_page.text.text()
+    assert not widget.role_form.controls["groups"].isEnabled()
+    assert len(bench.output(NAME, "Predictions")) == 200
+
+
+def test_without_a_learner_the_reduct_is_tested_beside_all_columns(bench):
+    widget = start(bench, Table("iris"), testing={"folds": 2})
+    names = {row[0] for row in widget.scores_page.table.rows.rows}
+    assert names == {"points and trees on a reduct", "points and trees on all columns", "guessing"}
+    bench.feed(rs.RoughReducer(max_attributes=2)(Table("iris")))
+    assert "reduced already" in bench.messages(3)[NAME]
+    assert bench.output(NAME, "Evaluation Results") is None
+    assert not widget.scores_page.table.rows.rows
+
+
+def test_a_learner_that_fails_is_named_and_the_others_are_scored(bench):
+    learners = LinearRegressionLearner(), NaiveBayesLearner(), NaiveBayesLearner()
+    widget = start(bench, Table("iris"), *learners)
+    assert "linear regression failed" in bench.messages(2)[NAME]
+    assert len(widget.scores_page.table.rows.rows) == 3
+    assert "naive bayes (2)" in bench.output(NAME, "Predictions").domain
+
+
+def test_the_audit_follows_the_roles_and_is_reported(bench):
+    table = loans(0, change=True, proxy=True)
+    widget = start(bench, table, NaiveBayesLearner())
+    assert "choose a Time" in widget.changes_page.text.text() and not widget.findings.text()
+    bench.change(widget.role_form, time="day", protected="sex")
+    assert "The effect of 'debt' has changed" in widget.findings.text()
+    assert "'height' stands in for 'sex'" in widget.protected_page.text.text()
+    widget.create_report_html()
+    assert "sex: female" in widget.report_html and "mattered before" in widget.report_html
+    bench.feed(Table("iris"))
+    assert not widget.findings.text() and not bench.messages(3)
+
+
+def test_later_data_is_compared_and_a_bad_one_leaves_the_scores(bench):
+    table = loans(0, shift=True, leak=True)
+    widget = start(bench, table[:750], NaiveBayesLearner())
+    for later, expected in (table[750:], "'tenure' have shifted"), (Table("iris"), "could not run"):
+        widget.set_later(later)
+        widget.handleNewSignals()
+        bench.settle()
+        assert expected in widget.findings.text()
+        assert bench.output(NAME, "Evaluation Results") is not None
