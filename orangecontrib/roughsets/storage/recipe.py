@@ -46,11 +46,18 @@ class Recipe:
         return Dominance(gain=self.gain, cost=self.cost) if self.gain or self.cost else None
 
     def searching(self, section: Section) -> "Recipe":
-        """Return the recipe with either kind of search in place of the one that it has."""
-        exact = "measure" in section
-        return replace(
-            self, reducer=section if exact else None, prediction=None if exact else section
-        )
+        """Return the recipe with either kind of search in place of the one that it has.
+
+        The recipe's granulation binds a Prediction that does not name one of its own.
+        """
+        if "measure" in section:
+            return replace(self, reducer=section, prediction=None)
+        return replace(self, reducer=None, prediction={"granulation": self.granulation, **section})
+
+    def granulated(self, granulation: Granulation) -> "Recipe":
+        """Return the recipe with another granulation, which binds its Prediction too."""
+        prediction = self.prediction and {**self.prediction, "granulation": granulation}
+        return replace(self, granulation=granulation, prediction=prediction)
 
 
 def in_section(section: str) -> dict[str, Setting]:
@@ -65,6 +72,8 @@ def dumps(recipe: Recipe) -> str:
     prediction = recipe.prediction
     if prediction and prediction.get("prices"):
         prediction = {**prediction, "prices": asdict(prediction["prices"])}
+    if prediction and prediction.get("granulation"):
+        prediction = {**prediction, "granulation": _arguments(prediction["granulation"])}
     sections = {
         "granulation": recipe.granulation and _arguments(recipe.granulation),
         "reducer": reducer,
@@ -131,6 +140,8 @@ def _section(stored: Section, section: str) -> Section:
 def _prediction(stored: Section) -> Section:
     if stored.get("prices"):
         stored = {**stored, "prices": Prices(**stored["prices"])}
+    if stored.get("granulation"):
+        stored = {**stored, "granulation": _granulation(stored["granulation"])}
     checked = PredictionSettings(**stored)
     return {name: getattr(checked, name) for name in stored}
 
@@ -164,12 +175,21 @@ def attach(data: Table, recipe: Recipe) -> Table:
 def _for_domain(recipe: Recipe, domain: Domain) -> Recipe:
     """Drop the radii, the cuts and the directions of absent columns."""
     names = {variable.name for variable in domain.attributes}
-    if isinstance(recipe.granulation, Dominance):
-        recipe = replace(recipe, granulation=recipe.granulation._among(names))
-    elif recipe.granulation:
-        radii = {n: radius for n, radius in (recipe.granulation.radii or {}).items() if n in names}
-        cuts = {n: points for n, points in (recipe.granulation.cuts or {}).items() if n in names}
-        recipe = replace(recipe, granulation=replace(recipe.granulation, radii=radii, cuts=cuts))
-    gain = tuple(name for name in recipe.gain if name in names)
-    cost = tuple(name for name in recipe.cost if name in names)
-    return replace(recipe, gain=gain, cost=cost)
+    prediction = recipe.prediction
+    if prediction and prediction.get("granulation"):
+        prediction = {**prediction, "granulation": _among(prediction["granulation"], names)}
+    return replace(
+        recipe,
+        granulation=recipe.granulation and _among(recipe.granulation, names),
+        prediction=prediction,
+        gain=tuple(name for name in recipe.gain if name in names),
+        cost=tuple(name for name in recipe.cost if name in names),
+    )
+
+
+def _among(granulation: Granulation, names: set[str]) -> Granulation:
+    if isinstance(granulation, Dominance):
+        return granulation._among(names)
+    radii = {name: radius for name, radius in (granulation.radii or {}).items() if name in names}
+    cuts = {name: points for name, points in (granulation.cuts or {}).items() if name in names}
+    return replace(granulation, radii=radii, cuts=cuts)

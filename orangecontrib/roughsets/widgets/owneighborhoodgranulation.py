@@ -259,7 +259,7 @@ class OWNeighborhoodGranulation(RoughWidget):
             self.tracer.begin(partial(trace, self.data, *self._traced))
 
     def _with_recipe(self, table: Table) -> Table:
-        return attach(table, replace(self.upstream, granulation=self._granulation()))
+        return attach(table, self.upstream.granulated(self._granulation()))
 
     def _show_columns(self, result: Granulated) -> None:
         """List the columns, and select those that were selected or else the first numeric one."""

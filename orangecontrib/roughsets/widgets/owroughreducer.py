@@ -17,7 +17,7 @@ from . import icon_path
 from .shared.base.context import ColumnContextHandler
 from .shared.base.tasks import Work
 from .shared.base.widget import RoughWidget
-from .shared.forms.granulation import ALIKE, InheritedGranulation, values_of
+from .shared.forms.granulation import ALIKE, InheritedGranulation, PredictionGranulation, values_of
 from .shared.forms.marks import Marks
 from .shared.forms.reducer import PREDICTION, ReducerForm, classes_of, migrate_tuning
 from .shared.searching import Found, Searching, SearchOutputs
@@ -39,7 +39,7 @@ class OWRoughReducer(RoughWidget):
     class Outputs(SearchOutputs):
         pass
 
-    graph_name = "searching.view.plot"
+    graph_name = "searching.view.picture"
 
     settings_version = 3
     settingsHandler = ColumnContextHandler()
@@ -47,6 +47,7 @@ class OWRoughReducer(RoughWidget):
     never: list[str] = ContextSetting([])
     granulation: dict[str, Any] = Setting({})
     own_granulation: bool = Setting(False)
+    learns_granules: bool = Setting(False, schema_only=True)
     reducer: dict[str, Any] = Setting({})
     losses: dict[str, Any] = Setting({}, schema_only=True)
     checking: dict[str, Any] = Setting({})
@@ -56,7 +57,7 @@ class OWRoughReducer(RoughWidget):
         self.reducer_form = ReducerForm(
             self.reducer, self.losses, predicting=True, measure=PREDICTION
         )
-        self.searching = Searching(self, self.reducer_form, self.checking)
+        self.searching = Searching(self, self.reducer_form, self.checking, self.headline)
         self.unused = Offer(quiet=True)
         self.mainArea.layout().addWidget(self.unused)
         self.mainArea.layout().addWidget(self.searching.view, 1)
@@ -64,7 +65,8 @@ class OWRoughReducer(RoughWidget):
         self.add_box("Measure", self.reducer_form).layout().addWidget(self.marks)
         own = self.switch("own_granulation")
         self.granulation_box = InheritedGranulation(self.granulation, own)
-        self.alike_box = self.add_box(ALIKE, self.granulation_box)
+        self.binding = PredictionGranulation(self.switch("learns_granules", "Learn it all instead"))
+        self.add_box(ALIKE, self.granulation_box).layout().addWidget(self.binding)
         self.papers = QComboBox(textActivated=self.use_paper)
         self.papers.addItems(["Take the method of a paper…", *_PAPERS])
         self.controlArea.layout().addWidget(self.papers)
@@ -75,14 +77,26 @@ class OWRoughReducer(RoughWidget):
     def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
         if (version or 0) < 2:
             settings["reducer"] = {"measure": "hybrid", **settings.get("reducer", {})}
-        migrate_tuning(settings)
+        if (version or 0) < 3:
+            # Prediction ignored a granulation then. Only a workflow has "mended": the settings
+            # that Orange remembers for new widgets pass through here too.
+            predicted = settings.get("reducer", {}).get("measure", PREDICTION) == PREDICTION
+            if predicted and "mended" in settings:
+                settings["learns_granules"] = True
+            migrate_tuning(settings)
+
+    @property
+    def takes_several_decisions(self) -> bool:
+        return self.reducer_form.predicts
 
     def take_data(self) -> None:
-        self.keep, self.never = [], []
+        self.keep = []
+        self.never = []
         if self.data is not None:
             self.openContext(self.data.domain)
             names = self.attribute_names()
-            self.keep, self.never = ([n for n in names if n in m] for m in (self.keep, self.never))
+            self.keep = [name for name in names if name in self.keep]
+            self.never = [name for name in names if name in self.never]
         self.reducer_form.losses.set_classes(classes_of(self.data))
 
     def use_paper(self, title: str) -> None:
@@ -96,7 +110,8 @@ class OWRoughReducer(RoughWidget):
             self.unused.fill(PAPER_TITLES[_PAPERS[title]].sentence)
 
     def set_marks(self, keep: list[str], never: list[str]) -> None:
-        self.keep, self.never = keep, never
+        self.keep = keep
+        self.never = never
         self.refresh()
 
     @Inputs.learner
@@ -112,20 +127,21 @@ class OWRoughReducer(RoughWidget):
     def make_recipe(self) -> tuple[Recipe, Section]:
         self.marks.fill(self.attribute_names(), self.keep, self.never)
         predicts = self.reducer_form.predicts
-        self.alike_box.setHidden(predicts)
+        self.granulation_box.setHidden(predicts)
+        self.binding.setHidden(not predicts)
         self._offer_what_is_unused(predicts)
-        made = self.upstream.searching(self.reducer_form.section(self.keep, self.never))
+        section = self.reducer_form.section(self.keep, self.never)
+        if predicts:
+            section["granulation"] = self.binding.resolve(self.upstream.granulation)
+            return self.upstream.searching(section), {}
         granulation = self.granulation_box.resolve(self.upstream.granulation)
-        return made if predicts else replace(made, granulation=granulation), {}
+        return replace(self.upstream.searching(section), granulation=granulation), {}
 
     def _offer_what_is_unused(self, predicts: bool) -> None:
-        choose = self.reducer_form.set
-        if predicts and self.upstream.granulation:
-            text = "Prediction learns its own radii, so the granulation from upstream is not used."
-            self.unused.fill(text, "Use it, with Hybrid", partial(choose, measure="hybrid"))
-        elif not predicts and self.never:
+        if self.never and not predicts:
             text = "This measure does not heed the columns that are marked as never kept."
-            self.unused.fill(text, "Use Prediction", partial(choose, measure=PREDICTION))
+            choose = partial(self.reducer_form.set, measure=PREDICTION)
+            self.unused.fill(text, "Use Prediction", choose)
         else:
             self.unused.fill()
 

@@ -1,11 +1,10 @@
 """The Three-Way Accelerator widget."""
 
-import time
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from AnyQt.QtWidgets import QTabWidget
+from AnyQt.QtWidgets import QTabWidget, QWidget
 from Orange.base import Learner
 from Orange.data import Table
 from Orange.widgets import gui
@@ -13,47 +12,56 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Output
 
 from ..core.exact.search.settings import Settings
-from ..core.options.checks import listing
-from ..core.results.wording import counted, percent
-from ..core.runtime.progress import Progress, part
-from ..orange.reducers.base import find_quietly
-from ..orange.reducers.exact import RoughReducer
+from ..core.predictive.settings import PredictionSettings
+from ..core.results.rounds import RoundHistory
+from ..orange.reducers.comparison import SearchComparison, compare_with_plain
 from ..reporting.labels import described
+from ..reporting.rounds import comparison_section, rounds_section
+from ..reporting.sections import ReportSection
 from ..storage.recipe import Recipe, Section
 from . import icon_path
 from .shared.base.tasks import SideTask, Work
 from .shared.base.widget import RoughWidget
 from .shared.forms.form import Form
 from .shared.forms.granulation import ALIKE, InheritedGranulation
-from .shared.forms.reducer import InheritedReducer, migrate_tuning
+from .shared.forms.reducer import PREDICTION, InheritedReducer, migrate_tuning
 from .shared.searching import Found, Searching, SearchOutputs
 from .shared.views.grid import GridView
-from .shared.views.offer import Offer
-from .shared.views.rounds import LEGEND, Rounds
-from .shared.views.text import RowsView, paragraph
+from .shared.views.rounds import LEGEND, rounds_grid, rounds_table
+from .shared.views.text import Paragraph, RowsView, paragraph
 
+_CONFIDENCE_ADVICE = (
+    "On a large table, a column is accepted or rejected on a sample once that is so sure, and "
+    "else deferred to more rows. Lower is quicker, and may lose a weak column."
+)
 #: From the figures in docs/papers.md.
-ADVICE = (
+_REJECTION_ADVICE = (
     "0 rejects only what gains nothing, and saves little. On wide tables try 0.25: it saves a "
     "third to three quarters of the evaluations, for up to two more attributes. 0.5 adds little."
 )
 
 
-def compare(reducer: RoughReducer, data: Table, progress: Progress) -> list[tuple[float, Any]]:
-    """Run both searches, twice each and keep the faster, so that neither pays for warming up."""
-    runs = []
-    for i in range(4):
-        began = time.perf_counter()
-        found = find_quietly(
-            replace(reducer, three_way=i % 2 == 0), data, part(progress, i / 4, (i + 1) / 4)
-        )
-        runs.append((time.perf_counter() - began, found))
-    return [min(runs[i::2], key=lambda run: run[0]) for i in range(2)]
+class ThreeWayForm(Form):
+    """How sure Prediction must be, or how weak a column an exact search may reject."""
+
+    def __init__(self, values: dict[str, Any]) -> None:
+        super().__init__(values, {"confidence": 100 * PredictionSettings.confidence})
+        self.number("confidence", "How sure a decision must be", 50, 99.9, 1.0, suffix="%")
+        self.declare({"reject_below": described(Settings)["reject_below"]})
+        self._advice = self.note()
+
+    def section(self, predicts: bool) -> Section:
+        """Show the control that applies, and return its settings."""
+        self.reveal(confidence=predicts, reject_below=not predicts)
+        self._advice.setText(_CONFIDENCE_ADVICE if predicts else _REJECTION_ADVICE)
+        if predicts:
+            return {"three_way": True, "confidence": round(self.values["confidence"] / 100, 12)}
+        return {"three_way": True, "reject_below": self.values["reject_below"]}
 
 
 class OWThreeWayAccelerator(RoughWidget):
     name = "Three-Way Accelerator"
-    description = "Find a reduct faster by setting weak columns aside, and watch it happen."
+    description = "Settle the clear columns early, defer the doubtful ones, and watch it happen."
     icon = icon_path("accelerator")
     priority = 40
     keywords = "three-way accelerator, reduct, wide data, feature selection"
@@ -76,53 +84,66 @@ class OWThreeWayAccelerator(RoughWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.three_way_form = Form(self.three_way)
-        self.three_way_form.declare({"reject_below": described(Settings)["reject_below"]})
-        self.three_way_form.note(ADVICE)
-        self.three_way_box = self.add_box("Three-way search", self.three_way_form)
+        self.three_way_form = ThreeWayForm(self.three_way)
+        self.add_box("Three-way search", self.three_way_form)
         self.reducer_box = InheritedReducer(
-            self.reducer, self.switch("own_reducer"), predicting=True, measure="dependency"
+            self.reducer, self.switch("own_reducer"), predicting=True, measure=PREDICTION
         )
         self.add_box("Measure", self.reducer_box)
-        self.searching = Searching(self, self.reducer_box.form, self.checking)
-        own = self.switch("own_granulation")
-        self.granulation_box = InheritedGranulation(self.granulation, own)
+        self.granulation_box = InheritedGranulation(
+            self.granulation, self.switch("own_granulation")
+        )
         self.alike_box = self.add_box(ALIKE, self.granulation_box)
         gui.rubber(self.controlArea)
 
-        process = gui.vBox(None, margin=4)
-        self.grid, self.comparison = GridView(), RowsView(right=(1, 2, 3, 4))
-        self.unused = Offer(quiet=True)
-        process.layout().addWidget(self.unused)
-        paragraph(process, LEGEND, quiet=True)
-        process.layout().addWidget(self.grid, 1)
-        self.savings = paragraph(process)
-        self.compare_button = gui.button(
-            process, self, "Compare with the plain search", self.start_comparison, autoDefault=False
-        )
-        self.comparison.setFixedHeight(5 * self.fontMetrics().height() + 8)
-        process.layout().addWidget(self.comparison)
-        self.compared = paragraph(process)
-        self.tabs = QTabWidget()
-        self.tabs.addTab(process, "Rounds")
-        self.tabs.addTab(self.searching.view, "Reduct and check")
+        self.answer = Paragraph(bold=True)
+        self.searching = Searching(self, self.reducer_box.form, self.checking, self.answer)
+        self.searching.view.layout().insertWidget(0, self.answer)
         self.searching.view.layout().setContentsMargins(4, 4, 4, 4)
+        self.tabs = QTabWidget()
+        self.tabs.addTab(self._rounds_tab(), "Rounds")
+        self.tabs.addTab(self.searching.view, "Kept columns and check")
+        self.tabs.currentChanged.connect(self._follow_tab)
         self.mainArea.layout().addWidget(self.tabs, 1)
+        self._follow_tab()
+
+        self._sections: list[ReportSection] = []
         self.comparer = SideTask(self, self._show_comparison, self.compared.setText)
         self.side_tasks.append(self.comparer)
         self.refresh()
 
+    def _rounds_tab(self) -> QWidget:
+        tab = gui.vBox(None, margin=4)
+        paragraph(tab, LEGEND, quiet=True)
+        self.grid = GridView()
+        tab.layout().addWidget(self.grid, 1)
+        self.compared = paragraph(tab)
+        self.comparison = RowsView(right=(1, 2, 3, 4))
+        self.comparison.setFixedHeight(5 * self.fontMetrics().height() + 8)
+        tab.layout().addWidget(self.comparison)
+        self.compare_button = gui.button(
+            tab, self, "Compare with the plain search", self.start_comparison, autoDefault=False
+        )
+        return tab
+
+    def _follow_tab(self) -> None:
+        """Rough Reducer has mostly checked the same, so the check waits until it is looked at."""
+        self.searching.set_checking_unasked(self.tabs.currentWidget() is self.searching.view)
+
     @classmethod
     def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
-        migrate_tuning(settings)
+        if (version or 0) < 2:
+            settings["reducer"] = {"measure": "dependency", **settings.get("reducer", {})}
+            migrate_tuning(settings)
 
     @property
     def picture(self) -> Any:
-        return (
-            self.searching.view.plot
-            if self.tabs.currentWidget() is self.searching.view
-            else self.grid
-        )
+        view = self.searching.view
+        return view.picture if self.tabs.currentWidget() is view else self.grid
+
+    @property
+    def takes_several_decisions(self) -> bool:
+        return bool(self.searching.made.prediction)
 
     @Inputs.learner
     def set_learner(self, learner: Learner | None) -> None:
@@ -139,79 +160,55 @@ class OWThreeWayAccelerator(RoughWidget):
             self.upstream.prediction or self.upstream.reducer, self.data, three_way=True
         )
         self.Warning.fallback(warning, shown=bool(warning))
+        predicts = "measure" not in reducer
+        three_way = self.three_way_form.section(predicts)
+        self.alike_box.setHidden(predicts)
+        if predicts:
+            return self.upstream.searching(reducer | three_way), {}
         granulation = self.granulation_box.resolve(self.upstream.granulation)
-        three_way = {"three_way": True, "reject_below": self.three_way["reject_below"]}
         made = self.upstream.searching(reducer)
-        for exact_only in (self.three_way_box, self.alike_box, self.compare_button):
-            exact_only.setHidden(bool(made.prediction))
-        text = "Prediction rejects by its own rule and learns its own radii." * bool(
-            made.prediction
-        )
-        self.unused.fill(text, "Set them, with Dependency", self._use_dependency)
-        exact = replace(made, granulation=granulation, three_way=three_way)
-        return made if made.prediction else exact, three_way
-
-    def _use_dependency(self) -> None:
-        self.own_reducer = True
-        self.reducer_box.form.set(measure="dependency")
+        return replace(made, granulation=granulation, three_way=three_way), three_way
 
     def clear(self) -> None:
+        self._sections = []
         self.grid.fill()
+        self.answer.setText("")
+        self.compared.setText("")
         self.comparison.hide()
+        self.compare_button.show()
         self.compare_button.setEnabled(False)
-        for label in (self.savings, self.compared):
-            label.setText("")
 
     def present(self, found: Found) -> None:
         self.searching.present(found)
-        rounds = Rounds(found.reduct, self.searching.reducer.keep, self.searched_names(found))
-        grid = rounds.grid()
-        widths = (
-            self.fontMetrics().horizontalAdvance(line)
-            for t in grid.column_names
-            for line in t.split("\n")
-        )
-        self.grid.fill(grid, max(widths, default=0) + 16)
-        made, plain = rounds.evaluations, rounds.plain_evaluations
-        done = f"{counted(made, 'evaluation')} in {counted(len(grid.column_names), 'round')}."
-        saved = percent(1 - made / plain if plain else 0)
-        rest = f" A plain search with as many rounds makes {plain:,}, so {saved} were saved."
-        self.savings.setText(done if self.searching.made.prediction else done + rest)
+        searched = set(found.reduct.order)  # which has no Group and no Time
+        names = [name for name in self.attribute_names() if name in searched]
+        history = RoundHistory(found.reduct, names, self.searching.reducer.keep)
+        self.headline.setText(history.summary())
+        self._sections = [
+            ReportSection(lines=[history.summary()], role="answer"),
+            rounds_section(history),
+        ]
+        grid = rounds_grid(history)
+        lines = "\n".join(grid.column_names).split("\n")
+        self.grid.fill(grid, max(map(self.fontMetrics().horizontalAdvance, lines)) + 16)
+        self.Outputs.rounds.send(rounds_table(history))
         self.compare_button.setEnabled(True)
-        self.Outputs.rounds.send(rounds.table())
-
-    def searched_names(self, found: Found) -> list[str]:
-        """Return the attributes less a group or a time, which validation takes out."""
-        names = set(getattr(found.reduct, "order", self.attribute_names()))
-        return [name for name in self.attribute_names() if name in names]
+        if self.searching.is_cheap:
+            self.start_comparison()
 
     def start_comparison(self) -> None:
         self.compare_button.setEnabled(False)
-        self.compared.setText("Running both searches…")
-        self.comparer.begin(partial(compare, self.searching.reducer, self.data))
+        self.compared.setText("Timing it beside the plain search…")
+        self.comparer.begin(partial(compare_with_plain, self.searching.reducer, self.data))
 
-    def _show_comparison(self, both: list[tuple[float, Any]]) -> None:
-        named = list(zip(("Three-way", "Plain"), both, strict=True))
-        self.comparison.fill(
-            ("Search", "Seconds", "Evaluations", "Attributes", "Value"),
-            [
-                (
-                    name,
-                    f"{f[0]:.3f}",
-                    f"{f[1].evaluations:,}",
-                    len(f[1].names),
-                    f"{f[1].value:.1%}",
-                )
-                for name, f in named
-            ],
-        )
+    def _show_comparison(self, comparison: SearchComparison) -> None:
+        section = comparison_section(comparison)
+        self._sections.append(section)
+        self.compared.setText("\n".join(section.lines))
+        self.comparison.fill(section.header, section.rows)
         self.comparison.show()
-        self.compared.setText("\n".join(f"{name}: {listing(f[1].names, 12)}" for name, f in named))
-        self.compare_button.setEnabled(True)
+        self.compare_button.hide()
 
     def send_report(self) -> None:
+        self.report_sections(*self._sections)
         self.searching.send_report()
-        self.report_text(self.savings.text())
-        if not self.comparison.isHidden():
-            self.report_rows("Comparison", self.comparison.rows.header, self.comparison.rows.rows)
-            self.report_text(self.compared.text())

@@ -9,6 +9,8 @@ from ..exact.relations.granulation import Granulation
 from ..exact.relations.space import fit_scaling
 from ..runtime.progress import Progress
 from .additive.fitting import fit_additive
+from .constants import FEW_CASES
+from .radii import learned_radii
 
 #: Columns are added to an approximation until more than this share of the rows would stand alone.
 _MOST_ALONE = 0.25
@@ -16,22 +18,29 @@ _MOST_ALONE = 0.25
 _CELL_WIDTH = 1.5
 
 
-def resolved(granulation: Granulation, system: DecisionSystem) -> Granulation:
+def resolved(
+    granulation: Granulation, system: DecisionSystem, progress: Progress | None = None
+) -> Granulation:
     """Return the granulation with the radii that these rows give. Only a learned one changes.
 
     The radii are fitted, so call this inside each fit, on its training rows.
     """
     if not granulation.learned:
         return granulation
+    if system.levels.all():
+        return replace(granulation, learned=False)
     given = fit_scaling(system, replace(granulation, learned=False))
-    learned = granulation.radius * fit_scaling(system, Granulation()).unit
+    if len(system.values) < FEW_CASES:  # nothing can be learned, so the papers' radius serves
+        learned = fit_scaling(system, Granulation()).unit
+    else:
+        learned = learned_radii(system, progress)
     own_radii = granulation.radii or {}
     radii = dict(own_radii)  # a name that the table lacks stays, so that it is warned of
     for column, name in enumerate(system.names):
         if name in own_radii:
             radii[name] = given.unit[column]
         elif not system.levels[column] and column not in given.cuts:
-            radii[name] = learned[column]
+            radii[name] = granulation.radius * learned[column]
     return replace(granulation, learned=False, radius=1.0, scale="none", radii=radii)
 
 
@@ -43,6 +52,8 @@ def telling_columns(
     With all columns of a real table nearly every row stands alone, and so is certain by default.
     `granulation` is a resolved one.
     """
+    if len(system.values) < FEW_CASES:
+        return list(range(len(system.names)))
     terms = fit_additive(system, progress=progress).terms
     evidence = np.array([term.evidence for term in terms])
     candidates = np.argsort(-evidence, kind="stable")[: max(np.sum(evidence > 0), 1)]

@@ -12,7 +12,7 @@ from ..exact.search.sampling import Sample, checked
 from ..exact.search.selection import Round
 from ..exact.search.settings import Settings
 from ..predictive.learned_granulation import resolved
-from ..runtime.progress import Progress
+from ..runtime.progress import Progress, part
 from .doubts import doubts
 from .selection import Curve, SelectionResult
 from .wording import counted, percent
@@ -134,7 +134,8 @@ def reduce(
 ) -> Reduct:
     """Search for a reduct, and gather what is reported about it."""
     system = taken_by(settings.measure, system)
-    settings = replace(settings, granulation=resolved(settings.granulation, system))
+    granulation = resolved(settings.granulation, system, part(progress, 0, 0))
+    settings = replace(settings, granulation=granulation)
     run = Run(system, settings, progress, n_jobs)
     selection = run.search()
     objective = run.objective

@@ -67,8 +67,7 @@ def granulated(
     if shown is not data:
         remarks.append(f"Of the decisions, '{shown.domain.class_var.name}' is shown.")
     system = system_of(shown, numbers=takes_numbers and granulation.bins != CUTS)
-    exact = resolved(granulation, system)
-    progress(0.2)
+    exact = resolved(granulation, system, part(progress, 0, 0.2))
     names = None
     if granulation.learned:
         names = system.named(telling_columns(system, exact, part(progress, 0.2, 0.4)))

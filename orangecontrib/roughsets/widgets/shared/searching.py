@@ -78,7 +78,12 @@ class SearchOutputs:
 class Searching:
     """Runs a widget's search and its check, shows them in `view`, and sends `SearchOutputs`."""
 
-    def __init__(self, widget: RoughWidget, form: ReducerForm, checking: dict[str, Any]) -> None:
+    def __init__(
+        self, widget: RoughWidget, form: ReducerForm, checking: dict[str, Any], answer: Paragraph
+    ) -> None:
+        """`checking` is the widget's setting for the check, and `answer` shows the first sentence."""
+        self._answer = answer
+        self._checks_unasked = True
         self._widget = widget
         self._form = form
         self._data: Any = None
@@ -192,8 +197,14 @@ class Searching:
         self._checker.cancel()
         if self._widget.result is not None:
             self._show(None)
-            if self.is_cheap:
-                self.start_check()
+            self.set_checking_unasked(self._checks_unasked)
+
+    def set_checking_unasked(self, unasked: bool) -> None:
+        """Say whether a cheap check starts by itself, and start one that is due."""
+        self._checks_unasked = unasked
+        is_due = self._widget.result is not None and not self.check and not self._checker.task
+        if unasked and is_due and self.is_cheap:
+            self.start_check()
 
     def start_check(self) -> None:
         given = self._data, self.reducer, self._base_learner()
@@ -222,7 +233,7 @@ class Searching:
         )
         self.check = check
         self.report = report_of(findings)
-        self._widget.headline.setText(self.report[0].lines[0])
+        self._answer.setText(self.report[0].lines[0])
         self._widget.show_doubts(findings.doubts())
         self.view.fill(self.report)
         self._check_progress.setText("")

@@ -199,9 +199,8 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
         form.changed.connect(self.refresh)
         return box
 
-    def switch(self, setting: str) -> QCheckBox:
+    def switch(self, setting: str, label: str = "Use my own settings instead") -> QCheckBox:
         """Return the check box by which an `Inheritable` form is used despite a recipe."""
-        label = "Use my own settings instead"
         return gui.checkBox(None, self, setting, label, callback=self.refresh)
 
     def attribute_names(self) -> list[str]:

@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from AnyQt.QtWidgets import QCheckBox
+from AnyQt.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 
 from ....core.exact.relations.dominance import Dominance
 from ....core.exact.relations.granulation import CUTS, Granulation
 from ....reporting.labels import described
+from ..views.text import paragraph
 from .form import Form, Inheritable
 
 _LABELS = described(Granulation)
@@ -125,6 +126,27 @@ class GranulationForm(Form):
         if mode == "bins":
             return make(bins=values["bins"])
         return make(radius=0)
+
+
+class PredictionGranulation(QWidget):
+    """Says which granulation from upstream binds Prediction. `override` frees it of that."""
+
+    def __init__(self, override: QCheckBox) -> None:
+        super().__init__()
+        QVBoxLayout(self).setContentsMargins(0, 0, 0, 0)
+        self.source = paragraph(self)
+        self.override = override
+        self.layout().addWidget(override)
+
+    def resolve(self, upstream: Granulation | None) -> Granulation | None:
+        if upstream is None:
+            self.source.setText("Learned from the rows.")
+        else:
+            self.source.setText(f"From upstream: {upstream.describe()}.")
+        is_freed = upstream is not None and self.override.isChecked()
+        self.source.setEnabled(not is_freed)
+        self.override.setHidden(upstream is None)
+        return None if is_freed else upstream
 
 
 class InheritedGranulation(Inheritable):

@@ -108,6 +108,10 @@ class ReportView(QWidget):
         self.detail = paragraph(self.details.content)
         layout.addWidget(self.details)
 
+    @property
+    def picture(self) -> QWidget:
+        return self.pictures.currentWidget()
+
     def fill(self, report: Sequence[ReportSection] = ()) -> None:
         def lines(role: str) -> list[str]:
             return [line for section in report if section.role == role for line in section.lines]

@@ -13,7 +13,6 @@ from orangecontrib.roughsets.reporting.chart import svg
 from orangecontrib.roughsets.reporting.markup import as_page
 from orangecontrib.roughsets.reporting.sections import Chart, ReportSection
 from orangecontrib.roughsets.reporting.text import as_text
-from tests.widgets.conftest import bench  # noqa: F401
 
 
 @pytest.mark.parametrize(
@@ -32,7 +31,7 @@ def test_both_searches_give_the_same_kind_of_result(reducer):
     assert all(reason in text for reason in found.reasons.values())
 
 
-def test_a_new_section_reaches_every_form(bench, monkeypatch):  # noqa: F811
+def test_a_new_section_reaches_every_form(bench, monkeypatch):
     def longest_name(findings):
         name = max(findings.found.names, key=len)
         yield ReportSection("Names", [f"The longest kept name has {len(name)} letters."])

@@ -1,0 +1,73 @@
+"""What became of each column in each round of a search."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from .selection import SelectionResult
+from .wording import counted
+
+STATES = ("accepted", "deferred", "rejected")
+ACCEPTED, DEFERRED, REJECTED = range(3)
+
+
+def evaluations_of(found: SelectionResult) -> int:
+    """Return how many columns were tried, summed over the rounds."""
+    return sum(len(played.evaluated) for played in found.rounds)
+
+
+class RoundHistory:
+    """Arrays of columns x rounds. Accepted columns come first, then the longest deferred.
+
+    names: the columns that were searched, in the table's order.
+    keep: those that the search started with.
+    """
+
+    def __init__(self, found: SelectionResult, names: Sequence[str], keep: Iterable[str]) -> None:
+        self.found = found
+        state = np.full(len(names), REJECTED)  # the columns that are never kept are in no round
+        for played in found.rounds:
+            state[played.evaluated] = DEFERRED
+        state[np.isin(names, list(keep))] = ACCEPTED
+
+        shape = len(names), len(found.rounds)
+        states = np.empty(shape, np.int8)
+        gains = np.full(shape, np.nan)
+        readmitted = np.zeros(shape, bool)
+        for i, played in enumerate(found.rounds):
+            state[played.readmitted] = DEFERRED
+            state[played.rejected] = REJECTED
+            state[played.accepted] = ACCEPTED
+            states[:, i] = state
+            gains[played.evaluated, i] = played.gains
+            readmitted[played.readmitted, i] = True
+
+        best_gain = np.fmax.reduce(gains, axis=1, initial=-np.inf)
+        times_deferred = (states == DEFERRED).sum(axis=1)
+        times_accepted = (states == ACCEPTED).sum(axis=1)
+        order = np.lexsort((-best_gain, -times_deferred, -times_accepted, state))
+        self.names = [names[i] for i in order]
+        self.outcomes = state[order]  #: per column, its state after the last round
+        self.states = states[order]
+        self.gains = gains[order]  #: NaN where a column was not tried
+        self.readmitted = readmitted[order]
+
+    def summary(self) -> str:
+        """Say how the columns were decided, and on how many rows."""
+        accepted, deferred, rejected = np.bincount(self.outcomes, minlength=len(STATES))
+        rounds = counted(len(self.found.rounds), "round")
+        decided = f"accepted {counted(accepted, 'column')} and rejected {rejected:,}"
+        if deferred:
+            decided += f", with {deferred:,} still deferred at the end"
+        rows = np.array(self.found.round_rows)
+        if not len(rows):
+            return "The search needed no round."
+        if rows.min() == rows.max():
+            evaluations = counted(evaluations_of(self.found), "evaluation")
+            return f"{rounds} on {rows[0]:,} rows {decided}. That took {evaluations}."
+        on_samples = self.states[:, rows < rows.max()][:, -1] != DEFERRED
+        return (
+            f"{rounds} {decided}. Samples of {rows.min():,} rows and more settled "
+            f"{on_samples.sum():,} of the columns, and left {(~on_samples).sum():,} for all "
+            f"{rows.max():,} rows."
+        )
