@@ -1,23 +1,27 @@
+from copy import deepcopy
+
 import pytest
 
 from tools.workflow import Workflow
+
+#: Widgets with the settings of the exact half, to stand in `Bench.chain` in place of a name.
+BY_HYBRID = "Rough Reducer", {"reducer": {"measure": "hybrid"}}
+BY_DEPENDENCY = "Three-Way Accelerator", {"reducer": {"measure": "dependency"}}
+BY_RADIUS = "Neighborhood Granulation", {"granulation": {"mode": "neighborhoods"}}
 
 
 class Bench(Workflow):
     """A workflow whose File widget can send any table."""
 
-    def add(self, name, title="", /, **settings):
-        """Rough Reducer starts with an exact measure here. `reducer={}` gives its own default."""
-        if name == "Rough Reducer":
-            settings.setdefault("reducer", {"measure": "hybrid"})
-        return super().add(name, title, **settings)
-
-    def chain(self, source, *names):
+    def chain(self, source, *widgets):
         """Add widgets in a row after a File widget, and return the last."""
         self.add_file(source)
-        for before, name in zip(("File", *names), names, strict=False):
-            widget = self.add(name)
+        before = "File"
+        for one in widgets:
+            name, settings = (one, {}) if isinstance(one, str) else deepcopy(one)
+            widget = self.add(name, **settings)
             self.link(before, "Data", name)
+            before = name
         self.settle()
         return widget
 

@@ -12,6 +12,7 @@ from Orange.widgets.utils.concurrent import TaskState
 from tests.tables import noise
 from tools.workflow import APPLICATION, is_working, wait_until
 
+from .conftest import BY_HYBRID, BY_RADIUS
 from .test_every_widget import NAMES, results, start
 
 
@@ -48,7 +49,7 @@ def test_a_change_waits_for_apply_and_old_results_are_freed(bench, name):
 
 def test_apply_uses_the_last_change_and_a_new_table_does_not_wait(bench):
     name = "Neighborhood Granulation"
-    widget = bench.chain("iris", name)
+    widget = bench.chain("iris", BY_RADIUS)
     widget.apply_box.checkbox.click()
     bench.change(widget.form, radius=0.0)
     assert bench.output(name, "Data").get_column("Neighbors").max() > 3
@@ -63,7 +64,7 @@ def test_apply_uses_the_last_change_and_a_new_table_does_not_wait(bench):
 
 def test_a_change_that_cuts_work_short_leaves_no_output_of_the_table_before(bench):
     name = "Neighborhood Granulation"
-    widget = bench.chain("iris", name)
+    widget = bench.chain("iris", BY_RADIUS)
     widget.apply_box.checkbox.click()
     bench.feed(noise(100_000, 50), wait=False)
     wait_until(lambda: widget.task)
@@ -91,7 +92,8 @@ def test_a_table_without_a_target_needs_one_click(bench, name):
 
 def test_offers_follow_each_other_are_saved_and_can_be_undone(bench):
     name, housing = "Neighborhood Granulation", without_target(Table("housing"))
-    widget = bench.chain("iris", name)
+    by_class = {"mode": "cuts"}  # which needs classes
+    widget = bench.chain("iris", (name, {"granulation": by_class}))
     bench.feed(housing)
     for click in ("Use “MEDV”", "Cut “MEDV” into ranges"):
         assert widget.offer.button.text() == click
@@ -129,8 +131,7 @@ def test_a_long_search_offers_a_sample(bench):
 
 
 def test_the_fuzzy_measure_takes_a_number_and_the_others_offer_ranges(bench):
-    widget = bench.chain("iris", "Rough Reducer")
-    bench.change(widget.reducer_form, measure="hybrid")
+    widget = bench.chain("iris", BY_HYBRID)
     bench.feed(Table("housing")[::8])
     assert widget.offer.button.text() == "Cut “MEDV” into ranges"
     bench.change(widget.reducer_form, measure="fuzzy")
@@ -139,7 +140,7 @@ def test_the_fuzzy_measure_takes_a_number_and_the_others_offer_ranges(bench):
 
 
 def test_a_result_goes_without_the_garbage_collector(bench):
-    widget = bench.chain("zoo", "Neighborhood Granulation")
+    widget = bench.chain("zoo", BY_RADIUS)
     result = weakref.ref(widget.result)
     gc.disable()
     try:

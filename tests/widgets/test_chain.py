@@ -8,7 +8,10 @@ from Orange.data import Table
 from Orange.evaluation import CrossValidation
 
 import orangecontrib.roughsets as rs
-from tests import loans
+from tests import loans, made_up
+
+from .conftest import BY_HYBRID, BY_RADIUS
+from .test_controls import select
 
 TABLE, GRANULATION, REDUCER, ACCELERATOR, ENSEMBLE = MAIN = (
     "Decision Table",
@@ -18,10 +21,12 @@ TABLE, GRANULATION, REDUCER, ACCELERATOR, ENSEMBLE = MAIN = (
     "Reduct Ensemble",
 )
 
+WEAK = 0.15
+
 
 def through_select_rows(bench, file):
-    bench.chain(file, TABLE, GRANULATION, "Select Rows")
-    bench.add(REDUCER)
+    bench.chain(file, TABLE, BY_RADIUS, "Select Rows")
+    bench.add(REDUCER, reducer={"measure": "hybrid"})
     bench.link("Select Rows", "Matching Data", REDUCER, "Data")
     bench.settle()
 
@@ -61,7 +66,7 @@ def test_the_samples(bench, reference):
 
 
 def test_the_whole_chain_scores_as_the_script_does(bench):
-    ensemble = bench.chain("heart_disease", *MAIN)
+    ensemble = bench.chain("heart_disease", TABLE, BY_RADIUS, BY_HYBRID, ACCELERATOR, ENSEMBLE)
     bench.change(ensemble.form, diversity="random", n_members=10)
     bench.add("Test and Score", n_folds=1)  # the second choice: 3 folds
     bench.link(TABLE, "Data", "Test and Score")
@@ -74,7 +79,9 @@ def test_the_whole_chain_scores_as_the_script_does(bench):
     ]:
         bench.change(form, **values)
         settings |= setting
-        learner = rs.ReductEnsembleLearner(reducer=rs.RoughReducer(**settings), n_members=10)
+        learner = rs.ReductEnsembleLearner(
+            reducer=rs.RoughReducer(**settings), diversity="random", n_members=10
+        )
         expected = CrossValidation(k=3, random_state=42)(Table("heart_disease"), [learner])
         scored = bench.output("Test and Score", "Evaluation Results")
         np.testing.assert_allclose(scored.probabilities, expected.probabilities)
@@ -82,8 +89,54 @@ def test_the_whole_chain_scores_as_the_script_does(bench):
     assert len(seen) == 3
 
 
+def test_each_of_the_five_widgets_has_a_setting_that_changes_what_follows(bench):
+    """All five start with their defaults. x0, x1 and x2 are strong, and x3 is barely there."""
+    random = np.random.default_rng(0)
+    values = random.normal(size=(1500, 6))
+    odds = np.exp(values @ [1.5, 1.2, 1.0, WEAK, 0, 0])
+    table = made_up.table_of(values, random.random(1500) < odds / (1 + odds))
+    bench.chain("iris", *MAIN)
+    bench.feed(table)
+
+    def used():
+        return {name for reduct in bench.output(ENSEMBLE, "Model").reducts for name in reduct}
+
+    assert {"x0", "x1", "x2"} <= used()
+
+    bench.change(bench[ACCELERATOR].three_way_form, confidence=50.0)
+    assert "x3" in used()
+    bench.change(bench[ACCELERATOR].three_way_form, confidence=99.0)
+    assert "x3" not in used()
+
+    select(bench[TABLE].view, "x2")
+    bench[TABLE].buttons["ignored"].click()
+    bench.settle()
+    assert used() == {"x0", "x1"}
+
+    bench.change(bench[REDUCER].reducer_form, size=1)
+    assert used() == {"x0"}
+
+    bench[GRANULATION].override(["x0"], [100.0], None)  # all of its values are now alike
+    bench.settle()
+    assert used() == {"x1"}
+
+    before = bench.output(ENSEMBLE, "Model")(table, 1)
+    bench.change(bench[ENSEMBLE].form, n_members=3)
+    assert not np.allclose(bench.output(ENSEMBLE, "Model")(table, 1), before)
+
+
+@pytest.mark.checked
+def test_the_check_starts_by_itself_on_50_000_rows(bench):
+    values = np.random.default_rng(0).normal(size=(50_000, 4))
+    reducer = bench.chain("iris", REDUCER)
+    bench.feed(made_up.table_of(values[:, :3], values[:, 0] > values[:, 3]))
+    assert bench.names(REDUCER) == ("x0",)
+    assert reducer.searching.check.holds
+    assert reducer.searching.check.verdict in reducer.searching.view.remarks.text()
+
+
 def test_inherited_settings_can_be_overridden_and_are_never_saved(bench):
-    reducer = bench.chain("iris", GRANULATION, REDUCER)
+    reducer = bench.chain("iris", BY_RADIUS, BY_HYBRID)
     bench.change(bench[GRANULATION].form, radius=0.2)
     assert bench.output(REDUCER, "Preprocessor").granulation.radius == 0.2
     assert reducer.settingsHandler.pack_data(reducer)["granulation"]["radius"] == 1
@@ -97,11 +150,12 @@ def test_a_measure_that_cannot_be_accelerated_falls_back_with_a_warning(bench):
     bench.chain("iris", REDUCER, ACCELERATOR)
     bench.change(bench[REDUCER].reducer_form, measure="quality")
     assert "no three-way search" in bench.messages(2)[ACCELERATOR]
-    assert bench.output(ACCELERATOR, "Preprocessor").measure == rs.Dependency()
+    assert bench.output(ACCELERATOR, "Preprocessor").three_way
+    assert isinstance(bench.output(ACCELERATOR, "Preprocessor"), rs.PredictiveReducer)
 
 
 def test_a_reduced_table_gets_a_notice(bench):
-    bench.chain("zoo", REDUCER)
+    bench.chain("zoo", BY_HYBRID)
     bench.add(ACCELERATOR)
     bench.link(REDUCER, "Reduced Data", ACCELERATOR, "Data")
     bench.settle()
@@ -121,7 +175,7 @@ def test_a_reduced_table_gets_a_notice(bench):
     ],
 )
 def test_an_unusable_recipe_gives_a_warning_and_the_defaults(bench, recipe, words):
-    bench.chain("iris", REDUCER)
+    bench.chain("iris", BY_HYBRID)
     zoo = Table("zoo")
     zoo.attributes["roughsets"] = recipe
     bench.feed(zoo)

@@ -8,12 +8,14 @@ from Orange.data import Table
 
 import orangecontrib.roughsets as rs
 from orangecontrib.roughsets.core.exact.measures.measure import MEASURES
-from orangecontrib.roughsets.core.exact.search.papers import PAPERS
 from orangecontrib.roughsets.preparation import tables
+from orangecontrib.roughsets.reporting.labels import PAPER_TITLES
 from orangecontrib.roughsets.storage import recipe
 from orangecontrib.roughsets.widgets.owneighborhoodgranulation import PRESETS
 from orangecontrib.roughsets.widgets.shared.forms.picker import Picker
 from tests import loans
+
+from .conftest import BY_DEPENDENCY, BY_HYBRID, BY_RADIUS
 
 
 def click(bench, widget, plot, x, y):
@@ -27,6 +29,13 @@ def click(bench, widget, plot, x, y):
 def select(view, text):
     view.filter.setText(text)
     view.selectAll()
+
+
+def type_into(bench, line, text):
+    line.selectAll()
+    QTest.keyClicks(line, text)
+    QTest.keyClick(line, Qt.Key_Return)
+    bench.settle()
 
 
 def pick(bench, widget, opener, text, button):
@@ -73,7 +82,7 @@ def test_decision_table_names_a_leak(bench, tmp_path):
 
 def test_granulation_follows_its_plots(bench):
     name = "Neighborhood Granulation"
-    widget = bench.chain("iris", name)
+    widget = bench.chain("iris", BY_RADIUS)
     click(bench, widget, widget.radius_plot, 0.5, 0.5)
     assert (radius := widget.granulation["radius"]) == pytest.approx(0.5, abs=0.02)
     regions = rs.approximate(Table("iris"), granulation=rs.Granulation(radius=radius))
@@ -86,21 +95,62 @@ def test_granulation_follows_its_plots(bench):
     assert bench.output(name, "Approximations").X[2, 0] == lower.sum()
 
 
+def test_a_new_granulation_is_learned_and_a_saved_one_stays(bench):
+    widget = bench.chain("iris", "Neighborhood Granulation")
+    assert recipe.read(bench.output(widget.name, "Data"))[0].granulation.learned
+    assert [row[0] for row in widget.table.rows.rows] == list(bench.names("File", "Data"))
+    assert "±" in widget.table.rows.rows[3][2] and "most telling" in widget.headline.text()
+    saved = bench.add(widget.name, "Saved", granulation={"radius": 0.4}, __version__=1)
+    bench.link("File", "Data", "Saved")
+    bench.settle()
+    sent = recipe.read(bench.output("Saved", "Data"))[0].granulation
+    assert sent == rs.Granulation(radius=0.4) and saved.curve is not None
+
+
+def test_typed_cuts_and_radii_bind_prediction_and_bad_ones_change_nothing(bench):
+    reducer = bench.chain("iris", "Neighborhood Granulation", "Rough Reducer")
+    widget = bench["Neighborhood Granulation"]
+    select(widget.table, "petal")
+    type_into(bench, widget.editor.cuts, "1.75, 0.8")
+    cuts = dict.fromkeys(["petal length", "petal width"], (0.8, 1.75))
+    assert reducer.searching.reducer.granulation.cuts == cuts
+    assert reducer.result.reduct.effects["petal width"].cuts["petal width"] == (0.8, 1.75)
+    for bad in ("1,5", "many", "inf"):
+        type_into(bench, widget.editor.cuts, bad)
+        assert "cannot be read" in widget.editor.note.text()
+        assert reducer.searching.reducer.granulation.cuts == cuts
+    type_into(bench, widget.editor.radius, "0.25")
+    assert not reducer.searching.reducer.granulation.cuts
+    assert widget.table.rows.rows[3][2] == "± 0.25 (yours)"
+    widget.editor.reset.click()
+    bench.settle()
+    assert not reducer.searching.reducer.granulation.radii
+
+
+def test_granulation_shows_a_number_by_its_ranges_and_sends_the_number(bench):
+    widget = bench.chain("housing", "Neighborhood Granulation")
+    assert bench.output(widget.name, "Data").domain.class_var.name == "MEDV"
+    lower, boundary, outside = bench.output(widget.name, "Approximations").X[:, :3].T
+    assert len(lower) == 3 and lower.all() and boundary.all()
+    np.testing.assert_array_equal(lower + boundary + outside, 506)
+
+
 def test_granulation_presets_and_own_radii_reach_the_reducer(bench):
-    bench.chain("iris", "Neighborhood Granulation", "Rough Reducer")
+    bench.chain("iris", "Neighborhood Granulation", BY_HYBRID)
     widget, used = bench["Neighborhood Granulation"], set()
     for preset in PRESETS:
         widget.presets.textActivated.emit(preset)
         bench.settle()
         used.add(bench.output("Rough Reducer", "Preprocessor").granulation.describe())
     assert len(used) == len(PRESETS)
-    pick(bench, widget, widget.radii_button, "petal w", "Set")
+    select(widget.table, "petal w")
+    type_into(bench, widget.editor.radius, "0.1")
     assert bench.output("Rough Reducer", "Preprocessor").granulation.radii == {"petal width": 0.1}
 
 
 @pytest.mark.checked
 def test_reducer_offers_every_measure(bench):
-    widget, heart = bench.chain("iris", "Rough Reducer"), Table("heart_disease")[::3]
+    widget, heart = bench.chain("iris", BY_HYBRID), Table("heart_disease")[::3]
     bench.feed(heart)
     measures = set()
     for key in MEASURES:
@@ -110,13 +160,13 @@ def test_reducer_offers_every_measure(bench):
         assert widget.headline.text().endswith(widget.searching.check.verdict)
     assert len(measures) == 7
     bench.change(widget.reducer_form, measure="cost")
-    assert "Training cost per row" in widget.searching.view.training.text()
+    assert "Training cost per row" in widget.searching.view.detail.text()
     assert not widget.reducer_form.controls["per_class"].isEnabled()
 
 
 @pytest.mark.checked
 def test_clicking_the_curve_cuts_the_reduct_and_restores_it(bench):
-    widget = bench.chain("zoo", "Rough Reducer")
+    widget = bench.chain("zoo", BY_HYBRID)
     whole = bench.names("Rough Reducer")
     assert widget.headline.text().startswith("5 of 16 attributes kept. The reduct holds")
     click(bench, widget, widget.searching.view.plot, np.log(2), 0.7)
@@ -127,19 +177,19 @@ def test_clicking_the_curve_cuts_the_reduct_and_restores_it(bench):
 
 @pytest.mark.checked
 def test_reducer_keeps_attributes_and_uses_the_connected_learner(bench):
-    widget = bench.chain("zoo", "Rough Reducer")
+    widget = bench.chain("zoo", BY_HYBRID)
     assert bench.output("Rough Reducer", "Learner").name == "entropy tree on a reduct (Hybrid)"
     pick(bench, widget, widget.marks.button, "domestic", "Always")
     assert bench.names("Rough Reducer")[0] == "domestic"
     bench.add("kNN")
     bench.link("kNN", "Learner", "Rough Reducer")
     bench.settle()
-    assert "By kNN" in widget.searching.view.held_out.text()
+    assert "By kNN" in widget.searching.view.detail.text()
 
 
 def test_accelerator_draws_the_rounds_and_compares(bench):
     name = "Three-Way Accelerator"
-    widget = bench.chain("brown-selected", name)
+    widget = bench.chain("brown-selected", BY_DEPENDENCY)
     bench.change(widget.three_way_form, reject_below=0.5)
     table = Table("brown-selected")
     fast = rs.RoughReducer(measure=rs.Dependency(), three_way=True, reject_below=0.5).find(table)
@@ -252,28 +302,28 @@ def test_a_forbidden_attribute_stays_so_when_another_goes(bench):
 
 
 def test_kept_attributes_outlive_a_cut_of_a_wide_table(bench):
-    widget, genes = bench.chain("brown-selected", "Rough Reducer"), Table("brown-selected")
+    widget, genes = bench.chain("brown-selected", BY_HYBRID), Table("brown-selected")
     widget.set_marks(["alpha 0", "diau g"], [])
     bench.feed(tables.select(genes, (v.name for v in genes.domain.attributes[:20])))
     assert widget.keep == ["alpha 0"]
 
 
 def test_selected_rows_carry_the_granulation(bench):
-    widget = bench.chain("iris", "Neighborhood Granulation")
+    widget = bench.chain("iris", BY_RADIUS)
     bench.change(widget.form, radius=0.5)
     widget.select(["Iris-setosa", "outside"])
     assert recipe.read(bench.output(widget.name, "Selected Data"))[0].granulation.radius == 0.5
 
 
 def test_a_weak_table_is_called_so(bench):
-    widget = bench.chain("titanic", "Rough Reducer")
+    widget = bench.chain("titanic", BY_HYBRID)
     bench.change(widget.reducer_form, measure="dependency")
     assert widget.headline.text().endswith("That power is only 1%.")
 
 
 def test_each_paper_has_the_same_preset_in_the_widget_and_in_scripts(bench):
     widget = bench.chain("iris", "Rough Reducer")
-    for name, paper in PAPERS.items():
+    for name, paper in PAPER_TITLES.items():
         widget.papers.textActivated.emit(paper.title)
         sent, meant = (
             bench.output("Rough Reducer", "Preprocessor"),

@@ -30,7 +30,7 @@ NAMES = [
     "Rough Rules",
     "Three-Way Decisions",
 ]
-TAKE_NUMBERS = {"Reduct Budget", "Reduct Ensemble"}
+TAKE_NUMBERS = {*NAMES[1:6], "Neighborhood Classifier"}
 each_widget = pytest.mark.parametrize("name", NAMES)
 
 

@@ -1,4 +1,4 @@
-"""Long work must end when it is no longer wanted. Run to its end, each would take many minutes."""
+"""Long work must end when it is no longer wanted. Run to its end, each would take seconds or minutes."""
 
 import threading
 from concurrent.futures import CancelledError
@@ -12,6 +12,8 @@ import orangecontrib.roughsets as rs
 from tests.tables import noise
 from tools.workflow import APPLICATION, is_working, wait_until
 
+from .conftest import BY_HYBRID
+
 
 @pytest.fixture(scope="module")
 def large():
@@ -19,9 +21,10 @@ def large():
 
 
 @pytest.mark.parametrize("ending", ["new input", "deleted", "closed"])
-@pytest.mark.parametrize("name", ["Rough Reducer", "Reduct Ensemble", "Rough Rules"])
-def test_a_long_search_ends(bench, large, name, ending):
-    widget = bench.chain("iris", name)
+@pytest.mark.parametrize("placed", ["Rough Reducer", BY_HYBRID, "Reduct Ensemble", "Rough Rules"])
+def test_a_long_search_ends(bench, large, placed, ending):
+    widget = bench.chain("iris", placed)
+    name = widget.name
     bench.feed(large, wait=False)
     wait_until(is_working)
     future = widget.task.future
@@ -36,7 +39,7 @@ def test_a_long_search_ends(bench, large, name, ending):
 
 
 def test_fifty_rapid_changes_leave_the_last(bench):
-    widget = bench.chain("brown-selected", "Rough Reducer")
+    widget = bench.chain("brown-selected", BY_HYBRID)
     for step in range(50):
         widget.granulation_box.form.set(radius=0.05 * (step + 1))
         APPLICATION.processEvents()

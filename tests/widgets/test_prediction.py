@@ -2,14 +2,17 @@
 
 import numpy as np
 import pytest
-from Orange.data import Table
+from AnyQt.QtGui import QFont
+from Orange.data import ContinuousVariable, Domain, Table
 
 import orangecontrib.roughsets as rs
+from orangecontrib.roughsets.orange.reducers.from_recipe import reducer_in
+from orangecontrib.roughsets.storage import recipe
 from orangecontrib.roughsets.widgets.owroughreducer import OWRoughReducer
-from orangecontrib.roughsets.widgets.shared import searching
 from tests import made_up
 from tools.workflow import description
 
+from .conftest import BY_RADIUS
 from .test_controls import click, pick
 
 NAME = "Rough Reducer"
@@ -23,11 +26,10 @@ def table():
 
 
 @pytest.fixture
-def reducer(bench, table, monkeypatch):
-    monkeypatch.setattr(searching, "CHEAP_ROWS", 0)
+def reducer(bench, table):
     bench.add_file("iris")
     bench.settle()
-    widget = bench.add(NAME, reducer={})
+    widget = bench.add(NAME)
     bench.feed(table)
     bench.link("File", "Data", NAME)
     bench.settle()
@@ -47,14 +49,16 @@ def test_a_new_reducer_gives_a_sentence_a_table_and_a_curve(bench, reducer, tabl
     pick(bench, reducer, reducer.marks.button, "x1", "Never")
     assert "x1" not in bench.names(NAME) and reducer.headline.text().startswith("Nothing predicts")
     bench.change(reducer.reducer_form, measure="hybrid")
-    assert "never kept" in reducer.unused.label.text() and bench.output(NAME, "Verdicts") is None
+    assert "never kept" in reducer.unused.label.text()
+    verdicts = bench.output(NAME, "Verdicts")
+    assert tuple(verdicts.metas[verdicts.X[:, 0] == 0, 0]) == bench.names(NAME)
 
 
 def test_the_check_takes_the_chosen_score_and_reaches_the_report(bench, reducer):
     bench.change(reducer.searching.score_form, score="accuracy")
-    reducer.searching.view.check_button.click()
+    reducer.searching.check_button.click()
     bench.settle()
-    assert "its accuracy is" in reducer.searching.view.verdict.text()
+    assert "its accuracy is" in reducer.searching.view.remarks.text()
     reducer.create_report_html()
     for part in ("Keep 2 of 5", "its accuracy is", "150 rows", "Nearly a copy", "Prediction"):
         assert part in reducer.report_html
@@ -70,26 +74,62 @@ def test_rank_and_the_accelerator_follow_it(bench, reducer):
     scores = bench.output("Rank", "Scores")
     assert tuple(scores.metas[np.argsort(-scores.get_column("Prediction")), 0]) == found.order
     rounds = bench.output(accelerator.name, "Rounds")
-    states = [[str(row[f"Round {i}"]) for i in (1, 4)] for row in rounds]
-    assert states == [["deferred", "accepted"]] * 2 + [["deferred", "rejected"]] * 2 + [
-        ["rejected"] * 2
-    ]
+    last = rounds.get_column(f"Round {len(found.rounds)}")
+    assert set(rounds.metas[last == 0, 0]) == set(found.names) and set(last) == {0, 2}
     assert bench.names(accelerator.name) == found.names
-    accelerator.unused.button.click()
+    assert "on 150 rows accepted 2 columns and rejected 3" in accelerator.headline.text()
+    accelerator.compare_button.click()
     bench.settle()
-    assert bench.output(accelerator.name, "Preprocessor").measure == rs.Dependency()
+    assert accelerator.compared.text().startswith("On this table it saves no time")
+    assert accelerator.compared.text().endswith("Both keep the same columns.")
 
 
-def test_an_unused_granulation_is_named_and_offered(bench, monkeypatch):
-    monkeypatch.setattr(searching, "CHEAP_ROWS", 0)
-    bench.chain("iris", "Neighborhood Granulation")
-    widget = bench.add(NAME, reducer={})
+def test_the_accelerator_shows_the_rows_of_each_round(bench):
+    values = np.random.default_rng(0).normal(size=(70_000, 8))
+    widget = bench.chain("iris", "Three-Way Accelerator")
+    bench.feed(made_up.table_of(values[:, :7], values[:, 0] > values[:, 7]))
+    assert bench.names(widget.name) == ("x0",)
+    assert "Samples of 16,000 rows" in widget.headline.text()
+    titles = widget.grid.grid.column_names
+    assert "16,000" in titles[0] and "70,000" in titles[-1]
+
+
+def test_a_saved_prediction_stays_free_of_the_granulation_until_asked(bench):
+    bench.chain("iris", BY_RADIUS)
+    widget = bench.add(NAME, reducer={"measure": "prediction"}, mended=[], __version__=2)
     bench.link("Neighborhood Granulation", "Data", NAME)
     bench.settle()
-    assert "not used" in widget.unused.label.text()
-    widget.unused.button.click()
+    passed_on = recipe.read(bench.output(NAME, "Data"))[0]
+    assert reducer_in(passed_on).granulation is None
+    assert passed_on.granulation == rs.Granulation()
+    widget.binding.override.click()
     bench.settle()
-    assert bench.names(NAME) == rs.RoughReducer().find(Table("iris")).names
+    assert reducer_in(recipe.read(bench.output(NAME, "Data"))[0]).granulation == rs.Granulation()
+
+
+def test_several_decisions_pass_down_the_chain(bench):
+    random = np.random.default_rng(0)
+    values = random.normal(size=(200, 5))
+    attributes = [ContinuousVariable(f"x{i}") for i in range(5)]
+    domain = Domain(attributes, [ContinuousVariable("first"), ContinuousVariable("second")])
+    decisions = values[:, :2] + 0.3 * random.normal(size=(200, 2))
+    widget = bench.chain("iris", "Neighborhood Granulation", NAME)
+    bench.feed(Table.from_numpy(domain, values, decisions))
+    assert set(bench.names(NAME)) == {"x0", "x1"} and not bench.messages(3)
+    widget.searching.check_button.click()
+    bench.settle()
+    rows = widget.searching.view.tables.widget(1).rows.rows
+    assert {row[0]: row[-1] for row in rows} == {"first": "x0", "second": "x1"}
+    assert all(row[2].startswith("R² 0.") for row in rows)
+
+
+def test_the_word_automatic_fits_under_a_large_font(bench):
+    widget = bench.add(NAME)
+    widget.setFont(QFont("DejaVu Sans", 16))
+    widget.show()
+    bench.settle()
+    spin = widget.reducer_form.controls["size"]
+    assert spin.lineEdit().width() >= spin.fontMetrics().horizontalAdvance("automatic") + 4
 
 
 def test_settings_of_release_1_keep_their_measure():

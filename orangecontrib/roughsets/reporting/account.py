@@ -12,7 +12,7 @@ from ..core.evaluation.scores import LOSSES, TITLES
 from ..core.exact.search.settings import Settings
 from ..core.options.checks import listing
 from ..core.options.settings import phrases
-from ..core.predictive.search import PredictionSettings
+from ..core.predictive.settings import PredictionSettings
 from ..core.results.prediction import PredictiveReduct
 from ..core.results.reduct import Reduct, summary
 from ..core.results.verdict import score_lines

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from Orange.data import Table
 
+from ..core.options.checks import listing
 from ..core.results.selection import Curve
 from ..core.results.wording import counted
 
@@ -59,7 +60,7 @@ def about(data: Table) -> str:
     """Say which table a report is about."""
     sentences = [f"The decision is '{variable.name}'." for variable in data.domain.class_vars]
     if len(sentences) > 1:
-        names = ", ".join(f"'{variable.name}'" for variable in data.domain.class_vars)
+        names = listing((variable.name for variable in data.domain.class_vars), 10)
         sentences = [f"The decisions are {names}."]
     columns = counted(len(data.domain.attributes), "column")
     sentences.append(f"The table has {counted(len(data), 'row')} and {columns}.")

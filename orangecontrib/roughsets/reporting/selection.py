@@ -11,7 +11,7 @@ from ..core.data.system import dense
 from ..core.evaluation.scores import LOSSES, TITLES
 from ..core.options.checks import listing
 from ..core.results.selection import Curve, SelectionResult
-from ..core.results.verdict import score_lines
+from ..core.results.verdict import figure, score_lines
 from ..core.results.wording import counted, percent
 from ..orange.evaluation.check import Check
 from ..preparation.tables import select
@@ -120,11 +120,39 @@ def columns(findings: Findings) -> Iterator[ReportSection]:
     if check:
         counts = check.stability.items()
         cells["In folds"] = {name: f"{count} of {check.folds}" for name, count in counts}
-    cells["Serves"] = {name: ", ".join(served) for name, served in found.serves.items()}
     cells["Why"] = dict(found.reasons)
     filled = {title: by_name for title, by_name in cells.items() if by_name}
     rows = [(name, *(cell.get(name, "") for cell in filled.values())) for name in found.order]
     yield ReportSection(COLUMNS, header=("Column", *filled), rows=rows)
+
+
+def decisions(findings: Findings) -> Iterator[ReportSection]:
+    """With several decisions, say what each one loses and which columns serve it."""
+    found = findings.found
+    if not found.losses:
+        return
+    by_loss = sorted(found.losses, key=lambda name: -found.losses[name])
+    served_by: dict[str, list[str]] = {decision: [] for decision in by_loss}
+    for name, served in found.serves.items():
+        for decision in served:
+            served_by[decision].append(name)
+    cells = {"Loses": {name: f"{loss:.1%}" for name, loss in found.losses.items()}}
+    if findings.check:
+        checks = findings.check.decisions.items()
+        cells["Checked: kept / all columns"] = {name: _kept_and_all(one) for name, one in checks}
+    cells["Served by"] = {decision: ", ".join(names) for decision, names in served_by.items()}
+    rows = [(name, *(cell.get(name, "") for cell in cells.values())) for name in by_loss]
+    line = (
+        f"Of the decisions, '{by_loss[0]}' loses most beside all columns: "
+        f"{100 * found.losses[by_loss[0]]:.1f} points of its held-out score."
+    )
+    yield ReportSection("Decisions", [line], header=("Decision", *cells), rows=rows)
+
+
+def _kept_and_all(check: Check) -> str:
+    kept = figure(check.score, getattr(check.reduct, check.score))
+    whole = figure(check.score, getattr(check.all_attributes, check.score))
+    return f"{TITLES[check.score]} {kept} / {whole}"
 
 
 def missing_shares(data: Table, names: Sequence[str]) -> list[float]:
@@ -138,6 +166,8 @@ def evidence(findings: Findings) -> Iterator[ReportSection]:
     lines = []
     if check:
         lines.append(check.held_out)
+        if check.decisions:
+            lines.append("The scores below are those of the decision that is served worst.")
         lines += score_lines(check.reduct, check.all_attributes, check.guessing, findings.learner)
         often = [name for name, n in check.stability.items() if n >= max(2, _OFTEN * check.folds)]
         if lacking := [name for name in often if name not in found.names]:
@@ -178,6 +208,7 @@ SECTIONS: list[Callable[[Findings], Iterator[ReportSection]]] = [
     verdict,
     sizes,
     columns,
+    decisions,
     evidence,
     limits,
     settings,
@@ -189,5 +220,5 @@ def report_of(findings: Findings) -> list[ReportSection]:
 
 
 def title_of(data: Table) -> str:
-    names = ", ".join(variable.name for variable in data.domain.class_vars)
+    names = listing(variable.name for variable in data.domain.class_vars)
     return f"Which columns are needed for {names}?"

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..core.exact.search.settings import Settings
-from ..core.predictive.search import PredictionSettings
+from ..core.predictive.settings import PredictionSettings
 from .labels import phrases, title_of
 
 

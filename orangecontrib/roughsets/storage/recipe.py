@@ -17,7 +17,7 @@ from ..core.exact.relations.granulation import Granulation
 from ..core.exact.search.settings import Settings
 from ..core.options import checks
 from ..core.options.settings import Setting, declared
-from ..core.predictive.search import PredictionSettings
+from ..core.predictive.settings import PredictionSettings
 
 KEY = "roughsets"
 VERSION = 3

@@ -40,6 +40,7 @@ class OWRoughReducer(RoughWidget):
         pass
 
     graph_name = "searching.view.picture"
+    takes_several_decisions = True
 
     settings_version = 3
     settingsHandler = ColumnContextHandler()
@@ -84,10 +85,6 @@ class OWRoughReducer(RoughWidget):
             if predicted and "mended" in settings:
                 settings["learns_granules"] = True
             migrate_tuning(settings)
-
-    @property
-    def takes_several_decisions(self) -> bool:
-        return self.reducer_form.predicts
 
     def take_data(self) -> None:
         self.keep = []

@@ -46,7 +46,7 @@ class ThreeWayForm(Form):
 
     def __init__(self, values: dict[str, Any]) -> None:
         super().__init__(values, {"confidence": 100 * PredictionSettings.confidence})
-        self.number("confidence", "How sure a decision must be", 50, 99.9, 1.0, suffix="%")
+        self.number("confidence", "How sure a decision must be", 50, 99, 1.0, suffix="%")
         self.declare({"reject_below": described(Settings)["reject_below"]})
         self._advice = self.note()
 
@@ -73,6 +73,7 @@ class OWThreeWayAccelerator(RoughWidget):
         rounds = Output("Rounds", Table, explicit=True, dynamic=False)
 
     graph_name = "picture"
+    takes_several_decisions = True
 
     settings_version = 2
     granulation: dict[str, Any] = Setting({})
@@ -140,10 +141,6 @@ class OWThreeWayAccelerator(RoughWidget):
     def picture(self) -> Any:
         view = self.searching.view
         return view.picture if self.tabs.currentWidget() is view else self.grid
-
-    @property
-    def takes_several_decisions(self) -> bool:
-        return bool(self.searching.made.prediction)
 
     @Inputs.learner
     def set_learner(self, learner: Learner | None) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..exact.search.selection import Round
+from .effects import Effect
 
 VERDICTS = ("keep", "replaceable", "drop")
 
@@ -18,6 +19,15 @@ class Curve:
     x: Sequence[float]
     y: Sequence[float]
     errors: Sequence[float] = ()
+
+
+def _plain(effect: Effect) -> dict[str, Any]:
+    return {
+        "names": effect.names,
+        "direction": effect.direction,
+        "sentence": effect.sentence,
+        "ranges": [part._asdict() for part in effect.ranges],
+    }
 
 
 def _detail(empty: type) -> Any:
@@ -39,7 +49,7 @@ class SelectionResult:
     importances: by kept name, its share of what the prediction relies on.
     radii: by kept name, the difference within which values count as alike, in their own units.
     curve: by the number of leading attributes, a score from 0 to 1 and its standard error.
-    effects, pairs: by kept name, how it acts; and the pairs of attributes that act together.
+    effects, pairs: how each kept attribute acts, and what pairs of them add, by their names.
     toss_ups: the kept names that hang on chance.
     losses, serves: with several decisions, what each loses, and by kept name those that it serves.
     rows_used: how many rows the search saw.
@@ -57,8 +67,8 @@ class SelectionResult:
     importances: Mapping[str, float] = _detail(dict)
     radii: Mapping[str, float] = _detail(dict)
     curve: Mapping[int, tuple[float, float]] = _detail(dict)
-    effects: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
-    pairs: tuple[Any, ...] = field(default=(), repr=False, compare=False)
+    effects: Mapping[str, Effect] = field(default_factory=dict, repr=False, compare=False)
+    pairs: Mapping[tuple[str, ...], Effect] = field(default_factory=dict, repr=False, compare=False)
     toss_ups: tuple[str, ...] = _detail(tuple)
     losses: Mapping[str, float] = _detail(dict)
     serves: Mapping[str, tuple[str, ...]] = _detail(dict)
@@ -117,6 +127,8 @@ class SelectionResult:
             "importances": self.importances,
             "radii": self.radii,
             "curve": curve,
+            "effects": {name: _plain(effect) for name, effect in self.effects.items()},
+            "pairs": [_plain(effect) for effect in self.pairs.values()],
             "toss_ups": self.toss_ups,
             "losses": self.losses,
             "serves": self.serves,

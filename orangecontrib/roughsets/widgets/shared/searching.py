@@ -57,6 +57,8 @@ class Found:
 
 def find(reducer: RoughReducer | PredictiveReducer, data: Table, progress: Progress) -> Found:
     reduct = find_quietly(reducer, data, progress)
+    if len(data.domain.class_vars) > 1:  # the check then takes the score that suits each
+        return Found(reduct, (), (), *result_tables(reduct, data))
     system = system_of(data, numbers=True)
     scores = scores_for(system, getattr(reducer, "measure", None))
     return Found(reduct, tuple(giveaway_warnings(system)), scores, *result_tables(reduct, data))
@@ -81,7 +83,7 @@ class Searching:
     def __init__(
         self, widget: RoughWidget, form: ReducerForm, checking: dict[str, Any], answer: Paragraph
     ) -> None:
-        """`checking` is the widget's setting for the check, and `answer` shows the first sentence."""
+        """`checking` holds the check's saved settings. `answer` shows the first sentence."""
         self._answer = answer
         self._checks_unasked = True
         self._widget = widget

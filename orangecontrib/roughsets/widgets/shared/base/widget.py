@@ -33,6 +33,7 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
     idle_text = "Connect a table."
     #: Whether a change is worked out and shown even while the outputs wait for Apply.
     previews = False
+    takes_several_decisions = False
 
     auto_apply: bool = Setting(True)
     mended: list[str] = Setting([], schema_only=True)

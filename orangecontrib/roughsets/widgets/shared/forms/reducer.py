@@ -9,7 +9,7 @@ from Orange.data import Table
 from ....core.exact.measures.measure import MEASURES, Measure
 from ....core.exact.search.settings import Settings, unread
 from ....core.options.checks import listing
-from ....core.predictive.search import PredictionSettings
+from ....core.predictive.settings import PredictionSettings
 from ....reporting.labels import MEASURE_TITLES, described, title_of
 from ....reporting.settings import describe_section
 from ....storage.recipe import Section, in_section
