@@ -1,4 +1,4 @@
-"""Long work must end when it is no longer wanted. Run to its end, each would take seconds or minutes."""
+"""Long work must end when it is no longer wanted. Run to its end, each would take long."""
 
 import threading
 from concurrent.futures import CancelledError
