@@ -14,20 +14,27 @@ import pytest
 from Orange.data import Table
 
 import orangecontrib.roughsets as rs
-from orangecontrib.roughsets.__main__ import main
-from orangecontrib.roughsets.cli import methods, output
+from orangecontrib.roughsets import __main__ as command_line
+from orangecontrib.roughsets.cli import output
 from orangecontrib.roughsets.core.results.reduct import summary
 from tests import loans
+
+
+def main(arguments):
+    """Most tests are about files, for which the exact answer on a small table is the plainest."""
+    is_set = {"--measure", "--size", "--apply"}.intersection(arguments)
+    return command_line.main(arguments if is_set else [*arguments, "--measure", "hybrid"])
 
 
 def test_prints_the_reduct_and_writes_the_reduced_table(tmp_path):
     file, output = loans.save(tmp_path / "loans.csv"), tmp_path / "small.tab"
     command = [sys.executable, "-m", "orangecontrib.roughsets", file, "--output", output]
+    command += ["--measure", "hybrid"]
     file.write_text(file.read_text().replace("job", "služba č"), "utf-8")
     windows = os.environ | {"PYTHONIOENCODING": "cp1252"}
     done = subprocess.run(command, capture_output=True, encoding="cp1252", check=True, env=windows)
     assert "služba \\u010d" in done.stdout
-    assert done.stdout.startswith("3 of 4 attributes keep 100%")
+    assert done.stdout.startswith("On the training rows: 3 of 4 attributes keep 100%")
     assert "the last column, 'granted'" in done.stderr
     small = Table(str(output))
     assert {variable.name for variable in small.domain.attributes} == {
@@ -42,24 +49,24 @@ def test_flags_reach_the_search(capsys):
     assert main(["iris", "--measure", "Dependency", "--radius", "0"]) == 0
     exact = capsys.readouterr().out
     assert main(["iris"]) == 0
-    assert exact.startswith("3 of 4")
+    assert exact.startswith("On the training rows: 3 of 4")
     assert capsys.readouterr().out != exact
 
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["absent.csv"], "cannot read absent.csv"),
+        (["absent.csv"], "Cannot read absent.csv"),
         (["loans.csv", "--decision", "colour"], "no column 'colour'"),
         (["loans.csv", "--radius", "-1"], "radius"),
         (["loans.csv", "--output", "loans.csv"], "replace the input"),
         (["loans", "--output", "loans.csv"], "replace the input"),
         (["loans.csv", "--ignore", "colour"], "no column 'colour'"),
-        (["loans.csv", "--ignore", "job", "--decision", "JOB"], "both used and ignored"),
+        (["loans.csv", "--ignore", "job", "--decision", "JOB"], "two roles"),
         (["loans.csv", "--categorical", "colour"], "no column 'colour'"),
-        (["."], "cannot read"),
-        (["loans.csv", "--output", "nowhere/small.csv"], "cannot write"),
-        (["loans.csv", "--output", "small.docx"], "cannot write"),
+        (["."], "Cannot read"),
+        (["loans.csv", "--output", "nowhere/small.csv"], "Cannot write"),
+        (["loans.csv", "--output", "small.docx"], "Cannot write"),
     ],
 )
 def test_bad_input_gets_a_message_and_loses_nothing(
@@ -197,15 +204,12 @@ def test_files_are_known_by_content_or_by_an_extension_in_any_case(run, capsys):
     Path("rses.tab").write_text(f"TABLE t\nATTRIBUTES 5\n{kinds}\nOBJECTS 24\n{rows}")
     Path("lers.txt").write_text(f"< a a a a d >\n[ {' '.join(loans.HEADER)} ]\n{rows}")
     assert set(run("rses.tab")["names"]) == set(run("lers.txt")["names"]) == loans.REDUCT
-    assert main([str(loans.save(Path("loans.txt")))]) == 1
-    assert "rename it to end in .csv" in capsys.readouterr().err
+    assert set(run(loans.save(Path("loans.txt")))["names"]) == loans.REDUCT
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be", "utf-32"])
-def test_another_encoding_gives_the_reduct_or_the_remedy(tmp_path, capsys, encoding):
-    failed = main([str(loans.save(tmp_path / "a.csv", encoding=encoding)), "--json"])
-    out, err = capsys.readouterr()
-    assert "CSV UTF-8" in err if failed else set(json.loads(out)["names"]) == loans.REDUCT
+def test_another_encoding_gives_the_reduct(run, encoding):
+    assert set(run(loans.save(Path("a.csv"), encoding=encoding))["names"]) == loans.REDUCT
 
 
 def test_a_terminal_shows_progress_and_ctrl_c_stops_quietly(monkeypatch):
@@ -213,13 +217,13 @@ def test_a_terminal_shows_progress_and_ctrl_c_stops_quietly(monkeypatch):
     terminal.isatty = lambda: True
     monkeypatch.setattr(sys, "stderr", terminal)
     assert main(["zoo"]) == 0
-    shown = [int(share) for share in re.findall(r"\] +(\d+)%", terminal.getvalue())]
+    shown = [int(share) for share in re.findall(r"Searching .*?\] +(\d+)%", terminal.getvalue())]
     assert shown == sorted(shown) and (shown[0], shown[-1]) == (0, 100) and len(shown) > 3
 
     def interrupted(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(methods, "find_quietly", interrupted)
+    monkeypatch.setattr(command_line, "find_quietly", interrupted)
     assert main(["zoo"]) == 130
     assert terminal.getvalue().endswith(" \rStopped.\n")
 
@@ -228,6 +232,6 @@ def test_no_minus_zero_and_no_more_than_all(monkeypatch, capsys):
     reduct = rs.RoughReducer().find(Table("zoo"))
     assert " keep 100% " in summary(replace(reduct, value=0.91, full_value=0.9), 16)
     steps = (reduct.steps[0]._replace(value=-1e-17),)
-    monkeypatch.setattr(methods, "find_quietly", lambda *_: replace(reduct, steps=steps))
+    monkeypatch.setattr(command_line, "find_quietly", lambda *_: replace(reduct, steps=steps))
     assert main(["zoo"]) == 0
-    assert "\n  0.000  milk" in capsys.readouterr().out
+    assert re.search(r"\nmilk .* 0\.0% ", capsys.readouterr().out)

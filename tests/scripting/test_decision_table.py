@@ -129,7 +129,7 @@ def test_an_unknown_column_is_named():
         ("clean", {}, ""),
         ("comma-space", {}, ""),
         ("semicolons-blank-rows", {}, ""),
-        ("text-ids", {}, "Orange read 'case' as free text"),
+        ("text-ids", {}, "free text: 'case'"),
         ("integer-codes", {}, ""),
         ("row-numbers", {}, "Set aside as an identifier: 'No'"),
         ("chinese-bom", {}, "Set aside as an identifier: '编号'"),
@@ -175,7 +175,7 @@ def test_a_refusal_says_that_the_decision_was_guessed(tmp_path):
 
 def test_a_text_column_is_named_and_can_be_used(tmp_path):
     raw = loans.read(tmp_path, loans.changed("town", lambda i, _: f"town {i}"))
-    assert "'town' as free text" in prepared(raw)[1]
+    assert "free text: 'town'" in prepared(raw)[1]
     assert "the last column that can serve, 'granted'" in prepared(raw)[1]
     table, _ = prepared(raw, categorical=["town"])
     assert len(table.domain.attributes[-1].values) == 24

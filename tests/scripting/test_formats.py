@@ -97,9 +97,8 @@ def rows(table):
 @pytest.mark.parametrize(("start", "newline"), [("", "\n"), ("\ufeff", " \r\n\r\n"), ("", "\r")])
 def test_types_decision_and_cells(tmp_path, name, start, newline):
     table = read(tmp_path, name, start + FILES[name].replace("\n", newline).replace("oo", "öö"))
-    assert [(v.name, v.is_discrete) for v in table.domain.attributes] == [
-        ("price", False), ("size", True)
-    ]  # fmt: skip
+    kinds = [(v.name, v.is_discrete) for v in table.domain.attributes]
+    assert kinds == [("price", False), ("size", True)]
     assert (table.domain.class_var.name, table.name) == ("grade", "flats")
     assert rows(table) == [[*row[:2], row[2].replace("oo", "öö")] for row in ROWS]
     assert sum(reader.recognizes(tmp_path / name) for reader in READERS) == 1
@@ -138,6 +137,17 @@ def test_arff_dates_text_and_a_class_that_is_not_last(tmp_path):
     table = Table(str(tmp_path / "a.arff.gz"))
     assert table.domain.class_var.name == "Class" and table.domain["day"].is_time
     assert table.X.tolist() == [[60, 86400]] and table.metas.tolist() == [["it's, so"]]
+
+
+def test_arff_is_read_as_weka_reads_it(tmp_path):
+    text = (
+        "@relation r\n@attribute a real {2}\n@attribute b {'?' x}\n@attribute c {n,y,}\n@data\n"
+        "1\t'?'\ty,{2.5}\n2 x n % a remark\nNaN,?,y,\n{0 4, 2 y}, {0.5}\n"
+    )
+    table = read(tmp_path, "a.arff", text)
+    assert table.domain["b"].values == ("?", "x")
+    np.testing.assert_array_equal(table.X, [[1, 0], [2, 1], [np.nan, np.nan], [4, 0]])
+    assert (table.Y.tolist(), table.W.tolist()) == ([1, 0, 1, 1], [2.5, 1, 1, 0.5])
 
 
 def test_rseslibs_header_may_be_a_file_of_its_own(tmp_path):
@@ -190,8 +200,11 @@ def test_a_bad_row_is_named_by_its_line(tmp_path, name, old, new):
         ("flats.rses", "-7 NULL poor\n", "", "line 7: 3 rows are announced, but 2 follow"),
         ("flats.rses", " size ", " price ", "line 5: 'price' is empty or used twice"),
         ("flats.lers", "* small poor", "* small", "line 6: 3 columns .* has 2"),
-        ("flats.arff", "?,small", "?,tiny", "line 8: .* declared values"),
-        ("flats.arff", "{small,", "{" + "v," * 60 + "very small,", "line 4: .*quoted"),
+        ("flats.arff", "?,small", "?,tiny", "line 8: 'tiny' is not among the values of 'size'"),
+        ("flats.arff", "?,small", "?,'small", "line 8: a ' is not closed"),
+        ("flats.arff", "{0 -7,", "{3 -7,", "line 9: .* a place below 3"),
+        ("flats.arff", "small,poor", "small,poor,{-1}", "line 8: the weight -1"),
+        ("flats.arff", "{small,", "{" + "v," * 60 + "small,", "line 4: .* a value twice"),
         ("flats.dat", "size nom", "size n", "line 4: .* numeric or nominal"),
     ],
 )

@@ -126,7 +126,7 @@ def test_years_may_be_the_header(tmp_path):
 def test_one_row_per_class_is_asked_about(tmp_path, name):
     rows = [[i % 2, i // 2 % 2, i // 4, name(i)] for i in range(8)]
     raw = loans.read(tmp_path, rows, ["wings", "fur", "swims", "kind"])
-    with pytest.raises(ValueError, match="Either 'kind'.*or 'swims' may be the decision"):
+    with pytest.raises(ValueError, match="Either 'kind' or 'swims' may be the decision"):
         rs.decision_table(raw)
     assert len(rs.decision_table(raw, decision="Kind ").domain.class_var.values) == 8
 

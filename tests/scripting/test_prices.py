@@ -47,6 +47,16 @@ def test_names_and_prices_alone(text):
     assert (prices.of(["age"]), prices.of(NAMES[:2])) == (0, 3.1)
 
 
+def test_capitals_are_no_currency():
+    names = ["age", "Brain MRI", "CAT scan"]
+    prices = prices_of(lines_of_text("age FREE\nBrain MRI 3\nCAT scan USD 40", names))
+    assert [prices.of([name]) for name in names] == [0, 3, 40]
+    assert rs.Prices({"age": "FREE", "scan": "$3"}).of(["age", "scan"]) == 3
+    for text in ("MRI 3", "1_000", "<5", "5 min"):
+        with pytest.raises(ValueError, match="not a number"):
+            rs.Prices({"scan": text})
+
+
 def test_a_name_may_end_in_a_number():
     names = ["Question 1", "Question 2"]
     for text in ("Question 1,5\nQuestion 2,7", "Question 1 5\nQuestion 2 7"):

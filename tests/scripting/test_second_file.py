@@ -22,7 +22,7 @@ HEADER = ["heating", "garages", "rate", "sold"]
 ALL = rs.RoughReducer(keep=HEADER[:3])
 LEARNERS = {
     "neighborhood": rs.NeighborhoodLearner(granulation=rs.Granulation(radius=0.1)),
-    "rules": rs.RoughRulesLearner(),
+    "rules": rs.RoughRulesLearner(general=False),
     "ensemble": rs.ReductEnsembleLearner(n_members=3, reducer=ALL, diversity="alpha", n_jobs=1),
     "tree": rs.ReducedLearner(TreeLearner(), ALL),
     "logistic": rs.ReducedLearner(LogisticRegressionLearner(), ALL),
@@ -68,15 +68,32 @@ def test_columns_are_matched_whatever_their_type(tmp_path, learner):
 
 
 @each_learner
-def test_absent_columns_and_unseen_values_are_named(tmp_path, learner):
+def test_absent_columns_are_refused_and_unseen_values_are_named(tmp_path, learner):
     model = learner(prepared(month(tmp_path, FIRST))[0])
-    second = month(tmp_path, [["steam", "two"], ["gas", 1]] * 2, HEADER[:2])
-    said = told(model, second)[1]
-    assert "lacks 'rate'" in said
+    rows = [["steam", "two", 0.5], ["gas", 1, 3.5]] * 2
+    said = told(model, month(tmp_path, rows, HEADER[:3]))[1]
     assert "never seen 'steam' in 'heating'" in said
     assert "needs numbers in 'garages', and takes 'two' for missing" in said
-    with pytest.raises(DomainTransformationError, match="none of the columns.*'heating'"):
+    with pytest.raises(ValueError, match="lacks 'rate'.*rename 'interest'"):
+        model(month(tmp_path, rows, [*HEADER[:2], "interest"]))
+    with pytest.raises(ValueError, match="needs numbers in 'rate', and most cells are none"):
+        model(month(tmp_path, [["gas", 1, "low"]] * 4, HEADER[:3]))
+    with pytest.raises(DomainTransformationError, match="lacks 'heating'"):
         model(Table("iris").transform(Domain(Table("iris").domain.attributes)))
+
+
+def test_a_column_that_the_model_never_reads_may_be_absent(tmp_path):
+    rows = [[heating, 4, rate, "yes" if rate > 2 else "no"] for heating, _, rate, _ in FIRST]
+    first, _ = prepared(month(tmp_path, rows))
+    second = month(tmp_path, [[0.5, "a"], [3.5, "b"], [1.5, "c"]], ["rate", "note"])
+    assert LEARNERS["tree"](first)(second).tolist() == [0, 1, 0]
+
+
+def test_an_unseen_code_is_not_taken_for_a_like_number(tmp_path):
+    rows = [["1_11", "yes"], ["1.1", "yes"], ["x", "no"]] * 6
+    model = LEARNERS["rules"](prepared(month(tmp_path, rows, ["code", "ok"]))[0])
+    second = month(tmp_path, [["x", "no"], ["11_1", "no"], ["1.10", "no"]] * 3, ["code", "ok"])
+    assert "never seen '1.10', '11_1'" in told(model, second)[1]
 
 
 @pytest.mark.parametrize("learner", [TreeLearner(), LEARNERS["rules"], LEARNERS["logistic"]])
@@ -96,7 +113,7 @@ def test_a_missing_mark_may_occur_in_one_file_only(tmp_path, learner, marked):
 
 def test_codes_keep_their_meaning_when_orange_reads_them_as_numbers(tmp_path):
     rows = [[code, "yes" if code in ("02", "X") else "no"] for code in ("X", "01", "02", "03")] * 5
-    model = rs.RoughRulesLearner()(prepared(month(tmp_path, rows, ["code", "ok"]))[0])
+    model = rs.RoughRulesLearner(general=False)(prepared(month(tmp_path, rows, ["code", "ok"]))[0])
     second = month(tmp_path, rows[1:4] * 2, ["code", "ok"])
     assert second.domain["code"].is_continuous
     assert model(second).tolist() == [0, 1, 0] * 2
@@ -112,9 +129,10 @@ def test_classes_are_matched_by_their_text(tmp_path, learner):
 
 def test_a_rescaled_column_is_not_taken_for_the_original():
     iris = Table("iris")
-    model, scaled = rs.NeighborhoodLearner()(iris), Normalize()(iris).domain
+    model, scaled = LEARNERS["neighborhood"](iris), Normalize()(iris).domain
     mixed = iris.transform(Domain([scaled[0], *iris.domain.attributes[1:]]))
-    assert "'sepal length' computed in another way" in told(model, mixed)[1]
+    with pytest.raises(ValueError, match="'sepal length' computed in another way"):
+        model(mixed)
 
 
 def test_columns_are_matched_before_a_preprocessor(tmp_path):
@@ -130,7 +148,8 @@ def test_three_way_decisions_match_columns_for_any_model(tmp_path):
     decided = rs.three_way_decisions(second, model, target="yes")
     np.testing.assert_allclose(decided.get_column("P(yes)"), shares(model, first)[ROWS, 1])
     fewer = first.transform(Domain(first.domain.attributes[:2]))
-    assert "lacks 'rate'" in told(rs.three_way_decisions, fewer, model, target="yes")[1]
+    with pytest.raises(ValueError, match="lacks 'rate'"):
+        rs.three_way_decisions(fewer, model, target="yes")
 
 
 def test_a_converted_column_is_computed_for_one_row(tmp_path):
@@ -146,7 +165,7 @@ def test_a_subclass_of_table_is_kept(tmp_path):
 
     raw = month(tmp_path, FIRST)
     table, _ = prepared(Special.from_table(raw.domain, raw), missing="*")
-    model = rs.RoughRulesLearner()(table)
+    model = rs.RoughRulesLearner(general=False)(table)
     new = month(tmp_path, [["steam", 0, 0.5, "no"], *FIRST])
     results = table, rs.RoughReducer()(table), rs.three_way_decisions(table, model, target="no")
     results += (model.data_to_model_domain(Special.from_table(new.domain, new)),)
@@ -167,8 +186,8 @@ def test_the_reported_months(reference, name):
         Table(str(reference.sample(f"reported/{m}-month"))) for m in ("first", "second")
     )
     learner = {
-        "neighborhood": rs.NeighborhoodLearner(),
-        "rules": rs.RoughRulesLearner(),
+        "neighborhood": rs.NeighborhoodLearner(granulation=rs.Granulation()),
+        "rules": rs.RoughRulesLearner(general=False),
         "ensemble": rs.ReductEnsembleLearner(n_jobs=1),
         "tree": rs.ReducedLearner(TreeLearner()),
     }[name]

@@ -85,6 +85,12 @@ def test_directions_are_suggested_and_values_are_ordered(bench, tmp_path):
     file = loans.save(tmp_path / "loans.csv", rows, [*loans.HEADER[:4], "debt", "granted"])
     widget, raw = bench.chain(file, NAME), Table(str(file))
     assert sent(bench)[0]["salary"].values == ("high", "low", "middle")
+    assert not widget.suggest_button.isEnabled() and widget.good_class.currentIndex() == -1
+    for good, way in (("no", "gain"), ("yes", "cost")):
+        widget.good_class.setCurrentText(f"The good class is “{good}”")
+        widget.good_class.activated.emit(widget.good_class.currentIndex())
+        bench.settle()
+        assert widget.result.suggested["debt"] == way
     press(bench, widget.suggest_button)
     domain, made = sent(bench)
     assert (made.gain, made.cost) == (("salary", "job"), ("record", "debt"))
@@ -169,7 +175,7 @@ def test_decisions_name_an_absent_column(bench):
         heart.transform(Domain(heart.domain.attributes[1:])),
         NaiveBayesLearner()(heart),
     )
-    assert "The table lacks 'age'" in bench.messages(2)[widget.name]
+    assert "The table lacks 'age'" in bench.messages(3)[widget.name]
 
 
 @pytest.mark.parametrize(("fixed", "per_row"), [(0.001, 0.002), (0.4, 0.00001)])

@@ -1,12 +1,12 @@
-"""The reduced table as a file, with the cells of the input."""
+"""A table as a file, with the cells of the input."""
 
 import csv
 import io
 import os
 import re
-import secrets
 import shutil
-from collections.abc import Iterable, Iterator
+import tempfile
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,11 +14,11 @@ from typing import Any
 
 import numpy as np
 import xlsxwriter
-from Orange.data import Domain, Table, Variable
+from Orange.data import Table, Variable
 from Orange.data.io import CSVReader, ExcelReader, FileFormat, Flags
 
-from ..preparation.tables import select
-from .source import Source
+from ..preparation.reading.table import Opened
+from ..preparation.recode import Recode
 
 _FORMULA = re.compile(r"\s*(?:[=@].|[+-](?![\d.,]+(?:[eE][+-]?\d+|\s?%)?\s*$)(?![+-]*\s*$))", re.S)
 #: A number that a spreadsheet shows as it was written.
@@ -26,7 +26,7 @@ _PLAIN = re.compile(r"(?=.{1,15}$)-?(?:0|[1-9][0-9]*)(?:\.([0-9]+))?")
 
 
 @dataclass(frozen=True)
-class _Column:
+class _Written:
     name: str
     kind: str  #: as in the second line of Orange's header
     flags: list[str]  #: its third line
@@ -44,44 +44,26 @@ def require_writable(output: Path, source: Path) -> None:
         raise _cannot_write(output, "It is read-only, or not a file. Give another name.")
 
 
-def write(output: Path, source: Source, data: Table, names: Iterable[str]) -> list[str]:
-    """Write the named conditions and all that is no condition. Return what to tell the user."""
-    writer, reduced = _writer(output), select(data, names)
-    position = {row: i for i, row in enumerate(source.table.ids)}
-    rows = [position[row] for row in data.ids]
-    columns = source.table.domain.variables + source.table.domain.metas
-    ignored = [variable for variable in columns if variable.name not in data.domain]
-    domain = reduced.domain
-    domain = Domain(domain.attributes, domain.class_vars, (*domain.metas, *ignored))
-    table = source.table[rows].transform(domain)
-    try:
-        with _replacing(output) as draft:
-            if issubclass(writer, CSVReader):
-                guard = not re.search(r"\.tab(\.\w+)?$", output.name.lower())
-                return _write_text(draft, writer, list(_columns(table, source, rows)), guard)
-            if writer is ExcelReader:
-                draft.write_bytes(_workbook(list(_columns(table, source, rows))))
-            else:
-                writer.write_file(str(draft), table)
-    except OSError as error:
-        remedy = "Close the file if it is open, or choose another folder."
-        raise _cannot_write(output, f"{error.strerror or error}. {remedy}") from None
+def write(output: Path, source: Opened, table: Table) -> list[str]:
+    """Write a table that has the input's rows. Return what to tell the user."""
+    writer = _writer(output)
+    with replacing(output) as draft:
+        if issubclass(writer, CSVReader):
+            guard = not re.search(r"\.tab(\.\w+)?$", output.name.lower())
+            return _write_text(draft, writer, list(_columns(table, source)), guard)
+        if writer is ExcelReader:
+            draft.write_bytes(_workbook(list(_columns(table, source))))
+        else:
+            writer.write_file(str(draft), table)
     return []
 
 
-def require_page(report: Path, *others: Path | None) -> None:
-    if report.suffix.lower() not in (".html", ".htm") or not report.resolve().parent.is_dir():
-        raise _cannot_write(report, "Give a .html file in a folder that exists.")
-    if any(other and other.resolve() == report.resolve() for other in others):
-        raise ValueError("The report would replace the table. Give another name.")
-
-
-def write_page(report: Path, text: str) -> None:
-    try:
-        with _replacing(report) as draft:
-            draft.write_text(text, "utf-8")
-    except OSError as error:
-        raise _cannot_write(report, f"{error.strerror or error}. Choose another folder.") from None
+def require_free(file: Path, endings: Sequence[str], *others: Path | None) -> None:
+    """Refuse a page or a model that cannot be written, or that would replace another file."""
+    if file.suffix.lower() not in endings or not file.resolve().parent.is_dir():
+        raise _cannot_write(file, f"Give a {endings[0]} file in a folder that exists.")
+    if any(other and other.resolve() == file.resolve() for other in others):
+        raise ValueError(f"{file} would replace another file of this call. Give another name.")
 
 
 def _writer(output: Path) -> Any:
@@ -91,42 +73,42 @@ def _writer(output: Path) -> Any:
 
 
 def _cannot_write(output: Path, why: str) -> ValueError:
-    return ValueError(f"Orange cannot write {output}. {why}")
+    return ValueError(f"Cannot write {output}. {why}")
 
 
 @contextmanager
-def _replacing(output: Path) -> Iterator[Path]:
-    """Yield a file that takes the output's place once it is whole, with its mode, behind its link.
-
-    `tempfile` would try names without end in a Windows folder that is not writable.
-    """
+def replacing(output: Path) -> Iterator[Path]:
+    """Yield a file that replaces the output once it is whole. Its mode and any link to it stay."""
     target = output.resolve()
-    draft = target.with_name(f".{secrets.token_hex(8)}{output.suffix.lower()}")
-    draft.touch(0o600 if target.exists() else 0o666, exist_ok=False)
     try:
-        yield draft
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+        with tempfile.TemporaryDirectory(dir=target.parent) as folder:
+            draft = Path(folder, output.name.lower())
+            yield draft
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+    except OSError as error:
+        remedy = "Close the file if it is open, or choose another folder."
+        raise _cannot_write(output, f"{error.strerror or error}. {remedy}") from None
 
 
-def _columns(table: Table, source: Source, rows: list[int]) -> Iterator[_Column]:
-    domain, read = table.domain, source.table.domain
-    roles = {v.name: ["class"] for v in domain.class_vars} | {
-        v.name: ["meta"] for v in domain.metas
-    }
+def _columns(table: Table, source: Opened) -> Iterator[_Written]:
+    domain = table.domain
+    read = source.table.domain
+    roles = {v.name: ["class"] for v in domain.class_vars}
+    roles |= {v.name: ["meta"] for v in domain.metas}
     names = [*source.cells, *(variable.name for variable in domain.variables + domain.metas)]
     for name in dict.fromkeys(filter(domain.__contains__, names)):
         variable = domain[name]
         as_read = (read if name in read else domain)[name]
         if name in source.cells:
-            cells = [source.cells[name][row] for row in rows]
+            cells = list(source.cells[name])
+            if isinstance(as_read.compute_value, Recode):  # Orange cannot read such numbers
+                as_read = as_read.compute_value.variable
         else:
-            cells = _texts(source.table[rows].transform(Domain([], metas=[as_read])), as_read)
+            cells = _texts(source.table if name in read else table, as_read)
         order = tuple(getattr(as_read, "values", ()))
-        yield _Column(
+        yield _Written(
             name,
             (variable if variable.is_discrete else as_read).TYPE_HEADERS[0],
             [*roles.get(name, []), *(f"{k}={v}" for k, v in sorted(as_read.attributes.items()))],
@@ -134,9 +116,8 @@ def _columns(table: Table, source: Source, rows: list[int]) -> Iterator[_Column]
             order if len(order) > 1 else (),
         )
     if table.has_weights():
-        yield _Column(
-            "weights", "continuous", ["weight"], list(map(repr, table.W.ravel().tolist()))
-        )
+        weights = list(map(repr, table.W.ravel().tolist()))
+        yield _Written("weights", "continuous", ["weight"], weights)
 
 
 def _texts(table: Table, variable: Variable) -> list[str]:
@@ -152,7 +133,7 @@ def _as_text(text: str) -> str:
     return "'" + text if _FORMULA.match(text) else text
 
 
-def _write_text(file: Path, writer: Any, columns: list[_Column], guard: bool) -> list[str]:
+def _write_text(file: Path, writer: Any, columns: list[_Written], guard: bool) -> list[str]:
     """Write with Orange's three header lines. A spreadsheet would run =1+1 even in quotes."""
     shown = _as_text if guard else str
     written = [
@@ -170,13 +151,15 @@ def _write_text(file: Path, writer: Any, columns: list[_Column], guard: bool) ->
         lines.writerow(" " + kind if shown(kind) != kind else kind for kind in kinds)
         lines.writerow(shown(Flags.join(c.flags)) for c in written)
         lines.writerows(zip(*(c.cells for c in written), strict=True))
+    if written == columns:
+        return []
     return [
         "Text that a spreadsheet would run as a formula is written with ' before it. "
         "To keep it as it is, write an .xlsx or .tab file."
-    ] * (written != columns)
+    ]
 
 
-def _workbook(columns: list[_Column]) -> bytes:
+def _workbook(columns: list[_Written]) -> bytes:
     stream = io.BytesIO()
     with xlsxwriter.Workbook(stream, {"in_memory": True}) as book:
         sheet = book.add_worksheet()
@@ -186,7 +169,8 @@ def _workbook(columns: list[_Column]) -> bytes:
                 re.match(r"\s*0\d|\s*\d{16}", cell) for cell in column.cells
             )  # leading zeros and long runs of digits mark codes
             for i, cell in enumerate([column.name, *column.cells]):
-                if i and numeric and (plain := _PLAIN.fullmatch(cell)):
+                plain = _PLAIN.fullmatch(cell) if i and numeric else None
+                if plain:
                     failed = sheet.write_number(i, j, float(cell), shapes[len(plain[1] or "")])
                 else:
                     failed = cell and sheet.write_string(i, j, cell)

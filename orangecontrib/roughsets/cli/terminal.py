@@ -1,7 +1,7 @@
-"""The progress bar."""
+"""What goes to standard error: the progress bar, and notes."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from ..core.runtime.progress import Progress
@@ -9,8 +9,18 @@ from ..core.runtime.progress import Progress
 _WIDTH = 25
 
 
+class Notes(list[str]):
+    """Each is printed at once, since a wrong guess may be why the next step fails."""
+
+    def tell(self, notes: Iterable[str]) -> None:
+        for note in notes:
+            if note not in self:
+                self.append(note)
+                print(f"Note: {note}", file=sys.stderr)
+
+
 @contextmanager
-def progress_bar() -> Iterator[Progress | None]:
+def progress_bar(doing: str) -> Iterator[Progress | None]:
     """Show progress on standard error if that is a terminal, and wipe it afterwards."""
     if not sys.stderr.isatty():
         yield None
@@ -19,8 +29,10 @@ def progress_bar() -> Iterator[Progress | None]:
 
     def show(done: float) -> None:
         nonlocal shown
-        if shown != (bar := f"Searching [{'#' * int(_WIDTH * done):{_WIDTH}}] {done:4.0%}"):
-            print(f"\r{(shown := bar)}", end="", file=sys.stderr, flush=True)
+        bar = f"{doing} [{'#' * int(_WIDTH * done):{_WIDTH}}] {done:4.0%}"
+        if bar != shown:
+            shown = bar
+            print(f"\r{bar}", end="", file=sys.stderr, flush=True)
 
     try:
         show(0)

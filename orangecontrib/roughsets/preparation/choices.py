@@ -7,11 +7,21 @@ import numpy as np
 
 from .spelling import as_number, number_text
 
-CONDITION, DECISION, IGNORED, GROUP, TIME = "condition", "decision", "ignored", "group", "time"
+CONDITION = "condition"
+DECISION = "decision"
+IGNORED = "ignored"
+GROUP = "group"
+TIME = "time"
+PROTECTED = "protected"
 #: The roles that only one column can have.
-SINGLE = (DECISION, GROUP, TIME)
-NUMERIC, CATEGORICAL = "numeric", "categorical"
-GAIN, COST, UNORDERED = "gain", "cost", "none"
+SINGLE = (GROUP, TIME)
+
+NUMERIC = "numeric"
+CATEGORICAL = "categorical"
+
+GAIN = "gain"
+COST = "cost"
+UNORDERED = "none"
 
 
 @dataclass(frozen=True)
@@ -24,7 +34,8 @@ class Choices:
     merge_case: bool = False
     decision_bins: int | None = None
     guess_identifiers: bool = True
-    number_decision: bool = False  #: keep a numeric decision a number, however few its values
+    keep_sentinels: bool = False  #: take values such as -999 for numbers, however far they lie
+    no_decision: bool = False  #: guess none
     directions: Mapping[str, str] = field(default_factory=dict)
     orders: Mapping[str, Sequence[str]] = field(default_factory=dict)  #: worst or least first
 
@@ -35,7 +46,7 @@ class Choices:
         object.__setattr__(self, "missing", tuple(marks))
 
 
-def with_roles(roles: Mapping[str, str], added: Mapping[str, str]) -> dict[str, str]:
-    """Return both, with a role of one column taken from the column that had it."""
-    moved = set(SINGLE).intersection(added.values())
+def merged_roles(roles: Mapping[str, str], added: Mapping[str, str]) -> dict[str, str]:
+    """Return both. New decisions replace the earlier ones, and so do a new Group and Time."""
+    moved = {DECISION, *SINGLE}.intersection(added.values())
     return {**{name: role for name, role in roles.items() if role not in moved}, **added}

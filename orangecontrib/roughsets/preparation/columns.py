@@ -9,16 +9,13 @@ import numpy as np
 import scipy.sparse
 from Orange.data import Table, Variable
 
+from ..core.data.numerals import as_number
 from ..core.data.system import dense
 from ..core.runtime.lazy import lazy
 from ..core.runtime.progress import Progress
+from .names import is_id_name
 from .recode import holds_dates, texts_of
-from .spelling import POINT, as_number, is_date, is_mark, read, spellings_of
-
-_ID_NAME = re.compile(
-    r"(?i:(^|[\W_])(id|key|index|uid|no|nr|number|serial|ref|#)\.?$|^id[\W_]|^(row|case)\.?$)"
-    r"|[a-z](I[dD]|No|Nr|Number)$|编号|序号"
-)
+from .spelling import Spelling, are_codes, is_mark, spellings_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +26,7 @@ class Column:
     missing: int
     is_identifier: bool
     texts: tuple[str, ...] = ()  #: the values that occur, unless it is numeric
-    spellings: tuple[str, ...] = ()  #: if most texts are numbers or dates; two if that is open
+    spellings: tuple[Spelling, ...] = ()  #: if most texts are numbers or dates; two if that is open
     odd: tuple[str, ...] = ()  #: then, the other texts
 
     @lazy
@@ -57,15 +54,15 @@ class Column:
 
     @property
     def has_id_name(self) -> bool:
-        return bool(_ID_NAME.search(self.name)) and not self.name.lower().endswith("index")
+        return is_id_name(self.name) and not self.name.lower().endswith("index")
 
     @property
-    def spelling(self) -> str:
-        return self.spellings[0] if self.spellings else POINT
+    def spelling(self) -> Spelling:
+        return self.spellings[0] if self.spellings else Spelling()
 
     @property
     def has_dates(self) -> bool:
-        return holds_dates(self.variable) or is_date(self.spelling)
+        return holds_dates(self.variable) or self.spelling.is_date
 
     def obstacles(self, marks: Collection[str]) -> list[str]:
         """Return the texts that keep it from being numbers or dates."""
@@ -73,8 +70,8 @@ class Column:
         return [text for text in texts if text not in marks and not is_mark(text)]
 
     def is_misread(self, marks: Collection[str]) -> bool:
-        """Tell numbers or dates that Orange left as text, for their spelling or a mark like *."""
-        if len(self.spellings) != 1 or self.obstacles(marks):
+        """Tell numbers or dates that were left as text, for their spelling or a mark like *."""
+        if len(self.spellings) != 1 or self.obstacles(marks) or are_codes(self.texts):
             return False
         has_cause = not all(np.isfinite(as_number(text)) for text in self.texts)
         return has_cause and (self.variable.is_string or self.distinct > 3 or self.has_dates)
@@ -84,7 +81,7 @@ class Column:
         if self.variable.is_continuous:
             return self.cells
         texts, rows = texts_of(self.variable, self.cells)
-        return np.append(read(texts, self.spelling), np.nan)[rows]
+        return np.append(self.spelling.read(texts), np.nan)[rows]
 
     def row_of(self, text: str) -> int:
         """Return the first row with the text, counted from 1."""
@@ -101,7 +98,8 @@ def survey(data: Table, progress: Progress | None = None) -> list[Column]:
     columns: list[Column] = []
     variables = (*domain.variables, *domain.metas)
     for variable, cells in zip(variables, stored, strict=True):
-        columns.append((_numeric if variable.is_continuous else _textual)(variable, cells))
+        describe = _numeric if variable.is_continuous else _textual
+        columns.append(describe(variable, cells))
         if progress:
             progress(len(columns) / len(variables))
     return columns
@@ -111,36 +109,38 @@ def _numeric(variable: Variable, stored: Any) -> Column:
     cells = dense(stored).ravel()
     known = cells[~np.isnan(cells)]
     distinct = len(np.unique(known))
-    counts = not variable.is_time and _counts_rows(variable.name, known, distinct)
-    return Column(
-        variable, stored, distinct, len(cells) - len(known), counts and 2 * len(known) > len(cells)
-    )
+    is_mostly_known = 2 * len(known) > len(cells)
+    is_identifier = is_mostly_known and not variable.is_time and _counts_rows(variable.name, known)
+    return Column(variable, stored, distinct, len(cells) - len(known), is_identifier)
 
 
 def _textual(variable: Variable, stored: Any) -> Column:
     values, rows = texts_of(variable, stored if variable.is_string else dense(stored).ravel())
     known = rows[rows >= 0]
-    texts = tuple(values[i] for i in np.flatnonzero(np.bincount(known)))
+    used = np.flatnonzero(np.bincount(known))
+    texts = tuple(values[i] for i in used)
     is_identifier = len(texts) >= max(5, 0.9 * len(known))
     spellings = tuple(spellings_of(texts))
     odd: tuple[str, ...] = ()
     if spellings and not np.isfinite(list(map(as_number, texts))).all():
-        numbers = read(values, spellings[0])
-        unread = np.unique(known[np.isnan(numbers[known])])
-        odd, numbers = tuple(values[i] for i in unread), numbers[known]
-        numbers = numbers[~np.isnan(numbers)]
-        counts = _counts_rows(variable.name, numbers, len(np.unique(numbers)))
-        is_identifier = counts and not is_date(spellings[0])
+        numbers = spellings[0].read(values)
+        odd = tuple(values[i] for i in used if np.isnan(numbers[i]))
+        cells = numbers[known]
+        cells = cells[~np.isnan(cells)]
+        is_identifier = not spellings[0].is_date and _counts_rows(variable.name, cells)
     is_identifier = is_identifier and 2 * len(known) > len(rows)
     missing = len(rows) - len(known)
     return Column(variable, stored, len(texts), missing, is_identifier, texts, spellings, odd)
 
 
-def _counts_rows(name: str, known: np.ndarray, distinct: int) -> bool:
+def _counts_rows(name: str, known: np.ndarray) -> bool:
     """Tell whole numbers that name or count the rows from measurements that happen to differ."""
-    if distinct < max(4, 0.9 * len(known)) or (known != np.floor(known)).any():
+    if (known != np.floor(known)).any():
         return False
-    steps, span = np.diff(known), known.max() - known.min() + 1
+    distinct = len(np.unique(known))
+    if distinct < max(4, 0.9 * len(known)):
+        return False
+    steps = np.diff(known)
     in_order = (steps > 0).all() or (steps < 0).all()
-    crowded = span <= distinct * (1.25 if distinct >= 20 else 1)
-    return bool(_ID_NAME.search(name) or crowded or (in_order and np.median(abs(steps)) <= 2))
+    crowded = np.ptp(known) + 1 <= distinct * (1.25 if distinct >= 20 else 1)
+    return bool(is_id_name(name) or crowded or (in_order and np.median(abs(steps)) <= 2))

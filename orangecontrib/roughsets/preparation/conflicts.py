@@ -13,13 +13,15 @@ from ..core.runtime.progress import Watch
 from .tables import with_metas
 
 #: Under an order the time grows with the square of the rows, and so does the number of pairs.
-_MOST_ROWS, _MOST_PAIRS = 100_000, 10_000
+_MOST_ROWS = 100_000
+_MOST_PAIRS = 10_000
 _SIDES = "at least as good, worse class", "no better, better class"
 
 
 def of_equal_rows(table: Table, health: Health) -> tuple[Table | None, str]:
     """Return the groups of equal rows with unlike classes, and a line about them."""
-    rows, line = health.conflict_rows, f"Consistent rows: {percent(health.consistent)}"
+    rows = health.conflict_rows
+    line = f"Consistent rows: {percent(health.consistent)}"
     if not len(rows):
         return None, line
     line += f". {len(rows):,} rows equal another but for the decision; see Conflicts."
@@ -32,14 +34,14 @@ def of_order(
     """Return the pairs that break the order, those furthest apart in class first, and a line."""
     sample = sampled(system, _MOST_ROWS)
     found = breaches(sample, order, _MOST_PAIRS, watch)
-    among = f" of a sample of {_MOST_ROWS:,}" * (sample is not system)
-    line, count = f"Rows that fit the order: {percent(found.consistent)}{among}", len(found.pairs)
+    among = "" if sample is system else f" of a sample of {_MOST_ROWS:,}"
+    line = f"Rows that fit the order: {percent(found.consistent)}{among}"
+    count = len(found.pairs)
     if not count:
         return None, line
-    line += (
-        f". In {'over ' * (not found.complete)}{counted(count, 'pair')}, a row is at least as good "
-        "in everything and got a worse class; see Conflicts."
-    )
+    pairs = counted(count, "pair") if found.complete else f"over {counted(count, 'pair')}"
+    line += f". In {pairs}, a row is at least as good in everything and got a worse class; "
+    line += "see Conflicts."
     listed = _numbered(table, found.pairs.ravel(), np.arange(count).repeat(2))
     return with_metas(listed, [(DiscreteVariable("Side", _SIDES), np.tile([0.0, 1], count))]), line
 

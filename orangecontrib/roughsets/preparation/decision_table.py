@@ -7,48 +7,113 @@ import numpy as np
 from Orange.data import Domain, Table, Variable
 from Orange.data.util import get_unique_names
 from Orange.preprocess.discretize import Discretizer
+from Orange.preprocess.transformation import Identity
 
+from ..core.data.folding import folded
 from ..core.data.system import MAX_CLASSES, dense, require_class_count, require_rows
 from ..core.options import checks
 from ..core.options.checks import listing
-from .choices import CATEGORICAL, CONDITION, DECISION, GROUP, IGNORED, TIME, Choices
+from ..storage import recipe
+from ..storage.recipe import Recipe
+from .choices import (
+    CATEGORICAL,
+    CONDITION,
+    COST,
+    DECISION,
+    GAIN,
+    GROUP,
+    IGNORED,
+    NUMERIC,
+    PROTECTED,
+    TIME,
+    Choices,
+    merged_roles,
+)
 from .columns import Column, survey
+from .damage import damage
 from .header import misread_header
 from .matching import names_alike
 from .planning import Plan
 from .recode import as_categories, as_numbers, categories_of, without_byte_order_mark
-from .spelling import word
 from .tables import require_table, rows_without_decision, system_of, warn
+from .ticks import question_of, with_answers
 
 
-def carry_out(data: Table, plan: Plan) -> Table:
+def inherited(choices: Choices, upstream: Recipe) -> Choices:
+    """Return the choices, with the roles and directions that the table already carries."""
+    roles = dict.fromkeys(upstream.protected, PROTECTED)
+    for name, role in ((upstream.groups, GROUP), (upstream.time, TIME)):
+        if name:
+            roles[name] = role
+    directions = dict.fromkeys(upstream.gain, GAIN) | dict.fromkeys(upstream.cost, COST)
+    return replace(
+        choices,
+        roles=merged_roles(roles, choices.roles),
+        directions={**directions, **choices.directions},
+    )
+
+
+def carry_out(data: Table, plan: Plan, upstream: Recipe) -> Table:
     """Return the decision table. Columns that take no part become metas."""
     require_rows(len(data))
-    if plan.refusal or plan.decision is None:
+    if plan.refusal:
         raise ValueError(plan.refusal)
     try:
         conditions = [_converted(column, plan) for column in plan.having(CONDITION)]
-        metas = [_carried(column, plan) for column in plan.having(IGNORED, GROUP, TIME)]
-        table = data.transform(Domain(conditions, _decision(plan.decision, plan), metas))
-        is_numeric, bins = plan.is_numeric(plan.decision), plan.choices.decision_bins
-        classes = in_ranges(table, bins or 2) if is_numeric else table
-        system_of(classes)
+        decisions = [_decision(column, plan) for column in plan.decisions]
+        metas = [_carried(column, plan) for column in plan.having(IGNORED, GROUP, TIME, PROTECTED)]
+        table = data.transform(Domain(conditions, decisions, metas))
+        _require_usable(table)
+        if plan.choices.decision_bins and plan.decision and plan.is_numeric(plan.decision):
+            table = in_ranges(table, plan.choices.decision_bins)
     except ValueError as error:  # a wrong guess or a misread file may be the real cause
         doubts = [hint.text for hint in plan.hints]
         raise ValueError(" ".join([*plan.guesses[:1], str(error), *doubts])) from None
-    return classes if bins else table
+    return _with_recipe(table, plan, upstream)
+
+
+def _require_usable(table: Table) -> None:
+    decisions = table.domain.class_vars
+    if not decisions and len(table.domain.attributes) < 2:
+        raise ValueError("Without a decision, a table needs two conditions or more. Add some.")
+    for decision in decisions:
+        try:
+            system_of(with_decision(table, decision.name), numbers=True)
+        except ValueError as error:
+            if len(decisions) == 1:
+                raise
+            raise ValueError(f"For '{decision.name}': {error}") from None
+
+
+def _with_recipe(table: Table, plan: Plan, upstream: Recipe) -> Table:
+    def names(role: str) -> tuple[str, ...]:
+        return tuple(column.name for column in plan.having(role))
+
+    made = replace(
+        upstream,
+        groups=next(iter(names(GROUP)), None),
+        time=next(iter(names(TIME)), None),
+        protected=names(PROTECTED),
+        gain=tuple(name for name, way in plan.directions.items() if way == GAIN),
+        cost=tuple(name for name, way in plan.directions.items() if way == COST),
+    )
+    return table if made == upstream else recipe.attach(table, made)
 
 
 def _converted(column: Column, plan: Plan) -> Variable:
+    variable = column.variable
     marks = plan.marks(column)
     if not plan.is_numeric(column):
-        return as_categories(column.variable, plan.values(column), marks, plan.choices.merge_case)
-    if obstacles := column.obstacles(marks) or list(column.texts) * (len(column.spellings) > 1):
+        if question_of(variable):  # its yes and no are ours, and no mark is among them
+            return as_categories(variable, plan.values(column), (), False)
+        return as_categories(variable, plan.values(column), marks, plan.choices.merge_case)
+    obstacles = list(column.texts) if len(column.spellings) > 1 else column.obstacles(marks)
+    if obstacles:
         raise ValueError(
             f"'{column.name}' has values that are not numbers ({listing(obstacles, 3)}). "
             "Make it categorical, or say which values mean a missing cell."
         )
-    return as_numbers(column.variable, column.texts, column.spelling, marks)
+    return as_numbers(variable, column.texts, column.spelling, marks)
 
 
 def _decision(column: Column, plan: Plan) -> Variable:
@@ -56,7 +121,8 @@ def _decision(column: Column, plan: Plan) -> Variable:
     variable = column.variable
     if not plan.is_numeric(column):
         require_class_count(column.distinct)
-        if variable.is_discrete and set(values := plan.values(column)) == set(variable.values):
+        values = plan.values(column)
+        if variable.is_discrete and set(values) == set(variable.values):
             return variable if values == variable.values else variable.copy(values=values)
     converted = _converted(column, plan)
     if variable.is_continuous and converted.is_continuous and converted is not variable:
@@ -66,40 +132,67 @@ def _decision(column: Column, plan: Plan) -> Variable:
 
 
 def _carried(column: Column, plan: Plan) -> Variable:
-    role, marks = plan.roles[column.name], plan.marks(column)
+    role = plan.roles[column.name]
     if role == TIME and not plan.is_numeric(column):
         raise ValueError(
             f"The Time '{column.name}' holds neither dates nor numbers. Choose another column, or "
             "write its dates as 2024-12-31."
         )
-    if role == TIME or (role == GROUP and plan.is_numeric(column)):
+    if role == IGNORED:
+        return column.variable
+    if plan.is_numeric(column):
         return _converted(column, plan)
-    if role == GROUP and (marks or plan.choices.merge_case):
+    marks = plan.marks(column)
+    if role == PROTECTED or marks or plan.choices.merge_case:
         values = categories_of(column.variable, column.cells, marks, plan.choices.merge_case)
         return as_categories(column.variable, values, marks, plan.choices.merge_case)
     return column.variable
 
 
+def with_decision(data: Table, name: str) -> Table:
+    """Return the table with one of its decisions. The others become metas."""
+    domain = data.domain
+    others = [variable for variable in domain.class_vars if variable.name != name]
+    if not others:
+        return data
+    return data.transform(Domain(domain.attributes, domain[name], (*domain.metas, *others)))
+
+
+def standing_in(data: Table) -> Table:
+    """Return the table with a copy of each condition as a decision.
+
+    The columns that predict those best stand in for the rest.
+    """
+    domain = data.domain
+    varied = [
+        column.variable
+        for column in survey(data.transform(Domain(domain.attributes)))
+        if column.distinct > 1 and len(column.texts) <= MAX_CLASSES
+    ]
+    if len(varied) < 2:
+        raise ValueError("Fewer than two columns vary, so none can stand in for another.")
+    names = get_unique_names(domain, [f"{variable.name} (itself)" for variable in varied])
+    copies = [v.copy(Identity(v), name=name) for v, name in zip(varied, names, strict=True)]
+    return data.transform(Domain(domain.attributes, copies, (*domain.metas, *domain.class_vars)))
+
+
 def in_ranges(data: Table, bins: int) -> Table:
     """Cut a numeric decision into ranges with about equally many rows. The number stays a meta."""
     require_table(data)
-    bins, domain = _bins(bins), data.domain
+    bins = _bins(bins)
+    domain = data.domain
     if not domain.has_continuous_class:
         raise ValueError("Only a numeric decision can be cut. Choose one in Decision Table.")
-    variable, cells = domain.class_var, dense(data.Y).ravel()
+    variable = domain.class_var
+    cells = dense(data.Y).ravel()
     values, counts = np.unique(cells[~np.isnan(cells)], return_counts=True)
     if len(values) < 2 or np.isinf(values).any():
-        fault = (
-            "infinite values"
-            if np.isinf(values).any()
-            else "one value"
-            if len(values)
-            else "no values"
-        )
         raise ValueError(
-            f"The decision '{variable.name}' has {fault}. Mend it, or choose another column."
+            f"The decision '{variable.name}' has infinite values, or fewer than two. Mend it, or "
+            "choose another column."
         )
-    rows, wanted = counts.cumsum(), np.arange(1, bins) * counts.sum() / bins
+    rows = counts.cumsum()
+    wanted = np.arange(1, bins) * counts.sum() / bins
     cuts = ((rows[:-1] + rows[1:]) / 2).searchsorted(wanted).clip(max=len(values) - 2)
     points = [(values[i] + values[i + 1]) / 2 for i in np.unique(cuts)]
     name = get_unique_names(domain, f"{variable.name} (range)")
@@ -113,76 +206,124 @@ def _bins(bins: int) -> int:
     return int(bins)
 
 
-def prepare(
-    data: Table,
-    decision: str | None,
-    ignore: Iterable[str] | None,
-    categorical: Iterable[str],
-    missing: Iterable[str | float],
-    merge_case: bool,
-    decision_bins: int | None,
-) -> tuple[Table, list[str]]:
-    """Return the decision table and what to tell the user."""
+def prepare(data: Table, choices: Choices) -> tuple[Table, list[str]]:
+    """Return the decision table and what to tell the user. Names need not match in case."""
     require_table(data)
-    marks = missing if isinstance(missing, Iterable) and not isinstance(missing, str) else [missing]
-    choices = Choices(
-        missing=tuple(map(str, marks)),
-        merge_case=checks.flag("merge_case", merge_case),
-        decision_bins=None if decision_bins is None else _bins(decision_bins),
-        guess_identifiers=ignore is None,
+    data = with_answers(without_byte_order_mark(data))
+    columns = survey(data)
+    names = _as_spelt([*choices.roles, *choices.kinds], data.domain, columns)
+    roles = roles_of((names[name], role) for name, role in choices.roles.items())
+    kinds = {names[name]: kind for name, kind in choices.kinds.items()}
+    questions = {question_of(variable) for variable in data.domain.attributes}
+    for variable in data.domain.metas:  # whoever gives text a kind wants it used
+        if variable.name in kinds and (variable.is_string or variable.name in questions):
+            roles.setdefault(variable.name, CONDITION)
+    upstream = recipe.read(data)[0]
+    plan = Plan(
+        data.domain, columns, inherited(replace(choices, roles=roles, kinds=kinds), upstream)
     )
-    data = without_byte_order_mark(data)
-    roles = dict.fromkeys(named("ignore", ignore or (), data), IGNORED)
-    for name in named("decision", [] if decision is None else [decision], data):
-        if name in roles:
-            raise ValueError(f"'{name}' is the decision and is also ignored. Choose one.")
-        roles[name] = DECISION
-    kinds = dict.fromkeys(named("categorical", categorical, data), CATEGORICAL)
-    texts = {name: CONDITION for name in kinds if data.domain[name].is_string}
-    plan = Plan(data.domain, survey(data), replace(choices, roles=texts | roles, kinds=kinds))
-    table = carry_out(data, plan)
-    return table, [
-        *plan.guesses,
-        *(hint.text for hint in plan.hints),
-        *rows_without_decision(table),
-    ]
+    table = carry_out(data, plan, upstream)
+    doubts = [hint.text for hint in plan.hints]
+    return table, [*plan.guesses, *doubts, *undecided(table)]
 
 
-def named(setting: str, names: Iterable[str], data: Table) -> list[str]:
-    """Return the names as the table spells them."""
-    names, domain = checks.names(setting, names), data.domain
-    alike = names_alike(domain) if names else {}
-    found = {name: [name] if name in domain else alike[word(name, True)] for name in names}
-    if unknown := [name for name in names if len(found[name]) != 1]:
-        columns = survey(data)
-        raise ValueError(
-            f"The table has no column {listing(unknown)}. "
-            + (misread_header(columns) or f"It has {listing((c.name for c in columns), 12)}.")
-        )
-    return [found[name][0] for name in names]
+def undecided(table: Table) -> list[str]:
+    """Return a sentence about the rows that lack the table's one decision, if there are any."""
+    return rows_without_decision(table) if len(table.domain.class_vars) == 1 else []
+
+
+def roles_of(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """Return the role of each column, given as pairs of a name and a role."""
+    roles: dict[str, str] = {}
+    for name, role in pairs:
+        if roles.setdefault(name, role) != role:
+            raise ValueError(f"'{name}' has two roles, {roles[name]} and {role}. Choose one.")
+    return roles
+
+
+def _as_spelt(names: Iterable[str], domain: Domain, columns: list[Column]) -> dict[str, str]:
+    alike = names_alike(domain)
+    found = {name: [name] if name in domain else alike[folded(name)] for name in names}
+    if unknown := [name for name in found if len(found[name]) != 1]:
+        cause = damage(columns) or misread_header(columns)
+        others = f"It has {listing((column.name for column in columns), 12)}."
+        raise ValueError(f"The table has no column {listing(unknown)}. {cause or others}")
+    return {name: spelt for name, (spelt,) in found.items()}
 
 
 def guessed(data: Table) -> tuple[Table, list[str]]:
     """Return the decision table by the guesses alone, and what to tell the user."""
-    return prepare(data, None, None, (), (), False, None)
+    return prepare(data, Choices())
+
+
+def choices_of(
+    *,
+    decision: str | Iterable[str] | None,
+    ignore: Iterable[str] | None,
+    categorical: Iterable[str],
+    numeric: Iterable[str],
+    groups: str | None,
+    time: str | None,
+    protected: Iterable[str],
+    missing: Iterable[str | float],
+    keep_sentinels: bool,
+    merge_case: bool,
+    decision_bins: int | None,
+) -> Choices:
+    """Check the arguments of `decision_table`."""
+    decisions = None if decision is None else checks.names("decision", decision)
+    if decision_bins is not None and decisions is not None and len(decisions) != 1:
+        raise ValueError("decision_bins cuts one decision. Name one, or leave it out.")
+    by_role = {
+        DECISION: decisions or (),
+        IGNORED: checks.names("ignore", ignore or ()),
+        GROUP: [checks.name("groups", groups)],
+        TIME: [checks.name("time", time)],
+        PROTECTED: checks.names("protected", protected),
+    }
+    codes = dict.fromkeys(checks.names("categorical", categorical), CATEGORICAL)
+    numbers = dict.fromkeys(checks.names("numeric", numeric), NUMERIC)
+    if both := [name for name in codes if name in numbers]:
+        raise ValueError(f"{listing(both)} is both categorical and numeric. Choose one.")
+    marks = missing if isinstance(missing, Iterable) and not isinstance(missing, str) else [missing]
+    return Choices(
+        roles=roles_of((name, role) for role, names in by_role.items() for name in names if name),
+        kinds=codes | numbers,
+        missing=tuple(map(str, marks)),
+        merge_case=checks.flag("merge_case", merge_case),
+        decision_bins=None if decision_bins is None else _bins(decision_bins),
+        guess_identifiers=ignore is None,
+        keep_sentinels=checks.flag("keep_sentinels", keep_sentinels),
+        no_decision=decisions == (),
+    )
 
 
 def decision_table(
     data: Table,
     *,
-    decision: str | None = None,
+    decision: str | Iterable[str] | None = None,
     ignore: Iterable[str] | None = None,
     categorical: Iterable[str] = (),
+    numeric: Iterable[str] = (),
+    groups: str | None = None,
+    time: str | None = None,
+    protected: Iterable[str] = (),
     missing: Iterable[str | float] = (),
+    keep_sentinels: bool = False,
     merge_case: bool = False,
     decision_bins: int | None = None,
 ) -> Table:
-    """Return the table with one decision. Every guess is a `RoughSetWarning`.
+    """Return the table with its roles settled. Every guess is a `RoughSetWarning`.
 
-    decision: by default the target, or else the last column. Few numbers become classes.
+    decision: a column, several, or () for none. By default the targets, or else the last column.
     ignore: columns to carry along as metas. By default, those that look like identifiers.
     categorical: numeric columns whose numbers are codes, and text columns to use as conditions.
-    missing: values that mean a missing cell, such as "*" or -999.
+    numeric: columns to take as numbers. A decision with few values otherwise becomes classes.
+    groups: the column whose rows, such as a patient's visits, are held out together.
+    time: the column by which the later rows are held out.
+    protected: columns that no model may use, and that `audit` looks at.
+    missing: values that mean a missing cell, such as "*".
+    keep_sentinels: keep far, often repeated values such as -999, which otherwise are missing.
     merge_case: take values that differ only in letter case as one.
     decision_bins: cut a numeric decision into so many ranges with about equally many rows.
 
@@ -190,6 +331,19 @@ def decision_table(
     >>> len(decision_table(Table("housing"), decision_bins=3).domain.class_var.values)
     3
     """
-    table, notes = prepare(data, decision, ignore, categorical, missing, merge_case, decision_bins)
+    choices = choices_of(
+        decision=decision,
+        ignore=ignore,
+        categorical=categorical,
+        numeric=numeric,
+        groups=groups,
+        time=time,
+        protected=protected,
+        missing=missing,
+        keep_sentinels=keep_sentinels,
+        merge_case=merge_case,
+        decision_bins=decision_bins,
+    )
+    table, notes = prepare(data, choices)
     warn(notes)
     return table

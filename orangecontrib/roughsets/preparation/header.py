@@ -4,17 +4,14 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
-from Orange.data.variable import MISSING_VALUES
 
 from ..core.options.checks import listing
 from .columns import Column
+from .damage import REMEDY
+from .names import is_heading
 from .recode import texts_of
-from .spelling import as_number, is_mark
-
-_REMEDY = "Load the file with CSV File Import, where that can be set, or mend the file."
-_HEADING = re.compile(
-    r"(?i)condition|decision|attribute|feature|input|output|target|nominal|numeric|categorical"
-)
+from .spelling import BLANKS, as_number, is_mark
+from .ticks import question_of
 
 
 def misread_header(columns: Sequence[Column]) -> str | None:
@@ -22,19 +19,19 @@ def misread_header(columns: Sequence[Column]) -> str | None:
     filled = [column for column in columns if column.distinct]
     if len(columns) == 1 or (len(filled) == 1 and filled[0].texts):
         return (
-            f"Only one column was read, '{(filled or columns)[0].name}'. Perhaps Orange missed the "
-            f"separator, or took a title line for the header. {_REMEDY}"
+            f"Only one column was read, '{(filled or columns)[0].name}'. Perhaps the separator "
+            f"was missed, or a title line was taken for the header. {REMEDY}"
         )
     if _is_under_a_title(filled):
         return (
             "Orange has misread the header: the column names seem to stand in a row of "
-            f"data, as when a title line is above them. {_REMEDY}"
+            f"data, as when a title line is above them. {REMEDY}"
         )
     if echoes := _names_that_are_cells(columns):
         return (
             f"Orange has misread the header: the column names ({listing(echoes)}) "
             "are also values in their columns. The file seems to have no header line, so that its "
-            f"first row was taken for one, or to repeat it. {_REMEDY}"
+            f"first row was taken for one, or to repeat it. {REMEDY}"
         )
     return None
 
@@ -44,8 +41,9 @@ def _is_under_a_title(filled: Sequence[Column]) -> bool:
     if not (2 * len(unnamed) >= len(filled) > 0 and all(c.texts for c in filled)):
         return False
     cells = [texts_of(c.variable, c.cells)[1] for c in unnamed]
+    rare = max(1, len(cells[0]) // 20)  # the header may stand above several blocks
     return any(
-        all(rows[row] >= 0 and (rows == rows[row]).sum() == 1 for rows in cells)
+        all(rows[row] >= 0 and (rows == rows[row]).sum() <= rare for rows in cells)
         for row in range(min(10, len(cells[0])))
     )
 
@@ -56,11 +54,14 @@ def _names_that_are_cells(columns: Sequence[Column]) -> list[str]:
     numbers = [c for c in columns if c.variable.is_continuous and np.isfinite(values[c])]
     steps = np.diff([value for value in values.values() if np.isfinite(value)])
     are_labels = (steps > 0).all() or (steps < 0).all()  # such as years or wavelengths
-    echoes = [
-        c for c, name in names.items()
-        if name in c.texts or name in MISSING_VALUES or is_mark(name) and name.lower() != "missing"
-        or c.is_unnamed and c.distinct and not are_labels
-    ]  # fmt: skip
+
+    def is_cell(column: Column) -> bool:
+        name = names[column]
+        is_missing = name in BLANKS or (is_mark(name) and name.lower() != "missing")
+        was_empty = column.is_unnamed and column.distinct > 0 and not are_labels
+        return name in column.texts or is_missing or was_empty
+
+    echoes = list(filter(is_cell, columns))
     judged = {*echoes, *(c for c in columns if c.variable.is_primitive() and c.distinct)}
     worded = any(np.isnan(values[c]) for c in echoes)
     if worded and len(echoes) + len(numbers) >= max(2, 0.7 * len(judged)):
@@ -75,13 +76,16 @@ def extra_header(columns: Sequence[Column]) -> tuple[int, dict[str, tuple[str, .
     """
     found: dict[str, tuple[str, ...]] = {}
     for row in range(min(3, columns[0].stored.shape[0] - 3) if columns else 0):
-        cells, evidence = {}, 0
+        cells = {}
+        evidence = 0
         for column in columns:
-            if (weighed := _as_heading(column, row)) is None:
+            weighed = _as_heading(column, row)
+            if weighed is None:
                 return row, found
-            evidence += weighed[1]
-            if weighed[0]:
-                cells[column.name] = (*found.get(column.name, ()), weighed[0])
+            text, weight = weighed
+            evidence += weight
+            if text:
+                cells[column.name] = (*found.get(column.name, ()), text)
         if evidence < 4:
             return row, found
         found |= cells
@@ -90,6 +94,8 @@ def extra_header(columns: Sequence[Column]) -> tuple[int, dict[str, tuple[str, .
 
 def _as_heading(column: Column, row: int) -> tuple[str, int] | None:
     """Return a cell's text and how much it speaks for a header; None if it is surely data."""
+    if question_of(column.variable) or (len(column.texts) == 1 and column.missing):
+        return "", 0  # the box of a tick-all question has its name in its cells too
     if column.variable.is_continuous:
         return ("", 0) if np.isnan(column.cells[row]) else None
     texts, rows = texts_of(column.variable, column.cells)
@@ -98,6 +104,6 @@ def _as_heading(column: Column, row: int) -> tuple[str, int] | None:
     text = texts[rows[row]]
     if text in column.odd:
         return text, 0 if is_mark(text) else 2
-    if column.spellings or (rows == rows[row]).sum() > 1 and not is_mark(text):
+    if column.spellings or ((rows == rows[row]).sum() > 1 and not is_mark(text)):
         return None
-    return text, 2 if _HEADING.fullmatch(text) else int(2 * column.distinct <= column.known)
+    return text, 2 if is_heading(text) else int(2 * column.distinct <= column.known)

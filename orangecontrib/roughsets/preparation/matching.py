@@ -4,7 +4,7 @@ Orange guesses each file's types anew, and by itself takes a column of another t
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
 from typing import Any
@@ -13,66 +13,99 @@ import numpy as np
 from Orange.base import Model
 from Orange.data import DiscreteVariable, Domain, Table, Variable
 from Orange.data.table import DomainTransformationError
+from Orange.tree import TreeModel
 from Orange.util import dummy_callback
 
+from ..core.data.folding import folded
 from ..core.data.system import dense
 from ..core.options.checks import listing
 from ..stored import stored
-from .recode import Recode, is_as_written
-from .spelling import word
+from .recode import NA, Recode, is_as_written, texts_of
 from .tables import require_dense_size, warn
+from .ticks import Ticked
+
+
+class UnfitColumnError(ValueError, DomainTransformationError):
+    """A table lacks a column that a model uses. Predictions shows this, and no warning."""
 
 
 @dataclass(frozen=True, eq=False)
 class Match:
     table: Table  #: Orange can compute the model's columns from it; it keeps unseen categories
-    notes: tuple[str, ...]  #: the absent columns and the unseen values
+    notes: tuple[str, ...]  #: the unseen values
 
 
-def match(data: Table, domain: Domain, original: Domain) -> Match:
-    """Find what a model needs. It predicts from `domain`, and was given a table in `original`."""
+def match(
+    data: Table, domain: Domain, original: Domain, used: Collection[str] | None = None
+) -> Match:
+    """Find what a model needs. It predicts from `domain`, and was given a table in `original`.
+
+    `used` names the attributes that the model reads, by default all. Without one it is refused.
+    """
     require_dense_size(data, len(domain.attributes))
     if data.domain is domain or data.domain is original:
         return Match(data, ())
-    inputs = _inputs(domain.attributes, data.domain, original)
-    wanted = list(
-        {v.name: v for v in (*_inputs(domain.class_vars, data.domain, original), *inputs)}.values()
-    )
+    inputs = inputs_of(domain.attributes, data.domain, original)
+    decisions = inputs_of(domain.class_vars, data.domain, original)
+    wanted = list({variable.name: variable for variable in (*decisions, *inputs)}.values())
     require_dense_size(data, len(wanted))
     others = [variable for variable in wanted if not _is_there(variable, data.domain)]
     if not others:
         return Match(data, ())
-    sources = _namesakes(filter(_is_read, others), data.domain, original)
-    table, odd = _converted(data, wanted, sources)
+    if used is not None:
+        read = set(used)
+        inputs = inputs_of([v for v in domain.attributes if v.name in read], data.domain, original)
     needed = {variable.name for variable in inputs}
-    absent = [
-        v.name for v in others if v.name in needed and v.name not in sources
-        if _is_read(v) or _is_empty(table, v)
-    ]  # fmt: skip
-    if len(absent) == len(needed) > 0 and len(data):
-        raise DomainTransformationError(
-            f"The table has none of the columns that the model was fitted on ({listing(absent)}). "
-            "Use a table with the same columns."
-        )
-    unseen = [_unseen(v, odd[v.name]) for v in inputs if odd.get(v.name)]
-    return Match(table, (*_absent(absent, data.domain), *unseen))
+    sources = _namesakes(filter(_is_read, others), data.domain, original)
+    table, odd = _converted(data, wanted, sources, needed)
+    unmatched = [v for v in others if v.name in needed and v.name not in sources]
+    absent = [_in_file(v).name for v in unmatched if _is_read(v) or _is_empty(table, v)]
+    if absent and len(data):
+        raise UnfitColumnError(" ".join(_on_absent(absent, data.domain, original)))
+    return Match(table, tuple(_on_unseen(v, odd[v.name]) for v in inputs if odd.get(v.name)))
+
+
+def used_columns(model: Model) -> tuple[str, ...] | None:
+    """Return the attributes that a model reads, if it can tell. Ours do by this method."""
+    if hasattr(model, "used_columns"):
+        return tuple(model.used_columns())
+    if isinstance(model, TreeModel):
+        return tuple(dict.fromkeys(_split_by(model.root)))
+    return None
+
+
+def _split_by(root: Any) -> Iterator[str]:
+    nodes = [root]
+    while nodes:
+        node = nodes.pop()
+        if node is not None and node.children:
+            yield node.attr.name
+            nodes += node.children
+
+
+def _in_file(variable: Variable) -> Variable:
+    """Return the column as it stood in the file, before it was converted."""
+    compute = variable.compute_value
+    return compute.variable if isinstance(compute, Recode | Ticked) else variable
 
 
 def _is_read(variable: Variable) -> bool:
     """Tell a column that was read from a file from one that is computed from others."""
-    compute = variable.compute_value
-    return compute is None or (isinstance(compute, Recode) and not compute.variable.compute_value)
+    return _in_file(variable).compute_value is None
 
 
 def _is_there(variable: Variable, domain: Domain) -> bool:
-    return variable in domain and (
-        not variable.is_discrete or set(domain[variable].values) <= set(variable.values)
-    )
+    if variable not in domain or not variable.is_discrete:
+        return variable in domain
+    known = set(variable.values)
+    given = set(domain[variable].values)
+    return given <= known and (NA in known) == (NA in given)
 
 
-def _inputs(variables: Iterable[Variable], given: Domain, original: Domain) -> list[Variable]:
+def inputs_of(variables: Iterable[Variable], given: Domain, original: Domain) -> list[Variable]:
     """Follow computed columns, such as a learner's indicators, back to those they come from."""
-    found, is_traced = {}, True
+    found = {}
+    is_traced = True
     for variable in variables:
         while not (variable in given or _is_read(variable)):
             inner = getattr(variable.compute_value, "variable", None)
@@ -84,18 +117,19 @@ def _inputs(variables: Iterable[Variable], given: Domain, original: Domain) -> l
         else:  # such as a principal component, which may need any column
             is_traced = False
     if not is_traced:
-        found |= {v.name: v for v in _inputs(original.attributes, given, Domain([]))}
+        found |= {v.name: v for v in inputs_of(original.attributes, given, Domain([]))}
     return list(found.values())
 
 
 def _namesakes(wanted: Iterable[Variable], given: Domain, original: Domain) -> dict[str, Variable]:
     """Letter case and spaces in a name are ignored where that leaves no doubt."""
-    known, offered = names_alike(original), names_alike(given)
+    known = names_alike(original)
+    offered = names_alike(given)
     found = {}
     for variable in wanted:
-        key = word(variable.name, True)
-        alike = offered[key] if len(known[key]) < 2 else []
-        names = [variable.name] if variable.name in given else alike
+        name = _in_file(variable).name
+        alike = offered[folded(name)] if len(known[folded(name)]) < 2 else []
+        names = [name] if name in given else alike
         if len(names) == 1 and is_as_written(given[names[0]]):
             found[variable.name] = given[names[0]]
     return found
@@ -104,66 +138,97 @@ def _namesakes(wanted: Iterable[Variable], given: Domain, original: Domain) -> d
 def names_alike(domain: Domain) -> dict[str, list[str]]:
     found = defaultdict(list)
     for variable in (*domain.variables, *domain.metas):
-        found[word(variable.name, True)].append(variable.name)
+        found[folded(variable.name)].append(variable.name)
     return found
 
 
 def _converted(
-    data: Table, wanted: Sequence[Variable], sources: dict[str, Variable]
+    data: Table, wanted: Sequence[Variable], sources: dict[str, Variable], needed: Collection[str]
 ) -> tuple[Table, dict[str, list[str]]]:
     """Return a table of the wanted columns, and the texts in each that were not understood."""
-    variables, columns, odd = list(wanted), {}, {}
+    variables = list(wanted)
+    columns = {}
+    odd = {}
     for i, variable in enumerate(wanted):
-        if (source := sources.get(variable.name)) is not None:
-            values = variable.values if variable.is_discrete else None
-            recode = variable.compute_value or Recode(variable, values, (), False)
-            columns[i], odd[variable.name] = recode.convert(source, data.get_column(source))
-            if values is not None:
-                wider = (*values, *odd[variable.name])
-                variables[i] = DiscreteVariable(variable.name, wider, variable.compute_value)
-    table = data.transform(Domain(variables))
-    if columns:
-        cells = dense(table.X).copy()
-        for i, column in columns.items():
-            cells[:, i] = column
-        with table.unlocked_reference():
-            table.X = cells
-    return table, odd
+        source = sources.get(variable.name)
+        if source is None:
+            continue
+        try:
+            columns[i], odd[variable.name] = _column(variable, source, data.get_column(source))
+        except ValueError:
+            if variable.name in needed:
+                raise
+            columns[i], odd[variable.name] = np.full(len(data), np.nan), []
+        if variable.is_discrete:
+            wider = (*variable.values, *odd[variable.name])
+            variables[i] = DiscreteVariable(variable.name, wider, variable.compute_value)
+    others = [i for i in range(len(wanted)) if i not in columns]
+    table = data.transform(Domain([variables[i] for i in others]))
+    if not columns:
+        return table, odd
+    cells = np.empty((len(data), len(wanted)))
+    cells[:, others] = dense(table.X)
+    for i, column in columns.items():
+        cells[:, i] = column
+    return type(data).from_numpy(Domain(variables), cells, W=data.W, ids=data.ids), odd
+
+
+def _column(
+    variable: Variable, source: Variable, cells: np.ndarray
+) -> tuple[np.ndarray, list[str]]:
+    values = variable.values if variable.is_discrete else None
+    conversion = variable.compute_value or Recode(variable, values, (), False)
+    converted, odd = conversion.convert(source, cells)
+    if values is None and odd:
+        texts, rows = texts_of(source, cells)
+        unread = set(odd)
+        n_unread = np.isin(rows, [i for i, text in enumerate(texts) if text in unread]).sum()
+        if n_unread > np.isfinite(converted).sum():
+            raise UnfitColumnError(
+                f"The model needs {_kind(variable)} in '{source.name}', and most cells are none, "
+                f"such as {listing(odd, 3)}. Write them as they were written for training."
+            )
+    return converted, odd
 
 
 def _is_empty(table: Table, variable: Variable) -> bool:
     return not variable.sparse and bool(np.isnan(table.get_column(variable)).all())
 
 
-def _absent(names: Sequence[str], given: Domain) -> Iterable[str]:
+def _on_absent(names: Sequence[str], given: Domain, original: Domain) -> Iterator[str]:
+    names = list(dict.fromkeys(names))
     if lacking := [name for name in names if name not in given]:
-        yield (
-            f"The table lacks {listing(lacking, 10)}, which the model uses. It predicts as if "
-            "those cells were missing. Add or rename the columns."
-        )
+        yield f"The table lacks {listing(lacking, 10)}, which the model uses."
+        new = [v.name for v in (*given.variables, *given.metas) if v.name not in original]
+        yield f"Add it, or rename {listing(new, 3)} if that is the same." if new else "Add it."
     if changed := [name for name in names if name in given]:
         yield (
-            f"The table has {listing(changed, 10)} computed in another way than for training, so "
-            "the model takes those cells for missing. Give it the table before it is preprocessed."
+            f"The table has {listing(changed, 10)} computed in another way than for training. "
+            "Give the model the table before it is preprocessed."
         )
 
 
-def _unseen(variable: Variable, texts: Sequence[str]) -> str:
+def _kind(variable: Variable) -> str:
+    return "dates" if variable.is_time else "numbers"
+
+
+def _on_unseen(variable: Variable, texts: Sequence[str]) -> str:
     if variable.is_discrete:
         return f"The model has never seen {listing(texts)} in '{variable.name}'."
-    kind = "dates" if variable.is_time else "numbers"
     return (
-        f"The model needs {kind} in '{variable.name}', and takes {listing(texts, 3)} for missing."
+        f"The model needs {_kind(variable)} in '{variable.name}', and takes {listing(texts, 3)} "
+        "for missing."
     )
 
 
 @stored("column matcher")
 @dataclass(frozen=True, eq=False)
 class ByName:
-    """A model's `data_to_model_domain`. Saved models hold this, so its fields are fixed."""
+    """A model's `data_to_model_domain`."""
 
     domain: Domain
     original: Domain
+    used: tuple[str, ...] | None = None  #: the attributes that the model reads, or None for all
 
     def __call__(
         self, data: Table, progress_callback: Callable[..., Any] = dummy_callback
@@ -171,22 +236,28 @@ class ByName:
         return self.matched(data).transform(self.domain)
 
     def matched(self, data: Table) -> Table:
-        found = match(data, self.domain, self.original)
+        found = match(data, self.domain, self.original, self.used)
         warn(found.notes)
         return found.table
 
     def backmappers(self, data: Table) -> tuple[Any, list[int]]:
-        """Orange refuses a decision that is converted in one table and not in the other."""
-        ours, theirs = self.domain.class_var, data.domain.class_var
-        is_text = all(v is not None and v.is_discrete and _is_read(v) for v in (ours, theirs))
-        if is_text and ours.name == theirs.name and ours != theirs:
-            return [theirs.get_mapper_from(ours)], [len(theirs.values)]
+        """Orange refuses a decision that is converted in one table and not in the other.
+
+        Saved models name this method.
+        """
+        ours = self.domain.class_var
+        theirs = data.domain.class_var
+        are_read = all(v is not None and _is_read(v) for v in (ours, theirs))
+        if are_read and ours.name == theirs.name and ours != theirs:
+            if ours.is_discrete and theirs.is_discrete:
+                return [theirs.get_mapper_from(ours)], [len(theirs.values)]
+            return None, []  # the answer is then in the model's own terms
         return Model(self.domain).get_backmappers(data)
 
 
 def mismatches(model: Model, data: Table) -> tuple[str, ...]:
     """Return what predicting will warn of, for a widget to show."""
-    return match(data, model.domain, model.original_domain).notes
+    return match(data, model.domain, model.original_domain, used_columns(model)).notes
 
 
 def by_name(model: Model) -> Model:
@@ -195,8 +266,9 @@ def by_name(model: Model) -> Model:
         return model
     model = copy(model)
     if "data_to_model_domain" not in vars(model):
-        matcher = ByName(model.domain, model.original_domain)
-        model.data_to_model_domain, model.get_backmappers = matcher, matcher.backmappers
+        matcher = ByName(model.domain, model.original_domain, used_columns(model))
+        model.data_to_model_domain = matcher
+        model.get_backmappers = matcher.backmappers
     if isinstance(vars(model).get("base_model"), Model):  # a calibrated one passes the table on
         model.base_model = by_name(model.base_model)
     return model

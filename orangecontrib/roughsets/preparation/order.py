@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-import pandas
+import scipy.stats
 from Orange.data import Table, Variable
 from Orange.preprocess.discretize import Discretizer
 
@@ -13,7 +13,7 @@ from ..core.exact.relations.dominance import Dominance
 from ..core.exact.relations.granulation import Granulation
 from ..core.options.checks import listing
 from .choices import COST, GAIN
-from .spelling import read, spellings_of, word
+from .spelling import spellings_of, word
 
 #: From the least or worst. Words between two commas have the same place.
 _SCALES = [
@@ -45,7 +45,10 @@ _SCALES = [
         ),
     )
 ]
-_SAMPLE_CELLS = 2_000_000
+#: Directions are judged on so many cells, in a few tenths of a second.
+_SAMPLE_CELLS = 500_000
+#: Nobody orders more columns than this, and each takes half a millisecond.
+_MOST_COLUMNS = 2_000
 
 
 def recognised(values: Sequence[str]) -> tuple[str, ...] | None:
@@ -54,13 +57,14 @@ def recognised(values: Sequence[str]) -> tuple[str, ...] | None:
     scale = next((scale for scale in _SCALES if all(text in scale for text in words)), None)
     if scale:
         places = np.array([scale[text] for text in words], float)
-    elif len(spellings := spellings_of(values)) == 1:
-        places = read(values, spellings[0])
     else:
+        spellings = spellings_of(values)
+        if len(spellings) != 1:
+            return None
+        places = spellings[0].read(values)
+    if np.isnan(places).any():
         return None
-    return (
-        None if np.isnan(places).any() else tuple(values[i] for i in places.argsort(kind="stable"))
-    )
+    return tuple(values[i] for i in places.argsort(kind="stable"))
 
 
 def out_of_order(data: Table, order: Granulation | None) -> Iterator[str]:
@@ -88,27 +92,34 @@ def suggest_directions(table: Table, orders: dict[str, tuple[str, ...]]) -> dict
 
     `orders` has the categorical columns whose order is known. Two values need none.
     """
-    attributes = table.domain.attributes
-    ranked = [i for i, v in enumerate(attributes) if has_order(v, orders)]
-    if not ranked or not has_order(table.domain.class_var, orders):
+    decision = table.domain.class_var
+    ranked = [variable for variable in table.domain.attributes if has_order(variable, orders)]
+    if not 0 < len(ranked) <= _MOST_COLUMNS or decision is None or not has_order(decision, orders):
         return {}
     rows = np.flatnonzero(~np.isnan(dense(table.Y).ravel()))
-    rows = np.random.default_rng(0).permutation(rows)[: max(200, _SAMPLE_CELLS // len(ranked) // 4)]
-    variables = [*(attributes[i] for i in ranked), table.domain.class_var]
-    cells = np.c_[dense(table.X[rows])[:, ranked], dense(table.Y[rows])]
-    for column, variable in zip(cells.T, variables, strict=True):
-        if variable.name in orders:
-            place = {value: i for i, value in enumerate(orders[variable.name])}
-            known = ~np.isnan(column)
-            column[known] = np.array([place[v] for v in variable.values])[column[known].astype(int)]
-    ranks = pandas.DataFrame(cells).rank().to_numpy()
-    known = ~np.isnan(ranks)
-    ranks = np.where(known, ranks - (known.sum(axis=0) + 1) / 2, 0)
-    spread = np.sqrt((ranks**2).sum(axis=0) * (ranks[:, -1] ** 2 @ known))
-    correlation = ranks[:, -1] @ ranks / spread.clip(1e-300)
-    is_clear = abs(correlation) >= np.maximum(0.1, 2 / np.sqrt(known.sum(axis=0).clip(1)))
-    found = np.flatnonzero(is_clear[:-1])
-    return {variables[i].name: GAIN if correlation[i] > 0 else COST for i in found}
+    rows = np.random.default_rng(0).permutation(rows)[: max(200, _SAMPLE_CELLS // len(ranked))]
+    sample = table[rows]
+    decided = _places(sample, decision, orders)
+    found = {}
+    for variable in ranked:
+        places = _places(sample, variable, orders)
+        known = ~np.isnan(places)
+        if known.sum() < 3 or not np.ptp(places[known]) or not np.ptp(decided[known]):
+            continue
+        correlation = scipy.stats.spearmanr(places[known], decided[known]).statistic
+        # Two standard errors, and no less than anyone would notice.
+        if abs(correlation) >= max(0.1, 2 / np.sqrt(known.sum())):
+            found[variable.name] = GAIN if correlation > 0 else COST
+    return found
+
+
+def _places(table: Table, variable: Variable, orders: dict[str, tuple[str, ...]]) -> np.ndarray:
+    cells = table.get_column(variable)
+    if variable.name not in orders:
+        return np.asarray(cells)
+    place = {value: i for i, value in enumerate(orders[variable.name])}
+    places = np.array([*(place[value] for value in variable.values), np.nan])
+    return places[np.nan_to_num(cells, nan=-1).astype(int)]
 
 
 def has_order(variable: Variable, orders: dict[str, tuple[str, ...]]) -> bool:

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 import scipy.stats
-from Orange.data import Table
+from Orange.data import Table, Variable
 
-from ..core.data.system import DecisionSystem, dense
+from ..core.data.system import DecisionSystem
 from ..core.evaluation.leakage import giveaways
 from ..core.exact.measures.health import Health, examine
 from ..core.exact.relations.dominance import Dominance
@@ -17,22 +17,32 @@ from ..core.runtime.progress import Progress, Watch, part
 from ..storage import recipe
 from ..storage.recipe import Recipe
 from . import conflicts
-from .choices import COST, GAIN, GROUP, IGNORED, TIME, Choices, with_roles
+from .choices import COST, GAIN, IGNORED, Choices
 from .columns import Column, survey
-from .decision_table import carry_out
+from .decision_table import carry_out, inherited, undecided
 from .hints import Hint
 from .order import suggest_directions
 from .planning import Plan
-from .tables import require_table, rows_without_decision, system_of
+from .tables import require_table, system_of
+from .ticks import with_answers
 
 HEADER = ("Column", "Role", "Kind", "Distinct values", "Missing cells", "Order")
 DIRECTIONS = {GAIN: "more is better", COST: "less is better"}
 
 
 @dataclass(frozen=True, eq=False)
+class Surveyed:
+    """What no choice changes, and so is found once."""
+
+    data: Table  #: with a column for each answer of a tick-all question
+    columns: list[Column]
+
+
+@dataclass(frozen=True, eq=False)
 class Overview:
     """The columns are listed even if there is no table, so that the user can mend the choices."""
 
+    source: Surveyed
     plan: Plan
     rows: list[tuple[str, ...]]
     hints: tuple[Hint, ...]
@@ -45,74 +55,93 @@ class Overview:
 
 
 def overview(
-    data: Table,
-    columns: list[Column] | None,
-    choices: Choices,
-    upstream: Recipe,
-    progress: Progress,
+    data: Table, source: Surveyed | None, choices: Choices, upstream: Recipe, progress: Progress
 ) -> Overview:
-    require_table(data)
-    columns = columns or survey(data, part(progress, 0, 0.3))
-    plan = Plan(data.domain, columns, _inherited(choices, upstream))
+    if source is None:
+        require_table(data)
+        data = with_answers(data)
+        source = Surveyed(data, survey(data, part(progress, 0, 0.3)))
+    plan = Plan(source.data.domain, source.columns, inherited(choices, upstream))
     progress(0.35)
-    listed = Overview(plan, [_row(column, plan) for column in columns], plan.hints, plan.guesses)
+    rows = [_row(column, plan) for column in source.columns]
+    found = Overview(source, plan, rows, plan.hints, plan.guesses)
     progress(0.4)
     try:
-        table = _with_recipe(carry_out(data, plan), plan, upstream)
+        table = carry_out(source.data, plan, upstream)
     except ValueError as error:
-        return replace(listed, headline=str(error))
+        return replace(found, headline=str(error))
     progress(0.5)
     suggested = suggest_directions(table, plan.orders)
     is_set = {*plan.choices.directions, *plan.directions}
+    n_conditions = len(table.domain.attributes)
     found = replace(
-        listed,
+        found,
         table=table,
-        notes=(*plan.guesses, *rows_without_decision(table)),
+        headline=f"{counted(len(table), 'row')}, {counted(n_conditions, 'condition')}",
+        notes=(*plan.guesses, *undecided(table)),
         suggested={name: way for name, way in suggested.items() if name not in is_set},
     )
-    start = (
-        f"{counted(len(table), 'row')}, {counted(len(table.domain.attributes), 'condition')}, and "
-        f"the decision '{table.domain.class_var.name}'"
-    )
+    if plan.decision is None:
+        return _of_none_or_several(found, table)
     if table.domain.has_continuous_class:
-        hints = (*_leak(system_of(table, numbers=True)), *plan.hints)
-        health_text = _describe_number(table)
-        return replace(found, headline=f"{start}, a number.", health=health_text, hints=hints)
-    health = examine(system := system_of(table), Watch(part(progress, 0.5, 0.8)))
-    listed_rows, line = conflicts.of_equal_rows(table, health)
-    if plan.directions:
-        made = recipe.read(table)[0]
-        order, watch = Dominance(gain=made.gain, cost=made.cost), Watch(part(progress, 0.8, 1))
-        listed_rows, line = conflicts.of_order(table, system, order, watch)
-        line = "\n".join([line, *misfits(system, order)])
+        return _of_number(found, table)
+    return _of_classes(found, table, part(progress, 0.5, 1))
+
+
+def _of_none_or_several(found: Overview, table: Table) -> Overview:
+    decisions = table.domain.class_vars
+    if not decisions:
+        health = "Rough Reducer can keep the columns that best stand in for the rest."
+        return replace(found, headline=f"{found.headline}, and no decision.", health=health)
+    names = listing(variable.name for variable in decisions)
+    lines = [_in_brief(table, variable) for variable in decisions[:8]]
+    headline = f"{found.headline}, and {len(decisions):,} decisions: {names}."
+    return replace(found, headline=headline, health="\n".join(lines))
+
+
+def _in_brief(table: Table, decision: Variable) -> str:
+    cells = table.get_column(decision)
+    known = cells[~np.isnan(cells)]
+    if decision.is_discrete:
+        what = f"{len(np.unique(known)):,} classes"
+    else:
+        what = f"{_figure(known.min())} to {_figure(known.max())}"
+    if len(known) < len(cells):
+        what += f", unknown in {counted(len(cells) - len(known), 'row')}"
+    return f"{decision.name}: {what}"
+
+
+def _of_number(found: Overview, table: Table) -> Overview:
     return replace(
         found,
-        headline=f"{start} with {len(health.class_sizes)} classes.",
-        health=_describe_health(table, health, line),
-        conflicts=listed_rows,
-        hints=(*_leak(system, health.deciding), *plan.hints),
+        headline=f"{found.headline}, and the decision '{table.domain.class_var.name}', a number.",
+        health=_describe_number(table),
+        hints=(*_leak(system_of(table, numbers=True)), *found.hints),
     )
 
 
-def _inherited(choices: Choices, upstream: Recipe) -> Choices:
-    roles = {name: role for name, role in ((upstream.groups, GROUP), (upstream.time, TIME)) if name}
-    directions = dict.fromkeys(upstream.gain, GAIN) | dict.fromkeys(upstream.cost, COST)
+def _of_classes(found: Overview, table: Table, progress: Progress | None) -> Overview:
+    system = system_of(table)
+    health = examine(system, Watch(part(progress, 0, 0.6)))
+    listed, line = conflicts.of_equal_rows(table, health)
+    if found.plan.directions:
+        made = recipe.read(table)[0]
+        order = Dominance(gain=made.gain, cost=made.cost)
+        listed, line = conflicts.of_order(table, system, order, Watch(part(progress, 0.6, 1)))
+        line = "\n".join([line, *misfits(system, order)])
+    decision = f"'{table.domain.class_var.name}' with {len(health.class_sizes)} classes"
     return replace(
-        choices,
-        roles=with_roles(roles, choices.roles),
-        directions={**directions, **choices.directions},
+        found,
+        headline=f"{found.headline}, and the decision {decision}.",
+        health=_describe_health(table, health, line),
+        conflicts=listed,
+        hints=(*_leak(system, health.deciding), *found.hints),
     )
-
-
-def _with_recipe(table: Table, plan: Plan, upstream: Recipe) -> Table:
-    groups, time = (next((c.name for c in plan.having(role)), None) for role in (GROUP, TIME))
-    gain, cost = (tuple(n for n, w in plan.directions.items() if w == way) for way in DIRECTIONS)
-    made = replace(upstream, groups=groups, time=time, gain=gain, cost=cost)
-    return table if made == upstream else recipe.attach(table, made)
 
 
 def _row(column: Column, plan: Plan) -> tuple[str, ...]:
-    name, values = column.name, plan.values(column) if plan.is_ordered(column) else ()
+    name = column.name
+    values = plan.values(column) if plan.is_ordered(column) else ()
     order = " < ".join(values if len(values) <= 5 else (*values[:2], "…", values[-1]))
     order = ": ".join(filter(None, (DIRECTIONS.get(plan.directions.get(name, "")), order)))
     kind = "date" if column.has_dates and plan.is_numeric(column) else plan.kinds[name]
@@ -133,9 +162,11 @@ def _leak(system: DecisionSystem, exactly: tuple[str, ...] = ()) -> list[Hint]:
 
 def _describe_health(table: Table, health: Health, on_conflicts: str) -> str:
     sizes = [f"{size:,.0f} “{name}”" for name, size in health.class_sizes.items()]
+    if len(sizes) > 10:
+        sizes[10:] = ["…"]
     lines = [
-        f"Rows: {', '.join(sizes[:10])}{', …' * (len(sizes) > 10)}",
-        *rows_without_decision(table),
+        f"Rows: {', '.join(sizes)}",
+        *undecided(table),
         on_conflicts,
         f"Duplicate rows: {health.duplicates:,}",
         f"Constant columns: {listing(health.constant, 3) or 'none'}",
@@ -144,18 +175,18 @@ def _describe_health(table: Table, health: Health, on_conflicts: str) -> str:
 
 
 def _describe_number(table: Table) -> str:
-    cells, variable = dense(table.Y).ravel(), table.domain.class_var
+    variable = table.domain.class_var
+    cells = table.get_column(variable)
     cells = cells[~np.isnan(cells)]
     show = variable.str_val if variable.is_time else _figure
     skew = scipy.stats.skew((cells - cells.min()) / np.ptp(cells))
-    tail = f". A few values lie far {'above' if skew > 0 else 'below'} the others." * bool(
-        abs(skew) > 1
-    )
+    side = "above" if skew > 0 else "below"
+    tail = f". A few values lie far {side} the others." if abs(skew) > 1 else ""
     lines = [
         f"Range: {show(cells.min())} to {show(cells.max())}",
         f"Mean: {show(cells.mean())}, median: {show(np.median(cells))}",
         f"Skew: {round(skew, 1) + 0:.1f}{tail}",
-        *rows_without_decision(table),
+        *undecided(table),
     ]
     return "\n".join(lines)
 

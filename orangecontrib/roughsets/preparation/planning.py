@@ -1,11 +1,11 @@
 """Guesses the role, kind and order of each column that the user left open."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 from Orange.data import Domain
 
+from ..core.data.numerals import is_currency
 from ..core.options.checks import listing
 from ..core.runtime.lazy import lazy
 from . import hints
@@ -18,45 +18,58 @@ from .choices import (
     GROUP,
     IGNORED,
     NUMERIC,
+    PROTECTED,
     TIME,
     Choices,
 )
 from .columns import Column
+from .damage import damage
 from .header import extra_header, misread_header
 from .hints import Hint
+from .names import is_class_name, is_outcome_name
 from .order import arranged, recognised
 from .recode import categories_of
-from .spelling import as_number, number_text, read
+from .sentinels import sentinels
+from .spelling import are_codes
+from .ticks import question_of
 
 #: A numeric decision is taken for classes up to so many values, or so many repeated whole ones.
-FEW_VALUES, FEW_WHOLE_VALUES = 10, 30
+FEW_VALUES = 10
+FEW_WHOLE_VALUES = 30
 #: Text is taken for categories up to so many values.
 FEW_WORDS = 20
-
-_DECISION_NAME = re.compile(r"(?i)class|decision|label|target|diagnosis|outcome|kind|species")
 
 
 class Plan:
     """The role, kind and order of every column, with what the user should be told."""
 
     def __init__(self, domain: Domain, columns: Sequence[Column], choices: Choices) -> None:
-        self.columns, self.choices = columns, choices
+        self.columns = columns
+        self.choices = choices
         self._targets = [variable.name for variable in domain.class_vars]
         self._metas = {variable.name for variable in domain.metas}
         self._header_rows, self._headings = extra_header(columns)
+        self._sentinels: dict[str, tuple[str, ...]] = {}
         self._mended = {c for c in columns if c.is_misread(self.marks(c)) and self._is_open(c)}
         self.kinds = {c.name: choices.kinds.get(c.name) or self._kind(c) for c in columns}
         self.roles = {c.name: choices.roles.get(c.name) or self._role(c) for c in columns}
-        self.decision = self._decision()
-        self._has_classes_by_guess = self._takes_numbers_as_classes()
-        if self.decision:
-            self.roles[self.decision.name] = DECISION
-            if self._has_classes_by_guess:
-                self.kinds[self.decision.name] = CATEGORICAL
+        self.decisions = self._decisions()
+        self.roles |= {column.name: DECISION for column in self.decisions}
+        if not choices.keep_sentinels:
+            found = sentinels([c for c in self.having(CONDITION, DECISION) if self.is_numeric(c)])
+            self._sentinels = _without(found, choices.missing)
+        self._classes_by_guess = list(filter(self._takes_numbers_as_classes, self.decisions))
+        self.kinds |= {column.name: CATEGORICAL for column in self._classes_by_guess}
+
+    @property
+    def decision(self) -> Column | None:
+        """The decision, if there is exactly one."""
+        return self.decisions[0] if len(self.decisions) == 1 else None
 
     def marks(self, column: Column) -> tuple[str, ...]:
         """Return the texts that mean a missing cell in a column."""
-        return (*self.choices.missing, *self._headings.get(column.name, ()))
+        own = self._headings.get(column.name, ()) + self._sentinels.get(column.name, ())
+        return self.choices.missing + own
 
     def having(self, *roles: str) -> list[Column]:
         return [column for column in self.columns if self.roles[column.name] in roles]
@@ -74,33 +87,58 @@ class Plan:
 
     def _could_be_condition(self, column: Column) -> bool:
         is_feature = column.name not in self._metas and not column.is_padding
-        is_usable = is_feature or column in self._mended or _has_few_words(column)
+        has_words = _has_few_words(column) and column.name not in self._questions
+        is_padded = column.is_identifier and are_codes(column.texts)  # as 0001, 0002 is
+        is_usable = is_feature or column in self._mended or has_words or is_padded
         return is_usable and column.name not in self._targets
 
     def _role(self, column: Column) -> str:
+        question = question_of(column.variable)
+        if question != column.name and question in self.choices.roles:
+            return IGNORED  # the user has another use for the question as a whole
         is_identifier = column.is_identifier and self.choices.guess_identifiers
         return CONDITION if self._could_be_condition(column) and not is_identifier else IGNORED
 
-    def _decision(self) -> Column | None:
-        """Return the chosen column, or a target, or the last that can serve."""
+    def _decisions(self) -> list[Column]:
+        """Return the chosen columns, or the targets, or a guess."""
+        chosen = self.having(DECISION)
+        if chosen or self.choices.no_decision:
+            return chosen
         free = [c for c in self.columns if c.distinct and c.name not in self.choices.roles]
-        features = (c for c in reversed(free) if c.name not in self._metas and not c.is_identifier)
-        candidates = (
-            self.having(DECISION),
-            (c for c in free if c.name in self._targets),
-            (c for c in features if not c.has_dates or _has_few_values(c)),
-        )
-        return next((column for some in candidates for column in some), None)
+        targets = [c for c in free if c.name in self._targets]
+        if targets or not self._candidates:
+            return targets
+        last = self._candidates[-1]
+        flags = [c for c in self._candidates if c.distinct == 2 and is_outcome_name(c.name)]
+        is_amount = self.is_numeric(last) and not _has_few_values(last)
+        if not is_amount:  # a column of classes yields only to a name that leaves no doubt
+            flags = [c for c in flags if c.name.lower().startswith(("churn", "target"))]
+        return flags[-1:] if flags and not is_outcome_name(last.name) else [last]
 
-    def _takes_numbers_as_classes(self) -> bool:
-        is_set = self.choices.decision_bins or self.choices.number_decision
-        column = self.decision
-        return bool(column and self.is_numeric(column) and not is_set and _has_few_values(column))
+    @lazy
+    def _candidates(self) -> list[Column]:
+        """The columns that may be the decision by a guess."""
+
+        def can_serve(column: Column) -> bool:
+            is_free = column.name not in self.choices.roles and column.name not in self._metas
+            is_answer = question_of(column.variable) is not None
+            is_calendar = column.has_dates and not _has_few_values(column)
+            is_other = column.is_identifier or is_answer or is_calendar
+            return is_free and column.distinct > 0 and not is_other
+
+        return list(filter(can_serve, self.columns))
+
+    def _takes_numbers_as_classes(self, column: Column) -> bool:
+        is_set = self.choices.decision_bins or column.name in self.choices.kinds
+        # Several decisions with many whole values are scores, as those of a questionnaire.
+        is_score = len(self.decisions) > 1 and column.distinct > FEW_VALUES
+        return self.is_numeric(column) and not is_set and not is_score and _has_few_values(column)
 
     @lazy
     def _is_decision_guessed(self) -> bool:
-        name = self.decision and self.decision.name
-        return name not in self.choices.roles and name not in self._targets
+        given = {*self.choices.roles, *self._targets}
+        is_given = any(column.name in given for column in self.decisions)
+        return not is_given and not self.choices.no_decision
 
     @lazy
     def _misread_header(self) -> str | None:
@@ -109,25 +147,34 @@ class Plan:
     @lazy
     def refusal(self) -> str | None:
         """Why there can be no table until the user acts."""
-        if self._misread_header and self._is_decision_guessed:
+        if fault := damage(self.columns):
+            return fault
+        if not self._is_decision_guessed:
+            return None
+        if self._misread_header:
             return self._misread_header
         if self.decision is None:
             return "No column can serve as the decision by itself. Choose one."
-        if self._is_decision_guessed and (rival := self._rival(self.decision)):
+        if rival := self._rival(self.decision):
             return (
-                f"Either '{rival.name}', with few rows for each of its values, or "
-                f"'{self.decision.name}' may be the decision. Choose one."
+                f"Either '{rival.name}' or '{self.decision.name}' may be the decision. Choose one."
             )
         return None
 
     def _rival(self, guess: Column) -> Column | None:
-        """A short table may have one row per class, which then looks like an identifier or text."""
+        """A short table may have one row per class, which then looks like an identifier or text.
+
+        And Orange moves amounts of money that it cannot read, so they may have been the last.
+        """
         features = [c for c in self.columns if c.distinct and c.name not in self._metas]
         last = [c for c in features[-1:] if c.is_identifier and not c.has_id_name]
         texts = [c for c in self.columns if c.variable.is_string]
-        named = [c for c in texts if _DECISION_NAME.fullmatch(c.name)]
-        rivals = last if _DECISION_NAME.fullmatch(guess.name) else last + named
+        named = [c for c in texts if is_class_name(c.name)]
+        rivals = last if is_class_name(guess.name) else last + named
         rivals = [c for c in rivals if c.distinct <= FEW_WHOLE_VALUES]
+        if guess.variable.is_continuous and not is_outcome_name(guess.name):
+            mended = [c for c in texts if c in self._mended]
+            rivals += [c for c in mended if any(map(is_currency, c.spelling.units))]
         return next((c for c in rivals if c.name not in self.choices.roles), None)
 
     @lazy
@@ -153,12 +200,19 @@ class Plan:
             if column.name in self.choices.orders:
                 found[column.name] = arranged(values, self.choices.orders[column.name])
             elif preference := _preference(column):
-                found[column.name] = values[
-                    :: -1 if column is self.decision and preference == COST else 1
-                ]
+                is_reversed = column is self.decision and preference == COST
+                found[column.name] = values[::-1] if is_reversed else values
             elif order := recognised(values):
                 found[column.name] = order
         return found
+
+    @property
+    def knows_good_class(self) -> bool:
+        """Tell whether someone has said which end of the classes is good. Yes may mean churn."""
+        column = self.decision
+        if column is None or self.is_numeric(column):
+            return True
+        return column.name in self.choices.orders or _preference(column) is not None
 
     def is_ordered(self, column: Column) -> bool:
         """A recognised order is applied only where it matters, since models depend on it."""
@@ -175,46 +229,50 @@ class Plan:
         return (*self._on_decision(), *self._on_reading(), *self._on_roles())
 
     def _on_decision(self) -> Iterator[str]:
-        if self.decision is None:
-            return
-        name = self.decision.name
-        if self._is_decision_guessed:
-            last = "the last column" + " that can serve" * (self.decision is not self.columns[-1])
-            yield f"No target was set, so {last}, '{name}', is the decision."
-        elif len(self._targets) > 1 and name not in self.choices.roles:
-            yield f"Of the several targets, '{name}' is the decision."
-        if self._has_classes_by_guess:
-            yield f"The numbers in '{name}' are taken as classes."
-        elif self.is_numeric(self.decision) and not (
-            self.choices.decision_bins or self.choices.number_decision
-        ):
-            yield f"'{name}' has {self.decision.distinct:,} values, and is taken as a number."
+        if self._is_decision_guessed and self.decision:
+            yield _on_guess(self.decision, self._candidates[-1], self.columns[-1])
+        if names := [column.name for column in self._classes_by_guess]:
+            yield f"The numbers in {listing(names)} are taken as classes."
+        column = self.decision
+        is_set = self.choices.decision_bins or (column and column.name in self.choices.kinds)
+        if column and self.is_numeric(column) and not is_set:
+            yield f"'{column.name}' has {column.distinct:,} values, and is taken as a number."
 
     def _on_reading(self) -> Iterator[str]:
         if self._header_rows:
             texts = listing(dict.fromkeys(texts[0] for texts in self._headings.values()), 3)
             which = "first row" if self._header_rows == 1 else f"first {self._header_rows} rows"
             yield f"A second header stands in the {which} ({texts}), and is left empty."
-        used = self.having(CONDITION, DECISION, TIME)
+        used = self.having(CONDITION, DECISION, TIME, PROTECTED)
         readings = [
             _reading(c, self.marks(c)) for c in used if c in self._mended and self.is_numeric(c)
         ]
         yield from readings[:5]
         if len(readings) > 5:
             yield f"So are {len(readings) - 5:,} more columns."
+        if names := [c.name for c in self.having(CONDITION) if question_of(c.variable)]:
+            yield f"Each answer of a tick-all question is a yes/no column: {listing(names)}."
+
+    def _is_ticks(self, column: Column) -> bool:
+        """Tell a tick-all question, and its answers."""
+        return column.name in self._questions or question_of(column.variable) is not None
+
+    @lazy
+    def _questions(self) -> set[str | None]:
+        return {question_of(column.variable) for column in self.columns}
 
     def _on_roles(self) -> Iterator[str]:
         guessed = [c for c in self.columns if c.name not in self.choices.roles]
-        aside = [c for c in guessed if self.roles[c.name] == IGNORED]
+        aside = [c for c in guessed if self.roles[c.name] == IGNORED and not self._is_ticks(c)]
         if names := [c.name for c in aside if self._could_be_condition(c)]:
             yield f"Set aside as an identifier: {listing(names)}."
         words = [c for c in guessed if self.roles[c.name] == CONDITION and c.variable.is_string]
         if names := [c.name for c in words if c not in self._mended]:
-            yield f"Orange read {listing(names)} as text. Its few values are taken as categories."
+            yield f"The few texts in {listing(names)} are taken as categories."
         texts = [c for c in aside if c.variable.is_string and not self._could_be_condition(c)]
         if names := [c.name for c in texts if not (self._targets and c.is_identifier)]:
             remedy = "To use it, make it a categorical condition."
-            yield f"Orange read {listing(names)} as free text, which takes no part. {remedy}"
+            yield f"Set aside as free text: {listing(names)}. {remedy}"
 
     @lazy
     def hints(self) -> tuple[Hint, ...]:
@@ -225,10 +283,13 @@ class Plan:
 
     def _on_cells(self) -> Iterator[Hint]:
         used = [c for c in self.having(CONDITION, DECISION) if c.texts and not self.is_numeric(c)]
-        texts = [c for c in self.having(IGNORED) if c.variable.is_string and c not in self._mended]
+        aside = [c for c in self.having(IGNORED) if not self._is_ticks(c)]
+        texts = [c for c in aside if c.variable.is_string and c not in self._mended]
         headings = {text for texts in self._headings.values() for text in texts}
+        yield from hints.far_values(self._sentinels)
         yield from hints.missing_marks(used + texts, {*self.choices.missing, *headings})
-        yield from () if self.choices.merge_case else hints.case_variants(used)
+        if not self.choices.merge_case:
+            yield from hints.case_variants(used)
         unset = (c for c in used + texts if c.name not in self.choices.kinds)
         yield from [hint for c in unset for hint in hints.left_as_text(c, self.marks(c))][:5]
         yield from hints.lost_category(used)
@@ -237,8 +298,12 @@ class Plan:
     def _on_uses(self) -> Iterator[Hint]:
         conditions = [c for c in self.having(CONDITION) if c.name not in self.choices.roles]
         aside = [c for c in self.having(IGNORED) if c.name not in self._targets]
+        aside = [c for c in aside if not self._is_ticks(c)]
         numeric = [c for c in conditions if self.is_numeric(c)]
         measured = [c for c in numeric if not c.has_dates and c.name not in self.choices.kinds]
+        for column in self._classes_by_guess:
+            if column.distinct > FEW_VALUES:
+                yield hints.whole_decision(column)
         yield from hints.codes([c for c in measured if c.name not in self.directions])
         yield from hints.serial_numbers(measured if self.choices.guess_identifiers else [])
         yield from hints.time(numeric, [*filter(self.is_numeric, aside)], not self.having(TIME))
@@ -256,6 +321,19 @@ class Plan:
             )
 
 
+def _without(found: dict[str, tuple[str, ...]], known: Sequence[str]) -> dict[str, tuple[str, ...]]:
+    """Leave out the marks that the user has named already."""
+    new = {name: tuple(m for m in marks if m not in known) for name, marks in found.items()}
+    return {name: marks for name, marks in new.items() if marks}
+
+
+def _on_guess(decision: Column, last_usable: Column, last: Column) -> str:
+    if decision is not last_usable:
+        return f"No target was set, so '{decision.name}' is the decision, by its name."
+    which = "the last column" if decision is last else "the last column that can serve"
+    return f"No target was set, so {which}, '{decision.name}', is the decision."
+
+
 def _preference(column: Column) -> str | None:
     found = column.variable.attributes.get("preference")
     return found if found in (GAIN, COST) else None
@@ -270,28 +348,17 @@ def _has_few_values(column: Column) -> bool:
 
 def _has_few_words(column: Column) -> bool:
     """Orange takes words for free text if the table is short, or if its first rows are numbers."""
-    if not column.variable.is_string or not 1 < column.distinct <= min(
-        FEW_WORDS, 0.8 * column.known
-    ):
+    is_few = 1 < column.distinct <= min(FEW_WORDS, 0.8 * column.known)
+    if not column.variable.is_string or not is_few:
         return False
     if column.spellings:  # such as 2, 3, 4 and "5 or more"
-        return (
-            len(column.odd) > 0
-            and np.isnan(column.numbers()).sum() - column.missing > column.known / 10
-        )
+        n_words = np.isnan(column.numbers()).sum() - column.missing
+        return bool(column.odd) and n_words > column.known / 10
     is_short = column.distinct + bool(column.missing) > round(len(column.cells) ** 0.7)
     are_words = all(len(text.split()) <= 3 and not text[-1].isdigit() for text in column.texts)
     return is_short and are_words and not column.has_id_name and column.missing < column.known
 
 
 def _reading(column: Column, marks: Sequence[str]) -> str:
-    """Say how a column of text became numbers or dates."""
-    parts = [f"'{column.name}' is read as {'dates' if column.has_dates else 'numbers'}"]
-    spelt = (t for t in column.texts if t not in column.odd and np.isnan(as_number(t)))
-    if example := next(spelt, None):
-        value = read([example], column.spelling)[0]
-        day = str(np.datetime64(int(value), "s").astype("M8[D]")) if column.has_dates else ""
-        parts.append(f"'{example}' as {day or number_text(value)}")
-    if odd := [text for text in column.odd if text not in marks]:
-        parts.append(f"{listing(odd, 3)} as missing")
-    return f"{', '.join(parts)}."
+    others = [text for text in column.odd if text not in marks]
+    return column.spelling.describe(column.name, column.texts, others)

@@ -8,16 +8,18 @@ from typing import NamedTuple
 import numpy as np
 from Orange.data import Table
 
+from ..core.data.folding import folded
 from ..core.data.prices import Prices, amount, positions
 from ..core.options.checks import listing
 from .spelling import number_text
 
 _SHARED = re.compile(r"(?i)shar|group|once|panel|bundle|common|fee")
 _PRICE = re.compile(r"(?i)price|cost")
-_BULLET, _GAP = re.compile(r"^[-*•]\s+"), re.compile(r"\s*[:=]\s*|\s+[-–—]\s+|\s+")
+_BULLET = re.compile(r"^[-*•]\s+")
+_GAP = re.compile(r"\s*[:=]\s*|\s+[-–—]\s+|\s+")
 
 
-class Line(NamedTuple):
+class PriceLine(NamedTuple):
     """A row of a price list, as it was written."""
 
     name: str
@@ -26,21 +28,27 @@ class Line(NamedTuple):
     shared_price: str = ""
 
 
-def prices_of(lines: Iterable[Line]) -> Prices:
+Line = PriceLine
+
+
+def prices_of(lines: Iterable[PriceLine]) -> Prices:
     """A shared price stands beside any of its columns, or in a row of its own."""
-    own, fees, members = dict[str, str](), dict[str, str](), dict[str, list[str]]()
+    own: dict[str, str] = {}
+    fees: dict[str, str] = {}
+    members: dict[str, list[str]] = {}
     spelt: dict[str, str] = {}
     for name, price, shared, fee in lines:
         if fee and not shared:
             raise ValueError(f"'{name}' has a shared price without a name. Name it, as 'blood'.")
         if shared:
-            shared = spelt.setdefault(shared.casefold(), shared)
+            shared = spelt.setdefault(folded(shared), shared)
             members.setdefault(shared, []).append(name)
         for known, key, text in ((own, name, price), (fees, shared, fee)):
             if text and known.setdefault(key, text) != text and amount(known[key]) != amount(text):
                 raise ValueError(f"'{key}' has two prices, {known[key]} and {text}. Keep one.")
     for name in list(own):
-        if (shared := spelt.get(name.casefold(), "")) and shared not in fees:
+        shared = spelt.get(folded(name), "")
+        if shared and shared not in fees:
             fees[shared] = own.pop(name)
     if lacking := [shared for shared in members if shared not in fees]:
         raise ValueError(
@@ -49,7 +57,7 @@ def prices_of(lines: Iterable[Line]) -> Prices:
     return Prices(own, {shared: (fees[shared], names) for shared, names in members.items()})
 
 
-def lines_of_text(text: str, names: Sequence[str]) -> list[Line]:
+def lines_of_text(text: str, names: Sequence[str]) -> list[PriceLine]:
     """Read cells from a spreadsheet, CSV, or lines such as `age: $1`. `names` are the columns."""
     texts = [line for line in text.lstrip("\ufeff").splitlines() if line.strip()]
     cuts = list(map(_cuts, texts))
@@ -57,14 +65,16 @@ def lines_of_text(text: str, names: Sequence[str]) -> list[Line]:
     rows = [_name_and_price(ways, known) for ways in cuts]
     separator = next((sign for sign in "\t;" if sign in text), ",")
     cells = list(csv.reader(texts, delimiter=separator, skipinitialspace=True))
-    by_gaps, by_cells = (len(positions((r[0] for r in way if r), names)) for way in (rows, cells))
-    if "\t" in text or by_cells > by_gaps or not all(rows[len(rows) > 1 :]):
+    by_gaps = len(positions((row[0] for row in rows if row), names))
+    by_cells = len(positions((row[0] for row in cells if row), names))
+    below_titles = rows[1:] or rows
+    if "\t" in text or by_cells > by_gaps or not all(below_titles):
         rows = cells
     rows = [[cell.strip() for cell in row] for row in rows if any(row)]
     width = max(map(len, rows), default=0)
     rows = [row + [""] * (width - len(row)) for row in rows]
     if len(rows) == 2 and len(positions(rows[0], names)) > 1 and not positions(rows[1], names):
-        return list(map(Line, *rows))  # the prices stand under the names
+        return list(map(PriceLine, *rows))  # the prices stand under the names
     has_titles = len(rows) > 1 and not (positions(rows[0], names) or _amounts(rows[0]))
     titles = rows.pop(0) if has_titles else [""] * width
     return _lines(titles, list(zip(*rows, strict=True)), names)
@@ -78,22 +88,24 @@ def _cuts(line: str) -> list[list[str]]:
 
 def _name_and_price(cuts: list[list[str]], known: Collection[str]) -> list[str]:
     """Cut before an amount, or else after a column's name, so that the rest can be faulted."""
-    for name, price in cuts[:2]:
-        if np.isfinite(amount(price)) and not name.endswith(tuple(",;$€£")):
-            return [name, price]
-    return next((cut for cut in cuts if cut[0] in known), [])
+    priced = [cut for cut in cuts[:2] if np.isfinite(amount(cut[1]))]
+    priced = [cut for cut in priced if not cut[0].endswith(tuple(",;$€£"))]
+    priced.sort(key=lambda cut: cut[0] not in known)  # `scan USD 40` may be cut in two places
+    named = [cut for cut in cuts if cut[0] in known]
+    return next(iter(priced + named), [])
 
 
-def lines_of_table(table: Table, names: Sequence[str]) -> list[Line]:
+def lines_of_table(table: Table, names: Sequence[str]) -> list[PriceLine]:
     """Read a table with a row for each column, or with one row under the columns' names."""
     variables = (*table.domain.metas, *table.domain.variables)
-    titles, columns = [variable.name for variable in variables], []
+    titles = [variable.name for variable in variables]
+    columns = []
     for variable in variables:
         show = number_text if variable.is_continuous else variable.str_val
         cells = table.get_column(variable)
         columns.append(["" if x != x or x == "" else show(x).strip() for x in cells])
     if len(table) == 1 and positions(titles, names):
-        return [Line(title, cells[0]) for title, cells in zip(titles, columns, strict=True)]
+        return [PriceLine(title, cells[0]) for title, cells in zip(titles, columns, strict=True)]
     return _lines(titles, columns, names)
 
 
@@ -103,7 +115,7 @@ def _amounts(cells: Iterable[str]) -> int:
 
 def _lines(
     titles: Sequence[str], columns: Sequence[Sequence[str]], names: Sequence[str]
-) -> list[Line]:
+) -> list[PriceLine]:
     """Tell what each column of a list holds: by its cells, its title and its place."""
     matches = [len(positions(cells, names)) for cells in columns]
     if not any(matches):
@@ -121,11 +133,13 @@ def _lines(
         )
     marked = [i for i in others if _SHARED.search(titles[i])]
     price = min(numeric, key=lambda i: (i in marked, not _PRICE.search(titles[i])))
-    marked = [i for i in marked or others * (not any(titles)) if i != price]
+    if not any(titles):
+        marked = others
+    marked = [i for i in marked if i != price]
     # Of two columns about sharing, the one that names the shared price may hold numbers too.
     marked.sort(key=lambda i: (i in numeric, bool(_PRICE.search(titles[i]))))
     is_named = len(marked) == 1 and marked[0] not in numeric
     if is_named and not positions(columns[marked[0]], columns[named]):
         marked = []  # a mere label, as no row gives it a price
     cells = (columns[i] for i in (named, price, *marked[:2]))
-    return [Line(*row) for row in zip(*cells, strict=True) if row[0]]
+    return [PriceLine(*row) for row in zip(*cells, strict=True) if row[0]]

@@ -1,10 +1,12 @@
 """Converted columns, which also convert new data."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+import pandas
 from Orange.data import (
     ContinuousVariable,
     DiscreteVariable,
@@ -17,11 +19,20 @@ from Orange.data import (
 from Orange.preprocess.impute import ReplaceUnknowns
 from Orange.preprocess.transformation import Identity
 
+from ..core.data.folding import word
+from ..core.data.numerals import COMMA, POINT, as_number
 from ..stored import stored
-from .spelling import ISO, POINT, as_number, is_date, is_mark, number_text, read, spellings_of, word
+from .dates import ISO
+from .spelling import BLANKS, Spelling, is_mark, number_text, spellings_of, unit_key
 
-#: What Orange takes for a missing cell in every column but one of text.
-_BLANK = frozenset({"", "?", ".", "~", "NA", "nan"})
+#: In a variable's attributes, how `read_table` took numbers such as 5.300: with POINT as the
+#: decimal sign for a reason, or OPEN if all its cells are like that and nothing decided.
+DECIMAL = "decimal"
+OPEN = "open"
+#: Namibia or North America, where a column has it as a value.
+NA = "NA"
+
+_WHOLE = re.compile(r"(-?)0*(\d+)(?:\.0+)?")
 
 
 def texts_of(variable: Variable, column: np.ndarray) -> tuple[list[str], np.ndarray]:
@@ -29,29 +40,43 @@ def texts_of(variable: Variable, column: np.ndarray) -> tuple[list[str], np.ndar
     if variable.is_discrete:
         return list(variable.values), np.nan_to_num(column.astype(float), nan=-1).astype(int)
     if variable.is_string:
-        index: dict[str, int] = {}
         cells = (cell.strip() if isinstance(cell, str) else "" for cell in column)
-        rows = [index.setdefault(cell, len(index)) if cell not in _BLANK else -1 for cell in cells]
-        return list(index), np.array(rows, int)
-    column = column.astype(float)
-    known = np.unique(column[~np.isnan(column)])
+        known = np.array([None if cell in BLANKS else cell for cell in cells], object)
+        rows, texts = pandas.factorize(known)
+        return list(texts), rows
+    rows, numbers = pandas.factorize(column.astype(float), sort=True)
     show = variable.str_val if holds_dates(variable) else number_text
-    return [show(value) for value in known], np.where(
-        np.isnan(column), -1, known.searchsorted(column)
-    )
+    return [show(number) for number in numbers], rows
 
 
 def holds_dates(variable: Variable) -> bool:
     return bool(variable.is_time and (variable.have_date or variable.have_time))
 
 
+def has_three_decimals(variable: Variable) -> bool:
+    """Tell a column that Orange read from cells such as 1.250, and whose text is gone."""
+    if not variable.is_continuous or variable.is_time or variable.compute_value:
+        return False
+    is_from_text = variable.adjust_decimals != 2  # three decimals are also Orange's default
+    return is_from_text and variable.number_of_decimals == 3 and DECIMAL not in variable.attributes
+
+
 def is_as_written(variable: Variable) -> bool:
     """Tell whether a column's name still says what its cells mean, unlike after Normalize."""
-    while variable.is_continuous and (compute := variable.compute_value) is not None:
-        if not isinstance(compute, Recode | Identity | ReplaceUnknowns):
+    while variable.is_continuous and variable.compute_value is not None:
+        if not isinstance(variable.compute_value, Recode | Identity | ReplaceUnknowns):
             return False
-        variable = compute.variable
+        variable = variable.compute_value.variable
     return True
+
+
+def source_in(data: Table, variable: Variable) -> Variable | None:
+    """Return the variable by which a table gives a column. One from a file goes by its name."""
+    if variable.compute_value is not None:
+        return variable
+    if variable.name in data.domain and is_as_written(data.domain[variable.name]):
+        return data.domain[variable.name]
+    return None
 
 
 def without_byte_order_mark(data: Table) -> Table:
@@ -67,27 +92,28 @@ def without_byte_order_mark(data: Table) -> Table:
 @stored("recode")
 @dataclass(frozen=True)
 class Recode:
-    """Computes a column from the text of another. Saved models hold this, so its fields are fixed.
+    """Computes a column from the text of another.
 
-    It goes by text because Orange may read the same column of another file as another kind.
+    It goes by text because the same column of another file may be read as another kind.
     """
 
     variable: Variable
     values: tuple[str, ...] | None  #: the categories, or None for numbers and dates
     missing: tuple[str, ...]
     merge_case: bool
-    spelling: str = POINT
+    spelling: str = POINT  #: the decimal sign of numbers, or the format of dates
+    units: tuple[str, ...] = ()  #: the ways in which the numbers' one unit is written
+    limits: bool = field(default=False, compare=False)  #: whether cells such as `<0.5` were seen
+    typical: float = field(default=0.0, compare=False)  #: the median size of the numbers
 
     InheritEq = True
 
     def __call__(self, data: Table | Instance, unseen: float = np.nan) -> Any:
         if isinstance(data, Instance):
             return self(Table.from_list(data.domain, [data]), unseen)[0]
-        source = self.variable
-        if source.compute_value is None:
-            if source.name not in data.domain or not is_as_written(data.domain[source.name]):
-                return np.full(len(data), np.nan)
-            source = data.domain[source.name]
+        source = source_in(data, self.variable)
+        if source is None:
+            return np.full(len(data), np.nan)
         cells, _ = self.convert(source, data.get_column(source))
         return cells if self.values is None else np.where(cells >= len(self.values), unseen, cells)
 
@@ -96,79 +122,152 @@ class Recode:
 
         Such categories are numbered on from the known ones, and such numbers are missing.
         """
-        dates = is_date(self.spelling) or holds_dates(self.variable)
-        if self.values is None and source.is_continuous and holds_dates(source) == dates:
-            return self._unmarked(cells.astype(float), dates), []
+        if self.values is None and source.is_continuous and holds_dates(source) == self._has_dates:
+            if isinstance(source.compute_value, Recode):
+                self._require_unit(source.compute_value.units)
+            return self._unmarked(self._with_thousands(source, cells.astype(float))), []
         texts, rows = texts_of(source, cells)
         occurs = np.bincount(rows + 1, minlength=len(texts) + 1)[1:] > 0
         used = [i for i in np.flatnonzero(occurs) if texts[i] not in self.missing]
-        texts, converted = [texts[i] for i in used], np.full(len(texts) + 1, np.nan)
-        converted[used], odd = (
-            self._numbers(texts, dates)
-            if self.values is None
-            else self._indices(texts, self.values)
-        )
+        converted = np.full(len(texts) + 1, np.nan)  # the last is for the missing cells
+        if self.values is None:
+            converted[used], odd = self._numbers([texts[i] for i in used])
+        else:
+            key = self._number_key if source.is_continuous else self.text_key
+            converted[used], odd = _indices([texts[i] for i in used], self.values, key)
+            if NA in self.values and NA not in texts:  # Orange has taken it for a missing cell
+                converted[-1] = self.values.index(NA)
         return converted[rows], odd
 
-    def _unmarked(self, numbers: np.ndarray, dates: bool) -> np.ndarray:
-        marks = [_mark_value(mark, self.spelling, dates) for mark in self.missing]
+    @property
+    def _has_dates(self) -> bool:
+        return Spelling(self.spelling).is_date or holds_dates(self.variable)
+
+    def _require_unit(self, units: Sequence[str]) -> None:
+        if units and self.units and unit_key(units[0]) not in map(unit_key, self.units):
+            raise ValueError(
+                f"'{self.variable.name}' is in {units[0]} here, but was in {self.units[0]} for "
+                "training. Convert it in the file."
+            )
+
+    def _with_thousands(self, source: Variable, numbers: np.ndarray) -> np.ndarray:
+        """After decimal commas, 5.300 in another file may have been read as 5.3."""
+        earlier = getattr(source.compute_value, "spelling", POINT)
+        if (earlier, self.spelling) != (POINT, COMMA):
+            return numbers
+        if source.attributes.get(DECIMAL) == OPEN:
+            return np.round(numbers * self._factor(numbers), 6)
+        has_fraction = numbers % 1 > 0
+        if not has_three_decimals(source) or not has_fraction.any():
+            return numbers
+        sizes = abs(numbers[has_fraction])
+        if sizes.min() < 1 or (self.typical and self._factor(sizes) != 1000):
+            return numbers
+        doubtful = numbers[~has_fraction & (numbers != 0) & (abs(numbers) <= 2 * sizes.max())]
+        if len(doubtful):
+            raise ValueError(
+                f"'{source.name}' has points for thousands, and was read with decimal points, so "
+                f"{doubtful[0]:g} may be {doubtful[0]:g} or {1000 * doubtful[0]:g}. Open the file "
+                "in Decision Table itself, or with read_table()."
+            )
+        return np.where(has_fraction, np.round(1000 * numbers), numbers)
+
+    def _factor(self, numbers: np.ndarray) -> float:
+        """Return the power of 1,000 that brings numbers nearest to those of training."""
+        size = typical_size(numbers)
+        power = np.round(np.log10(self.typical / size) / 3) if size and self.typical else 0
+        return float(1000.0 ** np.clip(power, -1, 1))
+
+    def _unmarked(self, numbers: np.ndarray) -> np.ndarray:
+        marks = [self.mark_value(mark) for mark in self.missing]
         return np.where(np.isin(numbers, marks), np.nan, numbers)
 
-    def _numbers(self, texts: list[str], dates: bool) -> tuple[np.ndarray, list[str]]:
-        numbers = read(texts, self.spelling if is_date(self.spelling) == dates else ISO)
-        # Another file may be spelt in another way.
-        if any(not is_mark(texts[i]) for i in np.flatnonzero(np.isnan(numbers))):
-            own = spellings_of(texts)
-            if len(own) == 1 and is_date(own[0]) == dates:
-                numbers = min(numbers, read(texts, own[0]), key=lambda v: np.isnan(v).sum())
-        odd = [texts[i] for i in np.flatnonzero(np.isnan(numbers)) if not is_mark(texts[i])]
-        return self._unmarked(numbers, dates), odd
+    def mark_value(self, mark: str) -> float:
+        if not self._has_dates:
+            return as_number(mark)
+        try:
+            return float(TimeVariable("mark").parse_exact_iso(mark))
+        except ValueError:
+            is_own = self.spelling not in (ISO, POINT)
+            found = [Spelling(self.spelling)] if is_own else spellings_of([mark])
+            return float(found[0].read([mark])[0]) if found and found[0].is_date else np.nan
 
-    def _indices(self, texts: list[str], values: Sequence[str]) -> tuple[np.ndarray, list[str]]:
-        index: dict[str | float, int] = {value: i for i, value in enumerate(values)}
-        if others := [text for text in texts if text not in index]:
-            alike = {self._key(value): i for i, value in enumerate(values)}
-            index |= {text: alike[key] for text in others if (key := self._key(text)) in alike}
-        odd = [text for text in others if text not in index]
-        index |= {text: i for i, text in enumerate(odd, len(values))}
-        return np.array([index[text] for text in texts], float), odd
+    def _numbers(self, texts: list[str]) -> tuple[np.ndarray, list[str]]:
+        spelling = Spelling(self.spelling, self.units)
+        if spelling.is_date != self._has_dates:
+            spelling = Spelling(ISO)
+        numbers = spelling.read(texts)
+        if _unread(texts, numbers):  # another file may be spelt in another way
+            own = spellings_of(texts, None if spelling.is_date else spelling.form)
+            if len(own) == 1 and own[0].is_date == spelling.is_date:
+                self._require_unit(own[0].units)
+                numbers = min(numbers, own[0].read(texts), key=lambda v: np.isnan(v).sum())
+        return self._unmarked(numbers), _unread(texts, numbers)
 
-    def _key(self, text: str) -> str | float:
-        """Orange reads the codes 01 and 1.0 as the number 1 if a file has enough of them."""
-        return number if np.isfinite(number := as_number(text)) else word(text, self.merge_case)
+    def text_key(self, text: str) -> str:
+        """Spreadsheets turn the codes 01 and 1.0 into 1. But version 1.10 is not version 1.1."""
+        whole = _WHOLE.fullmatch(text)
+        return whole[1] + whole[2] if whole else word(text, self.merge_case)
+
+    def _number_key(self, text: str) -> str:
+        """A column that was read as numbers has lost its spelling."""
+        number = as_number(text)
+        return number_text(number) if np.isfinite(number) else text
 
 
-def _mark_value(mark: str, spelling: str, dates: bool) -> float:
-    if not dates:
-        return as_number(mark)
-    try:
-        return float(TimeVariable("mark").parse_exact_iso(mark))
-    except ValueError:
-        own = [spelling] if is_date(spelling) and spelling != ISO else spellings_of([mark])
-        return float(read([mark], own[0])[0]) if own and is_date(own[0]) else np.nan
+def _indices(
+    texts: Sequence[str], values: Sequence[str], key: Callable[[str], str]
+) -> tuple[np.ndarray, list[str]]:
+    index = {value: i for i, value in enumerate(values)}
+    others = [text for text in texts if text not in index]
+    alike = {key(value): i for i, value in enumerate(values)} if others else {}
+    index |= {text: alike[key(text)] for text in others if key(text) in alike}
+    odd = [text for text in others if text not in index]
+    index |= {text: i for i, text in enumerate(odd, len(values))}
+    return np.array([index[text] for text in texts], float), odd
+
+
+def _unread(texts: Sequence[str], numbers: np.ndarray) -> list[str]:
+    return [texts[i] for i in np.flatnonzero(np.isnan(numbers)) if not is_mark(texts[i])]
+
+
+def typical_size(numbers: np.ndarray) -> float:
+    """Return the median size of the numbers but zero, or 0 if there are none."""
+    sizes = abs(numbers[np.isfinite(numbers) & (numbers != 0)])
+    return float(np.median(sizes)) if len(sizes) else 0.0
 
 
 def as_numbers(
-    variable: Variable, texts: Sequence[str], spelling: str, missing: tuple[str, ...]
+    variable: Variable, texts: Sequence[str], spelling: Spelling, missing: tuple[str, ...]
 ) -> Variable:
     """Return the variable as numbers or dates, without missing marks.
 
     Marks are kept with every column, since the next file may have them where this one has none.
     """
-    if variable.is_continuous and not missing:
-        return variable
-    recode = Recode(variable, None, missing, False, spelling)
     if variable.is_continuous:
-        converted = variable.copy(compute_value=recode)
-        if variable.is_time:
-            converted.timezone = variable.timezone
-        return converted
-    if is_date(spelling):
+        return _without_marks(variable, missing) if missing else variable
+    typical = typical_size(spelling.read(texts[:: 1 + len(texts) // 1000]))
+    recode = Recode(
+        variable, None, missing, False, spelling.form, spelling.units, spelling.limits, typical
+    )
+    if spelling.is_date:
         timed = any(":" in text for text in texts)
         converted = TimeVariable(variable.name, compute_value=recode, have_date=1, have_time=timed)
     else:
         converted = ContinuousVariable(variable.name, compute_value=recode)
     converted.attributes = dict(variable.attributes)
+    return converted
+
+
+def _without_marks(variable: Variable, missing: tuple[str, ...]) -> Variable:
+    earlier = variable.compute_value
+    if isinstance(earlier, Recode) and earlier.variable.compute_value is None:
+        recode = replace(earlier, missing=tuple(dict.fromkeys(earlier.missing + missing)))
+    else:
+        recode = Recode(variable, None, missing, False)
+    converted = variable.copy(compute_value=recode)
+    if variable.is_time:
+        converted.timezone = variable.timezone
     return converted
 
 
@@ -178,8 +277,8 @@ def categories_of(
     """Return the values without missing marks. The most common spelling stands for all."""
     texts, rows = texts_of(variable, column)
     counts = np.bincount(rows + 1, minlength=len(texts) + 1)[1:]
-    order = (i for i in counts.argsort(kind="stable") if texts[i] not in missing)
-    common = set({word(texts[i], merge_case): texts[i] for i in order}.values())
+    rarest_first = (texts[i] for i in counts.argsort(kind="stable") if texts[i] not in missing)
+    common = set({word(text, merge_case): text for text in rarest_first}.values())
     values = [text for text in dict.fromkeys(texts) if text in common]
     return tuple(sorted(values) if variable.is_string else values)
 

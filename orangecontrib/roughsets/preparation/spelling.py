@@ -1,101 +1,193 @@
-"""Numbers, dates and words, as people write them in cells."""
+"""How the numbers or dates of a column are spelt, and which texts mean a missing cell."""
 
 import re
-import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas
 
-from ..core.data.numerals import COMMA, POINT, UNIT, as_number, read_number
+from ..core.data.folding import word
+from ..core.data.numerals import COMMA, POINT, Numeral, as_number, is_currency, numeral
+from ..core.options.checks import listing
+from .dates import formats_of, looks_like_date, read_dates
 
+__all__ = ["Spelling", "as_number", "is_mark", "number_text", "spellings_of", "word"]
+
+#: What Orange takes for a missing cell in every column but one of text.
+BLANKS = frozenset({"", "?", ".", "~", "NA", "nan"})
 MISSING_MARKS = frozenset(
     {"*", "-", "--", "–", "—", "??", "n/a", "na", "n.a.", "#n/a", "#na", "null", "nan", "(null)"}
     | {"#value!", "#div/0!", "#ref!", "#num!", "#name?", "#null!", "(blank)", "missing", r"\n"}
     | {"0000-00-00", "0000-00-00 00:00:00", "nat"}
 )
 
-#: A spelling is the decimal sign of numbers, or the format of dates.
-ISO = "ISO8601"
-
-_DATE = re.compile(
-    r"\d{4}([/.-]\d\d?){2}|(\d\d?[/.-]){2}\d\d|\d\d?[ -]\w{3,9}[ -]\d\d|\w+ \d\d?, \d"
-)
-_DAYS = (
-    *(
-        f"{a}{gap}{b}{gap}{y}"
-        for y in ("%Y", "%y")
-        for gap in "/-"
-        for a, b in (("%d", "%m"), ("%m", "%d"))
-    ),
-    *(
-        "%d.%m.%Y",
-        "%d.%m.%y",
-        "%d %b %Y",
-        "%d %B %Y",
-        "%d-%b-%Y",
-        "%d-%b-%y",
-        "%b %d, %Y",
-        "%B %d, %Y",
-    ),
-)
-_TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
+#: So many texts tell most spellings apart. All are read only if these leave a tie.
+_SAMPLE = 200
+#: A whole number below 1,000, or one whose separator may be either sign.
+_EITHER_SIGN = re.compile(r"\d{1,3}|[1-9]\d{0,2}[.,]\d{3}")
+#: Leading zeros, and more digits than a number can hold.
+_CODE = re.compile(r"0\d+|\d{16,}")
 
 
-def word(text: str, merge_case: bool) -> str:
-    """Return what two values share if they look the same, or differ only in how they were typed."""
-    if merge_case:
-        text = unicodedata.normalize("NFKC", text).casefold()
-        text = re.sub(r"(?<=[^\W\d])\.$", "", text)
-    return " ".join(unicodedata.normalize("NFC", text).replace("\ufeff", "").split())
+@dataclass(frozen=True)
+class Spelling:
+    form: str = POINT  #: the decimal sign of numbers, or the format of dates
+    units: tuple[str, ...] = ()  #: the ways in which the column's one unit is written
+    limits: bool = False  #: whether there are cells such as `<0.5`
+    is_open: bool = False  #: whether the other decimal sign would fit as well
+
+    @property
+    def is_date(self) -> bool:
+        return self.form not in (POINT, COMMA)
+
+    def read(self, texts: Sequence[str]) -> np.ndarray:
+        """Return numbers, or dates as Orange's seconds; NaN for a text that is spelt otherwise."""
+        if self.is_date:
+            return read_dates(texts, self.form)
+        units = {"", *map(unit_key, self.units)}
+        return np.array([self._number(text, units) for text in texts], float)
+
+    def _number(self, text: str, units: Collection[str]) -> float:
+        plain = as_number(text) if self.form == POINT else np.nan
+        if np.isfinite(plain):
+            return plain
+        parts = numeral(text)
+        if parts is None or (parts.unit and unit_key(parts.unit) not in units):
+            return np.nan
+        return parts.value(self.form)
+
+    def describe(self, name: str, texts: Sequence[str], marks: Sequence[str]) -> str:
+        """Say how a column of text became numbers or dates, and which marks became missing."""
+        parts = [f"'{name}' is read as {'dates' if self.is_date else 'numbers'}"]
+        for example in self._examples(texts):
+            value = self.read([example])[0]
+            shown = np.datetime64(int(value), "s").astype("M8[D]") if self.is_date else None
+            parts.append(f"'{example}' as {shown or number_text(value)}")
+        if marks:
+            parts.append(f"{listing(marks, 3)} as missing")
+        return f"{', '.join(parts)}."
+
+    def _examples(self, texts: Sequence[str]) -> list[str]:
+        """Return a text that a program would read otherwise, and one of each kind of limit."""
+        some = texts[:_SAMPLE]
+        values = zip(some, self.read(some), strict=True)
+        found = [text for text, x in values if np.isfinite(x) and x != as_number(text)][:1]
+        if self.limits:
+            for signs in (("<", "≤"), (">", "≥")):
+                found += [text for text in texts if text.startswith(signs) and numeral(text)][:1]
+        return list(dict.fromkeys(found))
 
 
 def is_mark(text: str) -> bool:
     return text.casefold() in MISSING_MARKS
 
 
-def is_date(spelling: str) -> bool:
-    return spelling not in (POINT, COMMA)
-
-
 def number_text(value: float) -> str:
     return f"{value + 0:.15g}"
 
 
-def read(texts: Sequence[str], spelling: str) -> np.ndarray:
-    """Return numbers, or dates as Orange's seconds; NaN for a text that is spelt otherwise."""
-    if not is_date(spelling):
-        return np.array([read_number(text, spelling) for text in texts], float)
-    cells, seconds = np.array(texts, object), np.full(len(texts), np.nan)
-    dated = np.array([bool(_DATE.match(text)) for text in texts], bool)
-    for form in [ISO] if spelling == ISO else [spelling + time for time in _TIMES]:
-        if (left := dated & np.isnan(seconds)).any():
-            dates = pandas.to_datetime(cells[left], format=form, errors="coerce", utc=True)
-            micro = dates.tz_localize(None).to_numpy().astype("M8[us]")
-            seconds[left] = (micro - np.datetime64(0, "us")) / np.timedelta64(1, "s")
-    return seconds
+def unit_key(unit: str) -> str:
+    """Return what the spellings of a unit share, such as `Year` and `years`."""
+    key = word(unit, merge_case=True)
+    return key.removesuffix("s") if len(key) > 2 else key
 
 
-def spellings_of(texts: Sequence[str]) -> list[str]:
-    """Return the spellings that read the most texts, if that is half of them or more.
+def are_codes(texts: Sequence[str]) -> bool:
+    """Tell digits that would be damaged as numbers, such as the postcode 01067."""
+    return all(text.isdigit() or is_mark(text) for text in texts) and any(
+        map(_CODE.fullmatch, texts)
+    )
 
-    Two formats of dates come back when nothing tells the day from the month.
+
+def spellings_of(texts: Sequence[str], decimal: str | None = None) -> list[Spelling]:
+    """Return the spelling that reads the most texts, if that is half of them or more.
+
+    Two formats of dates come back when nothing tells the day from the month. `decimal` is the sign
+    to take when the numbers themselves leave it open.
     """
-    texts = [text for text in texts if not is_mark(text)]
-    sample = texts[:: 1 + len(texts) // 200]
+    sample = [text for text in texts[:: 1 + len(texts) // _SAMPLE] if not is_mark(text)]
     if not sample or 2 * sum(any(map(str.isdigit, text)) for text in sample) < len(sample):
         return []
-    if np.isfinite(list(map(as_number, texts))).all():
-        return [POINT]
-    if len({unit.strip() for text in sample for unit in UNIT.findall(text)}) > 1:
+    if 2 * sum(map(looks_like_date, sample)) >= len(sample):
+        return _date_spellings([text for text in texts if not is_mark(text)], sample)
+    if 2 * sum(numeral(text) is not None for text in sample) < len(sample):
         return []
-    dated = 2 * sum(bool(_DATE.match(text)) for text in sample) >= len(sample)
-    best = [ISO, *_DAYS] if dated else [POINT, COMMA]
-    for some in (sample, texts):
-        counts = [np.isfinite(read(some, spelling)).sum() for spelling in best]
-        best = [s for s, n in zip(best, counts, strict=True) if n == max(counts) >= len(some) / 2]
-        if len(best) < 2:
-            return best
-    first, second = (read(texts, spelling) for spelling in best[:2])
-    is_open = dated and not np.array_equal(first, second, equal_nan=True)
-    return best[: 1 + is_open]
+    return _number_spellings([text for text in texts if not is_mark(text)], decimal)
+
+
+def _date_spellings(texts: Sequence[str], sample: Sequence[str]) -> list[Spelling]:
+    best = _fittest([Spelling(form) for form in formats_of(sample)], texts)
+    if len(best) < 2:
+        return best
+    is_open = not np.array_equal(best[0].read(texts), best[1].read(texts), equal_nan=True)
+    return best[:2] if is_open else best[:1]
+
+
+def _number_spellings(texts: Sequence[str], decimal: str | None) -> list[Spelling]:
+    numerals = [parts for parts in map(numeral, texts) if parts]
+    units = _units(numerals)
+    measured = sum(not parts.limit for parts in numerals)
+    limits = measured < len(numerals)
+    if units is None or (limits and measured < 3):  # `<=50K` and `>50K` are classes
+        return []
+    both = [Spelling(sign, units, limits) for sign in (POINT, COMMA)]
+    digits = [parts.digits for parts in numerals]
+    if not may_be_thousands(digits):
+        return _fittest(both, texts)[:1]
+    if _has_hundreds_beside_thousands(numerals):
+        return _fittest([_with_thousands(both, digits)], texts)
+    if decimal:
+        return _fittest([replace(both[0], form=decimal)], texts)
+    is_money = any(map(is_currency, units))  # which seldom has three decimals
+    likelier = _with_thousands(both, digits) if is_money else both[0]
+    return _fittest([replace(likelier, is_open=True)], texts)
+
+
+def _fittest(spellings: list[Spelling], texts: Sequence[str]) -> list[Spelling]:
+    for some in (texts[:: 1 + len(texts) // _SAMPLE], texts):
+        counts = [np.isfinite(spelling.read(some)).sum() for spelling in spellings]
+        least = max(*counts, len(some) / 2)
+        spellings = [s for s, count in zip(spellings, counts, strict=True) if count >= least]
+        if len(spellings) < 2:
+            break
+    return spellings
+
+
+def _units(numerals: Sequence[Numeral]) -> tuple[str, ...] | None:
+    """Return the spellings of a column's unit, or None if its numbers have several units.
+
+    A word beside a few numbers only is no unit: `12a` is not the house number 12.
+    """
+    written = [parts.unit for parts in numerals if parts.unit]
+    is_throughout = 2 * len(written) >= len(numerals)
+    units = sorted(u for u in set(written) if is_throughout or u == "%" or is_currency(u))
+    keys = set(map(unit_key, units))
+    has_bare = any(not parts.unit and parts.digits != "0" for parts in numerals)
+    if len(keys) > 1 or (has_bare and keys & {"k", "m", "b"}):  # `12k` beside `950`
+        return None
+    return tuple(units)
+
+
+def may_be_thousands(texts: Sequence[str]) -> bool:
+    """Tell numbers such as 1.250, whose one separator may be either decimal or for thousands."""
+    if not all(_EITHER_SIGN.fullmatch(text.lstrip("+-")) for text in texts):
+        return False
+    return any(POINT in text for text in texts) != any(COMMA in text for text in texts)
+
+
+def _has_hundreds_beside_thousands(numerals: Sequence[Numeral]) -> bool:
+    """Whoever writes 1.250 for one and a quarter would write 950.000, and not 950.
+
+    -200 and 999 are no proof, since they may stand for a missing cell.
+    """
+    grouped = [parts.digits for parts in numerals if not parts.digits.isdigit()]
+    measured = [parts.digits for parts in numerals if not (parts.is_negative or parts.limit)]
+    has_hundreds = any(digits.isdigit() and 100 <= int(digits) < 999 for digits in measured)
+    # Without fixed decimals, one number in ten would have fewer than three.
+    has_fixed_decimals = len(grouped) >= 10 or any(digits.endswith("0") for digits in grouped)
+    return has_hundreds and has_fixed_decimals
+
+
+def _with_thousands(both: Sequence[Spelling], digits: Sequence[str]) -> Spelling:
+    """Return the spelling whose decimal sign is not the separator in these digits."""
+    return next(s for s in both if not any(s.form in text for text in digits))

@@ -1,15 +1,20 @@
 """The Decision Table widget."""
 
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
+from typing import Any
 
 from AnyQt.QtCore import Qt
+from AnyQt.QtGui import QDragEnterEvent, QDropEvent
 from AnyQt.QtWidgets import QComboBox, QLabel
 from Orange.data import Table
 from Orange.widgets import gui
-from Orange.widgets.settings import ContextSetting
+from Orange.widgets.settings import ContextSetting, Setting
 from Orange.widgets.widget import Msg, Output
 
 from ..core.results.wording import counted
+from ..core.runtime.progress import Progress
 from ..preparation.choices import (
     CATEGORICAL,
     CONDITION,
@@ -19,36 +24,39 @@ from ..preparation.choices import (
     GROUP,
     IGNORED,
     NUMERIC,
+    PROTECTED,
     SINGLE,
     TIME,
     UNORDERED,
     Choices,
-    with_roles,
+    merged_roles,
 )
 from ..preparation.columns import Column
 from ..preparation.order import has_order
-from ..preparation.overview import DIRECTIONS, HEADER, Overview, overview
+from ..preparation.overview import DIRECTIONS, HEADER, Overview, Surveyed, overview
+from ..preparation.reading.table import FileOptions, Opened, open_file
 from ..preparation.recode import without_byte_order_mark
 from . import icon_path
 from .shared.base.context import ColumnContextHandler
 from .shared.base.tasks import Work
 from .shared.base.widget import RoughWidget
+from .shared.forms.file import FileForm, dropped_file
 from .shared.forms.form import CONTROLS_WIDTH
 from .shared.forms.order import OrderDialog
 from .shared.views.hints import HintsView
 from .shared.views.text import FilteredRows, cautions, paragraph, tooltip
 
-_CLASSES, _NUMBER, _RANGES = _TAKEN_AS = "classes", "a number", "ranges"
-_UNKNOWN = (
-    "Orange's Test and Score ignores the {}, so its scores can be too good. Quote those of Rough "
-    "Reducer or Reduct Budget."
-)
+_CLASSES = "classes"
+_NUMBER = "a number"
+_RANGES = "ranges"
+_UNKNOWN = "Orange's Test and Score ignores the {}. To compare learners, use Reduct Check."
 _TIPS = {
     CONDITION: "May explain the decision.",
-    DECISION: "The column to explain.",
+    DECISION: "The column to explain. Select several to find one set of columns for all of them.",
     IGNORED: "Is carried along, and takes no part.",
     GROUP: "Rows with one value, such as a patient's visits, are held out together in checks.",
     TIME: "Checks hold out the later rows.",
+    PROTECTED: "No model uses it. Reduct Check names the columns that stand in for it.",
     NUMERIC: "Its numbers are measurements.",
     CATEGORICAL: "Its values are names or codes.",
     GAIN: "A row with more of it should not get a worse decision.",
@@ -57,12 +65,17 @@ _TIPS = {
 }
 
 
+def _read(path: Path, options: FileOptions, progress: Progress) -> Opened:
+    """The cells' text takes several times the table's memory, and is not needed here."""
+    return replace(open_file(path, options, progress=progress), cells={})
+
+
 class OWDecisionTable(RoughWidget):
     name = "Decision Table"
-    description = "Say which column is the decision, set identifiers aside, and check the table."
+    description = "Open your file, say which column is the decision, and check the table."
     icon = icon_path("decision-table")
     priority = 10
-    keywords = "decision table, target, roles, identifier, conflicts, group, time, order"
+    keywords = "decision table, file, csv, excel, target, roles, conflicts, group, time, protected"
 
     class Outputs:
         data = Output("Data", Table, default=True, dynamic=False)
@@ -71,28 +84,38 @@ class OWDecisionTable(RoughWidget):
     class Information(RoughWidget.Information):
         guessed = Msg("{}")
 
+    idle_text = "Open a file, drop one here, or connect a table."
     previews = True
 
     settingsHandler = ColumnContextHandler()
+    file: dict[str, Any] = Setting({}, schema_only=True)
     roles: dict[str, str] = ContextSetting({})
     kinds: dict[str, str] = ContextSetting({})
+    no_decision: bool = ContextSetting(False)
     missing: str = ContextSetting("")
+    keep_sentinels: bool = ContextSetting(False)
     merge_case: bool = ContextSetting(False)
     cut_decision: bool = ContextSetting(False)
     decision_bins: int = ContextSetting(3)
-    number_decision: bool = ContextSetting(False)
     directions: dict[str, str] = ContextSetting({})
     orders: dict[str, list[str]] = ContextSetting({})
 
     def __init__(self) -> None:
         super().__init__()
-        self.columns: list[Column] | None = None
+        self.source: Surveyed | None = None
+        self.opened: Opened | None = None  #: the file, unless the table comes from the input
         self._add_column_controls()
         self._add_value_controls()
         self.health = paragraph(gui.vBox(self.controlArea, "Health"))
         gui.rubber(self.controlArea)
 
-        self.guesses, self.hints = paragraph(self.mainArea), HintsView()
+        self.file_form = FileForm(self.file)
+        self.file_form.follow_workflow(self.workflowEnv().get("basedir"))
+        self.file_form.changed.connect(self._reload)
+        self.mainArea.layout().insertWidget(0, self.file_form)
+        self.setAcceptDrops(True)
+        self.guesses = paragraph(self.mainArea)
+        self.hints = HintsView()
         self.hints.taken.connect(self.take)
         self.view = FilteredRows(right=(3, 4))
         self.view.selectionModel().selectionChanged.connect(self._enable_buttons)
@@ -101,15 +124,37 @@ class OWDecisionTable(RoughWidget):
         self.mainArea.layout().addWidget(self.view, 1)
         self.refresh()
 
+    @property
+    def is_connected(self) -> bool:
+        return self.data is not None and self.opened is None
+
+    def _reload(self) -> None:
+        self.set_data(None)
+        self.refresh()
+
+    def workflowEnvChanged(self, key: str, value: Any, _earlier: Any) -> None:
+        if key == "basedir":
+            self.file_form.set_folder(value)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(not self.is_connected and dropped_file(event.mimeData()) is not None)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        path = dropped_file(event.mimeData())
+        if path and not self.is_connected:
+            self.file_form.open(path)
+            event.accept()
+
     def _add_column_controls(self) -> None:
         button = partial(gui.button, master=self, autoDefault=False)
         box = gui.vBox(self.controlArea, "Make the selected columns")
         box.setFixedWidth(CONTROLS_WIDTH)
         order = gui.vBox(self.controlArea, "Order")
-        labels, self.buttons = {**DIRECTIONS, UNORDERED: "no direction"}, {}
+        labels = {**DIRECTIONS, UNORDERED: "no direction"}
+        self.buttons = {}
         for parent, values in (
             (box, (CONDITION, DECISION, IGNORED)),
-            (box, (GROUP, TIME)),
+            (box, (GROUP, TIME, PROTECTED)),
             (box, (NUMERIC, CATEGORICAL)),
             (order, (GAIN, COST)),
             (order, (UNORDERED,)),
@@ -120,25 +165,41 @@ class OWDecisionTable(RoughWidget):
                 self.buttons[value] = button(row, label=label, callback=partial(self.assign, value))
                 self.buttons[value].setToolTip(tooltip(_TIPS[value]))
         self.order_button = button(row, label="Order values…", callback=self._ask_order)
+        self.good_class = QComboBox(placeholderText="Which class is the good one?")
+        self.good_class.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
+        self.good_class.activated.connect(self._take_good_class)
+        order.layout().addWidget(self.good_class)
         self.suggest_button = button(order, label="", callback=self._take_suggested)
-        button(box, label="Back to the guesses", callback=self.forget)
+        row = gui.hBox(box)
+        self.none_button = button(row, label="No decision", callback=self._drop_decision)
+        self.none_button.setToolTip("To keep the columns that best stand in for the rest.")
+        button(row, label="Back to the guesses", callback=self.forget)
 
     def _add_value_controls(self) -> None:
         box = gui.vBox(self.controlArea, "Values")
         gui.lineEdit(
-            box, self, "missing", "Means a missing cell:", orientation=Qt.Horizontal,
-            callback=self.refresh, placeholderText="* ; -999",
-        )  # fmt: skip
+            box,
+            self,
+            "missing",
+            "Means a missing cell:",
+            orientation=Qt.Horizontal,
+            callback=self.refresh,
+            placeholderText="* ; -999",
+        )
         gui.checkBox(box, self, "merge_case", "Ignore upper and lower case", callback=self.refresh)
-        row, self.taken_as = gui.hBox(box), QComboBox()
-        self.taken_as.addItems(_TAKEN_AS)
+        row = gui.hBox(box)
+        self.taken_as = QComboBox()
+        self.taken_as.addItems([_CLASSES, _NUMBER, _RANGES])
         self.taken_as.textActivated.connect(self._take_decision_as)
         row.layout().addWidget(QLabel("The decision is"))
         row.layout().addWidget(self.taken_as, 1)
         gui.spin(row, self, "decision_bins", 2, 50, callback=self.refresh)
 
     def take_data(self) -> None:
-        self.columns = None
+        self.source = None
+        if self.opened and self.opened.table is not self.data:
+            self.opened = None
+        self.file_form.setVisible(not self.is_connected)
         for dialog in self.findChildren(OrderDialog):
             dialog.reject()
         self.view.fill()
@@ -148,19 +209,28 @@ class OWDecisionTable(RoughWidget):
             self.openContext(self.data.domain)
 
     def _reset(self) -> None:
-        self.roles, self.kinds, self.directions, self.orders = {}, {}, {}, {}
-        self.missing, self.merge_case = "", False
-        self.cut_decision, self.decision_bins, self.number_decision = False, 3, False
+        self.roles = {}
+        self.kinds = {}
+        self.no_decision = False
+        self.missing = ""
+        self.keep_sentinels = False
+        self.merge_case = False
+        self.cut_decision = False
+        self.decision_bins = 3
+        self.directions = {}
+        self.orders = {}
 
     def forget(self) -> None:
         self._reset()
         self.refresh()
 
     def _selected(self) -> list[Column]:
-        return [self.columns[row] for row in self.view.selected()] if self.columns else []
+        return [self.source.columns[row] for row in self.view.selected()] if self.source else []
 
     def _enable_buttons(self) -> None:
-        chosen, plan = self._selected(), self.result and self.result.plan
+        chosen = self._selected()
+        plan = self.result and self.result.plan
+        self.none_button.setEnabled(bool(plan and plan.decisions))
         are_conditions = bool(plan) and any(plan.roles[c.name] == CONDITION for c in chosen)
         for value, button in self.buttons.items():
             is_direction = value in (GAIN, COST, UNORDERED)
@@ -171,9 +241,6 @@ class OWDecisionTable(RoughWidget):
     def assign(self, value: str) -> None:
         """Give the selected columns a role, a kind or a direction."""
         chosen = {column.name: value for column in self._selected()}
-        decision = self.result and self.result.plan.decision
-        if value == DECISION or (value in (NUMERIC, CATEGORICAL) and decision in self._selected()):
-            self.number_decision = value == NUMERIC
         if value in (NUMERIC, CATEGORICAL):
             self.take(Choices(kinds=chosen))
         elif value in (GAIN, COST, UNORDERED):
@@ -183,32 +250,44 @@ class OWDecisionTable(RoughWidget):
 
     def take(self, change: Choices) -> None:
         """Add to the choices so far."""
-        self.roles = with_roles(self.roles, change.roles)
+        self.roles = merged_roles(self.roles, change.roles)
+        self.no_decision &= DECISION not in change.roles.values()
         self.kinds = {**self.kinds, **change.kinds}
         self.directions = {**self.directions, **change.directions}
         self.orders = {**self.orders, **{name: list(o) for name, o in change.orders.items()}}
         if change.missing:
             self.missing = " ; ".join(dict.fromkeys([*self._marks(), *change.missing]))
         self.merge_case |= change.merge_case
+        self.keep_sentinels |= change.keep_sentinels
         self.refresh()
+
+    def _drop_decision(self) -> None:
+        """The decisions become conditions. Otherwise a target of the file would be ignored."""
+        self.no_decision = True
+        self.take(Choices(roles={c.name: CONDITION for c in self.result.plan.decisions}))
 
     def _marks(self) -> tuple[str, ...]:
         return tuple(filter(None, map(str.strip, self.missing.split(";"))))
 
     def _take_decision_as(self, text: str) -> None:
-        self.cut_decision, self.number_decision = text == _RANGES, text == _NUMBER
+        self.cut_decision = text == _RANGES
         kind = CATEGORICAL if text == _CLASSES else NUMERIC
         self.take(Choices(kinds={self.result.plan.decision.name: kind}))
 
     def _ask_order(self) -> None:
-        (column,), plan = self._selected(), self.result.plan
+        (column,) = self._selected()
+        plan = self.result.plan
         dialog = OrderDialog(self, column.name, plan.orders.get(column.name, plan.values(column)))
         dialog.accepted.connect(lambda: self.take(Choices(orders={column.name: dialog.values()})))
         dialog.open()
 
+    def _take_good_class(self) -> None:
+        self.take(Choices(orders={self.result.plan.decision.name: self.good_class.currentData()}))
+
     def _take_suggested(self) -> None:
         """A direction that was found for two values holds for the order that they had then."""
-        plan, suggested = self.result.plan, self.result.suggested
+        plan = self.result.plan
+        suggested = self.result.suggested
         pairs = [c for c in plan.columns if c.name in suggested and c.name not in plan.orders]
         orders = {c.name: plan.values(c) for c in pairs if plan.values(c)}
         self.take(Choices(directions=suggested, orders=orders))
@@ -224,30 +303,46 @@ class OWDecisionTable(RoughWidget):
 
     def prepare(self) -> Work | None:
         if self.data is None:
-            return None
+            path = self.file_form.path
+            return partial(_read, path, self.file_form.options) if path else None
         choices = Choices(
             roles=self.roles,
             kinds=self.kinds,
             missing=self._marks(),
             merge_case=self.merge_case,
             decision_bins=self.decision_bins if self.cut_decision else None,
-            number_decision=self.number_decision,
+            keep_sentinels=self.keep_sentinels,
+            no_decision=self.no_decision,
             directions=self.directions,
             orders=self.orders,
         )
-        return partial(overview, self.data, self.columns, choices, self.upstream)
+        return partial(overview, self.data, self.source, choices, self.upstream)
 
-    def present(self, found: Overview) -> None:
-        if self.columns is None:
+    def present(self, found: Opened | Overview) -> None:
+        if isinstance(found, Opened):
+            self._take_file(found)
+        else:
+            self._show(found)
+
+    def _take_file(self, opened: Opened) -> None:
+        self.opened = opened
+        self.file_form.show_sheets(opened.sheets, opened.sheet)
+        self.set_data(opened.table)
+        self.refresh()
+
+    def _show(self, found: Overview) -> None:
+        if self.source is None:
             self.view.fill(HEADER, found.rows)
         else:
             self.view.update_rows(found.rows)
-        self.columns = list(found.plan.columns)
+        self.source = found.source
+        of_file = self.opened.notes if self.opened else ()
         unknown = [_UNKNOWN.format(r.capitalize()) for r in (GROUP, TIME) if found.plan.having(r)]
-        self.guesses.setText("\n".join([*found.plan.guesses, *unknown[:1]]))
+        self.guesses.setText("\n".join([*of_file, *found.plan.guesses, *unknown[:1]]))
         self.hints.fill(found.hints)
         self.show_doubts([hint.text for hint in found.hints])
-        self.Information.guessed("\n".join(found.notes), shown=bool(found.notes))
+        notes = [*of_file, *found.notes]
+        self.Information.guessed("\n".join(notes), shown=bool(notes))
         self._enable_buttons()
         self._offer_directions(found)
         self._show_decision(found)
@@ -270,16 +365,32 @@ class OWDecisionTable(RoughWidget):
         self.controls.decision_bins.setEnabled(has_ranges)
 
     def _offer_directions(self, found: Overview | None) -> None:
+        self._ask_good_class(found)
         count = len(found.suggested) if found else 0
-        text = (
-            f"Take {counted(count, 'direction')} from the data"
-            if count
-            else "No direction to suggest"
-        )
-        if found and found.table and not has_order(found.table.domain.class_var, found.plan.orders):
+        decision = found.table.domain.class_var if found and found.table else None
+        is_known = found is not None and found.plan.knows_good_class
+        if found and decision and not has_order(decision, found.plan.orders):
             text = "For suggestions, order the classes"
+        elif count:
+            text = f"Take {counted(count, 'direction')} from the data"
+        else:
+            text = "No direction to suggest"
         self.suggest_button.setText(text)
-        self.suggest_button.setEnabled(bool(count))
+        self.suggest_button.setEnabled(bool(count) and is_known)
+        self.suggest_button.setToolTip("" if is_known else "First say which class is the good one.")
+
+    def _ask_good_class(self, found: Overview | None) -> None:
+        """Offer the two ends of the classes' order. Each item holds the order, worst first."""
+        self.good_class.clear()
+        decision = found.plan.decision if found and found.table else None
+        if found and decision and not found.plan.is_numeric(decision):
+            known = found.plan.orders.get(decision.name)
+            values = list(known or found.plan.values(decision))
+            if known or len(values) == 2:
+                for order in (values, values[::-1]):
+                    self.good_class.addItem(f"The good class is “{order[-1]}”", order)
+                self.good_class.setCurrentIndex(0 if found.plan.knows_good_class else -1)
+        self.good_class.setEnabled(self.good_class.count() > 0)
 
     def send_report(self) -> None:
         doubts = cautions([hint.text for hint in self.hints.hints])

@@ -1,33 +1,91 @@
-"""Numbers as people write them."""
+"""Numbers as people write them, in cells and in price lists."""
 
+import math
 import re
-import unicodedata
-
-import numpy as np
+from typing import NamedTuple
 
 #: The decimal signs.
-POINT, COMMA = ".", ","
+POINT = "."
+COMMA = ","
 
-UNIT = re.compile(r" ?[$€£¥₹%] ?")
-_NUMBERS = {
-    sign: re.compile(rf"[-+]?(\d+|[1-9]\d{{0,2}}({gap}\d\d\d?)*{gap}\d{{3}})([{sign}]\d+)?")
-    for sign, gap in ((POINT, "[, '’]"), (COMMA, "[. '’]"))
+_CURRENCY_CODES = (
+    "AED ARS AUD BDT BGN BRL CAD CHF CLP CNY COP CZK DKK EGP EUR GBP GHS HKD HUF IDR ILS INR IRR "
+    "ISK JPY KES KRW KWD KZT LKR MAD MXN MYR NGN NOK NPR NZD PEN PHP PKR PLN QAR RMB RON RSD RUB "
+    "SAR SEK SGD THB TRY TWD TZS UAH UGX USD UYU VND XAF XOF ZAR"
+)
+#: Only a currency may stand before a number, since `MRI 3` and `P12` are names.
+_CURRENCY = "|".join(
+    [
+        r"[A-Z]{0,3} ?[$€£¥￥₹₩₽₺₪₫₴₦₱฿]",
+        *_CURRENCY_CODES.split(),
+        r"(?:[Kk]r|Rs|Rp|Fr|Ft|RM|KSh|Ksh|TL|zł|Kč|lei|руб|грн)\.?|R(?= )|S/\.?|元|円|원",
+    ]
+)
+_UNIT = rf"{_CURRENCY}|(?:sq\.? )?(?:[^\W\d_]|[%‰°℃℉㎡])(?:[^\W\d_]|[/°.%]|[23]$){{0,11}}"
+_NUMERAL = re.compile(
+    rf"(?P<limit>[<>]=?|[≤≥])? ?(?P<bracket>\()?(?P<sign>[-+])?(?P<before>{_CURRENCY}|%)? ?"
+    r"(?P<inner_sign>[-+])?(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?(?:[eE][-+]?\d+)?)"
+    rf"(?P<last_sign>-)? ?(?P<after>{_UNIT})?(?(bracket)\))"
+)
+#: By decimal sign. Groups of two digits are the Indian way.
+_DIGITS = {
+    sign: re.compile(
+        rf"(\d*|[1-9]\d{{0,2}}({gap}\d\d\d?)*{gap}\d{{3}})([{sign}]\d+)?([eE][-+]?\d+)?"
+    )
+    for sign, gap in ((POINT, "[, ']"), (COMMA, "[. ']"))
 }
+_TO_FLOAT = {
+    POINT: str.maketrans("", "", ", '"),
+    COMMA: str.maketrans(",", ".", ". '"),
+}
+_PLAIN_SIGNS = str.maketrans("\xa0\u202f\u2009−–’．，－＋％＜＞", "   --'.,-+%<>")
+
+
+class Numeral(NamedTuple):
+    """The parts of a number as it was written."""
+
+    digits: str  #: with their separators
+    is_negative: bool
+    unit: str
+    limit: int  #: -1 for `<0.5`, 1 for `>200`, and 0 for a measured number
+
+    def value(self, sign: str) -> float:
+        """Return the number, or NaN if its digits do not fit this decimal sign.
+
+        A number below a limit is half of the limit, as is usual for lab results. One above a limit
+        lies as far on the other side.
+        """
+        if not _DIGITS[sign].fullmatch(self.digits):
+            return math.nan
+        size = float(self.digits.translate(_TO_FLOAT[sign]))
+        number = -size if self.is_negative else size
+        return number + self.limit * size / 2 if self.limit else number
+
+
+def numeral(text: str) -> Numeral | None:
+    """Return the parts of a text such as `(1,200.50)`, `R$ 950`, `170 cm` or `<0.5`."""
+    found = _NUMERAL.fullmatch(text.translate(_PLAIN_SIGNS).strip())
+    if found is None or (found["before"] and found["after"]):
+        return None
+    signs = found.group("sign", "inner_sign", "last_sign")
+    limit = 0
+    if found["limit"]:
+        limit = -1 if found["limit"][0] in "<≤" else 1
+    return Numeral(
+        digits=found["digits"],
+        is_negative="-" in signs or bool(found["bracket"]),
+        unit=found["before"] or found["after"] or "",
+        limit=limit,
+    )
+
+
+def is_currency(unit: str) -> bool:
+    return bool(re.fullmatch(_CURRENCY, unit))
 
 
 def as_number(text: str) -> float:
+    """Return a number as programs write it, or NaN. Python by itself reads `1_11` as 111."""
     try:
-        return float(text)
+        return math.nan if "_" in text else float(text)
     except ValueError:
-        return np.nan
-
-
-def read_number(text: str, sign: str) -> float:
-    """Return NaN for a text that is no number with this decimal sign."""
-    if sign == POINT and np.isfinite(value := as_number(text)):
-        return value
-    text = UNIT.sub("", unicodedata.normalize("NFKC", text).replace("−", "-"), count=1)
-    text = re.sub(r"^\((.+)\)$", r"-\1", text)  # an accountant's minus
-    if not _NUMBERS[sign].fullmatch(text):
-        return np.nan
-    return float(re.sub(rf"[^\d{sign}-]", "", text).replace(sign, "."))
+        return math.nan

@@ -2,8 +2,6 @@
 
 import difflib
 import math
-import re
-import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,9 +11,8 @@ import numpy as np
 from ...stored import stored
 from ..options import checks
 from ..options.checks import listing
-from .numerals import COMMA, POINT, read_number
-
-_CURRENCY = re.compile(r"[A-Z]{0,2}[$€£¥₹₩₽₺₪₫₴₦฿]|[A-Z]{3}|kr\.?|zł|Kč|元|円")
+from .folding import folded
+from .numerals import COMMA, POINT, is_currency, numeral
 
 
 @stored("prices")
@@ -96,19 +93,21 @@ def as_prices(value: Any) -> Prices:
 
 def _amounts(names: Sequence[str], given: Sequence[Any]) -> list[float]:
     texts = [price for price in given if isinstance(price, str)]
-    if len(currencies := sorted({c for text in texts for c in _CURRENCY.findall(text)})) > 1:
+    units = {parts.unit for parts in map(numeral, texts) if parts}
+    currencies = sorted(filter(is_currency, units))
+    if len(currencies) > 1:
         raise ValueError(f"The prices are in {listing(currencies)}. Convert them to one currency.")
-    with_point, with_comma = (
-        any(np.isnan(amount(text, (other,))) and np.isfinite(amount(text)) for text in texts)
-        for other in (COMMA, POINT)
-    )
+    amounts = [text for text in texts if np.isfinite(amount(text))]
+    with_point = any(np.isnan(amount(text, [COMMA])) for text in amounts)
+    with_comma = any(np.isnan(amount(text, [POINT])) for text in amounts)
     signs = (COMMA, POINT) if with_comma else (POINT, COMMA)
     found = [amount(price, signs) for price in given]
     for name, price, value in zip(names, given, found, strict=True):
         if not 0 <= value < math.inf:
             fault = "negative" if value < 0 else "not a number"
             raise ValueError(f"The price of '{name}' is {fault}: {price!r}. Give 0 or more.")
-        if with_point and with_comma and (other := amount(price)) != value:
+        other = amount(price)
+        if with_point and with_comma and other != value:
             raise ValueError(
                 f"The price of '{name}', {price}, may be {value:g} or {other:g}, as the list has "
                 "both decimal points and decimal commas. Use only one of them."
@@ -122,24 +121,24 @@ def amount(price: Any, signs: Sequence[str] = (POINT, COMMA)) -> float:
         return float(price) if hasattr(price, "__float__") and np.ndim(price) == 0 else math.nan
     if price.strip().casefold() == "free":
         return 0.0
-    text = _CURRENCY.sub("", price, count=1).strip()
-    return next((x for sign in signs if not np.isnan(x := read_number(text, sign))), math.nan)
-
-
-def _folded(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
+    parts = numeral(price)
+    if parts is None or parts.limit or (parts.unit and not is_currency(parts.unit)):
+        return math.nan
+    values = (parts.value(sign) for sign in signs)
+    return next((value for value in values if not math.isnan(value)), math.nan)
 
 
 def positions(listed: Iterable[str], names: Sequence[str]) -> dict[str, int]:
     """Return where listed names are among `names`: as spelt, or else but for case and spaces."""
-    exact, alike = {name: i for i, name in enumerate(names)}, dict[str, list[int]]()
-    listed = list(listed)
+    exact = {name: i for i, name in enumerate(names)}
+    alike: dict[str, list[int]] = {}
     for i, name in enumerate(names):
-        alike.setdefault(_folded(name), []).append(i)
-    found = {name: exact[name] for name in listed if name in exact}
+        alike.setdefault(folded(name), []).append(i)
+    found = {}
     for name in listed:
-        if name not in found and len(only := alike.get(_folded(name), [])) == 1:
-            found[name] = only[0]
+        places = [exact[name]] if name in exact else alike.get(folded(name), [])
+        if len(places) == 1:
+            found[name] = places[0]
     return found
 
 
@@ -155,7 +154,8 @@ def unpriced(prices: Prices, names: Sequence[str]) -> list[str]:
 
 def strangers(prices: Prices, names: Sequence[str]) -> list[str]:
     """Return the listed names that are none of these."""
-    found = positions(listed := _listed(prices), names)
+    listed = _listed(prices)
+    found = positions(listed, names)
     return [name for name in listed if name not in found]
 
 
@@ -167,7 +167,8 @@ def tariff(prices: Prices, names: Sequence[str], unused: Collection[str] = ()) -
             f"There is no price for {listing(absent)}. Give each column one, 0 if it is free."
             + "".join(f" Is '{name}' in the list meant to be '{absent[0]}'?" for name in close)
         )
-    place, own = positions(_listed(prices), names), dict[int, float]()
+    place = positions(_listed(prices), names)
+    own: dict[int, float] = {}
     for name in filter(place.__contains__, prices.own):
         meant = names[place[name]]
         # Where one spelling is exact, the other is that of another column.

@@ -11,7 +11,7 @@ from ...core.explanation.reference import Distribution
 from ...core.options import checks
 from ...core.runtime.lazy import lazy
 from ...core.runtime.progress import Progress
-from ...preparation.matching import _inputs, by_name, match
+from ...preparation.matching import by_name, inputs_of, match
 from ...preparation.tables import quiet, require_table, warn
 
 #: Without reference rows, so many rows can serve as their own.
@@ -43,7 +43,7 @@ class ExplainedRows:
         self._training_rows = getattr(model, "original_data", None)
         matched, self.notes = self._matched(rows)
         warn(self.notes)
-        used = _inputs(model.domain.attributes, rows.domain, model.original_domain)
+        used = inputs_of(model.domain.attributes, rows.domain, model.original_domain)
         if not used:
             raise ValueError("The model uses no column, so there is nothing to explain.")
         self.domain = Domain([_with_unseen(variable, matched.domain) for variable in used])

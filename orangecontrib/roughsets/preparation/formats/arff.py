@@ -1,29 +1,45 @@
-"""ARFF, Weka's format, through the copy of liac-arff that scikit-learn maintains.
+"""ARFF, Weka's format, read by the rules of Weka's own loader.
 
-SciPy's reader takes no text columns, sparse rows or letters outside ASCII. liac-arff's own last
-release takes exponential time over a list of values with a mistake in it.
+SciPy's reader takes no text columns, sparse rows or letters outside ASCII. liac-arff takes no row
+weights, no spaces between values and no comment after a row.
 """
 
+import math
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 from datetime import datetime
+from typing import NamedTuple
 
 from Orange.data.io import FileFormat
 
-from .declared import Column, Declared, FormatError, Kind, Line, Row
+from ...core.data.numerals import as_number
+from .declared import Declaration, Declared, Kind, Line, Row, wrong_width
 from .reader import DeclaredReader, another_format
 
-_ATTRIBUTE = re.compile(r"""@attribute\s+('.*?(?<!\\)'|".*?"|[^\s{]+)\s*(\{.*\}|\w+)(.*)""", re.I)
+#: Commas count as spaces. Outside quotes, % starts a comment and a brace stands by itself.
+_TOKEN = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"|([{}%'"]|[^\s,{}%'"]+)""")
+_ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 _KINDS: dict[str, Kind] = {
     **dict.fromkeys(["numeric", "real", "integer"], "numeric"),
     "date": "time",
     "string": "text",
 }
 _JAVA_DATES = {
-    "yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m", "dd": "%d",
-    "d": "%d", "HH": "%H", "H": "%H", "hh": "%I", "h": "%I", "a": "%p", "mm": "%M", "ss": "%S",
-    "SSS": "%f", "Z": "%z", "X": "%z", "XXX": "%z", "EEE": "%a",
-}  # fmt: skip
+    **{"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m"},
+    **{"dd": "%d", "d": "%d", "EEE": "%a"},
+    **{"HH": "%H", "H": "%H", "hh": "%I", "h": "%I", "a": "%p", "mm": "%M", "ss": "%S"},
+    **{"SSS": "%f", "Z": "%z", "X": "%z", "XXX": "%z"},
+}
+
+
+class _Token(NamedTuple):
+    text: str
+    is_quoted: bool = False
+
+
+_OPEN = _Token("{")
+_CLOSE = _Token("}")
+_MISSING = _Token("?")
 
 
 class ArffReader(DeclaredReader, FileFormat):
@@ -34,67 +50,99 @@ class ArffReader(DeclaredReader, FileFormat):
     OPENING = r"@relation\s"
 
     def parse(self, lines: list[Line], end: Line) -> Declared:
-        from sklearn.externals import _arff
-
         if not lines or not lines[0].text.lower().startswith("@relation"):
             raise another_format((lines or [end])[0], "@relation")
-        columns: list[Column] = []
-        dates: dict[int, str] = {}
-        current, wanted = lines[0], ""
-
-        def texts() -> Iterator[str]:
-            """Numbers and dates are declared as text: the library rounds and refuses some."""
-            nonlocal current, wanted
-            yield "@relation table"
-            rest = iter(lines[1:])
-            for current in rest:
-                if current.text.lower().startswith("@data"):
-                    break
-                if current.text.lower().startswith(("@input", "@output")):  # KEEL's additions
-                    continue
-                wanted = "@attribute, a name, and numeric, string, date or {its, 'quoted values'}"
-                found = _ATTRIBUTE.fullmatch(current.text)
-                if not found or not (found[2][0] == "{" or found[2].lower() in _KINDS):
-                    raise current.expected(wanted)
-                name, kind, after = found.groups()
-                if kind.lower() == "date":
-                    dates[len(columns)] = re.sub(r"""^(["'])(.*)\1$""", r"\2", after.strip())
-                name = name[1:-1].replace("\\'", "'") if name[0] in "'\"" else name
-                columns.append(Column(current, name, _KINDS.get(kind.lower(), "categorical")))
-                yield f"@attribute a{len(columns)} {kind if kind[0] == '{' else 'string'}"
-            else:
-                raise end.expected("@data")
-            wanted = "@attribute before @data"
-            yield "@data"
-            wanted = (
-                f"{len(columns)} values between commas, with quotes around any that has a space, "
-                "and each category among its attribute's declared values"
-            )
-            for current in rest:
-                yield current.text
-
-        try:
-            decoded = _arff.load(texts(), return_type=_arff.DENSE_GEN)
-            rows = [Row(current, [cell or "" for cell in cells]) for cells in decoded["data"]]
-        except FormatError:
-            raise
-        except Exception:  # beside its own errors, the library lets built-in ones through
-            raise current.expected(wanted) from None
-        for column, (_, values) in zip(columns, decoded["attributes"], strict=True):
-            if column.kind == "categorical":
-                column.values = [value for value in values if value]
+        columns: list[Declaration] = []
+        patterns: dict[int, str] = {}
+        rest = iter(lines[1:])
+        for line in rest:
+            if line.text.lower().startswith("@data"):
+                break
+            if line.text.lower().startswith(("@input", "@output")):  # KEEL's additions
+                continue
+            tokens = _tokens(line)
+            columns.append(_declaration(line, tokens))
+            if columns[-1].kind == "time":
+                patterns[len(columns) - 1] = tokens[3].text if tokens[3:] else ""
+        else:
+            raise end.expected("@data")
+        if not columns:
+            raise line.expected("@attribute before @data")
         named = [column for column in columns if column.name.lower() == "class"]
         (named or columns)[-1].role = "decision"
-        return Declared(columns, [_with_iso_dates(row, dates) for row in rows], missing=())
+        rows = [_row(line, tokens, columns) for line in rest if (tokens := _tokens(line))]
+        return Declared(columns, [_with_iso_dates(row, patterns) for row in rows], missing=())
 
 
-def _with_iso_dates(row: Row, dates: dict[int, str]) -> Row:
+def _tokens(line: Line) -> list[_Token]:
+    tokens = []
+    for found in _TOKEN.finditer(line.text):
+        bare = found[3]
+        if bare == "%":
+            break
+        if bare in ("'", '"'):
+            raise line.error(f"a {bare} is not closed. Close it, or put the value in quotes.")
+        if bare:
+            tokens.append(_Token(bare))
+        else:
+            text = re.sub(r"\\(.)", lambda e: _ESCAPES.get(e[1], e[1]), found[0][1:-1])
+            tokens.append(_Token(text, is_quoted=True))
+    return tokens
+
+
+def _declaration(line: Line, tokens: Sequence[_Token]) -> Declaration:
+    if len(tokens) >= 3 and tokens[0].text.lower() == "@attribute":
+        name = tokens[1].text
+        if tokens[2] == _OPEN and _CLOSE in tokens:
+            listed = tokens[3 : tokens.index(_CLOSE)]
+            values = [token.text for token in listed if token.text and token != _MISSING]
+            return Declaration(line, name, "categorical", values=values)
+        kind = tokens[2].text.lower().partition("[")[0]  # KEEL adds the range
+        if kind in _KINDS:
+            return Declaration(line, name, _KINDS[kind])
+    raise line.expected("@attribute, a name, and numeric, string, date or {its, 'quoted values'}")
+
+
+def _row(line: Line, tokens: list[_Token], columns: Sequence[Declaration]) -> Row:
+    weight = None
+    if len(tokens) > 3 and tokens[-3] == _OPEN and tokens[-1] == _CLOSE:
+        weight = as_number(tokens[-2].text)
+        if not 0 <= weight < math.inf:
+            raise line.error(f"the weight {tokens[-2].text} is no number of 0 or more. Correct it.")
+        tokens = tokens[:-3]
+    if tokens[0] == _OPEN:
+        tokens = _filled(line, tokens, columns)
+    if len(tokens) != len(columns):
+        raise wrong_width(line, len(tokens), len(columns))
+    return Row(line, list(map(_cell, tokens, columns)), weight)
+
+
+def _filled(line: Line, tokens: list[_Token], columns: Sequence[Declaration]) -> list[_Token]:
+    """A sparse row lists places and values. The others are 0, or the first category."""
+    places = [token.text for token in tokens[1:-1:2]]
+    are_places = all(re.fullmatch("[0-9]{1,9}", p) and int(p) < len(columns) for p in places)
+    if tokens[-1] != _CLOSE or len(tokens) % 2 or not are_places:
+        raise line.expected(f"pairs of a place below {len(columns)} and a value, as in {{0 1.5}}")
+    zeros = {"numeric": _Token("0"), "time": _MISSING, "text": _MISSING, "categorical": _MISSING}
+    cells = [_Token(c.values[0], True) if c.values else zeros[c.kind] for c in columns]
+    for place, token in zip(places, tokens[2::2], strict=True):
+        cells[int(place)] = token
+    return cells
+
+
+def _cell(token: _Token, column: Declaration) -> str:
+    """A ? in quotes is a value. Among numbers, NaN is missing too."""
+    is_no_number = column.kind == "numeric" and token.text.lower() == "nan"
+    return "" if token == _MISSING or is_no_number else token.text
+
+
+def _with_iso_dates(row: Row, patterns: dict[int, str]) -> Row:
     cells = list(row.cells)
-    for i, java in dates.items():
+    for i, java in patterns.items():
         pattern = re.sub(
             r"'([^']*)'|([a-zA-Z])\2*",
             lambda found: found[1] or _JAVA_DATES.get(found[0], found[0]),
-            java.replace("\\'", "'"),
+            java,
         )
         try:
             if cell := cells[i]:
@@ -104,4 +152,4 @@ def _with_iso_dates(row: Row, dates: dict[int, str]) -> Row:
             raise row.line.error(
                 f"'{cells[i]}' is not a date as {java or 'yyyy-MM-dd'}. Correct it or the pattern."
             ) from None
-    return Row(row.line, cells)
+    return row._replace(cells=cells)

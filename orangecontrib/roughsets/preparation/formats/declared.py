@@ -69,7 +69,9 @@ def is_number(text: str) -> bool:
 
 
 @dataclass
-class Column:
+class Declaration:
+    """What a file says about one of its columns."""
+
     line: Line  #: where it is declared
     name: str
     kind: Kind
@@ -81,13 +83,14 @@ class Column:
 class Row(NamedTuple):
     line: Line
     cells: Sequence[str]
+    weight: float | None = None
 
 
 @dataclass
 class Declared:
     """A file's columns, and its rows as text."""
 
-    columns: Sequence[Column]
+    columns: Sequence[Declaration]
     rows: Sequence[Row]
     missing: Iterable[str] = ("?",)
 
@@ -99,7 +102,7 @@ class Declared:
             if len(set(column.values)) < len(column.values):
                 raise column.line.error(f"'{column.name}' lists a value twice. Remove one.")
             names.add(column.name)
-        for line, cells in self.rows:
+        for line, cells, _ in self.rows:
             if len(cells) != len(self.columns):
                 raise wrong_width(line, len(cells), len(self.columns))
 
@@ -125,7 +128,12 @@ class Declared:
             .T.copy()
             for role, part in arrays.items()
         )
-        return Table.from_numpy(Domain(*variables.values()), X, Y, metas)
+        weights = None
+        if any(row.weight is not None for row in self.rows):
+            weights = np.array(
+                [1 if row.weight is None else row.weight for row in self.rows], float
+            )
+        return Table.from_numpy(Domain(*variables.values()), X, Y, metas, weights)
 
     def _values(self, variable: Variable, cells: list[str]) -> list:
         if variable.is_string:
@@ -146,7 +154,7 @@ def wrong_width(line: Line, cells: int, columns: int) -> FormatError:
     )
 
 
-def _variable(column: Column, cells: list[str]) -> Variable:
+def _variable(column: Declaration, cells: list[str]) -> Variable:
     if column.kind == "text":
         return StringVariable(column.name)
     ordered = True

@@ -16,7 +16,7 @@ import re
 
 from Orange.data.io import FileFormat
 
-from .declared import Column, Declared, Kind, Line, Row, words
+from .declared import Declaration, Declared, Kind, Line, Row, words
 from .reader import DeclaredReader, another_format
 
 _KINDS: dict[str, Kind] = {
@@ -24,6 +24,7 @@ _KINDS: dict[str, Kind] = {
     **dict.fromkeys(["nominal", "numbercoded"], "categorical"),
     **dict.fromkeys(["string", "omit"], "text"),
 }
+_SECTIONS = ("FILEINFO", "ATTRIBUTES", "PREFERENCES", "EXAMPLES", "END")
 _PREFERENCES = {"gain": "gain", "cost": "cost", "none": None}
 _ATTRIBUTE = re.compile(r"([+-]?)([^:]+):\s*(?:\(?\[([^\[\]]*)\]\)?|\(\s*(\w+)\s*\))(.*)")
 
@@ -66,9 +67,7 @@ def _sections(lines: list[Line], end: Line) -> tuple[list[Line], list[Line], lis
             sections[next(reversed(sections))].append(line)
             continue
         name = line.text[2:].strip().upper()
-        if name in sections or name not in (
-            "FILEINFO", "ATTRIBUTES", "PREFERENCES", "EXAMPLES", "END"
-        ):  # fmt: skip
+        if name in sections or name not in _SECTIONS:
             raise line.expected("**ATTRIBUTES, **PREFERENCES, **EXAMPLES or **END, each once")
         sections[name] = []
     for name in ("ATTRIBUTES", "EXAMPLES", "END"):
@@ -77,12 +76,12 @@ def _sections(lines: list[Line], end: Line) -> tuple[list[Line], list[Line], lis
     return sections["ATTRIBUTES"], sections.get("PREFERENCES", []), sections["EXAMPLES"]
 
 
-def _column(line: Line) -> Column:
+def _column(line: Line) -> Declaration:
     sign, name, listed, kind, options = _ATTRIBUTE.findall(line.text)[0]
     values = words(listed)
     if not values and kind.lower() not in _KINDS:
         raise line.expected("the type (continuous), (integer), (nominal) or [its, values]")
-    column = Column(line, name.strip(), _KINDS.get(kind.lower(), "categorical"), values=values)
+    column = Declaration(line, name.strip(), _KINDS.get(kind.lower(), "categorical"), values=values)
     for option in words(options.partition("#")[0].lower()):
         if option in _PREFERENCES:
             column.preference = _PREFERENCES[option]
@@ -95,7 +94,7 @@ def _column(line: Line) -> Column:
     return column
 
 
-def _named(columns: dict[str, Column], name: str, line: Line) -> Column:
+def _named(columns: dict[str, Declaration], name: str, line: Line) -> Declaration:
     if name.strip() not in columns:
         raise line.error(f"no attribute is called '{name.strip()}'. Correct the name.")
     return columns[name.strip()]

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from Orange.data.io import FileFormat
 
-from .declared import Column, Declared, Line, Role, Row, is_number, wrong_width
+from .declared import Declaration, Declared, Line, Role, Row, is_number, wrong_width
 from .reader import DeclaredReader, another_format
 
 _ROLES: dict[str, Role] = {"a": "condition", "d": "decision", "x": "meta"}
@@ -41,8 +41,10 @@ class LersReader(DeclaredReader, FileFormat):
         for i, ((line, name), (_, letter)) in enumerate(zip(names, roles, strict=True)):
             known = {row.cells[i] for row in rows}.difference(_MISSING)
             numeric = letter == "a" and all(map(is_number, known))
-            column = Column(line, name, "numeric" if numeric else "categorical", _ROLES[letter])
-            columns.append(Column(line, name, "text") if letter == "x" else column)
+            column = Declaration(
+                line, name, "numeric" if numeric else "categorical", _ROLES[letter]
+            )
+            columns.append(Declaration(line, name, "text") if letter == "x" else column)
         return Declared(columns, rows, _MISSING)
 
 
@@ -58,7 +60,8 @@ def _between(opening: str, closing: str, rest: list[Line], end: Line) -> list[tu
         inside, closed, after = line.text.partition(closing)
         found += [(line, word) for word in inside.split()]
         if closed and found:
-            rest += [line._replace(text=after.strip())] * bool(after.strip())
+            if after.strip():
+                rest.append(line._replace(text=after.strip()))
             return found
     raise first.error(f"{opening} needs a word for each column, and then {closing}. Add them.")
 
@@ -68,7 +71,8 @@ def _rows(lines: list[Line], width: int) -> Iterator[Row]:
     cells: list[str] = []
     for line in lines:
         if not cells:
-            first, first_width = line, len(line.text.split())
+            first = line
+            first_width = len(line.text.split())
         cells += line.text.split()
         if len(cells) > width and (line is not first or len(cells) % width):
             raise wrong_width(first, first_width, width)

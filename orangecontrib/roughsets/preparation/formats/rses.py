@@ -15,7 +15,7 @@ from pathlib import Path
 
 from Orange.data.io import FileFormat
 
-from .declared import Column, Declared, Line, Row, read_lines, words
+from .declared import Declaration, Declared, Line, Row, read_lines, words
 from .reader import DeclaredReader, another_format
 
 _FEATURES = ("conditional", "decision", "text", "skip", "numeric", "nominal")
@@ -33,7 +33,8 @@ class RsesReader(DeclaredReader, FileFormat):
             return _rses([line for line in lines if not line.text.startswith("%")], end)
         if first.text.lower() == r"\beginheader":
             return _rseslib(*_split(lines[lines.index(first) :], end), first)
-        if (beside := Path(self.filename).with_suffix(".hdr")).is_file():
+        beside = Path(self.filename).with_suffix(".hdr")
+        if beside.is_file():
             header, header_end = read_lines(beside, self.COMMENT)
             if header and header[0].text.lower() == r"\beginheader":
                 header, _ = _split(header, header_end)
@@ -52,12 +53,14 @@ def _rses(lines: list[Line], end: Line) -> Declared:
         if not re.fullmatch(r"symbolic|numeric( \d+)?", " ".join(kind).lower()):
             raise line.expected(f"{width} attributes, such as age numeric 0 or town symbolic")
         numeric = kind[0].lower() == "numeric"
-        columns.append(Column(line, name, "numeric" if numeric else "categorical"))
+        columns.append(Declaration(line, name, "numeric" if numeric else "categorical"))
     columns[-1].role = "decision"
     if kind[1:] == ["0"]:  # whole numbers are the codes of classes
         columns[-1].kind = "categorical"
-    objects, rows = lines[2 + width], lines[3 + width : -1]
-    if (count := _count(objects, "OBJECTS")) != len(rows):
+    objects = lines[2 + width]
+    rows = lines[3 + width : -1]
+    count = _count(objects, "OBJECTS")
+    if count != len(rows):
         raise objects.error(
             f"{count} rows are announced, but {len(rows)} follow. If the file is whole, correct "
             "the number."
@@ -67,7 +70,8 @@ def _rses(lines: list[Line], end: Line) -> Declared:
 
 
 def _count(line: Line, keyword: str) -> int:
-    if not (found := re.fullmatch(rf"{keyword}\s+([0-9]{{1,12}})", line.text, re.IGNORECASE)):
+    found = re.fullmatch(rf"{keyword}\s+([0-9]{{1,12}})", line.text, re.IGNORECASE)
+    if not found:
         raise line.expected(f"{keyword} and their number")
     return int(found[1])
 
@@ -80,7 +84,8 @@ def _split(lines: list[Line], end: Line) -> tuple[list[Line], list[Line]]:
 
 
 def _rseslib(header: list[Line], lines: list[Line], start: Line) -> Declared:
-    columns, missing = [], ["?"]
+    columns = []
+    missing = ["?"]
     for line in header:
         name, *rest = words(line.text) or [""]
         if name.lower() == "missing_value":
@@ -104,20 +109,21 @@ def _rseslib(header: list[Line], lines: list[Line], start: Line) -> Declared:
     return declared
 
 
-def _column(line: Line) -> Column:
+def _column(line: Line) -> Declaration:
     declaration, brace, listed = line.text.partition("{")
     name, *given = words(declaration) or [""]
     # A feature may be cut short, to any start that no other has.
     meant = [[f for f in _FEATURES if f.startswith(word.lower())] for word in given]
     features = {found[0] for found in meant if len(found) == 1}
     if features & {"text", "skip"}:
-        return Column(line, name, "text")
-    kinds, roles = features & {"numeric", "nominal"}, features & {"conditional", "decision"}
+        return Declaration(line, name, "text")
+    kinds = features & {"numeric", "nominal"}
+    roles = features & {"conditional", "decision"}
     if len(features) < len(given) or len(kinds) != 1 or len(roles) > 1:
         raise line.expected("a name, conditional or decision, and numeric or nominal")
     if brace and ("numeric" in kinds or not listed.endswith("}")):
         raise line.expected('a list such as {"low", "high"}, and only after nominal')
-    return Column(
+    return Declaration(
         line,
         name,
         "numeric" if "numeric" in kinds else "categorical",

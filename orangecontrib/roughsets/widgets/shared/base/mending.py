@@ -1,93 +1,158 @@
-"""One click for a table that has no target, or numbers where classes are needed."""
+"""One click for a table that has no target, several, or numbers where classes are needed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from AnyQt.QtWidgets import QVBoxLayout, QWidget
+from AnyQt.QtCore import Qt
+from AnyQt.QtWidgets import QComboBox, QVBoxLayout, QWidget
 from Orange.data import Table
 
 from ....core.data.system import NeedsClassesError, UnfitTargetError
 from ....core.runtime.progress import Progress
-from ....preparation.decision_table import guessed, in_ranges
+from ....preparation.choices import Choices
+from ....preparation.decision_table import guessed, in_ranges, prepare, standing_in, with_decision
 from ..views.offer import Offer
 from .tasks import SideTask
 
 RANGES = 3
+_STAND_IN = "stand in"
 
 
 @dataclass(frozen=True, eq=False)
-class Mended:
-    table: Table
+class Remedy:
+    make: Callable[[Progress], tuple[Table, str]]  #: returns the table, and says what was done
     key: str  #: what a workflow stores of it
     click: str
-    before: str
-    after: str
+    question: str
 
 
-def mend(data: Table, cuts: bool, _: Progress) -> Mended:
-    if cuts:
-        name, table = data.domain.class_var.name, in_ranges(data, RANGES)
-        ranges = "; ".join(table.domain.class_var.values)
-        return Mended(
-            table, f"ranges of {name}", f"Cut “{name}” into ranges",
-            f"The ranges would have about equally many rows each: {ranges}.",
-            f"“{name}” is cut into ranges: {ranges}.",
-        )  # fmt: skip
+def remedies(data: Table, needs_classes: bool, takes_several: bool, _: Progress) -> list[Remedy]:
+    """Return the ways to give a widget the decision that it needs, the likeliest first."""
+    names = [variable.name for variable in data.domain.class_vars]
+    if len(names) > 1:
+        question = "This needs one decision. Which is the column to explain?"
+        return [Remedy(partial(_one_of, data, n), f"decision {n}", n, question) for n in names]
+    if names:
+        return [_ranges(data)] if needs_classes and data.domain.has_continuous_class else []
+    if not takes_several:
+        return [_guess(data)]
+    question = "With no decision, keep the columns that best stand in for the rest."
+    stand_in = Remedy(partial(_standing_in, data), _STAND_IN, "Find those columns", question)
+    try:
+        return [_guess(data), stand_in]
+    except ValueError:
+        _standing_in(data, _)  # raises too if the table itself is at fault
+        return [stand_in]
+
+
+def _one_of(data: Table, name: str, _: Progress) -> tuple[Table, str]:
+    return with_decision(data, name), f"Of the several decisions, “{name}” is used."
+
+
+def _ranges(data: Table) -> Remedy:
+    name = data.domain.class_var.name
+    table = in_ranges(data, RANGES)
+    ranges = "; ".join(table.domain.class_var.values)
+    return Remedy(
+        lambda _: (table, f"“{name}” is cut into ranges: {ranges}."),
+        f"ranges of {name}",
+        f"Cut “{name}” into ranges",
+        f"The ranges would have about equally many rows each: {ranges}.",
+    )
+
+
+def _guess(data: Table) -> Remedy:
     table, notes = guessed(data)
     name = table.domain.class_var.name
-    return Mended(
-        table, f"decision {name}", f"Use “{name}”", f"Is “{name}” the column to explain?",
-        " ".join(notes[:4]),
-    )  # fmt: skip
+    return Remedy(
+        lambda _: (table, " ".join(notes[:4])),
+        f"decision {name}",
+        f"Use “{name}”",
+        f"Is “{name}” the column to explain?",
+    )
+
+
+def _standing_in(data: Table, _: Progress) -> tuple[Table, str]:
+    table, notes = prepare(data, Choices(no_decision=True))
+    told = "Each column is also a decision, so those that are kept stand in for the rest."
+    return standing_in(table), " ".join([told, *notes[:3]])
 
 
 class Mending(QWidget):
-    """Prepares the mended table in the background, and offers it.
+    """Looks for remedies in the background, and offers them.
 
     `taken` is the widget's setting, so that an offer once taken holds for the next such table.
     `use` gets the table to work on.
     """
 
-    def __init__(self, taken: list[str], use: Callable[[Table | None], object]) -> None:
+    def __init__(
+        self, taken: list[str], use: Callable[[Table | None], object], takes_several: bool = False
+    ) -> None:
         super().__init__()
-        self._taken, self._use = taken, use
+        self._taken = taken
+        self._use = use
+        self._takes_several = takes_several
         self._source: Table | None = None
-        self._done: list[Mended] = []
-        self.offer, self.undo = Offer(), Offer(quiet=True)
-        self.task = SideTask(self, self._propose, self.offer.fill)
+        self._told: list[str] = []
+        self.offer = Offer()
+        self.stand_in = Offer()
+        self.undo = Offer(quiet=True)
+        self.decisions = QComboBox(placeholderText="Choose…", visible=False)
+        self.decisions.setMaximumWidth(260)
+        self.decisions.activated.connect(lambda: self._take(self.decisions.currentData()))
+        self.offer.layout().addWidget(self.decisions, 0, Qt.AlignTop)
+        self.offer.filled.connect(self._withdraw_others)
+        self.task = SideTask(self, lambda proceed: proceed(), self.offer.fill)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        for part in (self.offer, self.undo):
+        for part in (self.offer, self.stand_in, self.undo):
             layout.addWidget(part)
             part.filled.connect(self._fit)
         self.hide()
 
+    def _withdraw_others(self) -> None:
+        self.decisions.hide()
+        self.decisions.clear()
+        self.stand_in.fill()
+
     def _fit(self) -> None:
-        self.setHidden(self.offer.isHidden() and self.undo.isHidden())
+        self.setHidden(all(part.isHidden() for part in (self.offer, self.stand_in, self.undo)))
 
     def reset(self, source: Table | None) -> None:
-        self._source, self._done = source, []
+        self._source = source
+        self._told = []
         self.undo.fill()
 
     def consider(self, error: BaseException, data: Table | None) -> None:
         if isinstance(error, UnfitTargetError) and data is not None:
-            cuts = isinstance(error, NeedsClassesError)
-            if data.domain.has_continuous_class if cuts else not data.domain.class_vars:
-                self.task.begin(partial(mend, data, cuts))
+            needs_classes = isinstance(error, NeedsClassesError)
+            find = partial(remedies, data, needs_classes, self._takes_several)
+            is_choice = len(data.domain.class_vars) > 1
+            self.task.begin(lambda progress: partial(self._propose, find(progress), is_choice))
 
-    def _propose(self, mended: Mended) -> None:
-        if mended.key in self._taken:
-            self._take(mended)
+    def _propose(self, found: Sequence[Remedy], is_choice: bool) -> None:
+        earlier = [remedy for remedy in found if remedy.key in self._taken]
+        if earlier:
+            self._take(earlier[0])
+        elif is_choice:
+            self.offer.fill(found[0].question)
+            for remedy in found:
+                self.decisions.addItem(remedy.click, remedy)
+            self.decisions.show()
         else:
-            self.offer.fill(mended.before, mended.click, partial(self._take, mended))
+            for offer, remedy in zip((self.offer, self.stand_in), found, strict=False):
+                offer.fill(remedy.question, remedy.click, partial(self._take, remedy))
 
-    def _take(self, mended: Mended) -> None:
-        self._done.append(mended)
-        self._taken[:] = dict.fromkeys([*self._taken, mended.key])
-        told = " ".join(done.after for done in self._done)
-        self.undo.fill(f"{told} For other choices, use Decision Table.", "Undo", self._undo)
-        self._use(mended.table)
+    def _take(self, remedy: Remedy) -> None:
+        self.task.begin(lambda progress: partial(self._apply, remedy.key, *remedy.make(progress)))
+
+    def _apply(self, key: str, table: Table, told: str) -> None:
+        self._told.append(told)
+        self._taken[:] = dict.fromkeys([*self._taken, key])
+        text = f"{' '.join(self._told)} For other choices, use Decision Table."
+        self.undo.fill(text, "Undo", self._undo)
+        self._use(table)
 
     def _undo(self) -> None:
         self._taken.clear()

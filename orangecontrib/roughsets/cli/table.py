@@ -1,0 +1,72 @@
+"""The flags that say how to read the file, and what its columns are."""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+from Orange.data import Table
+
+from ..preparation.decision_table import choices_of, prepare
+from ..preparation.reading.table import FileOptions, Opened, open_file
+from .terminal import Notes, progress_bar
+
+
+def add_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("the file").add_argument
+    add("--sheet", metavar="NAME", help="of a workbook")
+    add("--separator", metavar="SIGN", type=_separator, help="such as ; or tab; default: detected")
+    add("--encoding", metavar="NAME", help="such as cp1252; default: detected")
+    add("--decimal", metavar="SIGN", help=". or , for numbers such as 1.250 that may have either")
+
+    add = parser.add_argument_group("the table").add_argument
+
+    def repeated(flag: str, metavar: str, meaning: str) -> None:
+        add(flag, metavar=metavar, action="append", default=[], help=f"{meaning}; may be repeated")
+
+    repeated("--decision", "COLUMN", "default: the targets, or else the last column")
+    add("--no-decision", action="store_true", help="keep the columns that stand in for the rest")
+    add("--group", metavar="COLUMN", help="rows with one value in it are held out together")
+    add("--time", metavar="COLUMN", help="the later rows are held out")
+    repeated("--protected", "COLUMN", "a column that no model may use")
+    repeated("--ignore", "COLUMN", "a column that takes no part")
+    repeated("--categorical", "COLUMN", "a column of codes or of text, to use as categories")
+    repeated("--numeric", "COLUMN", "a column to take as a number, such as a whole-number decision")
+    add("--use-identifiers", action="store_true", help="set no column aside as an identifier")
+    repeated("--missing", "TEXT", "a value that means missing")
+    add("--keep-sentinels", action="store_true", help="keep far, repeated values such as -999")
+    add("--merge-case", action="store_true", help="take Yes and yes as one value")
+    add("--decision-bins", metavar="K", type=int, help="cut a numeric decision into K ranges")
+
+
+def _separator(text: str) -> str:
+    return "\t" if text in ("tab", r"\t") else text
+
+
+def opened(file: Path, options: argparse.Namespace, notes: Notes) -> Opened:
+    how = FileOptions(options.sheet, options.separator, options.encoding, options.decimal)
+    with progress_bar("Reading") as progress:
+        source = open_file(file, how, options.decision, progress)
+    notes.tell(source.notes)
+    return source
+
+
+def prepared(source: Opened, options: argparse.Namespace, notes: Notes) -> Table:
+    if options.no_decision and options.decision:
+        raise ValueError("--decision and --no-decision exclude each other. Leave one out.")
+    choices = choices_of(
+        decision=() if options.no_decision else options.decision or None,
+        ignore=options.ignore,
+        categorical=options.categorical,
+        numeric=options.numeric,
+        groups=options.group,
+        time=options.time,
+        protected=options.protected,
+        missing=options.missing,
+        keep_sentinels=options.keep_sentinels,
+        merge_case=options.merge_case,
+        decision_bins=options.decision_bins,
+    )
+    choices = replace(choices, guess_identifiers=not options.use_identifiers)
+    data, guesses = prepare(source.table, choices)
+    notes.tell(guesses)
+    return data

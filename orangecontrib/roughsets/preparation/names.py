@@ -1,0 +1,54 @@
+"""What a column's name says about it."""
+
+import re
+
+_ID = re.compile(
+    r"(?i:(^|[\W_])(id|key|index|uid|no|nr|number|serial|ref|#)\.?$|^id[\W_]|^(row|case)\.?$)"
+    r"|[a-z](I[dD]|No|Nr|Number)$|编号|序号"
+)
+_GROUP = re.compile(
+    r"(?i)(^|[\W_])(patient|subject|participant|person|customer|client|user|household|family|"
+    r"student|school|hospital|site|batch|speaker|group)$"
+)
+_CODE = re.compile(r"(?i)(^|[\W_])(code|zip|postcode|type|category)$")
+_PLACE = re.compile(r"(?i)region|continent|country|market|territory|nation|geo")
+_CLASS = re.compile(r"(?i)class|decision|label|target|diagnosis|outcome|kind|species")
+_OUTCOME = re.compile(
+    r"(?i)((is|has|did|will|was)[\s_]?)?(churn(ed)?|default(ed)?|fraud|attrition|survived|exited|"
+    r"converted|cancell?ed|approved|readmitted|target|label|class|outcome|decision|diagnosis)"
+    r"([\s_]?(flag|label|status|yn|\?))?"
+)
+_HEADING = re.compile(
+    r"(?i)condition|decision|attribute|feature|input|output|target|nominal|numeric|categorical"
+    r"|response|answer|\{.*\}"
+)
+
+
+def is_heading(text: str) -> bool:
+    """Tell what a header's lower rows say of a column, in place of a name."""
+    return bool(_HEADING.fullmatch(text))
+
+
+def is_id_name(name: str) -> bool:
+    return bool(_ID.search(name))
+
+
+def is_group_name(name: str) -> bool:
+    return bool(_GROUP.search(name))
+
+
+def is_code_name(name: str) -> bool:
+    return bool(_CODE.search(name))
+
+
+def is_place_name(name: str) -> bool:
+    return bool(_PLACE.search(name))
+
+
+def is_class_name(name: str) -> bool:
+    return bool(_CLASS.fullmatch(name))
+
+
+def is_outcome_name(name: str) -> bool:
+    """Tell the names of what people usually predict."""
+    return bool(_OUTCOME.fullmatch(name))

@@ -1,0 +1,150 @@
+"""The cells of a text file or of a workbook's sheet, as text."""
+
+import codecs
+import csv
+import io
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import islice
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+import chardet
+import clevercsv
+import numpy as np
+import pandas
+from xlrd import XLRDError
+
+from ...core.data.folding import folded
+from ...core.options.checks import listing
+from ...core.runtime.progress import Watch
+
+WORKBOOKS = (".xlsx", ".xlsm", ".xls")
+
+#: The separator is found in so many characters. All of a large file would take minutes.
+_SAMPLE = 30_000
+_SEPARATORS = ",;\t| "
+#: Progress is shown, and reading can be cancelled, after so many rows.
+_CHUNK = 5_000
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Every line that was read, blank ones too."""
+
+    cells: np.ndarray  #: lines x columns; trimmed, and empty where a line is short
+    lengths: np.ndarray  #: per line, how many cells it had
+
+
+def text_grid(path: Path, separator: str | None, encoding: str | None, watch: Watch) -> Grid:
+    _require_options(separator, encoding)
+    content = path.read_bytes()
+    # By default chardet looks at the start only, and would miss a late accent.
+    encoding = encoding or chardet.detect(content, max_bytes=len(content) + 1)["encoding"]
+    if encoding is None:
+        raise ValueError(f"{path.name} is no text. Save the table as .xlsx or as 'CSV UTF-8'.")
+    stream = io.TextIOWrapper(io.BytesIO(content), encoding, newline="")
+    try:
+        separator = separator or _separator(stream.read(_SAMPLE), path)
+        stream.seek(0)
+        lines = csv.reader(stream, delimiter=separator, skipinitialspace=True)
+        return _grid(_chunks(lines, lambda: watch(stream.buffer.tell() / (len(content) + 1))))
+    except UnicodeError:
+        raise ValueError(
+            f"{path.name} is not {encoding} text throughout. Choose its encoding, such as utf-8 "
+            "or cp1252, or save it as 'CSV UTF-8'."
+        ) from None
+    except (csv.Error, clevercsv.Error) as error:
+        raise ValueError(
+            f"{path.name} cannot be read as a table of text ({error}). Look for a quotation mark "
+            "that is not closed, choose the separator and the encoding, or save it as .xlsx."
+        ) from None
+
+
+def _separator(sample: str, path: Path) -> str:
+    if not sample.strip():
+        raise ValueError(f"{path.name} is empty. Check the export that made it.")
+    dialect = clevercsv.Detector().detect(sample, delimiters=_SEPARATORS)
+    if not (dialect and dialect.delimiter):
+        raise ValueError(f"No separator was found in {path.name}. Choose it, such as the comma.")
+    return str(dialect.delimiter)
+
+
+def _require_options(separator: str | None, encoding: str | None) -> None:
+    if separator is not None and not (isinstance(separator, str) and len(separator) == 1):
+        raise ValueError(f"separator is {separator!r}. Give one character, such as ';'.")
+    try:
+        codecs.lookup(encoding or "utf-8")
+    except (LookupError, TypeError):
+        raise ValueError(f"encoding is {encoding!r}. Give one such as 'utf-8' or 'gbk'.") from None
+
+
+def _chunks(lines: Iterator[list[str]], report: Callable[[], None]) -> Iterator[list[list[str]]]:
+    while chunk := list(islice(lines, _CHUNK)):
+        report()
+        yield chunk
+
+
+def _grid(chunks: Iterable[Sequence[Sequence[str]]]) -> Grid:
+    blocks = [(np.empty(0, object), np.empty(0, int))]
+    for chunk in chunks:
+        cells = np.array([cell.strip() for line in chunk for cell in line], object)
+        blocks.append((cells, np.array([len(line) for line in chunk], int)))
+    lengths = np.concatenate([counts for _, counts in blocks])
+    places = np.arange(lengths.max(initial=0))
+    grid = np.full((len(lengths), len(places)), "", object)
+    start = 0
+    for cells, counts in blocks:
+        grid[start : start + len(counts)][places < counts[:, None]] = cells
+        start += len(counts)
+    return Grid(grid, lengths)
+
+
+def sheet_grids(path: Path, sheet: str | None, watch: Watch) -> tuple[list[str], dict[str, Grid]]:
+    """Return the names of all sheets, and the cells of the one that is named, or else of all."""
+    with _workbook(path) as book:
+        names = list(map(str, book.sheet_names))
+        wanted = names if sheet is None else [n for n in names if folded(n) == folded(str(sheet))]
+        if not wanted:
+            raise ValueError(f"{path.name} has no sheet '{sheet}'. It has {listing(names, 12)}.")
+        grids = {}
+        for name in wanted:
+            frame = book.parse(name, header=None, dtype=object, keep_default_na=False)
+            grids[name] = _grid([[list(map(_text, row)) for row in frame.to_numpy()]])
+            watch(len(grids) / len(wanted))
+    return names, grids
+
+
+def _workbook(path: Path) -> pandas.ExcelFile:
+    try:
+        return pandas.ExcelFile(path)
+    except (ValueError, KeyError, BadZipFile, XLRDError):
+        raise ValueError(
+            f"{path.name} is no workbook, or is damaged or locked by a password. Open it in a "
+            "spreadsheet program, and save it as .xlsx."
+        ) from None
+
+
+def _text(cell: Any) -> str:
+    if pandas.isna(cell):
+        return ""
+    if isinstance(cell, datetime):
+        return cell.isoformat(" ").removesuffix(" 00:00:00")
+    return str(cell)
+
+
+def likeliest_sheet(grids: dict[str, Grid], columns: Collection[str]) -> str:
+    """Return the first large sheet that has these columns.
+
+    A small one may list their names too, since it describes them.
+    """
+    wanted = set(map(folded, columns))
+
+    def has_columns(grid: Grid) -> bool:
+        return any(wanted <= set(map(folded, line)) for line in grid.cells[:30])
+
+    names = [name for name, grid in grids.items() if has_columns(grid)] or list(grids)
+    sizes = {name: int((grids[name].cells != "").sum()) for name in names}
+    return next(name for name in names if 2 * sizes[name] >= max(sizes.values()))

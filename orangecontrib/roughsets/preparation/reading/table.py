@@ -1,0 +1,189 @@
+"""Opens a file, as Decision Table and the command line do."""
+
+import os
+import re
+import warnings
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from Orange.data import Table, dataset_dirs
+from Orange.data.io import CSVReader, FileFormat
+
+from ...core.data.numerals import COMMA, POINT
+from ...core.options import checks
+from ...core.runtime.progress import Progress, Watch, part
+from ..formats import READERS
+from ..tables import warn
+from .cells import WORKBOOKS, Grid, likeliest_sheet, sheet_grids, text_grid
+from .kinds import typed_table
+from .layout import layout_of
+
+#: Read here. Any other ending that Orange knows is read by Orange, and the rest is taken for text.
+_TEXTS = (".csv", ".tsv", ".tab", ".txt")
+_TABS = (".tsv", ".tab")
+#: Orange's way to give a column's kind and role in its name, as in `cD#class`.
+_FLAGS = re.compile(r"([cimw][CNDST]?|[CNDST][cimw]?)#(?=.)")
+
+
+@dataclass(frozen=True)
+class FileOptions:
+    """How to read a file. What is None is found out."""
+
+    sheet: str | None = None
+    separator: str | None = None
+    encoding: str | None = None
+    decimal: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Opened:
+    table: Table
+    notes: Sequence[str] = ()
+    #: By column, in the file's order, the cells as they were written, if the format has them.
+    cells: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    sheets: Sequence[str] = ()
+    sheet: str | None = None
+
+
+def read_table(
+    path: str | os.PathLike[str],
+    *,
+    sheet: str | None = None,
+    separator: str | None = None,
+    encoding: str | None = None,
+    decimal: str | None = None,
+) -> Table:
+    """Return the table in a file. What was left out or converted is a `RoughSetWarning`.
+
+    path: a text file, a workbook, or any file that Orange reads.
+    sheet: of a workbook. By default the first, unless another is more than twice as large.
+    separator, encoding: of a text file, such as ";" and "cp1252". By default they are detected.
+    decimal: "." or ",", for numbers such as 1.250 where the file leaves that open.
+
+    >>> len(read_table("iris"))
+    150
+    """
+    opened = open_file(locate(path), FileOptions(sheet, separator, encoding, decimal))
+    warn(opened.notes)
+    return opened.table
+
+
+def locate(path: str | os.PathLike[str]) -> Path:
+    """Return the file that is meant. Orange also finds one without its ending, and its own."""
+    if not isinstance(path, str | os.PathLike):
+        raise ValueError(f"path is {path!r}. Give the name of a file, such as 'loans.csv'.")
+    try:
+        return Path(FileFormat.locate(os.fspath(path), dataset_dirs))
+    except OSError:
+        raise ValueError(f"Cannot read {path}: there is no such file. Check the name.") from None
+
+
+def open_file(
+    path: Path,
+    options: FileOptions,
+    columns: Collection[str] = (),
+    progress: Progress | None = None,
+) -> Opened:
+    """Read a file. Of a workbook's sheets, one that has the named columns is preferred."""
+    if options.decimal is not None:
+        checks.choice("decimal", options.decimal, (POINT, COMMA))
+    is_workbook = path.suffix.lower() in WORKBOOKS
+    if options.sheet is not None and not is_workbook:
+        raise ValueError(f"{path.name} has no sheets. Name a sheet only for an Excel workbook.")
+    try:
+        if is_workbook:
+            opened = _workbook(path, options, columns, progress)
+        elif reader := _declaring_reader(path):
+            opened = _declared(reader)
+        elif reader := _oranges_reader(path):
+            opened = Opened(_read_by(reader))
+        else:
+            opened = _text(path, options, progress)
+    except OSError as error:
+        reason = error.strerror or error
+        raise ValueError(f"Cannot read {path}: {reason}. Check the name and the file.") from None
+    opened.table.name = path.stem
+    return opened
+
+
+def _workbook(
+    path: Path, options: FileOptions, columns: Collection[str], progress: Progress | None
+) -> Opened:
+    sheets, grids = sheet_grids(path, options.sheet, Watch(part(progress, 0, 0.7)))
+    sheet = likeliest_sheet(grids, columns)
+    # A workbook holds numbers as numbers, and those are written here with a point.
+    opened = _of_grid(grids[sheet], options.decimal or POINT, part(progress, 0.7, 1))
+    notes = list(opened.notes)
+    others = [name for name in grids if name != sheet and grids[name].cells.size]
+    if others:
+        notes.insert(0, f"The sheet '{sheet}' is read. The file also has {checks.listing(others)}.")
+    return replace(opened, notes=notes, sheets=sheets, sheet=sheet)
+
+
+def _text(path: Path, options: FileOptions, progress: Progress | None) -> Opened:
+    separator = options.separator or ("\t" if path.suffix.lower() in _TABS else None)
+    grid = text_grid(path, separator, options.encoding, Watch(part(progress, 0, 0.5)))
+    opened = _of_grid(grid, options.decimal, part(progress, 0.5, 1))
+    CSVReader.set_table_metadata(str(path), opened.table)
+    return opened
+
+
+def _of_grid(grid: Grid, decimal: str | None, progress: Progress | None) -> Opened:
+    if n_headers := _count_oranges_headers(grid):
+        return _annotated(grid, n_headers)
+    layout = layout_of(grid)
+    table, notes = typed_table(layout.names, layout.cells, decimal, Watch(progress))
+    cells = dict(zip(layout.names, layout.cells.T, strict=True))
+    return Opened(table, [*layout.notes, *notes], cells)
+
+
+def _count_oranges_headers(grid: Grid) -> int:
+    """Orange saves the columns' kinds and roles in two more lines, or before their names."""
+    top = grid.cells[:3].tolist()
+    if len(top) == 3 and all(top[0]) and any(top[1]) and len(CSVReader.parse_headers(top)[0]) == 3:
+        return 3
+    return int(bool(top) and any(map(_FLAGS.match, top[0])))
+
+
+def _annotated(grid: Grid, n_headers: int) -> Opened:
+    rows = grid.cells[n_headers:]
+    rows = rows[(rows != "").any(axis=1)]
+    table = CSVReader.data_table(rows.tolist(), grid.cells[:n_headers].tolist())
+    names = [_FLAGS.sub("", name) if n_headers == 1 else name for name in grid.cells[0]]
+    columns = zip(names, rows.T, strict=True)
+    return Opened(table, cells={name: cells for name, cells in columns if name in table.domain})
+
+
+def _declaring_reader(path: Path) -> Any:
+    """The field's files go by their content, since they come with any ending, even .tab."""
+    return next((kind(str(path)) for kind in READERS if kind.recognizes(path)), None)
+
+
+def _declared(reader: Any) -> Opened:
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        declared = reader.declared()
+        table = declared.table()
+    return Opened(table, [str(warning.message) for warning in caught], declared.cells())
+
+
+def _oranges_reader(path: Path) -> Any:
+    name = path.name.lower()
+    if name.endswith(_TEXTS):
+        return None
+    for ending, kind in FileFormat.readers.items():
+        if name.endswith(ending) and ending not in (".gz", ".bz2", ".xz"):
+            return kind(str(path))
+    return None
+
+
+def _read_by(reader: Any) -> Table:
+    try:
+        return reader.read()
+    except Exception as error:  # Orange's readers raise all kinds
+        raise ValueError(
+            f"Cannot read {reader.filename}: {str(error).rstrip('.')}. Save the table as .xlsx or "
+            "as 'CSV UTF-8'."
+        ) from None
