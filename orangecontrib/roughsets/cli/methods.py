@@ -7,7 +7,7 @@ from ..core.exact.measures.measure import MEASURES
 from ..core.exact.relations.granulation import Granulation
 from ..core.exact.search.settings import Settings
 from ..core.options.settings import Choice
-from ..core.predictive.search import PredictionSettings
+from ..core.predictive.settings import PredictionSettings
 from ..orange.reducers.base import Reducer
 from ..orange.reducers.exact import RoughReducer
 from ..orange.reducers.predictive import PredictiveReducer

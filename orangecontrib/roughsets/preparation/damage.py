@@ -10,7 +10,7 @@ from .recode import has_three_decimals
 
 REMEDY = (
     "Open the file in Decision Table itself, with nothing connected to it, or with read_table(). "
-    "Or load it with CSV File Import."
+    "There, as in CSV File Import, its separator and encoding can be chosen."
 )
 _SEPARATORS = ",;\t"
 #: What two-byte letters look like when each byte is taken for a western one.
@@ -30,7 +30,7 @@ def _split_elsewhere(columns: Sequence[Column]) -> str | None:
     for separator in _SEPARATORS:
         inside = re.compile(rf"\S{separator}\S")
         named = [column for column in columns if inside.search(column.name)]
-        if 2 * len(named) < len(columns):
+        if 2 * len(named) < len(columns) or len(columns) < 2:
             continue
         for column in columns:
             texts = () if column.spellings else column.texts[:100]

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from AnyQt.QtCore import Qt
+from AnyQt.QtCore import Qt, QTimer
 from AnyQt.QtGui import QDragEnterEvent, QDropEvent
 from AnyQt.QtWidgets import QComboBox, QLabel
 from Orange.data import Table
@@ -104,6 +104,7 @@ class OWDecisionTable(RoughWidget):
         super().__init__()
         self.source: Surveyed | None = None
         self.opened: Opened | None = None  #: the file, unless the table comes from the input
+        self._follow_up = QTimer(self, singleShot=True, interval=0, timeout=self.refresh)
         self._add_column_controls()
         self._add_value_controls()
         self.health = paragraph(gui.vBox(self.controlArea, "Health"))
@@ -131,6 +132,10 @@ class OWDecisionTable(RoughWidget):
     def _reload(self) -> None:
         self.set_data(None)
         self.refresh()
+
+    def onDeleteWidget(self) -> None:
+        self._follow_up.stop()
+        super().onDeleteWidget()
 
     def workflowEnvChanged(self, key: str, value: Any, _earlier: Any) -> None:
         if key == "basedir":
@@ -328,7 +333,7 @@ class OWDecisionTable(RoughWidget):
         self.opened = opened
         self.file_form.show_sheets(opened.sheets, opened.sheet)
         self.set_data(opened.table)
-        self.refresh()
+        self._follow_up.start()  # Orange forbids a task's end to start the next one
 
     def _show(self, found: Overview) -> None:
         if self.source is None:

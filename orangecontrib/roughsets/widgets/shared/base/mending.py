@@ -126,16 +126,22 @@ class Mending(QWidget):
 
     def consider(self, error: BaseException, data: Table | None) -> None:
         if isinstance(error, UnfitTargetError) and data is not None:
-            needs_classes = isinstance(error, NeedsClassesError)
-            find = partial(remedies, data, needs_classes, self._takes_several)
-            is_choice = len(data.domain.class_vars) > 1
-            self.task.begin(lambda progress: partial(self._propose, find(progress), is_choice))
+            self.task.begin(partial(self._look, data, isinstance(error, NeedsClassesError)))
+
+    # These two run in the background. Each returns what is then to be done in the window.
+
+    def _look(self, data: Table, needs_classes: bool, progress: Progress) -> Callable[[], None]:
+        found = remedies(data, needs_classes, self._takes_several, progress)
+        for remedy in found:
+            if remedy.key in self._taken:
+                return self._make(remedy, progress)
+        return partial(self._propose, found, len(data.domain.class_vars) > 1)
+
+    def _make(self, remedy: Remedy, progress: Progress) -> Callable[[], None]:
+        return partial(self._apply, remedy.key, *remedy.make(progress))
 
     def _propose(self, found: Sequence[Remedy], is_choice: bool) -> None:
-        earlier = [remedy for remedy in found if remedy.key in self._taken]
-        if earlier:
-            self._take(earlier[0])
-        elif is_choice:
+        if is_choice:
             self.offer.fill(found[0].question)
             for remedy in found:
                 self.decisions.addItem(remedy.click, remedy)
@@ -145,7 +151,7 @@ class Mending(QWidget):
                 offer.fill(remedy.question, remedy.click, partial(self._take, remedy))
 
     def _take(self, remedy: Remedy) -> None:
-        self.task.begin(lambda progress: partial(self._apply, remedy.key, *remedy.make(progress)))
+        self.task.begin(partial(self._make, remedy))
 
     def _apply(self, key: str, table: Table, told: str) -> None:
         self._told.append(told)

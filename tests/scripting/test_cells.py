@@ -1,0 +1,157 @@
+"""What cells mean, and the roles that columns get."""
+
+import pickle
+
+import numpy as np
+import pytest
+from Orange.classification import TreeLearner
+from Orange.data import Table
+
+import orangecontrib.roughsets as rs
+from orangecontrib.roughsets.preparation.decision_table import standing_in, with_decision
+from orangecontrib.roughsets.storage import recipe
+from tests import loans
+from tests.loans import prepared
+
+MEASURED = [round(20 + 1.37 * i % 31, 2) for i in range(60)]
+
+
+def table_of(tmp_path, **columns):
+    n_rows = len(next(iter(columns.values())))
+    columns.setdefault("ok", ["ny"[i % 2] for i in range(n_rows)])
+    return loans.read(
+        tmp_path, list(zip(*columns.values(), strict=True)), list(columns), separator="\t"
+    )
+
+
+@pytest.mark.parametrize(
+    ("others", "value", "count", "is_missing"),
+    [
+        (MEASURED, -200, 6, True),
+        (MEASURED, 999.9, 6, True),
+        ([30 * x for x in MEASURED], -200, 6, True),
+        ([1, 2, 3, 4, 5] * 12, 99, 4, True),
+        ([1, 2, 3, 4, 5] * 12, -9, 4, True),
+        (MEASURED, -999, 2, False),
+        (MEASURED, 0, 30, False),
+        (MEASURED, 5000, 6, False),
+        ([3 * x for x in MEASURED], 99, 6, False),
+        ([10 * x - 400 for x in MEASURED], -200, 6, False),
+        ([0, 100, 200] * 20, -100, 20, False),
+        ([199, 299, 499] * 20, 999, 20, False),
+    ],
+)
+def test_a_far_repeated_value_is_a_missing_cell(tmp_path, others, value, count, is_missing):
+    raw = table_of(tmp_path, x=[*others, *[value] * count])
+    table, told = prepared(raw)
+    assert np.isnan(table.X).sum() == (count if is_missing else 0)
+    assert ("taken as a missing cell" in told) == is_missing
+    assert not np.isnan(prepared(raw, keep_sentinels=True)[0].X).any()
+
+
+def test_a_sentinel_is_missing_in_the_decision_in_other_columns_and_in_new_rows(tmp_path):
+    raw = table_of(tmp_path, x=[-999, *MEASURED[1:]], ok=[*MEASURED[:55], *[-999] * 5])
+    table, told = prepared(raw)
+    assert (np.isnan(table.X).sum(), np.isnan(table.Y).sum()) == (1, 5)
+    assert "'-999' in 'x', 'ok'" in told
+    assert np.isnan(raw[:1].transform(table.domain).X).all()
+
+
+TRIPS = ["Bus", "Bike, Bus", "Bus, Walk", "Walk", "", "Bike", "Walk, Bike, Bus"]
+
+
+@pytest.mark.parametrize("separator", [", ", ";", " | "])
+def test_answers_in_one_cell_become_columns_also_in_new_data(tmp_path, separator):
+    trips = [trip.replace(", ", separator) for trip in TRIPS]
+    fit = ["yes" if "Bike" in trip else "no" for trip in trips]
+    raw = table_of(tmp_path, travel=trips * 6, ok=fit * 6)
+    table, told = prepared(raw)
+    assert [v.name for v in table.domain.attributes] == ["Bike", "Bus", "Walk"]
+    assert table.X[:5].tolist() == [[0, 1, 0], [1, 1, 0], [0, 1, 1], [0, 0, 1], [0, 0, 0]]
+    assert "tick-all" in told and prepared(table)[0].domain == table.domain
+    model = pickle.loads(pickle.dumps(rs.ReducedLearner(TreeLearner(), rs.RoughReducer())(table)))
+    second = table_of(tmp_path, Travel=["Tram", f"Tram{separator}Bike", "Motorbike"])
+    assert model(
+        second.transform(type(second.domain)([], metas=[second.domain["Travel"]]))
+    ).tolist() == [0, 1, 0]
+    assert [v.name for v in prepared(raw, categorical="travel")[0].domain.attributes] == ["travel"]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["Paris, France", "Lyon, France", "Bonn, Germany", "Monaco"],
+        ["Yes", "No", "Yes, sometimes", "No, never"],
+        ["1,5", "2", "5,2", "2,1"],
+    ],
+)
+def test_other_commas_make_no_answers(tmp_path, cells):
+    assert len(prepared(table_of(tmp_path, x=cells * 10))[0].domain.attributes) == 1
+
+
+def test_boxes_spread_over_columns_are_named_by_their_answers(tmp_path):
+    raw = table_of(tmp_path, q1=["Pool", ""] * 6, q2=["", "", "Gym"] * 4, Sauna=["x", "", ""] * 4)
+    table, _ = prepared(raw)
+    assert [v.name for v in table.domain.attributes] == ["Pool", "Gym", "Sauna"]
+    assert table.X[:3].tolist() == [[1, 0, 1], [0, 0, 0], [1, 1, 0]]
+    np.testing.assert_array_equal(raw.transform(table.domain).X, table.X)
+
+
+def test_a_whole_number_decision_can_be_a_number(tmp_path):
+    raw = table_of(tmp_path, x=MEASURED, ok=[i % 12 for i in range(60)])
+    table, told = prepared(raw)
+    assert table.domain.has_discrete_class and "make it numeric" in told
+    assert prepared(raw, numeric="ok")[0].domain.has_continuous_class
+
+
+def test_a_flag_named_as_an_outcome_is_the_decision_before_amounts(tmp_path):
+    flag = ["no", "yes"] * 30
+    table, told = prepared(table_of(tmp_path, x=MEASURED, Churn=flag, ok=MEASURED[::-1]))
+    assert table.domain.class_var.name == "Churn" and "by its name" in told
+    assert prepared(table_of(tmp_path, x=MEASURED, default=flag))[0].domain.class_var.name == "ok"
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [f"{letter}{digit}" for letter in "ABCDEFG" for digit in range(1, 6)] * 4,
+        [f"{feet}-{inches}" for feet in (4, 5, 6) for inches in range(12)] * 2,
+        [f"{feet}ft {inches}in" for feet in (4, 5, 6) for inches in range(12)] * 2,
+    ],
+)
+def test_grades_and_heights_are_not_offered_as_the_group(tmp_path, cells):
+    assert (
+        "Group"
+        not in prepared(table_of(tmp_path, x=[*range(2), *[0.5] * (len(cells) - 2)], y=cells))[1]
+    )
+
+
+def test_items_on_one_scale_are_no_codes(tmp_path):
+    answers = np.random.default_rng(0).integers(1, 7, (8, 120))
+    items = {f"q{i}": row for i, row in enumerate(answers)}
+    told = prepared(table_of(tmp_path, **items, machine=[1 + i % 9 for i in range(120)]))[1]
+    assert "numbers in 'machine' look like codes" in told
+
+
+def test_roles_reach_the_recipe_and_stay():
+    heart = Table("heart_disease")
+    table = rs.decision_table(heart, groups="Chest pain", time="age", protected=["gender"])
+    for result in (table, rs.decision_table(table)):
+        made = recipe.read(result)[0]
+        assert (made.groups, made.time, made.protected) == ("chest pain", "age", ("gender",))
+        assert {v.name for v in result.domain.metas} == {"chest pain", "age", "gender"}
+    with pytest.raises(ValueError, match="'age' has two roles"):
+        rs.decision_table(heart, time="age", protected="Age")
+
+
+def test_several_decisions_or_none():
+    heart = Table("heart_disease")
+    table = rs.decision_table(heart, decision=["cholesterol", "thal"])
+    assert [v.is_continuous for v in table.domain.class_vars] == [True, False]
+    assert rs.decision_table(table).domain.class_vars == table.domain.class_vars
+    assert with_decision(table, "thal").domain.metas[-1].name == "cholesterol"
+    free = rs.decision_table(Table("iris"), decision=())
+    assert not free.domain.class_vars
+    copied = standing_in(free)
+    np.testing.assert_array_equal(copied.Y, free.X)
+    assert copied.domain.class_vars[0].name == "sepal length (itself)"
