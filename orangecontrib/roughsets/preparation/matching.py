@@ -221,7 +221,7 @@ def _on_unseen(variable: Variable, texts: Sequence[str]) -> str:
     )
 
 
-@stored("column matcher")
+@stored("column matcher", version=2)
 @dataclass(frozen=True, eq=False)
 class ByName:
     """A model's `data_to_model_domain`."""

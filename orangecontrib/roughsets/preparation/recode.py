@@ -89,7 +89,7 @@ def without_byte_order_mark(data: Table) -> Table:
     return data.transform(Domain(*([renamed.get(v, v) for v in part] for part in parts)))
 
 
-@stored("recode")
+@stored("recode", version=2)
 @dataclass(frozen=True)
 class Recode:
     """Computes a column from the text of another.
