@@ -91,7 +91,8 @@ class RoughModel(Model):
     def data_to_model_domain(
         self, data: Table, progress_callback: Callable[..., Any] = dummy_callback
     ) -> Table:
-        return self._converted(ByName(self.domain, self.original_domain).matched(data))
+        matcher = ByName(self.domain, self.original_domain, self.used_columns())
+        return self._converted(matcher.matched(data))
 
     def _converted(self, data: Table) -> Table:
         """Orange turns an unseen category into a missing cell. Give it a number of its own."""
