@@ -6,10 +6,11 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from AnyQt.QtWidgets import QTableView
+from AnyQt.QtWidgets import QTableView, QTabWidget
 from Orange.data import ContinuousVariable, Table
 from Orange.widgets import gui
 from Orange.widgets.settings import ContextSetting, Setting
+from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import AttributeList, Input, Output
 
 from ..core.data.prices import Prices, tariff
@@ -17,9 +18,12 @@ from ..core.exact.relations.granulation import Granulation
 from ..core.exact.search import exhaustive
 from ..core.exact.search.exhaustive import AllReducts, StopSearchError
 from ..core.options.checks import listing
+from ..core.predictive.learned_granulation import resolved
 from ..core.results.wording import counted, money, percent
 from ..core.runtime.progress import Progress, Watch, part
 from ..preparation.tables import select, system_of, with_metas
+from ..reporting.sections import ReportSection
+from ..reporting.textbook import textbook_report
 from ..storage.recipe import attach
 from . import icon_path
 from .shared.base.context import ColumnContextHandler
@@ -32,19 +36,22 @@ from .shared.forms.prices import PricesForm, Typed
 from .shared.views.grid import Grid, GridView, Mark, membership
 from .shared.views.side_tables import reducts_table
 from .shared.views.text import BLUE, SKY, paragraph
+from .shared.views.textbook import TextbookView
 
-REQUIRED, FORBIDDEN = "required", "forbidden"
+REQUIRED = "required"
+FORBIDDEN = "forbidden"
 
 
 @dataclass(frozen=True, eq=False)
 class Explored:
     found: AllReducts
     core: tuple[str, ...]
-    names: list[str]
-    cells: np.ndarray
+    names: list[str]  #: the attributes of the reducts, the most frequent first
+    cells: np.ndarray  #: those attributes x reducts
     table: Table
     prices: list[float] | None  #: per reduct
     is_cheapest: bool  #: whether the first is known to be the cheapest of all
+    textbook: list[ReportSection]
 
 
 def explore(
@@ -61,25 +68,28 @@ def explore(
             raise StopSearchError
 
     system = system_of(data)
+    granulation = resolved(granulation, system)
     core = exhaustive.core(system, granulation, Watch(part(progress, 0, 0.1)))
     found = exhaustive.all_reducts(system, granulation, progress=watch, **options)
-    paid, is_cheapest = None, found.complete
+    paid = None
+    is_cheapest = found.complete
     if prices:
-        priced, reducts = tariff(prices, system.names), found.reducts
+        priced = tariff(prices, system.names)
         if not found.complete:  # the cheapest may be among those that were not reached
             wishes = {key: value for key, value in options.items() if key != "limit"}
-            if best := exhaustive.cheapest_reduct(
-                system, granulation, priced, progress=watch, **wishes
-            ):
-                reducts, is_cheapest = (*reducts, best.names), best.proven
-        price = {reduct: priced.of(system.columns(reduct)) for reduct in reducts}
+            best = exhaustive.cheapest_reduct(system, granulation, priced, progress=watch, **wishes)
+            if best is not None:
+                found = replace(found, reducts=(*found.reducts, best.names))
+                is_cheapest = best.proven
+        price = {reduct: priced.of(system.columns(reduct)) for reduct in found.reducts}
         found = replace(found, reducts=tuple(sorted(price, key=price.__getitem__)))
         paid = sorted(price.values())
     names, cells = membership(found.reducts, system.names)
     table = reducts_table(found.reducts, names, cells)
     if paid:
         table = with_metas(table, [(ContinuousVariable("Price"), np.array(paid))])
-    return Explored(found, core, names, cells, table, paid, is_cheapest)
+    textbook = textbook_report(data, granulation)
+    return Explored(found, core, names, cells, table, paid, is_cheapest, textbook)
 
 
 class OWReductExplorer(RoughWidget):
@@ -130,17 +140,26 @@ class OWReductExplorer(RoughWidget):
         )
         gui.rubber(self.controlArea)
 
-        self.core, self.legend = paragraph(self.mainArea), paragraph(self.mainArea, quiet=True)
+        listed = gui.vBox(None, margin=4)
+        self.core = paragraph(listed)
+        self.legend = paragraph(listed, quiet=True)
         self.grid = GridView()
         self.grid.setSelectionMode(QTableView.SingleSelection)
         self.grid.setSelectionBehavior(QTableView.SelectColumns)
         self.grid.selectionModel().selectionChanged.connect(self._send_selected)
-        self.mainArea.layout().addWidget(self.grid, 1)
-        self.selected = paragraph(self.mainArea)
+        listed.layout().addWidget(self.grid, 1)
+        self.selected = paragraph(listed)
+        self.textbook = TextbookView()
+        self.tabs = QTabWidget(documentMode=True)
+        self.tabs.addTab(listed, "Reducts")
+        self.tabs.addTab(self.textbook, "Textbook: classes, matrix, function")
+        self.mainArea.layout().addWidget(self.tabs, 1)
         self.refresh()
 
     def take_data(self) -> None:
-        self.wishes, self.selection, self.typed_prices = {}, [], []
+        self.wishes = {}
+        self.selection = []
+        self.typed_prices = []
         if self.data is not None:
             self.openContext(self.data.domain)
             self.wishes = {
@@ -148,13 +167,15 @@ class OWReductExplorer(RoughWidget):
             }
 
     @Inputs.prices
+    @check_sql_input
     def set_prices(self, table: Table | None) -> None:
         self.prices_form.table = table
         if self.result is not None:  # not while a saved workflow opens
             self.selection = []
 
     def type_prices(self, typed: Typed) -> None:
-        self.typed_prices, self.selection = typed, []
+        self.typed_prices = typed
+        self.selection = []
 
     def pick_wishes(self) -> None:
         Picker(
@@ -175,20 +196,18 @@ class OWReductExplorer(RoughWidget):
 
     def clear(self) -> None:
         self.grid.fill()
+        self.textbook.fill()
         for label in (self.core, self.legend, self.selected):
             label.setText("")
-        wishes = [(wish, self._wished(wish)) for wish in (REQUIRED, FORBIDDEN)]
-        self.wished.setText(
-            "\n".join(
-                f"{wish.capitalize()}: {listing(names, 3)}" for wish, names in wishes if names
-            )
-        )
+        wishes = {"Required": self._wished(REQUIRED), "Forbidden": self._wished(FORBIDDEN)}
+        lines = [f"{wish}: {listing(names, 3)}" for wish, names in wishes.items() if names]
+        self.wished.setText("\n".join(lines))
         self.wish_button.setEnabled(self.data is not None)
 
     def prepare(self) -> Work | None:
         self.Information.reduced(shown=self.upstream.reduced)
         self.used = self.granulation_box.resolve(self.upstream.granulation)
-        prices, self._on_prices = self.prices_form.resolve(
+        prices, self._price_doubts = self.prices_form.resolve(
             self.attribute_names(), self.typed_prices
         )
         if self.data is None:
@@ -213,70 +232,76 @@ class OWReductExplorer(RoughWidget):
 
     def present(self, result: Explored) -> None:
         self.stop_button.setEnabled(False)
-        reducts, names, cells = result.found.reducts, result.names, result.cells
         self.headline.setText(self._summary(result.found) + _cheapest(result))
-        cut = "The list is incomplete: there may be more reducts, and shorter ones."
-        self.show_doubts([cut] * (not result.found.complete) + self._on_prices)
-        self.core.setText(
-            f"★ The core, which every reduct needs: {listing(result.core, 8)}.\n"
-            "One training row that needs a column puts it there, even by noise. Rough Reducer may "
-            "keep fewer: it can give up some rows, and lets numeric columns act together."
-            if result.core
-            else "The core is empty: any one attribute can be done without."
-        )
+        doubts = list(self._price_doubts)
+        if not result.found.complete:
+            doubts.insert(0, "The list is incomplete: there may be more reducts, and shorter ones.")
+        self.show_doubts(doubts)
+        self.core.setText(_about_core(result.core))
+        self.textbook.fill(result.textbook)
+        reducts = result.found.reducts
         self.Outputs.reducts.send(result.table if reducts else None)
         if not reducts:
             self._send_selected()
             return
-        self.legend.setText(
-            f"A column for each reduct, headed by its {'price' if result.prices else 'size'}; "
-            "click one to send it. "
-            "Beside each attribute is its share of these reducts."
-        )
-        in_core = np.isin(names, result.core)
-        labels = [
-            f"{percent(share)} {'★' * int(star)} {name}"
-            for share, star, name in zip(cells.mean(axis=1), in_core, names, strict=True)
-        ]
-        heads = list(map(money, result.prices or map(len, reducts)))
-        self.grid.fill(
-            Grid(
-                cells * (1 + in_core[:, None]).astype(np.int8),
-                (Mark(), Mark(SKY, "●"), Mark(BLUE, "★", "white")),
-                labels,
-                heads,
-                lambda _row, column: f"Reduct {column + 1}: {', '.join(reducts[column])}",
-            ),
-            max(28, 14 + self.fontMetrics().horizontalAdvance(max(heads, key=len))),
-        )
+        self._fill_grid(result)
         saved = tuple(self.selection)
         self.grid.selectColumn(reducts.index(saved) if saved in reducts else 0)
 
+    def _fill_grid(self, result: Explored) -> None:
+        head = "price" if result.prices else "size"
+        self.legend.setText(
+            f"A column for each reduct, headed by its {head}; click one to send it. "
+            "Beside each attribute is its share of these reducts."
+        )
+        labels = []
+        for name, share in zip(result.names, result.cells.mean(axis=1), strict=True):
+            star = "★" if name in result.core else ""
+            labels.append(f"{percent(share)} {star} {name}")
+        marks = (Mark(), Mark(SKY, "●"), Mark(BLUE, "★", "white"))
+        mark_of_attribute = np.where(np.isin(result.names, result.core), 2, 1).astype(np.int8)
+        heads = _heads(result)
+
+        def hint(_row: int, column: int) -> str:
+            return f"Reduct {column + 1}: {', '.join(result.found.reducts[column])}"
+
+        grid = Grid(result.cells * mark_of_attribute[:, None], marks, labels, heads, hint)
+        widest = self.fontMetrics().horizontalAdvance(max(heads, key=len))
+        self.grid.fill(grid, max(28, 14 + widest))
+
     def _summary(self, found: AllReducts) -> str:
-        meeting = " that meets your choices" * bool(self.wishes)
         if not found.reducts:
             if found.complete:
                 return "No reduct meets your choices. Require or forbid fewer attributes."
             return "No reduct was found in time. Allow more seconds, or use Rough Reducer."
-        shortest, longest = min(map(len, found.reducts)), max(map(len, found.reducts))
-        sizes = f"{shortest} to " * (shortest < longest) + counted(longest, "attribute")
-        ending = f"There is no other{meeting}." if found.complete else "The search was cut short."
+        shortest = min(map(len, found.reducts))
+        longest = max(map(len, found.reducts))
+        sizes = counted(longest, "attribute")
+        if shortest < longest:
+            sizes = f"{shortest} to {sizes}"
+        if not found.complete:
+            ending = "The search was cut short."
+        elif self.wishes:
+            ending = "There is no other that meets your choices."
+        else:
+            ending = "There is no other."
         return f"{counted(len(found.reducts), 'reduct')} of {sizes}. {ending}"
 
     def _send_selected(self) -> None:
         if self.result is None or self.data is None:
             return
-        ranges, reduced = self.grid.selectionModel().selection(), None
+        ranges = self.grid.selectionModel().selection()
         names = self.result.found.reducts[ranges[0].left()] if len(ranges) else ()
         self.selected.setText(f"Selected: {listing(names, 12)}" if names else "")
-        if names:
-            self.selection = list(names)
-            made = replace(self.upstream, granulation=self.used, reduced=True)
-            reduced = attach(select(self.data, names), made)
+        if not names:
+            self.Outputs.reduced_data.send(None)
+            self.Outputs.features.send(None)
+            return
+        self.selection = list(names)
+        made = replace(self.upstream, granulation=self.used, reduced=True)
+        reduced = attach(select(self.data, names), made)
         self.Outputs.reduced_data.send(reduced)
-        self.Outputs.features.send(
-            None if reduced is None else AttributeList(reduced.domain.attributes)
-        )
+        self.Outputs.features.send(AttributeList(reduced.domain.attributes))
 
     def send_nothing(self) -> None:
         self.stop_button.setEnabled(False)
@@ -286,10 +311,27 @@ class OWReductExplorer(RoughWidget):
         self.report_answer(self.wished.text(), self.core.text(), self.selected.text())
         self.report_facts("Settings", [("Granulation", self.used.describe())])
         if self.result is not None:
-            reducts, prices = self.result.found.reducts, self.result.prices
-            heads = map(money, prices or map(len, reducts))
-            rows = list(zip(heads, map(", ".join, reducts), strict=True))
-            self.report_rows("Reducts", ("Price" if prices else "Size", "Attributes"), rows)
+            header = ("Price" if self.result.prices else "Size", "Attributes")
+            listed = map(", ".join, self.result.found.reducts)
+            self.report_rows("Reducts", header, list(zip(_heads(self.result), listed, strict=True)))
+            self.report_sections(*self.textbook.sections())
+
+
+def _heads(result: Explored) -> list[str]:
+    """Return each reduct's price, or else its size."""
+    if result.prices:
+        return list(map(money, result.prices))
+    return [str(len(reduct)) for reduct in result.found.reducts]
+
+
+def _about_core(core: tuple[str, ...]) -> str:
+    if not core:
+        return "The core is empty: any one attribute can be done without."
+    return (
+        f"★ The core, which every reduct needs: {listing(core, 8)}.\n"
+        "One training row that needs a column puts it there, even by noise. Rough Reducer may "
+        "keep fewer: it can give up some rows, and lets numeric columns act together."
+    )
 
 
 def _cheapest(result: Explored) -> str:
