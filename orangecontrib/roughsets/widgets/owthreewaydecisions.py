@@ -1,212 +1,252 @@
 """The Three-Way Decisions widget."""
 
-import time
-from dataclasses import asdict
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-import numpy as np
-from Orange.base import Model
+from Orange.base import Learner, Model
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
+from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input, Msg, Output
 
-from ..core.exact.measures.losses import DEFER, Losses
-from ..core.results.wording import percent
-from ..core.runtime.progress import Progress, cancellable
-from ..orange.decisions.three_way import Decisions, classes_of, decide, probabilities_of
-from ..preparation.matching import mismatches
-from ..preparation.tables import require_table
+from ..core.exact.measures.losses import ACCEPT, Losses
+from ..core.results.promises import exact_percent
+from ..core.runtime.progress import Progress, part
+from ..core.threeway.policy import Policy, Thresholds
+from ..core.threeway.promise import Promise
+from ..orange.decisions.policy_model import ThreeWayModel, policy_model
+from ..orange.decisions.review import Reasons, Review, review, update_reasons
+from ..orange.decisions.three_way import Predicted, decision_for, default_target, predict_rows
+from ..orange.decisions.unseen import CannotVouchError
 from . import icon_path
 from .shared.base.tasks import Work
 from .shared.base.widget import RoughWidget
-from .shared.forms.losses import LossesForm
-from .shared.views.plots import PERCENT_TICKS, Plot
-from .shared.views.text import BLUE, GRAY, ORANGE, RowsView, cautions, paragraph
+from .shared.forms.policy import DEFAULTS, PolicyForm
+from .shared.views.decisions import DecisionsView
+from .shared.views.text import cautions, paragraph
 
-_BINS = np.linspace(0, 1, 41)
-_STEP_SECONDS, _STEP_ROWS = 0.15, 20_000
+#: The settings of so many other decisions are kept, until their models are back.
 _REMEMBERED = 10
-
-#: The model's probabilities, and what it found amiss in the table.
-Predicted = tuple[np.ndarray, tuple[str, ...]]
-
-
-def predict(data: Table, model: Model, progress: Progress) -> Predicted:
-    """Few models can be interrupted, so each gets as many rows as it answers without a long gap."""
-    parts, start, size, overhead = [], 0, 16, np.inf
-    heard: list[float] = []
-
-    def check() -> None:
-        progress(start / max(len(data), 1))
-        heard.append(time.monotonic())
-
-    while start < max(len(data), 1):
-        heard.clear()
-        check()
-        with cancellable(check):
-            parts.append(probabilities_of(data[start : start + size], model))
-        start, gap = start + size, np.diff([*heard, time.monotonic()]).max()
-        overhead = min(overhead, gap)
-        if gap < max(_STEP_SECONDS, 1.3 * overhead):
-            size = min(2 * size, _STEP_ROWS)
-    return np.concatenate(parts), mismatches(model, data)
+#: From so many cells on, reasons may take long, and the widget offers to leave them out.
+_MANY_CELLS = 200_000
+_NO_ROWS = (
+    "A promise needs labelled rows that the model has not seen. Connect such rows as Calibration "
+    "Data, or connect the Learner in place of the Model."
+)
 
 
-def run(
-    data: Table,
-    model: Model,
-    known: Predicted | None,
-    losses: Losses,
-    target: str,
-    progress: Progress,
-) -> tuple[Predicted, Decisions]:
-    require_table(data)
-    known = known or predict(data, model, progress)
+@dataclass(frozen=True, eq=False)
+class Job:
+    data: Table
+    source: Model | Learner
+    calibration: Table | None
+    target: str
+    wish: Promise | Losses | None  #: None applies a saved policy as it is
+    with_reasons: bool
+    #: The slow parts, as far as an earlier job has found them.
+    predicted: Predicted | None
+    reasons: Reasons | None
+
+
+def run(job: Job, progress: Progress) -> tuple[Job, Review]:
+    predicted = job.predicted or _predict(job, part(progress, 0, 0.6))
+    if job.wish is None:
+        policy = job.source
+    elif isinstance(job.wish, Promise) and predicted.held_out is None:
+        policy = ThreeWayModel(predicted.model, job.target, Policy(Thresholds(), promise=Promise()))
+    else:
+        policy = policy_model(predicted.model, predicted.held_out, job.target, job.wish)
+    reasons = None
+    if job.with_reasons:
+        reasons = update_reasons(job.data, policy, predicted, job.reasons, part(progress, 0.6, 1))
     progress(1)
-    return known, decide(data, model, known[0], losses, target)
+    shown = review(job.data, policy, predicted, reasons.columns if reasons else [])
+    return replace(job, predicted=predicted, reasons=reasons), shown
+
+
+def _predict(job: Job, progress: Progress | None) -> Predicted:
+    """Without Calibration Data, a promise rests on the table's own classes, if they can vouch."""
+    data = job.data
+    source = job.source
+    lacks_rows = isinstance(job.wish, Promise) and job.calibration is None
+    if lacks_rows and isinstance(source, Model):
+        with suppress(CannotVouchError):  # the widget then asks for other rows
+            predicted = predict_rows(data, source, data, progress)
+            assert predicted.held_out is not None
+            predicted.held_out.sample(job.target)
+            return predicted
+    return predict_rows(data, source, job.calibration, progress)
 
 
 class OWThreeWayDecisions(RoughWidget):
     name = "Three-Way Decisions"
-    description = "Let a model say yes, no or “ask a human”, by what each mistake costs."
+    description = "Let a model say yes, no or “ask a human”, with a stated rate of errors."
     icon = icon_path("decisions")
     priority = 90
-    keywords = "three-way decisions, cost, defer, threshold, reject option"
+    keywords = "three-way decisions, promise, error rate, cost, defer, threshold, reject option"
 
     class Inputs(RoughWidget.Inputs):
         model = Input("Model", Model)
+        learner = Input("Learner", Learner)
+        calibration = Input("Calibration Data", Table)
 
     class Outputs:
         data = Output("Data", Table, default=True, dynamic=False)
         deferred = Output("Deferred", Table, explicit=True, dynamic=False)
+        model = Output("Model", Model, dynamic=False)
 
     class Information(RoughWidget.Information):
-        other_class = Msg("The costs were set for another class, so these are the defaults.")
+        other_class = Msg("The settings were made for another class, so these are the defaults.")
+        saved = Msg("The policy is applied as it was saved. Calibration Data would renew it.")
+        both = Msg("The Learner is used, and the Model is not.")
 
-    graph_name = "plot"
-    idle_text = "Connect a table and a model."
+    graph_name = "view.plot"
+    idle_text = "Connect a table, and a model or a learner."
+    settings_version = 2
 
+    #: The class, and the promise or the costs.
     losses: dict[str, Any] = Setting({}, schema_only=True)
     other_losses: list[dict[str, Any]] = Setting([], schema_only=True)
+    with_reasons: bool = Setting(True, schema_only=True)
 
     def __init__(self) -> None:
         super().__init__()
         self.model: Model | None = None
-        self._predicted: Predicted | None = None
-        self.form = LossesForm(self.losses, for_all=False)
-        self.add_box("What mistakes cost", self.form)
+        self.learner: Learner | None = None
+        self.calibration: Table | None = None
+        self._last_job: Job | None = None
+        self.form = PolicyForm(self.losses)
+        self.add_box("What to decide", self.form)
         self.form.changed.connect(self.Information.other_class.clear)
+        box = gui.vBox(self.controlArea, "Output")
+        label = "Give each row's reasons"
+        self._reasons_box = gui.checkBox(box, self, "with_reasons", label, callback=self.refresh)
         gui.rubber(self.controlArea)
         self.doubts = paragraph(self.mainArea)
-        self.plot, self.costs = Plot("Probability of the class", "Rows"), RowsView()
-        self.plot.getAxis("bottom").setTicks(PERCENT_TICKS)
-        self.mainArea.layout().addWidget(self.plot, 1)
-        self.costs.setFixedHeight(6 * (self.fontMetrics().height() + 6) + 10)
-        self.mainArea.layout().addWidget(self.costs)
+        self.view = DecisionsView()
+        self.view.capacity_chosen.connect(self._choose_capacity)
+        self.mainArea.layout().addWidget(self.view, 1)
         self.refresh()
 
+    @classmethod
+    def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
+        if (version or 0) < 2:  # there were only costs
+            for saved in (settings.get("losses"), *settings.get("other_losses", ())):
+                if saved:
+                    saved["way"] = "costs"
+
     def take_data(self) -> None:
-        self._predicted = None
+        self._last_job = None
 
     @Inputs.model
     def set_model(self, model: Model | None) -> None:
-        self.model, self._predicted = model, None
-        self.Information.other_class.clear()
-        classes = classes_of(model) if model and model.domain.has_discrete_class else ()
-        if model and classes:
-            self._recall_losses(model.domain.class_var.name, classes)
-        self.form.set_classes(classes)
+        self.model = model
+        self._last_job = None
 
-    def _recall_losses(self, decision: str, classes: tuple[str, ...]) -> None:
-        """Costs belong to one class of one decision. Those of others wait until it is back."""
+    @Inputs.learner
+    def set_learner(self, learner: Learner | None) -> None:
+        self.learner = learner
+        self._last_job = None
 
-        def fits(losses: dict[str, Any]) -> bool:
-            return losses.get("decision", decision) == decision and losses["target"] in (
-                "",
-                *classes,
-            )
+    @Inputs.calibration
+    @check_sql_input
+    def set_calibration(self, data: Table | None) -> None:
+        self.calibration = data
+        self._last_job = None
+
+    def _choose_capacity(self, share: float) -> None:
+        self.form.set(most_deferred=round(100 * share, 10))
+
+    def _recall_settings(self, decision: str, classes: tuple[str, ...]) -> None:
+        """Settings belong to one class of one decision. Those of others wait until it is back."""
+
+        def fits(saved: dict[str, Any]) -> bool:
+            is_same_decision = saved.get("decision", decision) == decision
+            return is_same_decision and saved["target"] in ("", *classes)
 
         if not fits(self.losses):
             saved = next(filter(fits, self.other_losses), None)
-            others = [losses for losses in self.other_losses if losses is not saved]
-            is_changed = self.form.losses != Losses()
+            others = [each for each in self.other_losses if each is not saved]
+            was_changed = self.losses["way"] != DEFAULTS["way"]
             self.other_losses = [dict(self.losses), *others][:_REMEMBERED]
-            self.losses.update(saved or {**asdict(Losses()), "target": ""})
-            self.Information.other_class(shown=is_changed and not saved)
-        self.losses.update(decision=decision, target=self.losses["target"] or classes[0])
+            self.losses.update(DEFAULTS | (saved or {}))
+            self.Information.other_class(shown=was_changed and not saved)
+        self.losses["decision"] = decision
 
     def clear(self) -> None:
-        self.plot.wipe()
-        self.costs.fill()
-        self.costs.hide()
+        self.view.fill(None)
         self.doubts.setText("")
 
     def prepare(self) -> Work | None:
-        if self.data is None or self.model is None:
+        source = self.learner or self.model
+        is_saved = isinstance(source, ThreeWayModel) and self.calibration is None
+        self.Information.both(shown=bool(self.learner and self.model))
+        self.Information.saved(shown=is_saved)
+        self.form.setVisible(not is_saved)
+        if self.data is None or source is None:
             return None
-        classes = classes_of(self.model)
-        target = self.form.target or classes[0]
-        return partial(run, self.data, self.model, self._predicted, self.form.losses, target)
+        labelled = self.data if self.calibration is None else self.calibration
+        decision = decision_for(source, labelled)
+        self._recall_settings(decision.name, decision.values)
+        suggested = default_target(source, labelled)
+        self.form.set_question(decision.values, suggested)
+        target = suggested if is_saved else self.form.target or suggested
+        wish = None if is_saved else self.form.wish
 
-    def present(self, result: tuple[Predicted, Decisions]) -> None:
-        self._predicted, decisions = result
-        table, actions, target = decisions.table, decisions.actions, self.form.target
-        counts = np.bincount(actions, minlength=3)
-        self.headline.setText(
-            f"Of {len(table):,} rows, {counts[0]:,} are “{target}”, {counts[1]:,} are not, and "
-            f"{counts[DEFER]:,} ({percent(counts[DEFER] / len(table))}) are deferred to a human."
-        )
-        self._draw(decisions)
-        if bill := decisions.bill:
-            policies = (
-                "Three-way decisions",
-                "Decide at 50%, never defer",
-                f"Call all “{target}”",
-                f"Call none “{target}”",
-                "Defer all",
-            )
-            costs = (bill.three_way, bill.usual, *bill.trivial)
-            self.costs.fill(
-                ("Policy", "Cost per row"),
-                [(p, f"{c:.3f}") for p, c in zip(policies, costs, strict=True)],
-            )
-            self.costs.show()
-        doubts, trained_on = list(result[0][1]), getattr(self.model, "original_data", None)
-        if bill and trained_on is not None and np.isin(table.ids, trained_on.ids).mean() > 0.5:
-            doubts.append(
-                "The model was trained on these rows, so the costs are too low. Hold rows out "
-                "with Data Sampler."
-            )
-        self.doubts.setText(cautions(doubts))
-        self.show_doubts(doubts)
-        self.Outputs.data.send(table)
-        self.Outputs.deferred.send(table[actions == DEFER] if counts[DEFER] else None)
+        known: tuple[Predicted | None, Reasons | None] = None, None
+        if last := self._last_job:
+            # Without other rows, it depends on these whether the table's own classes are used.
+            is_same_question = (type(last.wish), last.target) == (type(wish), target)
+            if is_same_question or self.learner or self.calibration is not None:
+                known = last.predicted, last.reasons
+        if self.with_reasons and len(self.data) * len(self.attribute_names()) > _MANY_CELLS:
+            text = "Reasons for so many rows may take minutes."
+            self.offer.fill(text, "Leave the reasons out", self._reasons_box.click)
+        job = Job(self.data, source, self.calibration, target, wish, self.with_reasons, *known)
+        return partial(run, job)
 
-    def _draw(self, decisions: Decisions) -> None:
-        floor = np.zeros(len(_BINS) - 1)
-        for action, name, color in ((1, "Is not", GRAY), (DEFER, "Defer", ORANGE), (0, "Is", BLUE)):
-            height, _ = np.histogram(
-                decisions.shares[decisions.actions == action].clip(0, 1), _BINS
-            )
-            self.plot.bars(
-                color, name, x0=_BINS[:-1], width=0.9 * _BINS[1], y0=floor, height=height
-            )
-            floor = floor + height
-        for threshold in set(self.form.losses.thresholds):
-            style = {"position": 0.95, "color": self.palette().text().color()}
-            self.plot.marker(threshold, width=2, label=percent(threshold), labelOpts=style)
-        self.plot.setRange(xRange=(0, 1), yRange=(0, 1.1 * floor.max()), padding=0.03)
+    def present(self, result: tuple[Job, Review]) -> None:
+        job, shown = result
+        self._last_job = job
+        policy = shown.policy
+        lacks_rows = isinstance(job.wish, Promise) and not shown.trade_off
+        self.headline.setText(shown.headline)
+        self.doubts.setText(cautions(shown.doubts))
+        self.show_doubts([_NO_ROWS, *shown.doubts] if lacks_rows else shown.doubts)
+        self.view.fill(shown)
+        if lacks_rows:
+            self.offer.fill(_NO_ROWS, "Decide by costs", partial(self.form.set, way="costs"))
+        elif isinstance(job.wish, Promise):
+            self._show_bounds(policy.policy)
+        self.Outputs.data.send(shown.table)
+        self.Outputs.deferred.send(shown.deferred or None)
+        self.Outputs.model.send(None if lacks_rows else policy)
+
+    def _show_bounds(self, policy: Policy) -> None:
+        """Put suggested bounds into their controls, and offer one that can be promised."""
+        errors = list((policy.promise or Promise()).errors)
+        for shortfall in policy.shortfalls:
+            errors[shortfall.action] = shortfall.asked
+            if shortfall.possible is not None:
+                key = "accept_error" if shortfall.action == ACCEPT else "reject_error"
+                allow = partial(self.form.set, **{key: round(100 * shortfall.possible, 10)})
+                click = f"Allow {exact_percent(shortfall.possible)}"
+                self.offer.fill("A laxer promise can be made.", click, allow)
+        if self.losses["way"] == "suited":
+            self.form.suggest(*errors)
 
     def send_report(self) -> None:
-        labels = self.form.labels
-        self.report_answer(self.form.thresholds.text())
-        self.report_facts(
-            "Losses",
-            [(labels[key].text(), f"{cost:g}") for key, cost in vars(self.form.losses).items()],
-        )
-        if self.result is not None:
-            self.report_plot(self.plot)
-        if self.costs.rows.rows:
-            self.report_rows("Costs", self.costs.rows.header, self.costs.rows.rows)
+        self.report_answer(self.view.caption.text())
+        if self.result is None:
+            return
+        losses = self.result[1].policy.policy.losses
+        if losses is not None:
+            labels = self.form.labels
+            costs = [(labels[key].text(), f"{cost:g}") for key, cost in vars(losses).items()]
+            self.report_facts("Losses", costs)
+        for title, (header, *rows) in self.view.tables.items():
+            self.report_rows(title, header, rows)
+        self.report_plot(self.view.plot)

@@ -1,81 +1,164 @@
-"""Three-way decisions from any model's probabilities."""
+"""Three-way decisions from any model's probabilities, by a promise or by costs."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from Orange.base import Model
-from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
-from Orange.data.table import DomainTransformationError
+from Orange.base import Learner, Model
+from Orange.data import DiscreteVariable, Table
 
-from ...core.data.system import dense, require_rows
-from ...core.exact.measures.losses import Bill, Losses, bill, cheapest_actions
+from ...core.exact.measures.losses import Losses
 from ...core.options import checks
-from ...preparation.matching import by_name, match
-from ...preparation.tables import require_table, with_metas
+from ...core.runtime.progress import Progress, part
+from ...core.threeway.promise import Promise
+from ...preparation.tables import decision_of, require_table, warn
+from .held_out import CalibrationRows, hold_out
+from .policy_model import REASONS, ThreeWayModel, policy_model
+from .probabilities import classes_in, decision_of_model, predict
 
 
 @dataclass(frozen=True, eq=False)
-class Decisions:
-    table: Table
-    labels: tuple[str, str, str]
-    shares: np.ndarray
-    actions: np.ndarray
-    bill: Bill | None  #: None if no row has a known class
+class Predicted:
+    """The slow part of deciding a table, which does not depend on the promise or the costs."""
+
+    model: Model
+    held_out: CalibrationRows | None
+    probabilities: np.ndarray
+    #: The table's rows that have their fold's probabilities, if it is the learner's training table.
+    out_of_fold: np.ndarray | None = None
 
 
-def classes_of(model: Model) -> tuple[str, ...]:
-    checks.instance("model", model, Model, "LogisticRegressionLearner()(data), a fitted model")
-    if not model.domain.has_discrete_class:
-        raise ValueError(
-            "The model does not predict classes. If the decision is a number, cut it into ranges "
-            "in Decision Table, before the model learns it."
-        )
-    return tuple(model.domain.class_var.values)
+def three_way_policy(
+    model: Model | Learner,
+    calibration: Table,
+    *,
+    target: str | None = None,
+    promise: Promise | None = None,
+    losses: Losses | None = None,
+    progress_callback: Progress | None = None,
+) -> ThreeWayModel:
+    """Return the model with its two thresholds, to be saved and applied by its `decide`.
 
+    The arguments are those of `three_way_decisions`.
 
-def probabilities_of(data: Table, model: Model) -> np.ndarray:
-    """Return rows x the model's classes, whichever classes the table itself knows."""
-    require_table(data)
-    classes_of(model)
-    require_rows(len(data))
-    unlabelled = Domain(data.domain.attributes, metas=data.domain.class_vars + data.domain.metas)
-    try:
-        return np.asarray(by_name(model)(data.transform(unlabelled), Model.Probs))
-    except DomainTransformationError as error:
-        raise ValueError(str(error)) from None
-
-
-def decide(
-    data: Table, model: Model, probabilities: np.ndarray, losses: Losses, target: str
-) -> Decisions:
-    checks.instance("losses", losses, Losses, "Losses(false_reject=5)")
-    classes = classes_of(model)
-    index = classes.index(checks.choice("target", target, classes))
-    shares = probabilities[:, index]
-    actions = cheapest_actions(losses, shares)
-    labels = f"is {target}", f"is not {target}", "defer"
-    added = DiscreteVariable("Decision", labels), ContinuousVariable(f"P({target})", 3)
-    table = with_metas(data, list(zip(added, (actions.astype(float), shares), strict=True)))
-
-    decision = Domain([], model.domain.class_var)
-    truth = dense(match(data, decision, model.original_domain).table.transform(decision).Y).ravel()
-    weights = ~np.isnan(truth) * (data.W.ravel() if data.has_weights() else 1.0)
-    costs = bill(losses, shares, truth == index, weights) if weights.any() else None
-    return Decisions(table, labels, shares, actions, costs)
+    >>> from Orange.classification import LogisticRegressionLearner
+    >>> heart, promise = Table("heart_disease"), Promise(reject_error=0.2)
+    >>> three_way_policy(LogisticRegressionLearner(), heart, promise=promise).promise == promise
+    True
+    """
+    wish = _wish(promise, losses) or Promise()
+    source = classifier_of(model)
+    target = _target(target, model, calibration)
+    held_out = hold_out(source, calibration, progress_callback)
+    policy = policy_model(held_out.model, held_out, target, wish)
+    warn(policy.warnings)
+    return policy
 
 
 def three_way_decisions(
-    data: Table, model: Model, *, losses: Losses = Losses(), target: str
+    data: Table,
+    model: Model | Learner,
+    *,
+    target: str | None = None,
+    promise: Promise | None = None,
+    losses: Losses | None = None,
+    calibration: Table | None = None,
+    reasons: int = REASONS,
+    progress_callback: Progress | None = None,
 ) -> Table:
-    """Return the table with two more metas: the cheapest decision, and the target's probability.
+    """Return the table with the metas "Decision", "P(X)", "Reason 1" and so on.
 
     A decision is "is X", "is not X" or "defer", X being the target class.
 
+    model: a classifier, a learner, or a policy from `three_way_policy`.
+    target: by default the rarest class.
+    promise, losses: give one. By default, a promise that suits the calibration rows; without such
+        rows, nothing can be promised, and it is `Losses()`.
+    calibration: labelled rows that the model has not seen. They also correct the probabilities. A
+        learner learns from them, or else from `data`, and is tested in folds.
+    reasons: how many to give for each row. 0 is much quicker, unless the model adds up points.
+
     >>> from Orange.classification import NaiveBayesLearner
-    >>> from Orange.data import Table
     >>> iris = Table("iris")
-    >>> decided = three_way_decisions(iris, NaiveBayesLearner()(iris), target="Iris-setosa")
+    >>> model, promise = NaiveBayesLearner()(iris[::2]), Promise(accept_error=0.1)
+    >>> decided = three_way_decisions(
+    ...     iris[:1], model, target="Iris-setosa", promise=promise, calibration=iris[1::2]
+    ... )
     >>> str(decided[0]["Decision"])
     'is Iris-setosa'
     """
-    return decide(data, model, probabilities_of(data, model), losses, target).table
+    require_table(data)
+    wish = _wish(promise, losses)
+    reasons = checks.whole("reasons", reasons, 0)
+    is_unchanged = wish is None and calibration is None
+    if isinstance(model, ThreeWayModel) and is_unchanged and target in (None, model.target):
+        return model.decide(data, reasons=reasons, progress_callback=progress_callback)
+    target = _target(target, model, calibration, data)
+    predicted = predict_rows(data, model, calibration, part(progress_callback, 0, 0.5))
+    wish = wish or (Promise() if predicted.held_out else Losses())
+    policy = policy_model(predicted.model, predicted.held_out, target, wish)
+    probabilities = predicted.probabilities
+    warn(dict.fromkeys([*policy.warnings, *policy.doubts(data, probabilities)]))
+    toward = policy.explained_classes(probabilities)
+    found = policy.reasons(data, toward, reasons, part(progress_callback, 0.5, 1))
+    return policy.annotated(data, probabilities, found)
+
+
+def predict_rows(
+    data: Table, model: Model | Learner, calibration: Table | None, progress: Progress | None
+) -> Predicted:
+    """A learner's own training rows get the probabilities of the folds that did not see them."""
+    source = classifier_of(model)
+    if calibration is None and isinstance(source, Model):
+        return Predicted(source, None, predict(data, source, progress))
+    labelled = data if calibration is None else calibration
+    held_out = hold_out(source, labelled, part(progress, 0, 0.8))
+    probabilities = predict(data, held_out.model, part(progress, 0.8, 1))
+    if held_out.positions is None or not np.array_equal(data.ids, labelled.ids):
+        return Predicted(held_out.model, held_out, probabilities)
+    probabilities[held_out.positions] = held_out.probabilities
+    return Predicted(held_out.model, held_out, probabilities, held_out.positions)
+
+
+def classifier_of(model: Model | Learner) -> Model | Learner:
+    """Return what gives the probabilities: of a policy, the classifier inside it."""
+    return model.model if isinstance(model, ThreeWayModel) else model
+
+
+def decision_for(model: Model | Learner, labelled: Table | None) -> DiscreteVariable:
+    if not isinstance(model, Learner):
+        return decision_of_model(classifier_of(model))
+    require_table(labelled)
+    return decision_of(labelled.domain)  # type: ignore[union-attr]
+
+
+def default_target(model: Model | Learner, *tables: Table | None) -> str:
+    """Return the rarest class of the model's training rows, or else of the first labelled table."""
+    if isinstance(model, ThreeWayModel):
+        return model.target
+    given = [table for table in tables if table is not None]
+    decision = decision_for(model, given[0] if given else None)
+    training = getattr(model, "original_data", None)
+    for table in given if training is None else [training]:
+        require_table(table)
+        classes = classes_in(table, decision)
+        present, counts = np.unique(classes[~np.isnan(classes)], return_counts=True)
+        if len(present) > 1:
+            return str(decision.values[int(present[counts.argmin()])])
+    return str(decision.values[-1])
+
+
+def _target(target: str | None, model: Model | Learner, *tables: Table | None) -> str:
+    if target is None:
+        return default_target(model, *tables)
+    labelled = next((table for table in tables if table is not None), None)
+    return checks.choice("target", target, decision_for(model, labelled).values)
+
+
+def _wish(promise: Promise | None, losses: Losses | None) -> Promise | Losses | None:
+    if promise is not None and losses is not None:
+        raise ValueError("Both a promise and losses were given. Give one of them.")
+    if promise is not None:
+        checks.instance("promise", promise, Promise, "Promise(reject_error=0.02)")
+    if losses is not None:
+        checks.instance("losses", losses, Losses, "Losses(false_reject=5)")
+    return promise or losses

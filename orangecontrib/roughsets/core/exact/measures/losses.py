@@ -10,7 +10,7 @@ from ...options.settings import Checked, Number
 from ..relations.sums import SHARE_SLACK, action_costs
 
 ACCEPT, REJECT, DEFER = range(3)
-_PRICE = Number(step=0.25, exclude=0)
+_PRICE = Number(exclude=0)
 
 
 @stored("losses")
@@ -32,13 +32,21 @@ class Losses(Checked):
     defer_other: Annotated[float, _PRICE] = 0.25
 
     @property
+    def break_even(self) -> float:
+        """The probability at which accepting costs as much as rejecting."""
+        return self.false_accept / (self.false_accept + self.false_reject)
+
+    @property
     def thresholds(self) -> tuple[float, float]:
         """Reject up to the first probability and accept from the second. Equal if none defers."""
-        accept, reject, member, other = astuple(self)
-        even = accept / (accept + reject)
-        if min(_costs(self, even)[:DEFER]) <= _costs(self, even)[DEFER]:
-            return even, even
-        return other / (other + reject - member), (accept - other) / (accept - other + member)
+        costs = _costs(self, self.break_even)
+        if min(costs[ACCEPT], costs[REJECT]) <= costs[DEFER]:
+            return self.break_even, self.break_even
+        saved_on_member = self.false_reject - self.defer_member
+        saved_on_other = self.false_accept - self.defer_other
+        reject_up_to = self.defer_other / (self.defer_other + saved_on_member)
+        accept_from = saved_on_other / (saved_on_other + self.defer_member)
+        return reject_up_to, accept_from
 
 
 def _costs(losses: Losses, share: Any) -> tuple[Any, ...]:
@@ -54,20 +62,3 @@ def cheapest_actions(losses: Losses, shares: np.ndarray) -> np.ndarray:
 def paid(losses: Losses, actions: np.ndarray, is_member: np.ndarray) -> np.ndarray:
     """Return what each action costs once the truth is known."""
     return np.choose(actions, _costs(losses, is_member.astype(float)))
-
-
-@dataclass(frozen=True)
-class Bill:
-    """The cost per labelled row of three-way decisions, and of the alternatives."""
-
-    three_way: float
-    usual: float  #: accepting from a probability of one half, and never deferring
-    trivial: tuple[float, ...]  #: accepting all, rejecting all, deferring all
-
-
-def bill(losses: Losses, shares: np.ndarray, is_member: np.ndarray, weights: np.ndarray) -> Bill:
-    three_way, usual = (
-        float(np.average(paid(losses, actions, is_member), weights=weights))
-        for actions in (cheapest_actions(losses, shares), (shares < 0.5).astype(int))
-    )
-    return Bill(three_way, usual, _costs(losses, np.average(is_member, weights=weights)))

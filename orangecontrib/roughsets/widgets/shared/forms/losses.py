@@ -17,10 +17,14 @@ class LossesForm(Form):
         self._for_all = for_all
         self._classes: Sequence[str] = ()
         self.choice("target", "Class", {})
+        self.add_before_losses()
         for key in asdict(Losses()):
             self.number(key, key, 1e-6, 1e9, 0.25)
         self.thresholds = self.note()
         self.set_classes(())
+
+    def add_before_losses(self) -> None:
+        """Add a subclass's controls, between the class and its losses."""
 
     def set_classes(self, classes: Sequence[str]) -> None:
         self._classes = classes
@@ -34,7 +38,7 @@ class LossesForm(Form):
         saved = self.values["target"]
         if saved and (saved in self._classes or not self._classes):
             return str(saved)
-        return self._classes[0] if self._classes and not self._for_all else None
+        return None
 
     @property
     def losses(self) -> Losses:
@@ -44,29 +48,32 @@ class LossesForm(Form):
         return Losses(**given)
 
     def adapt(self) -> None:
-        target, others = self.target, [name for name in self._classes if name != self.target]
-        member = f"a “{target}” row"
-        other = f"a “{others[0]}” row" if len(others) == 1 else "another row"
-        otherwise = f"“{others[0]}”" if len(others) == 1 else "something else"
-        texts = {
-            "false_accept": f"Calling {other} “{target}” costs"
-            if target
-            else "A wrong decision costs",
-            "false_reject": f"Calling {member} {otherwise} costs",
-            "defer_member": f"Deferring {member} costs" if target else "Deferring a row costs",
-            "defer_other": f"Deferring {other} costs",
-        }
-        for key, text in texts.items():
+        for key, text in _labels(self.target, self._classes).items():
             self.labels[key].setText(text)
-        self.reveal(false_reject=bool(target), defer_other=bool(target))
-        self.thresholds.setText(describe_thresholds(self.losses, target))
+        has_target = self.target is not None
+        self.reveal(false_reject=has_target, defer_other=has_target)
+        self.thresholds.setText(describe_thresholds(self.losses, self.target))
+
+
+def _labels(target: str | None, classes: Sequence[str]) -> dict[str, str]:
+    if target is None:
+        return {"false_accept": "A wrong decision costs", "defer_member": "Deferring a row costs"}
+    others = [name for name in classes if name != target]
+    member = f"a “{target}” row"
+    other = f"a “{others[0]}” row" if len(others) == 1 else "another row"
+    otherwise = f"“{others[0]}”" if len(others) == 1 else "something else"
+    return {
+        "false_accept": f"Calling {other} “{target}” costs",
+        "false_reject": f"Calling {member} {otherwise} costs",
+        "defer_member": f"Deferring {member} costs",
+        "defer_other": f"Deferring {other} costs",
+    }
 
 
 def describe_thresholds(losses: Losses, target: str | None) -> str:
     reject, accept = losses.thresholds
-    start = (
-        f"Accept {f'“{target}”' if target else 'a class'} from a probability of {percent(accept)}"
-    )
+    name = "a class" if target is None else f"“{target}”"
+    start = f"A row is taken for {name} from a probability of {percent(accept)}"
     if reject == accept:
-        return f"{start}, and reject it below. Deferring never pays."
-    return f"{start}, reject it up to {percent(reject)}, and defer in between."
+        return f"{start}, and for something else below. Deferring never pays."
+    return f"{start}, for something else up to {percent(reject)}, and deferred in between."

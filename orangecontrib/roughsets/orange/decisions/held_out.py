@@ -1,0 +1,105 @@
+"""A model with its probabilities for labelled rows that it has not seen."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from Orange.base import Learner, Model
+from Orange.data import DiscreteVariable, Table
+
+from ...core.data.system import decision_system
+from ...core.evaluation.units import units_of
+from ...core.runtime.progress import Progress, part
+from ...core.threeway.clusters import periods_of
+from ...core.threeway.sample import CalibrationSample
+from ...preparation.matching import mismatches
+from ...preparation.tables import decision_of, levels_of, quiet, require_table
+from ...storage.recipe import Recipe
+from ..evaluation.folds import Folds
+from ..fitting import fit, require_able
+from .probabilities import classes_in, decision_of_model, predict, weights_in
+from .unseen import CannotVouchError, group_numbers, known_times, roles_of, unseen_rows
+
+FOLDS = 5
+REDUCED_ROWS = (
+    "These columns were chosen on these rows, so the errors may be greater than stated. Give the "
+    "whole table, and the Learner of the widget that chooses the columns."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class CalibrationRows:
+    model: Model
+    rows: Table
+    probabilities: np.ndarray  #: rows x the model's classes
+    roles: Recipe  #: the Group and the Time
+    notes: tuple[str, ...] = ()
+    #: If the probabilities are those of folds: where the rows are in the model's training table.
+    positions: np.ndarray | None = None
+
+    def sample(self, target: str) -> CalibrationSample:
+        decision = self.model.domain.class_var
+        classes = classes_in(self.rows, decision)
+        index = decision.values.index(target)
+        is_member = classes == index
+        if is_member.all() or not is_member.any():
+            raise CannotVouchError(
+                f"{'All' if is_member.all() else 'None'} of the {len(classes):,} labelled rows are "
+                f"'{target}'. Thresholds need rows of that class and of another."
+            )
+        groups = group_numbers(self.rows, self.roles.groups)
+        clusterings = [_copies(self.rows, classes, decision) if groups is None else groups]
+        times = known_times(self.rows, self.roles.time)
+        if times is not None:
+            clusterings.append(periods_of(times))
+        scores = self.probabilities[:, index]
+        return CalibrationSample(scores, is_member, weights_in(self.rows), tuple(clusterings))
+
+
+def _copies(rows: Table, classes: np.ndarray, decision: DiscreteVariable) -> np.ndarray:
+    attributes = rows.domain.attributes
+    names = [variable.name for variable in attributes]
+    system = decision_system(
+        rows.X, classes, levels=levels_of(attributes), names=names, classes=decision.values
+    )
+    return units_of(system)
+
+
+def labelled_rows(data: Table, decision: DiscreteVariable) -> np.ndarray:
+    """Tell which rows have a known class and a weight."""
+    return np.asarray(~np.isnan(classes_in(data, decision)) & (weights_in(data) > 0))
+
+
+def hold_out(
+    model: Model | Learner, labelled: Table, progress: Progress | None = None
+) -> CalibrationRows:
+    """A model must not have seen the rows. A learner learns from them, and is tested in folds."""
+    require_table(labelled)
+    if isinstance(model, Learner):
+        return _out_of_fold(model, labelled, progress)
+    decision = decision_of_model(model)
+    is_labelled = labelled_rows(labelled, decision)
+    if not is_labelled.any():
+        raise CannotVouchError(
+            f"No calibration row has a known class in '{decision.name}'. Give labelled rows that "
+            "the model has not seen."
+        )
+    roles = roles_of(labelled, getattr(model, "original_data", None))
+    is_unseen, notes = unseen_rows(labelled[is_labelled], model, roles)
+    rows = labelled[is_labelled][is_unseen]
+    probabilities = predict(rows, model, progress)
+    return CalibrationRows(model, rows, probabilities, roles, (*mismatches(model, rows), *notes))
+
+
+def _out_of_fold(learner: Learner, training: Table, progress: Progress | None) -> CalibrationRows:
+    decision_of(training.domain)
+    require_able(learner, training.domain)
+    folds = Folds(training, n_folds=FOLDS)
+    found = folds.predictions(learner, part(progress, 0, FOLDS / (FOLDS + 1)))
+    with quiet():
+        model = fit(learner, folds.data, part(progress, FOLDS / (FOLDS + 1), 1))
+    notes = [*folds.doubts(), *([REDUCED_ROWS] if folds.is_reduced else [])]
+    positions = folds.row_ids[found.rows]
+    roles = Recipe(groups=folds.groups, time=folds.time)
+    return CalibrationRows(
+        model, training[positions], found.predictions, roles, tuple(notes), positions
+    )

@@ -1,0 +1,93 @@
+"""Any classifier's probabilities for a table, and the table's own classes in the model's terms."""
+
+import time
+
+import numpy as np
+from Orange.base import Model
+from Orange.data import DiscreteVariable, Domain, Table
+from Orange.data.table import DomainTransformationError
+
+from ...core.data.system import dense, require_rows
+from ...core.options import checks
+from ...core.runtime.progress import Progress, Watch, cancellable
+from ...preparation.matching import by_name, match
+from ...preparation.tables import quiet, require_table
+
+#: A model gets twice the rows at a time while it answers within these seconds, up to these rows.
+_STEP_SECONDS = 0.15
+_STEP_ROWS = 20_000
+
+
+def decision_of_model(model: Model) -> DiscreteVariable:
+    checks.instance("model", model, Model, "LogisticRegressionLearner()(data), a fitted model")
+    if not model.domain.has_discrete_class:
+        raise ValueError(
+            "The model does not predict classes. If the decision is a number, cut it into ranges "
+            "in Decision Table, before the model learns it."
+        )
+    return model.domain.class_var
+
+
+def classes_in(data: Table, decision: DiscreteVariable) -> np.ndarray:
+    """Return each row's index among the decision's values; NaN if the table does not say."""
+    wanted = Domain([], decision)
+    return dense(match(data, wanted, wanted).table.transform(wanted).Y).ravel()
+
+
+def cells_in(data: Table, columns: Domain, model: Model) -> np.ndarray:
+    """Return some of the columns that a model learned from. Absent ones are all missing."""
+    return dense(match(data, columns, model.original_domain, used=()).table.transform(columns).X)
+
+
+def weights_in(data: Table) -> np.ndarray:
+    return np.asarray(data.W, float).ravel() if data.has_weights() else np.ones(len(data))
+
+
+def probabilities_of(data: Table, model: Model) -> np.ndarray:
+    """Return rows x the model's classes, whichever classes the table itself knows."""
+    domain = data.domain
+    unlabelled = Domain(domain.attributes, metas=domain.class_vars + domain.metas)
+    try:
+        with quiet():
+            return np.asarray(by_name(model)(data.transform(unlabelled), Model.Probs))
+    except DomainTransformationError as error:
+        raise ValueError(str(error)) from None
+
+
+def predict(data: Table, model: Model, progress: Progress | None = None) -> np.ndarray:
+    """Return the probabilities in steps, since few models can be interrupted within one.
+
+    A model that is slow to start still gets many rows, as long as they add little to that.
+    """
+    require_table(data)
+    require_rows(len(data))
+    if progress is None:
+        return _checked(probabilities_of(data, model))
+    watch = Watch(progress)
+    parts = []
+    start = 0
+    size = 16
+    shortest_gap = np.inf
+    checked_at: list[float] = []
+
+    def check() -> None:
+        watch(start / len(data))
+        checked_at.append(time.monotonic())
+
+    while start < len(data):
+        checked_at.clear()
+        check()
+        with cancellable(check):
+            parts.append(probabilities_of(data[start : start + size], model))
+        start += size
+        gap = np.diff([*checked_at, time.monotonic()]).max()
+        shortest_gap = min(shortest_gap, gap)
+        if gap < max(_STEP_SECONDS, 1.3 * shortest_gap):
+            size = min(2 * size, _STEP_ROWS)
+    return _checked(np.concatenate(parts))
+
+
+def _checked(probabilities: np.ndarray) -> np.ndarray:
+    if not np.isfinite(probabilities).all():
+        raise ValueError("The model gives some rows no probability. Use another model.")
+    return probabilities

@@ -1,0 +1,208 @@
+"""Three-way decisions with a stated rate of errors."""
+
+import pickle
+
+import numpy as np
+import pytest
+from Orange.classification import (
+    KNNLearner,
+    LogisticRegressionLearner,
+    MajorityLearner,
+    NaiveBayesLearner,
+)
+from Orange.data import Domain, Table
+from scipy.special import expit
+
+import orangecontrib.roughsets as rs
+from orangecontrib.roughsets.core.threeway.drift import shifted_columns
+from orangecontrib.roughsets.core.threeway.policy import policy_by_costs, policy_by_promise
+from orangecontrib.roughsets.core.threeway.sample import CalibrationSample
+from tests import kinds
+from tests.loans import told
+from tests.made_up import table_of
+from tests.promised import Future, World, sample_of
+
+BOTH = rs.Promise(accept_error=0.15, reject_error=0.15)
+RARE = World(level=-3.8, slope=1.6, n_rows=2000)
+
+
+def loans(seed, n=2000, shift=0.0, level=-4.0):
+    """6% are bad, which is the class "yes". The first two of four columns tell."""
+    random = np.random.default_rng(seed)
+    x = random.normal(size=(n, 4)) + [shift, 0, 0, 0]
+    return table_of(x, random.random(n) < expit(level + 1.6 * x[:, 0] + 0.9 * x[:, 1]))
+
+
+@pytest.fixture(scope="module")
+def model():
+    return LogisticRegressionLearner()(loans(0))
+
+
+@pytest.mark.parametrize(
+    ("world", "promise", "least_decided"),
+    [
+        (World(), BOTH, 0.6),
+        (World(slope=1.8, boldness=4), BOTH, 0.25),
+        (RARE._replace(is_useless=True), rs.Promise(reject_error=0.05), 0),
+        (RARE, rs.Promise(reject_error=0.02), 0.4),
+        (RARE, rs.Promise(), 0.5),
+        (RARE, rs.Promise(most_deferred=0.1), 0.9),
+        (World(n_rows=3000, n_groups=300, one_class_a_group=True), BOTH, 0.3),
+        (World(n_rows=2000, n_groups=100, group_spread=1.2), BOTH, 0.3),
+    ],
+)
+def test_a_promise_holds_nine_times_in_ten(world, promise, least_decided):
+    future = Future(world, 50_000)
+    samples = (sample_of(world, np.random.default_rng(seed)) for seed in range(120))
+    policies = [policy_by_promise(promise, sample) for sample in samples]
+    assert sum(map(future.breaks, policies)) <= 12
+    assert np.mean([future.outcome(p.thresholds)[0] for p in policies]) >= least_decided
+
+
+def test_45_flawless_cases_are_the_least_that_promise_5_percent():
+    def proven(n_cases, copies=1):
+        groups = np.arange(n_cases + 20).repeat(copies)
+        scores = np.where(groups < n_cases, 0.1, 0.9)
+        sample = CalibrationSample(scores, scores > 0.5, np.ones(len(scores)), (groups,))
+        return policy_by_promise(rs.Promise(reject_error=0.05), sample)
+
+    assert proven(45).promise.reject_error == 0.05
+    for policy in (proven(44), proven(44, copies=10)):
+        assert policy.promise.reject_error is None and policy.shortfalls[0].more_rows
+
+
+def test_bounds_that_both_reach_the_middle_leave_one_threshold():
+    sample = sample_of(World(slope=8), np.random.default_rng(0))
+    accept_from, reject_up_to = policy_by_promise(BOTH, sample).thresholds
+    assert accept_from == reject_up_to and 0.2 < accept_from < 0.8
+
+
+def test_costs_act_on_calibrated_probabilities():
+    world, losses = (
+        World(slope=1.8, boldness=4, n_rows=4000),
+        rs.Losses(defer_member=0.1, defer_other=0.1),
+    )
+    future, sample = Future(world, 50_000), sample_of(world, np.random.default_rng(0))
+    assert min(future.outcome(policy_by_costs(losses, None).thresholds)[1]) > 0.13
+    decided, errors = future.outcome(policy_by_costs(losses, sample).thresholds)
+    assert max(errors) < 0.08 and decided > 0.15
+
+
+def test_the_default_is_a_promise_about_the_rarer_class(model):
+    new = loans(2, 5000)
+    decided = rs.three_way_decisions(new, model, calibration=loans(1))
+    assert decided.domain["Decision"].values == ("is yes", "is not yes", "defer")
+    policy = rs.three_way_policy(model, loans(1))
+    passed = decided.get_column("Decision") == 1
+    assert passed.mean() > 0.6 and new.Y[passed].mean() <= policy.promise.reject_error <= 0.03
+    assert policy.summary.startswith("Passing ") and "% “yes” among them" in policy.summary
+    flagged = decided[~passed & (new.X[:, 0] > 2)]
+    assert np.mean([str(row["Reason 1"]).startswith("x0 is high") for row in flagged]) > 0.9
+    safe = decided[new.X[:, 0] < -2]
+    assert np.mean([str(row["Reason 1"]).startswith("x0 is low") for row in safe]) > 0.9
+
+
+def test_passing_every_bad_loan_is_not_silent():
+    majority = MajorityLearner()(loans(0))
+    assert "every “yes” case passes" in told(rs.three_way_decisions, loans(1), majority)[1]
+
+
+def test_what_cannot_be_promised_is_said_with_what_can(model):
+    promise = rs.Promise(reject_error=0.01)
+    policy, said = told(rs.three_way_policy, model, loans(1, 250), promise=promise)
+    assert policy.summary == "The promise cannot be made, so all cases go to a human."
+    assert "% can." in said and "more labelled rows" in said
+    assert set(policy(loans(2, 50))) == {2}
+    (shortfall,) = policy.policy.shortfalls
+    laxer = rs.Promise(reject_error=shortfall.possible)
+    assert rs.three_way_policy(model, loans(1, 250), promise=laxer).promise == laxer
+    assert rs.three_way_policy(model, loans(1, 5000), promise=promise).promise == promise
+
+    useless = MajorityLearner()(loans(0))
+    assert "would not help" in told(rs.three_way_policy, useless, loans(1), promise=promise)[1]
+    tight = rs.Promise(reject_error=0.01, most_deferred=0.05)
+    said = told(rs.three_way_policy, model, loans(1, 5000), promise=tight)[1]
+    assert "more than 5% of the cases to review" in said
+
+
+def test_training_rows_are_refused_also_from_a_second_copy(model):
+    for rows in (model.original_data[:500], loans(0), loans(0)[::3]):
+        with pytest.raises(ValueError, match="own training rows"):
+            rs.three_way_policy(model, rows)
+    mixed = Table.concatenate([loans(0)[:100], loans(1)])
+    assert "100 of the 2,100 labelled rows" in told(rs.three_way_policy, model, mixed)[1]
+    titanic = Table("titanic")
+    bayes = NaiveBayesLearner()(titanic[::2])
+    assert "training rows" not in told(rs.three_way_policy, bayes, titanic[1::2])[1]
+    saved = pickle.loads(pickle.dumps(model))
+    assert "does not say which rows" in told(rs.three_way_policy, saved, loans(1))[1]
+
+
+@pytest.mark.parametrize(
+    ("kind", "cause"), [("200 patients", "groups of"), ("drifting", "earlier")]
+)
+def test_rows_of_known_groups_or_earlier_times_are_refused(kind, cause):
+    table = kinds.table(kind, "balanced", signal=True)
+    with pytest.raises(ValueError, match=cause):
+        rs.three_way_policy(NaiveBayesLearner()(table[::2]), table[1::2])
+
+
+def test_a_learner_is_tested_on_whole_groups():
+    noise, signal = (kinds.table("200 patients", "balanced", signal=s) for s in (False, True))
+    promise = rs.Promise(accept_error=0.25, reject_error=0.25)
+    assert not rs.three_way_policy(KNNLearner(), noise, promise=promise).promise.n_bounds
+    assert rs.three_way_policy(
+        LogisticRegressionLearner(), signal, promise=promise
+    ).promise.n_bounds
+
+
+def test_a_saved_policy_decides_alike_and_notices_other_rows():
+    policy = rs.three_way_policy(LogisticRegressionLearner(), loans(0))
+    saved, new = pickle.loads(pickle.dumps(policy)), loans(3, 400)
+    unlabelled = new.transform(Domain(new.domain.attributes[::-1]))
+    decided, said = told(saved.decide, unlabelled)
+    assert not said
+    np.testing.assert_array_equal(decided.metas, policy.decide(new).metas)
+    np.testing.assert_array_equal(decided.metas, rs.three_way_decisions(new, saved).metas)
+    np.testing.assert_array_equal(saved(new), decided.get_column("Decision"))
+    assert str(saved.decide(new[:1])[0]["Reason 1"]) == str(decided[0]["Reason 1"])
+    assert (
+        "unlike those that the thresholds were found on, in 'x0'."
+        in told(saved.decide, loans(3, 400, shift=0.6))[1]
+    )
+
+
+@pytest.mark.parametrize("n_new", [1, 10, 300])
+def test_drift_is_seldom_seen_where_there_is_none(n_new):
+    def rows(random, n):
+        x = random.normal(size=(n, 6))
+        x[:, 0] = random.geometric(0.3, n)
+        x[random.random(n) < 0.01, 1] = np.nan
+        return x
+
+    alarms = 0
+    for random in map(np.random.default_rng, range(60)):
+        old, new = rows(random, 1000), rows(random, n_new)
+        alarms += bool(shifted_columns(old, new, [50, 0, 0, 0, 0, 0], 1000, n_new))
+    assert alarms <= 2
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"promise": BOTH}, "needs labelled rows"),
+        ({"promise": BOTH, "losses": rs.Losses()}, "Give one of them"),
+        ({"promise": 0.05}, "promise is 0.05"),
+        ({"calibration": loans(1)[loans(1).Y == 0]}, "None of the"),
+        ({"calibration": Table("iris")}, "known class in 'y'"),
+    ],
+)
+def test_bad_settings_name_their_cause(model, settings, cause):
+    with pytest.raises(ValueError, match=cause):
+        rs.three_way_decisions(loans(2, 20), model, **settings)
+
+
+@pytest.mark.parametrize("bad", [{"accept_error": 5}, {"reject_error": 0}, {"confidence": 1}])
+def test_a_promise_takes_shares(bad):
+    with pytest.raises(ValueError, match=next(iter(bad))):
+        rs.Promise(**bad)

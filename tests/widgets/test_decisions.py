@@ -1,0 +1,136 @@
+"""Three-Way Decisions."""
+
+import pickle
+from concurrent.futures import CancelledError
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from Orange.classification import LogisticRegressionLearner, MajorityLearner
+from Orange.data import Domain, Table
+
+import orangecontrib.roughsets as rs
+from orangecontrib.roughsets.orange.decisions import probabilities
+from tests.scripting.test_promises import loans
+from tools.workflow import description
+
+from .test_controls import click
+
+NAME = "Three-Way Decisions"
+
+
+def start(bench, data, *, model=None, learner=None, calibration=None):
+    widget = bench.chain("iris", NAME)
+    widget.set_model(model)
+    widget.set_learner(learner)
+    widget.set_calibration(calibration)
+    bench.feed(data)
+    return widget
+
+
+def test_a_new_widget_promises_what_a_script_does(bench):
+    new, learner = loans(0), LogisticRegressionLearner()
+    widget = start(bench, new, learner=learner)
+    assert widget.headline.text().startswith("Passing ") and widget.form.target == "yes"
+    assert f"at most {widget.losses['reject_error']:g}% “yes”" in widget.headline.text()
+    decided = bench.output(NAME, "Data")
+    np.testing.assert_array_equal(decided.metas, rs.three_way_decisions(new, learner).metas)
+    actions = decided.get_column("Decision")
+    passed = widget.view.tables["Decisions"][1]
+    assert passed[1:3] == (f"{(actions == 1).sum():,}", f"{new.Y[actions == 1].sum():.0f}")
+    deferred = bench.output(NAME, "Deferred")
+    assert len(deferred) == (actions == 2).sum()
+    assert (np.diff(abs(deferred.get_column("P(yes)") - 0.5)) >= 0).all()
+
+    click(bench, widget, widget.view.plot, 9, 2)
+    assert widget.form.wish == rs.Promise(most_deferred=0.1)
+    expected = rs.three_way_decisions(new, learner, promise=widget.form.wish)
+    np.testing.assert_array_equal(bench.output(NAME, "Data").metas, expected.metas)
+    assert 150 < len(bench.output(NAME, "Deferred")) <= 200
+
+
+def test_a_promise_out_of_reach_offers_one_within(bench):
+    model = LogisticRegressionLearner()(loans(0))
+    widget = start(bench, loans(2, 100), model=model, calibration=loans(1, 250))
+    bench.change(widget.form, reject_error=1.0, accept_error=0.0)
+    assert "cannot be made" in widget.headline.text() and "more labelled" in widget.doubts.text()
+    widget.offer.button.click()
+    bench.settle()
+    assert widget.headline.text().startswith("Passing ") and not bench.messages(2)
+
+
+def test_training_rows_vouch_for_nothing(bench):
+    training = loans(0)
+    widget = start(bench, training, model=LogisticRegressionLearner()(training))
+    assert len(bench.output(NAME, "Deferred")) == 2000 and bench.output(NAME, "Model") is None
+    widget.offer.button.click()
+    bench.settle()
+    assert widget.headline.text().startswith("At these costs")
+    widget.set_calibration(training)
+    bench.feed(loans(1, 100))
+    assert "own training rows" in bench.messages(3)[NAME] and bench.output(NAME, "Data") is None
+
+
+def test_a_saved_policy_is_applied_and_watched(bench):
+    widget = start(bench, loans(1), model=LogisticRegressionLearner()(loans(0)))
+    assert "found on them too" in widget.view.caption.text()
+    saved = pickle.loads(pickle.dumps(bench.output(NAME, "Model")))
+    widget.set_model(saved)
+    bench.feed(loans(2))
+    assert not bench.messages(2) and "as it was saved" in bench.messages(1)[NAME]
+    np.testing.assert_array_equal(bench.output(NAME, "Data").metas, saved.decide(loans(2)).metas)
+    bench.feed(loans(2, shift=0.7).transform(Domain(saved.domain.attributes)))
+    assert "unlike those" in bench.messages(2)[NAME]
+    bench.feed(loans(2, level=-2))
+    assert "break the promise" in bench.messages(2)[NAME]
+
+
+def test_costs_face_the_best_single_threshold(bench):
+    model, new = LogisticRegressionLearner()(loans(0)), loans(1)
+    widget = start(bench, new, model=model)
+    bench.change(widget.form, false_reject=10)
+    chances = model(new, model.Probs)[:, 1]
+    flagged = chances >= chances[:, None]
+    costs = np.where(flagged, 1 - new.Y, 10 * new.Y).mean(axis=1)
+    assert widget.view.tables["Policies"][2][-1] == f"{costs.min():.3f}"
+
+
+def test_an_older_workflow_keeps_its_costs(bench):
+    saved = {"__version__": 1, "losses": {"target": "1", "false_reject": 5.0}}
+    bench.scheme.new_node(description(NAME), NAME, properties=saved)
+    assert bench[NAME].form.wish == rs.Losses(false_reject=5)
+
+
+@pytest.mark.parametrize(("fixed", "per_row"), [(0.001, 0.002), (0.4, 0.00001)])
+def test_a_slow_model_gets_few_rows_at_a_time(monkeypatch, fixed, per_row):
+    """The clock is made up. A model that is slow to start must still get many rows."""
+    titanic, steps = Table("titanic"), []
+
+    def slowly(rows, model):
+        steps.append(fixed + per_row * len(rows))
+        return np.zeros((len(rows), 2))
+
+    def cancel(done):
+        if done:
+            raise CancelledError
+
+    monkeypatch.setattr(probabilities, "probabilities_of", slowly)
+    monkeypatch.setattr(probabilities, "time", SimpleNamespace(monotonic=lambda: sum(steps)))
+    model = MajorityLearner()(titanic)
+    assert len(probabilities.predict(titanic, model, lambda done: None)) == len(titanic)
+    assert max(steps) < 0.5 and sum(steps) < 5
+    with pytest.raises(CancelledError):
+        probabilities.predict(titanic, model, cancel)
+
+
+def test_our_models_are_cancelled_in_the_middle_of_a_prediction():
+    iris, calls = Table("iris"), []
+
+    def cancel_the_second(done):
+        calls.append(done)
+        if len(calls) == 2:
+            raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        probabilities.predict(iris[:10], rs.NeighborhoodLearner()(iris), cancel_the_second)
+    assert calls == [0, 0]
