@@ -15,7 +15,9 @@ from .core.exact.measures.losses import Losses
 from .core.exact.relations.dominance import Dominance
 from .core.exact.relations.granulation import Granulation
 from .core.results.doubts import RoughSetWarning
-from .orange.decisions.three_way import three_way_decisions
+from .core.threeway.promise import Promise
+from .orange.decisions.staged import StagedLearner
+from .orange.decisions.three_way import three_way_decisions, three_way_policy
 from .orange.evaluation.check import check_reduct
 from .orange.explanation.changes import what_if
 from .orange.explanation.reasons import explain

@@ -6,11 +6,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from AnyQt.QtWidgets import QApplication
-from Orange.data import Table
+from Orange.data import ContinuousVariable, Domain, Table
 
 import orangecontrib.roughsets as rs
+from orangecontrib.roughsets.storage import recipe
 from orangecontrib.roughsets.widgets.shared.forms.prices import PriceEditor
 from orangecontrib.roughsets.widgets.shared.views.side_tables import side_table
+from tests.made_up import table_of
+from tests.scripting.test_stages import PRICES, clinic
 
 from .test_controls import click
 
@@ -53,10 +56,10 @@ def test_a_click_sets_the_budget_and_every_output_follows(bench):
     widget = bench.chain("iris", "Reduct Budget")
     edit(widget, "1\n2\n30\n50").accept()
     bench.settle()
-    scored, bargains = widget.returns, widget.result[0].bargains
-    assert widget.result[0].price >= 30 and scored.score(1) < scored.score(max(bargains)) - 0.15
+    scored, bargains = widget.scored, widget.result.found.bargains
+    assert widget.result.found.price >= 30 and scored.score(1) < scored.score(max(bargains)) - 0.15
     click(bench, widget, widget.view.plot, 1, scored.score(1))
-    assert widget.limit == {"limited": True, "budget": 1} and widget.returns is scored
+    assert widget.form.budget == 1 and widget.scored is scored
     assert bench.names(widget.name) == ("sepal length",)
     assert "1 of 4 columns: 'sepal length'. That costs 1 of 83. Another" in widget.headline.text()
     widget.create_report_html()
@@ -66,7 +69,75 @@ def test_a_click_sets_the_budget_and_every_output_follows(bench):
     assert "loses something" in widget.verdict.text()
     model = bench.output(widget.name, "Learner")(Table("iris")[::2])
     assert [variable.name for variable in model.domain.attributes] == ["sepal length"]
+    fitted = bench.output(widget.name, "Model")
+    assert [variable.name for variable in fitted.domain.attributes] == ["sepal length"]
     widget.set_marks(["petal width"], [])
     bench.settle()
     assert "always kept cost 50" in bench.messages(3)[widget.name]
     assert bench.output(widget.name, "Reduced Data") is None
+
+
+def priced(bench, table, **limit):
+    bench.add_file("iris")
+    bench.settle()
+    bench.feed(table)
+    widget = bench.add("Reduct Budget", limit=limit)
+    widget.set_prices(side_table("Prices", "Column", list(PRICES), {"Price": [*PRICES.values()]}))
+    bench.link("File", "Data", widget.name)
+    bench.settle()
+    assert not bench.messages(3)
+    return widget
+
+
+def test_the_chosen_row_and_the_sentence_show_one_figure(bench):
+    widget = priced(bench, clinic(0, 6000))
+    row = widget.view.table.rows.rows[widget.view.table.currentIndex().row()]
+    assert f"That costs {row[0]} of" in widget.headline.text() and row[1] in widget.verdict.text()
+    assert "6,000 rows were held out" in widget.held_out.text()
+
+
+def test_stages_are_a_scripts_and_decide_new_cases(bench):
+    table, new = clinic(0, 600), clinic(1, 50)
+    widget = priced(bench, table, way="stages")
+    model = bench.output(widget.name, "Model")
+    assert model.stages == rs.StagedLearner(PRICES)(table).stages
+    assert widget.headline.text() == model.summary and max(widget.scored) >= 11
+    assert "same columns for every case" in widget.verdict.text()
+    widget.create_report_html()
+    assert "Stage 2: add x1" in widget.report_html
+
+    widget.set_cases(new.transform(Domain(new.domain.attributes[:1])))
+    price, score = list(model.alternatives.items())[1]
+    click(bench, widget, widget.view.plot, price, score)
+    assert bench.output(widget.name, "Model").mean_price == price < model.mean_price
+    assert bench.output(widget.name, "Learner")(table).mean_price == price
+    assert set(bench.output(widget.name, "Decided Cases").get_column("Next")) == {"decided", "x1"}
+    bench.change(widget.form, way="same", limited=False)
+    assert bench.output(widget.name, "Decided Cases") is None
+
+
+def test_what_is_set_upstream_binds_both_ways(bench):
+    granulation = rs.Granulation(learned=True, cuts={"x0": (1.5,)})
+    upstream = recipe.Recipe(granulation).searching({"size": 2, "keep": ("x0",), "never": ("x1",)})
+    table = recipe.attach(clinic(0, 600), upstream)
+    widget = priced(bench, table)
+    reducer = bench.output(widget.name, "Preprocessor")
+    assert (reducer.granulation, reducer.size, reducer.never) == (granulation, 2, ("x1",))
+    bench.change(widget.form, way="stages", most_stages=1)
+    model = bench.output(widget.name, "Model")
+    assert model.stages[0].names == ("x0", "x2")
+    below_the_cut = np.array([[-2, 0, 0, 0], [1, 0, 0, 0.0]])
+    assert not np.ptp(model.predict_proba(table_of(below_the_cut, np.ones(2, bool))), axis=0).any()
+
+
+def test_one_set_serves_several_decisions(bench):
+    one = clinic(0, 400)
+    decisions = [one.domain.class_var, ContinuousVariable("z")]
+    second = one.X[:, 3] + np.random.default_rng(1).normal(0, 0.3, 400)
+    both = Table.from_numpy(Domain(one.domain.attributes, decisions), one.X, np.c_[one.Y, second])
+    widget = priced(bench, both)
+    assert {"x0", "x3"} <= set(bench.names(widget.name))
+    assert "z: R²" in widget.view.table.rows.header
+    assert widget.scored.score(max(widget.scored.checks)) > 0.95
+    bench.change(widget.form, way="stages")
+    assert "several" in bench.messages(3)[widget.name]

@@ -1,33 +1,38 @@
 """The Reduct Budget widget."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from Orange.base import Learner
+from Orange.base import Learner, Model
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import ContextSetting, Setting
-from Orange.widgets.widget import AttributeList, Input
+from Orange.widgets.utils.sql import check_sql_input
+from Orange.widgets.widget import AttributeList, Input, Msg, Output
 
-from ..core.data.prices import Prices, tariff
-from ..core.evaluation.scores import TITLES, scores_for
-from ..core.options.checks import listing
+from ..core.data.prices import Prices
+from ..core.evaluation.scores import TITLES
 from ..core.results.prediction import PredictiveReduct
-from ..core.results.verdict import score_lines
-from ..core.results.wording import counted, money
-from ..core.runtime.progress import Progress
-from ..orange.evaluation.budget import Returns, returns
-from ..orange.fitting import learner_for
+from ..core.results.wording import money
+from ..core.runtime.progress import Progress, part
+from ..orange.decisions.staged import StagedLearner, StagedModel
+from ..orange.evaluation.budget import fixed_set_accuracies, offered_scores, returns
+from ..orange.fitting import fit, learner_for
 from ..orange.learners.reduced import ReducedLearner
 from ..orange.reducers.base import find_quietly
 from ..orange.reducers.predictive import PredictionScorer, PredictiveReducer
-from ..preparation.tables import select, system_of
+from ..preparation.matching import by_name
+from ..preparation.roles import roles_aside
+from ..preparation.tables import labelled, quiet, select
+from ..reporting import budget as wording
 from ..storage.recipe import attach
 from . import icon_path
 from .shared.base.context import ColumnContextHandler
 from .shared.base.tasks import SideTask, Work
 from .shared.base.widget import RoughWidget
+from .shared.forms.budget import BudgetForm
 from .shared.forms.form import Form
 from .shared.forms.marks import Marks
 from .shared.forms.prices import PricesForm, Typed
@@ -41,44 +46,73 @@ from .shared.views.verdicts import result_tables
 _SUITED = {"": "automatic"}
 
 
-def find(
-    reducer: PredictiveReducer, data: Table, progress: Progress
-) -> tuple[PredictiveReduct, tuple[str, ...]]:
-    return find_quietly(reducer, data, progress), scores_for(system_of(data, numbers=True))
+@dataclass(frozen=True, eq=False)
+class OneSet:
+    found: PredictiveReduct
+    model: Model | None  #: there is none for several decisions
+    scores: tuple[str, ...]  #: that the check could rest on
 
 
-class BudgetForm(Form):
-    def __init__(self, values: dict[str, Any]) -> None:
-        super().__init__(values, {"limited": False, "budget": 0.0})
-        self.tick("limited", "Stay within a budget", "Clicking a set makes its price the budget.")
-        self.number("budget", "Budget", 0, 1e12, 1.0)
-        self.controls["budget"].setFixedWidth(110)
-        self._sentence = self.note()
+@dataclass(frozen=True, eq=False)
+class InStages:
+    unlimited: StagedModel
+    model: StagedModel
+    decided: Table | None  #: the New Cases
 
-    def adapt(self) -> None:
-        self.reveal(budget=self.values["limited"])
-        self._sentence.setText(
-            "It chooses the best set that costs no more."
-            if self.values["limited"]
-            else "It chooses the cheapest set that predicts about as well as any."
-        )
+
+def find_set(learner: ReducedLearner, data: Table, progress: Progress) -> OneSet:
+    found = find_quietly(learner.reducer, data, part(progress, 0, 0.8))
+    model = None
+    if len(data.domain.class_vars) == 1:
+        reduced = labelled(select(roles_aside(data), found.names), numbers=True)
+        with quiet():
+            model = by_name(fit(learner.learner, reduced, part(progress, 0.8, 1)))
+        model.name = learner.name
+        model.original_data = data
+    return OneSet(found, model, offered_scores(data))
+
+
+def find_stages(
+    learner: StagedLearner,
+    data: Table,
+    known: StagedModel | None,
+    cases: Table | None,
+    progress: Progress,
+) -> InStages:
+    """A model holds the plans for all budgets, so another budget needs no new fit."""
+    with quiet():
+        unlimited = known or StagedLearner(**learner.params | {"budget": None})(data, progress)
+        model = unlimited if learner.budget is None else unlimited.within(learner.budget)
+        return InStages(unlimited, model, None if cases is None else model.decide(cases))
 
 
 class OWReductBudget(RoughWidget):
     name = "Reduct Budget"
-    description = "Find the cheapest columns that predict well enough, and what more money buys."
+    description = "Find the cheapest columns that predict well enough, for all cases or in stages."
     icon = icon_path("budget")
     priority = 55
-    keywords = "reduct budget, price, cost, cheapest, cost-sensitive feature selection"
+    keywords = "reduct budget, price, cost, cheapest, stages, tests, cost-sensitive selection"
 
     class Inputs(RoughWidget.Inputs):
         prices = Input("Prices", Table)
         learner = Input("Learner", Learner)
+        cases = Input("New Cases", Table)
 
     class Outputs(SearchOutputs):
-        pass
+        model = Output("Model", Model, "model", dynamic=False)
+        decided = Output("Decided Cases", Table, "decided", explicit=True, dynamic=False)
+
+    class Information(RoughWidget.Information):
+        own_model = Msg("Stages have models of their own, so the Learner is not used.")
+        no_stages = Msg("New Cases are decided only in stages. Else use Model with Predictions.")
+        no_model = Msg("There is no Model for several decisions. Choose one in Decision Table.")
+        exact = Msg(
+            "Prices are weighed against prediction, so the measure upstream is not used. For its "
+            "cheapest reduct, use Reduct Explorer."
+        )
 
     graph_name = "view.plot"
+    takes_several_decisions = True
 
     settingsHandler = ColumnContextHandler()
     keep: list[str] = ContextSetting([])
@@ -91,152 +125,229 @@ class OWReductBudget(RoughWidget):
     def __init__(self) -> None:
         super().__init__()
         self.learner: Learner | None = None
-        self.returns: Returns | None = None
-        self._checked_for: Any = None  # what `returns` was made of
+        self.cases: Table | None = None
+        #: What each price scores on unseen rows, once that is known, and the settings it is for.
+        self.scored: Any = None
+        self._scored_for: Any = None
+        #: The last staged model, and the settings that it is for.
+        self._staged: StagedModel | None = None
+        self._staged_for: Any = None
+
         self.prices_form = PricesForm(self.pricing, partial(setattr, self, "typed_prices"))
         self.add_box("Prices", self.prices_form)
-        self.form, self.marks = BudgetForm(self.limit), Marks(self.set_marks)
+        self.form = BudgetForm(self.limit)
+        self.marks = Marks(self.set_marks)
         self.add_box("Choice", self.form).layout().addWidget(self.marks)
         gui.rubber(self.controlArea)
 
-        self.doubts, self.view = paragraph(self.mainArea), BargainsView()
+        self.doubts = paragraph(self.mainArea)
+        self.view = BargainsView()
         self.view.price_chosen.connect(lambda price: self.form.set(limited=True, budget=price))
         self.mainArea.layout().addWidget(self.view, 1)
-        self.verdict, details = paragraph(self.mainArea), Fold("Details")
+        self.verdict = paragraph(self.mainArea)
+        details = Fold("Details")
         self.held_out = paragraph(details.content)
         self.score_form = Form(self.checking, {"score": ""})
         self.score_form.choice("score", "Score", _SUITED)
         self.score_form.changed.connect(self.refresh)
         details.content.layout().addWidget(self.score_form)
         self.mainArea.layout().addWidget(details)
-        self._checker = SideTask(self, self._show, self._check_failed, self._checking)
-        self.side_tasks.append(self._checker)
+        self._scorer = SideTask(self, self._on_scored, self._scoring_failed, self._scoring)
+        self.side_tasks.append(self._scorer)
         self.refresh()
 
     def take_data(self) -> None:
-        self.keep, self.never, self.typed_prices, self._checked_for = [], [], [], None
+        self.keep = []
+        self.never = []
+        self.typed_prices = []
+        self._scored_for = None
+        self._staged = None
         if self.data is not None:
             self.openContext(self.data.domain)
             names = self.attribute_names()
-            self.keep, self.never = ([n for n in names if n in m] for m in (self.keep, self.never))
+            self.keep = [name for name in names if name in self.keep]
+            self.never = [name for name in names if name in self.never]
 
     def set_marks(self, keep: list[str], never: list[str]) -> None:
-        self.keep, self.never = keep, never
+        self.keep = keep
+        self.never = never
         self.refresh()
 
     @Inputs.prices
+    @check_sql_input
     def set_prices(self, table: Table | None) -> None:
         self.prices_form.table = table
 
     @Inputs.learner
     def set_learner(self, learner: Learner | None) -> None:
-        self.learner, self._checked_for = learner, None
+        self.learner = learner
+        self._scored_for = None
+
+    @Inputs.cases
+    @check_sql_input
+    def set_cases(self, table: Table | None) -> None:
+        self.cases = table
 
     def clear(self) -> None:
-        self.view.fill({}, 0, None)
+        self.view.wipe()
         for label in (self.doubts, self.verdict, self.held_out):
             label.setText("")
 
     def prepare(self) -> Work | None:
+        in_stages = self.form.in_stages
         self.Information.reduced(shown=self.upstream.reduced)
+        self.Information.exact(shown=self.upstream.reducer is not None)
+        self.Information.own_model(shown=in_stages and self.learner is not None)
+        self.Information.no_stages(shown=not in_stages and self.cases is not None)
+        self.Information.no_model.clear()
+        self.score_form.setVisible(not in_stages)
         for output in (self.Outputs.learner, self.Outputs.preprocessor, self.Outputs.scorer):
             output.send(None)  # prices belong to a table, and may be refused
-        names, above = self.attribute_names(), self.upstream.prediction or self.upstream.reducer
-        marked = {*self.keep, *self.never}  # marks from upstream hold for the other columns
-        keep, never = (
-            [n for n in names if n in own or (n in (above or {}).get(key, ()) and n not in marked)]
-            for key, own in (("keep", self.keep), ("never", self.never))
-        )
-        self.marks.fill(names, keep, never)
-        prices, self._on_prices = self.prices_form.resolve(names, self.typed_prices, never)
+        self._section = self._settings()
         if self.data is None:
             return None
-        if prices is None:
+        self._made = self.upstream.searching(self._section)
+        self._reducer = PredictiveReducer(**self._made.prediction)
+        return self._prepare_stages() if in_stages else self._prepare_set()
+
+    def _settings(self) -> dict[str, Any]:
+        """Return the settings of Prediction: those from upstream, with our marks and prices."""
+        names = self.attribute_names()
+        above = self.upstream.prediction or self.upstream.reducer or {}
+        unmarked = set(names).difference(self.keep, self.never)
+        kept = {*self.keep, *unmarked.intersection(above.get("keep", ()))}
+        barred = {*self.never, *unmarked.intersection(above.get("never", ()))}
+        keep = [name for name in names if name in kept]
+        never = [name for name in names if name in barred]
+        self.marks.fill(names, keep, never)
+        prices, self._price_doubts = self.prices_form.resolve(names, self.typed_prices, never)
+        if prices is None and names:
             self.prices_form.summary.setText("There are no prices yet, so each column costs 1.")
-        self._section: dict[str, Any] = {
+        return {
+            **(self.upstream.prediction or {}),
             "keep": tuple(keep),
             "never": tuple(never),
             "prices": prices or Prices(dict.fromkeys(names, 1)),
-            "budget": self.limit["budget"] if self.limit["limited"] else None,
+            "budget": None if self.form.in_stages else self.form.budget,
         }
-        self.reducer = reducer = PredictiveReducer(**self._section)
-        self._base = self.learner or learner_for(reducer)
-        learner = ReducedLearner(self._base, reducer)
-        learner.name += (
-            " (cheapest)" if reducer.budget is None else f" (for {money(reducer.budget)})"
-        )
-        self.Outputs.learner.send(learner)
-        self.Outputs.preprocessor.send(reducer)
-        self.Outputs.scorer.send(PredictionScorer(reducer))
-        return partial(find, reducer, self.data)
 
-    def present(self, result: tuple[PredictiveReduct, tuple[str, ...]]) -> None:
-        (found, scores), outputs = result, self.Outputs
-        data, made = self.data, self.upstream.searching(self._section)
-        reduced = select(data, found.names)
-        outputs.reduced_data.send(attach(reduced, replace(made, reduced=True)))
-        outputs.data.send(attach(data, made))
-        outputs.verdicts.send(result_tables(found, data)[1])
-        outputs.features.send(AttributeList(reduced.domain.attributes))
+    def _prepare_set(self) -> Work:
+        self._base = self.learner or learner_for(self._reducer)
+        learner = ReducedLearner(self._base, self._reducer)
+        budget = self.form.budget
+        learner.name += " (cheapest)" if budget is None else f" (for {money(budget)})"
+        self.Outputs.learner.send(learner)
+        self.Outputs.preprocessor.send(self._reducer)
+        self.Outputs.scorer.send(PredictionScorer(self._reducer))
+        return partial(find_set, learner, self.data)
+
+    def _prepare_stages(self) -> Work:
+        settings = {key: self._section.get(key) for key in ("prices", "keep", "never", "size")}
+        settings["most_stages"] = self.limit["most_stages"]
+        settings["most_deferred"] = self.limit["most_deferred"] / 100
+        settings["granulation"] = self._reducer.granulation
+        if settings != self._staged_for:
+            self._staged = None
+            self._staged_for = settings
+        learner = StagedLearner(**settings, budget=self.form.budget)
+        self.Outputs.learner.send(learner)
+        return partial(find_stages, learner, self.data, self._staged, self.cases)
+
+    def present(self, result: OneSet | InStages) -> None:
+        self.Outputs.model.send(result.model)
+        if isinstance(result, InStages):
+            self._present_stages(result)
+        else:
+            self._present_set(result)
+
+    def _present_set(self, result: OneSet) -> None:
+        found = result.found
+        self._send_columns(found.names)
+        self.Outputs.verdicts.send(result_tables(found, self.data)[1])
+        self.Outputs.decided.send(None)
         sets = found.bargains.values()
         numbers = {"Price": list(found.bargains), "Size": list(map(len, sets))}
-        outputs.steps.send(side_table("Steps", "Columns", list(map(", ".join, sets)), numbers))
-        if not self.limit["limited"]:  # where a budget would start from
-            self.limit["budget"] = found.price
-            self.form.display()
-        self.score_form.offer("score", _SUITED | {key: TITLES[key] for key in scores})
+        self.Outputs.steps.send(side_table("Steps", "Columns", list(map(", ".join, sets)), numbers))
+        self.Information.no_model(shown=result.model is None)
+        self.form.suggest(found.price)
+        self.score_form.offer("score", _SUITED | {key: TITLES[key] for key in result.scores})
         self.score_form.display()
+        score = self.checking["score"] if self.checking["score"] in result.scores else None
+        budgets = list(found.bargains)
+        work = partial(returns, self.data, self._reducer, self._base, budgets, score)
+        self._score_prices(work, (score, budgets))
 
-        score = self.checking["score"] if self.checking["score"] in scores else None
-        basis = {**self._section, "budget": None, "score": score}
-        self._show(self.returns if basis == self._checked_for else None)
-        if self.returns is None:
-            self._checked_for = basis
-            self._checking(0)
-            given = data, self.reducer, self._base, list(found.bargains), score
-            self._checker.begin(partial(returns, *given))
+    def _present_stages(self, result: InStages) -> None:
+        self._staged = result.unlimited
+        model = result.model
+        stages = model.stages
+        self._send_columns([name for stage in stages for name in stage.names])
+        self.Outputs.verdicts.send(None)
+        self.Outputs.decided.send(result.decided)
+        numbers = {
+            "Price": [stage.price for stage in stages],
+            "Decided": [stage.decided for stage in stages],
+            "Error": [stage.error for stage in stages],
+        }
+        added = [", ".join(stage.names) for stage in stages]
+        self.Outputs.steps.send(side_table("Steps", "Columns", added, numbers))
+        self.form.suggest(model.mean_price)
+        work = partial(fixed_set_accuracies, self.data, self._reducer, model.is_balanced)
+        self._score_prices(work, "stages")
 
-    def _checking(self, percent: float) -> None:
-        self.verdict.setText(f"Scoring each price on unseen rows… {percent:.0f}%")
+    def _send_columns(self, names: Sequence[str]) -> None:
+        reduced = select(self.data, names)
+        self.Outputs.reduced_data.send(attach(reduced, replace(self._made, reduced=True)))
+        self.Outputs.data.send(attach(self.data, self._made))
+        self.Outputs.features.send(AttributeList(reduced.domain.attributes))
 
-    def _check_failed(self, reason: str) -> None:
-        self.verdict.setText(f"The prices could not be scored. {reason}")
+    def _score_prices(self, work: Work, kind: Any) -> None:
+        """The scores hold for every budget, so a click on a price keeps them."""
+        basis = {**self._section, "budget": None}, kind
+        if basis != self._scored_for:
+            self.scored = None
+            self._scored_for = basis
+        self._show()
+        if self.scored is None:
+            self._scoring(0)
+            self._scorer.begin(work)
 
-    def _show(self, scored: Returns | None) -> None:
-        found, self.returns = self.result[0], scored
-        names, price, everything = found.names, found.price, self.attribute_names()
-        headline = (
-            f"Keep {len(names):,} of {counted(len(everything), 'column')}: {listing(names, 6)}. "
-            f"That costs {money(price)} of {money(self._section['prices'].of(everything))}."
-        )
-        doubts = [*self._on_prices, *found.warnings]
-        if scored:
-            check = scored.checks[price] if self.limit["limited"] else scored.unlimited
-            headline += f" {scored.next_step(price)}"
-            doubts += check.warnings
-            self.verdict.setText(check.verdict)
-            scores = score_lines(
-                check.reduct, check.all_attributes, check.guessing, self._base.name
-            )
-            how = "Each fold chose its own set for each price, so no score has seen its rows."
-            self.held_out.setText("\n".join([check.held_out, how, *scores]))
-        self.headline.setText(headline if found.predicts else found.summary)
-        self.show_doubts(doubts := list(dict.fromkeys(doubts)))
+    def _scoring(self, percent: float) -> None:
+        self.verdict.setText(f"Scoring each set on unseen rows… {percent:.0f}%")
+
+    def _scoring_failed(self, reason: str) -> None:
+        self.verdict.setText(f"The sets could not be scored. {reason}")
+
+    def _on_scored(self, scored: Any) -> None:
+        self.scored = scored
+        self._show()
+
+    def _show(self) -> None:
+        result = self.result
+        if isinstance(result, InStages):
+            words = wording.about_stages(result.model, self.scored or {})
+            self.view.show_stages(result.model, self.scored or {})
+        else:
+            prices = self._section["prices"]
+            words = wording.about_set(result.found, prices, self.scored, self._base.name)
+            self.view.show_sets(result.found.bargains, result.found.price, self.scored)
+        doubts = list(dict.fromkeys([*self._price_doubts, *words.doubts]))
+        self.headline.setText(words.headline)
+        self.verdict.setText(words.verdict)
+        self.held_out.setText("\n".join(words.details))
         self.doubts.setText(cautions(doubts))
-        self.view.fill(found.bargains, price, scored)
+        self.show_doubts(doubts)
 
     def send_report(self) -> None:
-        budget = self.limit["limited"] and money(self.limit["budget"])
         self.report_answer(self.prices_form.summary.text())
-        if self.result is not None:
+        result = self.result
+        if isinstance(result, InStages):
+            self.report_sections(wording.plan_section(result.model))
+        if result is not None:
             self.report_plot(self.view.plot)
             self.report_text(self.verdict.text(), self.held_out.text())
+        if isinstance(result, OneSet):
             self.report_rows("Sets", self.view.table.rows.header, self.view.table.rows.rows)
-            found = self.result[0]
-            alone = tariff(self._section["prices"], found.order).further(())
-            rows = [
-                (name, money(price), found.verdicts[name], found.reasons[name])
-                for name, price in zip(found.order, alone, strict=True)
-            ]
-            self.report_rows("Columns", ("Column", "Price alone", "Verdict", "Why"), rows)
+            self.report_sections(wording.columns_section(result.found, self._section["prices"]))
+        budget = self.form.budget is not None and money(self.form.budget)
         self.report_facts("Settings", [("Budget", budget), ("Marks", self.marks.label.text())])

@@ -1,72 +1,177 @@
 """What each price buys on unseen rows, with the choice made anew inside each fold."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from Orange.base import Learner
-from Orange.data import Table
+from Orange.data import Domain, Table
 
-from ...core.evaluation.scores import LOSSES, TITLES
-from ...core.evaluation.splits import sample_rows
+from ...core.evaluation.out_of_fold import out_of_fold
+from ...core.evaluation.scores import LOSSES, TITLES, scores_for
+from ...core.results.prediction import PredictiveReduct
 from ...core.results.verdict import figure
-from ...core.results.wording import money
-from ...core.runtime.progress import Progress, part
-from ...preparation.tables import system_of
+from ...core.results.wording import money, percent
+from ...core.runtime.progress import Progress, Watch, part
+from ...core.threeway.stages.planning import accuracy, fixed_set_answers
+from ...preparation.tables import quiet, system_of
 from ..reducers.predictive import PredictiveReducer
-from .check import Check, Names, Trial
+from .check import Check, checks_of
+from .folds import Folds, Names
 
 FOLDS = 5
-#: A larger table is checked on a sample, as every price takes a fit in every fold.
-MOST_ROWS = 5_000
+#: Visibly better is a score that rises this much, or a loss that falls by this share of a guess's.
+_VISIBLE = 0.01
 
 
 @dataclass(frozen=True)
 class Returns:
-    """The check of each price as a budget, and of the choice without a budget."""
+    """The check of each price as a budget, the cheapest first.
+
+    Several decisions have one score together: the mean of what the set gains over guessing, each as
+    a share of what all columns gain.
+    """
 
     checks: dict[float, Check]
-    unlimited: Check
+
+    @property
+    def _dearest(self) -> Check:
+        return self.checks[max(self.checks)]
+
+    @property
+    def title(self) -> str:
+        check = self._dearest
+        return "share kept of what all columns predict" if check.decisions else TITLES[check.score]
+
+    @property
+    def with_all_columns(self) -> float:
+        check = self._dearest
+        return 1.0 if check.decisions else float(getattr(check.all_attributes, check.score))
 
     def score(self, price: float) -> float:
-        return float(getattr(self.checks[price].reduct, self.unlimited.score))
+        check = self.checks[price]
+        if not check.decisions:
+            return float(getattr(check.reduct, check.score))
+        # A decision that not even all columns predict has no gain to share.
+        gains = [_gains(each) for each in check.decisions.values()]
+        shares = [own / full for own, full in gains if full > _VISIBLE]
+        return float(np.mean(shares)) if shares else 1.0
+
+    def shown(self, score: float) -> str:
+        check = self._dearest
+        return percent(score) if check.decisions else figure(check.score, score)
+
+    def columns(self) -> dict[str, list[str]]:
+        """Return the scores of each price as text, under their titles."""
+        found = {f"Unseen rows: {self.title}": [self.shown(self.score(p)) for p in self.checks]}
+        for name, dearest in self._dearest.decisions.items():
+            key = dearest.score
+            scores = (getattr(check.decisions[name].reduct, key) for check in self.checks.values())
+            found[f"{name}: {TITLES[key]}"] = [figure(key, score) for score in scores]
+        return found
 
     def next_step(self, price: float) -> str:
         """Say what more money buys: the first dearer set that scores visibly better."""
-        key, now = self.unlimited.score, self.score(price)
-        sign, unit = (-1, getattr(self.unlimited.guessing, key)) if key in LOSSES else (1, 1)
+        check = self._dearest
+        is_loss = check.score in LOSSES and not check.decisions
+        unit = -getattr(check.guessing, check.score) if is_loss else 1
+        now = self.score(price)
         steps = {f"Another {money(p - price)}": self.score(p) for p in self.checks if p > price}
-        steps["Buying all columns"] = getattr(self.unlimited.all_attributes, key)
+        steps["Buying all columns"] = self.with_all_columns
         for step, score in steps.items():
-            if sign * (score - now) >= 0.01 * unit:
-                scores = f"from {figure(key, now)} to {figure(key, score)}"
-                return f"{step} takes the {TITLES[key]} {scores}."
+            if (score - now) / unit >= _VISIBLE:
+                change = f"from {self.shown(now)} to {self.shown(score)}"
+                return f"{step} takes the {self.title} {change}."
         return "More money buys no better prediction."
 
 
+def _gains(check: Check) -> tuple[float, float]:
+    """Return how far the reduct is ahead of guessing, and how far all columns are."""
+    own, full, guess = (
+        getattr(scores, check.score)
+        for scores in (check.reduct, check.all_attributes, check.guessing)
+    )
+    unit = -guess if check.score in LOSSES else 1
+    return (own - guess) / unit, (full - guess) / unit
+
+
 def within(bargains: Mapping[float, Names], budget: float) -> Names:
+    """Return the dearest set within a budget, or else the cheapest."""
     return bargains[max((price for price in bargains if price <= budget), default=min(bargains))]
 
 
 def returns(
-    data: Table, reducer: PredictiveReducer, learner: Learner, budgets: list[float],
-    score: str | None, progress: Progress | None,
-) -> Returns:  # fmt: skip
-    system, reducer = system_of(data, numbers=True), copy(reducer)
-    rows = system.row_ids[sample_rows(system.labels, MOST_ROWS, np.random.default_rng(0))]
+    data: Table,
+    reducer: PredictiveReducer,
+    learner: Learner,
+    budgets: Sequence[float],
+    score: str | None,
+    progress: Progress | None,
+) -> Returns:
+    reducer = _unlimited(reducer)
+    folds = Folds(data, n_folds=FOLDS, reducer=reducer, sparing=True)
+
+    def sets_of(found: PredictiveReduct) -> list[Names]:
+        return [within(found.bargains, budget) for budget in budgets]
+
+    checks = checks_of(folds, reducer, learner, sets_of, score, progress)
+    return Returns(dict(zip(budgets, checks, strict=True)))
+
+
+def fixed_set_accuracies(
+    data: Table, reducer: PredictiveReducer, is_balanced: bool, progress: Progress | None
+) -> dict[float, float]:
+    """Return by price what the same columns for every case score, to set beside a staged plan.
+
+    They have the same folds as the plan, and the same kind of model as its stages.
+    """
+    reducer = _unlimited(reducer)
+    folds = Folds(data, reducer=reducer)
+    with quiet():
+        budgets = list(reducer.find(data, part(progress, 0, 0.15)).bargains)
+    work = partial(_answers_by_budget, folds, reducer, budgets, is_balanced)
+    found = out_of_fold(folds.splits, work, progress=part(progress, 0.15, 1))
+    return {
+        budget: accuracy(folds.system, found.rows, answers, is_balanced)
+        for budget, answers in zip(budgets, found.predictions.T, strict=True)
+    }
+
+
+def _answers_by_budget(
+    folds: Folds,
+    reducer: PredictiveReducer,
+    budgets: Sequence[float],
+    is_balanced: bool,
+    train: np.ndarray,
+    test: np.ndarray,
+    progress: Progress | None,
+) -> np.ndarray:
+    with quiet():
+        bargains = reducer.find(folds.data[train], part(progress, 0, 0.7)).bargains
+    known = folds.system.subset(train)
+    values = folds.system.values[test]
+    sets = [within(bargains, budget) for budget in budgets]
+    watch = Watch(progress)
+    answers = {}
+    for names in dict.fromkeys(sets):
+        watch(0.7)
+        columns = known.columns(names)
+        answers[names] = fixed_set_answers(known, values, columns, is_balanced, reducer.granulation)
+    return np.column_stack([answers[names] for names in sets])
+
+
+def _unlimited(reducer: PredictiveReducer) -> PredictiveReducer:
+    reducer = copy(reducer)
     reducer.budget = None
-    trial = Trial(data[rows], reducer, learner, FOLDS, score=score)
-    sets = [
-        [*(within(found.bargains, budget) for budget in budgets), found.names]
-        for found in trial.reduce(part(progress, 0, 0.7))
-    ]
-    *outcomes, full = trial.predict(sets, part(progress, 0.7, 1))
-    sampled = f" They are a sample of the {len(system.row_ids):,}." * (
-        len(rows) < len(system.row_ids)
-    )
-    *checks, unlimited = (
-        replace(check := trial.check(reducts, outcome, full), held_out=check.held_out + sampled)
-        for reducts, outcome in zip(zip(*sets, strict=True), outcomes, strict=True)
-    )
-    return Returns(dict(zip(budgets, checks, strict=True)), unlimited)
+    return reducer
+
+
+def offered_scores(data: Table) -> tuple[str, ...]:
+    """Return the scores that apply to any of the table's decisions."""
+    offered: list[str] = []
+    for decision in data.domain.class_vars:
+        alone = data.transform(Domain(data.domain.attributes[:1], decision))
+        offered += scores_for(system_of(alone, numbers=True))
+    return tuple(dict.fromkeys(offered))

@@ -257,21 +257,3 @@ def _lengths(longest: int, most: int) -> list[int]:
     if longest <= most:
         return list(range(1, longest + 1))
     return sorted({round(length) for length in np.geomspace(1, longest, most)})
-
-
-class Trial:
-    """Reduct Budget's way to the folds, until it calls `checks_of`."""
-
-    def __init__(self, data: Table, reducer: Any, learner: Any, folds: int, score: Any) -> None:
-        self._folds = Folds(data, n_folds=folds, reducer=reducer)
-        self._given = reducer, learner
-        self._score = score
-
-    def reduce(self, progress: Any) -> Any:
-        return _reduce(self._folds, self._given[0], progress)
-
-    def predict(self, sets: Any, progress: Any) -> Any:
-        return [*_checks(self._folds, *self._given, sets, self._score, progress), None]
-
-    def check(self, reducts: Any, outcome: Any, full: Any) -> Any:
-        return outcome

@@ -21,19 +21,20 @@ from ....core.data.prices import Prices, amount, positions, unpriced
 from ....core.options.checks import listing
 from ....core.results.doubts import unused_prices
 from ....core.results.wording import money
-from ....preparation.pricelist import Line, lines_of_table, lines_of_text, prices_of
-from ..views.text import RowsModel, RowsView, cautions, paragraph
+from ....preparation.pricelist import PriceLine, lines_of_table, lines_of_text, prices_of
+from ..views.text import PlainTableModel, RowsView, cautions, paragraph
 from .form import Form
 
 #: The lines of a price list, as a workflow stores them.
 Typed = list[list[str]]
 
 
-class _Cells(RowsModel):
+class _Cells(PlainTableModel):
     rows: Typed
 
     def flags(self, index: QModelIndex) -> Any:
-        return super().flags(index) | Qt.ItemIsEditable if index.column() else super().flags(index)
+        flags = super().flags(index)
+        return flags | Qt.ItemIsEditable if index.column() else flags
 
     def data(self, index: QModelIndex, role: int = Qt.DisplayRole) -> Any:
         return super().data(index, Qt.DisplayRole if role == Qt.EditRole else role)
@@ -56,8 +57,10 @@ class PriceEditor(QDialog):
             "something that is paid once, such as drawing blood, name it under Shares beside each "
             "of them, and give its price beside one.",
         )
-        self._names, self.view = names, RowsView()
-        self.cells = self.view.rows = _Cells(self, right=(1, 3))
+        self._names = names
+        self.cells = _Cells(self, right=(1, 3))
+        self.view = RowsView()
+        self.view.rows = self.cells
         self.view.setModel(self.cells)
         self.view.setSelectionMode(QTableView.SingleSelection)
         self.view.setSelectionBehavior(QTableView.SelectItems)
@@ -80,7 +83,7 @@ class PriceEditor(QDialog):
         return [list(row) for row in self.cells.rows if any(row[1:])]
 
     def _show(self, typed: Typed) -> None:
-        rows = {name: list(Line(name)) for name in self._names}
+        rows = {name: list(PriceLine(name)) for name in self._names}
         rows |= {row[0]: list(row) for row in typed if row[0] in rows}
         self.view.fill(self.HEADER, list(rows.values()))
         for column in (1, 2, 3):
@@ -88,13 +91,14 @@ class PriceEditor(QDialog):
 
     def paste(self) -> None:
         """Take a list by its names, or bare prices from the current row down."""
-        text, rows = QApplication.clipboard().text(), self.cells.rows
+        text = QApplication.clipboard().text()
+        rows = self.cells.rows
         cells = [cell.strip() for cell in text.splitlines()]
         try:
             if any(cells) and all(amount(cell) >= 0 for cell in cells if cell):
                 below = rows[max(self.view.currentIndex().row(), 0) :]
-                lines = [Line(r[0], cell, *r[2:]) for r, cell in zip(below, cells, strict=False)]
-                pasted, unknown = list(map(list, lines)), list[str]()
+                pasted = [[row[0], cell, *row[2:]] for row, cell in zip(below, cells, strict=False)]
+                unknown: list[str] = []
             else:
                 pasted, unknown = self._matched(lines_of_text(text, self._names))
         except ValueError as error:
@@ -103,8 +107,10 @@ class PriceEditor(QDialog):
         self._show([*rows, *pasted])
         self.problem.setText(cautions(unknown))
 
-    def _matched(self, lines: list[Line]) -> tuple[Typed, list[str]]:
-        prices, place = prices_of(lines), positions((line.name for line in lines), self._names)
+    def _matched(self, lines: list[PriceLine]) -> tuple[Typed, list[str]]:
+        """Return the editor's rows for a pasted list, and sentences on names that match none."""
+        prices = prices_of(lines)
+        place = positions((line.name for line in lines), self._names)
         rows = {name: [self._names[i], "", "", ""] for name, i in place.items()}
         for name in rows.keys() & prices.own.keys():
             rows[name][1] = f"{prices.own[name]:.15g}"
@@ -118,7 +124,7 @@ class PriceEditor(QDialog):
     def accept(self) -> None:
         self.view.setCurrentIndex(QModelIndex())  # takes what is still being typed
         try:
-            prices_of(Line(*row) for row in self.typed)
+            prices_of(PriceLine(*row) for row in self.typed)
         except ValueError as error:
             self.problem.setText(cautions([str(error)]))
         else:
@@ -131,7 +137,9 @@ class PricesForm(Form):
     def __init__(self, values: dict[str, Any], store: Callable[[Typed], object]) -> None:
         super().__init__(values, {"other": 1.0})
         self.table: Table | None = None
-        self._store, self._names, self._typed = store, list[str](), Typed()
+        self._store = store
+        self._names: list[str] = []
+        self._typed: Typed = []
         self.button = self.add(QPushButton("Type or paste prices…", autoDefault=False))
         self.button.clicked.connect(self._edit)
         self.number("other", "Columns without a price cost", 0, 1e12, 1.0)
@@ -139,7 +147,8 @@ class PricesForm(Form):
 
     def _edit(self) -> None:
         editor = PriceEditor(self, self._names, self._typed)
-        editor.accepted.connect(lambda: (self._store(editor.typed), self.changed.emit()))
+        editor.accepted.connect(lambda: self._store(editor.typed))
+        editor.accepted.connect(self.changed)
         editor.finished.connect(editor.deleteLater)
         editor.open()
 
@@ -147,21 +156,27 @@ class PricesForm(Form):
         self, names: Sequence[str], typed: Typed, unused: Collection[str] = ()
     ) -> tuple[Prices | None, list[str]]:
         """Return a price for every column, or None if none was given, and sentences of warning."""
-        self._names, self._typed = list(names), typed
+        self._names = list(names)
+        self._typed = typed
         self.button.setEnabled(bool(names) and self.table is None)
         self.reveal(other=False)
         self.summary.setText("")
-        lines = [Line(*row) for row in typed]
+        lines = [PriceLine(*row) for row in typed]
         if self.table is not None and names:
             lines = lines_of_table(self.table, names)
         if not (names and lines):
             return None, []
-        given, other = prices_of(lines), self.values["other"]
-        lacking, doubts = unpriced(given, names), list(unused_prices(given, names))
+        given = prices_of(lines)
+        other = self.values["other"]
+        lacking = unpriced(given, names)
+        doubts = list(unused_prices(given, names))
         if needed := [name for name in lacking if name not in unused]:
             self.reveal(other=True)
             doubts.append(f"There is no price for {listing(needed)}: each costs {money(other)}.")
         prices = Prices({**given.own, **dict.fromkeys(lacking, other)}, given.shared)
-        source = "From the connected table. " * (self.table is not None)
-        self.summary.setText(f"{source}All columns cost {money(prices.of(names))}.")
+        total = money(prices.of(names))
+        if self.table is None:
+            self.summary.setText(f"All columns cost {total}.")
+        else:
+            self.summary.setText(f"By the connected table, all columns cost {total}.")
         return prices, doubts

@@ -1,0 +1,1 @@
+"""Sequential three-way decisions: a case is decided, or deferred to dearer columns."""

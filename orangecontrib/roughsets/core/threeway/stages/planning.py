@@ -1,0 +1,198 @@
+"""Finds plans for a table, and measures them on rows that took no part in that."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from ....stored import stored
+from ...data.prices import Tariff
+from ...data.system import DecisionSystem
+from ...evaluation.chance import Chance
+from ...evaluation.content import content_order
+from ...evaluation.out_of_fold import out_of_fold
+from ...evaluation.splits import Split, sample_of
+from ...exact.relations.granulation import Granulation
+from ...predictive.additive.fitting import fit_additive
+from ...runtime.progress import Progress, Watch, part
+from .ordering import MOST_PAIRS, Prefix, nested_sets
+from .plan import Plan
+from .stopping import Outlook, Schedule, answers_and_margins, schedules
+
+#: If one class has more than this share, plain accuracy would let every case of the others pass.
+DOMINANT = 0.8
+#: Margins are found on so many rows. Regrets vary little, so more changed no plan's price by much.
+_ROWS = 3_000
+#: A column that is empty in this share of the training rows is not waited for.
+_OFTEN_EMPTY = 0.05
+#: Balancing takes a class for at least so many rows, or a stray row would outweigh thousands.
+_LEAST_CLASS_ROWS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Planner:
+    """The settings. Columns are positions in the table, which lacks those that are never used."""
+
+    tariff: Tariff
+    most_stages: int
+    is_balanced: bool  #: whether classes count alike, and not rows
+    most_deferred: float = 0.0
+    granulation: Granulation | None = None
+    keep: tuple[int, ...] = ()
+    size: int | None = None  #: the most columns
+
+
+@stored("figures of a plan")
+class Figures(NamedTuple):
+    """Of held-out rows. A row that goes to a human counts as neither right nor wrong."""
+
+    shares: np.ndarray  #: per stage, of all rows, those that it decides
+    errors: np.ndarray  #: per stage, of those, the wrong ones; NaN if there are none
+    deferred: float
+    mean_price: float
+    score: float  #: accuracy, or balanced accuracy, of the answers before any is deferred
+    n_rows: int
+    lead: float  #: of the answers over chance, in standard errors
+
+
+def has_dominant_class(system: DecisionSystem) -> bool:
+    return bool(system.class_weights.max() > DOMINANT * system.class_weights.sum())
+
+
+def answer_weights(system: DecisionSystem, is_balanced: bool) -> np.ndarray:
+    """Return what a right answer is worth by class, such that all of them add up to 1 a row."""
+    shares = system.class_weights / system.class_weights.sum()
+    if not is_balanced:
+        return np.ones(len(shares))
+    weights = 1 / np.maximum(shares, _LEAST_CLASS_ROWS / len(system.labels))
+    return np.asarray(weights / (weights @ shares))
+
+
+def accuracy(
+    system: DecisionSystem, rows: np.ndarray, answers: np.ndarray, is_balanced: bool
+) -> float:
+    labels, weights = system.labels[rows], system.weights[rows]
+    if is_balanced:
+        weights = weights / np.bincount(labels, weights)[labels]
+    return float(np.average(answers == labels, weights=weights))
+
+
+def fixed_set_answers(
+    known: DecisionSystem,
+    values: np.ndarray,
+    columns: Sequence[int],
+    is_balanced: bool,
+    granulation: Granulation | None = None,
+) -> np.ndarray:
+    """Answer new rows as a stage would, but from the same columns for every case."""
+    model = fit_additive(known.restrict(columns), granulation, most_pairs=MOST_PAIRS)
+    probabilities = model.predict(values[:, list(columns)])
+    return answers_and_margins(probabilities, answer_weights(known, is_balanced))[0]
+
+
+def find_plans(
+    system: DecisionSystem,
+    planner: Planner,
+    tolerances: Sequence[float],
+    progress: Progress | None = None,
+) -> list[Plan]:
+    """Return the cheapest plan for each tolerance: the accuracy that stopping early may cost."""
+    search = _Search(system, planner, part(progress, 0, 0.7))
+    watch = Watch(part(progress, 0.7, 1))
+    return [*map(search.plan, schedules(search.outlook, tolerances, planner.most_stages, watch))]
+
+
+def measure_plans(
+    system: DecisionSystem,
+    planner: Planner,
+    plans: Sequence[Plan],
+    tolerances: Sequence[float],
+    splits: Sequence[Split],
+    progress: Progress | None = None,
+) -> list[Figures]:
+    """Each fold orders the columns anew, and takes as stages its sets of the nearest prices."""
+    work = partial(_walk_fold, system, planner, [plan.prices for plan in plans], tolerances)
+    found = out_of_fold(splits, work, progress=progress)
+    chance = Chance(system, found)
+    return [
+        _figures(system, chance, planner, plan, found.rows, found.predictions[:, index])
+        for index, plan in enumerate(plans)
+    ]
+
+
+class _Search:
+    def __init__(self, system: DecisionSystem, planner: Planner, progress: Progress | None) -> None:
+        system = system.subset(content_order(system))  # so that the rows' order changes nothing
+        self._planner = planner
+        self._class_weights = answer_weights(system, planner.is_balanced)
+        self._is_optional = np.isnan(system.values).mean(axis=0) >= _OFTEN_EMPTY
+        self.prefixes: list[Prefix] = nested_sets(
+            system, planner.tariff, planner.granulation, planner.keep, planner.size, progress
+        )
+        rows = sample_of(system, _ROWS, np.random.default_rng(0), at_least=_ROWS // 10)
+        labels, weights = system.labels[rows], system.weights[rows]
+        # The sample has more of a rare class than its share.
+        self._weights = weights * (system.class_weights / np.bincount(labels, weights))[labels]
+        self._values = system.values[rows]
+        self.outlook = Outlook.of(self.prefixes, self._values, self._weights, self._class_weights)
+
+    def plan(self, schedule: Schedule) -> Plan:
+        stages = tuple(self.prefixes[own] for own in schedule.sets)
+        plan = Plan(stages, schedule.margins, self._class_weights, self._is_optional)
+        if not self._planner.most_deferred:
+            return plan
+        walk = plan.walk(self._values)
+        is_last = walk.stages == len(stages) - 1
+        margins = np.where(is_last, walk.margins, 1.0)
+        order = margins.argsort()
+        shares = self._weights[order].cumsum() / self._weights.sum()
+        first_kept = shares.searchsorted(self._planner.most_deferred)
+        return replace(plan, defer_below=float(margins[order[min(first_kept, len(order) - 1)]]))
+
+
+def _walk_fold(
+    system: DecisionSystem,
+    planner: Planner,
+    prices: Sequence[np.ndarray],
+    tolerances: Sequence[float],
+    train: np.ndarray,
+    test: np.ndarray,
+    progress: Progress | None,
+) -> np.ndarray:
+    """Return held-out rows x plans x (the stage, the answer, whether it is deferred)."""
+    search = _Search(system.subset(train), planner, progress)
+    walks = []
+    for wanted, tolerance in zip(prices, tolerances, strict=True):
+        nearest = np.abs(search.outlook.prices - wanted[:, None]).argmin(axis=1)
+        schedule = search.outlook.cheapest(tuple(nearest.tolist()), tolerance)
+        walk = search.plan(schedule).walk(system.values[test])
+        walks.append([walk.stages, walk.answers, walk.is_deferred])
+    return np.array(walks).transpose(2, 0, 1)
+
+
+def _figures(
+    system: DecisionSystem,
+    chance: Chance,
+    planner: Planner,
+    plan: Plan,
+    rows: np.ndarray,
+    walked: np.ndarray,
+) -> Figures:
+    stages, answers, is_deferred = walked.T
+    weights = system.weights[rows] / system.weights[rows].sum()
+    decided = weights * (1 - is_deferred)
+    shares = np.bincount(stages, decided, len(plan.stages))
+    is_wrong = answers != system.labels[rows]
+    wrong = np.bincount(stages, decided * is_wrong, len(plan.stages))
+    return Figures(
+        shares=shares,
+        errors=wrong / np.where(shares > 0, shares, np.nan),
+        deferred=float(weights @ is_deferred),
+        # Rounded, so that a plan of one stage fits a budget of exactly its price.
+        mean_price=float(f"{weights @ plan.prices[stages]:.12g}"),
+        score=accuracy(system, rows, answers, planner.is_balanced),
+        n_rows=len(rows),
+        lead=chance.lead(np.eye(len(system.classes))[answers]),
+    )

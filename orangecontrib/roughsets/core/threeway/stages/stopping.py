@@ -1,0 +1,182 @@
+"""Which sets become stages, and how sure a case must be to stop at each.
+
+A case's *regret* is how much likelier the last set's answer is to be right than the answer at which
+it stops, by the last set's own probabilities. That needs no labels, and is far less noisy than
+counting errors. Price plus a rate times regret is minimized by backward induction.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ...runtime.progress import Watch
+from .ordering import Prefix
+
+#: Only so many sets, spread over the order, are tried as stages.
+_CANDIDATES = 20
+#: A further stage must save this share, to be worth a line in the plan.
+_LEAST_SAVING = 0.02
+#: A stage must cost this share more than the one before it, and this part of the last one's price.
+#: Nobody sends a patient back for a cheap second reading of a dear test.
+_LEAST_RISE = 0.15
+_LEAST_PART = 0.01
+#: The rates that are tried, as what a sure error is worth in prices of the last set.
+_RATES = np.geomspace(0.3, 3000, 9)
+_BISECTIONS = 12
+
+
+class Schedule(NamedTuple):
+    sets: tuple[int, ...]  #: the stages, as indices of the nested sets
+    margins: tuple[float, ...]  #: a case stops at a stage from this margin on
+    price: float  #: the means over the rows that it was made for
+    regret: float
+
+
+def answers_and_margins(
+    probabilities: np.ndarray, class_weights: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return each row's best answer, and its lead over the second best, from 0 to 1."""
+    stakes = probabilities * class_weights
+    second, best = np.partition(stakes, -2, axis=1)[:, -2:].T
+    return stakes.argmax(axis=1), (best - second) / stakes.sum(axis=1)
+
+
+@dataclass(frozen=True, eq=False)
+class Outlook:
+    """What each of the nested sets says of some rows. The arrays are sets x rows."""
+
+    prices: np.ndarray
+    margins: np.ndarray
+    regrets: np.ndarray
+    surest_first: np.ndarray
+    weights: np.ndarray  #: per row; they add up to 1
+
+    @classmethod
+    def of(
+        cls,
+        prefixes: Sequence[Prefix],
+        values: np.ndarray,
+        weights: np.ndarray,
+        class_weights: np.ndarray,
+    ) -> "Outlook":
+        stakes = prefixes[-1].predict(values) * class_weights
+        regret_of_answer = stakes.max(axis=1, keepdims=True) - stakes
+        said = [answers_and_margins(each.predict(values), class_weights) for each in prefixes]
+        answers, margins = map(np.array, zip(*said, strict=True))
+        return cls(
+            prices=np.array([prefix.price for prefix in prefixes]),
+            margins=margins,
+            regrets=regret_of_answer[np.arange(len(values)), answers],
+            surest_first=np.argsort(-margins, axis=1, kind="stable"),
+            weights=weights / weights.sum(),
+        )
+
+    def schedule(self, sets: tuple[int, ...], rate: float) -> Schedule:
+        """Return the best margins for these stages. `rate` is in prices of the last set."""
+        worth = rate * (self.prices[-1] or 1)
+        margins = [-np.inf] * len(sets)
+        arriving = [self.weights] * len(sets)
+        # The first pass lets all rows arrive at every stage, and the second those that do.
+        for _ in range(2):
+            prices = np.full(len(self.weights), self.prices[sets[-1]])
+            regrets = self.regrets[sets[-1]]
+            for stage in reversed(range(len(sets) - 1)):
+                own = sets[stage]
+                savings = prices - self.prices[own] + worth * (regrets - self.regrets[own])
+                margins[stage] = self._best_margin(own, arriving[stage] * savings)
+                stops = self.margins[own] >= margins[stage]
+                prices = np.where(stops, self.prices[own], prices)
+                regrets = np.where(stops, self.regrets[own], regrets)
+            for stage, own in enumerate(sets[:-1]):
+                arriving[stage + 1] = arriving[stage] * (self.margins[own] < margins[stage])
+        price, regret = float(prices @ self.weights), float(regrets @ self.weights)
+        return Schedule(sets, tuple(margins), price, regret)
+
+    def _best_margin(self, own: int, savings: np.ndarray) -> float:
+        order = self.surest_first[own]
+        margins = self.margins[own, order]
+        totals = savings[order].cumsum()
+        totals[:-1][margins[:-1] == margins[1:]] = -np.inf  # no threshold parts equal margins
+        return float(margins[totals.argmax()]) if totals.max() > 0 else np.inf
+
+    def cheapest(self, sets: tuple[int, ...], tolerance: float) -> Schedule:
+        """Return the cheapest margins whose regret is within a tolerance, or else the safest."""
+        low, high = _RATES[0] / 10, _RATES[-1] * 10
+        best = self.schedule(sets, high)
+        for _ in range(_BISECTIONS):
+            middle = (low * high) ** 0.5
+            tried = self.schedule(sets, middle)
+            if tried.regret <= tolerance:
+                best, high = tried, middle
+            else:
+                low = middle
+        return best
+
+
+def schedules(
+    outlook: Outlook, tolerances: Sequence[float], most_stages: int, watch: Watch
+) -> list[Schedule]:
+    """Return the cheapest stages that were found for each tolerance."""
+    last = len(outlook.prices) - 1
+    candidates = np.unique(np.linspace(0, last, _CANDIDATES).round().astype(int)).tolist()
+    # Each set alone is a choice too. The last has no regret, so every tolerance can be met.
+    alone = [outlook.schedule((own,), 1) for own in range(last + 1)]
+    choices = set()
+    for rate in _RATES:
+        watch()
+        choices.add(_best_sets(outlook, candidates, rate, most_stages))
+    found = []
+    for tolerance in tolerances:
+        watch()
+        tried = alone + [outlook.cheapest(sets, tolerance) for sets in sorted(choices)]
+        fitting = [schedule for schedule in tried if schedule.regret <= tolerance]
+        found.append(_without_idle(min(fitting, key=lambda schedule: schedule.price), outlook))
+    return found
+
+
+def _best_sets(
+    outlook: Outlook, candidates: list[int], rate: float, most_stages: int
+) -> tuple[int, ...]:
+    """Add the best stage while that pays, and after each addition choose the earlier ones anew."""
+    costs: dict[tuple[int, ...], float] = {}
+
+    def cost(sets: tuple[int, ...]) -> float:
+        if sets not in costs:
+            schedule = outlook.schedule(sets, rate)
+            costs[sets] = schedule.price + rate * outlook.prices[-1] * schedule.regret
+        return costs[sets]
+
+    def extended(sets: tuple[int, ...]) -> tuple[int, ...]:
+        longer = (tuple(sorted({*sets, own})) for own in candidates)
+        return min((each for each in longer if _are_apart(outlook.prices[list(each)])), key=cost)
+
+    best = extended(())
+    for _ in range(most_stages - 1):
+        longer = extended(best)
+        for old in best:
+            if old in longer:
+                longer = extended(tuple(own for own in longer if own != old))
+        if cost(longer) > (1 - _LEAST_SAVING) * cost(best):
+            break
+        best = longer
+    return best
+
+
+def _are_apart(prices: np.ndarray) -> bool:
+    return bool((np.diff(prices) >= _LEAST_RISE * prices[:-1] + _LEAST_PART * prices[-1]).all())
+
+
+def _without_idle(schedule: Schedule, outlook: Outlook) -> Schedule:
+    """Drop the stages at which no row stops."""
+    is_waiting = np.ones(len(outlook.weights), bool)
+    sets = []
+    margins = []
+    for own, margin in zip(schedule.sets, schedule.margins, strict=True):
+        stops = is_waiting & (outlook.margins[own] >= margin)
+        is_waiting &= ~stops
+        if stops.any():
+            sets.append(own)
+            margins.append(margin)
+    return schedule._replace(sets=tuple(sets), margins=(*margins[:-1], -np.inf))

@@ -1,0 +1,84 @@
+"""What is said about a choice by prices: of one set for every case, or of a plan of stages."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from ..core.data.prices import Prices, tariff
+from ..core.options.checks import listing
+from ..core.results.prediction import PredictiveReduct
+from ..core.results.stages import plan_lines
+from ..core.results.verdict import score_lines
+from ..core.results.wording import counted, money, percent
+from ..orange.decisions.staged import StagedModel
+from ..orange.evaluation.budget import Returns
+from .sections import ReportSection
+
+#: Scores within half a point count as equal.
+_AS_ACCURATE = 0.005
+
+
+class BudgetWords(NamedTuple):
+    headline: str
+    doubts: Sequence[str]
+    verdict: str = ""
+    details: Sequence[str] = ()
+
+
+def about_set(
+    found: PredictiveReduct, prices: Prices, returns: Returns | None, learner_name: str
+) -> BudgetWords:
+    """Every figure is that of the chosen set's own price, as in its row of the table."""
+    price = found.price or 0
+    headline = (
+        f"Keep {len(found.names):,} of {counted(len(found.order), 'column')}: "
+        f"{listing(found.names, 6)}. That costs {money(price)} of {money(prices.of(found.order))}."
+    )
+    if returns is None:
+        return BudgetWords(headline if found.predicts else found.summary, found.warnings)
+    check = returns.checks[price]
+    how = "Each fold chose its own set for each price, so no score has seen its rows."
+    details = [check.held_out, how]
+    if check.decisions:
+        details += [f"{name}: {each.verdict}" for name, each in check.decisions.items()]
+    else:
+        details += score_lines(check.reduct, check.all_attributes, check.guessing, learner_name)
+    headline = f"{headline} {returns.next_step(price)}" if found.predicts else found.summary
+    return BudgetWords(headline, [*found.warnings, *check.warnings], check.verdict, details)
+
+
+def about_stages(model: StagedModel, fixed_sets: Mapping[float, float]) -> BudgetWords:
+    """`fixed_sets` are the scores of the same columns for every case, by price, once known."""
+    details = [
+        f"The figures are of {counted(model.figures.n_rows, 'held-out row')}. Each fold chose its "
+        "own columns for stages of about these prices, so no figure has seen its rows."
+    ]
+    if model.is_balanced:
+        details.append("One class has most of the rows, so each class counts alike, not each row.")
+    return BudgetWords(model.summary, model.warnings, _beside_sets(model, fixed_sets), details)
+
+
+def _beside_sets(model: StagedModel, fixed_sets: Mapping[float, float]) -> str:
+    if not fixed_sets:
+        return ""
+    as_good = [price for price, score in fixed_sets.items() if score >= model.score - _AS_ACCURATE]
+    if as_good:
+        price = money(min(as_good))
+        return f"With the same columns for every case, that {model.score_title} costs {price}."
+    best = max(fixed_sets, key=fixed_sets.__getitem__)
+    return (
+        f"The same columns for every case reach {percent(fixed_sets[best])} at most, for "
+        f"{money(best)}."
+    )
+
+
+def plan_section(model: StagedModel) -> ReportSection:
+    return ReportSection("The plan", plan_lines(model.stages, model.deferred, model.prices))
+
+
+def columns_section(found: PredictiveReduct, prices: Prices) -> ReportSection:
+    alone = tariff(prices, found.order).further(())
+    rows = [
+        (name, money(price), found.verdicts[name], found.reasons[name])
+        for name, price in zip(found.order, alone, strict=True)
+    ]
+    return ReportSection("Columns", header=("Column", "Price alone", "Verdict", "Why"), rows=rows)

@@ -1,0 +1,146 @@
+"""Dear columns only for the doubtful cases."""
+
+import pickle
+
+import numpy as np
+import pytest
+from Orange.data import Domain, Table
+from scipy.special import expit
+
+import orangecontrib.roughsets as rs
+from tests import kinds
+from tests.loans import told
+from tests.made_up import table_of
+from tests.tables import turney
+
+PRICES = {"x0": 1, "x1": 10, "x2": 100, "x3": 5}
+
+
+def clinic(seed, n=1500, level=0.0):
+    """Three ever dearer columns tell, and the last is noise."""
+    random = np.random.default_rng(seed)
+    x = random.normal(size=(n, 4))
+    return table_of(x, random.random(n) < expit(level + x @ [4, 2, 1.5, 0]))
+
+
+@pytest.fixture(scope="module")
+def heart_model():
+    return rs.StagedLearner(turney())(Table("heart_disease"))
+
+
+@pytest.fixture(scope="module")
+def model():
+    return rs.StagedLearner(PRICES)(clinic(0))
+
+
+def with_only_bought(table, model, stages):
+    """Return the table without any cell beyond each row's stage."""
+    emptied = table.copy()
+    with emptied.unlocked():
+        emptied.X[:] = np.nan
+        for number, stage in enumerate(model.stages, 1):
+            for column in map(table.domain.index, stage.names):
+                emptied.X[stages >= number, column] = table.X[stages >= number, column]
+    return emptied
+
+
+def test_cells_that_were_not_bought_change_nothing(heart_model):
+    heart = Table("heart_disease")
+    heart = heart[~np.isnan(heart.X).any(axis=1)]
+    decided = heart_model.decide(heart)
+    emptied = with_only_bought(heart, heart_model, decided.get_column("Stage"))
+    assert np.isnan(emptied.X).mean() > 0.3 and set(decided.get_column("Next")) == {"decided"}
+    np.testing.assert_array_equal(heart_model.decide(emptied).metas, decided.metas)
+    np.testing.assert_array_equal(heart_model(emptied), decided.get_column("Decision"))
+    np.testing.assert_array_equal(
+        heart_model.predict_proba(emptied), heart_model.predict_proba(heart)
+    )
+
+
+def test_shared_prices_are_paid_once(heart_model):
+    bought = []
+    for stage in heart_model.stages:
+        bought += stage.names
+        assert stage.price == turney().of(bought)
+    assert 2 < len(heart_model.stages) <= 6 and heart_model.stages[0].price < 10
+    assert "exercise test (" in str(heart_model) and "Stage 2: add " in str(heart_model)
+
+
+def test_the_stated_figures_are_those_of_new_cases(model):
+    new = clinic(1, 20_000)
+    decided = model.decide(new)
+    assert [stage.names for stage in model.stages] == [("x0",), ("x1",), ("x2",)]
+    stages, is_wrong = decided.get_column("Stage"), decided.get_column("Decision") != new.Y
+    for number, stage in enumerate(model.stages, 1):
+        assert stage.decided == pytest.approx(np.mean(stages == number), abs=0.04)
+        assert stage.error == pytest.approx(is_wrong[stages == number].mean(), abs=0.04)
+    assert model.mean_price == pytest.approx(decided.get_column("Price").mean(), rel=0.12)
+    best_possible = np.mean((new.X @ [4, 2, 1.5, 0] > 0) == new.Y)
+    assert model.mean_price < 0.45 * 111 and 1 - is_wrong.mean() > best_possible - 0.012
+
+
+def test_a_case_with_empty_cells_is_told_what_comes_next(model):
+    new = clinic(1, 300)
+    whole = model.decide(new)
+    goes_on = whole.get_column("Stage") > 1
+    saved = pickle.loads(pickle.dumps(model))
+    first, said = told(saved.decide, new.transform(Domain(new.domain.attributes[:1])))
+    assert not said
+    np.testing.assert_array_equal(first.get_column("Next"), np.where(goes_on, "x1", "decided"))
+    np.testing.assert_array_equal(np.isnan(first.get_column("Decision")), goes_on)
+    assert set(first.get_column("Price")) == {1}
+    nothing = model.decide(with_only_bought(new, model, np.zeros(300)))
+    assert {tuple(row[1:]) for row in nothing.metas} == {(0, 0, "x0")}
+    with pytest.raises(ValueError, match="x0"):
+        model.decide(new.transform(Domain(new.domain.attributes[1:])))
+
+
+def test_a_budget_bounds_the_mean_price(model):
+    cheap = rs.StagedLearner(PRICES, budget=8)(clinic(0))
+    assert 1 < cheap.mean_price <= 8 and cheap.stages == model.within(8).stages
+    with pytest.raises(ValueError, match="cheapest plan costs 1 a case"):
+        model.within(0.5)
+
+
+def test_the_last_stage_may_ask_a_human(model):
+    careful, new = rs.StagedLearner(PRICES, most_deferred=0.1)(clinic(0)), clinic(1, 4000)
+    decided = careful.decide(new)
+    deferred = decided[decided.get_column("Next") == "a human"]
+    assert len(deferred) == pytest.approx(400, rel=0.2) and careful.deferred < 0.12
+    assert {(str(row["Decision"]), float(row["Stage"])) for row in deferred} == {("defer", 3)}
+    assert careful.stages[-1].error < model.stages[-1].error - 0.03
+
+
+def test_a_rare_class_is_not_passed_wholesale():
+    rare, new = rs.StagedLearner(PRICES)(clinic(0, level=-8)), clinic(1, 5000, level=-8)
+    assert rare.score_title == "balanced accuracy" and rare(new)[new.Y == 1].mean() > 0.85
+
+
+def test_cheap_columns_that_decide_together_beat_their_dear_product():
+    x = np.random.default_rng(0).normal(size=(600, 4))
+    x[:, 2] = x[:, 0] * x[:, 1]
+    found = rs.StagedLearner({"x0": 1, "x1": 1, "x2": 100, "x3": 1})(table_of(x, x[:, 2] > 0))
+    assert found.stages[0].price <= 3 and found.within(3).score > 0.85
+    assert found.score > 0.97
+
+
+def test_marks_hold_and_the_order_of_the_table_does_not_matter(model):
+    table = clinic(0)
+    marked = rs.StagedLearner(PRICES, keep=["x3"], never=["x2"])(table)
+    assert "x3" in marked.stages[0].names and marked.stages[-1].price == 16
+    turned = table[::-1].transform(Domain(table.domain.attributes[::-1], table.domain.class_var))
+    assert rs.StagedLearner(PRICES)(turned).stages == model.stages
+
+
+def test_columns_that_only_recognize_patients_are_not_taken_for_skill():
+    noise = kinds.table("200 patients", "balanced", signal=False)
+    learner = rs.StagedLearner({variable.name: 1 for variable in noise.domain.attributes})
+    found, said = told(learner, noise)
+    assert found.score < 0.62 and "not clearly above guessing" in said
+
+
+def test_bad_tables_name_their_cause():
+    with pytest.raises(ValueError, match="no price for 'x3'"):
+        rs.StagedLearner({"x0": 1, "x1": 1, "x2": 1})(clinic(0, 50))
+    with pytest.raises(ValueError, match="numeric"):
+        rs.StagedLearner(PRICES)(Table("housing"))
