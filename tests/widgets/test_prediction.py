@@ -123,6 +123,45 @@ def test_several_decisions_pass_down_the_chain(bench):
     assert all(row[2].startswith("R² 0.") for row in rows)
 
 
+def test_selecting_a_column_or_a_pair_draws_its_effect(bench):
+    random = np.random.default_rng(0)
+    values = random.normal(size=(1500, 4))
+    score = values[:, 0] + 2 * values[:, 1] * values[:, 2] + 0.5 * random.normal(size=1500)
+    widget = bench.chain("iris", NAME)
+    bench.feed(made_up.table_of(values, score > 0))
+    found, view, drawn = widget.result.reduct, widget.searching.view, widget.searching.effect
+    view.table.selectRow(found.order.index("x0"))
+    assert view.picture is drawn and drawn.sentence.text() == found.effects["x0"].sentence
+    pairs = view.tables.widget(1)
+    pairs.selectRow(0)
+    assert set(pairs.rows.rows[0][0].split(" with ")) == {"x1", "x2"}
+    assert "act together" in drawn.sentence.text()
+    view.table.selectRow(found.order.index("x3"))
+    assert view.picture is view.plot
+    widget.create_report_html()
+    assert "The effect of x0" in widget.report_html and "act together" in widget.report_html
+
+
+def test_a_noisy_leak_is_asked_about_and_set_aside_in_one_click(bench):
+    random = np.random.default_rng(0)
+    values = random.normal(size=(1500, 3))
+    is_bad = values[:, 0] + 1.5 * random.normal(size=1500) > 2.8
+    calls = random.random(1500) < np.where(is_bad, 0.96, 0.055)
+    widget = bench.chain("iris", NAME)
+    bench.feed(made_up.table_of(np.c_[values, calls], is_bad))
+    question = widget.searching.view.doubts
+    assert "x3" in bench.names(NAME)
+    assert "When is 'x3' recorded?" in question.label.text()
+    assert "without it: Keep 1 of 3 columns: 'x0'" in question.label.text()
+    question.button.click()
+    bench.settle()
+    assert bench.names(NAME) == ("x0",) and not bench.messages(2)
+    widget.searching.check_button.click()
+    bench.settle()
+    assert widget.searching.check.difference > -0.05  # the leak is not among "all columns"
+    assert not bench.messages(2)
+
+
 def test_the_word_automatic_fits_under_a_large_font(bench):
     widget = bench.add(NAME)
     widget.setFont(QFont("DejaVu Sans", 16))

@@ -1,7 +1,7 @@
 """The report of a selection of columns. To add a section, write a function and list it below."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,19 +10,23 @@ from Orange.data import Table
 from ..core.data.system import dense
 from ..core.evaluation.scores import LOSSES, TITLES
 from ..core.options.checks import listing
+from ..core.results.effects import Effect
 from ..core.results.selection import Curve, SelectionResult
 from ..core.results.verdict import figure, score_lines
 from ..core.results.wording import counted, percent
 from ..orange.evaluation.check import Check
+from ..orange.reducers.suspicion import Suspicion
 from ..preparation.tables import select
 from ..storage.recipe import read
+from .effects import effect_section
 from .sections import Chart, ReportSection, about, facts_section
 from .settings import describe_section
 
-SIZES, COLUMNS = "How many columns are needed", "Columns"
 #: A column that is not kept is worth naming if this share of the check's folds chose it.
 _OFTEN = 0.4
 _GAPS_NAMED = 5
+#: Of the kept columns, so many have their effect on a page, and the first few with a chart.
+_MOST_EFFECTS, _MOST_EFFECT_CHARTS = 30, 5
 #: A narrower axis would make noise look like a slope.
 _LEAST_RANGE = 0.1
 
@@ -38,10 +42,12 @@ class Findings:
     check: Check | None = None
     learner: str = ""  #: the name of the check's learner
     check_failure: str = ""  #: why the check could not run
+    suspicion: Suspicion | None = None
 
     def doubts(self) -> list[str]:
         of_check = self.check.warnings if self.check else ()
-        return list(dict.fromkeys([*self.notes, *self.found.warnings, *of_check]))
+        question = [self.suspicion.question()] if self.suspicion else []
+        return list(dict.fromkeys([*question, *self.notes, *self.found.warnings, *of_check]))
 
     @property
     def check_leads(self) -> bool:
@@ -86,7 +92,7 @@ def sizes(findings: Findings) -> Iterator[ReportSection]:
         is_logarithmic=True,
         in_percent=True,
     )
-    yield ReportSection(SIZES, chart=chart)
+    yield ReportSection("How many columns are needed", chart=chart)
 
 
 def _checked_curve(check: Check) -> Curve:
@@ -123,7 +129,33 @@ def columns(findings: Findings) -> Iterator[ReportSection]:
     cells["Why"] = dict(found.reasons)
     filled = {title: by_name for title, by_name in cells.items() if by_name}
     rows = [(name, *(cell.get(name, "") for cell in filled.values())) for name in found.order]
-    yield ReportSection(COLUMNS, header=("Column", *filled), rows=rows)
+    yield ReportSection("Columns", header=("Column", *filled), rows=rows)
+
+
+def pair_name(names: Sequence[str]) -> str:
+    return " with ".join(names)
+
+
+def pairs(findings: Findings) -> Iterator[ReportSection]:
+    rows = [(pair_name(names), pair.sentence) for names, pair in findings.found.pairs.items()]
+    yield ReportSection("Pairs that act together", header=("Pair", "How"), rows=rows)
+
+
+def effects(findings: Findings) -> Iterator[ReportSection]:
+    found = findings.found
+    for place, effect in enumerate(list(found.effects.values())[:_MOST_EFFECTS]):
+        chart = _effect_chart(effect) if place < _MOST_EFFECT_CHARTS else None
+        yield replace(effect_section(effect), chart=chart)
+    yield from map(effect_section, found.pairs.values())
+
+
+def _effect_chart(effect: Effect) -> Chart:
+    places = range(len(effect.ranges))
+    points = [part.points for part in effect.ranges]
+    margins = [part.margin for part in effect.ranges]
+    curve = Curve("Points, with their 95% band", "training", places, points, margins)
+    ticks = {float(place): part.label for place, part in enumerate(effect.ranges)}
+    return Chart([curve], effect.names[0], ticks=ticks)
 
 
 def decisions(findings: Findings) -> Iterator[ReportSection]:
@@ -208,8 +240,10 @@ SECTIONS: list[Callable[[Findings], Iterator[ReportSection]]] = [
     verdict,
     sizes,
     columns,
+    pairs,
     decisions,
     evidence,
+    effects,
     limits,
     settings,
 ]

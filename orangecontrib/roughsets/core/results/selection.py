@@ -12,7 +12,7 @@ VERDICTS = ("keep", "replaceable", "drop")
 
 @dataclass(frozen=True)
 class Curve:
-    """A line to draw, with a band of one standard error if it has `errors`."""
+    """A line to draw, with a band that reaches `errors` to either side."""
 
     name: str
     kind: str  #: measured on "training" or on "unseen" rows, or a "level" to compare with

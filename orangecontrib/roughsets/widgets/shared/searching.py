@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+from AnyQt.QtCore import Qt
 from AnyQt.QtWidgets import QHBoxLayout, QPushButton
 from Orange.base import Learner
 from Orange.data import Table
@@ -13,9 +14,10 @@ from Orange.preprocess.score import Scorer
 from Orange.widgets.widget import AttributeList, Output
 
 from ...core.evaluation.scores import TITLES, scores_for
-from ...core.results.doubts import giveaway_warnings
+from ...core.options.checks import listing
+from ...core.results.effects import Effect
 from ...core.results.selection import SelectionResult
-from ...core.runtime.progress import Progress
+from ...core.runtime.progress import Progress, part
 from ...orange.evaluation.check import Check, check_reduct
 from ...orange.fitting import learner_for
 from ...orange.learners.reduced import ReducedLearner
@@ -23,16 +25,18 @@ from ...orange.reducers.base import find_quietly
 from ...orange.reducers.exact import RoughReducer
 from ...orange.reducers.from_recipe import reducer_in
 from ...orange.reducers.predictive import PredictionScorer, PredictiveReducer
+from ...orange.reducers.suspicion import Suspicion, suspicion_of
 from ...preparation.tables import quiet, select, system_of
 from ...reporting.labels import title_of
 from ...reporting.sections import ReportSection
-from ...reporting.selection import Findings, report_of
+from ...reporting.selection import Findings, pair_name, report_of
 from ...storage.recipe import Recipe, Section, attach
 from .base.tasks import SideTask, Work
 from .base.widget import RoughWidget
 from .forms.form import Form
 from .forms.reducer import ReducerForm
 from .sampling import offer_sample
+from .views.effect import EffectView
 from .views.report import ReportView
 from .views.text import Paragraph, paragraph
 from .views.verdicts import result_tables
@@ -49,19 +53,19 @@ class Found:
     """A search's result with what the widget worked out beside it."""
 
     reduct: SelectionResult
-    doubts: tuple[str, ...]
+    suspicion: Suspicion | None
     scores: tuple[str, ...]  #: that a check could rest on
     steps: Table
     verdicts: Table
 
 
 def find(reducer: RoughReducer | PredictiveReducer, data: Table, progress: Progress) -> Found:
-    reduct = find_quietly(reducer, data, progress)
-    if len(data.domain.class_vars) > 1:  # the check then takes the score that suits each
-        return Found(reduct, (), (), *result_tables(reduct, data))
-    system = system_of(data, numbers=True)
-    scores = scores_for(system, getattr(reducer, "measure", None))
-    return Found(reduct, tuple(giveaway_warnings(system)), scores, *result_tables(reduct, data))
+    reduct = find_quietly(reducer, data, part(progress, 0, 0.8))
+    suspicion = suspicion_of(reduct, reducer, data, part(progress, 0.8, 1))
+    scores: tuple[str, ...] = ()  # of several decisions, each is checked by the score that suits it
+    if len(data.domain.class_vars) == 1:
+        scores = scores_for(system_of(data, numbers=True), getattr(reducer, "measure", None))
+    return Found(reduct, suspicion, scores, *result_tables(reduct, data))
 
 
 class SearchOutputs:
@@ -90,6 +94,8 @@ class Searching:
         self._form = form
         self._data: Any = None
         self.learner: Learner | None = None
+        #: Takes columns out of the search, if the widget can do that.
+        self.set_aside: Callable[[list[str]], object] | None = None
         self.made = Recipe()
         self.reducer: Any = None
         self.check: Check | None = None
@@ -97,6 +103,9 @@ class Searching:
 
         self.view = ReportView("(click to choose it)")
         self.view.plot.x_chosen.connect(self._cut)
+        self.effect = EffectView()
+        self.view.pictures.addTab(self.effect, "")
+        self.view.row_chosen.connect(self._choose_effect)
         self.check_button = QPushButton("Check on unseen rows", autoDefault=False)
         self.check_button.clicked.connect(self.start_check)
         self._check_progress = Paragraph()
@@ -132,6 +141,7 @@ class Searching:
         self.check = None
         self.report = []
         self.view.fill()
+        self._show_effect(None)
         self.check_button.setEnabled(False)
         self._check_progress.setText("")
         try:
@@ -184,7 +194,29 @@ class Searching:
         outputs.features.send(AttributeList(reduced.domain.attributes))
         self.score_form.offer("score", _SUITED | {key: TITLES[key] for key in found.scores})
         self.score_form.display()
+        self._show_effect(next(iter(found.reduct.effects.values()), None))
         self._renew_check()
+
+    def _show_effect(self, effect: Effect | None) -> None:
+        self.effect.fill(effect)
+        tabs = self.view.pictures
+        place = tabs.indexOf(self.effect)
+        tabs.setTabVisible(place, effect is not None)
+        tabs.tabBar().setVisible(effect is not None)
+        if effect is None:
+            tabs.setCurrentIndex(0)
+        else:
+            name = tabs.fontMetrics().elidedText(pair_name(effect.names), Qt.ElideRight, 300)
+            tabs.setTabText(place, f"The effect of {name}".replace("&", "&&"))
+
+    def _choose_effect(self, name: str) -> None:
+        """Draw the effect of a kept column or of a pair. Other rows lead back to the curve."""
+        found = self._widget.result.reduct
+        effects = {pair_name(names): pair for names, pair in found.pairs.items()}
+        effects.update(found.effects)
+        if name in effects:
+            self._show_effect(effects[name])
+        self.view.pictures.setCurrentWidget(self.effect if name in effects else self.view.plot)
 
     def _cut(self, clicked: float) -> None:
         if self._form.isHidden():
@@ -229,15 +261,26 @@ class Searching:
 
     def _show(self, check: Check | None, failure: str = "") -> None:
         found = self._widget.result
-        learner = self._base_learner().name
         findings = Findings(
-            found.reduct, self._data, self.reducer, found.doubts, check, learner, failure
+            found.reduct,
+            self._data,
+            self.reducer,
+            check=check,
+            learner=self._base_learner().name,
+            check_failure=failure,
+            suspicion=found.suspicion,
         )
         self.check = check
         self.report = report_of(findings)
         self._answer.setText(self.report[0].lines[0])
         self._widget.show_doubts(findings.doubts())
         self.view.fill(self.report)
+        if found.suspicion and found.suspicion.without and self.set_aside and self.made.prediction:
+            names = found.suspicion.names
+            act = partial(self.set_aside, names)
+            self.view.doubts.fill(
+                self.view.doubts.label.text(), f"Set {listing(names, 1)} aside", act
+            )
         self._check_progress.setText("")
         self.check_button.setEnabled(True)
         self.check_button.setHidden(check is not None)

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Final, Literal
 
 from ....stored import stored
 from ...options import checks
-from ...options.settings import Checked, Choice, Flag, Loss, Number
+from ...options.settings import Checked, Choice, Flag, Number
 
 SCALES = {
     "std": ("Standard deviations", "The radius counts each column's typical spread."),
@@ -71,7 +71,7 @@ class Granulation(Checked):
     metric: Annotated[str, Choice("Distance", options=METRICS)] = "euclidean"
     missing: Annotated[str, Choice("A missing cell", options=MISSING)] = "value"
     bins: int | Literal["discernibility"] | None = None
-    cut_tolerance: Annotated[float, Loss(high=1, exclude=1)] = field(default=0.0, repr=False)
+    cut_tolerance: Annotated[float, Number(high=1, exclude=1)] = field(default=0.0, repr=False)
     learned: Annotated[bool, Flag()] = False
     cuts: Mapping[str, Sequence[float]] | None = field(default=None, hash=False)
 

@@ -10,7 +10,6 @@ from AnyQt.QtCore import QObject
 from Orange.widgets.utils.concurrent import ConcurrentMixin, TaskState
 
 from ....core.data.system import UnfitTargetError
-from ....core.exact.relations import is_loaded
 from ....core.runtime.progress import Progress, cancellable
 
 #: Takes a progress callback and touches no widget.
@@ -25,8 +24,6 @@ def run(work: Work, state: TaskState) -> list[Any]:
             raise CancelledError
         state.set_progress_value(100 * done)
 
-    if not is_loaded():
-        state.set_status("Preparing the engine…")
     try:
         with cancellable(partial(progress, 0)):
             return [work(progress)]

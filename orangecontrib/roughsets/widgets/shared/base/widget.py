@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any
 
-from AnyQt.QtCore import QSize
+from AnyQt.QtCore import QSize, QTimer
 from AnyQt.QtWidgets import QCheckBox
 from Orange.data import Table
 from Orange.widgets import gui
@@ -13,7 +13,6 @@ from Orange.widgets.utils.concurrent import ConcurrentWidgetMixin
 from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input, Msg, OWWidget
 
-from ....core.exact.relations import is_loaded
 from ....reporting.markup import as_html
 from ....reporting.sections import ReportSection, about, facts_section
 from ....storage import recipe
@@ -74,6 +73,7 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
         self.side_tasks: list[SideTask] = [self.mending.task]
         self._is_due = True  #: whether there is a new table, which never waits for Apply
         self._holds_outputs = False
+        self._patience = QTimer(self, singleShot=True, interval=3000, timeout=self._explain_wait)
         for output in vars(self.Outputs).values():
             output.send = partial(self._send, output.send)
         self.apply_box = gui.auto_apply(self.buttonsArea, self)
@@ -142,14 +142,18 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
             self.on_exception(error)
             work = None
         if work is not None and (self.previews or not hold):
-            first = "Preparing the engine. After installing, this takes up to half a minute…"
-            self.headline.setText("Working…" if is_loaded() else first)
+            self.headline.setText("Working…")
+            self._patience.start()
             begin(self, work)
             return
         if not self.Error.failed.is_shown():
             self.headline.setText(WAITING if hold else self.idle_text)
             self.send_nothing()
         self.cancel()
+
+    def _explain_wait(self) -> None:
+        if self.task is not None:
+            self.headline.setText("Working… The first run after installing takes a minute longer.")
 
     def on_done(self, delivered: list[Any]) -> None:
         (self.result,) = delivered

@@ -26,7 +26,6 @@ class GranulePlot(Plot):
     def __init__(self) -> None:
         super().__init__("", "Rows")
         self.getAxis("left").setStyle(maxTickLevel=0)
-        self.getAxis("left").enableAutoSIPrefix(False)
         self._labels: dict[float, str] = {}
         self.getViewBox().sigResized.connect(self._label)
 

@@ -24,6 +24,7 @@ class Plot(PlotWidget):
         self.hideButtons()
         self.setLabel("bottom", x_label)
         self.getAxis("bottom").enableAutoSIPrefix(False)
+        self.getAxis("left").enableAutoSIPrefix(False)
         if y_label:
             self.setLabel("left", y_label)
         self.key = pg.LegendItem(horSpacing=4, verSpacing=-4)

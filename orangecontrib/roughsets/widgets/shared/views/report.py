@@ -5,13 +5,14 @@ from html import escape
 
 import numpy as np
 import pyqtgraph as pg
-from AnyQt.QtCore import Qt, Signal
+from AnyQt.QtCore import QItemSelection, Qt, Signal
 from AnyQt.QtGui import QColor
 from AnyQt.QtWidgets import QSplitter, QTabWidget, QVBoxLayout, QWidget
 from numpy.typing import ArrayLike
 
 from ....reporting.sections import COLORS, Chart, ReportSection
 from .fold import Fold
+from .offer import Offer
 from .plots import Plot
 from .text import RowsView, cautions, paragraph
 
@@ -85,14 +86,17 @@ class ReportView(QWidget):
     The answer is left to the widget's headline.
     """
 
+    row_chosen = Signal(str)  #: with the first cell of a row of any table
+
     def __init__(self, plot_hint: str = "") -> None:
         super().__init__()
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(5)
-        self.doubts = paragraph(self)
+        self.doubts = Offer()
+        layout.addWidget(self.doubts)
         self.plot = ChartPlot(plot_hint)
-        self.table = RowsView(right=(), wraps=True)
+        self.table = self._new_table()
         self.pictures = QTabWidget(tabBarAutoHide=True, documentMode=True)
         self.pictures.addTab(self.plot, "")
         self.tables = QTabWidget(tabBarAutoHide=True, documentMode=True)
@@ -108,6 +112,16 @@ class ReportView(QWidget):
         self.detail = paragraph(self.details.content)
         layout.addWidget(self.details)
 
+    def _new_table(self) -> RowsView:
+        table = RowsView(right=(), wraps=True)
+        table.setSelectionMode(RowsView.SingleSelection)
+        table.selectionModel().selectionChanged.connect(self._choose_row)
+        return table
+
+    def _choose_row(self, selected: QItemSelection) -> None:
+        if not selected.isEmpty():
+            self.row_chosen.emit(selected.indexes()[0].data())
+
     @property
     def picture(self) -> QWidget:
         return self.pictures.currentWidget()
@@ -116,7 +130,7 @@ class ReportView(QWidget):
         def lines(role: str) -> list[str]:
             return [line for section in report if section.role == role for line in section.lines]
 
-        self.doubts.setText(cautions(lines("caution")))
+        self.doubts.fill(cautions(lines("caution")))
         self.remarks.setText("\n".join(lines("body")))
         self.detail.setText("\n".join(lines("detail")))
         for view in self._further:
@@ -137,7 +151,7 @@ class ReportView(QWidget):
         self.table.fill(first.header, first.rows)
         self.tables.setTabText(0, first.title)
         for section in others:
-            table = RowsView(right=(), wraps=True)
+            table = self._new_table()
             table.fill(section.header, section.rows)
             self._add(self.tables, table, section.title)
 
