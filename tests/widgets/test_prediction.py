@@ -162,6 +162,18 @@ def test_a_noisy_leak_is_asked_about_and_set_aside_in_one_click(bench):
     assert not bench.messages(2)
 
 
+def test_without_a_decision_one_click_finds_the_columns_that_stand_in(bench):
+    random = np.random.default_rng(0)
+    values = random.normal(size=(200, 2)).repeat(3, axis=1) + 0.05 * random.normal(size=(200, 6))
+    widget = bench.chain("iris", NAME)
+    bench.change(widget.reducer_form, size=2)
+    bench.feed(Table.from_numpy(Domain([ContinuousVariable(n) for n in "abcxyz"]), values))
+    widget.mending.stand_in.button.click()
+    bench.settle()
+    first, second = sorted(bench.names(NAME))
+    assert first in "abc" and second in "xyz" and not bench.messages(2)
+
+
 def test_the_word_automatic_fits_under_a_large_font(bench):
     widget = bench.add(NAME)
     widget.setFont(QFont("DejaVu Sans", 16))

@@ -18,7 +18,7 @@ from ..core.runtime.progress import Progress
 from ..orange.learners.ensemble import ReductEnsembleLearner, ReductEnsembleModel
 from ..orange.reducers.exact import RoughReducer, reducer_of
 from ..orange.reducers.predictive import PredictiveReducer
-from ..reporting.account import describe_section
+from ..reporting.settings import describe_section
 from ..storage.recipe import Section
 from . import icon_path
 from .shared.base.tasks import Work

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from Orange.data import Table
+from Orange.data import Domain, Table, Variable
+from Orange.preprocess.transformation import Identity
 
 from ...core.audit.leaks import Leak
 from ...core.results.audit import leak_question
@@ -32,6 +33,12 @@ class Suspicion:
         return f"{leak_question(self.leaks)} The answer without {them}: {self.without.summary}"
 
 
+def _copies_a_column(decision: Variable, domain: Domain) -> bool:
+    """Where columns are to stand in for the rest, each one gives a decision away by design."""
+    source = decision.compute_value
+    return isinstance(source, Identity) and source.variable in domain.attributes
+
+
 def suspicion_of(
     found: SelectionResult,
     reducer: RoughReducer | PredictiveReducer,
@@ -39,7 +46,7 @@ def suspicion_of(
     progress: Progress | None = None,
 ) -> Suspicion | None:
     """Return what to ask about a result. Columns that the user has marked are not asked about."""
-    if len(data.domain.class_vars) >= max(len(found.order), 2):  # the columns are the decisions
+    if any(_copies_a_column(decision, data.domain) for decision in data.domain.class_vars):
         return None
     never = getattr(reducer, "never", ())
     allowed = [name for name in found.order if name not in never]

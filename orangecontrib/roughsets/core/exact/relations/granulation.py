@@ -10,25 +10,10 @@ from ....stored import stored
 from ...options import checks
 from ...options.settings import Checked, Choice, Flag, Number
 
-SCALES = {
-    "std": ("Standard deviations", "The radius counts each column's typical spread."),
-    "robust": (
-        "Robust deviations",
-        "The radius counts the spread of each column's middle half, so far values do no harm.",
-    ),
-    "range": ("Share of the range", "0.1 is a tenth of the way from least to greatest."),
-    "none": ("Own units", "The radius is in the numbers as they stand."),
-}
-METRICS = {
-    "euclidean": ("Euclidean", "Differences combine as along a straight line."),
-    "manhattan": ("Manhattan", "Differences in all columns add up."),
-    "chebyshev": ("Chebyshev", "Each column by itself must be within the radius."),
-}
-NORM_POWERS = {"euclidean": 2.0, "manhattan": 1.0, "chebyshev": float("inf")}
-MISSING = {
-    "value": ("Is its own value", "It matches other missing cells only."),
-    "any": ("Matches anything", "It could be any value, so it tells no rows apart."),
-}
+SCALES = ("std", "robust", "range", "none")
+METRICS = ("euclidean", "manhattan", "chebyshev")
+NORM_POWERS = {"euclidean": 2.0, "manhattan": 1.0, "chebyshev": math.inf}
+MISSING = ("value", "any")
 
 CUTS: Final = "discernibility"
 
@@ -61,15 +46,11 @@ class Granulation(Checked):
     'radius 0.15 of the range, Euclidean'
     """
 
-    radius: Annotated[
-        float, Number("Radius", step=0.1, hint="In units of the scale", flag="--radius")
-    ] = 1.0
+    radius: Annotated[float, Number()] = 1.0
     radii: Mapping[str, float] | None = field(default=None, hash=False)
-    scale: Annotated[
-        str, Choice("Measured in", options=SCALES, hint="The unit of the radius", flag="--scale")
-    ] = "std"
-    metric: Annotated[str, Choice("Distance", options=METRICS)] = "euclidean"
-    missing: Annotated[str, Choice("A missing cell", options=MISSING)] = "value"
+    scale: Annotated[str, Choice(options=SCALES)] = "std"
+    metric: Annotated[str, Choice(options=METRICS)] = "euclidean"
+    missing: Annotated[str, Choice(options=MISSING)] = "value"
     bins: int | Literal["discernibility"] | None = None
     cut_tolerance: Annotated[float, Number(high=1, exclude=1)] = field(default=0.0, repr=False)
     learned: Annotated[bool, Flag()] = False
@@ -145,8 +126,6 @@ def _checked_cuts(name: str, points: Any) -> tuple[float, ...]:
 
 def widened(granulation: Granulation, factor: float) -> Granulation:
     """Return the granulation with its radius multiplied. Attributes' own radii stay."""
-    return (
-        replace(granulation, radius=granulation.radius * factor)
-        if granulation.radius
-        else granulation
-    )
+    if granulation.radius == 0:  # as under an order, which takes no radius
+        return granulation
+    return replace(granulation, radius=granulation.radius * factor)

@@ -32,6 +32,7 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
     idle_text = "Connect a table."
     #: Whether a change is worked out and shown even while the outputs wait for Apply.
     previews = False
+    #: Whether a table may have several decisions. With none, its columns may then serve as such.
     takes_several_decisions = False
 
     auto_apply: bool = Setting(True)
@@ -67,7 +68,7 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
         self.upstream = Recipe()
         self.result: Any = None
         self.headline = paragraph(self.mainArea, bold=True)
-        self.mending = Mending(self.mended, self._use_mended)
+        self.mending = Mending(self.mended, self._use_mended, self.takes_several_decisions)
         self.mainArea.layout().addWidget(self.mending)
         self.offer = self.mending.offer  #: `prepare` may fill it, for as long as the work runs
         self.side_tasks: list[SideTask] = [self.mending.task]
