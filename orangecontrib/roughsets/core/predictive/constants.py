@@ -22,6 +22,8 @@ FAR_ROWS, FAR_SHARE = 5, 0.001
 LEVEL_ALONE = 0.4
 #: Held-out agreement that counts. It is well above 2, since folds share rows and sizes are many.
 AGREEMENT = 3.3
+#: For the same reason a column's need takes so many more standard errors to prove it.
+SHARED_ROWS = 0.5
 SHUFFLES, FEWEST_SHUFFLES = 99, 19
 #: Rows times shuffles. Large tables get fewer shuffles, and there the normal law holds.
 SHUFFLED_CELLS = 4_000_000

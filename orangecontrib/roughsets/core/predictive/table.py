@@ -204,7 +204,7 @@ class SearchTable:
 
     def proof(self, n_columns: int) -> float:
         """Return the standard errors that the best of so many useless columns seldom reaches."""
-        return float(-ndtri((1 - self.settings.confidence) / n_columns))
+        return float(-ndtri((1 - self.settings.confidence) / n_columns)) + c.SHARED_ROWS
 
     def part(self, rows: np.ndarray | slice, columns: np.ndarray) -> DecisionSystem:
         """Return some cells as values. Those in a range that the user has set are equal."""

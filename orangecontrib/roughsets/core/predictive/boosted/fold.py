@@ -72,8 +72,9 @@ class Fold:
                     lost = (decision.losses(scores[:n_rows] + change) - losses) / 2
                     lost *= decision.weights / decision.weights.sum()
                     reliance[column] = lost.sum()
-                    by_unit = np.bincount(self._units[:n_rows], lost - lost.mean())
-                    variance[column] = by_unit @ by_unit
+                    by_row = lost - lost.mean()
+                    by_unit = np.bincount(self._units[:n_rows], by_row)
+                    variance[column] = max(by_unit @ by_unit, by_row @ by_row)  # for a few groups
         return Outcome(predictions_of(scores, table.decision.by_class), reliance, variance)
 
     def _fit_additive(self, columns: np.ndarray) -> None:
