@@ -19,8 +19,8 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from orangecontrib import roughsets as rs
-from orangecontrib.roughsets.core.exact.relations.matrices import Matrices
 from tests.made_up import table_of
+from tests.tables import five_of_fifty
 
 FIGURES = Path(__file__).parent.parent / "docs" / "figures"
 HEADER = ("part", "row", "figure", "value")
@@ -82,11 +82,11 @@ def record(benchmark: str, part: str, figures: Iterable[Sequence[str]]) -> None:
 
 def _warm_up() -> None:
     """Compiling would otherwise count towards the first table's time and memory."""
-    Matrices.allowance = 0
-    for name in ("zoo", "heart_disease", "brown-selected"):
+    for table in (noisy(1500), five_of_fifty(3000)):
         for measure in (rs.Hybrid(), rs.Dependency()):
-            rs.RoughReducer(measure=measure).find(Table(name))
-    rs.PredictiveReducer().find(Table("heart_disease"))
+            rs.RoughReducer(measure=measure).find(table)
+    for table in (Table("heart_disease"), noisy(1500)):
+        rs.PredictiveReducer().find(table)
 
 
 def noisy(n_rows: int) -> Table:

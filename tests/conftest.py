@@ -8,9 +8,6 @@ import tools.headless  # noqa: F401
 
 # isort: split
 import orangecontrib.roughsets as rs
-from orangecontrib.roughsets.core.exact.relations.matrices import Matrices
-
-Matrices.allowance = 0  # tests run the kernels, whatever has been compiled before
 
 
 def pytest_addoption(parser):

@@ -7,13 +7,17 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 def table_of(x, y, categorical=()):
     """A boolean decision is a class, and any other a number."""
     attributes = [
-        DiscreteVariable(f"x{i}", tuple("abcdefgh"[: int(np.nanmax(x[:, i])) + 1]))
+        DiscreteVariable(f"x{i}", _values(int(np.nanmax(x[:, i])) + 1))
         if i in categorical
         else ContinuousVariable(f"x{i}")
         for i in range(x.shape[1])
     ]
     target = DiscreteVariable("y", ("no", "yes")) if y.dtype == bool else ContinuousVariable("y")
     return Table.from_numpy(Domain(attributes, target), x.astype(float), y.astype(float))
+
+
+def _values(count):
+    return tuple("abcdefgh"[:count]) if count <= 8 else tuple(f"v{i}" for i in range(count))
 
 
 def alone(count):
@@ -80,6 +84,25 @@ def spectra(random, n=240):
     x = random.normal(size=(n, 4)) @ np.array(shapes) + 0.002 * random.normal(size=(n, 100))
     x += (0.15 * fat)[:, None] * np.exp(-(((at - 0.4) / 0.06) ** 2))
     return table_of(x, fat + 0.1 * random.normal(size=n)), []
+
+
+def office(random, n=200_000):
+    """Weak signals in many rows. x0 and x1 are plain, x2 is a postcode of 500 values, x3 a flag in
+    one row of 1,000, and x4 to x7 are weak. The other eleven are useless: x8 has 800 values."""
+    x = random.normal(size=(n, 19))
+    x[:, 2] = random.integers(500, size=n)
+    x[:, 3] = random.random(n) < 0.001
+    x[:, 8] = random.integers(800, size=n)
+    x[:, 9:12] = random.integers(5, size=(n, 3))
+    risk = -1.5 + 0.7 * x[:, 0] + 0.5 * x[:, 1] + 7 * x[:, 3] + 0.06 * x[:, 4:8].sum(axis=1)
+    risk += random.normal(0, 0.65, 500)[x[:, 2].astype(int)]
+    return table_of(x, random.logistic(size=n) < risk, [2, 3, 8, 9, 10, 11]), alone(8)
+
+
+def parity(random, n=4000):
+    """Three columns decide together, and no one or two of them tell anything."""
+    x = random.normal(size=(n, 20))
+    return table_of(x, (x[:, :3].prod(axis=1) > 0) ^ (random.random(n) < 0.05)), alone(3)
 
 
 def shuffled(table, random):

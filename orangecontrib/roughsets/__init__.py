@@ -18,7 +18,9 @@ from .core.results.doubts import RoughSetWarning
 from .core.threeway.promise import Promise
 from .orange.decisions.staged import StagedLearner
 from .orange.decisions.three_way import three_way_decisions, three_way_policy
+from .orange.evaluation.audit import audit
 from .orange.evaluation.check import check_reduct
+from .orange.evaluation.comparison import evaluate
 from .orange.explanation.changes import what_if
 from .orange.explanation.reasons import explain
 from .orange.learners.ensemble import ReductEnsembleLearner
@@ -34,9 +36,11 @@ from .orange.reducers.exhaustive import (
     shortest_reduct,
 )
 from .orange.reducers.predictive import PredictionScorer, PredictiveReducer
+from .orange.reducers.textbook import discernibility_matrix, indiscernibility_classes
 from .orange.rules.learner import RoughRulesLearner
-from .preparation import formats  # noqa: F401  (they register the readers and the old names)
+from .preparation import formats  # noqa: F401  (registers the readers with Orange)
 from .preparation.decision_table import decision_table
+from .preparation.reading.table import read_table
 from .storage import releases  # noqa: F401  (lets old pickles open)
 
 __all__ = [
@@ -52,23 +56,31 @@ __all__ = [
     "Hybrid",
     "Losses",
     "NeighborhoodLearner",
-    "Prices",
     "PredictionScorer",
     "PredictiveReducer",
+    "Prices",
+    "Promise",
     "ReducedLearner",
     "ReductEnsembleLearner",
     "RoughReducer",
     "RoughRulesLearner",
     "RoughSetWarning",
     "ScorecardLearner",
+    "StagedLearner",
     "all_reducts",
-    "explain",
-    "what_if",
     "approximate",
+    "audit",
     "cheapest_reduct",
     "check_reduct",
     "core_attributes",
     "decision_table",
+    "discernibility_matrix",
+    "evaluate",
+    "explain",
+    "indiscernibility_classes",
+    "read_table",
     "shortest_reduct",
     "three_way_decisions",
+    "three_way_policy",
+    "what_if",
 ]

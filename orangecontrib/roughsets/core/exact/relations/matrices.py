@@ -1,2 +1,0 @@
-class Matrices:
-    allowance = 0
