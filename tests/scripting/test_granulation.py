@@ -51,3 +51,14 @@ def test_an_older_recipe_with_tuning_becomes_prediction(tune):
     assert read.granulation == rs.Granulation(radius=0.5)
     assert (read.prediction if tune else read.reducer)["keep"] == ("age",)
     assert (read.reducer if tune else read.prediction) is None
+
+
+def test_learned_radii_come_from_the_rows_of_each_fit_and_yield_to_the_users():
+    iris = Table("iris")
+    granulation = rs.Granulation(learned=True, scale="none", radii={"sepal width": 0.7})
+    reducer = rs.RoughReducer(granulation=granulation)
+    whole, half = (reducer.find(rows).details.settings.granulation for rows in (iris, iris[::2]))
+    assert reducer.granulation.learned and not whole.learned
+    assert whole.radii["sepal width"] == half.radii["sepal width"] == 0.7
+    assert whole.radii["petal width"] != half.radii["petal width"]
+    assert whole.radii["petal width"] < whole.radii["sepal length"]

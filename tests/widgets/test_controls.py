@@ -13,7 +13,7 @@ from orangecontrib.roughsets.reporting.labels import PAPER_TITLES
 from orangecontrib.roughsets.storage import recipe
 from orangecontrib.roughsets.widgets.owneighborhoodgranulation import PRESETS
 from orangecontrib.roughsets.widgets.shared.forms.picker import Picker
-from tests import loans
+from tests import loans, made_up
 
 from .conftest import BY_DEPENDENCY, BY_HYBRID, BY_RADIUS
 
@@ -133,6 +133,17 @@ def test_granulation_shows_a_number_by_its_ranges_and_sends_the_number(bench):
     lower, boundary, outside = bench.output(widget.name, "Approximations").X[:, :3].T
     assert len(lower) == 3 and lower.all() and boundary.all()
     np.testing.assert_array_equal(lower + boundary + outside, 506)
+
+
+def test_a_textbook_table_opens_on_its_classes_and_keeps_its_codes_apart(bench):
+    widget = bench.chain("iris", "Neighborhood Granulation")
+    assert widget.tabs.currentWidget() is widget.columns_tab and not widget.textbook.sections()
+    bench.feed(made_up.table_of(np.c_[[0.0, 1, 1, 4, 5, 5]], np.array([0, 1, 0, 1, 0, 0]) > 0))
+    assert widget.tabs.currentWidget() is widget.textbook
+    assert "{x2, x3}" in widget.textbook.page.toPlainText()
+    assert bench.output(widget.name, "Data").get_column("Neighbors").tolist() == [1, 2, 2, 1, 2, 2]
+    widget.create_report_html()
+    assert "{x5, x6}" in widget.report_html
 
 
 def test_granulation_presets_and_own_radii_reach_the_reducer(bench):

@@ -20,6 +20,8 @@ from ..orange.reducers.exact import RoughReducer
 from ..orange.reducers.granulated import PARTS, Granulated, discretizer_of, granulated, with_classes
 from ..preparation.tables import system_of
 from ..reporting.labels import PAPER_TITLES
+from ..reporting.sections import ReportSection
+from ..reporting.textbook import textbook_report
 from ..storage.recipe import attach
 from . import icon_path
 from .shared.base.context import ColumnContextHandler
@@ -32,6 +34,7 @@ from .shared.views.granulation import ClassBars, GranulePlot, RadiusPlot
 from .shared.views.offer import Offer
 from .shared.views.side_tables import side_table
 from .shared.views.text import FilteredRows, cautions, paragraph
+from .shared.views.textbook import TextbookView
 
 PRESETS: dict[str, dict[str, Any]] = {
     "Pawlak: exact values": {"mode": "exact"},
@@ -44,6 +47,12 @@ PRESETS: dict[str, dict[str, Any]] = {
 
 def trace(data: Table, granulation: Granulation, beta: float, progress: Progress) -> RadiusCurve:
     return radius_curve(system_of(with_classes(data)), granulation, beta, Watch(progress))
+
+
+def spell_out(
+    data: Table, granulation: Granulation, beta: float, _: Progress
+) -> list[ReportSection]:
+    return textbook_report(with_first_decision(data), granulation, beta)
 
 
 class OWNeighborhoodGranulation(RoughWidget):
@@ -80,9 +89,11 @@ class OWNeighborhoodGranulation(RoughWidget):
         self.curve: RadiusCurve | None = None
         self._traced: Any = None  # the settings that the curve is for
         self._shown_mode = ""
+        self._is_new_table = False
         self._chosen: list[str] = []  # the columns that are selected in the table
         self.tracer = SideTask(self, self._show_curve, self.curve_remark.setText)
-        self.side_tasks.append(self.tracer)
+        self.speller = SideTask(self, self._show_textbook, self.remark.setText)
+        self.side_tasks += [self.tracer, self.speller]
         self.refresh()
 
     def _add_controls(self) -> None:
@@ -126,6 +137,9 @@ class OWNeighborhoodGranulation(RoughWidget):
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.addTab(self.columns_tab, "Columns")
         self.tabs.addTab(self.radius_tab, "Radius")
+        self.textbook = TextbookView()
+        self.tabs.addTab(self.textbook, "Textbook")
+        self.tabs.currentChanged.connect(self._follow_tab)
         self.bars = ClassBars()
         self.bars.part_chosen.connect(self.select)
         self.plots = gui.vBox(None)
@@ -134,6 +148,10 @@ class OWNeighborhoodGranulation(RoughWidget):
         self.plots.layout().addWidget(self.bars, 2)
         self.mainArea.layout().addWidget(self.plots, 1)
 
+    def _follow_tab(self) -> None:
+        """The textbook has the approximations as sets, and needs the room."""
+        self.bars.setHidden(self.tabs.currentWidget() is self.textbook)
+
     @classmethod
     def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
         if (version or 0) < 2:
@@ -141,6 +159,7 @@ class OWNeighborhoodGranulation(RoughWidget):
 
     def take_data(self) -> None:
         self._traced = None
+        self._is_new_table = True
         self.radii = {}
         self.radii_beside_learned = {}
         self.cuts = {}
@@ -190,6 +209,7 @@ class OWNeighborhoodGranulation(RoughWidget):
         self.bars.fill()
         self.table.fill()
         self.granule_plot.fill()
+        self.textbook.fill()
         self.doubts.setText("")
         self.remark.setText("")
         self._fill_editor()
@@ -214,24 +234,28 @@ class OWNeighborhoodGranulation(RoughWidget):
         self.tabs.setTabVisible(self.tabs.indexOf(self.radius_tab), self._has_radius())
         if self.data is not None and mode != self._shown_mode:
             self._shown_mode = mode
-            self.tabs.setCurrentWidget(self.radius_tab if self._has_radius() else self.columns_tab)
+            if self.tabs.currentWidget() is not self.textbook:
+                self._open_usual_tab()
+
+    def _open_usual_tab(self) -> None:
+        self.tabs.setCurrentWidget(self.radius_tab if self._has_radius() else self.columns_tab)
+
+    def _beta(self) -> float:
+        return 1.0 if self.granulation["mode"] == "order" else float(self.precision["beta"])
 
     def prepare(self) -> Work | None:
         granulation = self._granulation()
         self.Outputs.preprocessor.send(discretizer_of(granulation))
         if self.data is None:
             return None
-        beta = self.precision["beta"]
-        if self.granulation["mode"] == "order":
-            beta = 1
-            if not (self.upstream.gain or self.upstream.cost):
-                raise ValueError(
-                    "No column has a direction. In Decision Table, mark those of which more, or "
-                    "less, is better."
-                )
+        if self.granulation["mode"] == "order" and not (self.upstream.gain or self.upstream.cost):
+            raise ValueError(
+                "No column has a direction. In Decision Table, mark those of which more, or less, "
+                "is better."
+            )
         # A workflow that has had its decision cut into ranges here must go on sending them.
         takes_numbers = not any(taken.startswith("ranges of") for taken in self.mended)
-        return partial(granulated, self.data, granulation, beta, takes_numbers)
+        return partial(granulated, self.data, granulation, self._beta(), takes_numbers)
 
     def present(self, result: Granulated) -> None:
         approximated = result.approximated
@@ -254,6 +278,7 @@ class OWNeighborhoodGranulation(RoughWidget):
             side_table("Approximations", "Class", list(approximated.parts), numbers)
         )
         self.select(self.selection)
+        self.speller.begin(partial(spell_out, self.data, self._granulation(), self._beta()))
         if self.curve is None and self._has_radius():
             self.curve_remark.setText("Drawing the curve…")
             self.tracer.begin(partial(trace, self.data, *self._traced))
@@ -283,6 +308,15 @@ class OWNeighborhoodGranulation(RoughWidget):
         variables = [variable for variable in self._numeric() if variable.name in chosen]
         in_own_units = self._granulation().scale == "none"
         self.editor.fill(variables, self.cuts, self._own_radii(), in_own_units)
+
+    def _show_textbook(self, report: list[ReportSection]) -> None:
+        """A new table opens on the textbook if it is small enough for that."""
+        self.textbook.fill(report)
+        if self._is_new_table and self.textbook.sections():
+            self.tabs.setCurrentWidget(self.textbook)
+        elif self._is_new_table and self.tabs.currentWidget() is self.textbook:
+            self._open_usual_tab()
+        self._is_new_table = False
 
     def _show_curve(self, curve: RadiusCurve | None) -> None:
         self.curve = curve
@@ -321,6 +355,7 @@ class OWNeighborhoodGranulation(RoughWidget):
             rows = [(name, *by_part) for name, by_part in counts]
             self.report_rows("Approximations", ("Class", *map(str.capitalize, PARTS)), rows)
             self.report_rows("Columns", self.result.columns.HEADER, self.result.columns.rows)
+            self.report_sections(*self.textbook.sections())
 
 
 def _among(by_name: dict[str, Any], stays: Callable[[str], bool]) -> dict[str, Any]:

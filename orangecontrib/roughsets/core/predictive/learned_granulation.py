@@ -9,9 +9,12 @@ from ..exact.relations.granulation import Granulation
 from ..exact.relations.space import fit_scaling
 from ..runtime.progress import Progress
 from .additive.fitting import fit_additive
-from .constants import FEW_CASES
 from .radii import learned_radii
 
+#: Up to so many rows, as in a textbook's table, learned radii would be mostly chance.
+_TOO_FEW_ROWS = 50
+#: In such a table, a column with at most so many whole numbers is taken for codes.
+_MOST_CODES = 7
 #: Columns are added to an approximation until more than this share of the rows would stand alone.
 _MOST_ALONE = 0.25
 #: In radii. In three or four columns, a cube with this side holds about what a neighborhood does.
@@ -30,8 +33,8 @@ def resolved(
     if system.levels.all():
         return replace(granulation, learned=False)
     given = fit_scaling(system, replace(granulation, learned=False))
-    if len(system.values) < FEW_CASES:  # nothing can be learned, so the papers' radius serves
-        learned = fit_scaling(system, Granulation()).unit
+    if len(system.values) <= _TOO_FEW_ROWS:
+        learned = _textbook_radii(system)
     else:
         learned = learned_radii(system, progress)
     own_radii = granulation.radii or {}
@@ -44,6 +47,16 @@ def resolved(
     return replace(granulation, learned=False, radius=1.0, scale="none", radii=radii)
 
 
+def _textbook_radii(system: DecisionSystem) -> np.ndarray:
+    """Codes must be equal, and measurements within one standard deviation."""
+    radii = fit_scaling(system, Granulation()).unit
+    for column, values in enumerate(system.values.T):
+        distinct = np.unique(values[~np.isnan(values)])
+        if len(distinct) <= _MOST_CODES and not (distinct % 1).any():
+            radii[column] = 0
+    return radii
+
+
 def telling_columns(
     system: DecisionSystem, granulation: Granulation, progress: Progress | None = None
 ) -> list[int]:
@@ -52,7 +65,7 @@ def telling_columns(
     With all columns of a real table nearly every row stands alone, and so is certain by default.
     `granulation` is a resolved one.
     """
-    if len(system.values) < FEW_CASES:
+    if len(system.values) <= _TOO_FEW_ROWS:
         return list(range(len(system.names)))
     terms = fit_additive(system, progress=progress).terms
     evidence = np.array([term.evidence for term in terms])
