@@ -124,7 +124,7 @@ def columns(findings: Findings) -> Iterator[ReportSection]:
     for title, shares in found.shares().items():
         cells[title] = {name: f"{share:z.1%}" for name, share in shares.items()}
     if check:
-        counts = check.stability.items()
+        counts = (dict.fromkeys(found.names, 0) | check.stability).items()
         cells["In folds"] = {name: f"{count} of {check.folds}" for name, count in counts}
     cells["Why"] = dict(found.reasons)
     filled = {title: by_name for title, by_name in cells.items() if by_name}

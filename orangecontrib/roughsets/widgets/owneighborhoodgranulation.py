@@ -17,7 +17,14 @@ from ..core.exact.measures.approximations import RadiusCurve, radius_curve
 from ..core.exact.relations.granulation import Granulation
 from ..core.runtime.progress import Progress, Watch
 from ..orange.reducers.exact import RoughReducer
-from ..orange.reducers.granulated import PARTS, Granulated, discretizer_of, granulated, with_classes
+from ..orange.reducers.granulated import (
+    PARTS,
+    Granulated,
+    discretizer_of,
+    granulated,
+    with_classes,
+    with_first_decision,
+)
 from ..preparation.tables import system_of
 from ..reporting.labels import PAPER_TITLES
 from ..reporting.sections import ReportSection

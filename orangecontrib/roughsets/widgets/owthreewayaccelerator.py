@@ -190,7 +190,9 @@ class OWThreeWayAccelerator(RoughWidget):
         self.grid.fill(grid, max(map(self.fontMetrics().horizontalAdvance, lines)) + 16)
         self.Outputs.rounds.send(rounds_table(history))
         self.compare_button.setEnabled(True)
-        if self.searching.is_cheap:
+        if self.searching.made.prediction and not history.used_samples:
+            self.compared.setText("On this table the search used no samples, so it saves no time.")
+        elif self.searching.is_cheap:
             self.start_comparison()
 
     def start_comparison(self) -> None:

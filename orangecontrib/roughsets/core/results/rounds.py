@@ -52,6 +52,10 @@ class RoundHistory:
         self.gains = gains[order]  #: NaN where a column was not tried
         self.readmitted = readmitted[order]
 
+    @property
+    def used_samples(self) -> bool:
+        return len(set(self.found.round_rows)) > 1
+
     def summary(self) -> str:
         """Say how the columns were decided, and on how many rows."""
         accepted, deferred, rejected = np.bincount(self.outcomes, minlength=len(STATES))
@@ -62,7 +66,7 @@ class RoundHistory:
         rows = np.array(self.found.round_rows)
         if not len(rows):
             return "The search needed no round."
-        if rows.min() == rows.max():
+        if not self.used_samples:
             evaluations = counted(evaluations_of(self.found), "evaluation")
             return f"{rounds} on {rows[0]:,} rows {decided}. That took {evaluations}."
         on_samples = self.states[:, rows < rows.max()][:, -1] != DEFERRED

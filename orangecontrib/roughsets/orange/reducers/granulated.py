@@ -24,6 +24,8 @@ PARTS = ("lower", "boundary", "outside")
 #: A numeric decision is approximated by so many ranges with about equally many rows.
 _DECISION_RANGES = 3
 _MOST_LISTED = 8
+#: So small a table is read as it stands: nobody takes its certain rows for a prediction.
+_TEXTBOOK_ROWS = 20
 _BY_ALL = "With all attributes"
 #: Below this share of rows that fit an order, a direction is probably wrong.
 _FEW_IN_ORDER = 0.2
@@ -110,8 +112,8 @@ def _approximate(
         return _of_unions(data, found, granulation, Watch(part(progress, 0.8, 1)))
     if names is None or len(names) == len(data.domain.attributes):
         return _of_regions(data, found, _BY_ALL)
-    columns = "column" if len(names) == 1 else f"{len(names)} columns"
-    return _of_regions(data, found, f"By the most telling {columns} ({listing(names, 4)})")
+    columns = "most telling column" if len(names) == 1 else f"{len(names)} most telling columns"
+    return _of_regions(data, found, f"By the {columns} ({listing(names, 3)})")
 
 
 def _of_regions(data: Table, regions: Regions, by_what: str) -> Approximated:
@@ -129,7 +131,7 @@ def _of_regions(data: Table, regions: Regions, by_what: str) -> Approximated:
     weights = data.W.ravel() if data.has_weights() else np.ones(len(data))
     others = (regions.neighbors - weights)[takes_part]
     alone = np.mean(others <= 1e-9 * weights[takes_part])
-    if alone > 0.5:
+    if alone > 0.5 and len(others) > _TEXTBOOK_ROWS:
         headline = _mostly_alone(by_what, alone, "are like no other row", regions.dependency)
     else:
         headline = (

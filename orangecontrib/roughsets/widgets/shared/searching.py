@@ -236,8 +236,10 @@ class Searching:
     def set_checking_unasked(self, unasked: bool) -> None:
         """Say whether a cheap check starts by itself, and start one that is due."""
         self._checks_unasked = unasked
-        is_due = self._widget.result is not None and not self.check and not self._checker.task
-        if unasked and is_due and self.is_cheap:
+        found = self._widget.result
+        is_due = found is not None and not self.check and not self._checker.task
+        # A search that gives no curve had too few rows to test anything.
+        if unasked and is_due and found.reduct.curve and self.is_cheap:
             self.start_check()
 
     def start_check(self) -> None:

@@ -69,7 +69,7 @@ class GranulationForm(Form):
         self.choice(
             "mode", "", {mode: text[0] for mode, text in MODES.items() if full or mode != "order"}
         )
-        self.number("widening", "Widen them by", 0.05, 100, 0.25)
+        self.number("widening", "Widen the ranges by", 0.05, 100, 0.25)
         self.declare({"radius": _LABELS["radius"]})
         self.number("bins", "Number of ranges", 2, 1000, 1)
         self.number("separated", "Pairs to tell apart", 1, 100, 1.0, suffix="%")
@@ -143,9 +143,12 @@ class PredictionGranulation(QWidget):
             self.source.setText("Learned from the rows.")
         else:
             self.source.setText(f"From upstream: {upstream.describe()}.")
-        is_freed = upstream is not None and self.override.isChecked()
+        sets_something = upstream is not None and (
+            not upstream.learned or upstream.radius != 1 or bool(upstream.radii or upstream.cuts)
+        )
+        is_freed = sets_something and self.override.isChecked()
         self.source.setEnabled(not is_freed)
-        self.override.setHidden(upstream is None)
+        self.override.setVisible(sets_something)
         return None if is_freed else upstream
 
 

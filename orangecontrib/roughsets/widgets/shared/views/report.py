@@ -37,6 +37,7 @@ class ChartPlot(Plot):
         self.wipe()
         self._chart = chart
         if chart is None:
+            self.getAxis("bottom").setTicks([[]])
             return
         for curve in chart.curves:
             x, color = self._place(curve.x), COLORS[curve.kind]
@@ -75,7 +76,9 @@ class ChartPlot(Plot):
             self.x_chosen.emit(np.exp(place) if self._chart.is_logarithmic else place)
 
     def _y_labels(self, values: Sequence[float], *_: float) -> list[str]:
-        if self._chart and self._chart.in_percent:
+        if self._chart is None:
+            return ["" for _ in values]
+        if self._chart.in_percent:
             return [f"{round(100 * value, 1):zg}%" for value in values]
         return [f"{value:z,.10g}" for value in values]
 
@@ -105,7 +108,7 @@ class ReportView(QWidget):
         splitter = QSplitter(Qt.Vertical, childrenCollapsible=False)
         splitter.addWidget(self.pictures)
         splitter.addWidget(self.tables)
-        splitter.setSizes([240, 250])
+        splitter.setSizes([215, 275])
         layout.addWidget(splitter, 1)
         self.remarks = paragraph(self)
         self.details = Fold("Details")
@@ -141,6 +144,7 @@ class ReportView(QWidget):
         shown = [section for section in report if section.role != "page"]
         first, *others = [section for section in shown if section.chart] or [ReportSection()]
         self.plot.fill(first.chart)
+        self.pictures.setVisible(first.chart is not None or not report)
         self.pictures.setTabText(0, first.title)
         for section in others:
             plot = ChartPlot()

@@ -19,7 +19,7 @@ from Orange.widgets.utils.itemmodels import PyTableModel
 BLUE, SKY, ORANGE, RED, GRAY = "#0072B2", "#56B4E9", "#E69F00", "#D55E00", "#999999"
 
 _WIDEST_NAME = 400  #: pixels; a longer one would push the other columns out of sight
-_WIDEST_BESIDE_TEXT = 170  #: pixels, for each column that precedes wrapped text
+_WIDEST_BESIDE_TEXT = 150  #: pixels, for each column that precedes wrapped text
 _MOST_WRAPPED = 200  #: rows; measuring thousands would hold the window
 
 
