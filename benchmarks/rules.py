@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -12,26 +13,33 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_selection import f_classif
 
 from orangecontrib import roughsets as rs
+from tests.kinds import KINDS
+from tests.kinds import table as table_of_kind
+from tests.scripting.test_default_rules import with_new_cases
 from tests.tables import SURVEY_RULES, applicants, premises, survey
 
 from .common import Report, Tables, accuracy, clocked, folds, main
 
-MOST_ROWS, FOLDS, MOST_FOR_TREE = 500, 3, 10_000
+MOST_ROWS = 500
+MOST_FOR_TREE = 10_000
+FOLDS = 3
+#: Of the tables of each kind. Constants were chosen on seeds below 10.
+SEEDS = range(10, 14)
 #: CN2 and RIPPER take minutes a fold on more columns.
-CN2_COLUMNS, RIPPER_COLUMNS = 20, 60
+CN2_COLUMNS = 20
+RIPPER_COLUMNS = 60
 
 
 def narrowed(train: Table, size: int) -> Table:
     """Keep the columns that differ most between the classes of the training rows."""
     if train.X.shape[1] <= size:
         return train
-    columns, merits = train.domain.attributes, []
+    columns = train.domain.attributes
+    merits = []
     for variable, x in zip(columns, train.X.T, strict=True):
-        parts = (
-            x[:, None] == np.arange(len(variable.values) or 1)
-            if variable.is_discrete
-            else x[:, None]
-        )
+        parts = x[:, None]
+        if variable.is_discrete:
+            parts = parts == np.arange(len(variable.values) or 1)
         merits.append(np.nan_to_num(f_classif(np.nan_to_num(parts * 1.0), train.Y)[0]).max())
     kept = np.sort(np.argsort(-np.array(merits), kind="stable")[:size])
     return train.transform(Domain([columns[i] for i in kept], train.domain.class_var))
@@ -63,7 +71,8 @@ def ripper(train: Table, test: Table) -> tuple[float, float]:
     classes, sizes = np.unique(train.Y, return_counts=True)
     if len(train.domain.class_var.values) != 2:
         return np.nan, np.nan
-    train, rarer = Impute()(narrowed(train, RIPPER_COLUMNS)), classes[sizes.argmin()]
+    train = Impute()(narrowed(train, RIPPER_COLUMNS))
+    rarer = classes[sizes.argmin()]
     model = wittgenstein.RIPPER(random_state=0)
     model.fit(frame(train), (rarer == train.Y) * 1, pos_class=1)
     right = np.array(model.predict(frame(test.transform(train.domain)))) == (rarer == test.Y)
@@ -82,30 +91,32 @@ def _compare(
     tables: Tables, names: list[str], most_rows: int, methods: dict[str, Callable[..., Any]]
 ) -> None:
     columns = {title: ".1f" for name in methods for title in (name, f"{name}, rules")}
-    report, halves = Report("Table", columns), []
+    report = Report("Table", columns)
     for name in names:
         splits = folds(tables.load(name, most_rows), FOLDS)
         means = [np.mean([run(*split) for split in splits], axis=0) for run in methods.values()]
         report.add(name, np.concatenate(means).tolist())
-        halves.append(
-            sorted(file.name for file in tables.folder.glob("*.tab.gz")).index(f"{name}.tab.gz") % 2
-        )
-    everything = report.rows
-    for title, rows in {
-        "all tables": everything,
-        "not tuned on": [row for row, half in zip(everything, halves, strict=True) if half],
-        "two classes": [
-            row for row in everything if "RIPPER" in methods and np.isfinite(row).all()
-        ],
-    }.items():
+    files = sorted(file.name for file in tables.folder.glob("*.tab.gz"))
+    by_file = {f"{name}.tab.gz": row for name, row in zip(names, report.rows, strict=True)}
+    selections = {
+        "all tables": report.rows,
+        "not tuned on": [by_file[file] for file in files[1::2] if file in by_file],
+    }
+    if "RIPPER" in methods:
+        selections["two classes"] = [row for row in report.rows if np.isfinite(row).all()]
+    for title, rows in selections.items():
         report.rows = rows
         report.summarize(f"Mean, {title} ({len(rows)})")
         report.summarize(f"Median, {title} ({len(rows)})", np.median)
 
 
+def small(tables: Tables) -> None:
+    _compare(tables, tables.names(), MOST_ROWS, {"General": ours(True), "Exact": ours(False)})
+
+
 def peers(tables: Tables) -> None:
-    methods = {"General": ours(True), "Exact": ours(False), "Tree": tree, "CN2": cn2}
-    _compare(tables, tables.names(), MOST_ROWS, methods | {"RIPPER": ripper})
+    """They get the folds of `small`, and take far longer."""
+    _compare(tables, tables.names(), MOST_ROWS, {"Tree": tree, "CN2": cn2, "RIPPER": ripper})
 
 
 def larger(tables: Tables) -> None:
@@ -113,9 +124,27 @@ def larger(tables: Tables) -> None:
     _compare(tables, names, MOST_FOR_TREE, {"General": ours(True), "Tree": tree})
 
 
+def kinds(_: Tables) -> None:
+    """Each kind of table that validation must get right, with a signal and as noise."""
+    columns = {"General": ".1f", "Tree": ".1f", "Lead": ".1f", "Share of noise with a rule": ".3f"}
+    report = Report("Kind, decision", columns)
+    learner = rs.RoughRulesLearner()
+    for kind, decision in product(KINDS, ("balanced", "rare", "many")):
+        pairs = [with_new_cases(kind, decision, seed) for seed in SEEDS]
+        general = np.mean([accuracy(learner(train), test) for train, test in pairs])
+        by_tree = np.mean([tree(train, test)[0] for train, test in pairs])
+        noises = (table_of_kind(kind, decision, signal=False, seed=seed) for seed in SEEDS)
+        passed = np.mean([len(learner(noise).rules_table()) > 1 for noise in noises])
+        report.add(f"{kind}, {decision}", [general, by_tree, general - by_tree, passed])
+    report.summarize()
+    report.summarize("Median", np.median)
+    report.summarize("Least", np.min)
+
+
 def truth(_: Tables) -> None:
     report = Report("Seed", {"Rules": ".0f", "True ones": ".0f", "Points lost": ".2f"})
-    clean, new = survey(50_000, 99, noise=0), survey(50_000, 99)
+    clean = survey(50_000, 99, noise=0)
+    new = survey(50_000, 99)
     best = 100 * np.mean(clean.Y == new.Y)
     for seed in range(20):
         model = rs.RoughRulesLearner(general=True)(survey(800, seed))
@@ -136,13 +165,11 @@ def dominance(_: Tables) -> None:
         "Core": lambda table, order: rs.core_attributes(table, granulation=order),
         "General rules": lambda t, order: rs.RoughRulesLearner(general=True, order=order)(t),
     }
-    report, table = (
-        Report("100,000 x 10, seconds", dict.fromkeys(works, ".1f")),
-        applicants(100_000),
-    )
+    report = Report("100,000 x 10, seconds", dict.fromkeys(works, ".1f"))
+    table = applicants(100_000)
     works["General rules"](*applicants(100))
     report.add("Four grades", [clocked(work, *table)[1] for work in works.values()])
 
 
 if __name__ == "__main__":
-    main(__doc__, {part.__name__: part for part in (peers, larger, truth, dominance)})
+    main(__doc__, {part.__name__: part for part in (small, peers, larger, kinds, truth, dominance)})

@@ -17,7 +17,7 @@ def test_rules_cover_exactly_the_approximations_with_nothing_to_spare(possible):
         table = random_table(np.random.default_rng(seed), 60)
         literal = Literal(table, rs.Granulation(radius=0))
         values, shares = table.X[literal.rows], literal.shares(literal.all)
-        rules = rs.RoughRulesLearner(possible=possible)(table)._rules
+        rules = rs.RoughRulesLearner(general=False, possible=possible)(table)._rules
         for label, share in enumerate(shares.T):
             concept = share > 0 if possible else share > 1 - 1e-12
             own = [rule for rule in rules if rule.label == label]
@@ -36,7 +36,7 @@ def test_rules_cover_exactly_the_approximations_with_nothing_to_spare(possible):
 
 def test_rules_read_as_intervals_and_missing_cells():
     table = make([[1], [2], [4], [5], [9], [np.nan]], [0, 0, 1, 1, 0, 2])
-    rules = rs.RoughRulesLearner()(table).rules_table()
+    rules = rs.RoughRulesLearner(general=False)(table).rules_table()
     assert dict(zip(rules.metas[:, 0], rules.X[:, :3].round(2).tolist(), strict=True)) == {
         "IF a0 ≤ 3 THEN class = c0": [2, 1, 0.67],
         "IF a0 ≥ 7 THEN class = c0": [1, 1, 0.33],
@@ -47,5 +47,5 @@ def test_rules_read_as_intervals_and_missing_cells():
 
 def test_rules_vote_by_support_and_match_partly_when_none_fits():
     rows = [[0, 0]] * 3 + [[1, 1]] + [[0, 1], [1, 0]] * 2
-    model = rs.RoughRulesLearner()(make(rows, [0] * 4 + [1] * 4, 3))
+    model = rs.RoughRulesLearner(general=False)(make(rows, [0] * 4 + [1] * 4, 3))
     assert model(np.array([[0.0, 0], [0, 1], [0, 2], [1, 2], [2, 2]])).tolist() == [0, 1, 0, 1, 0]

@@ -1,29 +1,27 @@
-"""General rules, their reasons and their export."""
+"""General rules, their figures and their reasons."""
 
 import pickle
-import sqlite3
 from functools import partial
 
 import numpy as np
 import pytest
 from Orange.data import (
-    ContinuousVariable,
     DiscreteVariable,
     Domain,
     StringVariable,
     Table,
     TimeVariable,
 )
-from Orange.preprocess import Discretize, Impute, Normalize
 
 from orangecontrib import roughsets as rs
 from orangecontrib.roughsets.core.data.rounding import roundest
-from orangecontrib.roughsets.core.models.rulesets import general
-from orangecontrib.roughsets.core.models.rulesets.rule import Condition
-from orangecontrib.roughsets.orange.rules.phrases import _phrase
+from orangecontrib.roughsets.core.models.rulesets import trials
+from orangecontrib.roughsets.core.models.rulesets.rule import Condition, Rule
+from orangecontrib.roughsets.orange.rules.phrases import Phrasing
 from orangecontrib.roughsets.storage.recipe import Recipe, attach
 
-from ..tables import SURVEY_RULES, make, noise, premises, random_table, survey
+from ..sql.databases import by_sqlite, predicted
+from ..tables import SURVEY_RULES, make, noise, premises, survey
 
 
 def few(table, **settings):
@@ -34,23 +32,11 @@ def texts(model):
     return model.rules_table().metas[:, 0].tolist()
 
 
-def by_sqlite(model, table):
-    def cells(variable):
-        show = variable.str_val if variable.is_discrete or variable.is_time else float
-        return [None if np.isnan(x) else show(x) for x in table.get_column(variable)]
-
-    attributes, base = table.domain.attributes, sqlite3.connect(":memory:")
-    names = ", ".join('"{}"'.format(v.name.replace('"', '""')) for v in attributes)
-    base.execute(f"CREATE TABLE t ({names})")
-    rows = zip(*map(cells, attributes), strict=True)
-    base.executemany(f"INSERT INTO t VALUES ({', '.join('?' * len(attributes))})", rows)
-    found = [name for (name,) in base.execute(f"SELECT {model.to_sql()} FROM t ORDER BY rowid")]
-    base.close()
-    return found
-
-
-def predicted(model, table):
-    return [model.domain.class_var.values[int(label)] for label in model(table)]
+def loosen(monkeypatch):
+    """Let general rules be many and of all kinds, even on a few random rows."""
+    monkeypatch.setattr(trials, "holdouts", lambda *_: [])
+    monkeypatch.setattr(trials, "PRICES", (0.04,))
+    monkeypatch.setattr(trials, "Method", partial(trials.Method, evidence=0))
 
 
 def test_a_noisy_survey_gives_its_two_rules_back():
@@ -73,8 +59,8 @@ def test_groups_in_the_recipe_are_held_out_whole_and_are_no_condition():
     values = random.normal(size=(40, 5))[person] + random.normal(size=(400, 5)) / 100
     table = make(np.c_[person, values], random.integers(2, size=40)[person])
     grouped = few(attach(table, Recipe(groups="a0")))
-    assert len(texts(grouped)) <= 3 < len(texts(few(table)))
-    assert "a0" not in grouped.domain
+    assert len(texts(grouped)) == 1 and len(texts(few(table))) > 3
+    assert table.domain["a0"] not in grouped.domain.attributes
 
 
 @pytest.mark.parametrize(
@@ -87,18 +73,10 @@ def test_limits_hold(limits):
     assert rules.get_column("Confidence").min() >= limits.get("min_confidence", 0.5)
 
 
-def test_a_low_confidence_finds_where_a_rare_class_gathers():
-    random = np.random.default_rng(0)
-    values = random.integers(10, size=(2000, 3))
-    table = make(values, random.random(2000) < np.where(values[:, 1] >= 9, 0.35, 0.02))
-    assert len(texts(few(table))) == 1
-    assert texts(few(table, min_confidence=0.2))[0] == "IF a1 ≥ 9 THEN class = c1"
-
-
 @pytest.mark.parametrize(
     ("settings", "words"),
     [
-        ({"max_rules": 3}, "general=True"),
+        ({"general": False, "max_rules": 3}, "general=True"),
         ({"general": True, "possible": True}, "Leave possible out"),
         ({"general": True, "min_confidence": 80}, "at most 1"),
         ({"general": True, "min_support": 0.1}, "whole number"),
@@ -152,7 +130,7 @@ def test_rows_without_a_class_are_explained_and_cannot_be_a_test():
 
 def test_exact_rules_say_when_none_applies():
     rows = [[0, 0]] * 3 + [[1, 1]] + [[0, 1], [1, 0]] * 2
-    model = rs.RoughRulesLearner()(make(rows, [0] * 4 + [1] * 4, 3))
+    model = rs.RoughRulesLearner(general=False)(make(rows, [0] * 4 + [1] * 4, 3))
     assert model.explain(make([[0, 0], [1, 2], [2, 2]], [0, 1, 0], 3)).get_column(
         "Rule"
     ).tolist() == [
@@ -160,43 +138,6 @@ def test_exact_rules_say_when_none_applies():
         "No rule applies; the nearest is: IF a0 = v1 AND a1 = v0 THEN class = c1",
         "No rule applies; c0 is the largest class",
     ]
-
-
-@pytest.mark.parametrize("settings", [{}, {"possible": True}, {"general": True}])
-def test_sqlite_predicts_as_the_model(settings, monkeypatch):
-    monkeypatch.setattr(general, "holdouts", lambda *_: [])
-    monkeypatch.setattr(general, "PRICES", (0.04,))  # for many rules of all kinds
-    monkeypatch.setattr(general, "Limits", partial(general.Limits, evidence=0))
-    for seed in range(16):
-        random = np.random.default_rng(seed)
-        table = random_table(random, 80)
-        step = [None, None, Discretize(remove_const=False), Impute()][seed % 4]
-        table = Table.from_numpy(table.domain, table.X, table.Y) if step else table
-        model = rs.RoughRulesLearner(**settings, preprocessors=step)(table)
-        new = Table.from_numpy(
-            table.domain, np.r_[table.X, random.permuted(table.X, axis=0)], np.r_[table.Y, table.Y]
-        )
-        assert by_sqlite(model, new) == predicted(model, new), seed
-
-
-@pytest.mark.parametrize("is_general", [False, True])
-def test_names_and_values_stay_text_in_sql(is_general):
-    values = ["it's", "'); DROP TABLE t; --", 'a "b"\nc']
-    attributes = [DiscreteVariable('x" OR 1 --', values), ContinuousVariable("met")]
-    x = np.c_[np.arange(120) % 3, np.arange(120) % 8]
-    domain = Domain(attributes, DiscreteVariable("select", values))
-    table = Table.from_numpy(domain, x, np.where(x[:, 1] > 3, x[:, 0], 0))
-    model = rs.RoughRulesLearner(general=is_general)(table)
-    assert by_sqlite(model, table) == predicted(model, table) == [values[int(y)] for y in table.Y]
-
-
-@pytest.mark.filterwarnings("ignore::orangecontrib.roughsets.RoughSetWarning")
-def test_sql_knows_missing_marks_and_refuses_what_it_cannot_compute():
-    raw = make([[-999], [1], [2], [8], [9]] * 10, [1, 0, 0, 1, 1] * 10)
-    model = rs.RoughRulesLearner()(rs.decision_table(raw, missing=[-999]))
-    assert by_sqlite(model, raw) == predicted(model, raw) == predicted(model, raw[:5]) * 10
-    with pytest.raises(ValueError, match="'a0', which a preprocessor computes"):
-        rs.RoughRulesLearner(preprocessors=Normalize())(raw).to_sql()
 
 
 @pytest.mark.parametrize(("have_time", "step"), [(0, 86_400), (1, 1_800)])
@@ -229,6 +170,10 @@ def test_a_saved_model_holds_no_rows(is_general):
 
 def test_values_of_a_scale_are_listed_in_its_order():
     answers = DiscreteVariable("q", ("agree", "disagree", "neutral", "strongly agree"))
-    some = Condition(0, "in", members=(0, 2, 3))
-    assert _phrase(answers, {"in": some}, False) == "q is neutral, agree or strongly agree"
-    assert _phrase(answers, {"in": Condition(0, "in", members=(3,))}, True) == "q = strongly agree"
+
+    def words(members, directions):
+        rule = Rule((Condition(0, "in", members=members),), 0, ())
+        return Phrasing([answers], "y", "ab", directions, {}).premise(rule)
+
+    assert words((0, 2, 3), None) == "q is neutral, agree or strongly agree"
+    assert words((3,), (1,)) == "q = strongly agree"

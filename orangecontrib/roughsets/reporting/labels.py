@@ -210,7 +210,7 @@ LABELS: dict[type, dict[str, Label]] = {
         ),
         "min_confidence": Label(
             "Least confidence",
-            hint="Below 50%, rules also name rows with a raised chance of a rare class.",
+            hint="Below 50%, the rows where a rare class gathers are also predicted as that class.",
             says="a confidence of at least {:.0%}",
         ),
         "max_rules": Label("Most rules", unset="auto", says="at most {} rules"),

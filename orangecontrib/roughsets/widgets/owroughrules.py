@@ -5,68 +5,96 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from AnyQt.QtWidgets import QApplication
 from Orange.base import Learner
 from Orange.data import Table
 from Orange.data.table import DomainTransformationError
 from Orange.preprocess.preprocess import Preprocess
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
-from Orange.widgets.widget import Input, Msg, Output
+from Orange.widgets.utils.sql import check_sql_input
+from Orange.widgets.widget import Input, Output
 
+from ..core.exact.relations.dominance import Dominance
+from ..core.exact.relations.granulation import Granulation
 from ..core.models.rulesets.general import Strictness
-from ..core.options.settings import phrases
-from ..core.results.rules import Uncovered, uncovered
-from ..core.results.wording import counted, percent
+from ..core.results.rules import RuleOutcomes, RulesSummary, summarize_rules
 from ..core.runtime.progress import Progress, part
-from ..orange.rules.learner import Applied, RoughRulesLearner, RoughRulesModel
+from ..orange.reducers.base import Reducer
+from ..orange.reducers.from_recipe import reducer_in
+from ..orange.rules.learner import RoughRulesLearner
+from ..orange.rules.model import AppliedRules, RoughRulesModel
+from ..preparation.tables import quiet
+from ..reporting.labels import phrases
 from . import icon_path
 from .shared.base.tasks import Work
 from .shared.base.widget import RoughWidget
 from .shared.forms.rules import MODES, RulesForm
+from .shared.forms.sql import SqlExport
 from .shared.learning import LearnerBox
-from .shared.views.rules import Cell, RulesView, figures
+from .shared.views.rules import RuleCell, RulesView, figures
 from .shared.views.text import paragraph
+
+NO_RADIUS = (
+    "Rules have sharp thresholds, so they cannot follow a radius. They follow cuts and bins."
+)
 
 
 @dataclass(frozen=True, eq=False)
-class Fitted:
+class FittedRules:
     model: RoughRulesModel
-    applied: dict[str, Applied]  #: to the "training" rows, and to "test" rows if there are any
+    summary: RulesSummary
     table: Table
-    explained: Table  #: the test rows, or else the training rows
+    values: np.ndarray  #: of the test rows, or else of the training rows, as the rules read them
+    explained: Table  #: the same rows
     header: list[str]
-    rows: list[list[Cell]]
+    rows: list[list[RuleCell]]
     notes: tuple[str, ...]
 
-    def left(self, kind: str) -> Uncovered:
-        on, decision = self.applied[kind], self.model.domain.class_var
-        classes = [decision.values[i] for i in self.model._class_ids]
-        has_default = any(rule.is_default for rule in on.rules)
-        return uncovered(on.verdicts, classes, on.right, on.weights, kind, has_default)
 
-
-def fit(test: Table | None, learner: Learner, data: Table, progress: Progress) -> Fitted:
-    model = learner(data, part(progress, 0, 0.9))
-    applied, notes = {"training": model._apply(data)}, tuple[str, ...]()
+def fit(test: Table | None, learner: Learner, data: Table, progress: Progress) -> FittedRules:
+    with quiet():
+        model = learner(data, part(progress, 0, 0.9))
+    applied = {"training": model._apply(data)}
+    notes = model._notes
     progress(0.95)
     if test is not None:
         try:
             applied["test"] = model._apply(test)
-            notes = applied["test"].notes
+            notes += applied["test"].notes
         except (ValueError, DomainTransformationError) as error:
-            notes = (f"The test data is not used. {error}",)
+            notes += (f"The test data is not used. {error}",)
+    outcomes = {
+        kind: RuleOutcomes(on.rulings.covered, on.right, on.weights) for kind, on in applied.items()
+    }
     scored = {kind: on for kind, on in applied.items() if on.weights.any()}
+    last = applied.get("test", applied["training"])
+    header, rows = _cells(model, scored)
+    return FittedRules(
+        model=model,
+        summary=summarize_rules(model._rules, model._classes, outcomes, model._is_general),
+        table=model._table(scored.get("test")),
+        values=last.values,
+        explained=model._explained(last),
+        header=header,
+        rows=rows,
+        notes=notes,
+    )
+
+
+def _cells(
+    model: RoughRulesModel, scored: dict[str, AppliedRules]
+) -> tuple[list[str], list[list[RuleCell]]]:
+    phrasing = model._phrasing
     header = ["", "If", "Then"]
-    rows = [
-        [Cell(str(i), i), Cell(when, when), Cell(then.removeprefix("= ").removeprefix("is "), then)]
-        for i, (when, then) in enumerate(map(model._words, model._rules), 1)
-    ]
+    rows = []
+    for number, rule in enumerate(model._rules, 1):
+        when = phrasing.premise(rule)
+        then = phrasing.conclusion(rule)
+        rows.append([RuleCell(str(number), number), RuleCell(when, when), RuleCell(then, then)])
     for kind, on in scored.items():
         header += [f"{kind.capitalize()}\nrows", f"{kind.capitalize()}\nconfidence"]
         rows = [row + more for row, more in zip(rows, figures(on.rules), strict=True)]
-    explained = model._explained(list(applied.values())[-1])
-    return Fitted(model, applied, model._table(scored.get("test")), explained, header, rows, notes)
+    return header, rows
 
 
 class OWRoughRules(RoughWidget):
@@ -87,18 +115,19 @@ class OWRoughRules(RoughWidget):
         explained_data = Output("Explained Data", Table, explicit=True, dynamic=False)
         selected_data = Output("Selected Data", Table, explicit=True, dynamic=False)
 
-    class Warning(RoughWidget.Warning):
-        sql = Msg("{}")
-
-    settings_version = 2
+    settings_version = 3
     rules: dict[str, Any] = Setting({})
+    sql: dict[str, Any] = Setting({})
     learner_name: str = Setting("", schema_only=True)
     selection: list[str] = Setting([], schema_only=True)  #: the premises and conclusions
 
     @classmethod
     def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
+        """A saved workflow keeps its rules, which followed neither a reducer nor cuts."""
         if (version or 0) < 2:
             settings["rules"] = {"mode": "exact", **settings.get("rules", {})}
+        if (version or 0) < 3:
+            settings["rules"] = {"reduced": False, "cut": False, **settings.get("rules", {})}
 
     def __init__(self) -> None:
         super().__init__()
@@ -110,16 +139,14 @@ class OWRoughRules(RoughWidget):
         self.test_data: Table | None = None
         self.form = RulesForm(self.rules)
         box = self.add_box("Rules", self.form)
+        self.unused = paragraph(box, quiet=True)
         self.chosen = paragraph(box, quiet=True)
-        self.sql_button = gui.button(
-            self.controlArea, self, "Copy as SQL", self.copy_sql, autoDefault=False,
-            tooltip="Copy a CASE expression that predicts as these rules do.",
-        )  # fmt: skip
+        self.export = SqlExport(self.controlArea, self.sql)
         gui.rubber(self.controlArea)
         self.view = RulesView()
         self.view.selectionModel().selectionChanged.connect(self.send_selection)
         self.mainArea.layout().addWidget(self.view, 1)
-        self.left = paragraph(self.mainArea)
+        self.others = paragraph(self.mainArea)
         self.legend = paragraph(self.mainArea, quiet=True)
         self.refresh()
 
@@ -128,6 +155,7 @@ class OWRoughRules(RoughWidget):
         self.preprocessor = preprocessor
 
     @Inputs.test_data
+    @check_sql_input
     def set_test_data(self, data: Table | None) -> None:
         self.test_data = data
 
@@ -136,44 +164,52 @@ class OWRoughRules(RoughWidget):
         return self.learning.prepare(self.learner_name, self.make_learner, work)
 
     def make_learner(self) -> Learner:
-        settings, order = self.form.settings(), self.upstream.order()
-        self.form.reveal(ordered=bool(order))
-        order = order if self.rules["ordered"] else None
-        words = [MODES[self.rules["mode"]][0], *phrases(Strictness, settings)]
+        settings = self.form.settings()
+        words = [MODES[self.rules["mode"]].title, *phrases(Strictness, settings)]
+        if settings.get("possible"):
+            words.append("with exceptions")
+        followed = self._followed()
+        order, granulation, reducer = map(followed.get, ("ordered", "cut", "reduced"))
         self.learning.facts = [
-            ("Rules", ", ".join(words + ["with exceptions"] * settings.get("possible", 0)))
+            ("Rules", ", ".join(words)),
+            ("Columns", reducer and "those that the reducer upstream keeps"),
+            ("Thresholds", granulation and granulation.describe()),
+            ("Order", order and order.describe()),
         ]
-        self.learning.facts.append(("Order", order and order.describe()))
-        return RoughRulesLearner(**settings, order=order, preprocessors=self.preprocessor)
+        steps = [step for step in (reducer, self.preprocessor) if step is not None]
+        return RoughRulesLearner(
+            **settings, order=order, granulation=granulation, preprocessors=steps or None
+        )
+
+    def _followed(self) -> dict[str, Any]:
+        """Show a check box for each choice that was made upstream, and return the ticked ones."""
+        granulation = self.upstream.granulation
+        has_ranges = granulation is not None and bool(granulation.bins or granulation.cuts)
+        is_reduced = self.upstream.reduced or isinstance(self.preprocessor, Reducer)
+        offered = {
+            "ordered": self.upstream.order(),
+            "cut": granulation if has_ranges else None,
+            "reduced": None if is_reduced else reducer_in(self.upstream),
+        }
+        self.form.reveal(**{key: choice is not None for key, choice in offered.items()})
+        self.unused.setText(NO_RADIUS if _sets_radius(granulation) else "")
+        return {key: choice for key, choice in offered.items() if self.rules[key]}
 
     def clear(self) -> None:
         self.view.fill()
-        for label in (self.left, self.legend, self.chosen):
+        for label in (self.others, self.legend, self.chosen):
             label.setText("")
-        self.sql_button.setEnabled(False)
-        self.Warning.sql.clear()
+        self.export.offer_model(None)
 
-    def present(self, result: Fitted) -> None:
-        model, left = result.model, [result.left(kind) for kind in result.applied]
-        count = sum(not rule.is_default for rule in model._rules)
-        scores = [
-            f"{percent(np.average(on.right, weights=on.weights))} of the {kind} rows"
-            for kind, on in result.applied.items()
-            if on.weights.any()
-        ]
-        subject = counted(count, "rule") + " and a default" * (count < len(model._rules))
-        verb = "gets" if subject == "1 rule" else "get"
-        self.headline.setText(f"{subject} {verb} {' and '.join(scores)} right.")
-        self.left.setText(" ".join(found.sentence for found in left))
-        self.legend.setText(
-            f"Rows: those that a rule {'decides' if model._limits else 'matches'}, blue if right "
-            "and orange if wrong. Confidence: the right share, with its 95% interval. Training "
-            "rows flatter the rules" + "; connect Test Data to check them" * (len(scores) < 2) + "."
-        )
-        self.chosen.setText(self._chosen(model._limits))
-        self.show_doubts([*self._doubts(count, left), *result.notes])
-        self.sql_button.setEnabled(True)
-        self.Outputs.model.send(model)
+    def present(self, result: FittedRules) -> None:
+        summary = result.summary
+        self.headline.setText(summary.headline)
+        self.others.setText(summary.others)
+        self.legend.setText(summary.legend)
+        self.chosen.setText(self._chosen(result.model._limits))
+        self.show_doubts([*result.notes, *summary.doubts])
+        self.export.offer_model(result.model.to_sql)
+        self.Outputs.model.send(result.model)
         self.Outputs.rules.send(result.table)
         self.Outputs.explained_data.send(result.explained)
         wanted = set(self.selection)
@@ -182,53 +218,36 @@ class OWRoughRules(RoughWidget):
         self.send_selection()
 
     def _chosen(self, limits: Strictness | None) -> str:
-        asked = self.form.settings()
-        if limits is None or None not in asked.values():
+        if limits is None:
             return ""
-        words = ", ".join(
-            phrases(Strictness, {k: v for k, v in asdict(limits).items() if asked[k] is None})
-        )
-        return (
-            f"Held-out rows chose {words}."
-            if words
-            else "On held-out rows, no further limit helped."
-        )
-
-    def _doubts(self, count: int, left: list[Uncovered]) -> list[str]:
-        if self.rules["mode"] == "general":
-            remedy = "Loosen the limits on the rules, or add columns that tell the classes apart."
-            if not count:
-                return [
-                    "No rule does better than chance within the limits. For rows with a raised "
-                    "chance of a rare class, set a least confidence below 50%."
-                ]
-        else:
-            remedy = "Choose Few and general, or keep more columns."
-            if not count:
-                return ["Every row is contradicted by another. Allow rules with exceptions."]
-        return [f"{found.sentence} {remedy}" for found in left if found.is_many][-1:]
+        asked = self.form.settings()
+        chosen = {name: value for name, value in asdict(limits).items() if asked[name] is None}
+        words = ", ".join(phrases(Strictness, chosen))
+        return f"For the rules that decide, held-out rows chose {words}." if words else ""
 
     def send_selection(self, *_: Any) -> None:
-        if (result := self.result) is None:
+        result = self.result
+        if result is None:
             return
         chosen = self.view.selected()
         self.selection = [_key(result.rows[i]) for i in chosen]
-        values = list(result.applied.values())[-1].values
-        rows = bool(chosen) and result.model._rows(chosen, values)
+        rows = result.model._rows(chosen, result.values) if chosen else []
         self.Outputs.selected_data.send(result.explained[rows] if np.any(rows) else None)
-
-    def copy_sql(self) -> None:
-        try:
-            QApplication.clipboard().setText(self.result.model.to_sql())
-        except ValueError as error:
-            self.Warning.sql(str(error))
 
     def send_report(self) -> None:
         self.learning.report()
         if self.result is not None:
             self.report_rows("Rules", self.result.header, self.result.rows)
-            self.report_text(self.left.text(), self.chosen.text())
+            self.report_text(self.others.text(), self.chosen.text())
 
 
-def _key(row: list[Cell]) -> str:
+def _sets_radius(granulation: Granulation | None) -> bool:
+    """Tell whether the user has set a radius. Exact values and an order are what rules use."""
+    if granulation is None or granulation.bins or isinstance(granulation, Dominance):
+        return False
+    untouched = 1 if granulation.learned else 0
+    return bool(granulation.radii) or granulation.radius != untouched
+
+
+def _key(row: list[RuleCell]) -> str:
     return f"{row[1]} → {row[2]}"

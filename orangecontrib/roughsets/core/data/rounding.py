@@ -25,18 +25,22 @@ def roundest(inside: np.ndarray, outside: np.ndarray, is_time: bool = False) -> 
     In a gap that is wide for its step, a number must lie in the middle half, as new rows will
     fall into the gap from both sides.
     """
-    low, high = np.minimum(inside, outside), np.maximum(inside, outside)
-    middle, half = low / 2 + high / 2, high / 2 - low / 2
-    cuts, is_open = np.array(inside, float), np.ones(np.shape(inside), bool)
+    low = np.minimum(inside, outside)
+    high = np.maximum(inside, outside)
+    middle = low / 2 + high / 2  # halved first, so that no sum overflows
+    half = high / 2 - low / 2
+    cuts = np.array(inside, float)
+    is_open = np.ones(np.shape(inside), bool)
     with np.errstate(all="ignore"):
         for above, below in round_steps(max(abs(low).max(), abs(high).max()), is_time):
-            cut = np.round(middle / above * below) * above / below + 0.0
+            cut = np.round(middle / above * below) * above / below + 0.0  # never -0.0
             cut = np.where(cut == outside, inside, cut)
             is_round = np.round(cut / above * below) * above / below == cut
             fits = is_open & is_round & (low <= cut) & (cut <= high)
             is_narrow = 2 * half <= above / below * np.where(cut == inside, 1 + 1e-6, 0.5)
             fits &= is_narrow | (abs(cut - middle) <= half / 2)
-            cuts[fits], is_open = cut[fits], is_open & ~fits
+            cuts[fits] = cut[fits]
+            is_open &= ~fits
             if not is_open.any():
                 break
     return cuts

@@ -22,6 +22,7 @@ from ...stored import stored
 from ..legend import legend_of
 from ..reducers.base import Reducer
 from ..reducers.predictive import PredictiveReducer
+from ..sql.scorecard import scorecard_sql
 from .base import RoughLearner, RoughModel
 
 
@@ -79,6 +80,16 @@ class ScorecardModel(RoughModel):
         )
         table.name = "Points"
         return table
+
+    def to_sql(self, *, dialect: str = "sqlite", output: str = "prediction") -> str:
+        """Return SQL that computes from the file's own columns what the model does.
+
+        dialect: "sqlite", "postgresql", "mysql", "sqlserver" or "duckdb".
+        output: "prediction", "total" or "probability". With more than two classes, the last two
+            are a named column for each class.
+        """
+        classes = [self.domain.class_var.values[i] for i in self._class_ids]
+        return scorecard_sql(self.card, self.domain.attributes, classes, dialect, output)
 
 
 @stored("scorecard learner")

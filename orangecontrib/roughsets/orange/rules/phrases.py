@@ -1,6 +1,8 @@
 """Rules in words."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from Orange.data import Variable
@@ -9,8 +11,8 @@ from ...core.models.rulesets.rule import Condition, Rule
 from ...preparation.order import recognised
 from ...preparation.recode import holds_dates
 
-_SIGNS = {"==": "=", ">=": "≥", "<=": "≤"}
-_WORDS = {"==": "=", ">=": "is at least", "<=": "is at most"}
+_SIGNS = {"==": "=", ">=": "≥", "<=": "≤", "<": "<"}
+_WORDS = {"==": "=", ">=": "is at least", "<=": "is at most", "<": "is below"}
 
 
 def threshold(variable: Variable, value: float) -> str:
@@ -24,40 +26,81 @@ def threshold(variable: Variable, value: float) -> str:
     return text if variable.have_time else text.removesuffix(" 00:00:00")
 
 
-def premise(rule: Rule, attributes: Sequence[Variable], directions: Sequence[int] | None) -> str:
-    columns: dict[int, dict[str, Condition]] = {}
-    for condition in rule.conditions:
-        columns.setdefault(condition.column, {})[condition.operator] = condition
-    parts = (
-        _phrase(attributes[column], tests, bool(directions and directions[column]))
-        for column, tests in columns.items()
-    )
-    return " AND ".join(parts) or ("no rule applies" if rule.is_default else "anything")
+@dataclass(frozen=True)
+class Phrasing:
+    """Words the rules of one model."""
+
+    attributes: Sequence[Variable]
+    decision: str
+    classes: Sequence[str]
+    directions: Sequence[int] | None  #: per attribute, under an order
+    code_spans: Mapping[int, tuple[float, float]]  #: the least and the greatest code, by column
+
+    def sentence(self, rule: Rule) -> str:
+        claim = f"{self.decision} {_WORDS[rule.relation]} {self.classes[rule.label]}"
+        if rule.likelier is not None:
+            claim = f"a raised chance that {claim}"
+        return f"IF {self.premise(rule)} THEN {claim}"
+
+    def conclusion(self, rule: Rule) -> str:
+        """Return the conclusion without the decision's name."""
+        bound = {"==": "", ">=": "at least ", "<=": "at most "}[rule.relation]
+        claim = bound + self.classes[rule.label]
+        return claim if rule.likelier is None else f"raised chance of {claim}"
+
+    def premise(self, rule: Rule) -> str:
+        if not rule.conditions:
+            return "no rule applies" if rule.is_default else "anything"
+        columns: dict[int, dict[str, Condition]] = {}
+        for condition in rule.conditions:
+            columns.setdefault(condition.column, {})[condition.operator] = condition
+        return " AND ".join(self._phrase(column, tests) for column, tests in columns.items())
+
+    def _phrase(self, column: int, tests: dict[str, Condition]) -> str:
+        """Word all conditions on one column, which are given by their operators."""
+        variable = self.attributes[column]
+        is_ordered = bool(self.directions and self.directions[column])
+        if "==" in tests:
+            return f"{variable.name} = {variable.values[int(tests['=='].value)]}"
+        if "in" in tests or "not in" in tests:
+            condition = tests.get("in") or tests["not in"]
+            return f"{variable.name} {_among(variable.values, condition, is_ordered)}"
+        bounds = {sign: tests[sign].value for sign in (">=", "<=", "<") if sign in tests}
+        if not bounds:
+            return f"{variable.name} is {next(iter(tests))}"
+        if column in self.code_spans and "<" not in bounds:
+            bounds = _whole(bounds, None if is_ordered else self.code_spans[column])
+        return _bounded(variable, bounds, is_ordered)
 
 
-def conclusion(rule: Rule, label: str) -> str:
-    """Return what follows the decision's name."""
-    return f"{_WORDS[rule.relation]} {label}"
+def _whole(bounds: dict[str, float], span: tuple[float, float] | None) -> dict[str, float]:
+    """Move bounds in to the nearest codes. Where they leave one code of the span, name it twice."""
+    whole: dict[str, float] = {
+        sign: math.ceil(value) if sign == ">=" else math.floor(value)
+        for sign, value in bounds.items()
+    }
+    if span is not None:
+        both = {">=": span[0], "<=": span[1]} | whole
+        if both[">="] == both["<="]:
+            return both
+    return whole
 
 
-def _phrase(variable: Variable, tests: dict[str, Condition], is_ordered: bool) -> str:
-    name = variable.name
-    if "==" in tests:
-        return f"{name} = {variable.values[int(tests['=='].value)]}"
-    if "in" in tests or "not in" in tests:
-        return f"{name} {_among(variable.values, tests.get('in') or tests['not in'], is_ordered)}"
-    cuts = {key: threshold(variable, tests[key].value) for key in (">=", "<=") if key in tests}
-    if len(cuts) == 2:
-        return f"{cuts['>=']} ≤ {name} ≤ {cuts['<=']}"
-    for operator, cut in cuts.items():
-        return f"{name} {(_WORDS if is_ordered else _SIGNS)[operator]} {cut}"
-    return f"{name} is {next(iter(tests))}"
+def _bounded(variable: Variable, bounds: dict[str, float], is_ordered: bool) -> str:
+    """The lower bound comes first, if there are two."""
+    texts = [threshold(variable, value) for value in bounds.values()]
+    last_sign = list(bounds)[-1]
+    if len(texts) == 1:
+        return f"{variable.name} {(_WORDS if is_ordered else _SIGNS)[last_sign]} {texts[0]}"
+    if texts[0] == texts[1]:
+        return f"{variable.name} = {texts[0]}"
+    return f"{texts[0]} ≤ {variable.name} {_SIGNS[last_sign]} {texts[1]}"
 
 
 def _among(values: Sequence[str], condition: Condition, is_ordered: bool) -> str:
     names = [values[i] for i in condition.members]
     if len(names) == 1:
-        return f"{'=' if condition.operator == 'in' else '≠'} {names[0]}"
+        return f"= {names[0]}" if condition.operator == "in" else f"≠ {names[0]}"
     if is_ordered:
         is_top = condition.members[0] > 0
         return f"is at least {names[0]}" if is_top else f"is at most {names[-1]}"

@@ -24,13 +24,18 @@ class ShownRule(cn2.Rule):
     """Its selectors are for show. `rows` finds its rows in the cells that the learner was given."""
 
     def __init__(
-        self, rule: Rule, domain: Domain, class_ids: np.ndarray,
+        self,
+        rule: Rule,
+        domain: Domain,
+        class_ids: np.ndarray,
         rows: Callable[[np.ndarray], np.ndarray],
-    ) -> None:  # fmt: skip
-        super().__init__([s for c in rule.conditions for s in _selectors(c, domain)], domain=domain)
+    ) -> None:
+        selectors = [part for test in rule.conditions for part in _selectors(test, domain)]
+        super().__init__(selectors, domain=domain)
         self.curr_class_dist = np.zeros(len(domain.class_var.values))
         self.curr_class_dist[class_ids] = rule.covered
-        self.target_class, self.quality = int(class_ids[rule.label]), rule.confidence
+        self.target_class = int(class_ids[rule.label])
+        self.quality = rule.confidence
         self.create_model()
         self._rows = rows
 
@@ -42,8 +47,10 @@ class ShownRule(cn2.Rule):
 
 
 def _selectors(condition: Condition, domain: Domain) -> Iterator[cn2.Selector]:
-    """The viewer can only say that a category is one value, or that it is not."""
-    column, operator, variable = condition.column, condition.operator, domain[condition.column]
+    """The viewer knows only the operators ==, !=, <= and >=."""
+    column = condition.column
+    operator = condition.operator
+    variable = domain[column]
     if variable.is_discrete:
         members = {int(condition.value)} if operator == "==" else set(condition.members)
         if operator in ("==", "in") and len(members) == 1:
@@ -57,4 +64,8 @@ def _selectors(condition: Condition, domain: Domain) -> Iterator[cn2.Selector]:
     else:
         value = _Threshold(condition.value)
         value.text = threshold(variable, condition.value)
-        yield cn2.Selector(column, operator, value)
+        if operator == "<":
+            yield cn2.Selector(column, "<=", value)
+            yield cn2.Selector(column, "!=", value)
+        else:
+            yield cn2.Selector(column, operator, value)

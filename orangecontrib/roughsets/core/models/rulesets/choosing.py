@@ -5,15 +5,48 @@ import math
 import numpy as np
 
 from ...runtime.compiled.jit import inline, kernel
-from .kinds import AT_LEAST, AT_MOST, KNOWN, MISSING, ONE_OF
+from .kinds import (
+    AT_LEAST,
+    AT_MOST,
+    COLUMN,
+    COST,
+    FIRST,
+    KIND,
+    KNOWN,
+    MERIT,
+    MISSING,
+    ONE_OF,
+    SECOND,
+)
+
+#: The columns of a histogram and the places in `totals`: the weight to cover, that to exclude,
+#: and the logarithm of the first one's share.
+_GOOD, _BAD, _LOG_SHARE = range(3)
+_SLACK = 1e-9
 
 
 @inline
-def _merit(good: float, bad: float, before: np.ndarray) -> float:
-    """Return Quinlan's FOIL gain. A condition must keep a good row and exclude a bad one."""
-    if good <= 1e-9 or bad >= before[1] - 1e-9:
+def _foil_gain(good: float, bad: float, totals: np.ndarray) -> float:
+    """A condition must keep a good row and exclude a bad one."""
+    if good <= _SLACK or bad >= totals[_BAD] - _SLACK:
         return -np.inf
-    return float(good * (math.log(good / (good + bad)) - before[2]))
+    return float(good * (math.log(good / (good + bad)) - totals[_LOG_SHARE]))
+
+
+@inline
+def _offer(
+    best: np.ndarray, merit: float, cost: float, column: int, kind: int, first: int, second: int
+) -> bool:
+    """Note a condition if it beats the best one, and tell whether it did."""
+    if not merit > best[MERIT] + _SLACK:
+        return False
+    best[MERIT] = merit
+    best[COST] = cost
+    best[COLUMN] = column
+    best[KIND] = kind
+    best[FIRST] = first
+    best[SECOND] = second
+    return True
 
 
 @inline
@@ -22,15 +55,81 @@ def _sort_by_purity(cells: np.ndarray, count: int, sums: np.ndarray) -> None:
     gap = count // 2
     while gap:
         for i in range(gap, count):
-            cell, at = cells[i], i
-            purity = sums[cell, 0] / (sums[cell, 0] + sums[cell, 1])
+            cell = cells[i]
+            purity = sums[cell, _GOOD] / (sums[cell, _GOOD] + sums[cell, _BAD])
+            at = i
             while at >= gap:
                 other = cells[at - gap]
-                if sums[other, 0] >= purity * (sums[other, 0] + sums[other, 1]):
+                if sums[other, _GOOD] >= purity * (sums[other, _GOOD] + sums[other, _BAD]):
                     break
-                cells[at], at = other, at - gap
+                cells[at] = other
+                at -= gap
             cells[at] = cell
         gap //= 2
+
+
+@inline
+def _try_sets(
+    column: int,
+    cells: np.ndarray,
+    count: int,
+    sums: np.ndarray,
+    totals: np.ndarray,
+    caution: float,
+    best: np.ndarray,
+    chosen: np.ndarray,
+) -> None:
+    """Try the purest code, the two purest, and so on."""
+    _sort_by_purity(cells, count, sums)
+    good = bad = cost = 0.0
+    is_best = False
+    for i in range(count):
+        good += sums[cells[i], _GOOD]
+        bad += sums[cells[i], _BAD]
+        cost += math.log((count - i) / (i + 1))  # adds up to a binomial coefficient's logarithm
+        merit = _foil_gain(good, bad, totals) - caution * cost
+        is_best |= _offer(best, merit, cost, column, ONE_OF, i + 1, count)
+    if is_best:
+        for i in range(count):
+            chosen[i] = cells[i]
+
+
+@inline
+def _try_cuts(
+    column: int,
+    size: int,
+    allowed: np.ndarray,
+    cells: np.ndarray,
+    count: int,
+    sums: np.ndarray,
+    totals: np.ndarray,
+    caution: float,
+    best: np.ndarray,
+) -> None:
+    """Try both sides of each gap between two codes, and of those beyond the ends."""
+    known_good = totals[_GOOD] - sums[size, _GOOD]
+    known_bad = totals[_BAD] - sums[size, _BAD]
+    cost = math.log(count)
+    good = bad = 0.0  # below the cut
+    for i in range(count + 1):
+        below = cells[i - 1] if i else -1
+        above = cells[i] if i < count else size
+        for kind in range(AT_LEAST, AT_MOST + 1):
+            inner = above if kind == AT_LEAST else below
+            outer = below if kind == AT_LEAST else above
+            # The best cut has a good row on its inner side, and a bad one on the other.
+            if not (allowed[column, kind] and 0 <= inner < size and sums[inner, _GOOD] > 0):
+                continue
+            if 0 <= outer < size and sums[outer, _BAD] == 0:
+                continue
+            if kind == AT_LEAST:
+                gain = _foil_gain(known_good - good, max(known_bad - bad, 0.0), totals)
+            else:
+                gain = _foil_gain(good, bad, totals)
+            _offer(best, gain - caution * cost, cost, column, kind, below, above)
+        if i < count:
+            good += sums[above, _GOOD]
+            bad += sums[above, _BAD]
 
 
 @kernel
@@ -49,65 +148,37 @@ def best_condition(
     best: np.ndarray,
     chosen: np.ndarray,
 ) -> None:
-    """Try the attributes from `first` to before `last`, and note what beats `best`.
+    """Try the attributes from `first` to before `last`, and note in `best` what beats it.
 
+    sizes: per attribute, its number of codes, which is also the code of a missing cell.
+    allowed: attributes x kinds of condition.
     stakes: per entry of `rows`, its weight: above 0 if it is to be covered, below if excluded.
     caution: how much of a condition's cost, the logarithm of its rivals' number, counts against it.
     sums, cells: room for one attribute's codes. `sums` is zeros, and is left so.
-    totals: the good and the bad weight, and the logarithm of the good one's share.
-    best: merit, cost, attribute, kind, and two numbers. For a cut they are the codes on either
-        side. For a set they count its codes and all that occur, which are listed in `chosen`.
+    chosen: gets the codes of the best set's attribute, the purest first.
     """
-    for a in range(first, last):
-        column, size = codes[a], sizes[a]
+    for column in range(first, last):
+        own_codes = codes[column]
+        size = sizes[column]
         for i in range(len(rows)):
-            sums[np.uintp(column[np.uintp(rows[i])]), np.uintp(stakes[i] < 0)] += abs(stakes[i])
+            code = np.uintp(own_codes[np.uintp(rows[i])])
+            sums[code, np.uintp(stakes[i] < 0)] += abs(stakes[i])
         count = 0
         for cell in range(size):
             cells[count] = cell
-            count += sums[cell, 0] + sums[cell, 1] > 0
-        known_good, known_bad = totals[0] - sums[size, 0], totals[1] - sums[size, 1]
-        if allowed[a, MISSING] and sums[size, 0] + sums[size, 1] > 0:
-            without = _merit(sums[size, 0], sums[size, 1], totals)
-            within = _merit(known_good, known_bad, totals)
-            if max(without, within) > best[0] + 1e-9:
-                best[0], best[1], best[2] = max(without, within), 0.0, a
-                best[3] = MISSING if without >= within else KNOWN
+            count += sums[cell, _GOOD] + sums[cell, _BAD] > 0
 
-        good = bad = cost = 0.0
-        if allowed[a, ONE_OF]:
-            _sort_by_purity(cells, count, sums)
-            taken = 0
-            for i in range(count):
-                good, bad = good + sums[cells[i], 0], bad + sums[cells[i], 1]
-                cost += math.log((count - i) / (i + 1))
-                merit = _merit(good, bad, totals) - caution * cost
-                if merit > best[0] + 1e-9:
-                    best[0], best[1], best[2], best[3], taken = merit, cost, a, ONE_OF, i + 1
-            if taken:
-                best[4], best[5] = taken, count
-                for i in range(count):
-                    chosen[i] = cells[i]
+        good = sums[size, _GOOD]
+        bad = sums[size, _BAD]
+        if allowed[column, MISSING] and good + bad > 0:
+            gain_if_known = _foil_gain(totals[_GOOD] - good, totals[_BAD] - bad, totals)
+            _offer(best, _foil_gain(good, bad, totals), 0.0, column, MISSING, 0, 0)
+            _offer(best, gain_if_known, 0.0, column, KNOWN, 0, 0)
+        if allowed[column, ONE_OF]:
+            _try_sets(column, cells, count, sums, totals, caution, best, chosen)
         elif count:
-            cost = math.log(count)
-            for i in range(count + 1):
-                below, above = cells[i - 1] if i else -1, cells[i] if i < count else size
-                # The best cut has a good row on its inner side, and a bad one on the other.
-                for kind in range(AT_LEAST, AT_MOST + 1):
-                    inner, outer = (above, below) if kind == AT_LEAST else (below, above)
-                    if not (allowed[a, kind] and 0 <= inner < size and sums[inner, 0] > 0):
-                        continue
-                    if 0 <= outer < size and sums[outer, 1] == 0:
-                        continue
-                    if kind == AT_LEAST:
-                        merit = _merit(known_good - good, max(known_bad - bad, 0.0), totals)
-                    else:
-                        merit = _merit(good, bad, totals)
-                    if merit - caution * cost > best[0] + 1e-9:
-                        best[0], best[1], best[2], best[3] = merit - caution * cost, cost, a, kind
-                        best[4], best[5] = below, above
-                if i < count:
-                    good, bad = good + sums[above, 0], bad + sums[above, 1]
+            _try_cuts(column, size, allowed, cells, count, sums, totals, caution, best)
+
         for i in range(count):
-            sums[cells[i], 0] = sums[cells[i], 1] = 0.0
-        sums[size, 0] = sums[size, 1] = 0.0
+            sums[cells[i], _GOOD] = sums[cells[i], _BAD] = 0.0
+        sums[size, _GOOD] = sums[size, _BAD] = 0.0

@@ -8,7 +8,7 @@ import numpy as np
 from ...data.rounding import roundest
 from ...data.system import DecisionSystem
 from ...runtime.threads import Threads
-from .kinds import AT_LEAST, KNOWN, MISSING, ONE_OF
+from .kinds import AT_LEAST, COLUMN, COST, FIRST, KIND, KNOWN, MERIT, MISSING, ONE_OF, SECOND
 from .rule import Condition
 
 #: Cells read between two chances to cancel.
@@ -29,8 +29,18 @@ class Test(NamedTuple):
         return self.column, self.passing.tobytes()
 
 
-class Codes:
-    """Numbers are ranked, in at most `most` ranges. Categories keep their codes.
+Premise = list[Test]
+
+
+def passing(premise: Premise, among: np.ndarray) -> np.ndarray:
+    """Return the rows of a mask that pass all tests."""
+    for test in premise:
+        among = among & test.rows
+    return among
+
+
+class CodedTable:
+    """Numbers are ranked, in at most `most_ranges` ranges. Categories keep their codes.
 
     directions: per attribute, 1 if more is better, -1 if less is, and 0 without order. None if
         the classes have no order.
@@ -38,39 +48,46 @@ class Codes:
     """
 
     def __init__(
-        self, system: DecisionSystem, directions: np.ndarray | None, times: Collection[int],
-        most: float, threads: Threads,
-    ) -> None:  # fmt: skip
-        self.system, self.times, self.threads = system, times, threads
-        self.ordered, self.sizes = directions is not None, system.levels.copy()
-        directions = 0 * system.levels if directions is None else directions
+        self,
+        system: DecisionSystem,
+        directions: np.ndarray | None,
+        times: Collection[int],
+        most_ranges: float,
+        threads: Threads,
+    ) -> None:
+        self.system = system
+        self.threads = threads
+        self.ordered = directions is not None
+        self._times = times
+        self._sizes = system.levels.copy()
         self._codes = np.empty(system.values.shape[::-1], np.int32)
         for column, x in enumerate(system.values.T):
             threads.pause()
             if not system.levels[column]:
-                starts = self._starts(column, x[~np.isnan(x)], most)
-                self.sizes[column] = len(starts) + 1
+                starts = self._starts(column, x[~np.isnan(x)], most_ranges)
+                self._sizes[column] = len(starts) + 1
                 x = np.where(np.isnan(x), np.nan, starts.searchsorted(x, "right"))
-            self._codes[column] = np.fmin(x, self.sizes[column])
-        ranked = (system.levels == 0) | (directions != 0)
-        self._allowed = {
-            sign: np.column_stack(
-                [*(ranked & (side * sign * directions >= 0) for side in (1, -1))]
-                + [~ranked, directions == 0]
-            )
-            for sign in (-1, 0, 1)
-        }
-        room = self.sizes.max() + 1
-        self._sums, (self._cells, self._chosen) = np.zeros((room, 2)), np.empty((2, room), np.intp)
+            self._codes[column] = np.fmin(x, self._sizes[column])
+        #: Of choosing an attribute and a side. Every condition costs that much.
+        self.least_cost = float(np.log(2 * len(system.names)))
+        if directions is None:
+            directions = np.zeros_like(system.levels)
+        self._allowed = {sign: _allowed(system.levels, directions, sign) for sign in (-1, 0, 1)}
+        room = self._sizes.max() + 1
+        self._sums = np.zeros((room, 2))
+        self._cells = np.empty(room, np.intp)
+        self._chosen = np.empty(room, np.intp)
 
-    def _starts(self, column: int, known: np.ndarray, most: float) -> np.ndarray:
+    def _starts(self, column: int, known: np.ndarray, most_ranges: float) -> np.ndarray:
         """Return where each range but the first starts."""
-        if len(distinct := np.unique(known)) <= most:
+        distinct = np.unique(known)
+        if len(distinct) <= most_ranges:
             return distinct[1:]
-        marks = np.unique(np.sort(known)[np.linspace(0, len(known) - 1, int(most)).astype(int)])
+        places = np.linspace(0, len(known) - 1, int(most_ranges)).astype(int)
+        marks = np.unique(np.sort(known)[places])
         if len(marks) < 2:
             return marks
-        return roundest(marks[1:], marks[:-1], column in self.times)
+        return roundest(marks[1:], marks[:-1], column in self._times)
 
     def best(self, rows: np.ndarray, stakes: np.ndarray, sign: int, caution: float) -> Test | None:
         """Return the test that best keeps the rows with a stake above 0, and excludes the others.
@@ -82,63 +99,105 @@ class Codes:
         good = np.maximum(stakes, 0).sum()
         bad = good - stakes.sum()
         totals = np.array([good, bad, np.log(good / (good + bad))])
-        best, n_columns = np.full(6, -np.inf), len(self.sizes)
-        for first in range(0, n_columns, step := _CELLS_AT_ONCE // len(rows) + 1):
+        best = np.full(SECOND + 1, -np.inf)
+        n_columns = len(self._sizes)
+        step = _CELLS_AT_ONCE // len(rows) + 1
+        for first in range(0, n_columns, step):
             self.threads.pause()
             best_condition(
-                self._codes, self.sizes, self._allowed[sign], rows, stakes, caution, first,
-                min(first + step, n_columns), self._sums, self._cells, totals, best, self._chosen,
-            )  # fmt: skip
-        if best[0] == -np.inf:
-            return None
-        column, kind = int(best[2]), int(best[3])
-        passing = np.zeros(self.sizes[column] + 1, bool)
-        if kind == ONE_OF:
-            taken, count = int(best[4]), int(best[5])
-            if 0 < 2 * (count - taken) < taken:  # it reads better as "none of"
-                passing[:-1], passing[self._chosen[taken:count]] = True, False
-            passing[self._chosen[:taken]] = True
-        elif kind in (MISSING, KNOWN):
-            passing[:-1], passing[-1] = kind == KNOWN, kind == MISSING
-        else:
-            start = int(best[4] + best[5] + 1) // 2
-            passing[slice(start, -1) if kind == AT_LEAST else slice(start)] = True
-        cost = best[1] + np.log(2 * n_columns)
-        return Test(column, kind, passing, cost, passing.take(self._codes[column]))
+                self._codes,
+                self._sizes,
+                self._allowed[sign],
+                rows,
+                stakes,
+                caution,
+                first,
+                min(first + step, n_columns),
+                self._sums,
+                self._cells,
+                totals,
+                best,
+                self._chosen,
+            )
+        return None if best[MERIT] == -np.inf else self._test(best)
 
-    def conditions(self, tests: Collection[Test], among: np.ndarray) -> tuple[Condition, ...]:
+    def _test(self, best: np.ndarray) -> Test:
+        """Return the kernel's answer as a test."""
+        column = int(best[COLUMN])
+        kind = int(best[KIND])
+        passes = np.zeros(self._sizes[column] + 1, bool)
+        known = passes[:-1]
+        if kind == MISSING:
+            passes[-1] = True
+        elif kind == KNOWN:
+            known[:] = True
+        elif kind == ONE_OF:
+            taken = self._chosen[: int(best[FIRST])]
+            others = self._chosen[len(taken) : int(best[SECOND])]
+            if 0 < 2 * len(others) < len(taken):  # it reads better as "none of"
+                known[:] = True
+                known[others] = False
+            known[taken] = True
+        else:
+            start = int(best[FIRST] + best[SECOND] + 1) // 2
+            known[slice(start, None) if kind == AT_LEAST else slice(start)] = True
+        rows = passes.take(self._codes[column])
+        return Test(column, kind, passes, best[COST] + self.least_cost, rows)
+
+    def conditions(self, premise: Premise, among: np.ndarray) -> tuple[Condition, ...]:
         """Return conditions on values that pass the same rows out of a mask, with round cuts."""
         merged: dict[tuple[int, int], Test] = {}
-        for test in tests:
-            if other := merged.get(key := (test.column, test.kind)):
-                test = test._replace(
-                    passing=test.passing & other.passing, rows=test.rows & other.rows
-                )
-            merged[key] = test
-        passed, found = [test.rows for test in merged.values()], []
+        for test in premise:
+            other = merged.get((test.column, test.kind), test)
+            merged[test.column, test.kind] = test._replace(
+                passing=test.passing & other.passing, rows=test.rows & other.rows
+            )
+        passed = [test.rows for test in merged.values()]
+        found = []
         for i, test in enumerate(merged.values()):
-            others = np.logical_and.reduce([among, *passed[:i], *passed[i + 1 :]])
-            found.append(self._condition(test, others))
+            by_the_others = np.logical_and.reduce([among, *passed[:i], *passed[i + 1 :]])
+            found.append(self._condition(test, by_the_others))
             passed[i] = found[i].holds(self.system.values)
         return tuple(found)
 
     def _condition(self, test: Test, among: np.ndarray) -> Condition:
-        column, known = test.column, test.passing[:-1]
-        if test.kind == MISSING or known.all():
-            return Condition(column, "missing" if test.kind == MISSING else "known")
-        if self.system.levels[column]:
-            members, others = (tuple(np.flatnonzero(part).tolist()) for part in (known, ~known))
-            if test.kind == ONE_OF and 2 * len(others) < len(members):
-                return Condition(column, "not in", members=others)
-            return Condition(column, "in", members=members)
+        known = test.passing[:-1]
+        if test.kind == MISSING:
+            return Condition(test.column, "missing")
+        if known.all():
+            return Condition(test.column, "known")
+        if not self.system.levels[test.column]:
+            return self._threshold(test, among)
+        members = tuple(np.flatnonzero(known).tolist())
+        others = tuple(np.flatnonzero(~known).tolist())
+        if test.kind == ONE_OF and 2 * len(others) < len(members):
+            return Condition(test.column, "not in", members=others)
+        return Condition(test.column, "in", members=members)
+
+    def _threshold(self, test: Test, among: np.ndarray) -> Condition:
         side = 1 if test.kind == AT_LEAST else -1
-        x = side * self.system.values[:, column]
-        inside, outside = (
-            x[rows & among if (rows & among).any() else rows]
-            for rows in (test.rows, ~test.rows & ~np.isnan(x))
-        )
+        x = side * self.system.values[:, test.column]
+
+        def values_of(rows: np.ndarray) -> np.ndarray:
+            return np.asarray(x[rows & among] if (rows & among).any() else x[rows])
+
+        inside = values_of(test.rows)
+        outside = values_of(~test.rows & ~np.isnan(x))
         if not len(outside):
-            return Condition(column, "known")
-        cut = roundest(side * inside.min(keepdims=True), side * outside.max(keepdims=True),
-                       column in self.times)  # fmt: skip
-        return Condition(column, ">=" if side > 0 else "<=", float(cut[0]))
+            return Condition(test.column, "known")
+        cut = roundest(
+            side * inside.min(keepdims=True),
+            side * outside.max(keepdims=True),
+            test.column in self._times,
+        )
+        return Condition(test.column, ">=" if side > 0 else "<=", float(cut[0]))
+
+
+def _allowed(levels: np.ndarray, directions: np.ndarray, sign: int) -> np.ndarray:
+    """Return attributes x kinds: the conditions that a rule with this sign may have."""
+    is_ranked = (levels == 0) | (directions != 0)
+    at_least = is_ranked & (sign * directions >= 0)
+    at_most = is_ranked & (sign * directions <= 0)
+    one_of = ~is_ranked
+    missing_or_known = directions == 0
+    return np.column_stack([at_least, at_most, one_of, missing_or_known])

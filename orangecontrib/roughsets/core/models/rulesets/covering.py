@@ -9,12 +9,34 @@ EQUAL, AT_MOST, AT_LEAST = range(3)
 OPERATORS = "==", "<=", ">="
 #: What a row is to the rule: not covered; to be covered; allowed; to be excluded.
 OUT, GOAL, FRIEND, FOE = range(4)
+#: The columns of `live` and the places in `left`: what the rule still covers.
+GOAL_WEIGHT, FOES, GOAL_ROWS = range(3)
+#: The places in `best`: the goal that a condition keeps, and the weight of all rows that meet it.
+_KEPT, _SIZE = range(2)
+#: The ends of an attribute's order.
+_LOW, _HIGH = range(2)
+_SLACK = 1e-9
 
 
 @inline
-def _beats(kept: float, size: float, best: np.ndarray) -> bool:
+def _offer(
+    best: np.ndarray,
+    chosen: np.ndarray,
+    kept: float,
+    size: float,
+    column: int,
+    kind: int,
+    code: int,
+) -> None:
     """LEM2 takes the condition that keeps most of the goal, then the one with fewest rows."""
-    return bool(kept > best[0] + 1e-9 or (kept >= best[0] - 1e-9 and size < best[1] - 1e-9))
+    keeps_more = kept > best[_KEPT] + _SLACK
+    is_narrower = kept >= best[_KEPT] - _SLACK and size < best[_SIZE] - _SLACK
+    if keeps_more or is_narrower:
+        best[_KEPT] = kept
+        best[_SIZE] = size
+        chosen[0] = column
+        chosen[1] = kind
+        chosen[2] = code
 
 
 @inline
@@ -25,29 +47,95 @@ def _cut(
     weights: np.ndarray,
     at: int,
     step: int,
-    foe: bool,
+    met_foe: bool,
     affordable: float,
 ) -> tuple[float, int]:
     """Come in from one end until a foe is out. Return the goal lost and the next goal row's code.
 
-    `foe` says that one is out already, for having a missing cell.
+    `met_foe` says that one is out already, for having a missing cell.
     """
-    lost = tied = 0.0
-    code, past_foe = -1, foe
+    lost = 0.0
+    tied = 0.0  # the goal at the present code
+    code = -1
+    is_past_foe = met_foe
     while 0 <= at < len(order) and lost + tied <= affordable:
         row = order[at]
         if state[row] == GOAL or state[row] == FOE:
             if codes[row] != code:
-                lost, tied, code = lost + tied, 0.0, codes[row]
-                past_foe = foe
+                lost += tied
+                tied = 0.0
+                code = codes[row]
+                is_past_foe = met_foe
             if state[row] == FOE:
-                foe = True
-            elif past_foe:
+                met_foe = True
+            elif is_past_foe:
                 return lost, code
             else:
                 tied += weights[row]
         at += step
     return np.inf, -1
+
+
+@inline
+def _register(
+    codes: np.ndarray,
+    offsets: np.ndarray,
+    weights: np.ndarray,
+    state: np.ndarray,
+    live: np.ndarray,
+    row: int,
+    sign: float,
+) -> None:
+    """Count a row in or out of its codes' goal weight, foes and goal rows."""
+    if state[row] == GOAL or state[row] == FOE:
+        for column in range(len(codes)):
+            cell = offsets[column] + codes[column, row]
+            if state[row] == FOE:
+                live[cell, FOES] += sign
+            else:
+                live[cell, GOAL_WEIGHT] += sign * weights[row]
+                live[cell, GOAL_ROWS] += sign
+
+
+@inline
+def _exclude(
+    codes: np.ndarray,
+    orders: np.ndarray,
+    offsets: np.ndarray,
+    weights: np.ndarray,
+    state: np.ndarray,
+    live: np.ndarray,
+    ends: np.ndarray,
+    left: np.ndarray,
+    condition: np.ndarray,
+) -> None:
+    """Put out the rows that fail a condition."""
+    column, kind, code = condition[0], condition[1], condition[2]
+    missing_cell = offsets[column + 1] - 1
+    missing = missing_cell - offsets[column]
+    n_rows = codes.shape[1]
+    # A cut with no missing cell left excludes only the rows at one end of the order.
+    at_one_end = kind != EQUAL and live[missing_cell, FOES] + live[missing_cell, GOAL_ROWS] == 0
+    if kind == AT_MOST:
+        at = ends[column, _HIGH] if at_one_end else n_rows - 1
+        step = -1
+    else:
+        at = ends[column, _LOW] if at_one_end else 0
+        step = 1
+    while 0 <= at < n_rows:
+        row = orders[column, at]
+        at += step
+        x = codes[column, row]
+        if x == code or (kind != EQUAL and x < missing and (x > code) == (kind == AT_LEAST)):
+            if at_one_end:
+                break
+        elif state[row] != OUT:
+            if state[row] == GOAL:
+                left[GOAL_WEIGHT] -= weights[row]
+            elif state[row] == FOE:
+                left[FOES] -= 1
+            _register(codes, offsets, weights, state, live, row, -1.0)
+            state[row] = OUT
 
 
 @kernel
@@ -82,80 +170,42 @@ def grow_rule(
     below: per code, the weight of all rows before it.
     ends: per attribute, the part of its order outside which no known goal row or foe is covered.
     left: the goal's weight and the number of foes that are still covered.
+    conditions: gets the attribute, the kind and the code of each.
     """
-    n_attributes, n_rows = codes.shape
     n_conditions = 0
-    while left[1] and n_conditions < len(conditions):
-        goal, foes = left[0], left[1]
-        best[0], best[1] = -1.0, np.inf
+    while left[FOES] and n_conditions < len(conditions):
+        best[_KEPT] = -1.0
+        best[_SIZE] = np.inf
         chosen = conditions[n_conditions]
-        for a in range(n_attributes):
-            first, missing = offsets[a], offsets[a + 1] - 1
-            for cell in range(missing if numeric[a] else first, missing + 1):
-                size = below[cell + 1] - below[cell]
-                if live[cell, 2] and live[cell, 1] < foes and _beats(live[cell, 0], size, best):
-                    best[0], best[1] = live[cell, 0], size
-                    chosen[0], chosen[1], chosen[2] = a, EQUAL, cell - first
-            if not numeric[a]:
+        for column in range(len(codes)):
+            first = offsets[column]
+            missing = offsets[column + 1] - 1
+            for cell in range(missing if numeric[column] else first, missing + 1):
+                if live[cell, GOAL_ROWS] and live[cell, FOES] < left[FOES]:
+                    size = below[cell + 1] - below[cell]
+                    _offer(best, chosen, live[cell, GOAL_WEIGHT], size, column, EQUAL, cell - first)
+            if not numeric[column]:
                 continue
-            order, known = orders[a, : n_known[a]], goal - live[missing, 0]
-            for side in range(2):
-                step = 1 - 2 * side
-                while 0 <= ends[a, side] < len(order) and state[order[ends[a, side]]] in (
-                    OUT,
-                    FRIEND,
-                ):
-                    ends[a, side] += step
+
+            order = orders[column, : n_known[column]]
+            known = left[GOAL_WEIGHT] - live[missing, GOAL_WEIGHT]
+            met_foe = live[missing, FOES] > 0
+            for end in range(2):
+                step = 1 if end == _LOW else -1
+                at = ends[column, end]
+                while 0 <= at < len(order) and state[order[at]] in (OUT, FRIEND):
+                    at += step
+                ends[column, end] = at
+                affordable = known - best[_KEPT] + _SLACK
                 lost, code = _cut(
-                    codes[a], order, state, weights, ends[a, side], step, live[missing, 1] > 0,
-                    known - best[0] + 1e-9,
-                )  # fmt: skip
-                if code >= 0:
+                    codes[column], order, state, weights, at, step, met_foe, affordable
+                )
+                if code >= 0 and end == _LOW:
+                    size = below[missing] - below[first + code]
+                    _offer(best, chosen, known - lost, size, column, AT_LEAST, code)
+                elif code >= 0:
                     size = below[first + code + 1] - below[first]
-                    if side == 0:
-                        size = below[missing] - below[first + code]
-                    if _beats(known - lost, size, best):
-                        best[0], best[1] = known - lost, size
-                        chosen[0], chosen[1], chosen[2] = a, AT_MOST if side else AT_LEAST, code
-
-        a, kind, code = chosen[0], chosen[1], chosen[2]
+                    _offer(best, chosen, known - lost, size, column, AT_MOST, code)
+        _exclude(codes, orders, offsets, weights, state, live, ends, left, chosen)
         n_conditions += 1
-        missing = offsets[a + 1] - 1 - offsets[a]
-        # A cut with no missing cell left excludes only the rows at one end of the order.
-        cell, at, step = offsets[a] + missing, 0, -1 if kind == AT_MOST else 1
-        at_one_end = kind != EQUAL and live[cell, 1] + live[cell, 2] == 0
-        if at_one_end or kind == AT_MOST:
-            at = ends[a, np.intp(kind == AT_MOST)] if at_one_end else n_rows - 1
-        while 0 <= at < n_rows:
-            row, at = orders[a, at], at + step
-            x = codes[a, row]
-            if x == code or (kind != EQUAL and x < missing and (x > code) == (kind == AT_LEAST)):
-                if at_one_end:
-                    break
-            elif state[row] != OUT:
-                left[0] -= weights[row] * (state[row] == GOAL)
-                left[1] -= state[row] == FOE
-                _register(codes, offsets, weights, state, live, row, -1.0)
-                state[row] = OUT
     return n_conditions
-
-
-@inline
-def _register(
-    codes: np.ndarray,
-    offsets: np.ndarray,
-    weights: np.ndarray,
-    state: np.ndarray,
-    live: np.ndarray,
-    row: int,
-    sign: float,
-) -> None:
-    """Count a row in or out of its codes' goal weight, foes and goal rows."""
-    if state[row] == GOAL or state[row] == FOE:
-        for a in range(len(codes)):
-            cell = offsets[a] + codes[a, row]
-            if state[row] == FOE:
-                live[cell, 1] += sign
-            else:
-                live[cell, 0] += sign * weights[row]
-                live[cell, 2] += sign

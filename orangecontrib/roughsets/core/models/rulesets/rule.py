@@ -11,8 +11,10 @@ from ....stored import stored
 Body = TypeVar("Body")
 
 #: By a rule's sign: 0 for just its class, 1 for at least that, and -1 for at most.
-RELATIONS = "==", ">=", "<="
-_COMPARE = {"==": np.equal, "<=": np.less_equal, ">=": np.greater_equal}
+RELATIONS = {0: "==", 1: ">=", -1: "<="}
+_COMPARE = {"==": np.equal, "<": np.less, "<=": np.less_equal, ">=": np.greater_equal}
+#: The normal quantile of a 95% interval.
+_Z = 1.959964
 
 
 @stored("rule condition")
@@ -20,7 +22,7 @@ _COMPARE = {"==": np.equal, "<=": np.less_equal, ">=": np.greater_equal}
 class Condition:
     """A missing cell meets only "missing".
 
-    operator: "==", "<=", ">=", "missing", "known", or "in" or "not in" the `members`.
+    operator: "==", "<", "<=", ">=", "missing", "known", or "in" or "not in" the `members`.
     """
 
     column: int
@@ -30,10 +32,14 @@ class Condition:
 
     def holds(self, values: np.ndarray) -> np.ndarray:
         x = values[..., self.column]
-        if self.operator in ("missing", "known"):
-            return np.asarray(np.isnan(x) == (self.operator == "missing"))
-        if self.operator in ("in", "not in"):
-            return np.asarray(np.isin(x, self.members, invert=self.operator != "in") & ~np.isnan(x))
+        if self.operator == "missing":
+            return np.isnan(x)
+        if self.operator == "known":
+            return ~np.isnan(x)
+        if self.operator == "in":
+            return np.isin(x, self.members)
+        if self.operator == "not in":
+            return ~np.isin(x, self.members) & ~np.isnan(x)
         return np.asarray(_COMPARE[self.operator](x, self.value))
 
 
@@ -53,6 +59,13 @@ class Rule:
     covered: tuple[float, ...]  #: per class, the weight of the training rows that it covers
     relation: str = "=="  #: of a row's class to `label`; under an order also ">=" or "<="
     is_default: bool = False  #: it ends a list, and takes the rows that no other rule decides
+    #: Set if the rule only shows where `label` gathers: the likelier class that its rows get.
+    likelier: int | None = None
+
+    @property
+    def answer(self) -> int:
+        """The class that the rule's rows get."""
+        return self.label if self.likelier is None else self.likelier
 
     def agrees(self, labels: np.ndarray) -> np.ndarray:
         return np.asarray(_COMPARE[self.relation](labels, self.label))
@@ -68,10 +81,16 @@ class Rule:
     @property
     def interval(self) -> tuple[float, float]:
         """Wilson's 95% interval of the confidence."""
-        rows, right, z = sum(self.covered), self.support, 1.959964
-        spread = z * (max(right * (1 - self.confidence), 0) + z * z / 4) ** 0.5
-        low, high = ((right + z * z / 2 + side * spread) / (rows + z * z) for side in (-1, 1))
-        return max(round(low, 12), 0.0), min(round(high, 12), 1.0)
+        total = sum(self.covered) + _Z**2
+        variance = max(self.support * (1 - self.confidence), 0)
+        middle = (self.support + _Z**2 / 2) / total
+        spread = _Z * (variance + _Z**2 / 4) ** 0.5 / total
+        return max(round(middle - spread, 12), 0.0), min(round(middle + spread, 12), 1.0)
+
+
+def is_list(rules: Sequence[Rule]) -> bool:
+    """Tell rules of which the first that a row meets decides from rules that vote."""
+    return bool(rules) and rules[-1].is_default
 
 
 def is_idle(rule: Rule, rules: Sequence[Rule]) -> bool:
@@ -85,34 +104,40 @@ def rows_of(rules: Sequence[Rule], values: np.ndarray, in_turn: bool) -> Iterato
 
     The default has those that are left.
     """
-    values, left = np.asfortranarray(values), np.ones(len(values), bool)
+    values = np.asfortranarray(values)
+    left = np.ones(len(values), bool)
     for rule in rules:
         rows = meeting(rule.conditions, values)
-        decided = rows & left & (not is_idle(rule, rules))
+        decided = np.zeros_like(rows) if is_idle(rule, rules) else rows & left
         yield decided if in_turn or rule.is_default else rows
         left &= ~decided
 
 
 def recounted(
-    rules: Sequence[Rule], values: np.ndarray, labels: np.ndarray, weights: np.ndarray,
-    n_classes: int, in_turn: bool,
-) -> tuple[Rule, ...]:  # fmt: skip
+    rules: Sequence[Rule],
+    values: np.ndarray,
+    labels: np.ndarray,
+    weights: np.ndarray,
+    n_classes: int,
+    in_turn: bool,
+) -> tuple[Rule, ...]:
     """Return the rules with the weights of their rows in a table."""
-    counts = (
-        np.bincount(labels[r], weights[r], n_classes) for r in rows_of(rules, values, in_turn)
-    )
-    return tuple(replace(r, covered=tuple(c.tolist())) for r, c in zip(rules, counts, strict=True))
+    counted = []
+    for rule, rows in zip(rules, rows_of(rules, values, in_turn), strict=True):
+        covered = np.bincount(labels[rows], weights[rows], n_classes)
+        counted.append(replace(rule, covered=tuple(covered.tolist())))
+    return tuple(counted)
 
 
 def without_redundant(
     found: list[tuple[Body, np.ndarray]], n_rows: int
 ) -> Iterator[tuple[Body, np.ndarray]]:
     """Drop the rules, narrowest first, whose rows other rules cover."""
-    times = np.zeros(n_rows, int)
+    times_covered = np.zeros(n_rows, int)
     for _, rows in found:
-        times[rows] += 1
+        times_covered[rows] += 1
     for body, rows in sorted(found, key=lambda rule: len(rule[1])):
-        if (times[rows] > 1).all():
-            times[rows] -= 1
+        if (times_covered[rows] > 1).all():
+            times_covered[rows] -= 1
         else:
             yield body, rows

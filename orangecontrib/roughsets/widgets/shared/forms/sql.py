@@ -1,6 +1,6 @@
 """The control that copies a model as SQL."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from AnyQt.QtWidgets import QApplication, QPushButton, QWidget
@@ -11,12 +11,20 @@ from .form import CONTROLS_WIDTH, Form
 
 
 class SqlExport(Form):
-    """A choice of database and a button, in a box of their own at the end of `area`."""
+    """A choice of database and a button, in a box of their own at the end of `area`.
 
-    def __init__(self, area: QWidget, values: dict[str, Any]) -> None:
+    outputs: the titles of what the model's `to_sql` takes as its `output`, if it has a choice.
+    """
+
+    def __init__(
+        self, area: QWidget, values: dict[str, Any], outputs: Mapping[str, str] | None = None
+    ) -> None:
         super().__init__(values, {"dialect": "sqlite"})
         self._to_sql: Callable[..., str] | None = None
         self.choice("dialect", "Database", {name: d.title for name, d in DIALECTS.items()})
+        if outputs:
+            values.setdefault("output", next(iter(outputs)))
+            self.choice("output", "Gives", outputs)
         self.button = self.add(QPushButton("Copy as SQL", autoDefault=False, enabled=False))
         self.button.setToolTip("Copy an expression that predicts as the model does.")
         self.button.clicked.connect(self._copy)
@@ -38,7 +46,7 @@ class SqlExport(Form):
     def _copy(self) -> None:
         assert self._to_sql is not None
         try:
-            sql = self._to_sql(dialect=self.values["dialect"])
+            sql = self._to_sql(**{name: self.values[name] for name in self.controls})
         except ValueError as error:
             self.outcome.setText(f"⚠ Nothing was copied. {error}")
         else:

@@ -17,12 +17,18 @@ from AnyQt.QtWidgets import QStyledItemDelegate, QTableView
 
 from ....core.models.rulesets.rule import Rule
 from ....core.results.wording import percent
-from .text import BLUE, ORANGE, RowsModel
+from .text import BLUE, ORANGE, PlainTableModel
 
+_PREMISE, _CONCLUSION = 1, 2
+_KEY_ROLE = Qt.UserRole
+_BAR_ROLE = Qt.UserRole + 1
+#: In pixels.
+_BAR_HEIGHT, _NARROWEST_PREMISE, _WIDEST_CONCLUSION = 6, 160, 130
+#: Wrapping measures each row, which would freeze the window for thousands of exact rules.
 _MOST_WRAPPED = 200
 
 
-class Cell(NamedTuple):
+class RuleCell(NamedTuple):
     text: str
     key: Any  #: what it is sorted by
     bar: tuple[float, ...] = ()  #: the right and the wrong rows, as shares of the widest rule's
@@ -31,35 +37,39 @@ class Cell(NamedTuple):
         return self.text
 
 
-def figures(rules: Sequence[Rule]) -> list[list[Cell]]:
+def figures(rules: Sequence[Rule]) -> list[list[RuleCell]]:
     """Return per rule its rows, and its confidence with the interval."""
-    widest, found = max((sum(rule.covered) for rule in rules), default=0) or 1, []
+    widest = max((sum(rule.covered) for rule in rules), default=0) or 1
+    found = []
     for rule in rules:
-        rows, (low, high) = sum(rule.covered), rule.interval
-        sure = f"{percent(rule.confidence)} ({100 * low:.0f}–{100 * high:.0f})" if rows else ""
+        rows = sum(rule.covered)
         bar = rule.support / widest, (rows - rule.support) / widest
-        found.append([Cell(f"{round(rows, 1):,.10g}", rows, bar), Cell(sure, rule.confidence)])
+        low, high = rule.interval
+        sure = f"{percent(rule.confidence)} ({100 * low:.0f}–{100 * high:.0f})" if rows else ""
+        count = f"{round(rows, 1):,.10g}"
+        found.append([RuleCell(count, rows, bar), RuleCell(sure, rule.confidence)])
     return found
 
 
-class _Model(RowsModel):
+class _RulesModel(PlainTableModel):
     def data(self, index: QModelIndex, role: int = Qt.DisplayRole) -> Any:
-        if role in (Qt.UserRole, Qt.UserRole + 1):
-            cell = self.rows[index.row()][index.column()]
-            return cell.key if role == Qt.UserRole else cell.bar
+        if role == _KEY_ROLE:
+            return self[index.row()][index.column()].key
+        if role == _BAR_ROLE:
+            return self[index.row()][index.column()].bar
         return super().data(index, role)
 
 
-class _Bars(QStyledItemDelegate):
+class _RuleBars(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: Any, index: QModelIndex) -> None:
         super().paint(painter, option, index)
         area = QRectF(option.rect).adjusted(3, 0, -3, -2)
         left = area.left()
-        for share, color in zip(index.data(Qt.UserRole + 1), (BLUE, ORANGE), strict=False):
-            painter.fillRect(
-                QRectF(left, area.bottom() - 6, share * area.width(), 6), QColor(color)
-            )
-            left += share * area.width()
+        top = area.bottom() - _BAR_HEIGHT
+        for share, color in zip(index.data(_BAR_ROLE), (BLUE, ORANGE), strict=False):
+            width = share * area.width()
+            painter.fillRect(QRectF(left, top, width, _BAR_HEIGHT), QColor(color))
+            left += width
 
 
 class RulesView(QTableView):
@@ -67,11 +77,11 @@ class RulesView(QTableView):
 
     def __init__(self) -> None:
         super().__init__(showGrid=False, alternatingRowColors=True)
-        self.rows = _Model(self, right=range(3, 10))
-        self._proxy = QSortFilterProxyModel(self, sortRole=Qt.UserRole)
+        self.rows = _RulesModel(self, right=range(_CONCLUSION + 1, 10))
+        self._proxy = QSortFilterProxyModel(self, sortRole=_KEY_ROLE)
         self._proxy.setSourceModel(self.rows)
         self.setModel(self._proxy)
-        self.setItemDelegate(_Bars(self))
+        self.setItemDelegate(_RuleBars(self))
         self.setSelectionBehavior(QTableView.SelectRows)
         self.setSortingEnabled(True)
         self.sortByColumn(0, Qt.AscendingOrder)
@@ -84,11 +94,11 @@ class RulesView(QTableView):
         for signal in (header.sectionResized, self._proxy.layoutChanged, self._proxy.modelReset):
             signal.connect(lambda *_: self._wrap.start(0))
 
-    def fill(self, header: Sequence[str] = (), rows: Sequence[Sequence[Cell]] = ()) -> None:
-        self.rows.fill(header, rows)
+    def fill(self, header: Sequence[str] = (), rows: Sequence[Sequence[RuleCell]] = ()) -> None:
+        self.rows.fill(header, list(rows))
         if header:
             self.resizeColumnsToContents()
-            self.setColumnWidth(2, min(self.columnWidth(2), 130))
+            self.setColumnWidth(_CONCLUSION, min(self.columnWidth(_CONCLUSION), _WIDEST_CONCLUSION))
             self._stretch()
 
     def resizeEvent(self, event: Any) -> None:
@@ -96,23 +106,23 @@ class RulesView(QTableView):
         self._stretch()
 
     def _stretch(self) -> None:
-        others = self.horizontalHeader().length() - self.columnWidth(1)
-        self.setColumnWidth(1, max(160, self.viewport().width() - others))
+        others = self.horizontalHeader().length() - self.columnWidth(_PREMISE)
+        self.setColumnWidth(_PREMISE, max(_NARROWEST_PREMISE, self.viewport().width() - others))
 
     def _fit_rows(self) -> None:
         least = self.verticalHeader().defaultSectionSize()
         for row in range(min(self.rows.rowCount(), _MOST_WRAPPED)):
-            self.setRowHeight(row, max(least, self.sizeHintForRow(row) + 6))
+            self.setRowHeight(row, max(least, self.sizeHintForRow(row) + _BAR_HEIGHT))
 
     def selected(self) -> list[int]:
-        return sorted(
-            self._proxy.mapToSource(i).row() for i in self.selectionModel().selectedRows()
-        )
+        shown = self.selectionModel().selectedRows()
+        return sorted(self._proxy.mapToSource(index).row() for index in shown)
 
     def select(self, rows: Sequence[int]) -> None:
         selection = QItemSelection()
         for row in rows:
-            selection.select(*[self._proxy.mapFromSource(self.rows.index(row, 0))] * 2)
+            index = self._proxy.mapFromSource(self.rows.index(row, 0))
+            selection.select(index, index)
         self.selectionModel().select(
             selection, QItemSelectionModel.ClearAndSelect | QItemSelectionModel.Rows
         )

@@ -1,0 +1,191 @@
+"""Lists that are made of some rows and tried on the others choose how the real one is made."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ...evaluation.chance import Chance
+from ...evaluation.out_of_fold import HeldOut
+from ...evaluation.splits import holdouts
+from ...runtime.progress import Watch
+from .codes import CodedTable
+from .growing import EVIDENCE, Limits
+from .lists import DraftList, Lister
+from .rare import MOST_POCKETS, with_pockets
+
+#: The cases that a unit of a condition's cost must put right, in a table of up to 1,000. Beyond
+#: that they grow with the root of the cases, as luck does.
+PRICES = (1.6, 0.8, 0.4, 0.28, 0.2, 0.1, 0.04)
+#: Peeling is tried with these shares of a rule's cost as its evidence. The lower one gained a
+#: point where few distinct rows decide, and lost two where one column does.
+_PEELING_EVIDENCES = (0.6, 0.3)
+#: A peeled rule has beaten chance already, so it needs to earn little.
+_PEELING_PRICES = (0.2, 0.04)
+#: So many prices are always tried, since the first ones often give no rule at all.
+_SURE_PRICES = 3
+#: A loss that is so much above the best ends the search at once, and any other at its second time.
+_FAR_WORSE = 0.01
+_SUPPORTS = (2, 3, 5, 10, 20, 50)
+_CONFIDENCES = (0.6, 0.7, 0.8, 0.9)
+_FOLDS = 5
+#: So many held-out rows give the share of errors to about one point.
+_ENOUGH_HELD_OUT = 2000
+#: The most rules that are chosen unasked.
+MOST_RULES = 100
+#: A rule counts as an error on this share of the rows, so that of equal lists the shorter wins.
+_PER_RULE = 0.0005
+#: The share of the held-out rows that a limit must put right to be set.
+_CLEAR = 0.003
+#: The standard errors by which held-out rows must speak for rules. The best of several lists is
+#: tested, so it is above the 1.65 of one test in twenty.
+_LEAD = 2.3
+
+
+class Method(NamedTuple):
+    """How a list is made."""
+
+    price: float
+    peels: bool = False
+    evidence: float = EVIDENCE
+
+    def build(self, lister: Lister, limits: Limits) -> DraftList:
+        """Grow more rules than may stay, so that the best are among them."""
+        roomy = self._fitted(limits, lister)._replace(rules=max(limits.rules, MOST_RULES))
+        return lister.by_peeling(roomy) if self.peels else lister.by_covering(self.price, roomy)
+
+    def shortened(self, lister: Lister, built: DraftList, limits: Limits) -> Iterator[DraftList]:
+        return lister.shortened(built, self.price, self._fitted(limits, lister))
+
+    def _fitted(self, limits: Limits, lister: Lister) -> Limits:
+        return limits._replace(support=limits.support * lister.share, evidence=self.evidence)
+
+
+class _Trial(NamedTuple):
+    method: Method
+    lists: list[DraftList]  #: per split, before they are shortened
+
+
+class Trials:
+    """It tries the methods under the given limits when it is made, and keeps the best."""
+
+    def __init__(self, table: CodedTable, worths: np.ndarray, limits: Limits, watch: Watch) -> None:
+        self._system = table.system
+        latest_first = holdouts(table.system, _FOLDS, np.random.default_rng(0))[::-1]
+        n_held_out = np.cumsum([len(test) for _, test in latest_first])
+        self._splits = latest_first[: n_held_out.searchsorted(_ENOUGH_HELD_OUT) + 1]
+        self._listers = [
+            Lister(table, worths, np.bincount(train, minlength=len(worths)) > 0)
+            for train, _ in self._splits
+        ]
+        self._held_out_worth = sum(worths[test].sum() for _, test in self._splits)
+        scale = max(1, worths.sum() / 1000) ** 0.5
+        self._best = _Trial(Method(scale * float(np.median(PRICES))), [])
+        if not self._splits:
+            return
+        trials = [self._best_covering(scale, limits, watch)]
+        if len(table.system.classes) > 2 and not table.ordered:
+            trials += self._peelings(scale, limits)
+        self._best = min(trials, key=lambda trial: self._loss(trial, limits))
+
+    @property
+    def method(self) -> Method:
+        return self._best.method
+
+    def _tried(self, method: Method, limits: Limits) -> _Trial:
+        return _Trial(method, [method.build(lister, limits) for lister in self._listers])
+
+    def _best_covering(self, scale: float, limits: Limits, watch: Watch) -> _Trial:
+        """Go down the prices until the lists get worse."""
+        best = self._best
+        least_loss = np.inf
+        was_worse = False
+        for i, price in enumerate(PRICES):
+            trial = self._tried(Method(scale * price), limits)
+            watch((i + 1) / (len(PRICES) + 2))
+            loss = self._loss(trial, limits)
+            is_worse = loss > least_loss and i >= _SURE_PRICES
+            if is_worse and (was_worse or loss > least_loss + _FAR_WORSE):
+                break
+            was_worse = is_worse
+            if loss < least_loss:
+                best = trial
+                least_loss = loss
+        return best
+
+    def _peelings(self, scale: float, limits: Limits) -> Iterator[_Trial]:
+        for evidence in _PEELING_EVIDENCES:
+            method, lists = self._tried(Method(0, peels=True, evidence=evidence), limits)
+            for price in _PEELING_PRICES:
+                yield _Trial(method._replace(price=scale * price), lists)
+
+    def tightened(self, limits: Limits, open_limits: Iterable[str]) -> Limits:
+        """Set each of the open limits, "support", "confidence" and "rules", if that clearly helps.
+
+        No rule is allowed at all unless the lists beat chance on the held-out rows.
+        """
+        if not self._splits:
+            return limits
+        if not self._beat_chance(self._shares(self._longest(limits))):
+            return limits._replace(rules=0)
+        for name in open_limits:
+            if name == "rules":
+                limits = limits._replace(rules=self._best_length(limits))
+                continue
+            if name == "support":
+                options = [limits, *(limits._replace(support=least) for least in _SUPPORTS)]
+            else:
+                options = [limits, *(limits._replace(confidence=least) for least in _CONFIDENCES)]
+            losses = np.array([self._loss(self._best, option) for option in options])
+            limits = options[_clearly_least(losses)]
+        return limits
+
+    def confirm_pockets(self, limits: Limits) -> bool:
+        """Tell whether held-out rows have more of a rare class where the other rows had pockets."""
+        if not self._splits:
+            return False
+        plain = self._longest(limits)
+        loose = Limits(support=0, confidence=0, rules=MOST_POCKETS)
+        pocketed = [
+            with_pockets(lister, found, loose, decide=True)
+            for lister, found in zip(self._listers, plain, strict=True)
+        ]
+        return self._beat_chance(self._shares(pocketed) - self._shares(plain))
+
+    def _longest(self, limits: Limits) -> list[DraftList]:
+        method, lists = self._best
+        return [
+            next(method.shortened(lister, built, limits))
+            for lister, built in zip(self._listers, lists, strict=True)
+        ]
+
+    def _shares(self, lists: list[DraftList]) -> np.ndarray:
+        each = zip(self._listers, lists, self._splits, strict=True)
+        return np.concatenate([lister.shares(found, test) for lister, found, (_, test) in each])
+
+    def _beat_chance(self, shares: np.ndarray) -> bool:
+        return Chance(self._system, HeldOut(self._splits)).lead(shares) > _LEAD
+
+    def _path(self, trial: _Trial, split: int, limits: Limits) -> Iterator[tuple[int, float]]:
+        """Yield the lengths of a split's ever shorter lists, each with its part of the loss."""
+        lister = self._listers[split]
+        _, test = self._splits[split]
+        for found in trial.method.shortened(lister, trial.lists[split], limits):
+            errors = lister.errors(found, test).sum() / self._held_out_worth
+            yield len(found.rules), errors + _PER_RULE * len(found.rules) / len(self._splits)
+
+    def _loss(self, trial: _Trial, limits: Limits) -> float:
+        return sum(next(self._path(trial, split, limits))[1] for split in range(len(self._splits)))
+
+    def _best_length(self, limits: Limits) -> int:
+        losses = np.zeros((len(self._splits), limits.rules + 1))  # by the most rules
+        for split, own in enumerate(losses):
+            for length, loss in reversed(list(self._path(self._best, split, limits))):
+                own[length:] = loss
+        longest_first = losses.sum(axis=0)[:0:-1]
+        return limits.rules - _clearly_least(longest_first)
+
+
+def _clearly_least(losses: np.ndarray) -> int:
+    """Return the first of the least losses, but 0 unless it is clearly below the one there."""
+    return int(losses.round(12).argmin()) if losses.min() < losses[0] - _CLEAR else 0

@@ -1,0 +1,96 @@
+"""Databases that hold one table. `make test-sql` adds the two servers that it has started."""
+
+import json
+import os
+import sqlite3
+from contextlib import closing
+
+import numpy as np
+from sqlglot import exp
+
+from orangecontrib.roughsets.orange.sql.dialects import DIALECTS
+
+SERVERS = json.loads(os.environ.get("ROUGHSETS_SQL_SERVERS", "{}"))
+NAMES = ["sqlite", "duckdb", *SERVERS]
+
+
+def connect(name):
+    if name == "sqlite":
+        return sqlite3.connect(":memory:")
+    if name == "duckdb":
+        import duckdb
+
+        return duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False})
+    if name == "postgresql":
+        import pg8000
+
+        connection = pg8000.connect(database="postgres", **SERVERS[name])
+        connection.autocommit = True
+        connection.run("SET TIME ZONE 'Asia/Tokyo'")  # no result may depend on it
+        return connection
+    import pymysql
+
+    return pymysql.connect(autocommit=True, **SERVERS[name])
+
+
+class Database:
+    def __init__(self, name):
+        self.name = name
+        self.dialect = DIALECTS[name]
+        self._connection = connect(name)
+        self._cursor = self._connection.cursor()
+
+    def close(self):
+        self._connection.close()
+
+    def load(self, columns, types=None):
+        """Make the table from lists of texts, None being NULL. `types` are DuckDB's names."""
+        write = self.dialect.write
+        headings = ["place INTEGER"]
+        for name in columns:
+            kind = exp.DataType.build((types or {}).get(name, "TEXT"), dialect="duckdb")
+            headings.append(f"{write(exp.to_identifier(name, quoted=True))} {self._type(kind)}")
+        rows = [
+            f"({place}, {', '.join(write(exp.convert(cell)) for cell in row)})"
+            for place, row in enumerate(zip(*columns.values(), strict=True))
+        ]
+        self._cursor.execute("DROP TABLE IF EXISTS t")
+        self._cursor.execute(f"CREATE TABLE t ({', '.join(headings)})")
+        self._cursor.execute(f"INSERT INTO t VALUES {', '.join(rows)}")
+
+    def _type(self, kind):
+        if self.name == "mysql" and kind.is_type("timestamp", "timestampntz"):
+            return "DATETIME"
+        return self.dialect.write(kind)
+
+    def load_table(self, table):
+        """Load the attributes of an Orange table, numbers as doubles."""
+        columns = {}
+        types = {}
+        for variable in table.domain.attributes:
+            is_number = variable.is_continuous and not variable.is_time
+            show = float if is_number else variable.str_val
+            cells = table.get_column(variable)
+            columns[variable.name] = [None if np.isnan(x) else show(x) for x in cells]
+            types[variable.name] = "DOUBLE" if is_number else "TEXT"
+        self.load(columns, types)
+
+    def rows(self, sql):
+        self._cursor.execute(f"SELECT {sql} FROM t ORDER BY place")
+        return [tuple(row) for row in self._cursor.fetchall()]
+
+    def select(self, sql):
+        return [cell for (cell,) in self.rows(sql)]
+
+    def predict(self, model):
+        return self.select(model.to_sql(dialect=self.name))
+
+
+def by_sqlite(model, table):
+    with closing(Database("sqlite")) as database:
+        database.load_table(table)
+        return database.predict(model)
+
+
+def predicted(model, table):
+    return [model.domain.class_var.values[int(label)] for label in model(table)]

@@ -1,0 +1,145 @@
+"""Rules and scorecards predict in a database as they do in Orange."""
+
+from functools import cache
+
+import numpy as np
+import pytest
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
+from Orange.preprocess import Discretize, Impute, Normalize
+from sqlglot import parse_one
+
+from orangecontrib import roughsets as rs
+from orangecontrib.roughsets.orange.learners.scorecard import ScorecardLearner
+
+from ..scripting.test_rules import loosen
+from ..tables import make, numeric, random_table
+from .databases import predicted
+
+
+def with_mixed_rows(table, random):
+    values = np.r_[table.X, random.permuted(table.X, axis=0)]
+    return Table.from_numpy(table.domain, values, np.r_[table.Y, table.Y])
+
+
+@pytest.mark.parametrize("settings", [{"general": False}, {"possible": True}, {"max_rules": 99}])
+def test_rules_of_all_kinds(database, settings, monkeypatch):
+    loosen(monkeypatch)
+    for seed in range(8):
+        random = np.random.default_rng(seed)
+        table = random_table(random, 50)
+        step = [None, None, Discretize(remove_const=False), Impute()][seed % 4]
+        table = Table.from_numpy(table.domain, table.X, table.Y) if step else table
+        model = rs.RoughRulesLearner(**settings, preprocessors=step)(table)
+        new = with_mixed_rows(table, random)
+        database.load_table(new)
+        assert database.predict(model) == predicted(model, new), seed
+
+
+@pytest.mark.parametrize("is_general", [False, True])
+def test_names_and_values_stay_text(database, is_general):
+    values = ["it's", "'); DROP TABLE t; --", 'a "b"\nc\\']
+    attributes = [DiscreteVariable('x" ` ] OR 1 --', values), ContinuousVariable("met")]
+    x = np.c_[np.arange(120) % 3, np.arange(120) % 8]
+    domain = Domain(attributes, DiscreteVariable("select", values))
+    table = Table.from_numpy(domain, x, np.where(x[:, 1] > 3, x[:, 0], 0))
+    model = rs.RoughRulesLearner(general=is_general)(table)
+    database.load_table(table)
+    assert database.predict(model) == predicted(model, table) == [values[int(y)] for y in table.Y]
+
+
+@pytest.mark.parametrize("is_general", [False, True])
+def test_a_misnamed_column_is_an_error(database, is_general):
+    table = make([[0], [1]] * 20, [0, 1] * 20, 2, names=["colour"])
+    model = rs.RoughRulesLearner(general=is_general)(table)
+    database.load({"color": ["v0", "v1"]})
+    with pytest.raises(Exception, match="colour"):
+        database.predict(model)
+
+
+@pytest.mark.parametrize("is_general", [False, True])
+def test_a_messy_file_from_start_to_end(database, read, is_general):
+    random = np.random.default_rng(0)
+    amounts, plans = random.integers(1, 40, 120) * 100.5, random.integers(3, size=120)
+    columns = {
+        "amount": [f"${x:,.2f}" if x > 300 else "<$300" if x > 200 else "n/a" for x in amounts],
+        "plan": [
+            random.choice([str.upper, str.title])(["basic", "pro plus ", "max"][i]) for i in plans
+        ],
+        "leaves": np.where((amounts > 2000) == (plans == 1), "yes", "no").tolist(),
+    }
+    table = rs.decision_table(read(columns), merge_case=True)
+    model = rs.RoughRulesLearner(general=is_general)(table)
+    database.load(columns)
+    assert database.predict(model) == predicted(model, table) == columns["leaves"]
+
+
+def test_a_users_cuts_and_a_pocket(database):
+    random = np.random.default_rng(0)
+    values = random.integers(10, size=(1500, 2))
+    chances = np.where(values[:, 0] < 1, 0.9, np.where(values[:, 1] >= 9, 0.3, 0.01))
+    table = make(values, random.random(1500) < chances)
+    model = rs.RoughRulesLearner(granulation=rs.Granulation(cuts={"a0": [1, 5]}))(table)
+    assert [rule.likelier for rule in model._rules] == [None, 0, None]
+    database.load_table(table[:200])
+    assert database.predict(model) == predicted(model, table[:200])
+
+
+def test_what_sql_cannot_repeat_is_refused_by_name():
+    table = make([[1], [2], [8], [9]] * 10, [0, 0, 1, 1] * 10)
+    inside = rs.RoughRulesLearner(preprocessors=Normalize())(table)
+    upstream = rs.RoughRulesLearner()(Normalize()(table))
+    for model in (inside, upstream):
+        with pytest.raises(ValueError, match="'a0', which a preprocessor computes"):
+            model.to_sql()
+    with pytest.raises(ValueError, match="postgresql"):
+        inside.to_sql(dialect="oracle")
+
+
+@cache
+def scorecard(decision):
+    """Return a card with missing cells and a pair, and rows that also have an unseen category."""
+    random = np.random.default_rng(0)
+    values = np.c_[random.normal(size=(900, 2)).round(1), random.integers(4, size=900)]
+    merit = values[:, 0] + 3 * ((values[:, 1] > 0) == (values[:, 2] > 1)) + random.normal(size=900)
+    values[random.random(values.shape) < 0.05] = np.nan
+    cuts = {"rare first": [0.5], "rare second": [2.5], "three": [0.5, 2.5]}
+    if decision == "number":
+        table = numeric(values, merit, [0, 0, 5])
+    else:
+        table = make(values, np.searchsorted(cuts[decision], merit), [0, 0, 5])
+    model = ScorecardLearner(lines=40)(table)
+    assert any(len(term.ranges) == 2 for term in model.card.terms)
+    new = values[:150] * [3, 1, 1]
+    new[:10, 2] = 4
+    return model, Table.from_numpy(table.domain, new, table.Y[:150])
+
+
+@pytest.mark.parametrize("decision", ["rare first", "rare second", "three", "number"])
+def test_scorecards(database, decision):
+    model, new = scorecard(decision)
+    database.load_table(new)
+
+    def numbers(output):
+        rows = database.rows(model.to_sql(dialect=database.name, output=output))
+        return np.array(rows, float).squeeze()
+
+    assert np.array_equal(numbers("total"), model.totals(new))
+    if decision == "number":
+        np.testing.assert_allclose(numbers("prediction"), model(new), atol=1e-9)
+        with pytest.raises(ValueError, match="no probability"):
+            numbers("probability")
+        return
+    assert database.predict(model) == predicted(model, new)
+    shares = model(new, model.Probs)
+    expected = shares if decision == "three" else shares[:, model.card.scale.target]
+    np.testing.assert_allclose(numbers("probability"), expected, atol=1e-6)
+
+
+def test_models_parse_as_sql_server():
+    """No such server is at hand, so this shows the syntax and not the result."""
+    zoo = Table("zoo")
+    models = [rs.RoughRulesLearner(general=is_general)(zoo) for is_general in (False, True)]
+    for model in [*models, scorecard("three")[0], scorecard("number")[0]]:
+        sql = model.to_sql(dialect="sqlserver")
+        assert "LIMIT" not in sql and "WITH" not in sql
+        parse_one(f"SELECT {sql} FROM t", read="tsql")
