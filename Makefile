@@ -6,7 +6,7 @@ BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 REFERENCE ?=
 
-.PHONY: run test docs tutorials libraries
+.PHONY: run test test-sql docs tutorials libraries
 
 run: $(READY)
 	$(BIN)/python -m tools.first_run
@@ -16,6 +16,11 @@ test: $(READY)
 	$(BIN)/ruff format --check --quiet .
 	$(BIN)/mypy
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n auto --maxprocesses=4 --dist=worksteal $(if $(REFERENCE),--reference=$(REFERENCE))
+
+# The SQL tests on PostgreSQL and MariaDB too; docs/sql.md names the packages.
+test-sql: $(READY)
+	$(BIN)/python -m pip install --quiet pg8000 PyMySQL
+	$(BIN)/python -m tools.sql_servers
 
 tutorials: $(READY)
 	$(BIN)/python -m tools.make_tutorials
