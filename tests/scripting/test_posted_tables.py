@@ -152,6 +152,7 @@ def test_values_that_look_the_same_are_one(tmp_path):
         ("ticket no", [100 + i * 37 % 900 for i in range(24)][::-1], "identifier: 'ticket no'"),
         ("ticket", [10000 + i * 7919 % 90000 for i in range(24)], "looks like an identifier"),
         ("area", ["EU", "NA", "SA"] * 8, "'area' stand for North America"),
+        ("order date", [45292 + i * i // 9 for i in range(24)], "spreadsheet's day numbers"),
         ("gene", ["CC", "NA", "CT"] * 8, ""),
         ("patient", [f"P{i // 2}" for i in range(24)], "make it the Group"),
         ("subject_id", [i // 2 for i in range(24)], "make it the Group"),

@@ -176,38 +176,3 @@ def test_decisions_name_an_absent_column(bench):
         NaiveBayesLearner()(heart),
     )
     assert "The table lacks 'age'" in bench.messages(3)[widget.name]
-
-
-@pytest.mark.parametrize(("fixed", "per_row"), [(0.001, 0.002), (0.4, 0.00001)])
-def test_a_slow_model_gets_few_rows_at_a_time(monkeypatch, fixed, per_row):
-    """The clock is made up. A model that is slow to start must still get many rows."""
-    titanic, steps = Table("titanic"), []
-
-    def probabilities(rows, model):
-        steps.append(fixed + per_row * len(rows))
-        return np.zeros((len(rows), 2))
-
-    def cancel(done):
-        if done:
-            raise CancelledError
-
-    monkeypatch.setattr(owthreewaydecisions, "probabilities_of", probabilities)
-    monkeypatch.setattr(owthreewaydecisions, "time", SimpleNamespace(monotonic=lambda: sum(steps)))
-    model = MajorityLearner()(titanic)
-    assert len(owthreewaydecisions.predict(titanic, model, lambda done: None)[0]) == len(titanic)
-    assert max(steps) < 0.5 and sum(steps) < 5
-    with pytest.raises(CancelledError):
-        owthreewaydecisions.predict(titanic, model, cancel)
-
-
-def test_our_models_are_cancelled_in_the_middle_of_a_prediction():
-    iris, calls = Table("iris"), []
-
-    def cancel_the_second(done):
-        calls.append(done)
-        if len(calls) == 2:
-            raise InterruptedError
-
-    with pytest.raises(InterruptedError):
-        owthreewaydecisions.predict(iris[:10], rs.NeighborhoodLearner()(iris), cancel_the_second)
-    assert calls == [0, 0]

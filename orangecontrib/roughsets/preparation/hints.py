@@ -10,7 +10,7 @@ import numpy as np
 from ..core.options.checks import listing
 from .choices import CATEGORICAL, GROUP, IGNORED, NUMERIC, TIME, Choices
 from .columns import Column
-from .names import is_code_name, is_group_name
+from .names import is_code_name, is_date_name, is_group_name
 from .places import are_places
 from .recode import NA, texts_of
 from .spelling import is_mark, word
@@ -197,6 +197,20 @@ def serial_numbers(measured: Sequence[Column]) -> Iterator[Hint]:
             f"Ignore {listing(names, 2)}",
             Choices(roles=dict.fromkeys(names, IGNORED)),
         )
+
+
+def day_numbers(measured: Sequence[Column]) -> Iterator[Hint]:
+    """A spreadsheet counts days from 1900. These are the years from 1927 to 2064."""
+    for column in measured:
+        if is_date_name(column.name) and column.distinct:
+            numbers = column.numbers()
+            if np.nanmin(numbers) >= 10_000 and np.nanmax(numbers) <= 60_000:
+                yield Hint(
+                    f"'{column.name}' seems to hold dates as a spreadsheet's day numbers, which "
+                    "are taken as numbers. To see dates, format them as such in the file.",
+                    f"Make '{column.name}' the Time",
+                    Choices(roles={column.name: TIME}),
+                )
 
 
 def time(conditions: Sequence[Column], aside: Sequence[Column], is_wanted: bool) -> Iterator[Hint]:

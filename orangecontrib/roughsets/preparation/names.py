@@ -11,6 +11,7 @@ _GROUP = re.compile(
     r"student|school|hospital|site|batch|speaker|group)$"
 )
 _CODE = re.compile(r"(?i)(^|[\W_])(code|zip|postcode|type|category)$")
+_DATE = re.compile(r"(?i)(^|[\W_])(date|datum|fecha)([\W_]|$)")
 _PLACE = re.compile(r"(?i)region|continent|country|market|territory|nation|geo")
 _CLASS = re.compile(r"(?i)class|decision|label|target|diagnosis|outcome|kind|species")
 _OUTCOME = re.compile(
@@ -39,6 +40,10 @@ def is_group_name(name: str) -> bool:
 
 def is_code_name(name: str) -> bool:
     return bool(_CODE.search(name))
+
+
+def is_date_name(name: str) -> bool:
+    return bool(_DATE.search(name))
 
 
 def is_place_name(name: str) -> bool:

@@ -306,6 +306,7 @@ class Plan:
                 yield hints.whole_decision(column)
         yield from hints.codes([c for c in measured if c.name not in self.directions])
         yield from hints.serial_numbers(measured if self.choices.guess_identifiers else [])
+        yield from hints.day_numbers(measured)
         yield from hints.time(numeric, [*filter(self.is_numeric, aside)], not self.having(TIME))
         if not self.having(GROUP):
             ignored = [c for c in aside if c.name in self.choices.roles]

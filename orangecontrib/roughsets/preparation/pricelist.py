@@ -28,9 +28,6 @@ class PriceLine(NamedTuple):
     shared_price: str = ""
 
 
-Line = PriceLine
-
-
 def prices_of(lines: Iterable[PriceLine]) -> Prices:
     """A shared price stands beside any of its columns, or in a row of its own."""
     own: dict[str, str] = {}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from itertools import filterfalse
 
 import numpy as np
 
@@ -26,7 +27,7 @@ _SAMPLE = 200
 #: A whole number below 1,000, or one whose separator may be either sign.
 _EITHER_SIGN = re.compile(r"\d{1,3}|[1-9]\d{0,2}[.,]\d{3}")
 #: Leading zeros, and more digits than a number can hold.
-_CODE = re.compile(r"0\d+|\d{16,}")
+_CODE = re.compile(r"\n(0\d+|\d{16,})\n")
 
 
 @dataclass(frozen=True)
@@ -94,9 +95,9 @@ def unit_key(unit: str) -> str:
 
 def are_codes(texts: Sequence[str]) -> bool:
     """Tell digits that would be damaged as numbers, such as the postcode 01067."""
-    return all(text.isdigit() or is_mark(text) for text in texts) and any(
-        map(_CODE.fullmatch, texts)
-    )
+    if not all(map(is_mark, filterfalse(str.isdigit, texts))):
+        return False
+    return bool(_CODE.search("\n".join(["", *texts, ""])))
 
 
 def spellings_of(texts: Sequence[str], decimal: str | None = None) -> list[Spelling]:

@@ -6,7 +6,7 @@ import io
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
@@ -26,8 +26,8 @@ WORKBOOKS = (".xlsx", ".xlsm", ".xls")
 #: The separator is found in so many characters. All of a large file would take minutes.
 _SAMPLE = 30_000
 _SEPARATORS = ",;\t| "
-#: Progress is shown, and reading can be cancelled, after so many rows.
-_CHUNK = 5_000
+#: Progress is shown after so many rows. With over 700, Python would collect garbage in each.
+_CHUNK = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,9 +47,11 @@ def text_grid(path: Path, separator: str | None, encoding: str | None, watch: Wa
         raise ValueError(f"{path.name} is no text. Save the table as .xlsx or as 'CSV UTF-8'.")
     stream = io.TextIOWrapper(io.BytesIO(content), encoding, newline="")
     try:
-        separator = separator or _separator(stream.read(_SAMPLE), path)
+        # Exports of fixed width fill their cells with NUL.
+        separator = separator or _separator(stream.read(_SAMPLE).replace("\0", ""), path)
         stream.seek(0)
-        lines = csv.reader(stream, delimiter=separator, skipinitialspace=True)
+        texts = (line.replace("\0", "") for line in stream)
+        lines = csv.reader(texts, delimiter=separator, skipinitialspace=True)
         return _grid(_chunks(lines, lambda: watch(stream.buffer.tell() / (len(content) + 1))))
     except UnicodeError:
         raise ValueError(
@@ -90,8 +92,9 @@ def _chunks(lines: Iterator[list[str]], report: Callable[[], None]) -> Iterator[
 def _grid(chunks: Iterable[Sequence[Sequence[str]]]) -> Grid:
     blocks = [(np.empty(0, object), np.empty(0, int))]
     for chunk in chunks:
-        cells = np.array([cell.strip() for line in chunk for cell in line], object)
-        blocks.append((cells, np.array([len(line) for line in chunk], int)))
+        counts = np.fromiter(map(len, chunk), int)
+        cells = map(str.strip, chain.from_iterable(chunk))
+        blocks.append((np.fromiter(cells, object, counts.sum()), counts))
     lengths = np.concatenate([counts for _, counts in blocks])
     places = np.arange(lengths.max(initial=0))
     grid = np.full((len(lengths), len(places)), "", object)
