@@ -12,8 +12,8 @@ from typing import Any
 from .cli import methods, models, table
 from .cli.output import replacing, require_free, require_writable, write
 from .cli.terminal import Notes, progress_bar
-from .core.runtime.progress import part
 from .core.data.system import NeedsClassesError, UnfitTargetError, require_rows
+from .core.runtime.progress import part
 from .orange.evaluation.check import check_reduct
 from .orange.fitting import learner_for
 from .orange.reducers.base import find_quietly

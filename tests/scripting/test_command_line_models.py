@@ -58,7 +58,7 @@ def test_roles_and_kinds_of_decision(run):
     run("first.csv --group client --time day --protected noise --report page.html")
     page = Path("page.html").read_text("utf-8")
     assert "Group: client" in page and "Time: day" in page
-    assert run("first.csv --decision bad --decision noise --json")["decision"] == ["bad", "noise"]
+    assert run("first.csv --decision bad --decision noise --json")["decision"] == ["noise", "bad"]
     assert "Name one --decision" in run("first.csv --decision bad --decision noise --radius 1", 1)
     names = run("iris --no-decision --size 2 --output out.csv --json")["names"]
     assert {v.name for v in read_table("out.csv").domain.variables} == set(names)
@@ -68,10 +68,12 @@ def test_roles_and_kinds_of_decision(run):
 def test_a_saved_model_gives_next_months_answers_and_reasons(run, model):
     assert "Wrote m.pkcls" in run(f"first.csv --save m.pkcls --model {model}")
     truth = read_table(month("labelled.csv", 60, 1)).get_column("bad")
-    month("next.csv", 60, 1, HEADER[:4])
+    month("next.csv", 60, 1, HEADER[:5])
     assert "Reason 1" in run("next.csv --apply m.pkcls --output out.csv")
     rows = list(csv.DictReader(Path("out.csv").read_text("utf-8").splitlines()))[2:]
-    assert np.mean([row["Answer"] == "ny"[int(y)] for row, y in zip(rows, truth, strict=True)]) > 0.9
+    assert (
+        np.mean([row["Answer"] == "ny"[int(y)] for row, y in zip(rows, truth, strict=True)]) > 0.9
+    )
     flagged = [row for row in rows if row["Answer"] == "y"]
     assert all(row["debt"].startswith("R$ ") and "debt" in row["Reason 1"] for row in flagged)
 

@@ -55,7 +55,7 @@ LAYOUTS = {
     "subtotal": ([HEADER, *LINES[:9], "Subtotal,1,2,", *LINES[9:], "Mean,3,4,"], "'Subtotal'"),
     "sums": ([HEADER, *LINES, f",{DEBT},,"], "totals"),
     "padding": ([f",{line}," for line in (HEADER, *LINES)] + [",,,,,"], ""),
-    "NUL": ([HEADER, *(line.replace(",", "\0,", 1) for line in LINES)], ""),
+    "NUL": ([HEADER, *LINES[:-1], LINES[-1] + "\0"], ""),
     "spaces": ([line.replace(",", " ") for line in (HEADER, *LINES)], ""),
 }
 

@@ -1,17 +1,12 @@
 """Roles, orders and kinds of decision in Decision Table; other tables in Three-Way Decisions."""
 
-from concurrent.futures import CancelledError
-from types import SimpleNamespace
-
-import numpy as np
 import pytest
-from Orange.classification import MajorityLearner, NaiveBayesLearner
+from Orange.classification import NaiveBayesLearner
 from Orange.data import Domain, Table
 
 import orangecontrib.roughsets as rs
 from orangecontrib.roughsets.preparation.order import recognised
 from orangecontrib.roughsets.storage import recipe
-from orangecontrib.roughsets.widgets import owthreewaydecisions
 from orangecontrib.roughsets.widgets.shared.forms.order import OrderDialog
 from tests import loans
 

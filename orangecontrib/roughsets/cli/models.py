@@ -43,10 +43,17 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     add("--save", metavar="FILE", type=Path, help="fit a model, and save it as a .pkcls file")
     add("--model", choices=list(_LEARNERS), help="default: scorecard")
     add("--promise", action="store_true", help="defer the doubtful rows, with a stated error rate")
-    add("--target", metavar="CLASS", help="the class that the promise is about; default: the rarest")
+    add(
+        "--target", metavar="CLASS", help="the class that the promise is about; default: the rarest"
+    )
     for name, meaning in _BOUNDS.items():
         add(_flag(name), metavar="SHARE", type=float, help=meaning)
-    add("--apply", metavar="FILE", type=Path, help="give each row a saved model's answer and reasons")
+    add(
+        "--apply",
+        metavar="FILE",
+        type=Path,
+        help="give each row a saved model's answer and reasons",
+    )
 
 
 def _flag(name: str) -> str:

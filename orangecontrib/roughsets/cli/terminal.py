@@ -37,5 +37,6 @@ def progress_bar(doing: str) -> Iterator[Progress | None]:
     try:
         show(0)
         yield show
+        show(1)
     finally:
         print(f"\r{' ' * (len(shown) + 2)}\r", end="", file=sys.stderr, flush=True)
