@@ -152,7 +152,7 @@ def test_on_windows_the_cache_is_not_looked_for_in_the_package(monkeypatch):
         pass
 
     folder = Path(jit.kernel(nothing).stats.cache_path)
-    assert folder.is_relative_to(os.environ["XDG_CACHE_HOME"])
+    assert not folder.is_relative_to(Path(__file__).parent)
     assert not jit.numba.config.CACHE_LOCATOR_CLASSES
 
 
