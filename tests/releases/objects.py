@@ -1,6 +1,8 @@
 """Every kind of object that a script can pickle, and what each must still do when opened."""
 
 import dataclasses
+import tempfile
+from pathlib import Path
 
 import numpy as np
 from Orange.base import Learner, Model
@@ -13,6 +15,7 @@ import orangecontrib.roughsets as rs
 from orangecontrib.roughsets import estimators
 from orangecontrib.roughsets.core.exact.measures.measure import Measure
 
+from . import rarities
 from .observe import digest, plain, predictions
 
 #: Fields that an opened object must have. Later ones need not be in older pickles.
@@ -23,6 +26,7 @@ FIELDS = """
     false_reject defer_member defer_other alpha beta min_gain min_growth losses target gain
     consistency cut_tolerance own shared price holds score difference interval auc r2 recall
     predicts summary order verdicts reasons twins importances bargains
+    changed proxies leaks accept_error reject_error confidence most_deferred
 """.split()  # noqa: SIM905
 
 
@@ -33,6 +37,21 @@ def training():
 def frame():
     found = table_to_frame(training()).iloc[:, [0, 3, 4, 7, 9, 13]]
     return found.iloc[:, :-1].to_numpy(float), found.iloc[:, -1].to_numpy(str)
+
+
+_AWKWARD_FILE = "height;likes;level;bought\n" + "".join(
+    f"{150 + i} cm;{('tea, milk', 'tea', 'milk, juice')[i % 3]};{'<0,5' if i % 9 == 0 else i};"
+    f"{('yes', 'no')[i % 2]}\n"
+    for i in range(40)
+)
+
+
+def _read(text):
+    """Return a table whose columns are converted: by a unit, by a limit and by ticks."""
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "survey.csv")
+        file.write_text(text)
+        return rs.decision_table(rs.read_table(file), ignore=())
 
 
 def build():
@@ -105,6 +124,7 @@ def build():
         "prices": prices,
         "cheapest reduct": rs.cheapest_reduct(data, prices, granulation=bins),
         "decision table": prepared,
+        "table from text": _read(_AWKWARD_FILE),
         "decided table": rs.three_way_decisions(data, bayes(data), losses=losses, target="1"),
         "model of a decision table": rs.NeighborhoodLearner(granulation=bins)(prepared),
         "selector": estimators.RoughSetSelector(measure=rs.Entropy(), prune=False).fit(*frame()),
@@ -115,6 +135,10 @@ def build():
 def _learned(prices):
     predictive, data = rs.PredictiveReducer(keep=["gender"], never=["thal"], size=2), training()
     ensemble = rs.ReductEnsembleLearner(diversity="learned", n_members=10)
+    heart = Table("heart_disease")
+    scorecard = rs.ScorecardLearner()(heart)
+    promise = rs.Promise(accept_error=0.2, reject_error=0.2)
+    two_decisions = rs.decision_table(heart, decision=["diameter narrowing", "max HR"])
     built = {
         "reducer": predictive,
         "budget": rs.PredictiveReducer(prices=prices, budget=30),
@@ -127,6 +151,24 @@ def _learned(prices):
         "neighborhoods": rs.NeighborhoodLearner(learned=True)(data),
         "selector": estimators.PredictiveSelector(size=2).fit(*frame()),
         "regressor": estimators.NeighborhoodRegressor().fit(frame()[0], frame()[0][:, 0]),
+        "reduct with a pair": rs.PredictiveReducer().find(rarities.table(numeric=True)),
+        "reduct of two decisions": rs.PredictiveReducer(size=3).find(two_decisions),
+        "check": rs.check_reduct(data, folds=2),
+        "default learner": rs.ReducedLearner(),
+        "default model": rs.ReducedLearner()(data),
+        "scorecard learner": rs.ScorecardLearner(),
+        "scorecard": scorecard,
+        "scorecard classifier": estimators.ScorecardClassifier().fit(
+            frame()[0], frame()[0][:, 0] > 55
+        ),
+        "scorecard regressor": estimators.ScorecardRegressor().fit(frame()[0], frame()[0][:, 0]),
+        "promise": promise,
+        "policy": rs.three_way_policy(NaiveBayesLearner()(data), heart[60:], promise=promise),
+        "staged learner": rs.StagedLearner(prices),
+        "staged model": rs.StagedLearner(prices)(heart),
+        "audit": rs.audit(heart, time="age", protected=["gender"]),
+        "explained table": rs.explain(data[:3], scorecard),
+        "changed table": rs.what_if(data[:3], scorecard, reference=data),
     }
     return {f"learned {name}": item for name, item in built.items()}
 

@@ -5,6 +5,7 @@ import inspect
 import json
 
 from Orange.base import Model
+from Orange.classification import NaiveBayesLearner
 from Orange.data import Table
 
 import orangecontrib.roughsets as rs
@@ -50,7 +51,16 @@ def results():
     reduct = exact.find(zoo)
     check = rs.check_reduct(zoo, exact, folds=2)
     predicted = rs.PredictiveReducer().find(zoo[::2])
+    heart = Table("heart_disease")
+    effects = rs.PredictiveReducer(size=1).find(heart).effects
+    prices = {variable.name: 1 for variable in heart.domain.attributes}
+    bayes = NaiveBayesLearner()(heart[:100])
     return {
+        "Audit": rs.audit(heart),
+        "Effect": next(iter(effects.values())),
+        "ScorecardModel": rs.ScorecardLearner()(heart),
+        "StagedModel": rs.StagedLearner(rs.Prices(prices))(heart[:100]),
+        "ThreeWayModel": rs.three_way_policy(bayes, heart[100:], losses=rs.Losses()),
         "AllReducts": rs.all_reducts(zoo),
         "CheapestReduct": rs.cheapest_reduct(zoo, {v.name: 1 for v in zoo.domain.attributes}),
         "Check": check,

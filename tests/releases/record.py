@@ -19,54 +19,90 @@ import orangecontrib.roughsets as rs
 from orangecontrib.roughsets.storage import recipe
 from tools.workflow import Workflow
 
-from . import objects, observe
+from . import objects, observe, rarities
 
 LOSSES = {
-    "target": "1", "false_accept": 2.0, "false_reject": 5.0, "defer_member": 0.5,
+    "target": "1",
+    "false_accept": 2.0,
+    "false_reject": 5.0,
+    "defer_member": 0.5,
     "defer_other": 0.4,
-}  # fmt: skip
+}
 SEARCH = {"alpha": 0.3, "power": 97.0, "max_attributes": 7, "prune": False, "per_class": True}
-#: Per widget: where its data comes from, and its settings.
+TABLE = "Decision Table"
+GRANULATION = "Neighborhood Granulation"
+
+
+def own(**sections):
+    """Return the settings by which a widget uses these sections, and not those from upstream."""
+    return sections | {f"own_{name}": True for name in sections}
+
+
+def balls(radius, **others):
+    return {"mode": "neighborhoods", "radius": radius, **others}
+
+
+#: Per widget: where its data comes from, and its settings. See `observe.is_learned` for the titles.
 WIDGETS = {
-    "Decision Table": ("File", {}),
-    "Neighborhood Granulation": ("Decision Table", {
-        "granulation": {"radius": 0.2, "scale": "range", "metric": "chebyshev", "missing": "any"},
-        "precision": {"beta": 0.8}, "selection": ["1", "boundary"],
-    }),
-    "Rough Reducer": ("Neighborhood Granulation", {"reducer": {"measure": "hybrid", **SEARCH}}),
-    "Rough Reducer, by cost": ("Neighborhood Granulation", {
-        "reducer": {"measure": "cost", "tune": True}, "losses": LOSSES,
-        "own_granulation": True, "granulation": {"radius": 0.7},
-    }),
+    TABLE: ("File", {}),
+    GRANULATION: (
+        TABLE,
+        {
+            "granulation": balls(0.2, scale="range", metric="chebyshev", missing="any"),
+            "precision": {"beta": 0.8},
+            "selection": ["1", "boundary"],
+        },
+    ),
+    "Rough Reducer": (GRANULATION, {"reducer": {"measure": "hybrid", **SEARCH}}),
+    "Rough Reducer, by losses": (
+        GRANULATION,
+        {"reducer": {"measure": "cost"}, "losses": LOSSES, **own(granulation=balls(0.7))},
+    ),
     "Three-Way Accelerator": ("Rough Reducer", {"three_way": {"reject_below": 0.25}}),
-    "Three-Way Accelerator, own": ("Rough Reducer", {
-        "own_reducer": True, "reducer": {"measure": "dependency", "beta": 0.9},
-        "own_granulation": True, "granulation": {"mode": "bins", "bins": 4},
-    }),
-    "Reduct Ensemble": ("Three-Way Accelerator", {
-        "ensemble": {"diversity": "alpha", "n_members": 30, "seed": 3},
-        "own_reducer": True, "reducer": {"measure": "entropy", "power": 90.0},
-        "own_granulation": True, "granulation": {"radius": 1.5},
-        "own_three_way": True, "three_way": {"three_way": True},
-    }),
-    "Reduct Explorer": ("Neighborhood Granulation", {
-        "limits": {"limit": 500, "time_limit": 90},
-        "own_granulation": True, "granulation": {"mode": "bins", "bins": 8},
-    }),
-    "Neighborhood Classifier": ("Neighborhood Granulation", {
-        "neighborhoods": {"mode": "fixed"},
-        "own_granulation": True, "granulation": {"radius": 2.0},
-    }),
-    "Rough Rules": ("Decision Table", {"rules": {"mode": "exact", "possible": True}}),
-    "Rough Reducer, learned": ("Decision Table", {
-        "reducer": {"size": 4}, "checking": {"score": "accuracy"},
-    }),
-    "Neighborhood Classifier, learned": ("Decision Table", {"neighborhoods": {"mode": "learned"}}),
-    "Reduct Ensemble, learned": ("Decision Table", {"ensemble": {"n_members": 10}}),
-    "Reduct Budget, learned": ("Decision Table", {"limit": {"limited": True, "budget": 4.0}}),
-    "Rough Rules, general": ("Decision Table", {}),
-    "Three-Way Decisions": ("Decision Table", {"losses": LOSSES}),
-}  # fmt: skip
+    "Three-Way Accelerator, own": (
+        "Rough Reducer",
+        own(
+            reducer={"measure": "dependency", "beta": 0.9}, granulation={"mode": "bins", "bins": 4}
+        ),
+    ),
+    "Reduct Ensemble": (
+        "Three-Way Accelerator",
+        {
+            "ensemble": {"diversity": "alpha", "n_members": 30, "seed": 3},
+            **own(
+                reducer={"measure": "entropy", "power": 90.0},
+                granulation=balls(1.5),
+                three_way={"three_way": True},
+            ),
+        },
+    ),
+    "Reduct Explorer": (
+        GRANULATION,
+        {
+            "limits": {"limit": 500, "time_limit": 90},
+            **own(granulation={"mode": "bins", "bins": 8}),
+        },
+    ),
+    "Neighborhood Classifier": (
+        GRANULATION,
+        {"neighborhoods": {"mode": "fixed"}, **own(granulation=balls(2.0))},
+    ),
+    "Rough Rules": (TABLE, {"rules": {"mode": "exact", "possible": True}}),
+    "Three-Way Decisions": (TABLE, {"losses": LOSSES}),
+    "Neighborhood Granulation, learned": (TABLE, {}),
+    "Rough Reducer, learned": (
+        "Neighborhood Granulation, learned",
+        {"reducer": {"size": 4}, "checking": {"score": "accuracy"}},
+    ),
+    "Three-Way Accelerator, learned": ("Rough Reducer, learned", {}),
+    "Neighborhood Classifier, learned": (TABLE, {"neighborhoods": {"mode": "learned"}}),
+    "Reduct Ensemble, learned": (TABLE, {"ensemble": {"n_members": 10}}),
+    "Reduct Budget, learned": (TABLE, {"limit": {"limited": True, "budget": 4.0}}),
+    "Rough Rules, general": (TABLE, {}),
+    "Scorecard, learned": ("Rough Reducer, learned", {}),
+    "Reduct Check, learned": (TABLE, {}),
+    "Three-Way Decisions, learned": (TABLE, {}),
+}
 
 
 def build(workflow):
@@ -75,10 +111,15 @@ def build(workflow):
         workflow.add(title.split(",")[0], title, **settings)
         workflow.link(source, "Data", title)
     workflow.link("Neighborhood Classifier", "Model", "Three-Way Decisions")
+    workflow.link("Scorecard, learned", "Learner", "Three-Way Decisions, learned")
+    workflow.link("Scorecard, learned", "Learner", "Reduct Check, learned")
     workflow.settle()
-    table = workflow["Decision Table"]
-    table.roles, table.kinds = {"rest SBP": "ignored"}, {"major vessels colored": "categorical"}
-    table.missing, table.merge_case, table.decision_bins = "fixed defect", True, 4
+    table = workflow[TABLE]
+    table.roles = {"rest SBP": "ignored"}
+    table.kinds = {"major vessels colored": "categorical"}
+    table.missing = "fixed defect"
+    table.merge_case = True
+    table.decision_bins = 4
     table.refresh()
     workflow.settle()
     workflow["Neighborhood Granulation"].set_radii({"age": 0.1})
@@ -97,14 +138,20 @@ def record_objects(folder):
     (folder / "objects.pickle").write_bytes(pickle.dumps(built))
     found = {name: objects.behavior(name, item) for name, item in built.items()}
     (folder / "objects.json").write_text(json.dumps(found) + "\n")
+    models = rarities.models()
+    (folder / "rarities.pickle").write_bytes(pickle.dumps(models))
+    found = {name: rarities.predictions(model) for name, model in models.items()}
+    (folder / "rarities.json").write_text(json.dumps(found) + "\n")
 
 
 def record(folder):
     folder.mkdir()
     record_objects(folder)
-    expected = {"surface": observe.surface(), "models": {}}
+    expected = {"surface": observe.surface(), "layouts": observe.layouts(), "models": {}}
     with Workflow() as workflow:
         build(workflow)
+        if workflow.messages(3):
+            raise SystemExit(f"These widgets show an error: {workflow.messages(3)}")
         workflow.save(folder / "workflow.ows")
         expected["widgets"] = observe.widgets(workflow)
         text = workflow.output("Three-Way Accelerator", "Data").attributes[recipe.KEY]
@@ -114,7 +161,7 @@ def record(folder):
     bayes = NaiveBayesLearner()
     for name, learner in {
         "reduced": rs.ReducedLearner(bayes),
-        "ensemble": rs.ReductEnsembleLearner(bayes, n_members=5),
+        "ensemble": rs.ReductEnsembleLearner(bayes, rs.RoughReducer(), n_members=5),
         "neighborhood": rs.NeighborhoodLearner(granulation=rs.Granulation(radii={"age": 2})),
         "rules": rs.RoughRulesLearner(possible=True),
     }.items():
