@@ -7,7 +7,10 @@ import pytest
 from Orange.data import Table
 
 import orangecontrib.roughsets as rs
+from orangecontrib.roughsets.core.predictive.learned_granulation import resolved
+from orangecontrib.roughsets.preparation.tables import system_of
 from orangecontrib.roughsets.storage import recipe
+from tests import made_up
 
 
 @pytest.mark.parametrize("rest", [{}, {"bins": 3}, {"bins": "discernibility"}, {"radius": 0}])
@@ -62,3 +65,13 @@ def test_learned_radii_come_from_the_rows_of_each_fit_and_yield_to_the_users():
     assert whole.radii["sepal width"] == half.radii["sepal width"] == 0.7
     assert whole.radii["petal width"] != half.radii["petal width"]
     assert whole.radii["petal width"] < whole.radii["sepal length"]
+
+
+def test_a_weak_column_that_only_all_rows_prove_gets_a_radius():
+    random = np.random.default_rng(0)
+    values = random.normal(size=(30_000, 4))
+    table = made_up.table_of(
+        values, values[:, 0] + 0.06 * values[:, 1] + random.normal(size=30_000) > 0
+    )
+    radii = resolved(rs.Granulation(learned=True), system_of(table)).radii
+    assert radii["x1"] < 1.05 < 2 < min(radii["x2"], radii["x3"])

@@ -1,20 +1,28 @@
 """A learned granulation, as the exact measures read it."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from ..data.system import DecisionSystem
+from ..data.target import decision_in
 from ..exact.relations.granulation import Granulation
 from ..exact.relations.space import fit_scaling
-from ..runtime.progress import Progress
+from ..runtime.progress import Progress, Watch, part
+from .additive.backfitting import Backfitting
 from .additive.fitting import fit_additive
+from .additive.granules import granules_of
 from .radii import learned_radii
 
 #: Up to so many rows, as in a textbook's table, learned radii would be mostly chance.
 _TOO_FEW_ROWS = 50
 #: In such a table, a column with at most so many whole numbers is taken for codes.
 _MOST_CODES = 7
+#: In nats, the evidence that a useless column reaches about once in 150 tables.
+_TELLING = 2.5
+#: Of a wider table, the columns with the most evidence by themselves are weighed together.
+_MOST_WEIGHED = 100
 #: Columns are added to an approximation until more than this share of the rows would stand alone.
 _MOST_ALONE = 0.25
 #: In radii. In three or four columns, a cube with this side holds about what a neighborhood does.
@@ -36,7 +44,12 @@ def resolved(
     if len(system.values) <= _TOO_FEW_ROWS:
         learned = _textbook_radii(system)
     else:
-        learned = learned_radii(system, progress)
+        learned = learned_radii(system, part(progress, 0, 0.5))
+        # Those come from a sample, which can miss a weak column that all rows prove.
+        evidence = _evidence(system, part(progress, 0.5, 1))
+        is_proven = evidence > _TELLING + np.log(len(evidence))
+        deviations = fit_scaling(system, Granulation()).unit
+        learned[is_proven] = np.minimum(learned, deviations)[is_proven]
     own_radii = granulation.radii or {}
     radii = dict(own_radii)  # a name that the table lacks stays, so that it is warned of
     for column, name in enumerate(system.names):
@@ -45,6 +58,21 @@ def resolved(
         elif not system.levels[column] and column not in given.cuts:
             radii[name] = granulation.radius * learned[column]
     return replace(granulation, learned=False, radius=1.0, scale="none", radii=radii)
+
+
+def _evidence(system: DecisionSystem, progress: Progress | None) -> np.ndarray:
+    """Return each column's evidence in the additive model, beside the other columns."""
+    columns = np.arange(len(system.names))
+    if len(columns) > _MOST_WEIGHED:
+        granules = granules_of(system)
+        decision = decision_in(system)[0]
+        pause = partial(Watch(progress), 0)
+        empty = Backfitting(granules, granules.codes(system.values), decision, pause=pause)
+        columns = np.argsort(-empty.evidence_of(columns), kind="stable")[:_MOST_WEIGHED]
+    terms = fit_additive(system.restrict(columns.tolist()), progress=progress).terms
+    evidence = np.zeros(len(system.names))
+    evidence[columns] = [term.evidence for term in terms]
+    return evidence
 
 
 def _textbook_radii(system: DecisionSystem) -> np.ndarray:
@@ -67,9 +95,9 @@ def telling_columns(
     """
     if len(system.values) <= _TOO_FEW_ROWS:
         return list(range(len(system.names)))
-    terms = fit_additive(system, progress=progress).terms
-    evidence = np.array([term.evidence for term in terms])
-    candidates = np.argsort(-evidence, kind="stable")[: max(np.sum(evidence > 0), 1)]
+    evidence = _evidence(system, progress)
+    n_telling = max(np.sum(evidence > _TELLING), 1)
+    candidates = np.argsort(-evidence, kind="stable")[:n_telling]
     scaling = fit_scaling(system, granulation)
     blocks = np.zeros(len(system.values), np.int64)
     chosen: list[int] = []

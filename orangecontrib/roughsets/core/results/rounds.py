@@ -69,7 +69,8 @@ class RoundHistory:
         if not self.used_samples:
             evaluations = counted(evaluations_of(self.found), "evaluation")
             return f"{rounds} on {rows[0]:,} rows {decided}. That took {evaluations}."
-        on_samples = self.states[:, rows < rows.max()][:, -1] != DEFERRED
+        after_samples = self.states[:, rows < rows.max()][:, -1]
+        on_samples = after_samples == self.outcomes
         return (
             f"{rounds} {decided}. Samples of {rows.min():,} rows and more settled "
             f"{on_samples.sum():,} of the columns, and left {(~on_samples).sum():,} for all "

@@ -136,9 +136,10 @@ def _of_regions(data: Table, regions: Regions, by_what: str) -> Approximated:
     else:
         headline = (
             f"{by_what}, {percent(regions.dependency)} of the rows certainly belong to "
-            f"their class (the positive region). A typical row has "
-            f"{counted(np.median(others), 'other row')} like it."
+            "their class (the positive region)."
         )
+        if typical := round(np.median(others)):
+            headline += f" A typical row has {counted(typical, 'other row')} like it."
     doubts = [*rows_without_decision(data), *regions.warnings]
     if regions.dependency == 0:
         doubts.append("No row is certain. Try a smaller radius, more ranges or a lower precision.")

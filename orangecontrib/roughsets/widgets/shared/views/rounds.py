@@ -18,7 +18,7 @@ _MARKS = [
 ]
 LEGEND = "✔ accepted    • deferred: tried again next round    ✕ rejected: skipped    ↺ readmitted"
 #: More rounds than this fit into the window only with bare numbers for titles.
-_MOST_IN_WORDS = 6
+_MOST_IN_WORDS = 8
 
 
 def rounds_grid(history: RoundHistory) -> Grid:
@@ -26,9 +26,10 @@ def rounds_grid(history: RoundHistory) -> Grid:
     kind = was_tried.astype(int) + history.readmitted
     cells = history.states + len(STATES) * kind
     kept = set(history.found.names)
+    was_accepted = (history.states == ACCEPTED).any(axis=1)
     labels = [
-        f"(dropped) {name}" if outcome == ACCEPTED and name not in kept else name
-        for name, outcome in zip(history.names, history.outcomes, strict=True)
+        f"(dropped) {name}" if accepted and name not in kept else name
+        for name, accepted in zip(history.names, was_accepted, strict=True)
     ]
     rows, tried = history.found.round_rows, was_tried.sum(axis=0)
     title = "Round {}\n{:,} rows\n{:,} tried"
