@@ -278,3 +278,10 @@ def test_six_rows_are_too_few_to_tell():
     checked = rs.check_reduct(table)
     assert (checked.holds, checked.predicts) == (None, None)
     assert checked.verdict.startswith("6 rows are too few to tell")
+
+
+def test_a_column_that_is_never_kept_is_not_among_all_attributes():
+    table = loans(400, 0)
+    leaky = make(np.c_[table.X[:, :2], table.Y], table.Y)
+    checked = rs.check_reduct(leaky, rs.PredictiveReducer(never=["a2"]), folds=2)
+    assert checked.all_attributes.auc < 0.95 and not checked.warnings

@@ -7,6 +7,7 @@ trees find what matters only together.
 from dataclasses import dataclass
 
 import numpy as np
+from sklearn import config_context
 from sklearn.tree import ExtraTreeClassifier, ExtraTreeRegressor
 
 from ...stored import stored
@@ -58,6 +59,7 @@ def fit_blend(system: DecisionSystem, progress: Progress | None = None) -> Blend
     watch = Watch(part(progress, 0, 0.5))
     kind = ExtraTreeClassifier if system.classes else ExtraTreeRegressor
     n_rows = min(len(codes), TREE_ROWS)
+    weights = system.weights / system.weights.max()
     trees = []
     gains = np.zeros(len(by_name))
     for seed in range(N_TREES):
@@ -68,8 +70,9 @@ def fit_blend(system: DecisionSystem, progress: Progress | None = None) -> Blend
             min_samples_leaf=_leaf_size(n_rows, len(system.classes)),
             random_state=seed,
         )
-        tree.fit(codes[rows], answers[rows], system.weights[rows] / system.weights.max())
-        gains += tree.feature_importances_
+        with config_context(skip_parameter_validation=True):  # it takes as long as a small fit
+            tree.fit(codes[rows], answers[rows], weights[rows], check_input=False)
+        gains += tree.tree_.compute_feature_importances()
         trees.append(Tree.of(tree, by_name, len(system.classes) or 1))
     columns = by_name[np.argsort(-gains, kind="stable")[:MOST_COLUMNS]]
     additive = fit_additive(

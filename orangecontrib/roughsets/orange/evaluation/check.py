@@ -161,6 +161,8 @@ def _reduce(folds: Folds, reducer: Any, progress: Progress | None) -> list[Any]:
         reducer = copy(reducer)
         reducer.groups = None
         reducer.time = None
+        aside = {variable.name for variable in folds.data.domain.metas}
+        reducer.never = tuple(name for name in reducer.never if name not in aside)
     return folds.each(partial(_find, reducer), part(progress, 0, 0.5))
 
 

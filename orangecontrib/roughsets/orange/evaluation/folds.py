@@ -36,6 +36,7 @@ class Folds:
     """The rows of a table that take part, and their splits.
 
     groups, time: by default the `reducer`'s, and then those in the table's recipe.
+    reducer: what it may `never` keep is set aside too, so that no score rests on it.
     by_position: where all rows stand alone, make the folds of Orange's Test and Score.
     sparing: of a large table, run only as many folds as it takes to tell.
 
@@ -63,9 +64,9 @@ class Folds:
         self.time = time or carried.time
         self.is_reduced = carried.reduced
         self.n_jobs = getattr(reducer, "n_jobs", None)
-        data = roles_aside(
-            recipe.attach(data, replace(carried, groups=self.groups, time=self.time))
-        )
+        barred = tuple(dict.fromkeys((*carried.protected, *getattr(reducer, "never", ()))))
+        roles = replace(carried, groups=self.groups, time=self.time, protected=barred)
+        data = roles_aside(recipe.attach(data, roles))
         has_several = len(data.domain.class_vars) > 1
         system = several_of(data)[0] if has_several else system_of(data, numbers=True)
         self.system: DecisionSystem = with_roles(system, data, self.groups, self.time)
