@@ -255,9 +255,9 @@ def test_auc_is_the_mean_of_the_folds_so_a_drifting_share_is_no_skill():
 
 def test_the_default_is_what_a_new_widget_does():
     iris = Table("iris")
-    assert rs.check_reduct(iris) == rs.check_reduct(
-        iris, rs.PredictiveReducer(), BlendLearner(), folds=5
-    )
+    checked = rs.check_reduct(iris)
+    assert checked.folds == 5 and checked.holds
+    assert checked == rs.check_reduct(iris, rs.PredictiveReducer(), BlendLearner(), folds=5)
     default = rs.ReducedLearner()
     assert (type(default.learner), type(default.reducer)) == (BlendLearner, rs.PredictiveReducer)
 

@@ -1,5 +1,6 @@
 import pickle
 import traceback
+from functools import partial
 
 import numpy as np
 import pytest
@@ -14,11 +15,11 @@ from orangecontrib.roughsets.orange.learners.blend import BlendLearner
 from tests.tables import make
 
 LEARNERS = {
-    "reduced": rs.ReducedLearner(NaiveBayesLearner()),
+    "reduced": rs.ReducedLearner(NaiveBayesLearner(), rs.RoughReducer()),
     "random": rs.ReductEnsembleLearner(diversity="random", n_members=20),
     "learned": rs.ReductEnsembleLearner(diversity="learned", n_members=12),
     "alpha": rs.ReductEnsembleLearner(diversity="alpha"),
-    "neighborhood": rs.NeighborhoodLearner(),
+    "neighborhood": rs.NeighborhoodLearner(granulation=rs.Granulation()),
     "rules": rs.RoughRulesLearner(general=False),
     "blend": BlendLearner(),
 }
@@ -58,12 +59,11 @@ def test_a_model_survives_pickling_and_reordered_columns(learner, heart):
 @each_learner
 def test_absent_columns_unseen_categories_and_missing_cells(learner, heart):
     model, attributes = learner(heart), heart.domain.attributes
-    fewer = heart.transform(Domain(attributes[2:]))
-    gaps = np.c_[np.full((len(heart), 2), np.nan), fewer.X]
-    np.testing.assert_allclose(
-        probabilities(model, fewer),
-        probabilities(model, Table.from_numpy(Domain(attributes), gaps)),
-    )
+    with pytest.raises(ValueError, match="lacks 'chest pain'"):
+        model(heart.transform(Domain([v for v in attributes if v.name != "chest pain"])))
+    gaps = np.c_[np.full((len(heart), 3), np.nan), heart.X[:, 3:]]
+    assert np.mean(model(Table.from_numpy(Domain(attributes), gaps)) == heart.Y) > 0.5
+    probabilities(model, Table.from_numpy(Domain(attributes), gaps))
 
     pain = heart.domain["chest pain"]
     wider = [DiscreteVariable(v.name, ("new", *v.values)) if v is pain else v for v in attributes]
@@ -132,7 +132,11 @@ def test_the_ensemble_and_the_check_run_on_a_dask_cluster(heart):
     np.testing.assert_allclose(probabilities(model, heart), probabilities(learner(heart), heart))
 
 
-@pytest.mark.parametrize("wrap", [lambda forest: forest, rs.ReducedLearner], ids=["bare", "held"])
+@pytest.mark.parametrize(
+    "wrap",
+    [lambda forest: forest, partial(rs.ReducedLearner, reducer=rs.RoughReducer())],
+    ids=["bare", "held"],
+)
 def test_one_seed_gives_one_ensemble_of_the_canvas_s_forests(heart, wrap):
     forest = modelling.RandomForestLearner(n_estimators=3)
     learner = rs.ReductEnsembleLearner(wrap(forest), n_members=5)
@@ -163,7 +167,7 @@ def test_the_default_tree_reads_numbers_of_any_size(factor, shift):
     table = Table.from_numpy(iris.domain, iris.X * factor + shift, iris.Y)
     model = pickle.loads(pickle.dumps(rs.ReductEnsembleLearner(n_members=5)(table[::2])))
     assert np.mean(model(table[1::2]) == iris.Y[1::2]) > 0.9
-    assert rs.check_reduct(table, folds=3).reduct.accuracy > 0.9
+    assert rs.check_reduct(table, rs.RoughReducer(), folds=3).reduct.accuracy > 0.9
 
 
 @pytest.mark.parametrize("weight", [1e307, 1e-200])

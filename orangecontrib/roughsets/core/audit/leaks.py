@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.stats import rankdata
 
+from ...stored import stored
 from ..data.system import DecisionSystem
 from ..evaluation.leakage import giveaways
 from ..evaluation.scores import TITLES, judge_of, scores_for
@@ -29,6 +30,7 @@ SAMPLE = 6_000
 FEWEST_UNITS = 30
 
 
+@stored("leak")
 @dataclass(frozen=True)
 class Leak:
     """`alone` is the column's score on unseen rows, and `others` that of the rest together."""

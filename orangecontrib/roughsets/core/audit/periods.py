@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...stored import stored
 from ..data.system import DecisionSystem
 from ..evaluation.scores import judge_of
 from ..evaluation.splits import Split, holdouts
@@ -16,6 +17,7 @@ MOST_PERIODS = 6
 ROWS_A_PERIOD = 150
 
 
+@stored("period score")
 @dataclass(frozen=True)
 class PeriodScore:
     """`value` and half its 95% interval are None if the period's rows are too few to score."""

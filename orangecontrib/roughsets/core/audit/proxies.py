@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import ndtri
 
+from ...stored import stored
 from ..data.system import DecisionSystem
 from ..evaluation.chance import renumbered
 from ..evaluation.out_of_fold import HeldOut
@@ -28,6 +29,7 @@ SAMPLE = 10_000
 FEWEST_ROWS = 10
 
 
+@stored("proxies")
 @dataclass(frozen=True)
 class Proxies:
     """Each figure is the AUC with which a value of the Protected column is told on unseen rows."""
@@ -36,6 +38,7 @@ class Proxies:
     left: float  #: by all the other columns together
 
 
+@stored("treatment")
 @dataclass(frozen=True)
 class Treatment:
     """The held-out rows that have one value of a Protected column.

@@ -94,15 +94,21 @@ class Judge(ABC):
         self._chance = Chance(system, held_out)
         self.units = self._chance.units
         self.n_units = int(self.units.max() + 1)
+        self._readings: dict[int, tuple[Outcome, dict[str, Reading]]] = {}
 
     @staticmethod
     @abstractmethod
     def suited(system: DecisionSystem) -> tuple[str, ...]:
         """Return the scores that apply, the most suitable first."""
 
-    @abstractmethod
     def read(self, outcome: Outcome) -> dict[str, Reading]:
-        """Return each score that applies."""
+        """Return each score that applies. A verdict asks again and again, so they are kept."""
+        if id(outcome) not in self._readings:
+            self._readings[id(outcome)] = outcome, self._readings_of(outcome)
+        return self._readings[id(outcome)][1]
+
+    @abstractmethod
+    def _readings_of(self, outcome: Outcome) -> dict[str, Reading]: ...
 
     @abstractmethod
     def lead(self, outcome: Outcome) -> float:
@@ -207,7 +213,7 @@ class ClassJudge(Judge):
     def lead(self, outcome: Outcome) -> float:
         return self._chance.lead(outcome.shares)
 
-    def read(self, outcome: Outcome) -> dict[str, Reading]:
+    def _readings_of(self, outcome: Outcome) -> dict[str, Reading]:
         right = (outcome.answers == self._labels).astype(float)
         found = {"accuracy": self._mean(right), "balanced_accuracy": self._balanced(right)}
         if len(self._sizes) == 2:
@@ -297,7 +303,7 @@ class NumberJudge(Judge):
     def lead(self, outcome: Outcome) -> float:
         return self._chance.lead(outcome.answers[:, None])
 
-    def read(self, outcome: Outcome) -> dict[str, Reading]:
+    def _readings_of(self, outcome: Outcome) -> dict[str, Reading]:
         misses = abs(outcome.answers - self._truth)
         shares = self.weights / (self._spread @ self.weights)
         left = float(misses**2 @ shares)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ...stored import stored
 from ..audit.changes import EffectChange, ValueChange
 from ..audit.leaks import Leak
 from ..audit.periods import PeriodScore
@@ -21,6 +22,7 @@ _WEAKER = 0.8
 _SAME_SHAPE = 0.5
 
 
+@stored("audit history")
 @dataclass(frozen=True)
 class History:
     """periods: by name, the score of each, from a model of the periods before it.
@@ -46,6 +48,7 @@ class History:
         return f"{effects} No column's values have shifted."
 
 
+@stored("protection")
 @dataclass(frozen=True)
 class Protection:
     """score, with_all, without: the decision's score on unseen rows, with and without the proxies.
@@ -85,6 +88,7 @@ class Protection:
         return " ".join(sentences)
 
 
+@stored("audit")
 @dataclass(frozen=True)
 class Audit:
     """changed: the columns whose effect differs between periods, beyond chance.
