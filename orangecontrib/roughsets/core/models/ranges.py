@@ -12,10 +12,11 @@ from ..predictive.additive.granules import Granules
 
 #: Joining takes the square of the granules, so more categories than this are pooled first.
 _MOST_GRANULES = 128
-#: A cut is plausible within so many nats of the best one: about its 95% interval.
-_PLAUSIBLE = 2.0
-#: A rounder cut may also lose this share of what the cut gains, or large tables would have none.
-_ROUNDING_LOSS = 0.03
+#: A cut on the next finer step (10, 5, 1, 0.5...) must fit so many nats better. There are two to
+#: five times as many such cuts, and the best of them is that much luckier.
+_FINER_PRICE = 2.0
+#: Or by this share of what the cut gains, if that is more, or large tables would have no round cut.
+_FINER_SHARE = 0.015
 #: So many rows around a cut place it to a fraction of a percent of their span.
 _MOST_ROWS_A_CUT = 10_000
 #: Rounding moves a granule's cut across at most this share of its rows, so no two cuts meet.
@@ -173,8 +174,8 @@ def with_round_cuts(
         gain = min(leads[is_above].sum(), -leads[~is_above].sum())
         # Each of the two ranges keeps at least half of its rows.
         is_near = (_middle(x[~is_above]) <= x) & (x <= _middle(x[is_above]))
-        slack = max(_PLAUSIBLE, _ROUNDING_LOSS * gain)
-        cuts[i] = _roundest_plausible(x[is_near], leads[is_near], slack, cut, is_time)
+        price = max(_FINER_PRICE, _FINER_SHARE * gain)
+        cuts[i] = _best_round_cut(x[is_near], leads[is_near], price, cut, is_time)
     return replace(ranges, cuts=cuts)
 
 
@@ -182,22 +183,22 @@ def _middle(x: np.ndarray) -> float:
     return float(np.partition(x, len(x) // 2)[len(x) // 2])
 
 
-def _roundest_plausible(
-    x: np.ndarray, leads: np.ndarray, slack: float, cut: float, is_time: bool
+def _best_round_cut(
+    x: np.ndarray, leads: np.ndarray, price: float, cut: float, is_time: bool
 ) -> float:
-    """`leads` are what each row gains by lying above the cut."""
+    """`leads` are what each row gains by lying above the cut. Each finer step has a `price`."""
     values, places = np.unique(x, return_inverse=True)
     if len(values) < 2:
         return cut
     costs = np.bincount(places, leads).cumsum()[:-1]  # of a cut in the gap after each value
-    gaps = np.flatnonzero(costs <= costs.min() + slack)
-    for above, below in round_steps(abs(values[[0, -1]]).max(), is_time):
-        multiples = np.floor(values[gaps + 1] / above * below + 1e-9) * above / below
-        holding = gaps[multiples > values[gaps]]
-        if len(holding):
-            gaps = holding
+    gap, least = int(costs.argmin()), np.inf
+    for fineness, (above, below) in enumerate(round_steps(abs(values[[0, -1]]).max(), is_time)):
+        if fineness * price + costs.min() >= least:
             break
-    gap = gaps[costs[gaps].argmin()]
+        multiples = np.floor(values[1:] / above * below + 1e-9) * above / below
+        priced = np.where(multiples > values[:-1], costs + fineness * price, np.inf)
+        if priced.min() < least:
+            gap, least = int(priced.argmin()), priced.min()
     return float(roundest(values[[gap + 1]], values[[gap]], is_time)[0])
 
 

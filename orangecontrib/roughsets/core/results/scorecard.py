@@ -80,7 +80,10 @@ class CardText:
     def summary(self) -> str:
         card = self.card
         if not card.terms:
-            return f"In these rows no column predicts '{self.outcome}' beyond chance, so all get one answer."
+            return (
+                f"In these rows no column predicts '{self.outcome}' beyond chance, "
+                "so all get one answer."
+            )
         columns = counted(len(card.columns), "column")
         return f"The scorecard for '{self.outcome}' has {card.n_lines:,} lines on {columns}."
 
@@ -103,7 +106,7 @@ class CardText:
         )
 
     def scale(self) -> tuple[list[str], list[list[str]]]:
-        """Return round totals as a header, and a row of their probabilities. Only for two classes."""
+        """For two classes, return round totals as a header, and a row of their probabilities."""
         scale = self.card.scale
         if scale.target is None:
             return [], []

@@ -10,7 +10,13 @@ from ...core.data.system import DecisionSystem, dense
 from ...core.exact.relations.dominance import Dominance
 from ...core.exact.relations.granulation import Granulation
 from ...core.models.scorecard.card import Scorecard
-from ...core.models.scorecard.fitting import DEFAULT_LINES, checked_lines, fit_scorecards
+from ...core.models.scorecard.fitting import (
+    DEFAULT_LINES,
+    FEWEST_LINES,
+    blank_card,
+    checked_lines,
+    fit_scorecards,
+)
 from ...core.options import checks
 from ...core.results.scorecard import CardText
 from ...core.runtime.progress import Progress, part
@@ -137,6 +143,10 @@ class ScorecardLearner(RoughLearner):
         self.granulation = granulation
         self.target = target
 
+    @property
+    def fitted_parameters(self) -> list[Any]:
+        return [self.FittedParameter("lines", "Most lines", int, FEWEST_LINES, 100)]
+
     def incompatibility_reason(self, domain: Domain) -> str | None:
         return incompatibility(domain, self.reducer is None or self.reducer._takes_numbers())
 
@@ -160,7 +170,10 @@ class ScorecardLearner(RoughLearner):
         if reducer is None and (system.groups is not None or system.times is not None):
             reducer = PredictiveReducer()
         if reducer is not None and not carried.reduced:
-            kept = set(reducer.find(data, part(progress, 0, 0.5)).names)
+            found = reducer.find(data, part(progress, 0, 0.5))
+            if found.predicts is not None and not found.predicts:
+                return [_model(data.domain, system, blank_card(system, self.target)) for _ in sizes]
+            kept = set(found.names)
             system = system.restrict([i for i, name in enumerate(system.names) if name in kept])
             progress = part(progress, 0.5, 1)
 

@@ -20,7 +20,7 @@ _RANGES_A_ROOT, _FEWEST_RANGES, _MOST_RANGES = 1.2, 8, 128
 #: most in its tail: flight delays gained 2 points of R squared.
 _TAIL_ROWS = 10
 #: No range has fewer rows, or one far row would get a line of its own.
-_FEWEST_ROWS = 5
+FEWEST_ROWS = 5
 #: A wide table keeps the columns that tell most by themselves, one for so many rows.
 _ROWS_A_COLUMN, _FEWEST_COLUMNS, _MOST_COLUMNS = 5, 30, 200
 _MOST_COLUMNS_IN_PAIRS = 60
@@ -56,7 +56,7 @@ def _with_tails(cells: np.ndarray, cuts: np.ndarray) -> np.ndarray:
     counts = _TAIL_ROWS * 2 ** np.arange(len(x).bit_length())
     counts = counts[counts < len(x) / (len(cuts) + 1)]
     starts = np.unique(x.searchsorted(np.r_[cuts, x[counts], x[len(x) - counts]]))
-    least = min(_FEWEST_ROWS, len(x) // _FEWEST_RANGES)
+    least = min(FEWEST_ROWS, len(x) // _FEWEST_RANGES)
     is_wide = (np.diff(starts, prepend=0) >= max(least, 1)) & (len(x) - starts >= least)
     return np.asarray(x[starts[is_wide]])
 

@@ -6,7 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from ...data.system import DecisionSystem
+from ...data.target import decision_in
 from ...evaluation.content import content_order
+from ...evaluation.units import units_of
 from ...exact.relations.dominance import Dominance
 from ...exact.relations.granulation import Granulation
 from ...options import checks
@@ -15,7 +17,7 @@ from ...predictive.additive.model import Additive, Term
 from ...runtime.progress import Progress, Watch, part
 from ..effects import rarer
 from ..ranges import Ranges
-from .accurate import accurate_model, fine_granules
+from .accurate import FEWEST_ROWS, accurate_model, fine_granules
 from .card import DOUBLING, Scorecard
 from .draft import Draft, DraftTerm, finished, scale_for
 from .refitting import Refitting
@@ -27,6 +29,9 @@ DEFAULT_LINES = 30
 FEWEST_LINES = 5
 #: A card of all lines adds up hundreds of rounding errors, so its points are finer.
 _FINE_DOUBLING = 200
+#: A decision is far at so many times the distance of the fifth furthest from the median. The
+#: furthest of an exponential tail lies at less than two.
+_FAR = 5
 
 
 def checked_lines(lines: int | None) -> int | None:
@@ -55,8 +60,8 @@ def fit_scorecards(
     # Fitting goes term by term, so a fixed order makes the card that of any order of the table.
     by_name = np.argsort(system.names)
     places = by_name.argsort()
-    system = system.restrict(by_name.tolist())
-    system = system.subset(content_order(system))
+    whole = _without_far_numbers(system.restrict(by_name.tolist()))
+    system = _each_case_once(whole)
     times = places[list(times)].tolist()
 
     granulation = _binding(granulation)
@@ -74,10 +79,37 @@ def fit_scorecards(
             draft = refitting.draft()
         else:
             draft = _all_lines(model, system, directions)
-        scale = scale_for(system, label, DOUBLING if lines else _FINE_DOUBLING)
-        cards.append(finished(draft, system, scale, directions).restrict(places.tolist()))
+        scale = scale_for(whole, label, DOUBLING if lines else _FINE_DOUBLING)
+        cards.append(finished(draft, whole, scale, directions).restrict(places.tolist()))
         watch(0.5 + 0.5 * len(cards) / len(sizes))
     return cards
+
+
+def blank_card(system: DecisionSystem, target: str | None = None) -> Scorecard:
+    """Return the card that uses no column, and gives every row the guess."""
+    decision, origin, unit = decision_in(system)
+    draft = Draft(origin + unit * decision.first_scores(), [])
+    scale = scale_for(system, _target_label(system, target), DOUBLING)
+    return finished(draft, system, scale, directions_of(system, None))
+
+
+def _each_case_once(system: DecisionSystem) -> DecisionSystem:
+    """Return the rows in the order of their content. A row entered twice is no second proof."""
+    rows = content_order(system)
+    units = units_of(replace(system, groups=None))[rows] * len(system.labels) + system.labels[rows]
+    return system.subset(rows[np.sort(np.unique(units, return_index=True)[1])])
+
+
+def _without_far_numbers(system: DecisionSystem) -> DecisionSystem:
+    """Draw in the decisions that are far and fewer than a range's rows, as typing errors are."""
+    if system.numbers is None or len(system.numbers) <= 2 * FEWEST_ROWS:
+        return system
+    ordered = np.sort(system.numbers)
+    middle = ordered[len(ordered) // 2]
+    reach = _FAR * abs(ordered[[FEWEST_ROWS - 1, -FEWEST_ROWS]] - middle).max()
+    if not reach:
+        return system
+    return replace(system, numbers=system.numbers.clip(middle - reach, middle + reach))
 
 
 def _target_label(system: DecisionSystem, target: str | None) -> int:

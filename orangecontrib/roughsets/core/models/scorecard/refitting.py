@@ -57,6 +57,7 @@ class Refitting:
                 for axis, side in enumerate(box.ranges)
             ]
             self._boxes[place] = Box(tuple(sides), box.slots)
+        self._boxes = list({_identity(box): box for box in self._boxes}.values())
         self._fit = self._fitted()
 
     def draft(self) -> Draft:
@@ -113,3 +114,12 @@ class Refitting:
     ) -> np.ndarray:
         is_inside = self._is_on_side(box, 1 - axis, rows) & (slot == box.slots[axis])
         return self._losses(weights, len(self._ranges) + place, rows, is_inside.astype(int))
+
+
+def _identity(box: Box) -> tuple[object, ...]:
+    """Return what is equal in two boxes whose cuts were rounded to the same."""
+    sides = [
+        (side.column, slot, *(side.cuts if side.groups is None else side.groups).tolist())
+        for side, slot in zip(box.ranges, box.slots, strict=True)
+    ]
+    return tuple(sides)

@@ -16,10 +16,12 @@ from ...predictive.additive.backfitting import monotone
 from ...predictive.additive.model import Additive, Term
 from ..ranges import Joining, Ranges, joinings, main_axis
 
-#: A line must gain so many nats. At one it pays for its own parameter, as by Akaike's criterion.
-_LEAST_GAIN = 1.0
-#: A pair's line is harder to read than a column's, so it must gain so many times as much.
-_BOX_PRICE = 3.0
+#: A line must gain so many nats, which one standard error does. Twice as many cost small tables
+#: up to 3 points.
+_LEAST_GAIN = 0.5
+#: A pair's line has two conditions to read, so it must gain twice as much. At the price of one,
+#: pairs took up to two thirds of a card's lines.
+_BOX_PRICE = 2.0
 #: A column may take so many more ranges at once, since a peak needs two.
 _LOOK_AHEAD = 2
 #: In log odds, the most that points move at once. Under a rare class a full step overshoots.
