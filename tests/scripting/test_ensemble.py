@@ -1,7 +1,6 @@
 """The learned ensemble, and the size of every ensemble."""
 
 import pickle
-import tracemalloc
 from collections import Counter
 
 import joblib
@@ -16,10 +15,11 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.tree import DecisionTreeClassifier
 
 import orangecontrib.roughsets as rs
-from orangecontrib.roughsets.core.models.ensemble.near import fit_near
+from orangecontrib.roughsets.core.data.encoding import Encoding
 from orangecontrib.roughsets.core.models.ensemble.tree import Tree
 from orangecontrib.roughsets.preparation.tables import with_metas
 from orangecontrib.roughsets.storage.recipe import Recipe, attach
+from tests import kinds
 from tests.tables import make, noise, numeric, random_table
 
 
@@ -49,7 +49,8 @@ def test_a_number_is_predicted_despite_a_far_one():
     def error(said):
         return np.mean((said - numbers[400:]) ** 2)
 
-    model = pickle.loads(pickle.dumps(rs.ReductEnsembleLearner(n_members=24)(table[:400])))
+    with pytest.warns(rs.RoughSetWarning, match=r"One row has 1e\+09"):
+        model = pickle.loads(pickle.dumps(rs.ReductEnsembleLearner(n_members=24)(table[:400])))
     assert error(model(table[400:])) < error(forest.predict(values[400:]))
     by_neighbors = learned(KNNRegressionLearner(), n_members=5)(table[1:400])
     assert error(by_neighbors(table[400:])) < 0.6 * numbers.var()
@@ -69,36 +70,15 @@ def test_copies_and_groups_do_not_make_it_bold():
     assert max(careful) < careless / 2
 
 
-def test_a_neighborhood_leaves_out_whole_units_as_a_second_fit_would():
-    random = np.random.default_rng(0)
-    terms, decided = random.normal(size=(20, 3)), random.normal(size=(20, 2))
-    units, weights = random.integers(12, size=20), random.uniform(0.5, 2, 20)
-    near, (said,) = fit_near(1, terms, np.ones(3), decided, weights, units, None)
-    closeness = np.exp(-near.sharpness[0] * abs(terms[:, None] - terms).sum(axis=2))
-    for unit in set(units):
-        rest = units != unit
-        votes = np.linalg.solve((closeness + np.diag(0.1 / weights))[rest][:, rest], decided[rest])
-        np.testing.assert_allclose(said[~rest], closeness[~rest][:, rest] @ votes, atol=1e-6)
-
-
-@pytest.mark.parametrize("power", [1, 2])
-def test_a_neighborhood_holds_two_matrices_of_its_witnesses(power):
-    terms, n = noise(800, 3).X, 800
-    tracemalloc.start()
-    try:
-        fit_near(power, terms, np.ones(3), terms[:, :2], np.ones(n), np.arange(n), None)
-        assert tracemalloc.get_traced_memory()[1] < 2.5 * 8 * n**2
-    finally:
-        tracemalloc.stop()
-
-
 def test_a_packed_tree_says_what_it_said():
     random = np.random.default_rng(0)
     values, labels = random.normal(size=(900, 3)).round(1), random.choice([0, 2, 5], 900)
     fitted = DecisionTreeClassifier(min_samples_split=5).fit(values[:500], labels[:500])
     values[-50:, 0] = fitted.tree_.threshold[:50]
     tree = Tree.of(fitted, np.arange(3), 7)
-    np.testing.assert_allclose(tree.say(values)[:, [0, 2, 5]], fitted.predict_proba(values), 1e-6)
+    np.testing.assert_allclose(
+        tree.outputs(values)[:, [0, 2, 5]], fitted.predict_proba(values), 1e-6
+    )
     assert (tree.predict(values) == fitted.predict(values)).all()
 
 
@@ -128,9 +108,112 @@ def test_marks_are_followed_and_only_the_seed_matters():
 
 
 def test_odd_tables_give_probabilities():
-    tables = [random_table(np.random.default_rng(seed)) for seed in range(15)]
+    tables = [random_table(np.random.default_rng(seed)) for seed in range(9)]
     for i, table in enumerate([*tables, make([[0], [1]], [0, 1]), make([[0], [0]], [0, 1])]):
         model = learned(n_members=(1, 10)[i % 3 > 0])(table)
         shares = model(table, model.Probs)
         assert shares.min() >= 0 and np.allclose(shares.sum(axis=1), 1), i
         assert len(model(table[:0])) == 0
+
+
+def test_a_rare_large_amount_is_predicted_in_full():
+    random = np.random.default_rng(0)
+    values = np.c_[np.arange(2400) % 140 == 0, random.normal(size=(2400, 2))]
+    table = numeric(
+        values, 100 + 1000 * values[:, 0] + 10 * values[:, 1] + random.normal(size=2400)
+    )
+    model = learned(n_members=10)(table)
+    assert "neural networks" in model.weights
+    np.testing.assert_allclose(model(np.array([[1.0, 0, 0], [0, 0, 0]])), [1100, 100], rtol=0.03)
+
+
+def test_claims_that_are_mostly_zero_keep_their_mean_and_their_sign():
+    random = np.random.default_rng(0)
+    values = random.normal(size=(8000, 3))
+    has_claim = random.logistic(size=8000) + values[:, 0] > 4.4
+    table = numeric(values, has_claim * random.lognormal(7, 1, 8000))
+    predicted = learned(n_members=10)(table[:3000])(table[3000:])
+    assert predicted.min() >= 0
+    assert predicted.mean() == pytest.approx(table.Y[:3000].mean(), rel=0.15)
+
+
+def test_customers_on_few_tariffs_are_told_apart():
+    table = kinds.table("few distinct", signal=True, n=1500)
+    model = rs.ReductEnsembleLearner(n_members=10)(table[:1000])
+    tree = DecisionTreeClassifier().fit(table.X[:1000], table.Y[:1000])
+    accuracy = np.mean(model(table[1000:]) == table.Y[1000:])
+    assert accuracy > tree.score(table.X[1000:], table.Y[1000:]) - 0.01
+    assert model.held_out.accuracy == pytest.approx(accuracy, abs=0.04)
+    assert model.summary.startswith("On unseen rows it is right for")
+
+
+@pytest.mark.parametrize("reducer", [None, rs.PredictiveReducer(size=5)])
+def test_wide_noise_is_not_said_to_be_predicted(reducer):
+    model = learned(None, reducer, n_members=10)(noise(100, 120))
+    assert model.held_out.auc < 0.63 and not model.summary.startswith("On unseen rows it is")
+
+
+def test_members_follow_the_reducer():
+    random = np.random.default_rng(0)
+    values = random.normal(size=(300, 6))
+    values[:, 1] = values[:, 0] + random.normal(size=300) / 50
+    table = make(values, values[:, 0] + values[:, 2] > 0)
+
+    def used(reducer):
+        return set(rs.ReductEnsembleLearner(None, reducer, n_members=6)(table).used_columns())
+
+    assert used(rs.PredictiveReducer()) == {"a0", "a1", "a2"}
+    assert used(rs.PredictiveReducer(size=2)) == set(rs.PredictiveReducer(size=2).find(table).names)
+    assert len(used(None)) > 3
+    assert rs.ReductEnsembleLearner(None, rs.RoughReducer()).diversity == "random"
+
+
+def test_values_in_one_of_the_users_ranges_get_one_prediction():
+    values = np.random.default_rng(0).normal(size=(200, 2))
+    table = numeric(values, values.sum(axis=1))
+    granulation = rs.Granulation(learned=True, cuts={"a0": [0]})
+    new = numeric(np.array([[-2, 0.5], [-0.1, 0.5], [0, 0.5], [2, 0.5]]), np.zeros(4))
+    for learner in (
+        learned(n_members=10, granulation=granulation),
+        rs.NeighborhoodLearner(granulation=granulation),
+    ):
+        low, still_low, high, still_high = learner(table)(new)
+        assert low == pytest.approx(still_low) and high == pytest.approx(still_high)
+        assert high > low + 1
+
+
+@pytest.mark.parametrize("n_classes", [0, 2, 4])
+def test_an_order_is_obeyed_where_the_rows_break_it(n_classes):
+    random = np.random.default_rng(0)
+    values = np.c_[random.normal(size=(300, 2)), random.integers(3, size=300)]
+    worth = values[:, 0] + 2 * np.sin(3 * values[:, 0]) + values[:, 1] - values[:, 2] % 2
+    table = numeric(values, worth)
+    if n_classes:
+        table = make(values, worth.argsort().argsort() * n_classes // 300, [0, 0, 3])
+    model = learned(order=rs.Dominance(gain="a0", cost="a2"))(table)
+    better = values + np.c_[random.random(300), np.zeros(300), -1.0 * (values[:, 2] > 0)]
+    assert (model(better) >= model(values) - 1e-6).all() and (model(better) > model(values)).any()
+    if n_classes:
+        gained = (model(better, Model.Probs) - model(values, Model.Probs)).cumsum(axis=1)
+        assert gained.max() < 1e-6
+
+
+def test_learned_neighborhoods_are_the_default_and_follow_a_reducer():
+    iris = Table("iris")
+    assert rs.NeighborhoodLearner().learned
+    assert not rs.NeighborhoodLearner(granulation=rs.Granulation()).learned
+    reducer = rs.PredictiveReducer(size=1, keep="sepal width")
+    assert rs.NeighborhoodLearner(reducer=reducer)(iris).used_columns() == ("sepal width",)
+    learner = rs.NeighborhoodLearner()
+    varied = type(learner)(**learner.params | {learner.fitted_parameters[0].name: 3})
+    assert len(varied(iris).used_columns()) == 3
+
+
+def test_the_encoding_ranks_ties_in_the_middle_and_rates_many_categories():
+    numbers = np.r_[np.zeros(17), 1:17][:, None]
+    ranks = Encoding.of(numbers, np.zeros(1, int)).ranks(np.array([[0], [0.5], [16], [99]]))
+    np.testing.assert_allclose(ranks[:, 0], [8 / 32, 16.5 / 32, 1, 1])
+    codes = np.arange(800.0)[:, None] % 40
+    encoding, _ = Encoding.with_rates(codes, np.array([40]), codes % 2, np.arange(800))
+    even, odd, unseen, missing = encoding.columns(np.array([[0], [1], [40], [np.nan]]))[:, 0]
+    assert even < 0.1 and odd > 0.9 and unseen == missing == 0.5

@@ -14,8 +14,17 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any, ClassVar
 
+import numpy as np
+
+from ..core.data.encoding import Encoding
 from ..core.exact.measures.counted import Hybrid
 from ..core.exact.relations.granulation import Granulation
+from ..core.models.ensemble.forest import Forest
+from ..core.models.ensemble.inputs import Inputs
+from ..core.models.ensemble.kernels import KernelRidge
+from ..core.models.ensemble.members import KERNELS, TREES
+from ..core.models.ensemble.model import Ensemble
+from ..core.models.ensemble.stacking import Stacking
 from ..core.models.neighbors.radius import Neighborhoods
 from ..core.results.doubts import RoughSetWarning
 from ..stored import KINDS, UPGRADES, Fields, fields_of, restore, upgrade
@@ -175,11 +184,13 @@ _IMPLIED: dict[str, Fields] = {
     "dominance": {"learned": False, "cuts": None},
     "exact settings": {"max_rows": None},
     "granulation": {"cut_tolerance": 0.0, "learned": False, "cuts": None},
-    "neighborhood learner": {"learned": False},
+    "learned neighborhoods": {"ranges": {}},
+    "neighborhood learner": {"learned": False, "reducer": None, "size": None},
     "predictive reducer": {"granulation": None, "three_way": True, "confidence": 0.95},
     "predictive reduct": _LATER_FINDINGS,
     "predictive selector": {"granulation": None, "three_way": True, "confidence": 0.95},
     "recode": {"spelling": "."},
+    "reduct ensemble learner": {"granulation": None, "order": None},
     "reduct": {
         **_LATER_FINDINGS,
         "sample": None,
@@ -279,6 +290,11 @@ def _with_its_reducer(saved: Fields) -> Fields:
     return saved | {"reducer": saved["reducer"] or _exact_reducer()}
 
 
+@upgrade("neighborhood learner", 0)
+def _without_its_unread_granulation(saved: Fields) -> Fields:
+    return saved | {"granulation": None} if saved["learned"] else saved
+
+
 @upgrade("reduct ensemble learner", 0)
 def _ensemble_with_its_reducer(saved: Fields) -> Fields:
     if isinstance(saved["reducer"], KINDS["predictive reducer"].cls):  # it may have been tuned
@@ -309,6 +325,52 @@ def _with_units(saved: Fields) -> Fields:
 @upgrade("column matcher", 1)
 def _using_every_column(saved: Fields) -> Fields:
     return saved | {"used": None}
+
+
+@upgrade("encoding", 1)
+def _without_rates(saved: Fields) -> Fields:
+    nothing = np.arange(0)
+    sources = np.arange(len(saved["levels"]))
+    return saved | {"sources": sources, "rates": {}, "indicated": nothing, "codes": nothing}
+
+
+@upgrade("learned ensemble model", 1)
+def _with_members_apart(saved: Fields) -> Fields:
+    old = saved.pop("_committee")
+    encoding = _one_encoding(old.rating, old.pool, old.terms)
+    terms = np.arange(len(encoding.term_owners))
+    kernels = [
+        KernelRidge(near.power, terms, near.scales, near.witnesses, sharpness, votes, old.guess)
+        for near in old.nears
+        for sharpness, votes in zip(near.sharpness, near.votes, strict=True)
+    ]
+    members = (*map(Forest, old.forests), *kernels)
+    kinds = (TREES,) * len(old.forests) + (KERNELS,) * len(kernels)
+    stacking = Stacking(old.guess, old.weights)
+    ensemble = Ensemble(Inputs({}, encoding), members, kinds, stacking, old.reducts, *old.origin)
+    return saved | {"_ensemble": ensemble, "held_out": None, "summary": ""}
+
+
+def _one_encoding(rating: Any, pool: np.ndarray, terms: Any) -> Encoding:
+    """Join the target encoding, the choice of columns, and the encoding of the numeric ones."""
+    columns = [(attribute, None) for attribute in rating.plain]
+    columns += [(i, rates) for i, table in rating.tables.items() for rates in table.T]
+    columns = [columns[i] for i in pool]
+
+    def widened(by_number: np.ndarray) -> np.ndarray:
+        by_column = np.ones((len(pool), *by_number.shape[1:]), by_number.dtype)
+        by_column[terms.numeric] = by_number
+        return by_column
+
+    numbers = terms.encoding
+    return Encoding(
+        np.array([attribute for attribute, _ in columns]),
+        {i: rates for i, (_, rates) in enumerate(columns) if rates is not None},
+        *map(widened, (numbers.levels, numbers.knots, numbers.mean, numbers.deviation)),
+        terms.numeric[numbers.gappy],
+        terms.categorical,
+        terms.codes,
+    )
 
 
 # How plain pickles get here

@@ -4,21 +4,26 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-import numpy as np
-from AnyQt.QtCore import QSize
+from AnyQt.QtCore import QModelIndex, QSize
+from AnyQt.QtWidgets import QGridLayout, QTableView, QWidget
 from Orange.base import Learner
-from Orange.data import ContinuousVariable, Table
+from Orange.data import Table
 from Orange.preprocess.preprocess import Preprocess
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
+from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input, Output
 
+from ..core.exact.relations.dominance import Dominance
 from ..core.options.checks import listing
 from ..core.results.wording import counted, percent
 from ..core.runtime.progress import Progress
+from ..orange.explanation.deciding_rows import DecidingRows
 from ..orange.learners.neighborhood import NeighborhoodLearner
+from ..orange.reducers.from_recipe import reducer_in
 from ..preparation.matching import mismatches
-from ..preparation.tables import quiet, with_metas
+from ..preparation.tables import quiet
+from ..reporting.settings import describe_section
 from . import icon_path
 from .shared.base.tasks import Work
 from .shared.base.widget import RoughWidget
@@ -26,10 +31,11 @@ from .shared.forms.form import Form
 from .shared.forms.granulation import ALIKE, InheritedGranulation
 from .shared.learning import LearnerBox, LearnerOutputs
 from .shared.views.offer import Offer
-from .shared.views.text import RowsView, paragraph
+from .shared.views.text import Paragraph, RowsView, paragraph
 
 #: Per kind of neighborhood: its name and what it means.
 MODES = {
+    "upstream": ("Follow the widgets upstream", ""),
     "fixed": (
         "One radius",
         "A new row takes the class of most of its neighbors: the training rows that count as "
@@ -38,7 +44,7 @@ MODES = {
     "learned": (
         "Learned from the table",
         "The columns that predict are chosen, and each gets its own radius. Nearer training rows "
-        "have more say. The target may be a number.",
+        "weigh more. The target may be a number.",
     ),
 }
 #: The deciding rows are listed for so many rows of Test Data.
@@ -50,8 +56,7 @@ class Fitted:
     model: Any
     headline: str
     doubts: tuple[str, ...]
-    deciding: Table | None = None
-    rows: tuple[tuple[str, str, str], ...] = ()
+    deciding: DecidingRows | None = None
 
 
 def fit_fixed(learner: Learner, data: Table, progress: Progress) -> Fitted:
@@ -65,7 +70,7 @@ def fit_fixed(learner: Learner, data: Table, progress: Progress) -> Fitted:
         "Most rows have no neighbor, so the nearest rows decide. Try a larger radius, fewer "
         "attributes, or learned neighborhoods."
     )
-    return Fitted(model, headline, (doubt,) * (lonely > 0.5))
+    return Fitted(model, headline, (doubt,) if lonely > 0.5 else ())
 
 
 def fit_learned(test: Table | None, learner: Learner, data: Table, progress: Progress) -> Fitted:
@@ -73,22 +78,16 @@ def fit_learned(test: Table | None, learner: Learner, data: Table, progress: Pro
         model = learner(data, progress)
         found = model.found
         headline = f"Rows are compared by {listing(found.names, 6)}."
-        headline = headline if found.predicts else found.summary
+        if found.predicts is False:
+            headline = found.summary
         if not test:
             return Fitted(model, headline, found.warnings)
-        cut = (f"Only the first {EXPLAINED:,} rows of Test Data are explained.",)
-        doubts = (*found.warnings, *mismatches(model, test), *cut * (len(test) > EXPLAINED))
-        (rows, says), predicted = model.witnesses(test[:EXPLAINED]), model(test[:EXPLAINED])
-    asked = np.repeat(np.arange(len(rows)) + 1, rows.shape[1])
-    added = {"Decides test row": asked, "Training row": rows.ravel() + 1, "Say": says.ravel()}
-    metas = [(ContinuousVariable(n, 3 * (n == "Say")), 1.0 * v) for n, v in added.items()]
-    listed = (
-        ", ".join(f"{row + 1} ({say:.0%})" for row, say in zip(*both, strict=True))
-        for both in zip(rows, says, strict=True)
-    )
-    answers = map(model.domain.class_var.str_val, predicted)
-    shown = zip(map(str, range(1, len(rows) + 1)), answers, listed, strict=True)
-    return Fitted(model, headline, doubts, with_metas(data[rows.ravel()], metas), tuple(shown))
+        doubts = [*found.warnings, *mismatches(model, test)]
+        if len(test) > EXPLAINED:
+            doubts.append(f"Only the first {EXPLAINED:,} rows of Test Data are explained.")
+        return Fitted(
+            model, headline, tuple(doubts), DecidingRows.of(model, data, test[:EXPLAINED])
+        )
 
 
 class OWNeighborhoodClassifier(RoughWidget):
@@ -105,6 +104,8 @@ class OWNeighborhoodClassifier(RoughWidget):
     class Outputs(LearnerOutputs):
         deciding = Output("Deciding Rows", Table, "deciding", explicit=True, dynamic=False)
 
+    settings_version = 2
+
     neighborhoods: dict[str, Any] = Setting({})
     granulation: dict[str, Any] = Setting({})
     own_granulation: bool = Setting(False)
@@ -118,70 +119,139 @@ class OWNeighborhoodClassifier(RoughWidget):
         self.learning = LearnerBox(self, edit)
         self.preprocessor: Preprocess | None = None
         self.test_data: Table | None = None
-        self.form = Form(self.neighborhoods, {"mode": "fixed"})
+        self.form = Form(self.neighborhoods, {"mode": "upstream"})
         self.form.choice("mode", "", {mode: text[0] for mode, text in MODES.items()})
         self.add_box("Neighborhoods", self.form)
         own = self.switch("own_granulation")
         self.granulation_box = InheritedGranulation(self.granulation, own)
         self.alike_box = self.add_box(ALIKE, self.granulation_box)
         gui.rubber(self.controlArea)
-        self.explanation, self.unused = paragraph(self.mainArea), Offer(quiet=True)
-        self.table = RowsView(right=())
+        self.explanation = paragraph(self.mainArea)
+        self.unused = Offer(quiet=True)
         self.mainArea.layout().addWidget(self.unused)
-        self.mainArea.layout().addWidget(self.table, 1)
+        self.table = RowsView(right=(0,))
+        self.table.setSelectionMode(QTableView.SingleSelection)
+        self.table.setFixedWidth(170)
+        self.table.selectionModel().currentRowChanged.connect(self._compare)
+        self.caption = Paragraph()
+        self.comparison = RowsView(right=())
+        self.deciding = QWidget()
+        grid = QGridLayout(self.deciding)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.addWidget(self.table, 0, 0, 2, 1)
+        grid.addWidget(self.caption, 0, 1)
+        grid.addWidget(self.comparison, 1, 1)
+        self.mainArea.layout().addWidget(self.deciding, 1)
         self.mainArea.layout().addStretch()
         self.refresh()
 
+    @classmethod
+    def migrate_settings(cls, settings: dict[str, Any], version: int) -> None:
+        if version < 2:
+            settings["neighborhoods"] = {"mode": "fixed", **settings.get("neighborhoods", {})}
+
     def sizeHint(self) -> QSize:
-        return QSize(860, 400)
+        return QSize(1180, 460)
 
     @Inputs.preprocessor
     def set_preprocessor(self, preprocessor: Preprocess | None) -> None:
         self.preprocessor = preprocessor
 
     @Inputs.test_data
+    @check_sql_input
     def set_test_data(self, data: Table | None) -> None:
         self.test_data = data
 
     def clear(self) -> None:
-        self.table.hide()
+        self.deciding.hide()
+        self.table.fill()
+        self.comparison.fill()
 
     def prepare(self) -> Work | None:
-        learned = self.neighborhoods["mode"] == "learned"
-        more = " Connect Test Data to see which training rows decide each of its rows."
-        self.explanation.setText(
-            MODES[self.neighborhoods["mode"]][1] + more * (learned and not self.test_data)
-        )
+        learned = self._is_learned()
+        self.explanation.setText(MODES["learned" if learned else "fixed"][1])
         self.alike_box.setHidden(learned)
-        if learned and self.upstream.granulation:
-            text = "The radii are learned, so the granulation from upstream is not used."
-            self.unused.fill(text, "Use it", partial(self.form.set, mode="fixed"))
-        elif not learned and (
-            self.test_data or (self.data and self.data.domain.has_continuous_class)
-        ):
-            text = "Learned neighborhoods can predict a number, and explain Test Data."
-            self.unused.fill(text, "Learn them", partial(self.form.set, mode="learned"))
-        else:
-            self.unused.fill()
+        self._advise(learned)
         fit = partial(fit_learned, self.test_data) if learned else fit_fixed
         return self.learning.prepare(self.learner_name, partial(self.make_learner, learned), fit)
 
+    def _is_learned(self) -> bool:
+        if self.neighborhoods["mode"] != "upstream":
+            return bool(self.neighborhoods["mode"] == "learned")
+        granulation = self.upstream.granulation
+        return granulation is None or granulation.learned or self._predicts_a_number()
+
+    def _predicts_a_number(self) -> bool:
+        return self.data is not None and self.data.domain.has_continuous_class
+
+    def _advise(self, learned: bool) -> None:
+        """Say what these neighborhoods cannot do, and offer those that can."""
+        follow = partial(self.form.set, mode="upstream")
+        is_dominance = isinstance(self.upstream.granulation, Dominance)
+        has_reducer = self.upstream.prediction or self.upstream.reducer
+        if learned and is_dominance and not self._predicts_a_number():
+            self.unused.fill("Learned neighborhoods cannot obey an order.", "Obey It", follow)
+        elif self.upstream.order() and (learned or not is_dominance):
+            self.unused.fill(
+                "These neighborhoods do not obey “more is better”. For classes, choose Dominance "
+                "in Neighborhood Granulation."
+            )
+        elif learned and not self.test_data:
+            self.unused.fill(
+                "Connect Test Data to see which training rows decide each of its rows."
+            )
+        elif not learned and (self.test_data or self._predicts_a_number()):
+            text = "Learned neighborhoods can predict a number, and explain Test Data."
+            self.unused.fill(text, "Learn Them", partial(self.form.set, mode="learned"))
+        elif has_reducer and self.neighborhoods["mode"] == "fixed" and not self.preprocessor:
+            self.unused.fill(
+                "All columns are used, whatever the reducer upstream keeps.", "Follow It", follow
+            )
+        else:
+            self.unused.fill()
+
     def make_learner(self, learned: bool) -> Learner:
-        granulation = self.granulation_box.resolve(self.upstream.granulation)
-        self.learning.facts = [("Granulation", "learned" if learned else granulation.describe())]
+        upstream = self.upstream
+        granulation = upstream.granulation
+        if not learned:
+            granulation = self.granulation_box.resolve(granulation)
+        elif isinstance(granulation, Dominance):
+            granulation = None
+        reducer = None
+        # A connected preprocessor, or a reduced table, has made the choice already.
+        is_chosen = self.preprocessor is not None or upstream.reduced
+        if self.neighborhoods["mode"] != "fixed" and not is_chosen:
+            reducer = reducer_in(upstream)
+        self.learning.facts = [
+            ("Granulation", granulation.describe() if granulation else "learned"),
+            ("Columns", reducer and describe_section(upstream.prediction or upstream.reducer)),
+        ]
         return NeighborhoodLearner(
-            granulation=granulation, learned=learned, preprocessors=self.preprocessor
+            granulation=granulation,
+            learned=learned,
+            reducer=reducer,
+            preprocessors=self.preprocessor,
         )
 
     def present(self, fitted: Fitted) -> None:
         self.headline.setText(fitted.headline)
         self.show_doubts(fitted.doubts)
-        self.table.fill(("Test row", "Prediction", "Training rows with the most say"), fitted.rows)
-        self.table.setVisible(bool(fitted.rows))
+        if fitted.deciding is not None:
+            self.table.fill(("Test row", "Prediction"), fitted.deciding.predictions())
+            self.deciding.show()
+            self.table.selectRow(0)
         self.Outputs.model.send(fitted.model)
-        self.Outputs.deciding.send(fitted.deciding)
+        self.Outputs.deciding.send(fitted.deciding and fitted.deciding.table())
+
+    def _compare(self, current: QModelIndex) -> None:
+        if current.isValid() and self.result is not None:
+            sentence, header, lines = self.result.deciding.comparison(current.row())
+            self.caption.setText(sentence)
+            self.comparison.fill(header, lines)
 
     def send_report(self) -> None:
         self.learning.report()
-        if self.result is not None and self.result.rows:
-            self.report_rows("Test Data", self.table.rows.header, self.result.rows)
+        if self.result is not None and self.result.deciding is not None:
+            shown = self.comparison.rows
+            self.report_text(self.caption.text())
+            self.report_rows("Deciding rows", shown.header, shown.rows)

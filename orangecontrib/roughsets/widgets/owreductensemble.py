@@ -1,5 +1,7 @@
 """The Reduct Ensemble widget."""
 
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from AnyQt.QtWidgets import QHeaderView
@@ -9,32 +11,50 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Output
 
+from ..core.exact.relations.dominance import Dominance
 from ..core.exact.search.settings import Settings, unread
 from ..core.models.ensemble.reducts import DEFAULT_MEMBERS
-from ..core.options.checks import listing
-from ..core.options.settings import declared
-from ..core.results.wording import counted
+from ..core.results.ensemble import members_sentence
 from ..core.runtime.progress import Progress
-from ..orange.learners.ensemble import ReductEnsembleLearner, ReductEnsembleModel
+from ..orange.learners.ensemble import (
+    LearnedEnsembleModel,
+    ReductEnsembleLearner,
+    ReductEnsembleModel,
+)
+from ..orange.learners.held_out import held_out_summary
 from ..orange.reducers.exact import RoughReducer, reducer_of
+from ..orange.reducers.from_recipe import reducer_in
 from ..orange.reducers.predictive import PredictiveReducer
+from ..reporting.labels import described
 from ..reporting.settings import describe_section
 from ..storage.recipe import Section
 from . import icon_path
-from .shared.base.tasks import Work
+from .shared import searching
+from .shared.base.tasks import SideTask, Work
 from .shared.base.widget import RoughWidget
 from .shared.forms.form import Form, Inheritable
 from .shared.forms.granulation import ALIKE, InheritedGranulation
-from .shared.forms.reducer import InheritedReducer
+from .shared.forms.reducer import InheritedReducer, migrate_tuning
 from .shared.learning import LearnerBox, LearnerOutputs
 from .shared.views.grid import Grid, GridView, Mark, membership
+from .shared.views.offer import Offer
 from .shared.views.side_tables import reducts_table, side_table
 from .shared.views.text import BLUE, paragraph
 
+#: Members that vote are tested unasked on so many rows at most, since that takes three more fits.
+TESTED_ROWS = 5_000
+REDUCED = (
+    "How well it predicts unseen rows cannot be told here: the columns were chosen on these rows."
+)
 DIVERSITIES = {
+    "upstream": (
+        "Follow the reducer upstream",
+        "Under Prediction, or with no reducer, members are learned. Under an exact measure they "
+        "are its reducts.",
+    ),
     "learned": (
         "Learned (most accurate)",
-        "Members draw attributes by how much they predict. The decision may be a number.",
+        "Several kinds of member, weighed on held-out rows. The decision may be a number.",
     ),
     "random": (
         "Random reducts",
@@ -50,7 +70,7 @@ DIVERSITIES = {
 class EnsembleForm(Form):
     def __init__(self, values: dict[str, Any]) -> None:
         super().__init__(
-            values, {"diversity": "learned", "n_members": DEFAULT_MEMBERS["learned"], "seed": 0}
+            values, {"diversity": "upstream", "n_members": DEFAULT_MEMBERS["learned"], "seed": 0}
         )
         self.choice("diversity", "", {key: text[0] for key, text in DIVERSITIES.items()})
         self._sentence = self.note()
@@ -64,7 +84,7 @@ class EnsembleForm(Form):
 
 class OWReductEnsemble(RoughWidget):
     name = "Reduct Ensemble"
-    description = "Fit a model on each of many reducts and let them vote."
+    description = "Predict with many models, each on a reduct of its own."
     icon = icon_path("ensemble")
     priority = 50
     keywords = "reduct ensemble, forest, vote, classifier, regression"
@@ -77,7 +97,7 @@ class OWReductEnsemble(RoughWidget):
         attribute_votes = Output("Attribute Votes", Table, explicit=True, dynamic=False)
 
     graph_name = "grid"
-    settings_version = 2
+    settings_version = 3
 
     ensemble: dict[str, Any] = Setting({})
     granulation: dict[str, Any] = Setting({})
@@ -103,9 +123,17 @@ class OWReductEnsemble(RoughWidget):
         self.granulation_box = InheritedGranulation(self.granulation, own)
         self._search_boxes.append(self.add_box(ALIKE, self.granulation_box))
         self.three_way_box = Inheritable(Form(self.three_way), self.switch("own_three_way"))
-        self.three_way_box.form.declare({"three_way": declared(Settings)["three_way"]})
+        self.three_way_box.form.declare({"three_way": described(Settings)["three_way"]})
         self._search_boxes.append(self.add_box("Three-way search", self.three_way_box))
         gui.rubber(self.controlArea)
+        self.advice = Offer(quiet=True)
+        self.mainArea.layout().addWidget(self.advice)
+        self.test_offer = Offer()
+        self.mainArea.layout().addWidget(self.test_offer)
+        self.test = SideTask(self, self.headline.setText, self.headline.setText)
+        self.side_tasks.append(self.test)
+        self._learner: Learner | None = None
+        self.members = paragraph(self.mainArea)
         self.legend = paragraph(self.mainArea, quiet=True)
         self.grid = GridView()
         self.grid.horizontalHeader().hide()
@@ -115,8 +143,12 @@ class OWReductEnsemble(RoughWidget):
 
     @classmethod
     def migrate_settings(cls, settings: dict[str, Any], version: int) -> None:
-        if version < 2:
-            settings["ensemble"] = {"diversity": "random", **settings.get("ensemble", {})}
+        if version < 3:
+            default = "random" if version < 2 else "learned"
+            settings["ensemble"] = {"diversity": default, **settings.get("ensemble", {})}
+            if migrate_tuning(settings):
+                settings["ensemble"]["diversity"] = "learned"
+                del settings["reducer"]["measure"], settings["reducer"]["size"]
 
     @Inputs.learner
     def set_learner(self, learner: Learner | None) -> None:
@@ -138,51 +170,83 @@ class OWReductEnsemble(RoughWidget):
 
     def make_learner(self) -> Learner:
         self.Information.reduced(shown=self.upstream.reduced)
-        diversity = self.ensemble["diversity"]
-        is_numeric = self.data is not None and self.data.domain.has_continuous_class
-        if diversity == "random" and is_numeric:
-            diversity = "learned"
-            self.Warning.fallback("Random reducts need classes, so the members are learned.")
+        diversity = self._diversity()
+        is_learned = diversity == "learned"
         for box in self._search_boxes:
-            box.setVisible(diversity != "learned")
-        base = "a tree or a neighborhood" if diversity == "learned" else "an entropy tree"
-        base = base if self.base_learner is None else self.base_learner.name
-        self.base.setText(
-            f"Each member is {base}."
-            + " Connect a Learner to change that." * (self.base_learner is None)
-        )
-        self.learning.facts = [("Members", DIVERSITIES[diversity][0]), ("Base learner", base)]
-        return ReductEnsembleLearner(
+            box.setVisible(not is_learned)
+        self.learning.facts = [("Members", DIVERSITIES[diversity][0])]
+        if self.base_learner is not None:
+            self.learning.facts.append(("Base learner", self.base_learner.name))
+            self.base.setText(f"Each member is {self.base_learner.name}.")
+        else:
+            self.base.setText("Connect a Learner to choose what each member is.")
+        self._learner = ReductEnsembleLearner(
             self.base_learner,
-            self._marks() if diversity == "learned" else self._search(),
+            self._selection() if is_learned else self._search(),
             diversity=diversity,
             n_members=None if diversity == "alpha" else self.ensemble["n_members"],
             random_state=self.ensemble["seed"],
+            **self._bindings(is_learned),
         )
+        return self._learner
 
-    def _marks(self) -> PredictiveReducer:
-        """Of what is set upstream, learned members follow only Always and Never."""
-        upstream = self.upstream
-        section, names = upstream.prediction or upstream.reducer or {}, set(self.attribute_names())
-        keep, never = ([n for n in section.get(k, ()) if n in names] for k in ("keep", "never"))
-        if upstream.reducer or upstream.granulation:
-            self.base.setText(
-                f"{self.base.text()}\nThe measure and the radius from upstream do not apply here. "
-                "Random reducts use them."
+    def _diversity(self) -> str:
+        diversity: str = self.ensemble["diversity"]
+        if diversity == "upstream":
+            diversity = "random" if self.upstream.reducer else "learned"
+        if diversity == "random" and self.data and self.data.domain.has_continuous_class:
+            self.Warning.fallback("Random reducts need classes, so the members are learned.")
+            return "learned"
+        return diversity
+
+    def _selection(self) -> PredictiveReducer | RoughReducer | None:
+        """Return the reducer from upstream, without its marks on columns that this table lacks."""
+        reducer = reducer_in(self.upstream)
+        if reducer is None:
+            return None
+        names = self.attribute_names()
+        reducer = replace(reducer, keep=[name for name in reducer.keep if name in names])
+        if isinstance(reducer, PredictiveReducer):
+            self.learning.facts.append(("Columns", describe_section(self.upstream.prediction)))
+            return replace(reducer, never=[name for name in reducer.never if name in names])
+        if self.ensemble["diversity"] == "learned":
+            self._offer_to_follow("Learned members do not use the exact measure from upstream.")
+        return reducer
+
+    def _bindings(self, is_learned: bool) -> dict[str, Any]:
+        """Return the granulation and the order from upstream, or say that they cannot be obeyed."""
+        order = self.upstream.order()
+        granulation = self.upstream.granulation
+        if is_learned and self.base_learner is None:
+            self.learning.facts += [
+                ("Granulation", granulation and granulation.describe()),
+                ("Order", order and order.describe()),
+            ]
+            return {
+                "granulation": None if isinstance(granulation, Dominance) else granulation,
+                "order": order,
+            }
+        if self.base_learner is not None and (order or (granulation and is_learned)):
+            self.advice.fill(
+                f"{self.base_learner.name} cannot obey the ranges or the order from upstream. "
+                "Disconnect it to have members that do."
             )
-        if section.get("prices"):
-            self.Warning.fallback(
-                "The members use all columns, whatever the budget upstream. To stay within it, "
-                "connect this Learner to Reduct Budget."
+        elif order:
+            self.advice.fill(
+                "Trees on exact reducts cannot promise that more is better. Learned members can.",
+                "Use Learned Members",
+                partial(self.form.set, diversity="learned"),
             )
-        self.learning.facts += [("Always", listing(keep)), ("Never", listing(never))]
-        return PredictiveReducer(keep=keep, never=never)
+        return {}
+
+    def _offer_to_follow(self, text: str) -> None:
+        self.advice.fill(text, "Follow It", partial(self.form.set, diversity="upstream"))
 
     def _search(self) -> RoughReducer:
         granulation = self.granulation_box.resolve(self.upstream.granulation)
         reducer, warning = self.reducer_box.resolve(self.upstream.reducer, self.data)
         if self.upstream.prediction and not self.own_reducer:
-            warning = "Prediction from upstream applies to learned members. Choose those to use it."
+            self._offer_to_follow("Exact reducts do not use Prediction from upstream.")
         self.Warning.fallback(warning, shown=bool(warning))
         settings = Settings(granulation=granulation, **reducer, **self._three_way(reducer))
         self.learning.facts += [
@@ -199,16 +263,17 @@ class OWReductEnsemble(RoughWidget):
     def clear(self) -> None:
         self.grid.fill()
         self.legend.setText("")
+        self.members.setText("")
+        self.advice.fill()
+        self.test_offer.fill()
 
     def present(self, model: ReductEnsembleModel) -> None:
         reducts = model.reducts
         names, cells = membership(reducts, [variable.name for variable in model.domain.attributes])
         votes = cells.sum(axis=1)
-        self.headline.setText(
-            f"{counted(len(reducts), 'member')} with "
-            f"{counted(len(set(map(frozenset, reducts))), 'different reduct')}, "
-            f"of {cells.sum() / len(reducts):.1f} attributes on average."
-        )
+        self._show_test(model)
+        weights = model.weights if isinstance(model, LearnedEnsembleModel) else {}
+        self.members.setText(members_sentence(reducts, weights))
         self.legend.setText(
             "A column for each member. The number says how many reducts hold the attribute."
         )
@@ -229,7 +294,24 @@ class OWReductEnsemble(RoughWidget):
             side_table("Attribute Votes", "Attribute", names, numbers)
         )
 
+    def _show_test(self, model: ReductEnsembleModel) -> None:
+        if self.upstream.reduced:
+            self.headline.setText(REDUCED)
+        elif isinstance(model, LearnedEnsembleModel):
+            self.headline.setText(model.summary)
+        elif self.data and len(self.data) <= min(TESTED_ROWS, searching.CHEAP_ROWS):
+            self._begin_test()
+        else:
+            self.headline.setText("The model is ready. It has not been tested on unseen rows.")
+            self.test_offer.fill("A test takes three more fits.", "Test It", self._begin_test)
+
+    def _begin_test(self) -> None:
+        self.test_offer.fill()
+        self.headline.setText("The model is ready. Testing it on unseen rows…")
+        self.test.begin(partial(held_out_summary, self._learner, self.data))
+
     def send_report(self) -> None:
         self.learning.report()
+        self.report_text(self.members.text())
         rows = [label.split("  ", 1)[::-1] for label in self.grid.grid.row_names]
         self.report_rows("Attribute votes", ("Attribute", "Reducts"), rows)

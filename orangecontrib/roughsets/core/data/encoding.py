@@ -1,92 +1,213 @@
-"""Attributes as the parts that soft distances add up. Far values and skew are tamed."""
+"""The one fitted encoder: attributes as the numbers that distances, regressions and trees read.
+
+It works in two steps. `columns` gives each attribute as it is, or target-encoded if it has very
+many categories. Three views then turn the columns into numbers:
+
+- `cells`, for soft distances, in which a category stays one code;
+- `standardized`, for linear models;
+- `tamed`, for trees and kernels.
+"""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ...stored import stored
+from .rates import rates
 
 #: A value is far beyond so many robust deviations past the outer hundredths of a column.
 _FENCE = 3.0
+#: The outer hundredths of a normal distribution lie so many deviations from its mean.
+_HUNDREDTH = 2.33
 _KNOTS = 33
+#: So many categories of an attribute, the commonest, get an indicator each.
+MOST_INDICATORS = 32
 
 
 def fences(ordered: np.ndarray, n_known: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the bounds beyond which values are far, for sorted columns with NaN last."""
-    last, columns = np.maximum(n_known - 1, 0), np.arange(ordered.shape[1])
+    last = np.maximum(n_known - 1, 0)
+    columns = np.arange(ordered.shape[1])
     few = np.minimum(np.ceil(0.01 * n_known).astype(int), last // 2)
-    low, high = ordered[few, columns], ordered[last - few, columns]
-    reach = np.where(high > low, (high / 2 - low / 2) * (_FENCE / 2.33), np.inf)
+    low = ordered[few, columns]
+    high = ordered[last - few, columns]
+    reach = np.where(high > low, (high / 2 - low / 2) * (_FENCE / _HUNDREDTH), np.inf)
     return np.maximum(low - reach, ordered[0]), np.minimum(high + reach, ordered[last, columns])
 
 
-@stored("encoding")
+@stored("encoding", version=2)
 @dataclass(frozen=True, eq=False)
 class Encoding:
-    """Saved models hold this, so its fields are fixed.
+    """A missing number stands at the median, with an indicator. A missing category is one more."""
 
-    A category is one part, and a missing cell is a category of its own. A number is one part: the
-    mean of its score within the fences and of its rank. If cells are missing, they stand at the
-    median there, and a second part says which they are.
-    """
-
-    levels: np.ndarray
-    knots: np.ndarray  #: attributes x quantiles, the ends being the fences
+    sources: np.ndarray  #: per column, its attribute
+    rates: dict[int, np.ndarray]  #: by target-encoded column: per category, "unseen" and "missing"
+    levels: np.ndarray  #: per column, its number of categories; 0 for a number
+    knots: np.ndarray  #: columns x quantiles, the ends being the fences
     mean: np.ndarray  #: of the values within the fences, as a share of the way between them
     deviation: np.ndarray
-    gappy: np.ndarray  #: the numeric attributes that have a second part
+    gappy: np.ndarray  #: the numeric columns that had missing cells
+    indicated: np.ndarray  #: per indicator of a category, its column
+    codes: np.ndarray  #: and its category; -1 for a missing cell
 
     @classmethod
-    def of(cls, values: np.ndarray, levels: np.ndarray) -> "Encoding":
-        ordered, n_known = np.sort(values, axis=0), (~np.isnan(values)).sum(axis=0)
-        at = np.linspace(0, np.maximum(n_known - 1, 0), _KNOTS).round().astype(int)
-        knots = np.take_along_axis(ordered, at, 0).clip(*fences(ordered, n_known))
-        gappy = np.flatnonzero((levels == 0) & (n_known < len(values)))
-        raw = cls(levels, np.nan_to_num(knots.T), 0 * n_known, 1 + 0 * n_known, gappy)
-        shares = raw.scores(values)
-        deviation = shares.std(axis=0)
-        return replace(
-            raw, mean=shares.mean(axis=0), deviation=np.where(deviation > 0, deviation, 1)
+    def of(
+        cls, values: np.ndarray, levels: np.ndarray, most_indicators: int = MOST_INDICATORS
+    ) -> "Encoding":
+        """Fit it without a look at the decision. The columns are then the attributes themselves."""
+        ordered = np.sort(values, axis=0)
+        n_known = (~np.isnan(values)).sum(axis=0)
+        places = np.linspace(0, np.maximum(n_known - 1, 0), _KNOTS).round().astype(int)
+        knots = np.take_along_axis(ordered, places, 0).clip(*fences(ordered, n_known))
+        indicated, codes = _indicators(values, levels, most_indicators)
+        unscaled = cls(
+            sources=np.arange(len(levels)),
+            rates={},
+            levels=levels,
+            knots=np.nan_to_num(knots.T),
+            mean=np.zeros(len(levels)),
+            deviation=np.ones(len(levels)),
+            gappy=np.flatnonzero((levels == 0) & (n_known < len(values))),
+            indicated=indicated,
+            codes=codes,
         )
+        shares = unscaled.scores(values)
+        deviation = shares.std(axis=0)
+        deviation[deviation == 0] = 1
+        return replace(unscaled, mean=shares.mean(axis=0), deviation=deviation)
+
+    @classmethod
+    def with_rates(
+        cls,
+        values: np.ndarray,
+        levels: np.ndarray,
+        targets: np.ndarray,
+        units: np.ndarray,
+        most_indicators: int = MOST_INDICATORS,
+    ) -> tuple["Encoding", np.ndarray]:
+        """Fit it with target encoding for the attributes that have too many categories.
+
+        Also return the columns of these rows, in which each is rated by other units than its own.
+        """
+        plain = np.flatnonzero(levels <= most_indicators)
+        sources = plain.tolist()
+        parts = [values[:, plain]]
+        tables = {}
+        for attribute in np.flatnonzero(levels > most_indicators).tolist():
+            n_codes = levels[attribute] + 2
+            codes = _positions(values[:, attribute], n_codes)
+            by_category, by_row = rates(codes, n_codes, targets, units)
+            for table in by_category.T:
+                tables[len(sources)] = table
+                sources.append(attribute)
+            parts.append(by_row)
+        columns = np.hstack(parts)
+        encoding = cls.of(columns, np.pad(levels[plain], (0, len(tables))), most_indicators)
+        return replace(encoding, sources=np.array(sources), rates=tables), columns
+
+    def columns(self, values: np.ndarray) -> np.ndarray:
+        """Return the columns of new rows."""
+        columns = values[:, self.sources]
+        for column, table in self.rates.items():
+            columns[:, column] = table[_positions(columns[:, column], len(table))]
+        return columns
 
     @property
     def owners(self) -> np.ndarray:
-        """Per part, its attribute."""
+        """Per part of `cells`, its column."""
         return np.r_[np.arange(len(self.levels)), self.gappy]
 
     @property
     def caps(self) -> np.ndarray:
+        """Per part of `cells`, the most by which two rows differ in it."""
         return np.r_[np.where(self.levels > 0, 1, 1e9), np.ones(len(self.gappy))]
 
     @property
+    def term_owners(self) -> np.ndarray:
+        """Per term of `standardized` and `tamed`, its column."""
+        return np.r_[np.flatnonzero(self.levels == 0), self.gappy, self.indicated]
+
+    @property
     def unit(self) -> np.ndarray:
-        """Per attribute, about how much of its own units make a distance of 1."""
+        """Per column, about how much of its own units make a distance of 1."""
         return np.asarray((self.knots[:, -1] - self.knots[:, 0]) * self.deviation)
 
-    def _tamed(self, values: np.ndarray) -> np.ndarray:
-        filled = np.where(np.isnan(values), self.knots[:, _KNOTS // 2], values)
-        return filled.clip(self.knots[:, 0], self.knots[:, -1])
-
-    def scores(self, values: np.ndarray) -> np.ndarray:
+    def scores(self, columns: np.ndarray) -> np.ndarray:
         """Return standard scores within the fences."""
-        low, half = self.knots[:, 0] / 2, self.knots[:, -1] / 2 - self.knots[:, 0] / 2
-        shares = (self._tamed(values) / 2 - low) / np.where(half > 0, half, 1)
+        low = self.knots[:, 0] / 2  # halves, since the distance between the fences may overflow
+        half = self.knots[:, -1] / 2 - low
+        shares = (self._fenced(columns) / 2 - low) / np.where(half > 0, half, 1)
         return np.asarray((shares - self.mean) / self.deviation)
 
-    def ranks(self, values: np.ndarray) -> np.ndarray:
-        """Return ranks from 0 to 1, read off the knots. Equal values share the middle one."""
-        tamed, ranks = self._tamed(values), np.zeros(values.shape)
-        for low, high in zip(self.knots.T, self.knots.T[1:], strict=False):
-            with np.errstate(all="ignore"):
-                ranks += np.where(
-                    high > low, (tamed - low) / (high - low), 0.5 + np.sign(tamed - low)
-                ).clip(0, 1)
-        return ranks / (_KNOTS - 1)
+    def ranks(self, columns: np.ndarray) -> np.ndarray:
+        """Return the numbers' ranks from 0 to 1, read off the knots. Ties share the middle one."""
+        fenced = self._fenced(columns) / 2
+        steps = np.linspace(0, 1, _KNOTS)
+        ranks = np.zeros(columns.shape)
+        for i in np.flatnonzero(self.levels == 0):
+            knots = self.knots[i] / 2
+            last_of_ties = np.interp(fenced[:, i], knots, steps)
+            first_of_ties = np.interp(-fenced[:, i], -knots[::-1], steps[::-1])
+            ranks[:, i] = (first_of_ties.clip(0, 1) + last_of_ties.clip(0, 1)) / 2
+        return ranks
 
-    def cells(self, values: np.ndarray) -> np.ndarray:
-        """Return rows x parts."""
-        cells = np.nan_to_num(values, nan=-1)
+    def cells(self, columns: np.ndarray) -> np.ndarray:
+        """Return rows x parts: a category's code or a number's blend, then the missing numbers."""
+        cells = np.nan_to_num(columns, nan=-1)
         if not self.levels.all():
-            blend = (self.scores(values).clip(-4, 4) + (self.ranks(values) - 0.5) * 12**0.5) / 2
-            cells = np.where(self.levels > 0, cells, blend)
-        return np.hstack([cells, np.isnan(values[:, self.gappy])]).astype(np.float32)
+            cells = np.where(self.levels > 0, cells, self._blend(columns))
+        return np.hstack([cells, np.isnan(columns[:, self.gappy])], dtype=np.float32)
+
+    def standardized(self, columns: np.ndarray) -> np.ndarray:
+        """Return rows x terms that keep a linear relation linear. Two categories are 2 apart."""
+        numbers = self.scores(columns)[:, self.levels == 0]
+        gaps = 2.0 * np.isnan(columns[:, self.gappy])
+        categories = self._is_category(columns) * (2 * self._steps**0.5)
+        return np.hstack([numbers, gaps, categories], dtype=np.float32)
+
+    def tamed(self, columns: np.ndarray) -> np.ndarray:
+        """Return rows x terms with skew evened out, and far values drawn in but kept in order."""
+        with np.errstate(over="ignore"):
+            beyond = columns - columns.clip(self.knots[:, 0], self.knots[:, -1])
+            beyond = np.nan_to_num(beyond / np.where(self.unit > 0, self.unit, 1))
+        numbers = self._blend(columns).astype(np.float32) + np.arcsinh(beyond)
+        gaps = np.isnan(columns[:, self.gappy])
+        categories = self._is_category(columns) * self._steps
+        return np.hstack([numbers[:, self.levels == 0], gaps, categories], dtype=np.float32)
+
+    def _fenced(self, columns: np.ndarray) -> np.ndarray:
+        filled = np.where(np.isnan(columns), self.knots[:, _KNOTS // 2], columns)
+        return filled.clip(self.knots[:, 0], self.knots[:, -1])
+
+    def _blend(self, columns: np.ndarray) -> np.ndarray:
+        """The mean of a number's score and of its rank, both with a deviation of 1."""
+        return (self.scores(columns).clip(-4, 4) + (self.ranks(columns) - 0.5) * 12**0.5) / 2
+
+    def _is_category(self, columns: np.ndarray) -> np.ndarray:
+        return np.asarray(np.nan_to_num(columns, nan=-1)[:, self.indicated] == self.codes)
+
+    @property
+    def _steps(self) -> np.ndarray:
+        """Per indicator, its size, so that two categories are 1 apart in sum."""
+        is_alone = np.bincount(self.indicated)[self.indicated] == 1
+        return np.where(is_alone, 1.0, 0.5)
+
+
+def _indicators(values: np.ndarray, levels: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the column and the category of each indicator. Two categories need only one."""
+    columns: list[int] = []
+    codes: list[int] = []
+    for column in np.flatnonzero(levels).tolist():
+        counts = np.bincount(np.nan_to_num(values[:, column], nan=-1).astype(int) + 1)
+        commonest = np.argsort(-counts, kind="stable")[: min(most, np.count_nonzero(counts))]
+        shown = np.sort(commonest) - 1
+        if len(shown) == 2:
+            shown = shown[1:]
+        columns += [column] * len(shown)
+        codes += shown.tolist()
+    return np.array(columns, int), np.array(codes, int)
+
+
+def _positions(codes: np.ndarray, n_codes: int) -> np.ndarray:
+    """Return where categories are in a table of rates, which ends with "unseen" and "missing"."""
+    return np.nan_to_num(codes.clip(max=n_codes - 2), nan=n_codes - 1).astype(int)

@@ -1,7 +1,8 @@
-"""A category as a number: the mean decision of the rows that have it."""
+"""Target encoding: a category as the mean decision of the rows that have it."""
 
 import numpy as np
 
+#: A row is rated by the rows in the others of so many folds.
 FOLDS = 5
 #: The mean of all rows counts as so many rows of every category.
 PRIOR = 3
@@ -14,27 +15,26 @@ def rated_parts(answers: np.ndarray, are_classes: bool) -> np.ndarray:
     if not are_classes:
         return answers[:, None]
     classes, counts = np.unique(answers, return_counts=True)
-    rated = 1 if len(classes) == 2 else RATED_CLASSES
-    return np.asarray(
-        answers[:, None] == classes[np.argsort(-counts, kind="stable")[:rated]], float
-    )
+    n_rated = 1 if len(classes) == 2 else RATED_CLASSES
+    largest = classes[np.argsort(-counts, kind="stable")[:n_rated]]
+    return np.asarray(answers[:, None] == largest, float)
 
 
 def rates(
-    codes: np.ndarray, size: int, decided: np.ndarray, units: np.ndarray
+    codes: np.ndarray, size: int, targets: np.ndarray, units: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return the means of `decided` per category, and per row.
+    """Return the means of `targets` per category, and per row.
 
     A row gets the means of other units only, or a learner would trust them too much.
     """
-    prior = PRIOR * decided.mean(axis=0)
+    prior = PRIOR * targets.mean(axis=0)
 
     def means(rows: np.ndarray) -> np.ndarray:
-        sums = np.column_stack([np.bincount(codes[rows], y, size) for y in decided[rows].T])
+        sums = np.column_stack([np.bincount(codes[rows], y, size) for y in targets[rows].T])
         return np.asarray((sums + prior) / (np.bincount(codes[rows], None, size) + PRIOR)[:, None])
 
     folds = np.random.default_rng(0).permutation(units.max() + 1)[units] % FOLDS
-    by_row = np.empty_like(decided)
+    by_row = np.empty_like(targets)
     for fold in range(FOLDS):
         by_row[folds == fold] = means(folds != fold)[codes[folds == fold]]
     return means(folds >= 0), by_row

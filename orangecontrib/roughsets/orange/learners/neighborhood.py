@@ -1,5 +1,6 @@
 """The neighborhood classifier for Orange Tables."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,12 +13,12 @@ from ...core.models.neighbors.learned import LearnedNeighborhoods
 from ...core.models.neighbors.radius import Neighborhoods
 from ...core.options import checks
 from ...core.results.doubts import misfits
-from ...core.results.prediction import PredictiveReduct
 from ...core.runtime.progress import Progress, Watch, part
 from ...preparation.order import out_of_order
-from ...preparation.roles import with_roles
+from ...preparation.roles import select_with_roles, with_roles
 from ...preparation.tables import incompatibility, select, system_of, warn
 from ...stored import stored
+from ..reducers.base import Reducer
 from ..reducers.predictive import PredictiveReducer
 from .base import RoughLearner, RoughModel
 
@@ -43,14 +44,18 @@ class NeighborhoodModel(RoughModel):
 
 @stored("learned model")
 class LearnedModel(RoughModel):
-    """Every training row votes, with a say that falls with its distance. `found` is the search."""
+    """Every training row votes, with a weight that falls with distance. `found` is the reduct."""
 
     def __init__(
-        self, domain: Domain, system: DecisionSystem, found: PredictiveReduct,
+        self,
+        domain: Domain,
+        system: DecisionSystem,
+        found: Any,
         neighborhoods: LearnedNeighborhoods,
-    ) -> None:  # fmt: skip
+    ) -> None:
         super().__init__(domain, system)
-        self.found, self._neighborhoods = found, neighborhoods
+        self.found = found
+        self._neighborhoods = neighborhoods
 
     def predict(self, X: Any) -> Any:
         if self.domain.has_discrete_class:
@@ -62,20 +67,26 @@ class LearnedModel(RoughModel):
         return shares.argmax(axis=1), shares
 
     def witnesses(self, data: Table, count: int = 5) -> tuple[np.ndarray, np.ndarray]:
-        """Return two arrays of rows x `count`: the training rows with the most say, and that say.
+        """Return two arrays of rows x `count`: the training rows with the most weight, and that.
 
         The first holds positions in the training table, the second shares of the whole vote.
         """
         values = dense(self.data_to_model_domain(data).X)
-        return self._neighborhoods.witnesses(values, checks.whole("count", count, 1))
+        return self._neighborhoods.nearest(values, checks.whole("count", count, 1))
 
 
 @stored("neighborhood learner")
 class NeighborhoodLearner(RoughLearner):
-    """Gives a row the class of most of its neighbors or, if it has none, of the nearest rows.
+    """Gives a row the decision of the training rows that are like it.
 
-    learned: choose the attributes and a radius for each, as `PredictiveReducer` does, in place of
-        the `granulation`. The decision may then be a number.
+    granulation: one with a radius, bins or an order gives the classical classifier: most of the
+        neighbors decide or, if there are none, the nearest rows.
+    learned: each attribute gets its own radius, nearer rows weigh more, and the decision may be a
+        number. By default so, unless a granulation is given that is not a learned one. The values
+        in each range that the granulation sets are alike.
+    reducer: chooses the attributes. Learned neighborhoods default to `PredictiveReducer()`, and
+        the classical ones to all attributes.
+    size: how many attributes that default `PredictiveReducer` keeps.
 
     >>> from Orange.data import Table
     >>> iris = Table("iris")
@@ -83,28 +94,76 @@ class NeighborhoodLearner(RoughLearner):
     array([0., 0.])
     """
 
-    learned = False  # for those that were saved without it
-
     def __init__(
-        self, *, granulation: Granulation = Granulation(), learned: bool = False,
+        self,
+        *,
+        granulation: Granulation | None = None,
+        learned: bool | None = None,
+        reducer: Reducer[Any] | None = None,
+        size: int | None = None,
         preprocessors: Any = None,
-    ) -> None:  # fmt: skip
+    ) -> None:
         super().__init__(preprocessors)
-        checks.instance("granulation", granulation, Granulation, "Granulation(radius=0.5)")
-        self.granulation, self.learned = granulation, checks.flag("learned", learned)
+        if granulation is not None:
+            checks.instance("granulation", granulation, Granulation, "Granulation(radius=0.5)")
+        if reducer is not None:
+            checks.instance("reducer", reducer, Reducer, "PredictiveReducer() or RoughReducer()")
+        if learned is None:
+            learned = granulation is None or granulation.learned
+        self.granulation = granulation
+        self.learned = checks.flag("learned", learned)
+        self.reducer = reducer
+        self.size = None if size is None else checks.whole("size", size, 1)
+        if self.learned and isinstance(granulation, Dominance):
+            raise ValueError("Learned neighborhoods cannot obey an order. Leave out learned=True.")
+        if size is not None and not self._is_sized:
+            raise ValueError(
+                "size is for learned neighborhoods under Prediction. Leave it out, or leave out "
+                "the granulation and the RoughReducer."
+            )
+
+    @property
+    def _is_sized(self) -> bool:
+        return self.learned and isinstance(self.reducer, PredictiveReducer | None)
+
+    @property
+    def fitted_parameters(self) -> list[Any]:
+        if not self._is_sized:
+            return []
+        return [self.FittedParameter("size", "Number of attributes", int, 1, 30)]
 
     def incompatibility_reason(self, domain: Domain) -> str | None:
-        return incompatibility(domain, numbers=self.learned)
+        takes_numbers = self.learned and (self.reducer is None or self.reducer._takes_numbers())
+        return incompatibility(domain, numbers=takes_numbers)
 
     def _learn(self, data: Table, progress: Progress | None) -> RoughModel:
-        if self.learned:
-            found = PredictiveReducer().find(data, part(progress, 0, 0.9))
-            system = with_roles(system_of(data, numbers=True), data)
-            system = system.restrict(system.columns(found.names))
-            neighborhoods = LearnedNeighborhoods.of(system, progress=part(progress, 0.9, 1))
-            return LearnedModel(select(data[:0], found.names).domain, system, found, neighborhoods)
-        system, granulation = system_of(data), self.granulation
-        if isinstance(granulation, Dominance) and self.preprocessors:  # they may drop columns
+        return self._learned(data, progress) if self.learned else self._classical(data, progress)
+
+    def _learned(self, data: Table, progress: Progress | None) -> LearnedModel:
+        reducer = self.reducer or PredictiveReducer(granulation=self.granulation)
+        granulation = self.granulation
+        if isinstance(reducer, PredictiveReducer):
+            granulation = granulation or reducer.granulation
+            reducer = replace(reducer, size=self.size or reducer.size)
+        found = reducer.find(data, part(progress, 0, 0.9))
+        roles = getattr(reducer, "groups", None), getattr(reducer, "time", None)
+        system = with_roles(system_of(data, numbers=True), data, *roles)
+        system = system.restrict(system.columns(found.names))
+        neighborhoods = LearnedNeighborhoods.of(
+            system,
+            progress=part(progress, 0.9, 1),
+            granulation=granulation,
+        )
+        return LearnedModel(select(data[:0], found.names).domain, system, found, neighborhoods)
+
+    def _classical(self, data: Table, progress: Progress | None) -> NeighborhoodModel:
+        if self.reducer is not None:
+            data = select_with_roles(data, self.reducer.find(data, part(progress, 0, 0.9)).names)
+        system = system_of(data)
+        granulation = self.granulation or Granulation()
+        may_lack_columns = self.preprocessors or self.reducer
+        if isinstance(granulation, Dominance) and may_lack_columns:
             granulation = granulation._among(system.names)
         warn([*out_of_order(data, granulation), *misfits(system, granulation)])
-        return NeighborhoodModel(data.domain, Neighborhoods.of(system, granulation))
+        neighborhoods = Neighborhoods.of(system, granulation, Watch(part(progress, 0.9, 1)))
+        return NeighborhoodModel(data.domain, neighborhoods)

@@ -1,1 +1,1 @@
-"""The learned ensemble: trees and neighborhoods on attributes drawn by their importance."""
+"""Ensembles: members of several kinds, each on a reduct of its own."""

@@ -1,4 +1,4 @@
-"""The reducts of an ensemble's members."""
+"""Members' reducts by an exact measure. A learned granulation must be resolved first."""
 
 import math
 from dataclasses import replace
@@ -36,7 +36,8 @@ def alpha_reducts(
 
     The counts do not depend on alpha, so a round that two members share is counted once.
     """
-    run = Run(system, replace(settings, measure=Hybrid()), progress, n_jobs, all_rounds=True)
+    settings = replace(settings, measure=Hybrid())
+    run = Run(system, settings, progress, n_jobs, all_rounds=True)
     reducts = []
     for i in range(n_members):
         run.objective = run.objective.under(Hybrid(alpha=i / n_members))
@@ -75,6 +76,7 @@ def random_reducts(
 
 def training_rows(labels: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """Return a bootstrap sample of each class, so that no member lacks one."""
-    order, counts = labels.argsort(kind="stable"), np.bincount(labels)
+    order = labels.argsort(kind="stable")
+    counts = np.bincount(labels)
     starts = (counts.cumsum() - counts)[labels]
     return np.sort(order[starts + random.integers(counts[labels])])

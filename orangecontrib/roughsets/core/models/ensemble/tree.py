@@ -12,7 +12,7 @@ from ....stored import stored
 @stored("tree")
 @dataclass(frozen=True, eq=False)
 class Tree:
-    """Saved models hold this. Nodes are in depth-first order, so a left child is the next node."""
+    """Nodes are in depth-first order, so a left child is the next node."""
 
     tested: np.ndarray  #: per node, its term; negative for a leaf
     cuts: np.ndarray
@@ -23,18 +23,22 @@ class Tree:
     def of(cls, fitted: Any, terms: np.ndarray, width: int) -> "Tree":
         """`terms` are where the tree's features are among those that it will be given."""
         tree = fitted.tree_
-        is_leaf, links = tree.children_left < 0, tree.children_right.astype(np.int32)
-        values, slots = tree.value[is_leaf, 0], getattr(fitted, "classes_", np.zeros(1)).astype(int)
+        is_leaf = tree.children_left < 0
+        values = tree.value[is_leaf, 0]
+        slots = getattr(fitted, "classes_", np.zeros(1)).astype(int)
         is_mixed = (np.count_nonzero(values, axis=1) != 1) | (values.max(axis=1) != 1)
+        links = tree.children_right.astype(np.int32)
         links[is_leaf] = np.where(is_mixed, width + is_mixed.cumsum() - 1, slots[values.argmax(1)])
         said = np.eye(width + is_mixed.sum(), width, dtype=np.float32)
         said[width:, slots] = values[is_mixed]
+        # Rounded down, a cut in single precision sends every row the way that it went.
         cuts = tree.threshold.astype(np.float32)
         cuts = np.where(cuts > tree.threshold, np.nextafter(cuts, np.float32(-np.inf)), cuts)
         tested = np.where(is_leaf, -1, terms[tree.feature.clip(0)]).astype(np.int32)
         return cls(tested, cuts, links, csr_array(said))
 
-    def say(self, terms: np.ndarray) -> np.ndarray:
+    def outputs(self, terms: np.ndarray) -> np.ndarray:
+        """Return rows x the shares of the classes, or x one number."""
         from .walk import descend
 
         leaves = np.empty(len(terms), np.int32)
@@ -42,6 +46,8 @@ class Tree:
         descend(*(np.require(array, requirements=["C", "W"]) for array in arrays), leaves)
         return np.asarray(self.said[leaves].toarray())
 
+    say = outputs
+
     def predict(self, terms: np.ndarray) -> np.ndarray:
         """Return classes, as the classifier that it was made of."""
-        return np.asarray(self.say(terms).argmax(axis=1), float)
+        return np.asarray(self.outputs(terms).argmax(axis=1), float)

@@ -1,4 +1,4 @@
-"""Predicts by soft neighbors, under the attributes and radii that the Prediction search learned."""
+"""Predicts by soft neighbors, with a radius learned for each attribute."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -9,69 +9,96 @@ from ....stored import stored
 from ...data.encoding import Encoding
 from ...data.system import DecisionSystem
 from ...data.target import Decision
-from ...evaluation.splits import sample_rows
+from ...evaluation.splits import sample_of
 from ...evaluation.units import units_of
-from ...predictive.soft.cases import Cases
-from ...predictive.soft.elimination import affordable
+from ...exact.relations.granulation import Granulation
+from ...predictive.additive.granules import granules_of, set_cuts
+from ...predictive.soft.cases import Cases, affordable
 from ...predictive.soft.fit import Fit
 from ...predictive.soft.neighbors import Soft
 from ...runtime.progress import Progress, Watch
 from ...runtime.threads import Threads
+from ..coarsening import Coarsening, coarsened, coarsening_of
 
 #: More training rows are sampled, so that predicting takes a time linear in the new rows.
-MOST_WITNESSES = 10_000
+MOST_ROWS = 10_000
+#: Steps of learning the radii.
+STEPS = 20
 
 
 @stored("learned neighborhoods")
 @dataclass(frozen=True, eq=False)
 class LearnedNeighborhoods:
-    """Saved models hold this, so its fields are fixed."""
+    """Every training row votes, with a weight that falls with its distance."""
 
     encoding: Encoding
     cells: np.ndarray
     weights: np.ndarray  #: per part
     decision: Decision  #: numbers are in their own units here
     row_ids: np.ndarray
+    ranges: Coarsening
 
     @classmethod
     def of(
-        cls, system: DecisionSystem, n_jobs: int | None = None, progress: Progress | None = None
+        cls,
+        system: DecisionSystem,
+        n_jobs: int | None = None,
+        progress: Progress | None = None,
+        granulation: Granulation | None = None,
     ) -> "LearnedNeighborhoods":
-        """Learn a radius for each of the system's attributes."""
-        labels, m = system.labels, len(system.names)
-        sample = system.subset(sample_rows(labels, MOST_WITNESSES, np.random.default_rng(0)))
-        thinned = np.bincount(labels, system.weights) / np.bincount(sample.labels, sample.weights)
-        sample = replace(sample, weights=sample.weights * thinned[sample.labels])
-        cases, threads = Cases.of(sample, units_of(sample)), Threads(Watch(progress), n_jobs)
-        weights = Fit(affordable(cases, m), range(m), threads, steps=20).weights
+        """Learn a radius for each of the system's attributes.
+
+        The values in each range that the `granulation` sets are alike. If it is a learned one, its
+        radius multiplies those that are learned here.
+        """
+        ranges: Coarsening = {}
+        if bound := set_cuts(system, granulation):
+            ranges = coarsening_of(granules_of(system, granulation), bound)
+        sample = system.subset(sample_of(system, MOST_ROWS, np.random.default_rng(0)))
+        thinned = np.bincount(system.labels, system.weights)
+        thinned /= np.bincount(sample.labels, sample.weights)
+        sample = replace(
+            sample,
+            values=coarsened(sample.values, ranges),
+            weights=sample.weights * thinned[sample.labels],
+        )
+        cases = Cases.of(sample, units_of(sample))
+        n_attributes = len(system.names)
+        threads = Threads(Watch(progress), n_jobs)
+        fit = Fit(affordable(cases, n_attributes), range(n_attributes), threads, steps=STEPS)
+        weights = fit.weights
+        if granulation is not None and granulation.learned:
+            is_number = np.r_[system.levels == 0, np.zeros(len(weights) - n_attributes, bool)]
+            weights = np.where(is_number, weights / max(granulation.radius, 1e-3), weights)
         decision = cases.decision
         if sample.numbers is not None:
             decision = replace(decision, sizes=sample.numbers)
-        return cls(cases.encoding, cases.cells, weights, replace(decision), sample.row_ids)
+        return cls(cases.encoding, cases.cells, weights, decision, sample.row_ids, ranges)
 
     def _consult(
         self, values: np.ndarray, use: Callable[[np.ndarray], np.ndarray], n_jobs: int | None
     ) -> np.ndarray:
+        """Return what `use` makes of new rows x the training rows' weights."""
         voters = replace(self.decision, sizes=np.ones(len(self.cells)))
         alone = np.arange(len(self.cells))
         soft = Soft(self.cells, self.encoding.caps, voters, alone, Threads(Watch(), n_jobs))
-        return soft.consult(self.weights, self.encoding.cells(values), use)
+        return soft.consult(self.weights, self.encoding.cells(coarsened(values, self.ranges)), use)
 
     def predict(self, values: np.ndarray, n_jobs: int | None = None) -> np.ndarray:
         """Return rows x the classes' shares, or rows x one number."""
-        vectors = replace(self.decision).vectors  # a copy, or they would be saved with the model
+        vectors = self.decision.vectors
 
         def mean(shares: np.ndarray) -> np.ndarray:
             return np.asarray(shares @ vectors / shares.sum(axis=1, keepdims=True, dtype=float))
 
         return self._consult(values, mean, n_jobs)
 
-    def witnesses(self, values: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-        """Return per row the training rows with the most say, and their shares of it."""
+    def nearest(self, values: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return per row the training rows with the most weight, and their shares of it."""
 
-        def loudest(shares: np.ndarray) -> np.ndarray:
+        def heaviest(shares: np.ndarray) -> np.ndarray:
             rows = np.argsort(-shares, axis=1, kind="stable")[:, :count]
             return np.stack([self.row_ids[rows], np.take_along_axis(shares, rows, 1)], axis=1)
 
-        found = self._consult(values, loudest, None)
+        found = self._consult(values, heaviest, None)
         return found[:, 0].astype(int), found[:, 1]

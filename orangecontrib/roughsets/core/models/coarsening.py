@@ -1,0 +1,25 @@
+"""Makes all values alike that lie in one of the user's ranges, for models that read numbers."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from ..predictive.additive.granules import Granules
+
+#: By attribute, its cuts and the one value that stands for each range.
+Coarsening = dict[int, tuple[np.ndarray, np.ndarray]]
+
+
+def coarsening_of(granules: Granules, attributes: Iterable[int]) -> Coarsening:
+    return {int(i): (granules.cuts[i], granules.centers[i]) for i in attributes}
+
+
+def coarsened(values: np.ndarray, ranges: Coarsening) -> np.ndarray:
+    if not ranges:
+        return values
+    values = values.copy()
+    for attribute, (cuts, centers) in ranges.items():
+        cells = values[:, attribute]
+        is_known = ~np.isnan(cells)
+        cells[is_known] = centers[cuts.searchsorted(cells[is_known], "right")]
+    return values

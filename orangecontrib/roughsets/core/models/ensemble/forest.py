@@ -1,0 +1,75 @@
+"""Members that are fully grown trees with random cuts, each on attributes drawn by importance."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.tree import ExtraTreeClassifier, ExtraTreeRegressor
+
+from ....stored import stored
+from ...evaluation.splits import sample_rows
+from ...runtime.progress import Watch
+from .inputs import EncodedRows, TrainingTable
+from .tree import Tree
+
+#: A tree sees so many rows at most, so that it ends within a second.
+TREE_ROWS = 40_000
+#: A split tries so many times the root of the number of terms.
+BREADTH = 1.5
+
+
+@stored("forest")
+@dataclass(frozen=True, eq=False)
+class Forest:
+    trees: tuple[Tree, ...]
+
+    def predict(self, rows: EncodedRows) -> np.ndarray:
+        return np.asarray(sum(tree.outputs(rows.tamed) for tree in self.trees)) / len(self.trees)
+
+
+def draw_reduct(
+    importances: np.ndarray, is_kept: np.ndarray, random: np.random.Generator
+) -> np.ndarray:
+    """Return the kept attributes and some others, each with a chance by its importance."""
+    n_attributes = len(importances)
+    size = max(3, round(min(0.75 * n_attributes, 4 * n_attributes**0.5)), is_kept.sum() + 1)
+    waits = random.exponential(size=n_attributes) / (importances + 1e-12)
+    return np.argsort(np.where(is_kept, -1, waits))[:size]
+
+
+def grow_forest(
+    table: TrainingTable, reducts: list[np.ndarray], random: np.random.Generator, watch: Watch
+) -> Forest:
+    trees = []
+    for attributes in reducts:
+        watch()
+        terms = table.terms_of(attributes)
+        trees.append(Tree.of(_grow(table, terms, random), terms, table.decision.width))
+    return Forest(tuple(trees))
+
+
+def tree_importances(
+    table: TrainingTable,
+    attributes: np.ndarray,
+    n_trees: int,
+    random: np.random.Generator,
+    watch: Watch,
+) -> np.ndarray:
+    """Return each attribute's share of what trees on all the given ones gain by their splits."""
+    terms = table.terms_of(attributes)
+    gains = np.zeros(len(table.owners))
+    for _ in range(n_trees):
+        watch()
+        gains[terms] += _grow(table, terms, random).feature_importances_
+    return table.by_attribute(gains)
+
+
+def _grow(table: TrainingTable, terms: np.ndarray, random: np.random.Generator) -> Any:
+    rows = sample_rows(table.system.labels, TREE_ROWS, random)
+    kind = ExtraTreeClassifier if table.decision.by_class else ExtraTreeRegressor
+    tree = kind(
+        max_features=min(round(BREADTH * len(terms) ** 0.5), len(terms)),
+        random_state=int(random.integers(2**31)),
+    )
+    cells = np.asfortranarray(table.rows.tamed[:, terms][rows])
+    return tree.fit(cells, table.decision.answers[rows], table.weights[rows], check_input=False)

@@ -1,0 +1,79 @@
+"""How the members' predictions are weighed and calibrated, as held-out rows say."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.optimize import minimize_scalar, nnls
+from scipy.special import softmax
+
+from ....stored import stored
+from ...data.target import Decision
+
+#: Equal weights, and a power of 1, count for about so many rows.
+PRIOR_ROWS = 15
+
+
+@stored("stacking")
+@dataclass(frozen=True, eq=False)
+class Stacking:
+    guess: np.ndarray  #: the prediction that knows no attribute
+    weights: np.ndarray  #: per member. What they lack of 1 goes to the guess
+    power: float = 1.0  #: of probabilities over the guess. Above 1 it makes them bolder
+
+    def __call__(self, predictions: np.ndarray) -> np.ndarray:
+        """Turn rows x members x outputs into rows x outputs."""
+        leads = _possible(predictions) - self.guess
+        pooled = _possible(self.guess + np.einsum("rmo,m->ro", leads, self.weights))
+        return pooled if self.power == 1 else _sharpened(pooled, self.guess, self.power)
+
+
+def fit_stacking(
+    predictions: np.ndarray, decision: Decision, guess: np.ndarray, is_ordered: bool
+) -> Stacking:
+    """Weigh by least squares with no negative weight (stacking), and then scale by temperature.
+
+    `decision` has the held-out rows. Ordered classes are not scaled, as that could break the order.
+    """
+    n_rows, n_members, _ = predictions.shape
+    weights = decision.weights / decision.weights.mean()
+    roots = weights[:, None] ** 0.5
+    leads = (_possible(predictions) - guess) * roots[..., None]
+    leads = leads.transpose(0, 2, 1).reshape(-1, n_members)
+    truth = ((decision.vectors - guess) * roots).ravel()
+
+    def weighed(pull: float) -> np.ndarray:
+        """Draw the weights toward equal ones."""
+        design = np.vstack([leads, pull * np.eye(n_members)])
+        wanted = np.r_[truth, np.full(n_members, pull / n_members)]
+        return np.asarray(nnls(design, wanted, maxiter=200)[0])
+
+    misses = leads @ weighed(1e-6) - truth
+    shares = weighed((PRIOR_ROWS * (misses @ misses) / n_rows) ** 0.5 + 1e-6)
+    if not decision.by_class:
+        return Stacking(guess, shares)
+    # The guess keeps one row's share, so that no class is ever impossible.
+    stacking = Stacking(guess, shares / max(shares.sum(), 1) * n_rows / (n_rows + 1))
+    if is_ordered and decision.width > 2:
+        return stacking
+    pooled = stacking(predictions)
+
+    def loss(power: float) -> float:
+        likelihoods = decision.said(_sharpened(pooled, guess, power))
+        return float(-np.log(likelihoods) @ weights + PRIOR_ROWS / 5 * np.log(power) ** 2)
+
+    best = minimize_scalar(loss, bounds=(0.5, 3), method="bounded", options={"xatol": 0.01})
+    return replace(stacking, power=float(best.x))
+
+
+def _sharpened(shares: np.ndarray, guess: np.ndarray, power: float) -> np.ndarray:
+    logs = np.log(shares.clip(1e-12))
+    return np.asarray(softmax(power * logs + (1 - power) * np.log(guess.clip(1e-12)), axis=1))
+
+
+def _possible(outputs: np.ndarray) -> np.ndarray:
+    """Return the nearest shares that sum to 1 with none negative. One number stays as it is."""
+    width = outputs.shape[-1]
+    if width == 1:
+        return outputs
+    excess = (np.sort(outputs)[..., ::-1].cumsum(axis=-1) - 1) / np.arange(1, width + 1)
+    return np.asarray(outputs - excess.max(axis=-1, keepdims=True)).clip(0, 1)

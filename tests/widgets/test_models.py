@@ -1,0 +1,68 @@
+"""Reduct Ensemble and Neighborhood Classifier obey what is chosen upstream."""
+
+import orangecontrib.roughsets as rs
+from orangecontrib.roughsets.storage.recipe import Recipe, attach
+from tests.tables import make, noise
+
+ENSEMBLE, CLASSIFIER = "Reduct Ensemble", "Neighborhood Classifier"
+
+
+def table_with(**recipe):
+    values = noise(150, 4).X
+    return attach(make(values, values[:, :2].sum(axis=1) > 2 * values.mean()), Recipe(**recipe))
+
+
+def placed(bench, name, **settings):
+    bench.add_file("iris")
+    widget = bench.add(name, **settings)
+    bench.feed(table_with())
+    bench.link("File", "Data", name)
+    bench.settle()
+    return widget
+
+
+def test_the_ensemble_says_how_well_it_predicts_and_follows_each_choice(bench):
+    widget = placed(bench, ENSEMBLE, ensemble={"n_members": 5})
+    assert widget.headline.text().startswith("On unseen rows it is right for")
+
+    bench.feed(table_with(prediction={"size": 1}, gain=("a0", "a1")))
+    model = bench.output(ENSEMBLE, "Model")
+    assert len(model.used_columns()) == 1
+    assert set(model.weights) == {"boosted trees", "additive model"}
+
+    exact = {"measure": rs.Entropy(), "keep": (), "max_attributes": 1}
+    bench.feed(table_with(reducer=exact))
+    assert bench.output(ENSEMBLE, "Learner").reducer.measure == rs.Entropy()
+    assert {len(reduct) for reduct in bench.output(ENSEMBLE, "Model").reducts} == {1}
+    widget.test_offer.button.click()
+    bench.settle()
+    assert "unseen rows it" in widget.headline.text()
+
+    bench.change(widget.form, diversity="learned")
+    assert "do not use the exact measure" in widget.advice.label.text()
+    bench.feed(table_with(reduced=True))
+    assert "cannot be told here" in widget.headline.text()
+
+
+def test_saved_workflows_keep_their_kind(bench):
+    saved = {"ensemble": {"seed": 2}}
+    type(bench.add(ENSEMBLE)).migrate_settings(saved, 2)
+    assert saved["ensemble"]["diversity"] == "learned"
+    type(bench.add(CLASSIFIER)).migrate_settings(saved, 1)
+    assert saved["neighborhoods"]["mode"] == "fixed"
+
+
+def test_the_classifier_follows_upstream_and_shows_the_deciding_rows_values(bench):
+    widget = placed(bench, CLASSIFIER)
+    bench.link("File", "Data", CLASSIFIER, "Test Data")
+    table = table_with(prediction={"size": 1, "keep": ("a1",)})
+    bench.feed(table)
+    widget.table.selectRow(3)
+    rows = bench.output(CLASSIFIER, "Model").witnesses(table[3:4])[0][0]
+    name, *cells = widget.comparison.rows.rows[2]
+    assert name == "a1" and len(widget.comparison.rows.rows) == 3
+    assert cells == [f"{value:.7g}" for value in table.X[[3, *rows], 1]]
+
+    bench.feed(table_with(granulation=rs.Granulation(radius=0.3)))
+    learner = bench.output(CLASSIFIER, "Learner")
+    assert not learner.learned and learner.granulation.radius == 0.3
