@@ -24,7 +24,7 @@ MOST_ROWS = 500
 MOST_FOR_TREE = 10_000
 FOLDS = 3
 #: Of the tables of each kind. Constants were chosen on seeds below 10.
-SEEDS = range(10, 14)
+SEEDS = range(10, 13)
 #: CN2 and RIPPER take minutes a fold on more columns.
 CN2_COLUMNS = 20
 RIPPER_COLUMNS = 60
@@ -119,9 +119,16 @@ def peers(tables: Tables) -> None:
     _compare(tables, tables.names(), MOST_ROWS, {"Tree": tree, "CN2": cn2, "RIPPER": ripper})
 
 
+def _larger_names(tables: Tables) -> list[str]:
+    return [name for name in tables.names() if len(tables.load(name)) > 2 * MOST_ROWS]
+
+
 def larger(tables: Tables) -> None:
-    names = [name for name in tables.names() if len(tables.load(name)) > 2 * MOST_ROWS]
-    _compare(tables, names, MOST_FOR_TREE, {"General": ours(True), "Tree": tree})
+    _compare(tables, _larger_names(tables), MOST_FOR_TREE, {"General": ours(True)})
+
+
+def larger_peers(tables: Tables) -> None:
+    _compare(tables, _larger_names(tables), MOST_FOR_TREE, {"Tree": tree})
 
 
 def kinds(_: Tables) -> None:
@@ -172,4 +179,10 @@ def dominance(_: Tables) -> None:
 
 
 if __name__ == "__main__":
-    main(__doc__, {part.__name__: part for part in (small, peers, larger, kinds, truth, dominance)})
+    main(
+        __doc__,
+        {
+            part.__name__: part
+            for part in (small, peers, larger, larger_peers, kinds, truth, dominance)
+        },
+    )

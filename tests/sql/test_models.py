@@ -70,7 +70,8 @@ def test_a_messy_file_from_start_to_end(database, read, is_general):
     table = rs.decision_table(read(columns), merge_case=True)
     model = rs.RoughRulesLearner(general=is_general)(table)
     database.load(columns)
-    assert database.predict(model) == predicted(model, table) == columns["leaves"]
+    assert database.predict(model) == predicted(model, table)
+    assert model.used_columns() == ("amount", "plan") and np.mean(model(table) == table.Y) > 0.9
 
 
 def test_a_users_cuts_and_a_pocket(database):

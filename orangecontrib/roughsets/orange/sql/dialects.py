@@ -21,6 +21,7 @@ Sql = exp.Expression
 _NUMBER = "^[[:space:]]*[-+]?(?:[0-9]+[.]?[0-9]*|[.][0-9]+)(?:[eE][-+]?[0-9]+)?[[:space:]]*$"
 _DAY = "^[1-9][0-9]{3}-[0-9][0-9]?-[0-9]"
 _MOMENT = f"{_DAY}[0-9]?(?:[ T][0-9:.]+)?"
+_ZONED = f"{_MOMENT} ?[-+][0-9:]+$"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -194,7 +195,7 @@ _ALL = (
         is_text="CAST(PG_TYPEOF(x) AS TEXT) IN ('text', 'character varying', 'character')",
         number=f"CAST(SUBSTRING(CAST(x AS TEXT) FROM '{_NUMBER}') AS DOUBLE PRECISION)",
         moment=(
-            f"CASE WHEN x ~ '{_MOMENT} ?[-+][0-9:]+$' "
+            f"CASE WHEN x ~ '{_ZONED}' "
             "THEN CAST(x AS TIMESTAMPTZ) AT TIME ZONE 'UTC' "
             f"WHEN x ~ '{_DAY}' THEN CAST(x AS TIMESTAMP) END"
         ),
@@ -249,7 +250,10 @@ _ALL = (
         spaced=_SPACED,
         is_text="TYPEOF(x) = 'VARCHAR'",
         number=f"TRY_CAST(REGEXP_EXTRACT(CAST(x AS TEXT), '{_NUMBER}') AS DOUBLE)",
-        moment="TRY_CAST(x AS TIMESTAMP)",
+        moment=(
+            f"CASE WHEN REGEXP_MATCHES(x, '{_ZONED}') "
+            "THEN TRY_CAST(x AS TIMESTAMPTZ) AT TIME ZONE 'UTC' ELSE TRY_CAST(x AS TIMESTAMP) END"
+        ),
         parses_dates=True,
     ),
 )

@@ -16,7 +16,8 @@ ToSql = Callable[[Condition], Sql]
 #: The vote of exact rules, as in `deciding`. Sums that differ only by rounding are a tie.
 _WINNER = (
     "SELECT choice FROM ballots WHERE met > 0 GROUP BY needed - met, choice "
-    "ORDER BY MIN(needed - met), ROUND(SUM(support * met / needed), 12) DESC, choice LIMIT 1"
+    "ORDER BY MIN(needed - met), FLOOR(SUM(support * met / needed) * 1e12 + 0.5) DESC, choice "
+    "LIMIT 1"
 )
 
 

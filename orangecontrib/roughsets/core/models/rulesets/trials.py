@@ -1,6 +1,7 @@
 """Lists that are made of some rows and tried on the others choose how the real one is made."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +41,9 @@ _CLEAR = 0.003
 #: The standard errors by which held-out rows must speak for rules. The best of several lists is
 #: tested, so it is above the 1.65 of one test in twenty.
 _LEAD = 2.3
+#: Covering many classes takes some ten times as long as peeling them. It is spared where peeling
+#: does not even lead by this much.
+_HOPEFUL_LEAD = 1.0
 
 
 class Method(NamedTuple):
@@ -83,10 +87,13 @@ class Trials:
         self._best = _Trial(Method(scale * float(np.median(PRICES))), [])
         if not self._splits:
             return
-        trials = [self._best_covering(scale, limits, watch)]
-        if len(table.system.classes) > 2 and not table.ordered:
-            trials += self._peelings(scale, limits)
-        self._best = min(trials, key=lambda trial: self._loss(trial, limits))
+        loss = partial(self._loss, limits=limits)
+        if len(table.system.classes) == 2 or table.ordered:
+            self._best = self._best_covering(scale, limits, watch)
+            return
+        self._best = min(self._peelings(scale, limits), key=loss)
+        if self._lead(self._shares(self._longest(limits))) > _HOPEFUL_LEAD:
+            self._best = min(self._best_covering(scale, limits, watch), self._best, key=loss)
 
     @property
     def method(self) -> Method:
@@ -126,7 +133,7 @@ class Trials:
         """
         if not self._splits:
             return limits
-        if not self._beat_chance(self._shares(self._longest(limits))):
+        if self._lead(self._shares(self._longest(limits))) <= _LEAD:
             return limits._replace(rules=0)
         for name in open_limits:
             if name == "rules":
@@ -150,7 +157,7 @@ class Trials:
             with_pockets(lister, found, loose, decide=True)
             for lister, found in zip(self._listers, plain, strict=True)
         ]
-        return self._beat_chance(self._shares(pocketed) - self._shares(plain))
+        return self._lead(self._shares(pocketed) - self._shares(plain)) > _LEAD
 
     def _longest(self, limits: Limits) -> list[DraftList]:
         method, lists = self._best
@@ -163,8 +170,8 @@ class Trials:
         each = zip(self._listers, lists, self._splits, strict=True)
         return np.concatenate([lister.shares(found, test) for lister, found, (_, test) in each])
 
-    def _beat_chance(self, shares: np.ndarray) -> bool:
-        return Chance(self._system, HeldOut(self._splits)).lead(shares) > _LEAD
+    def _lead(self, shares: np.ndarray) -> float:
+        return Chance(self._system, HeldOut(self._splits)).lead(shares)
 
     def _path(self, trial: _Trial, split: int, limits: Limits) -> Iterator[tuple[int, float]]:
         """Yield the lengths of a split's ever shorter lists, each with its part of the loss."""
