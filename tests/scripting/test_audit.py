@@ -82,3 +82,14 @@ def test_a_protected_number_among_the_attributes_is_cut_and_not_used():
     assert [one.n_rows for one in found.protections["debt"].by_value.values()] == [375] * 4
     with pytest.raises(ValueError, match="lacks its protected column 'race'"):
         audit(loans(0), protected=["race"])
+
+
+def test_a_new_category_and_a_broken_sensor_are_told_in_words():
+    table = loans(0)
+    later = table[750:].copy()
+    with later.unlocked():
+        later.X[::2, table.domain.index("region")] = 1
+        later.X[:, table.domain.index("cards")] = np.nan
+    said = audit(table[:750], later=later).history.values
+    assert said["cards"].startswith("'cards' is missing in 100% of the rows in the second table")
+    assert said["region"].startswith("'region' is 'E' in 6")

@@ -10,8 +10,10 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 from Orange.regression import LinearRegressionLearner
 
 import orangecontrib.roughsets as rs
-from orangecontrib.roughsets.orange.evaluation.comparison import compare, evaluate
+from orangecontrib.roughsets import evaluate
+from orangecontrib.roughsets.orange.evaluation.comparison import compare
 from orangecontrib.roughsets.orange.evaluation.folds import Folds
+from orangecontrib.roughsets.orange.learners.base import RoughLearner
 from orangecontrib.roughsets.orange.learners.blend import BlendLearner
 from orangecontrib.roughsets.storage import recipe
 from tests import kinds, made_up
@@ -22,6 +24,7 @@ OURS = {
     "ensemble": rs.ReductEnsembleLearner(n_members=4),
     "neighborhood": rs.NeighborhoodLearner(),
     "rules": rs.RoughRulesLearner(),
+    "scorecard": rs.ScorecardLearner(),
 }
 each_of_ours = pytest.mark.parametrize("learner", OURS.values(), ids=OURS)
 
@@ -169,3 +172,8 @@ def test_the_check_takes_several_decisions():
     assert checked.decisions["days"].held_out.startswith("380 rows")
     reducer.names = ("a", "b")
     assert "for all 2 decisions" in rs.check_reduct(table, reducer, BlendLearner(), folds=3).verdict
+
+
+def test_every_learner_that_is_exported_has_the_same_care():
+    exported = [getattr(rs, name) for name in rs.__all__ if name.endswith("Learner")]
+    assert len(exported) > 4 and all(issubclass(kind, RoughLearner) for kind in exported)

@@ -25,6 +25,9 @@ from .fits import quick_fit
 LEVEL = 0.01
 #: In log odds, or deviations of a numeric decision. On very many rows less is sure, but no news.
 LEAST_CHANGE = 0.1
+#: A number's shift is told by its missing cells if their share moved so much, else by its median.
+MISSING_CHANGE = 0.05
+#: Few, so that each bin of each period has rows of a rare class.
 N_RANGES = 5
 #: So many of a column's commonest categories get a bin each, and the others share one.
 N_CATEGORIES = 12
@@ -68,14 +71,18 @@ class _Bins(NamedTuple):
     positions: np.ndarray  #: per bin, its place along a trend; NaN if it has none
 
 
-class _Finding(NamedTuple):
+class _Test(NamedTuple):
     chance: float
-    statistic: float
+    statistic: float  #: chi-squared
     freedom: int
+    contrast: np.ndarray  #: per bin, how much its difference counts in the statistic
+
+
+class _Finding(NamedTuple):
+    test: _Test
     column: int
     since: int
-    output: int
-    contrast: np.ndarray  #: per bin, how much its difference counts in the statistic
+    output: int = 0
 
 
 class Periods:
@@ -123,26 +130,28 @@ class Periods:
             surplus = counts[since:].sum(axis=0) - share * counts.sum(axis=0)
             differences = surplus / variances.clip(1e-9)
             for test in _tests(differences, variances, bins.positions):
-                finding = test._replace(column=column, since=since)
-                if finding.chance < level:
-                    by_bin = finding.contrast / variances.clip(1e-9)
-                    yield finding, ((self._periods >= since) - share) * by_bin[bins.codes]
+                if test.chance < level:
+                    by_bin = test.contrast / variances.clip(1e-9)
+                    parts = ((self._periods >= since) - share) * by_bin[bins.codes]
+                    yield _Finding(test, column, since), parts
 
     def _value_change(self, finding: _Finding) -> ValueChange:
+        name = self._system.names[finding.column]
         values = self._system.values[:, finding.column]
         is_later = self._periods >= finding.since
-        is_category = bool(self._system.levels[finding.column])
-        kinds, codes = np.unique(values if is_category else values * 0, return_inverse=True)
-        before, after = (
-            np.bincount(codes[side], minlength=len(kinds)) / side.sum()
-            for side in (~is_later, is_later)
-        )
-        name = self._system.names[finding.column]
-        moved = abs(after - before).argmax() if is_category else -1
-        if is_category or abs(after - before)[moved] > LEAST_CHANGE / 2 or not after[0] * before[0]:
-            return ValueChange(name, finding.since, before[moved], after[moved], kinds[moved])
-        earlier, later = (float(np.nanmedian(values[side])) for side in (~is_later, is_later))
-        return ValueChange(name, finding.since, earlier, later, None)
+        earlier = values[~is_later]
+        later = values[is_later]
+        if self._system.levels[finding.column]:
+            categories, codes = np.unique(values, return_inverse=True)
+            before = np.bincount(codes, ~is_later) / len(earlier)
+            after = np.bincount(codes, is_later) / len(later)
+            moved = abs(after - before).argmax()
+            return ValueChange(name, finding.since, before[moved], after[moved], categories[moved])
+        missing = [float(np.isnan(side).mean()) for side in (earlier, later)]
+        if abs(missing[1] - missing[0]) > MISSING_CHANGE or max(missing) == 1:
+            return ValueChange(name, finding.since, missing[0], missing[1], np.nan)
+        medians = [float(np.nanmedian(side)) for side in (earlier, later)]
+        return ValueChange(name, finding.since, medians[0], medians[1], None)
 
     def changed_effects(self) -> list[EffectChange]:
         """Take the surest change, let the model follow it, and look again.
@@ -151,8 +160,8 @@ class Periods:
         """
         found: dict[int, EffectChange] = {}
         while len(found) < MOST_EFFECTS:
-            scores, slopes = self._fitted(list(found))
-            outputs = self._outputs(scores.shape[1])
+            slopes = self._slopes(list(found))
+            outputs = self._outputs(slopes.shape[2])
             level = LEVEL / (2 * len(self._bins) * len(self._borders) * len(outputs))
             findings = [
                 finding
@@ -160,7 +169,7 @@ class Periods:
                 for column in range(len(self._bins))
                 if column not in found
                 for finding in self._effect_findings(column, output, slopes)
-                if finding.chance < level
+                if finding.test.chance < level
             ]
             for finding in sorted(findings, key=_by_strength):
                 if self._stands(finding, self._effect_parts(finding, slopes), level):
@@ -175,8 +184,8 @@ class Periods:
             return [0]
         return np.argsort(-self._system.class_weights, kind="stable")[:N_CLASSES].tolist()
 
-    def _fitted(self, changed: list[int]) -> tuple[np.ndarray, np.ndarray]:
-        """Return the scores of the rows, and rows x (gradients, curvatures) x outputs.
+    def _slopes(self, changed: list[int]) -> np.ndarray:
+        """Fit all rows, and return rows x (gradients, curvatures) x outputs.
 
         The period is a column, so that a new level is no new effect. A changed column has its own
         points in each period. There are no pairs, since one with the period would hide a change.
@@ -190,12 +199,12 @@ class Periods:
         ]
         values = np.column_stack([system.values, self._periods, *apart])
         levels = np.r_[system.levels, n_periods, system.levels[changed].repeat(n_periods)]
-        names = (*system.names, *(f"\0{i}" for i in range(1 + len(apart))))
+        names = (*system.names, "period", *map(str, range(len(apart))))
         wider = replace(system, values=values, levels=levels, names=names)
         model, columns = quick_fit(wider, self._watch, most_pairs=0)
         decision, origin, unit = decision_in(system)
         scores = (model.scores(values[:, columns]) - origin) / unit
-        return scores, decision.slopes(scores).astype(float).reshape(len(scores), 2, -1)
+        return decision.slopes(scores).astype(float).reshape(len(scores), 2, -1)
 
     def _sides(self, column: int, output: int, slopes: np.ndarray) -> np.ndarray:
         """Return (gradient, variance) x borders x (earlier, later) x bins.
@@ -216,11 +225,11 @@ class Periods:
             earlier, later = gradients[since - 1] / variances[since - 1]
             precisions = 1 / (1 / variances[since - 1]).sum(axis=0)
             for test in _tests(later - earlier, precisions, self._bins[column].positions):
-                yield test._replace(column=column, since=since, output=output)
+                yield _Finding(test, column, since, output)
 
     def _effect_parts(self, finding: _Finding, slopes: np.ndarray) -> np.ndarray:
         variances = self._sides(finding.column, finding.output, slopes)[1, finding.since - 1]
-        by_cell = np.array([[-1], [1]]) * finding.contrast / variances
+        by_cell = np.array([[-1], [1]]) * finding.test.contrast / variances
         sides = (self._periods >= finding.since).astype(int)
         codes = self._bins[finding.column].codes
         return np.asarray(slopes[:, 0, finding.output] * by_cell[sides, codes])
@@ -231,7 +240,9 @@ class Periods:
         is_later = self._periods >= finding.since
         effects = []
         for side in (~is_later, is_later):
-            model, columns = quick_fit(system.subset(np.flatnonzero(side)), self._watch, 0)
+            model, columns = quick_fit(
+                system.subset(np.flatnonzero(side)), self._watch, most_pairs=0
+            )
             points = np.zeros(len(is_later))
             if finding.column in columns:
                 term = model.terms[columns.index(finding.column)]
@@ -259,14 +270,14 @@ class Periods:
             sums = np.bincount(clusters, parts)
             freedom = len(sums) - len(self._borders) - 1
             design_effect = (sums @ sums / (parts @ parts or 1)) * len(sums) / freedom
-            ratio = finding.statistic / finding.freedom / max(design_effect, 1e-9)
-            if fdtrc(finding.freedom, freedom, ratio) >= level:
+            ratio = finding.test.statistic / finding.test.freedom / max(design_effect, 1e-9)
+            if fdtrc(finding.test.freedom, freedom, ratio) >= level:
                 return False
         return True
 
 
 def _by_strength(finding: _Finding) -> tuple[float, float]:
-    return finding.chance, -finding.statistic
+    return finding.test.chance, -finding.test.statistic
 
 
 def _binned(codes: np.ndarray, size: int, is_category: bool) -> _Bins:
@@ -282,7 +293,7 @@ def _binned(codes: np.ndarray, size: int, is_category: bool) -> _Bins:
 
 def _tests(
     differences: np.ndarray, precisions: np.ndarray, positions: np.ndarray
-) -> Iterator[_Finding]:
+) -> Iterator[_Test]:
     """Yield tests of whether the bins differ at all, and of whether they do along a trend."""
     precisions = np.where(precisions > 1e-6, precisions, 0)
     if np.count_nonzero(precisions) < 2:
@@ -297,4 +308,4 @@ def _tests(
         contrast = precisions * shape
         statistic = float((contrast @ differences) ** 2 / (contrast @ shape or 1))
         if statistic >= LEAST_CHANGE**2 * precisions.sum():
-            yield _Finding(float(chdtrc(freedom, statistic)), statistic, freedom, 0, 0, 0, contrast)
+            yield _Test(float(chdtrc(freedom, statistic)), statistic, int(freedom), contrast)

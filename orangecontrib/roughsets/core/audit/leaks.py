@@ -65,19 +65,21 @@ def find_leaks(system: DecisionSystem, progress: Progress | None = None) -> tupl
 
     guessed = max(0, judge.read(judge.guessing)[score].value)
     way = 1 - guessed
-    telling = list(giveaways(system, range(len(system.names))))
-    candidates = {*strongest(sample, MOST_TOGETHER + 1), *telling[:MOST_TOGETHER]}
+    giving_away = list(giveaways(system, range(len(system.names))))
+    candidates = {*strongest(sample, MOST_TOGETHER + 1), *giving_away[:MOST_TOGETHER]}
     alone = {column: scored([column]) for column in sorted(candidates)}
     ranked = sorted(alone, key=lambda column: -alone[column])
     suspects = [column for column in ranked if alone[column] >= guessed + NEARLY_PERFECT * way]
 
-    found = [column for column in ranked if column in telling]
+    found = [column for column in ranked if column in giving_away]
     for count in range(1, min(len(suspects), MOST_TOGETHER, len(system.names) - 1) + 1):
         lead = alone[suspects[count - 1]] - scored(other_columns(sample, suspects[:count]))
         if lead >= (FAR_AHEAD if count == 1 else FAR_AHEAD_TOGETHER) * way:
-            found = [column for column in ranked if column in (*telling, *suspects[:count])]
+            found = [column for column in ranked if column in (*giving_away, *suspects[:count])]
             break
     if not found:
         return ()
     others = scored(other_columns(sample, found))
+    if others >= max(alone[found[0]], guessed + NEARLY_PERFECT * way):
+        return ()  # the table is simply easy
     return tuple(Leak(system.names[c], score, title, alone[c], others) for c in found)

@@ -23,6 +23,7 @@ from .ensemble.tree import Tree
 N_TREES = 24
 N_PAIRS = 4
 #: The trees read each number as so many ranges, which makes them blind to its size and its skew.
+#: Under many classes there are four for each, or one column could not tell them all apart.
 TREE_RANGES = 64
 #: Each tree grows on so many rows at most, which bounds the time on a large table.
 TREE_ROWS = 8_000
@@ -52,7 +53,7 @@ def fit_blend(system: DecisionSystem, progress: Progress | None = None) -> Blend
     system = system.subset(content_order(system))
     _, origin, unit = decision_in(system)
     answers = system.labels if system.numbers is None else (system.numbers - origin) / unit
-    granules = Granules.of(system.values, system.levels, TREE_RANGES)
+    granules = Granules.of(system.values, system.levels, max(TREE_RANGES, 4 * len(system.classes)))
     by_name = np.argsort(system.names)
     codes = _codes(granules, system.values)[:, by_name]
     random = np.random.default_rng(0)
