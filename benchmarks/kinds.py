@@ -14,7 +14,6 @@ from Orange.modelling import TreeLearner
 
 from orangecontrib import roughsets as rs
 from orangecontrib.roughsets.core.evaluation.scores import scores_for
-from orangecontrib.roughsets.orange.evaluation.audit import audit
 from orangecontrib.roughsets.orange.evaluation.folds import Folds
 from tests import kinds, planted
 
@@ -104,7 +103,7 @@ def audits(_names: Sequence[str], runs: range) -> None:
             alarmed = 0
             for seed in runs:
                 table = planted.loans(seed, numeric=numeric, **({plant: True} if expected else {}))
-                found = audit(table, time="day", protected=["sex"])
+                found = rs.audit(table, time="day", protected=["sex"])
                 said = {key: getattr(found, key) for key in ("changed", "shifted", "leaks")}
                 said["proxies"] = found.proxies["sex"]
                 named += any(names[0] in said[key] for key, names in expected.items())

@@ -11,7 +11,8 @@ from Orange.preprocess import Continuize
 from Orange.preprocess.transformation import Lookup
 from Orange.regression import MeanLearner
 
-from ..core.data.rates import rated_parts, rates
+from ..core.data.encoding import Encoding
+from ..core.data.rates import rated_parts
 from ..core.data.system import dense
 from ..core.options import checks
 from ..core.predictive.settings import PredictionSettings
@@ -60,11 +61,11 @@ def _with_rates(data: Table, wide: list[Variable]) -> Table:
     attributes = [v for v in domain.attributes if v not in wide]
     columns = [data.get_column(v) for v in attributes]
     for variable in wide:
-        size = len(variable.values)
-        codes = np.nan_to_num(data.get_column(variable), nan=size).astype(int)
-        by_value, by_row = rates(codes, size + 1, decided, np.arange(len(data)))
-        for i, table in enumerate(by_value.T):
-            lookup = Lookup(variable, table[:-1], table[-1])
+        codes = data.get_column(variable)[:, None]
+        levels = np.array([len(variable.values)])
+        encoding, by_row = Encoding.with_rates(codes, levels, decided, np.arange(len(data)))
+        for i, table in encoding.rates.items():
+            lookup = Lookup(variable, table[: levels[0]], table[-1])
             name = f"{variable.name} (rate {i + 1})"
             attributes.append(ContinuousVariable(name, compute_value=lookup))
         columns += list(by_row.T)

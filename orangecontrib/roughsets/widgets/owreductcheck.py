@@ -159,10 +159,14 @@ class OWReductCheck(RoughWidget):
         is_set = any(upstream.values())
         self.from_upstream.setText("What is gray here is set in Decision Table." if is_set else "")
 
-    def _upstream_roles(self) -> dict[str, str | None]:
+    def _upstream_roles(self) -> dict[str, str]:
         upstream = self.upstream
         protected = ", ".join(upstream.protected)
-        return {"groups": upstream.groups, "time": upstream.time, "protected": protected}
+        return {
+            "groups": upstream.groups or "",
+            "time": upstream.time or "",
+            "protected": protected,
+        }
 
     def _candidates(self, role: str) -> list[Variable]:
         if self.data is None:

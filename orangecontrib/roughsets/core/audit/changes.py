@@ -299,7 +299,7 @@ def _tests(
     if np.count_nonzero(precisions) < 2:
         return
     deviations = differences - np.average(differences, weights=precisions)
-    shapes = [(deviations, np.count_nonzero(precisions) - 1)]
+    shapes = [(deviations, int(np.count_nonzero(precisions)) - 1)]
     along = np.where(np.isnan(positions), 0, precisions)
     if np.count_nonzero(along) > 2:
         trend = np.nan_to_num(positions - np.average(np.nan_to_num(positions), weights=along))
@@ -308,4 +308,4 @@ def _tests(
         contrast = precisions * shape
         statistic = float((contrast @ differences) ** 2 / (contrast @ shape or 1))
         if statistic >= LEAST_CHANGE**2 * precisions.sum():
-            yield _Test(float(chdtrc(freedom, statistic)), statistic, int(freedom), contrast)
+            yield _Test(float(chdtrc(freedom, statistic)), statistic, freedom, contrast)

@@ -134,7 +134,7 @@ def _lead_over_shifts(said: np.ndarray, truth: np.ndarray, folds: np.ndarray) ->
             np.fft.rfft(series[1:] - autocorrelation * series[:-1], axis=0)
             for series in (said[folds == fold], truth[folds == fold])
         )
-        length = np.count_nonzero(folds == fold) - 1
+        length = int(np.count_nonzero(folds == fold)) - 1
         by_shift = np.fft.irfft((ours * theirs.conj()).sum(axis=1), length)
         covariance += by_shift[0] - by_shift.mean()
         variance += by_shift.var()

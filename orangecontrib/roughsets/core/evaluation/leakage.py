@@ -58,7 +58,7 @@ def _follows(
         shares = np.bincount(y) / len(y)
         borders = 0 if is_category else len(shares) - 1
         changes = np.count_nonzero(steps) - borders
-        expected = (1 - shares @ shares) * len(steps) - borders
+        expected = float(1 - shares @ shares) * len(steps) - borders
     else:
         changes = steps.sum()
         expected = _mean_distance(y) * len(steps)

@@ -133,7 +133,7 @@ def _deal_units(
     np.minimum.at(rarest, units, rarity[labels])
     if len(rarity) == 2:
         # A fold with one class has no AUC, so make no more folds than can get the rarer class.
-        n_folds = min(n_folds, max(2, np.count_nonzero(rarest == 0)))
+        n_folds = min(n_folds, max(2, int(np.count_nonzero(rarest == 0))))
     order = np.lexsort((random.random(len(sizes)), -np.log2(sizes).round(), rarest))
     return np.asarray(order.argsort()[units] % n_folds)
 

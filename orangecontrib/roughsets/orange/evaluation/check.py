@@ -14,9 +14,10 @@ from Orange.data import Table
 from ...core.evaluation.scores import Scores, score_for, scores_for
 from ...core.results.verdict import joint_verdict, verdict
 from ...core.runtime.progress import Progress, part
-from ...preparation.tables import warn
+from ...preparation.tables import decision_of, require_table, warn
 from ...stored import stored
 from ..fitting import learner_for, require_able, require_learner
+from ..reducers.base import Reducer
 from ..reducers.predictive import PredictiveReducer
 from .folds import Folds, Names
 
@@ -104,6 +105,9 @@ def check_reduct(
     if isinstance(reducer, type | str) or not hasattr(reducer, "find"):
         raise ValueError(f"reducer is {reducer!r}. Give one such as PredictiveReducer().")
     is_prediction = isinstance(reducer, PredictiveReducer)
+    if isinstance(reducer, Reducer) and not is_prediction:
+        require_table(data)
+        decision_of(data.domain, reducer._takes_numbers())
     if folds is None:
         folds = PREDICTION_FOLDS if is_prediction else FOLDS
     held = Folds(
