@@ -23,7 +23,8 @@ from .common import Report, Tables, clocked, encoded, main
 from .uncut import HALVES, Case, cases, kept, score
 
 #: The seconds of processor time that a peer gets for a table.
-EBM_LIMIT, SHEET_LIMIT = 40, 15
+EBM_LIMIT = 40
+SHEET_LIMIT = 15
 #: EBM is not tried on these. They have more cells times classes than any that it finished in time.
 TOO_LARGE = "abalone", "musk2", "satimage", "shuttle", "letter", "connect-4"
 
@@ -158,7 +159,7 @@ def planted(_: Tables) -> None:
     report = Report("Decision", dict.fromkeys((*titles, "Noise on the card"), ".1f"))
     reducer = rs.PredictiveReducer(keep=(*DIRECTIONS, *PAIR, *NOISE))
     for decision in DECISIONS:
-        runs = []
+        runs: list[list[Any]] = []
         for seed in range(100, 120):
             table, threshold = planted_table(seed, decision)
             found = reducer.find(table)

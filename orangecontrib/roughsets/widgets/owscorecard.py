@@ -61,17 +61,18 @@ class Scored:
 def score(
     model: Model, rows: Table | None, reference: Table | None, progress: Progress | None
 ) -> Scored:
-    text = points = reasons = None
+    text = model.text() if isinstance(model, ScorecardModel) else None
+    points = None if text is None else model.points_table()
+    reasons = None
     notes: tuple[str, ...] = ()
-    if isinstance(model, ScorecardModel):
-        text, points = model.text(), model.points_table()
     if rows is not None:
         try:
             with quiet():
                 notes = ExplainedRows(rows, model, reference).notes
                 reasons = explain(rows, model, reference=reference, progress_callback=progress)
         except ValueError as error:
-            rows, notes = None, (f"The rows get no reasons. {error}",)
+            rows = None
+            notes = (f"The rows get no reasons. {error}",)
     return Scored(model, text, points, rows, reasons, notes)
 
 
@@ -108,7 +109,9 @@ class OWScorecard(RoughWidget):
         self.new_rows: Table | None = None
         self.given_model: Model | None = None
         self.learner: ScorecardLearner | None = None
-        self.brevity: Brevity | None = None  #: it holds for every size, so it lasts as the table
+        self.brevity: Brevity | None = (
+            None  #: it holds for every size, so it lasts as long as the table
+        )
 
         edit = gui.lineEdit(
             self.controlArea, self, "learner_name", box="Name", callback=self.refresh
@@ -180,7 +183,8 @@ class OWScorecard(RoughWidget):
         return partial(score, self.given_model, rows, self.data)
 
     def make_learner(self) -> Learner:
-        lines, target = self.card["lines"], self.card["target"]
+        lines = self.card["lines"]
+        target = self.card["target"]
         reducer = reducer_in(self.upstream)
         order = self.upstream.order()
         self.learner = ScorecardLearner(
@@ -225,6 +229,7 @@ class OWScorecard(RoughWidget):
         self.print_button.setEnabled(True)
         if self.given_model is not None:
             return
+        assert self.learner is not None
         if self.brevity is None:
             self._show_progress(0)
             self._pricing.begin(partial(price_of_brevity, self.learner, self.data, SIZES))

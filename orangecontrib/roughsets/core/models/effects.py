@@ -23,13 +23,14 @@ _LEAST_TURN = 0.2
 CLEAR = 1.96
 #: The ranges keep this share of what the most would. A straight line then has three or four.
 _KEPT = 0.9
-_MOST_RANGES, _MOST_RANGES_IN_A_PAIR = 5, 3
+_MOST_RANGES = 5
+_MOST_RANGES_IN_A_PAIR = 3
 _SHAPES = {(1,): "rises", (-1,): "falls", (1, -1): "peaks", (-1, 1): "dips"}
 _TINY = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
-class Profile:
+class EffectProfile:
     """An effect in few ranges. The arrays have an axis for each column, and an entry a slot."""
 
     ranges: tuple[Ranges, ...]
@@ -86,7 +87,7 @@ class Profiler:
         self._scores = (scores - origin) / self._unit
         self._outcomes: dict[int | None, _Outcome] = {}
 
-    def profile(self, term: Term) -> Profile:
+    def profile(self, term: Term) -> EffectProfile:
         cells = term.cells(self._codes)
         label, points = self._toward_one(term, cells)
         outcome = self._outcome(label)
@@ -113,8 +114,8 @@ class Profiler:
         is_clear = term.evidence / inflation >= LEAST_EVIDENCE
         if not is_clear and not term.coarse:
             is_clear = self._plain_lead(row_points, outcome) >= _LEAST_PLAIN_LEAD
-        return Profile(
-            ranges=tuple(ranges),
+        return EffectProfile(
+            ranges=tuple(map(Ranges.labelled_for, ranges, columns)),
             label=label,
             rows=rows,
             rates=_sums(slots, weights * answers, shape) / np.where(rows > 0, weight, np.nan),
@@ -151,7 +152,8 @@ class Profiler:
 
     def _outcome(self, label: int | None) -> _Outcome:
         if label not in self._outcomes:
-            decision, scores = self._decision, self._scores
+            decision = self._decision
+            scores = self._scores
             if label is not None:
                 is_member = (decision.slots == label).astype(int)
                 decision = Classes(is_member, decision.sizes, decision.weights, 2)
@@ -219,7 +221,7 @@ def rarer(system: DecisionSystem) -> int:
     return int(system.class_weights[1] <= system.class_weights[0])
 
 
-def direction_of(profile: Profile) -> str | None:
+def direction_of(profile: EffectProfile) -> str | None:
     """Return the shape of one column's effect, or None if it is not beyond chance.
 
     Beside the highest leg, another counts only if it is clear and not slight.

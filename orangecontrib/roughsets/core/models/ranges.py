@@ -45,8 +45,7 @@ class Ranges:
         count = int(slots[-1])
         if granules.levels[column]:
             return cls(column, count, np.empty(0), slots[:-1])
-        cuts = granules.cuts[column][np.diff(slots[:-1]) != 0]
-        return cls(column, count, cuts, is_whole=not (granules.centers[column] % 1).any())
+        return cls(column, count, granules.cuts[column][np.diff(slots[:-1]) != 0])
 
     @property
     def n_slots(self) -> int:
@@ -62,12 +61,9 @@ class Ranges:
         slots[is_missing] = self.count
         return slots
 
-    def by_granule(self, granules: Granules) -> np.ndarray:
-        """Return the slot of each granule, for ranges that were made of these granules."""
-        if self.groups is not None:
-            return np.append(self.groups, self.count)
-        starts = np.append(-np.inf, granules.cuts[self.column])
-        return self.slots(np.append(starts, np.nan))
+    def labelled_for(self, cells: np.ndarray) -> "Ranges":
+        """Return the ranges, which then know whether the column holds whole numbers."""
+        return replace(self, is_whole=not (cells % 1 > 0).any())
 
 
 def cells_of(ranges: Sequence[Ranges], columns: Sequence[np.ndarray]) -> np.ndarray:
@@ -191,14 +187,16 @@ def _best_round_cut(
     if len(values) < 2:
         return cut
     costs = np.bincount(places, leads).cumsum()[:-1]  # of a cut in the gap after each value
-    gap, least = int(costs.argmin()), np.inf
+    gap = int(costs.argmin())
+    least = np.inf
     for fineness, (above, below) in enumerate(round_steps(abs(values[[0, -1]]).max(), is_time)):
         if fineness * price + costs.min() >= least:
             break
         multiples = np.floor(values[1:] / above * below + 1e-9) * above / below
         priced = np.where(multiples > values[:-1], costs + fineness * price, np.inf)
         if priced.min() < least:
-            gap, least = int(priced.argmin()), priced.min()
+            gap = int(priced.argmin())
+            least = priced.min()
     return float(roundest(values[[gap + 1]], values[[gap]], is_time)[0])
 
 

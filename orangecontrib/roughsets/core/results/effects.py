@@ -8,7 +8,7 @@ import numpy as np
 
 from ...stored import stored
 from ..data.system import DecisionSystem
-from ..models.effects import CLEAR, Profile, Profiler, direction_of
+from ..models.effects import CLEAR, EffectProfile, Profiler, direction_of
 from ..models.scorecard.card import DOUBLING
 from ..predictive.additive.model import Additive
 from .legend import MISSING, Legend, amount, signed
@@ -130,7 +130,7 @@ def effects_of(
 
 
 def _effect(
-    profile: Profile, system: DecisionSystem, legend: Legend, partners: Sequence[str]
+    profile: EffectProfile, system: DecisionSystem, legend: Legend, partners: Sequence[str]
 ) -> Effect:
     names = system.named(side.column for side in profile.ranges)
     sides = list(zip(names, profile.ranges, strict=True))
@@ -176,7 +176,8 @@ def _quoted(ranges: Sequence[EffectRange], direction: str) -> list[EffectRange]:
     """Return the few ranges that show a direction, and missing cells if they lie beyond those."""
     known = [part for part in ranges if part.label != MISSING] or list(ranges)
     points = [part.points for part in known]
-    lowest, highest = int(np.argmin(points)), int(np.argmax(points))
+    lowest = int(np.argmin(points))
+    highest = int(np.argmax(points))
     places = {lowest, highest}
     if direction in ("peaks", "dips"):
         places = {0, highest if direction == "peaks" else lowest, len(known) - 1}

@@ -16,7 +16,8 @@ OTHERWISE = "Any column"
 #: The scale ends at odds of about 1,000 to 1.
 _SURE_DOUBLINGS = 10
 #: Its steps, in doublings of the odds, and how many of them fit across a page.
-_STEPS, _MOST_STEPS = (0.25, 0.5, 1, 2), 10
+_STEPS = (0.25, 0.5, 1, 2)
+_MOST_STEPS = 10
 
 
 class CardLine(NamedTuple):

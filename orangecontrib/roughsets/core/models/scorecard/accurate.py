@@ -14,19 +14,24 @@ from ...runtime.progress import Watch
 from ..ranges import round_granules
 from .surfaces import SurfaceFitting
 
-#: A number's ranges grow with the root of the rows. From 32 to 128 they gained up to 1.6 points.
-_RANGES_A_ROOT, _FEWEST_RANGES, _MOST_RANGES = 1.2, 8, 128
-#: The outermost range holds so many rows, the next twice as many, and so on. A skewed column acts
-#: most in its tail: flight delays gained 2 points of R squared.
-_TAIL_ROWS = 10
-#: No range has fewer rows, or one far row would get a line of its own.
+#: A number's ranges grow with the root of the rows. With 32 at most, two tables lost a point.
+_RANGES_A_ROOT = 1.2
+_FEWEST_RANGES = 8
+_MOST_RANGES = 128
+#: No range has fewer rows, or one far row would get a line of its own. The outermost has so many,
+#: the next twice as many, and so on: a skewed column acts most in its tail, and flight delays
+#: gained 2 points of R squared.
 FEWEST_ROWS = 5
 #: A wide table keeps the columns that tell most by themselves, one for so many rows.
-_ROWS_A_COLUMN, _FEWEST_COLUMNS, _MOST_COLUMNS = 5, 30, 200
+_ROWS_A_COLUMN = 5
+_FEWEST_COLUMNS = 30
+_MOST_COLUMNS = 200
 _MOST_COLUMNS_IN_PAIRS = 60
 #: Each round seeks its pairs in what the earlier ones leave. Twice as many pairs gained nothing.
-_ROUNDS, _PAIRS_A_ROUND = 3, 14
-_SWEEPS, _SWEEPS_A_ROUND = 12, 6
+_ROUNDS = 3
+_PAIRS_A_ROUND = 14
+_SWEEPS = 12
+_SWEEPS_A_ROUND = 6
 #: Beyond the logarithm of the terms tried, the evidence that the best needs, or all is chance.
 _MARGIN = 2.0
 
@@ -53,7 +58,7 @@ def fine_granules(
 
 def _with_tails(cells: np.ndarray, cuts: np.ndarray) -> np.ndarray:
     x = np.sort(cells[~np.isnan(cells)])
-    counts = _TAIL_ROWS * 2 ** np.arange(len(x).bit_length())
+    counts = FEWEST_ROWS * 2 ** np.arange(len(x).bit_length())
     counts = counts[counts < len(x) / (len(cuts) + 1)]
     starts = np.unique(x.searchsorted(np.r_[cuts, x[counts], x[len(x) - counts]]))
     least = min(FEWEST_ROWS, len(x) // _FEWEST_RANGES)
@@ -88,6 +93,7 @@ def accurate_model(
     # There are about as many pairs as the square of the columns, and so twice the logarithm.
     best = max(alone.max(), *(term.evidence / len(term.columns) for term in terms))
     if best < np.log(n_columns) + _MARGIN:
-        terms, intercept = [], decision.first_scores()
+        terms = []
+        intercept = decision.first_scores()
     terms = [replace(term, points=unit * term.points) for term in terms if term.points.any()]
     return Additive(granules, tuple(terms), origin + unit * intercept, decision.by_class)

@@ -18,7 +18,7 @@ class DraftTerm(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Draft:
+class CardDraft:
     """A scorecard in the additive model's units."""
 
     intercept: np.ndarray
@@ -35,7 +35,7 @@ def scale_for(system: DecisionSystem, target: int, doubling: int) -> Scale:
 
 
 def finished(
-    draft: Draft, system: DecisionSystem, scale: Scale, directions: np.ndarray
+    draft: CardDraft, system: DecisionSystem, scale: Scale, directions: np.ndarray
 ) -> Scorecard:
     """Round the points, and join the ranges that then have the same."""
     unit = -scale.unit if scale.target == 0 else scale.unit
@@ -47,7 +47,8 @@ def finished(
     for ranges, exact in draft.terms:
         direction = directions[ranges[0].column] * int(np.sign(unit))
         points = _whole(exact / unit, ranges[0].count, direction)
-        cells = cells_of(ranges, [columns[:, side.column] for side in ranges])
+        own = [columns[:, side.column] for side in ranges]
+        cells = cells_of(ranges, own)
         shape = points.shape[:-1]
         rows = np.bincount(cells, minlength=np.prod(shape)).reshape(shape)
         weights = np.bincount(cells, shares, rows.size)
@@ -57,7 +58,7 @@ def finished(
             start = start + weights @ flat
             continue
         totals += flat[cells]
-        term = CardTerm(ranges, points, rows, weights @ flat)
+        term = CardTerm(tuple(map(Ranges.labelled_for, ranges, own)), points, rows, weights @ flat)
         for axis in range(len(ranges)):
             term = _joined(term, axis)
         terms.append(term)

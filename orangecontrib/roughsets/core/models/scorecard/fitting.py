@@ -19,7 +19,7 @@ from ..effects import rarer
 from ..ranges import Ranges
 from .accurate import FEWEST_ROWS, accurate_model, fine_granules
 from .card import DOUBLING, Scorecard
-from .draft import Draft, DraftTerm, finished, scale_for
+from .draft import CardDraft, DraftTerm, finished, scale_for
 from .refitting import Refitting
 from .shortening import shortened
 
@@ -88,7 +88,7 @@ def fit_scorecards(
 def blank_card(system: DecisionSystem, target: str | None = None) -> Scorecard:
     """Return the card that uses no column, and gives every row the guess."""
     decision, origin, unit = decision_in(system)
-    draft = Draft(origin + unit * decision.first_scores(), [])
+    draft = CardDraft(origin + unit * decision.first_scores(), [])
     scale = scale_for(system, _target_label(system, target), DOUBLING)
     return finished(draft, system, scale, directions_of(system, None))
 
@@ -128,7 +128,7 @@ def _binding(granulation: Granulation | None) -> Granulation | None:
     return replace(granulation, learned=True, radius=1.0)
 
 
-def _all_lines(model: Additive, system: DecisionSystem, directions: np.ndarray) -> Draft:
+def _all_lines(model: Additive, system: DecisionSystem, directions: np.ndarray) -> CardDraft:
     """Return the additive model itself, with a line for each granule and each cell of a pair."""
 
     def draft_term(term: Term) -> DraftTerm:
@@ -144,4 +144,4 @@ def _all_lines(model: Additive, system: DecisionSystem, directions: np.ndarray) 
         points = term.points.reshape(*term.shape, -1)
         return DraftTerm(tuple(ranges), np.pad(points, [*((0, 1) for _ in ranges), (0, 0)]))
 
-    return Draft(model.intercept, [draft_term(term) for term in model.terms])
+    return CardDraft(model.intercept, [draft_term(term) for term in model.terms])

@@ -10,8 +10,8 @@ from ...data.target import decision_in
 from ...predictive.additive.backfitting import Backfitting
 from ...predictive.additive.granules import Granules
 from ..ranges import Ranges, with_round_cuts
-from .draft import Draft, DraftTerm
-from .shortening import Box
+from .boxes import Box
+from .draft import CardDraft, DraftTerm
 
 #: A box and its two columns trade points for longer than other terms do.
 _SWEEPS = 30
@@ -57,10 +57,10 @@ class Refitting:
                 for axis, side in enumerate(box.ranges)
             ]
             self._boxes[place] = Box(tuple(sides), box.slots)
-        self._boxes = list({_identity(box): box for box in self._boxes}.values())
+        self._boxes = list({box.identity: box for box in self._boxes}.values())
         self._fit = self._fitted()
 
-    def draft(self) -> Draft:
+    def draft(self) -> CardDraft:
         fitted, intercept = self._fit.centered_terms()
         terms = []
         for side, term in zip(self._ranges, fitted, strict=False):
@@ -72,14 +72,14 @@ class Refitting:
             points[box.slots] = self._unit * (inside - outside)
             terms.append(DraftTerm(box.ranges, points))
             intercept = intercept + outside
-        return Draft(self._origin + self._unit * intercept, terms)
+        return CardDraft(self._origin + self._unit * intercept, terms)
 
     def _fitted(self) -> Backfitting:
         # A category whose rows weigh next to nothing is in no range, and is fitted as missing.
         codes = [
             side.slots(self._values[:, side.column]).clip(max=side.count) for side in self._ranges
         ]
-        codes += [self._is_on_side(box, 0) & self._is_on_side(box, 1) for box in self._boxes]
+        codes += [box.holds(self._values) for box in self._boxes]
         levels = np.array([side.count for side in self._ranges] + [2 for _ in self._boxes], int)
         directions = np.zeros(len(levels), int)
         directions[: len(self._ranges)] = [self._directions[side.column] for side in self._ranges]
@@ -95,12 +95,6 @@ class Refitting:
         fit.run(_SWEEPS)
         return fit
 
-    def _is_on_side(
-        self, box: Box, axis: int, rows: np.ndarray | slice = slice(None)
-    ) -> np.ndarray:
-        side = box.ranges[axis]
-        return np.asarray(side.slots(self._values[rows, side.column]) == box.slots[axis])
-
     def _losses(
         self, weights: np.ndarray, term: int, rows: np.ndarray, cells: np.ndarray | int
     ) -> np.ndarray:
@@ -112,14 +106,5 @@ class Refitting:
     def _box_losses(
         self, weights: np.ndarray, place: int, box: Box, axis: int, rows: np.ndarray, slot: int
     ) -> np.ndarray:
-        is_inside = self._is_on_side(box, 1 - axis, rows) & (slot == box.slots[axis])
+        is_inside = box.is_on_side(1 - axis, self._values[rows]) & (slot == box.slots[axis])
         return self._losses(weights, len(self._ranges) + place, rows, is_inside.astype(int))
-
-
-def _identity(box: Box) -> tuple[object, ...]:
-    """Return what is equal in two boxes whose cuts were rounded to the same."""
-    sides = [
-        (side.column, slot, *(side.cuts if side.groups is None else side.groups).tolist())
-        for side, slot in zip(box.ranges, box.slots, strict=True)
-    ]
-    return tuple(sides)

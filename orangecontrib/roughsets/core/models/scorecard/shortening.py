@@ -13,14 +13,14 @@ import numpy as np
 from ...data.system import DecisionSystem
 from ...data.target import decision_in, predictions_of
 from ...predictive.additive.backfitting import monotone
-from ...predictive.additive.model import Additive, Term
-from ..ranges import Joining, Ranges, joinings, main_axis
+from ...predictive.additive.model import Additive
+from ..ranges import Joining, Ranges, joinings
+from .boxes import Box, best_box
 
 #: A line must gain so many nats, which one standard error does. Twice as many cost small tables
 #: up to 3 points.
 _LEAST_GAIN = 0.5
-#: A pair's line has two conditions to read, so it must gain twice as much. At the price of one,
-#: pairs took up to two thirds of a card's lines.
+#: A pair's line has two conditions to read, so it must gain twice as much.
 _BOX_PRICE = 2.0
 #: A column may take so many more ranges at once, since a peak needs two.
 _LOOK_AHEAD = 2
@@ -29,13 +29,6 @@ _LONGEST_STEP = 3.0
 #: The last lines are chosen before the others have made room for them, so all are fitted again.
 _LAST_SWEEPS = 3
 _TINY = 1e-9
-
-
-class Box(NamedTuple):
-    """One line for a pair: the rows that are on the chosen side of both columns."""
-
-    ranges: tuple[Ranges, ...]
-    slots: tuple[int, ...]
 
 
 @dataclass(eq=False)
@@ -53,7 +46,7 @@ class _Step(NamedTuple):
     gain: float  #: in nats a line
     n_lines: int
     block: _Block
-    count: int  #: the block's ranges after it
+    n_ranges: int  #: the block's, after it
 
 
 def shortened(
@@ -77,6 +70,7 @@ class _Selection:
     ) -> None:
         self._granules = model.granules
         self._directions = directions
+        self._values = system.values
         self._pause = pause
         self._by_class = model.by_class
         decision, origin, unit = decision_in(system)
@@ -105,8 +99,8 @@ class _Selection:
                 break
             n_lines -= best.n_lines
             if best.block.box:
-                best.block.cells = self._inside(best.block.box)
-            self._chosen[best.block] = best.count
+                best.block.cells = best.block.box.holds(self._values).astype(np.uint16)
+            self._chosen[best.block] = best.n_ranges
             self._fit(best.block)
             self._sweep()
         for _ in range(_LAST_SWEEPS):
@@ -179,7 +173,10 @@ class _Selection:
         for block in self._columns:
             yield from self._more_ranges(block)
         for term, cells in zip(self._pairs, self._pair_cells, strict=True):
-            yield self._best_box(term, cells)
+            sums = self._sums(cells, len(term.points))
+            box, gain = best_box(term, *sums, self._granules, self._codes)
+            block = _Block(cells, np.zeros((2, self._width)), box=box)
+            yield _Step(gain / _BOX_PRICE, 1, block, 2)
 
     def _more_ranges(self, block: _Block) -> Iterator[_Step]:
         assert block.column is not None
@@ -195,65 +192,6 @@ class _Selection:
         for new_count, joining in enumerate(found[count:], count + 1):
             n_lines = new_count - count + opening_lines
             yield _Step((joining.gain - before) / n_lines, n_lines, block, new_count)
-
-    def _best_box(self, term: Term, cells: np.ndarray) -> _Step:
-        gradient, curvature = (
-            sums.reshape(*term.shape, -1) for sums in self._sums(cells, len(term.points))
-        )
-        sides = [
-            self._sides(column, np.moveaxis(gradient, axis, 0), np.moveaxis(curvature, axis, 0))
-            for axis, column in enumerate(term.columns)
-        ]
-        inside_gradient, inside = (
-            np.tensordot(sides[0], sides[1] @ sums, 1) for sums in (gradient, curvature)
-        )
-        outside_gradient = gradient.sum(axis=(0, 1)) - inside_gradient
-        outside = curvature.sum(axis=(0, 1)) - inside
-        gains = inside_gradient**2 / (inside + 1) + outside_gradient**2 / (outside + 1)
-        gains = gains.sum(axis=2) / 2
-        best = np.unravel_index(gains.argmax(), gains.shape)
-        ranges, slots = zip(
-            *(
-                self._side_ranges(column, options[place][coarse] > 0)
-                for column, coarse, options, place in zip(
-                    term.columns, term.coarse, sides, best, strict=True
-                )
-            ),
-            strict=True,
-        )
-        block = _Block(cells, np.zeros((2, self._width)), box=Box(ranges, slots))
-        return _Step(float(gains[best]) / _BOX_PRICE, 1, block, 2)
-
-    def _sides(self, column: int, gradient: np.ndarray, curvature: np.ndarray) -> np.ndarray:
-        """Return sides x coarse granules: all below a cut, all above it, and the missing cells."""
-        size = len(gradient) - 1
-        places = np.arange(size)
-        if self._granules.levels[column]:
-            weights = curvature[:-1].reshape(size, -1)
-            points = gradient[:-1].reshape(size, -1) / (weights + 1)
-            places = main_axis(points, weights).argsort().argsort()
-        below = places < np.arange(1, size)[:, None]
-        sides = np.zeros((2 * len(below) + 1, size + 1))
-        sides[:-1, :-1] = np.vstack([below, ~below])
-        sides[-1, -1] = 1
-        return sides
-
-    def _side_ranges(self, column: int, is_inside: np.ndarray) -> tuple[Ranges, int]:
-        """Return the ranges that part a column's granules so, and the slot that is inside."""
-        slots = (is_inside != is_inside[0]).astype(int)
-        slots[-1] = 0
-        slots[-1] = slots.max() + 1
-        inside = int(slots[is_inside.argmax()])
-        if self._granules.levels[column]:
-            counts = np.bincount(self._codes[column], minlength=len(slots))
-            slots[:-1][counts[:-1] == 0] = slots[-1] + 1
-        return Ranges.of(self._granules, column, slots), inside
-
-    def _inside(self, box: Box) -> np.ndarray:
-        inside = np.ones(self._codes.shape[1], bool)
-        for side, slot in zip(box.ranges, box.slots, strict=True):
-            inside &= (side.by_granule(self._granules) == slot)[self._codes[side.column]]
-        return inside.astype(np.uint16)
 
 
 def _gain_of_last(points: np.ndarray, curvature: np.ndarray) -> float:

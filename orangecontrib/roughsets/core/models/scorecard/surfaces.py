@@ -96,10 +96,11 @@ class SurfaceFitting(Backfitting):
         directions = directed_slopes(self, rows)
         variances = _VARIANCES[1::2, None, None, None, None].astype(np.float32)
 
-        found = []
+        found: list[tuple[float, tuple[int, int]]] = []
         for first, column in enumerate(columns[:-1]):
             self.pause()
-            own, others = components[first].T, components[first + 1 :]
+            own = components[first].T
+            others = components[first + 1 :]
             sums = np.zeros((len(directions), len(others), size, size, 2), np.float32)
             for slopes, own_sums in zip(directions, sums, strict=True):
                 tally_pairs(codes[first], codes[first + 1 :], slopes, own_sums)

@@ -25,7 +25,7 @@ class Bars:
     color: str | None = None  #: by default it goes by the sign
 
 
-class _BarDelegate(QStyledItemDelegate):
+class _BandDelegate(QStyledItemDelegate):
     def __init__(self, parent: Any, bars: Bars) -> None:
         super().__init__(parent)
         self._bars = bars
@@ -49,7 +49,8 @@ class _BarDelegate(QStyledItemDelegate):
         painter.fillRect(bar, QColor(self._bars.color or (SKY if value > 0 else ORANGE)))
         if self._bars.margins:
             margin = self._bars.margins[index.row()]
-            left, right = x(value - margin), x(value + margin)
+            left = x(value - margin)
+            right = x(value + margin)
             middle = cell.center().y()
             painter.setPen(option.palette.color(QPalette.Text))
             painter.drawLine(QLineF(left, middle, right, middle))
@@ -63,7 +64,7 @@ class BarsView(RowsView):
 
     def __init__(self) -> None:
         super().__init__()
-        self._delegates: dict[int, _BarDelegate] = {}
+        self._delegates: dict[int, _BandDelegate] = {}
 
     def draw(
         self,
@@ -82,7 +83,7 @@ class BarsView(RowsView):
             place = column + 1 + len(self._delegates)
             for line in lines:
                 line.insert(place, "")
-            self._delegates[place] = _BarDelegate(self, own)
+            self._delegates[place] = _BandDelegate(self, own)
             self.setItemDelegateForColumn(place, self._delegates[place])
         self.rows.right = range(n_texts, len(lines[0]))
         titles = self.horizontalHeader()

@@ -1,0 +1,78 @@
+"""A pair's line on a short card: the rows that are on one side of a cut in both columns."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...predictive.additive.granules import Granules
+from ...predictive.additive.model import Term
+from ..ranges import Ranges, main_axis
+
+
+class Box(NamedTuple):
+    ranges: tuple[Ranges, ...]
+    slots: tuple[int, ...]  #: per column, the one that is inside
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """What is equal in two boxes that hold the same rows."""
+        return tuple(
+            (side.column, slot, *(side.cuts if side.groups is None else side.groups).tolist())
+            for side, slot in zip(self.ranges, self.slots, strict=True)
+        )
+
+    def is_on_side(self, axis: int, values: np.ndarray) -> np.ndarray:
+        side = self.ranges[axis]
+        return np.asarray(side.slots(values[:, side.column]) == self.slots[axis])
+
+    def holds(self, values: np.ndarray) -> np.ndarray:
+        return np.asarray(self.is_on_side(0, values) & self.is_on_side(1, values))
+
+
+def best_box(
+    pair: Term, gradient: np.ndarray, curvature: np.ndarray, granules: Granules, codes: np.ndarray
+) -> tuple[Box, float]:
+    """Return the box that gains most, and those nats. The sums are the pair's cells x outputs."""
+    gradient = gradient.reshape(*pair.shape, -1)
+    curvature = curvature.reshape(*pair.shape, -1)
+    sides = [
+        _sides(gradient.swapaxes(0, axis), curvature.swapaxes(0, axis), not granules.levels[column])
+        for axis, column in enumerate(pair.columns)
+    ]
+    inside_gradient = np.tensordot(sides[0], sides[1] @ gradient, 1)
+    inside_curvature = np.tensordot(sides[0], sides[1] @ curvature, 1)
+    outside_gradient = gradient.sum(axis=(0, 1)) - inside_gradient
+    outside_curvature = curvature.sum(axis=(0, 1)) - inside_curvature
+    # The 1 is a prior, which keeps a box of a few rows from seeming to gain much.
+    gains = inside_gradient**2 / (inside_curvature + 1)
+    gains += outside_gradient**2 / (outside_curvature + 1)
+    gains = gains.sum(axis=2) / 2
+
+    ranges = []
+    slots = []
+    for axis, place in enumerate(np.unravel_index(gains.argmax(), gains.shape)):
+        column = pair.columns[axis]
+        is_inside = sides[axis][place][pair.coarse[axis]] > 0
+        by_granule = np.append(is_inside[:-1] != is_inside[0], False).astype(int)
+        by_granule[-1] = by_granule.max() + 1
+        slots.append(int(by_granule[is_inside.argmax()]))
+        if granules.levels[column]:
+            counts = np.bincount(codes[column], minlength=len(by_granule))
+            by_granule[:-1][counts[:-1] == 0] = by_granule[-1] + 1
+        ranges.append(Ranges.of(granules, column, by_granule))
+    return Box(tuple(ranges), tuple(slots)), float(gains.max())
+
+
+def _sides(gradient: np.ndarray, curvature: np.ndarray, is_number: bool) -> np.ndarray:
+    """Return sides x coarse granules: all below a cut, all above it, and the missing cells."""
+    size = len(gradient) - 1
+    places = np.arange(size)
+    if not is_number:
+        weights = curvature[:-1].reshape(size, -1)
+        points = gradient[:-1].reshape(size, -1) / (weights + 1)
+        places = main_axis(points, weights).argsort().argsort()
+    below = places < np.arange(1, size)[:, None]
+    sides = np.zeros((2 * len(below) + 1, size + 1))
+    sides[:-1, :-1] = np.vstack([below, ~below])
+    sides[-1, -1] = 1
+    return sides
