@@ -88,7 +88,7 @@ WIDGETS = {
         {"neighborhoods": {"mode": "fixed"}, **own(granulation=balls(2.0))},
     ),
     "Rough Rules": (TABLE, {"rules": {"mode": "exact", "possible": True}}),
-    "Three-Way Decisions": (TABLE, {"losses": LOSSES}),
+    "Three-Way Decisions": (TABLE, {"losses": LOSSES | {"way": "costs"}}),
     "Neighborhood Granulation, learned": (TABLE, {}),
     "Rough Reducer, learned": (
         "Neighborhood Granulation, learned",

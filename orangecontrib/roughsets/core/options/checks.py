@@ -77,4 +77,6 @@ def listing(items: Iterable[str], most: int = 5) -> str:
     """Quote the first few items for a message."""
     items = list(items)
     shown = ", ".join(f"'{item}'" for item in items[:most])
-    return shown + (f" and {len(items) - most:,} more" if len(items) > most else "")
+    if len(items) <= most:
+        return shown
+    return f"{shown} and {len(items) - most:,} more"

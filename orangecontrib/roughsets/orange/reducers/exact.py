@@ -61,7 +61,7 @@ class RoughReducer(Settings, Reducer[Reduct]):
         >>> RoughReducer.from_paper("jiang").three_way
         True
         """
-        return cls(**PAPERS[checks.choice("name", name, PAPERS)].settings | changes)
+        return cls(**PAPERS[checks.choice("name", name, PAPERS)] | changes)
 
     def _search(self, data: Table, progress: Progress | None) -> Reduct:
         system = system_of(data, self._takes_numbers())

@@ -4,7 +4,7 @@ Each is 1 when no row has a neighbor of another class. K is a row's purity: the 
 class among its neighbors.
 """
 
-from dataclasses import astuple, dataclass, field, replace
+from dataclasses import astuple, dataclass, field
 from typing import Annotated, ClassVar
 
 import numpy as np
@@ -17,34 +17,30 @@ from ..relations.sums import Request, RowMeans
 from .losses import Losses, cheapest_actions, paid
 from .measure import Measure
 
-_BETA = Number("Share that must agree (β)", 0.5, 1, says="β {:g}")
+_BETA = Number(low=0.5, high=1)
 
 
 @stored("hybrid")
 @dataclass(frozen=True, kw_only=True)
-class Hybrid(Measure, key="hybrid", title="Hybrid", sentence="A blend of Dependency and Entropy."):
+class Hybrid(Measure, key="hybrid"):
     """alpha * Dependency + (1 - alpha) * Entropy (Wang and Zheng).
 
     >>> Hybrid(alpha=0.25)
     Hybrid(alpha=0.25)
     """
 
-    alpha: Annotated[float, Number("Weight of Dependency (α)", 0, 1, says="α {:g}")] = 0.5
+    alpha: Annotated[float, Number(high=1)] = 0.5
     _monotone_on_blocks: ClassVar[bool] = True
 
     def _value(self, means: RowMeans, empty: RowMeans) -> np.ndarray:
-        dependency, entropy = (half._value(means, empty) for half in _HALVES)
+        dependency = _DEPENDENCY._value(means, empty)
+        entropy = _ENTROPY._value(means, empty)
         return self.alpha * dependency + (1 - self.alpha) * entropy
 
 
 @stored("dependency")
 @dataclass(frozen=True, kw_only=True)
-class Dependency(
-    Measure,
-    key="dependency",
-    title="Dependency",
-    sentence="The share of rows whose look-alikes have the same class.",
-):
+class Dependency(Measure, key="dependency"):
     """The share of rows with K >= beta: the size of the positive region.
 
     >>> Dependency(beta=0.9)
@@ -62,12 +58,7 @@ class Dependency(
 
 @stored("entropy")
 @dataclass(frozen=True, kw_only=True)
-class Entropy(
-    Measure,
-    key="entropy",
-    title="Entropy",
-    sentence="How much of the doubt about a row's class is removed.",
-):
+class Entropy(Measure, key="entropy"):
     """The mean of 1 + log K / H(D): the share of the uncertainty about the class that is gone.
 
     >>> Entropy()
@@ -80,17 +71,13 @@ class Entropy(
         return 1 - means.surprise / empty.surprise
 
 
-_HALVES = Dependency(), Entropy()
+_DEPENDENCY = Dependency()
+_ENTROPY = Entropy()
 
 
 @stored("discernibility")
 @dataclass(frozen=True, kw_only=True)
-class Discernibility(
-    Measure,
-    key="discernibility",
-    title="Discernibility",
-    sentence="The share of pairs of rows of different classes that are told apart.",
-):
+class Discernibility(Measure, key="discernibility"):
     """The share of the pairs of rows of different classes that are not neighbors.
 
     >>> Discernibility()
@@ -112,12 +99,7 @@ class Discernibility(
 
 @stored("attribute quality")
 @dataclass(frozen=True, kw_only=True)
-class AttributeQuality(
-    Measure,
-    key="quality",
-    title="Attribute quality",
-    sentence="Dependency that forgives some exceptions and stops at small gains.",
-):
+class AttributeQuality(Measure, key="quality"):
     """`Dependency(beta)`, searched by gain times growth in purity (Li, Jiang and Bao).
 
     min_gain: the search stops when the best candidate gains less.
@@ -127,9 +109,9 @@ class AttributeQuality(
     0.01
     """
 
-    beta: Annotated[float, replace(_BETA, stored="quality_beta")] = 0.8
-    min_gain: Annotated[float, Number("Stop at a gain below", 0, 1, 0.005)] = 0.01
-    min_growth: Annotated[float, Number("Least growth in purity", step=0.005)] = 0.01
+    beta: Annotated[float, _BETA] = 0.8
+    min_gain: Annotated[float, Number(high=1)] = 0.01
+    min_growth: Annotated[float, Number()] = 0.01
 
     def _request(self, system: DecisionSystem) -> Request:
         return Request(beta=self.beta)
@@ -140,12 +122,7 @@ class AttributeQuality(
 
 @stored("decision cost")
 @dataclass(frozen=True)
-class DecisionCost(
-    Measure,
-    key="cost",
-    title="Decision cost",
-    sentence="The share of the cost of wrong decisions that is saved.",
-):
+class DecisionCost(Measure, key="cost"):
     """The share of the cost of deciding blindly that is saved (Xiong, Wu and Wang).
 
     Each row is accepted, rejected or deferred, whichever its neighbors make cheapest.
@@ -158,9 +135,7 @@ class DecisionCost(
     losses: Annotated[Losses, Instance(kind=Losses, example="Losses(false_reject=5)")] = field(
         default_factory=Losses
     )
-    target: Annotated[
-        str | None, Setting(says=lambda name: f"for “{name}”" if name else "all classes alike")
-    ] = field(default=None, kw_only=True)
+    target: Annotated[str | None, Setting()] = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
         super().__post_init__()

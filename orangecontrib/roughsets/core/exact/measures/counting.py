@@ -171,7 +171,7 @@ class Counted(Objective):
 def taken_by(measure: Measure, system: DecisionSystem) -> DecisionSystem:
     """Refuse a numeric decision, or let its quartiles stand in wherever classes are counted."""
     if not measure._takes_numbers:
-        system.require_classes(measure._title)
+        system.require_classes("this measure")
     if system.numbers is None or system.classes:
         return system
     ranges = [system.numbers[system.labels == label] for label in range(system.labels.max() + 1)]

@@ -15,12 +15,7 @@ from .measure import Measure
 
 @stored("fuzzy dependency")
 @dataclass(frozen=True, kw_only=True)
-class FuzzyDependency(
-    Measure,
-    key="fuzzy",
-    title="Fuzzy dependency",
-    sentence="How far rows are from the nearest row with another class, or another number.",
-):
+class FuzzyDependency(Measure, key="fuzzy"):
     """The mean over rows x of min over y of min(1, d(x, y) + S(x, y)) (Jensen and Shen, 2009).
 
     d is the distance in radii. S is how alike the decisions are: 1 or 0 for classes, and for

@@ -14,11 +14,9 @@ MEASURES: dict[str, type["Measure"]] = {}
 
 
 class Measure(Checked, ABC):
-    """A subclass is a frozen dataclass of settings, and gives its `key`, `title` and `sentence`."""
+    """A subclass is a frozen dataclass of settings, and gives its `key`."""
 
     _key: ClassVar[str]
-    _title: ClassVar[str]
-    _sentence: ClassVar[str]
     #: Values closer than this are equal.
     _slack: ClassVar[float] = 1e-9
     #: Whether splitting blocks never lowers the value.
@@ -27,11 +25,9 @@ class Measure(Checked, ABC):
     #: How fast it is on large numeric tables, beside the default.
     _speed: ClassVar[float] = 1.0
 
-    def __init_subclass__(cls, key: str = "", title: str = "", sentence: str = "") -> None:
+    def __init_subclass__(cls, key: str = "") -> None:
         if key:
             cls._key = key
-            cls._title = title
-            cls._sentence = sentence
             MEASURES[key] = cls
 
     @abstractmethod

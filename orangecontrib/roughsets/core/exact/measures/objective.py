@@ -40,17 +40,17 @@ class Objective(ABC):
     def expect(self, columns: Columns) -> None:
         """Announce questions about several supersets of `columns`."""
 
+    @abstractmethod
     def gains_by_class(self, columns: Columns, candidates: np.ndarray) -> np.ndarray:
         """Return what each candidate adds to the mean score of each class's rows."""
-        return self.with_each(columns, candidates)[None] - self.value(columns)
 
+    @abstractmethod
     def alone(self, candidates: np.ndarray) -> np.ndarray:
         """Return what settles ties: each candidate's worth as a set of one."""
-        return self.with_each((), candidates)
 
+    @abstractmethod
     def under(self, measure: Measure) -> "Objective":
         """Return another measure's objective over the same neighbors."""
-        raise ValueError(f"{measure._title} cannot be used with these neighbors. Choose another.")
 
     def reaches(self, value: float, goal: float) -> bool:
         return value >= goal - self.slack

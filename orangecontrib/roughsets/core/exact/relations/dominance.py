@@ -31,11 +31,7 @@ class Dominance(Granulation):
 
     gain: Annotated[Iterable[str], Names()] = ()
     cost: Annotated[Iterable[str], Names()] = ()
-    consistency: Annotated[float, Number(
-        "Share that may contradict", 0, 1, 0.01, exclude=1,
-        hint="A row is still certainly at least B if at most this share of the rows below B are "
-        "as good as it. At most B mirrors that.",
-    )] = 0.0  # fmt: skip
+    consistency: Annotated[float, Number(high=1, exclude=1)] = 0.0
 
     # But for the directions, it is the granulation by exact values.
     radius: float = field(default=0.0, init=False, repr=False)
@@ -50,21 +46,29 @@ class Dominance(Granulation):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if both := [name for name in self.gain if name in self.cost]:
+        both = [name for name in self.gain if name in self.cost]
+        if both:
             raise ValueError(f"{checks.listing(both)} is both a gain and a cost. Choose one.")
 
     def describe(self) -> str:
-        ways = ("more", self.gain), ("less", self.cost)
-        parts = [f"{way} is better in {checks.listing(names, 3)}" for way, names in ways if names]
-        parts += [f"{self.consistency:g} of the rows may contradict"] * bool(self.consistency)
-        return ", ".join(["dominance", *parts])
+        parts = ["dominance"]
+        if self.gain:
+            parts.append(f"more is better in {checks.listing(self.gain, 3)}")
+        if self.cost:
+            parts.append(f"less is better in {checks.listing(self.cost, 3)}")
+        if self.consistency:
+            parts.append(f"{self.consistency:g} of the rows may contradict")
+        return ", ".join(parts)
 
     def _directions(self, system: DecisionSystem) -> np.ndarray:
+        """Return per attribute 1 for a gain, -1 for a cost and 0 for neither."""
         directions = np.zeros(len(system.names), int)
         directions[list(system.columns(self.gain))] = 1
         directions[list(system.columns(self.cost))] = -1
         return directions
 
     def _among(self, names: Collection[str]) -> "Dominance":
-        gain, cost = ([name for name in some if name in names] for some in (self.gain, self.cost))
+        """Return the order without the attributes that a table lacks."""
+        gain = [name for name in self.gain if name in names]
+        cost = [name for name in self.cost if name in names]
         return replace(self, gain=gain, cost=cost)

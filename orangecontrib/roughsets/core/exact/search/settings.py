@@ -5,8 +5,7 @@ from dataclasses import dataclass, fields
 from typing import Annotated, Any
 
 from ....stored import stored
-from ...options.checks import listing
-from ...options.settings import Checked, Count, Flag, Instance, Loss, Names, Number, declared
+from ...options.settings import Checked, Count, Flag, Instance, Names, Number, declared
 from ..measures.counted import Dependency, Hybrid
 from ..measures.measure import Measure
 from ..relations.dominance import Dominance
@@ -16,53 +15,38 @@ from .selection import Search
 
 
 def search_for(measure: Measure) -> Any:
+    """Return the class of the search that claims the measure, or else the forward search."""
     return next((kind for kind in Search.__subclasses__() if kind.serves(measure)), ForwardSearch)
 
 
 def unread(measure: Measure) -> set[str]:
     """Return the settings that belong to other searches than this measure's."""
     searches: list[Any] = Search.__subclasses__()
-    others = {field.name for search in searches for field in fields(search)}
-    return others - {"measure", *(field.name for field in fields(search_for(measure)))}
+    of_any = {field.name for search in searches for field in fields(search)}
+    of_its_own = {field.name for field in fields(search_for(measure))}
+    return of_any - of_its_own - {"measure"}
 
 
 @stored("exact settings")
 @dataclass(kw_only=True, eq=False, repr=False)
 class Settings(Checked):
+    """`RoughReducer` says what each of them means."""
+
     measure: Annotated[Measure, Instance(kind=Measure, example="Hybrid() or Entropy()")] = Hybrid()
-    granulation: Annotated[Granulation, Instance(
-        kind=Granulation, example="Granulation(radius=0.5)", section="granulation",
-    )] = Granulation()  # fmt: skip
-    tolerance: Annotated[float, Loss(
-        "Power to keep", 0, 1, exclude=1, stored="power",
-        hint="Below 100%, the search stops earlier, with fewer attributes.",
-        says=lambda lost: f"keeping {100 * (1 - lost):g}% of the power",
-    )] = 0.0  # fmt: skip
-    max_attributes: Annotated[int | None, Count(
-        "Most attributes", says="at most {} attributes",
-    )] = None  # fmt: skip
-    max_rows: Annotated[int | None, Count(
-        "Most rows to search", low=2, unset="all", flag="--max-rows",
-        hint="Search a sample of so many rows, and check the result on other rows.",
-        says="a sample of {:,} rows",
-    )] = None  # fmt: skip
-    keep: Annotated[Iterable[str], Names(says=lambda keep: f"always with {listing(keep, 3)}")] = ()
-    prune: Annotated[bool, Flag(
-        "Drop what became unnecessary", says="no pruning",
-        hint="After the search, remove attributes that later ones made redundant.",
-    )] = True  # fmt: skip
-    per_class: Annotated[bool, Flag(
-        "Let each class vote", says="classes vote",
-        hint="Each class names the attribute that helps it most, so that small classes are heard.",
-    )] = False  # fmt: skip
-    three_way: Annotated[bool, Flag(
-        "Skip attributes that gain nothing", section="three_way", says="three-way search",
-        hint="As Three-Way Accelerator does.",
-    )] = False  # fmt: skip
-    reject_below: Annotated[float, Number(
-        "Reject up to this share of the best gain", 0, 1, exclude=1, section="three_way",
-        needs="three_way", says="rejecting at most {:.0%} of the best gain",
-    )] = 0.0  # fmt: skip
+    granulation: Annotated[
+        Granulation,
+        Instance(kind=Granulation, example="Granulation(radius=0.5)", section="granulation"),
+    ] = Granulation()
+    tolerance: Annotated[float, Number(high=1, exclude=1)] = 0.0
+    max_attributes: Annotated[int | None, Count()] = None
+    max_rows: Annotated[int | None, Count(low=2)] = None
+    keep: Annotated[Iterable[str], Names()] = ()
+    prune: Annotated[bool, Flag()] = True
+    per_class: Annotated[bool, Flag()] = False
+    three_way: Annotated[bool, Flag(section="three_way")] = False
+    reject_below: Annotated[
+        float, Number(high=1, exclude=1, section="three_way", needs="three_way")
+    ] = 0.0
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -79,10 +63,8 @@ class Settings(Checked):
                 "are allowed. Keep fewer, or allow more."
             )
         for name in sorted(unread(self.measure)):
-            if (
-                getattr(self, name) != (setting := declared(Settings)[name]).default
-                and not setting.needs
-            ):
+            setting = declared(Settings)[name]
+            if getattr(self, name) != setting.default and not setting.needs:
                 raise ValueError(
                     f"{type(self.measure).__name__} has a search of its own, to which {name} does "
                     f"not apply. Leave {name} at its default, or choose another measure."
