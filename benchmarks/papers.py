@@ -29,9 +29,19 @@ from .common import (
 )
 
 NUMERIC = (
-    "diabetic-retinopathy", "glass", "ionosphere", "liver-bupa", "musk1", "segment", "sonar",
-    "vehicle", "wdbc", "wine", "colon", "leukemia",
-)  # fmt: skip
+    "diabetic-retinopathy",
+    "glass",
+    "ionosphere",
+    "liver-bupa",
+    "musk1",
+    "segment",
+    "sonar",
+    "vehicle",
+    "wdbc",
+    "wine",
+    "colon",
+    "leukemia",
+)
 
 
 def trials(
@@ -50,7 +60,8 @@ def jiang(tables: Tables) -> None:
     """Algorithms 1 to 4 are the plain, per-class, three-way and three-way per-class searches."""
     found: dict[str, np.ndarray] = {}  # per table, algorithms x figures
     for name in tables.names(NUMERIC):
-        table, rows = tables.load(name, 1000), []
+        table = tables.load(name, 1000)
+        rows = []
         for three_way, per_class in np.ndindex(2, 2):
             figures = []
             for radius in np.arange(1, 11) * 0.02:
@@ -80,7 +91,8 @@ def li(tables: Tables) -> None:
     """Growth never exceeds 1, so `min_growth=1` ranks by gain alone and stops the same way."""
     granulation = rs.Granulation(radius=1 / 2.6, metric="chebyshev")
     columns = _paired(["quality", "gain"], {"Size": ".1f", "Tree": ".1f", "SVM": ".1f"})
-    report, loaded = Report("Beta", columns), [tables.load(n, 1000) for n in tables.names(NUMERIC)]
+    report = Report("Beta", columns)
+    loaded = [tables.load(n, 1000) for n in tables.names(NUMERIC)]
     for beta in (0.6, 0.7, 0.8, 0.9):
         measures = rs.AttributeQuality(beta=beta), rs.AttributeQuality(beta=beta, min_growth=1)
         figures = [
@@ -105,13 +117,15 @@ def xiong(tables: Tables) -> None:
     figures = dict.fromkeys(["Size", "Training cost", "Held-out cost", "SVM", "Bayes"], ".1f")
     report = Report("Table", _paired(["cost", "entropy"], figures))
     for name in tables.names(names):
-        table, rows = tables.load(name), []
+        table = tables.load(name)
+        rows = []
         for measure in (rs.DecisionCost(), rs.Entropy()):
             for train, test, reduct, _ in trials(
                 table, 5, measure=measure, granulation=granulation
             ):
                 small = select(train, reduct.names)
-                alone, bayes = priced.find(small), NaiveBayesLearner()(small)
+                alone = priced.find(small)
+                bayes = NaiveBayesLearner()(small)
                 training = alone.details.blind_cost * (1 - alone.full_value)
                 costs = 100 * training, 100 * _cost(bayes(test, bayes.Probs), test.Y)
                 (svm,) = accuracies([SVM], train, test, reduct.names)
@@ -161,7 +175,9 @@ def rejecting(tables: Tables) -> None:
         for train, test in folds(tables.load(name), 5):
             searches = [partial(reducer.find, train) for reducer in reducers.values()]
             for search, seconds in zip(searches, in_turns(searches), strict=True):
-                names, evaluations = (reduct := search()).names, reduct.evaluations
+                reduct = search()
+                names = reduct.names
+                evaluations = reduct.evaluations
                 score = fmean(accuracies([KNN, SVM, TREE], train, test, names))
                 rows.append([evaluations, seconds, 1000 * seconds, len(names), score])
         means = np.reshape(rows, (5, len(reducers), -1)).mean(axis=0)

@@ -40,12 +40,14 @@ select = lambda X, y: FRFS(owa_weights=lambda k: np.eye(1, k)[0])(X, y).selectio
 def _select(definition: str, values: np.ndarray, labels: np.ndarray) -> tuple[list[int], float]:
     """Return a peer's columns, and its warm seconds from ready arrays."""
     python = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin") / "python"
-    if not (ready := ENVIRONMENT / "+".join(PACKAGES)).exists():
+    ready = ENVIRONMENT / "+".join(PACKAGES)
+    if not ready.exists():
         venv.create(ENVIRONMENT, with_pip=True)
         subprocess.run([python, "-m", "pip", "install", "-qq", *PACKAGES], check=True)
         ready.touch()
     with tempfile.TemporaryDirectory() as folder:
-        file, script = Path(folder) / "table.npz", _SCRIPT.format(definition)
+        file = Path(folder) / "table.npz"
+        script = _SCRIPT.format(definition)
         np.savez(file, values, labels.astype(np.int64))
         *columns, seconds = subprocess.check_output([python, "-c", script, file]).split()
     return list(map(int, columns)), float(seconds)

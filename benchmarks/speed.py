@@ -49,7 +49,8 @@ def categorical(tables: Tables) -> None:
         cases[f"{n_rows:,} x 50, 5% flipped"] = five_of_fifty(n_rows, 0.05)
     report = _against("scikit-rough")
     for name, table in cases.items():
-        (their_size, theirs), (size, ours, *memory) = scikit_rough(table), run(ENTROPY, table)
+        their_size, theirs = scikit_rough(table)
+        size, ours, *memory = run(ENTROPY, table)
         report.add(name, [their_size, size, theirs, ours, theirs / ours, *memory])
     report.summarize("Geometric mean", gmean)
 
@@ -61,7 +62,8 @@ def fuzzy(tables: Tables) -> None:
     report = _against("fuzzy-rough-learn", {"Columns that differ": ".0f"})
     for name in tables.names(["wdbc", "wine", "parkinsons", "sonar"]):
         table = tables.load(name)
-        (found, theirs), (size, ours, *memory) = fuzzy_rough_learn(table), run(reducer, table)
+        found, theirs = fuzzy_rough_learn(table)
+        size, ours, *memory = run(reducer, table)
         differ = set(found) ^ set(map(table.domain.index, reducer.find(table).names))
         report.add(name, [len(found), size, theirs, ours, theirs / ours, *memory, len(differ)])
 

@@ -4,8 +4,8 @@ numba's own parallel mode aborts the process when two threads enter it, as a red
 and Score would. So kernels release the GIL and take turns here. A core belongs to a thread, so
 work that starts inside other work goes on with the core that it finds.
 
-This is not left to joblib, one of whose calls takes 11 ms where `Threads.map` takes 0.02 ms: a
-search makes thousands. joblib runs the long jobs of jobs.py, which it can send to a cluster.
+This is not left to joblib, one of whose calls takes 11 ms where `Threads.map` takes 0.02 ms. That
+made searches 2 to 10 times as slow. joblib runs the long jobs of jobs.py, which a cluster can take.
 
 BLAS's threads are left alone. Their limit holds for the whole process, and one that overlaps
 scikit-learn's own stays for good.

@@ -318,9 +318,8 @@ class Balls(Neighbors):
                 pending = np.concatenate(doubtful)
             return sums
 
-        return sum(
-            counting.threads.map(work, query_chunks(index, queries)), counting.no_sums(len(columns))
-        )
+        parts = counting.threads.map(work, query_chunks(index, queries))
+        return sum(parts, counting.no_sums(len(columns)))
 
 
 class KeptPairs(Neighbors):
@@ -346,6 +345,7 @@ class KeptPairs(Neighbors):
         return sum(self.counting.threads.map(work, self.parts), self.counting.no_sums(1))
 
     def try_each(self, columns: np.ndarray) -> tuple[np.ndarray, Neighbors]:
+        # A slab of candidates is one task, and the fewer the pairs, the wider it must be to pay.
         width = min(max(64, 16 * TASK_CELLS // max(self.n_pairs, 1)), 1024) // WIDTH * WIDTH
         slabs = chunks(columns, width) if len(self.rows) < 2000 else _slabs(columns, len(self.rows))
         if len(self.parts) < len(slabs):

@@ -39,23 +39,16 @@ class Run:
 
     def search(self, draw: Draw = lambda candidates: candidates) -> Selection:
         """Return a selection whose `chosen` is the reduct, not yet cut to `max_attributes`."""
-        return self.pruned(self.forward(len(self.system.names), draw))
-
-    def forward(self, limit: int, draw: Draw = lambda candidates: candidates) -> Selection:
-        kind = search_for(self.settings.measure)
-        kept = self.system.columns(self.settings.keep)
-        search = kind(*(getattr(self.settings, field.name) for field in fields(kind)))
-        limit = min(limit, len(self.system.names))
-        selection = Selection(self.objective, list(kept), limit, draw, self.watch)
-        with Threads(self.watch).turn():  # once, not for each question
-            search.extend(selection, self.objective)
-        return selection
-
-    def pruned(self, selection: Selection) -> Selection:
-        """Prune a selection that has reached its goal."""
+        settings = self.settings
         objective = self.objective
-        chosen = selection.chosen
-        if self.settings.prune and objective.reaches(objective.value(chosen), selection.goal):
-            with Threads(self.watch).turn():
-                prune(objective, chosen, self.settings._n_kept, selection.goal)
+        kind = search_for(settings.measure)
+        search = kind(*(getattr(settings, field.name) for field in fields(kind)))
+        kept = self.system.columns(settings.keep)
+        limit = len(self.system.names)
+        selection = Selection(objective, list(kept), limit, draw, self.watch)
+        with Threads(self.watch).turn():  # once, not for each question
+            search.extend(selection, objective)
+            chosen = selection.chosen
+            if settings.prune and objective.reaches(objective.value(chosen), selection.goal):
+                prune(objective, chosen, len(kept), selection.goal)
         return selection
