@@ -1,6 +1,5 @@
 import tracemalloc
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 import pytest
@@ -10,13 +9,13 @@ from Orange.data import DiscreteVariable, Domain, Table
 from orangecontrib import roughsets as rs
 from orangecontrib.roughsets.core.exact.measures.unions import breaches
 from orangecontrib.roughsets.core.exact.relations.cones import bits
-from orangecontrib.roughsets.core.models.rulesets import general
 from orangecontrib.roughsets.core.models.rulesets.rule import meeting
 from orangecontrib.roughsets.core.runtime.progress import Watch
 from orangecontrib.roughsets.preparation.tables import system_of
 
 from ..literal import LiteralOrder
-from ..scripting.test_rules import by_sqlite, predicted
+from ..scripting.test_rules import loosen
+from ..sql.databases import by_sqlite, predicted
 from ..tables import applicants, make, random_table
 
 pytestmark = pytest.mark.filterwarnings("ignore::orangecontrib.roughsets.RoughSetWarning")
@@ -91,9 +90,7 @@ def test_exact_rules_cover_the_lower_approximations():
 
 @pytest.mark.parametrize("kind", ["exact", "possible", "general", "neighbors"])
 def test_improving_a_row_never_lowers_its_class(kind, monkeypatch):
-    monkeypatch.setattr(general, "holdouts", lambda *_: [])
-    monkeypatch.setattr(general, "PRICES", (0.04,))
-    monkeypatch.setattr(general, "Limits", partial(general.Limits, evidence=0))
+    loosen(monkeypatch)
     risen = 0
     for seed, table, order, _ in cases(25, 80):
         learner = rs.RoughRulesLearner(

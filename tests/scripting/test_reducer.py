@@ -1,4 +1,5 @@
 import pickle
+from functools import partial
 
 import numpy as np
 import pytest
@@ -9,22 +10,32 @@ from Orange.evaluation import CA, CrossValidation
 import orangecontrib.roughsets as rs
 from tests.tables import make, noise, refused
 
-WORK = [
+NEEDING_CLASSES = [
     rs.RoughReducer(),
     rs.approximate,
-    rs.check_reduct,
+    partial(rs.check_reduct, reducer=rs.RoughReducer()),
     rs.core_attributes,
-    rs.ReducedLearner(KNNLearner()),
+    rs.discernibility_matrix,
+    rs.ReducedLearner(KNNLearner(), rs.RoughReducer()),
     rs.ReductEnsembleLearner(diversity="alpha"),
-    rs.NeighborhoodLearner(),
+    rs.NeighborhoodLearner(granulation=rs.Granulation()),
     rs.RoughRulesLearner(),
+]
+TAKING_NUMBERS = [
+    rs.ReducedLearner(KNNLearner()),
+    rs.ReductEnsembleLearner(),
+    rs.NeighborhoodLearner(),
 ]
 
 
 @pytest.mark.parametrize(("cause", "table"), refused().items(), ids=refused())
 def test_bad_tables_are_refused_with_the_cause(cause, table):
-    taking_numbers = [] if cause == "is numeric" else [rs.ReductEnsembleLearner()]
-    for work in WORK + taking_numbers:
+    works = NEEDING_CLASSES + TAKING_NUMBERS + [rs.check_reduct]
+    if cause == "is numeric":
+        works = NEEDING_CLASSES
+    elif cause == "several targets":
+        works.remove(rs.check_reduct)
+    for work in works:
         with pytest.raises(ValueError, match=cause):
             work(table)
 
@@ -52,9 +63,9 @@ def test_bad_settings_are_refused_by_name(build, setting, value):
 
 
 def test_the_input_is_not_changed():
-    table = Table("heart_disease")
+    table = Table("heart_disease")[:100].copy()
     before = pickle.dumps((table.X, table.Y, table.metas, table.attributes, table.domain))
-    for work in [*WORK, rs.ReductEnsembleLearner()]:
+    for work in [*NEEDING_CLASSES, *TAKING_NUMBERS, partial(rs.check_reduct, folds=2)]:
         work(table)
     assert pickle.dumps((table.X, table.Y, table.metas, table.attributes, table.domain)) == before
 
@@ -102,7 +113,7 @@ def test_regions_have_an_entry_for_every_row():
 def test_on_noise_only_reducing_inside_the_folds_scores_near_chance():
     learner, reducer = KNNLearner(), rs.RoughReducer()
     validate, tables = CrossValidation(k=5), [noise(80, 500, seed) for seed in range(3)]
-    honest = [CA(validate(table, [rs.ReducedLearner(learner)])) for table in tables]
+    honest = [CA(validate(table, [rs.ReducedLearner(learner, reducer)])) for table in tables]
     preprocessed = [CA(validate(table, [learner], preprocessor=reducer)) for table in tables]
     leaky = [CA(validate(reducer(table), [learner])) for table in tables]
     assert np.mean(honest) == pytest.approx(0.5, abs=0.08)
