@@ -71,3 +71,36 @@ def test_what_cannot_be_bought_is_named():
 def test_prices_travel_in_the_recipe():
     made = recipe.Recipe(prediction={"never": (), "prices": turney(), "budget": 150.0})
     assert recipe.loads(recipe.dumps(made)) == made
+
+
+@pytest.mark.parametrize("n_rows", [500, 1500])
+def test_cheap_twins_are_bought_for_signals_that_interact(n_rows):
+    random = np.random.default_rng(0)
+    signals = random.normal(size=(n_rows, 3))
+    values = np.repeat(signals, 3, axis=1) + random.normal(size=(n_rows, 9)) / 10
+    labels = signals[:, 0] * signals[:, 1] + signals[:, 1] * signals[:, 2] > 0
+    found = rs.PredictiveReducer(prices=priced(*[400, 5, 400] * 3)).find(make(values, labels))
+    assert (set(found.names), found.price) == ({"a1", "a4", "a7"}, 15)
+
+
+@pytest.mark.parametrize("n_rows", [400, 1500])
+def test_a_cheap_pair_is_found_beside_its_dear_product(n_rows):
+    random = np.random.default_rng(0)
+    values = random.normal(size=(n_rows, 25))
+    values[:, 2] = values[:, 0] * values[:, 1]
+    table = make(values, values[:, 2] + random.normal(size=n_rows) / 4 > 0)
+    found = rs.PredictiveReducer(prices=priced(1, 1, 100, *[1] * 22), budget=10).find(table)
+    assert set(found.names) == {"a0", "a1"} and found.predicts
+    assert found.verdicts["a2"] == "replaceable"
+
+
+def test_a_budget_that_buys_only_noise_does_not_predict():
+    values = np.random.default_rng(0).normal(size=(300, 6))
+    reducer = rs.PredictiveReducer(prices=priced(100, 1, 2, 2, 2, 2), budget=10)
+    found = reducer.find(make(values, values[:, 0] > 0))
+    assert (found.predicts, found.price) == (False, 1)
+    assert found.summary.startswith("Nothing within the budget")
+
+
+def test_without_a_budget_no_more_is_paid_than_the_rows_can_justify():
+    assert rs.PredictiveReducer(prices=turney()).find(Table("heart_disease")).price < 220

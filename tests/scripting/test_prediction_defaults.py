@@ -1,0 +1,154 @@
+"""Prediction's defaults on the tables that offices have: large, repeated, grouped and drifting."""
+
+import numpy as np
+import pytest
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
+
+import orangecontrib.roughsets as rs
+from tests import kinds, made_up
+
+
+def rng(seed=0):
+    return np.random.default_rng(seed)
+
+
+def find(table, **settings):
+    return rs.PredictiveReducer(**settings).find(table)
+
+
+def names(*columns):
+    return {f"x{column}" for column in columns}
+
+
+@pytest.fixture(scope="module")
+def office():
+    return made_up.office(rng(), n=100_000)[0]
+
+
+def test_a_postcode_a_rare_flag_and_weak_columns_are_told_from_noise(office):
+    found = find(office)
+    assert names(0, 1, 2, 3) <= set(found.names) and found.rows_used == 100_000
+    assert {name for name in found.order if found.verdicts[name] == "drop"} == names(*range(8, 19))
+
+
+def test_clear_columns_are_settled_on_a_sample_and_a_rare_flag_waits_for_more_rows(office):
+    found, plain = find(office), find(office, three_way=False)
+    first = found.rounds[0]
+    assert found.round_rows[0] < 20_000 and set(plain.round_rows) == {100_000}
+    assert {0, 1} <= set(first.accepted) and not set(range(4)) & set(first.rejected)
+    assert names(0, 1, 2, 3) <= set(plain.names) <= names(*range(8))
+
+
+@pytest.mark.parametrize("make", [made_up.pair, made_up.parity, made_up.friedman, made_up.sensors])
+def test_columns_that_matter_together_and_twins_are_found_in_many_rows(make):
+    table, true = make(rng(), n=4000)
+    found = find(table)
+    groups = [{name, *twins} for name, twins in found.twins.items()]
+    assert sorted(groups, key=min) == sorted(true, key=min)
+
+
+def test_customers_on_twenty_tariffs_are_no_copies():
+    random = rng()
+    tariffs = random.integers(20, size=1000)
+    x = np.c_[tariffs, random.random((20, 2))[tariffs]]
+    churn = (tariffs % 3 == 0) ^ (random.random(1000) < 0.05)
+    found = find(made_up.table_of(x, churn, [0]))
+    assert found.predicts and max(point.score for point in found.curve.values()) > 0.7
+
+
+@pytest.mark.parametrize("n_groups", [2, 10])
+def test_a_pair_shows_inside_a_few_groups(n_groups):
+    table = made_up.pair(rng())[0]
+    x = np.c_[table.X[:, :8], np.arange(400) % n_groups]
+    found = find(made_up.table_of(x, table.Y > 0), groups="x8")
+    assert found.predicts and set(found.names) == names(0, 1)
+
+
+def test_a_few_groups_with_one_decision_each_are_too_few_to_tell():
+    groups = np.arange(300) % 4
+    x = np.c_[rng().normal(size=(4, 3))[groups] + rng().normal(size=(300, 3)) / 9, groups]
+    found = find(made_up.table_of(x, groups < 2), groups="x3")
+    assert found.predicts is None and "4 groups" in found.summary
+
+
+@pytest.mark.parametrize("n_rows", [900, 3000])
+def test_of_300_classes_the_deciding_column_is_kept_alone(n_rows):
+    random = rng()
+    classes = np.arange(n_rows) % 300
+    x = np.c_[random.normal(size=(n_rows, 5)), classes + random.random(n_rows) / 2]
+    domain = Domain(
+        [ContinuousVariable(f"x{i}") for i in range(6)],
+        DiscreteVariable("y", [f"c{i}" for i in range(300)]),
+    )
+    assert find(Table.from_numpy(domain, x, classes)).names == ("x5",)
+
+
+def test_six_rows_are_too_few_to_test_and_get_the_exact_answer():
+    x = np.array([[0, 1, 1], [1, 0, 1], [1, 1, 2], [0, 1, 0], [1, 0, 0], [0, 0, 2]])
+    table = made_up.table_of(x, np.array([1, 1, 1, 0, 0, 1]) > 0, [0, 1, 2])
+    found = find(table)
+    assert found.predicts is None and "too few to test" in found.summary
+    assert found.names == rs.RoughReducer().find(table).names == ("x2",)
+
+
+@pytest.mark.parametrize("decision", ["balanced", "numeric"])
+def test_a_signal_that_died_halfway_is_dropped(decision):
+    found = find(kinds.table("dying", decision, signal=True))
+    assert found.names == ("x0",) and found.verdicts["x1"] == "drop"
+
+
+def test_random_walks_seldom_predict():
+    tables = (kinds.table("walks", "numeric", signal=False, seed=seed) for seed in range(10))
+    assert sum(bool(find(table).predicts) for table in tables) <= 1
+
+
+def test_a_grade_and_the_rate_that_it_sets_are_twins():
+    random = rng()
+    grades = random.integers(35, size=2000)
+    rates = 5 + random.permutation(35)[grades] / 2 + random.normal(size=2000) / 5
+    slightly_alike = rates / 25 + random.normal(size=2000)
+    x = np.c_[grades, rates, slightly_alike]
+    found = find(made_up.table_of(x, random.logistic(size=2000) < rates / 3 - 5, [0]))
+    (kept,) = found.names
+    assert {kept, *found.twins[kept]} == names(0, 1)
+
+
+@pytest.mark.parametrize("make", [lambda: Table("heart_disease"), lambda: made_up.loans(rng())[0]])
+def test_the_order_of_rows_and_columns_changes_nothing(make):
+    table = make()
+    mixed = Domain(list(rng().permutation(table.domain.attributes)), table.domain.class_var)
+    found, other = find(table), find(table.transform(mixed)[rng().permutation(len(table))])
+    assert (found.order, found.verdicts) == (other.order, other.verdicts)
+    assert found.toss_ups == other.toss_ups and found.names[0] not in found.toss_ups
+
+    verdicts = [found.verdicts[name] for name in found.order]
+    assert verdicts == sorted(verdicts, key=("keep", "replaceable", "drop").index)
+    shares = [found.importances[name] for name in found.names]
+    assert shares == sorted(shares, reverse=True)
+
+
+@pytest.mark.parametrize("n_rows", [300, 1500])
+def test_cuts_and_an_order_bind_the_search(n_rows):
+    random = rng()
+    x = random.normal(size=(n_rows, 4))
+    table = made_up.table_of(x, x[:, 0] ** 2 + x[:, 1] + random.normal(size=n_rows) / 2)
+    assert set(find(table).names) == names(0, 1)
+    halved = rs.Granulation(learned=True, cuts={"x0": [0]})
+    assert find(table, granulation=halved).names == ("x1",)
+    assert find(table, granulation=rs.Dominance(cost="x1")).names == ("x0",)
+
+
+def test_one_set_serves_several_decisions():
+    random = rng()
+    x = random.normal(size=(600, 8))
+    y = np.c_[x[:, 0] + x[:, 1], 1000 * x[:, 2], x[:, 3]] + random.normal(size=(600, 3)) / 3
+    y[:, 2] = y[:, 2] > 0
+    y[::7, 0] = np.nan
+    decisions = [*map(ContinuousVariable, ("sum", "large")), DiscreteVariable("sign", ("-", "+"))]
+    domain = Domain([ContinuousVariable(f"x{i}") for i in range(8)], decisions)
+    table = Table.from_numpy(domain, x, y)
+    found = find(table)
+    assert found.serves == {"x0": ("sum",), "x1": ("sum",), "x2": ("large",), "x3": ("sign",)}
+    assert max(found.losses.values()) < 0.03
+    fewer = find(table, size=3)
+    assert fewer.losses["sum"] > 0.3 and fewer.losses["large"] < 0.03
