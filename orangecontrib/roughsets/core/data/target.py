@@ -99,8 +99,8 @@ class Classes(Decision):
 
     def losses(self, scores: np.ndarray) -> np.ndarray:
         if self.width == 2:
-            against = np.where(self.slots, -scores[:, 0], scores[:, 0])
-            return np.asarray(np.maximum(against, 0) + np.log1p(np.exp(-abs(against))))
+            against = scores[:, 0] * (1 - 2 * self._outputs[:, 0])
+            return np.asarray(np.maximum(against, 0) + np.log(1 + np.exp(-abs(against))))
         own = scores[np.arange(len(scores)), self.slots]
         odds = np.exp((scores - own[:, None]).clip(-60, 60))
         return np.asarray(np.log(odds @ np.ones(self.width, odds.dtype)))

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtri
 
 from ..data.prices import Tariff
 from ..runtime.progress import Watch, part
 from . import constants as c
 from .elimination import Eliminator
 from .scoring import deviations
+from .settings import PredictionSettings
 from .soft.ordering import ladder
 from .twins import stand_in_shares
 
@@ -31,13 +33,13 @@ def cheapest(eliminator: Eliminator, tariff: Tariff) -> Columns:
     return Columns(table.keep.tolist() or [least])
 
 
-def best_for(front: list[PricedSet], budget: float | None) -> PricedSet:
-    """Return the best within a budget. Without one, the cheapest that is about as good as any."""
-    if budget is not None:
-        return [found for found in front if found.price <= budget][-1]
-    best = front[-1]
+def best_for(front: list[PricedSet], settings: PredictionSettings) -> PricedSet:
+    """Return the best within the budget. Without one, the cheapest that none surely beats."""
+    if settings.budget is not None:
+        return [found for found in front if found.price <= settings.budget][-1]
+    best, surely = front[-1], ndtri((1 + settings.confidence) / 2)
     for found in front:
-        if best.gain - found.gain <= c.SLACK * abs(best.gain) or _lead(best, found) <= c.AS_GOOD:
+        if best.gain - found.gain <= c.SLACK * abs(best.gain) or _lead(best, found) <= surely:
             return found
     return best
 
@@ -114,11 +116,12 @@ class FrontSearch:
             return
         self._watch(0.3 + 0.7 * len(self._tried) / self._eliminator.trials)
         by_case = self._eliminator.worth(np.array(sorted(columns)))
-        gain = float(by_case.sum())
+        gain = total = float(by_case.sum())
         for column in columns - self._keep:
-            gain -= c.PROVEN_NATS if self._is_proven[column] else c.UNPROVEN_NATS
+            nats, share = c.PROVEN_WORTH if self._is_proven[column] else c.UNPROVEN_WORTH
             if self._cheaper(columns, column, c.COPY):
-                gain -= c.DEAR_COPY_NATS + c.PRICE_STEP * abs(gain)
+                nats, share = c.DEAR_COPY_WORTH
+            gain -= nats + share * abs(total)
         self._tried[columns] = PricedSet(self._tariff.of(columns), columns, gain, by_case)
 
     def _cheaper(self, columns: Columns, column: int, share: float) -> list[int]:
@@ -140,11 +143,12 @@ class FrontSearch:
 
     def _worthwhile(self) -> list[PricedSet]:
         """Thin the front. Of several sets that tie, the best on these rows is the luckiest, so a
-        dearer set that is no mere extension must lead clearly."""
+        dearer set that does not merely add proven columns must lead clearly."""
         front = self._front()
         step, kept = c.PRICE_STEP * max(front[-1].gain, 0), front[:1]
         for found in front[1:]:
             extends = kept[-1].columns < found.columns
+            extends &= bool(self._is_proven[list(found.columns - kept[-1].columns)].all())
             is_ahead = extends or _lead(found, kept[-1]) > c.DEARER_LEAD
             if is_ahead and found.gain > max(kept[-1].gain + step, 0):
                 kept.append(found)

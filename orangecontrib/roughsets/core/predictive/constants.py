@@ -4,8 +4,9 @@
 
 #: Up to so many independent rows, soft neighbors order the columns better than boosting does.
 SMALL_TABLE = 1_000
-#: More classes are dealt into so many. A column that tells the classes apart tells those apart.
-MOST_CLASSES = 32
+#: Soft neighbors take so many classes at most. Boosting takes as many as fill the second number of
+#: rows times classes, and more are dealt into those: what tells the classes apart tells those apart.
+MOST_CLASSES, CLASS_CELLS = 32, 2_000_000
 #: With fewer independent cases, a plain signal would fail the test too often to trust a "no".
 FEW_CASES = 30
 #: The same for the cases outside the largest class.
@@ -23,7 +24,7 @@ LEVEL_ALONE = 0.4
 #: Held-out agreement that counts. It is well above 2, since folds share rows and sizes are many.
 AGREEMENT = 3.3
 #: For the same reason a column's need takes so many more standard errors to prove it.
-SHARED_ROWS = 0.5
+SHARED_ROWS = 1.0
 SHUFFLES, FEWEST_SHUFFLES = 99, 19
 #: Rows times shuffles. Large tables get fewer shuffles, and there the normal law holds.
 SHUFFLED_CELLS = 4_000_000
@@ -46,8 +47,11 @@ MOST_SLACK = 0.003
 #: A column that the order puts early needs this much less evidence of its own.
 ORDER_CREDIT = 0.3
 #: Unproven columns stay if held-out rows miss them by so many standard errors. A near copy only
-#: averages out some noise, and needs more.
-MISSED, COPY_MISSED = 2.0, 3.0
+#: averages out some noise, and needs the second number. So does any column where the same
+#: held-out rows have chosen the order, as they do under boosting.
+MISSED, SURELY_MISSED = 2.0, 3.0
+#: Near copies at the end must together be worth so many times the tolerance.
+COPY_TOLERANCES = 3
 #: A kept column that held-out rows miss by fewer standard errors is a toss-up.
 STEADY = 2.0
 #: In the score, a class counts as if it had at least this share of the rows, so that the column
@@ -99,13 +103,19 @@ MOST_PAIRS = 4
 #: fallen by `PAST_TOLERANCES`, where only the order is left to find. It rejects the third at most.
 EARLY_STEP, LATE_STEP, LONGEST_STEP = 0.1, 0.3, 0.5
 PAST_TOLERANCES = 3
+#: A share of guessing's log loss is at most about so many times that share of its squared error.
+LOSS_TO_SCORE = 1.3
+#: A column's reliance is ranked less so many standard errors, which puts luck behind steadiness.
+DOUBT = 0.5
 #: Soft neighbors nominate so many columns for the trees, from so many rows and columns.
 NOMINATED, NOMINATING_ROWS, NOMINATING_COLUMNS = 5, 800, 60
 
 #: Few, bold trees: they rank columns, and predict for nobody.
 MOST_TREES, LEARNING_RATE, DEPTH = 50, 0.3, 6
 #: Boosting ends after so many trees that do not lower the held-out loss by this share of it.
-PATIENCE, LEAST_TREE_GAIN = 4, 5e-4
+PATIENCE, LEAST_TREE_GAIN = 6, 5e-4
+#: A tree may begin with the first so many columns, each with this share of the last one's chance.
+MOST_STARTS, NEXT_START = 20, 0.7
 #: Trees see so many rows at most. Weak and rare columns are the additive model's, which sees all.
 MOST_TREE_ROWS = 24_000
 #: With fewer rows, all of them choose a tree's splits.
@@ -138,10 +148,10 @@ SHORTLIST = 20
 PRICE_CEILINGS = 3
 #: From this share of shared variation on, a swap for a cheaper column is tried.
 ALIKE = 0.25
-#: In nats over the table, what a column must bring: if proven, if not, and if a near copy of it is
-#: cheaper. A dearer set must also bring the last share of the most that any set does.
-PROVEN_NATS, UNPROVEN_NATS, DEAR_COPY_NATS, PRICE_STEP = 0.25, 1.5, 4.0, 0.005
+#: What a column must bring, in nats over the table and as a share of its set's gain: if it is
+#: proven, if it is not, and if a near copy of it is cheaper.
+PROVEN_WORTH, UNPROVEN_WORTH, DEAR_COPY_WORTH = (0.25, 0.0), (1.5, 0.01), (4.0, 0.04)
+#: A dearer set must bring this share of the most that any set does.
+PRICE_STEP = 0.005
 #: In standard errors, the lead for which a dearer set replaces a different one.
 DEARER_LEAD = 1.5
-#: Without a budget, the cheapest set within so many standard errors of the best is kept.
-AS_GOOD = 1.0

@@ -109,4 +109,4 @@ def agrees(table: SearchTable, scored: Sequence[Gains]) -> bool:
         reach = 3 * leads.std(axis=0)  # one bold, lucky prediction must not pass for many
         said[gains.rows, i] = leads.clip(-reach, reach)
     stricter = ndtri(table.settings.confidence) - ndtri(0.95)
-    return agreement(said, table.designs) > c.AGREEMENT + stricter
+    return bool(agreement(said, table.designs) > c.AGREEMENT + stricter)

@@ -86,7 +86,7 @@ def _buy(choice: ColumnChoice, prices: Tariff, watch: Watch) -> ColumnChoice:
         found = FrontSearch(eliminator, prices, choice.order, choice.tells, watch).run()
         # The cheapest stays, since every budget must buy something. Luck is not for sale.
         front = found[:1] + [one for one in found[1:] if _predicts(choice, one)]
-    best = best_for(front, table.settings.budget)
+    best = best_for(front, table.settings)
     predicts = choice.predicts and _predicts(choice, best)
     tells = choice.tells.copy()
     for one in front[1:]:

@@ -21,10 +21,10 @@ def choose_size(eliminator: Eliminator, found: Elimination) -> int:
     least = max(len(table.keep), 1)
     curve = _smoothed(found.curve)
     best = max(curve.values(), key=lambda gains: gains.score, default=None)
-    size = least
+    size, tolerance = least, 0.0
     if best is not None:
-        enough = best.score - eliminator.tolerance(best.score)
-        size = next(n for n, gains in curve.items() if gains.score >= enough)
+        tolerance = eliminator.tolerance(best.score)
+        size = next(n for n, gains in curve.items() if gains.score >= best.score - tolerance)
 
     first = order[: max(size, c.ONE_BY_ONE)]
     is_copy = np.zeros(len(first), bool)
@@ -38,10 +38,15 @@ def choose_size(eliminator: Eliminator, found: Elimination) -> int:
         return leading
 
     n_proven = max(least, *np.flatnonzero(is_proven[:size]) + 1, 0)
-    clearly = c.COPY_MISSED if is_copy[n_proven:size].all() else c.MISSED
-    size = next(
-        n for n in curve if n >= size or (n >= n_proven and curve[n].behind(best) < clearly)
-    )
+    are_copies = is_copy[n_proven:size].all()
+    clearly = c.MISSED if table.is_small and not are_copies else c.SURELY_MISSED
+    for fewer in (n for n in curve if n_proven <= n < size):
+        is_missed = curve[fewer].behind(best) >= clearly
+        if are_copies and not table.is_small:  # many rows miss anything clearly
+            is_missed &= best.score - curve[fewer].score > c.COPY_TOLERANCES * tolerance
+        if not is_missed:
+            size = fewer
+            break
     # With more columns than rows, the folds' orders are too unsteady to speak against proof.
     return max(size, leading) if len(table.pool) > table.n_cases else size
 

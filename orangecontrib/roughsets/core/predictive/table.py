@@ -98,7 +98,7 @@ class SearchTable:
             assert self.system.numbers is not None
             sizes = self.vectors_of(self.system.numbers[self.rows])[:, 0]
             return replace(decision, sizes=sizes, weights=weights)
-        width = min(decision.width, c.MOST_CLASSES)
+        width = min(decision.width, max(c.MOST_CLASSES, c.CLASS_CELLS // len(self)))
         return replace(decision, slots=decision.slots % width, weights=weights, width=width)
 
     def _weighed(self, several: Decision) -> Decision:
@@ -116,7 +116,7 @@ class SearchTable:
         """Put a learner's probabilities or numbers into the form of the decision's `vectors`."""
         system = self.system
         if system.numbers is None:
-            dealt = np.arange(len(system.classes)) % c.MOST_CLASSES
+            dealt = np.arange(len(system.classes)) % self.decision.width
             return np.asarray(predictions[:, system.class_ids] @ np.eye(dealt.max() + 1)[dealt])
         if self.is_small:  # far values and skew would decide alone
             return tamed(system.numbers, predictions)[:, None]

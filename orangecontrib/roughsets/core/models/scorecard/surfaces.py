@@ -99,11 +99,12 @@ class SurfaceFitting(Backfitting):
         found: list[tuple[float, tuple[int, int]]] = []
         for first, column in enumerate(columns[:-1]):
             self.pause()
+            seconds = np.arange(first + 1, len(columns))
             own = components[first].T
             others = components[first + 1 :]
             sums = np.zeros((len(directions), len(others), size, size, 2), np.float32)
             for slopes, own_sums in zip(directions, sums, strict=True):
-                tally_pairs(codes[first], codes[first + 1 :], slopes, own_sums)
+                tally_pairs(codes, np.full(len(seconds), first), seconds, slopes, own_sums)
             pulls = own @ np.ascontiguousarray(sums[..., 0]) @ others
             curvatures = own**2 @ np.ascontiguousarray(sums[..., 1]) @ others**2
             evidences = _evidence(pulls, curvatures, variances).sum(axis=(1, 3, 4)).max(axis=0)

@@ -39,8 +39,8 @@ def find_cuts(
             ends_outer = outer < most / 2 and (
                 start < outer <= row or start < n_known - outer <= row
             )
-            reached = min(row + int(most), n_known - 1)
-            precedes_tie = x[reached] == x[row]
+            reached = min(row + int(np.ceil(most)) - 1, n_known - 1)
+            precedes_tie = row + most <= n_known and x[reached] == x[row]
             if (ends_range or ends_outer or precedes_tie) and count < cuts.shape[1]:
                 middle = x[row - 1] / 2 + x[row] / 2
                 cuts[column, count] = middle if middle > x[row - 1] else x[row]
@@ -55,27 +55,28 @@ def find_cuts(
 
 @kernel
 def place(
-    values: np.ndarray, cuts: np.ndarray, levels: np.ndarray, sizes: np.ndarray, codes: np.ndarray
+    values: np.ndarray,
+    cuts: np.ndarray,
+    levels: np.ndarray,
+    sizes: np.ndarray,
+    scratch: np.ndarray,
+    codes: np.ndarray,
 ) -> None:
-    """Fill in columns x rows. `cuts` are padded with infinity to one less than a power of two."""
-    for first in range(0, len(values), 256):  # so many rows stay in the cache
-        last = min(first + 256, len(values))
+    """Fill in columns x rows. Counting the cuts below a tile of cells beats searching for each."""
+    cells, counts = scratch[0], scratch[1]
+    for first in range(0, len(values), len(cells)):
+        n_rows = min(len(cells), len(values) - first)
         for column in range(len(sizes)):
-            missing, bounds = sizes[column] - 1, cuts[column]
-            for row in range(first, last):
-                x = values[row, column]
-                code = 0
-                if levels[column]:
-                    code = int(x) if 0 <= x < missing else missing
-                elif np.isnan(x):
-                    code = missing
-                else:
-                    step = (len(bounds) + 1) >> 1
-                    while step:
-                        code += step * (bounds[code + step - 1] <= x)
-                        step >>= 1
-                    code = min(code, missing - 1)
-                codes[column, row] = code
+            missing = sizes[column] - 1
+            for i in range(n_rows):
+                cells[i] = values[first + i, column]
+                counts[i] = cells[i] if levels[column] else 0
+            for cut in cuts[column, : 0 if levels[column] else missing - 1]:
+                for i in range(n_rows):
+                    counts[i] += 1.0 if cells[i] >= cut else 0.0
+            for i in range(n_rows):
+                is_known = cells[i] == cells[i] and 0 <= counts[i] < missing
+                codes[column, first + i] = int(counts[i]) if is_known else missing
 
 
 @loose_kernel
@@ -114,11 +115,11 @@ def advance(codes: np.ndarray, step: np.ndarray, scores: np.ndarray, slopes: np.
 
 @loose_kernel
 def tally_pairs(
-    first: np.ndarray, others: np.ndarray, slopes: np.ndarray, sums: np.ndarray
+    codes: np.ndarray, firsts: np.ndarray, seconds: np.ndarray, slopes: np.ndarray, sums: np.ndarray
 ) -> None:
-    """Sum a gradient and a curvature into others x granules of the first x granules x 2."""
-    for other in range(len(others)):
-        second, cells = others[other], sums[other]
+    """Sum a gradient and a curvature into pairs x granules of the first x of the second x 2."""
+    for pair in range(len(firsts)):
+        first, second, cells = codes[firsts[pair]], codes[seconds[pair]], sums[pair]
         for row in range(len(first)):
             cells[first[row], second[row], 0] += slopes[row, 0]
             cells[first[row], second[row], 1] += slopes[row, 1]

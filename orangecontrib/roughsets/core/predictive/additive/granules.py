@@ -14,7 +14,9 @@ from ...exact.relations.space import fit_scaling
 _FEWEST_RANGES, _MOST_RANGES, _ROOTS_A_RANGE = 8, 32, 2.0
 #: Ranges of a set width leave so many at most; the far ends share the outer ones.
 _MOST_SET_RANGES = 255
-_SLAB_CELLS = 1 << 21
+_SLAB_CELLS = 1 << 23
+#: So many rows stay in the processor's cache.
+_TILE_ROWS = 256
 
 
 @stored("granules")
@@ -75,15 +77,14 @@ class Granules:
         from .counting import place
 
         sizes = self.sizes
-        width = 2 ** max(map(len, self.cuts), default=0).bit_length() - 1
-        padded = np.full((len(sizes), width), np.inf)
+        padded = np.zeros((len(sizes), max(map(len, self.cuts), default=0)))
         for row, cuts in zip(padded, self.cuts, strict=True):
             row[: len(cuts)] = cuts
         kind = np.uint16 if sizes.max(initial=0) <= 2**16 else np.uint32
         codes = np.empty((len(sizes), len(values)), kind)
         cells = np.ascontiguousarray(values, float).view()
         cells.flags.writeable = False  # Orange's are read-only, and each kind is compiled anew
-        place(cells, padded, self.levels.astype(np.int64), sizes, codes)
+        place(cells, padded, self.levels.astype(np.int64), sizes, np.empty((2, _TILE_ROWS)), codes)
         return codes
 
 

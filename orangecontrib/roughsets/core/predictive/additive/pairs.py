@@ -1,6 +1,7 @@
 """Pairs of columns that act together: where the residuals differ over a grid of both (GA2M)."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
@@ -16,6 +17,8 @@ _VARIANCES = np.array([0.03, 0.1, 0.3, 1.0]) ** 2
 #: Rows times pairs in one scan, about a tenth of a second. A larger table is scanned in part.
 _WORK = 100_000_000
 _FEWEST_ROWS = 500
+#: So many pairs' sums stay in the processor's cache.
+_BATCH = 512
 #: Of several outputs, the scan reads the directions in which the scores vary most.
 _DIRECTIONS = 2
 #: Beyond the logarithm of the pairs tried, the evidence that a pair needs: 1 scan in 100 errs.
@@ -38,16 +41,17 @@ def find_pairs(fit: Backfitting, columns: Sequence[int], most: int) -> list[Term
     directions = directed_slopes(fit, rows)
 
     found = []
-    for first in range(len(columns) - 1):
+    firsts, seconds = np.triu_indices(len(columns), 1)
+    for start in range(0, n_pairs, _BATCH):
         fit.pause()
-        others = codes[first + 1 :]
-        sums = np.zeros((len(directions), len(others), _SIDE + 1, _SIDE + 1, 2), np.float32)
+        some = firsts[start : start + _BATCH], seconds[start : start + _BATCH]
+        sums = np.zeros((len(directions), len(some[0]), _SIDE + 1, _SIDE + 1, 2), np.float32)
         for slopes, own_sums in zip(directions, sums, strict=True):
-            tally_pairs(codes[first], others, slopes, own_sums)
+            tally_pairs(codes, *some, slopes, own_sums)
         evidences = np.array([_evidence(sums, joined) for joined in _JOINED])
-        for other in np.flatnonzero(evidences.max(axis=0) > np.log(n_pairs) + _MARGIN):
-            grid = evidences[:, other].argmax()
-            found.append((evidences[grid, other], first, first + 1 + other, _JOINED[grid]))
+        for pair in np.flatnonzero(evidences.max(axis=0) > np.log(n_pairs) + _MARGIN):
+            grid = evidences[:, pair].argmax()
+            found.append((evidences[grid, pair], some[0][pair], some[1][pair], _JOINED[grid]))
 
     terms = []
     for _, first, second, joined in sorted(found, reverse=True):
@@ -83,6 +87,13 @@ def _joining(joined: int) -> np.ndarray:
     return np.arange(_SIDE + 1) // joined
 
 
+@cache
+def _joining_cells(joined: int) -> np.ndarray:
+    """Return the cells of the finest grid x those of a coarser one that they lie in."""
+    member = np.eye(_SIDE // joined + 1, dtype=np.float32)[_joining(joined)]
+    return np.kron(member, member)
+
+
 def directed_slopes(fit: Backfitting, rows: slice) -> list[np.ndarray]:
     """Return rows x (gradient, curvature) along a few directions of the outputs."""
     slopes = fit.decision.slopes(fit.scores)[rows]
@@ -93,10 +104,10 @@ def directed_slopes(fit: Backfitting, rows: slice) -> list[np.ndarray]:
 
 def _evidence(sums: np.ndarray, joined: int) -> np.ndarray:
     """Return per pair the logarithm of how much likelier the residuals are with its grid."""
-    member = np.eye(_SIDE // joined + 1, dtype=np.float32)[_joining(joined)]
-    joining = np.kron(member, member)
-    gradient = sums[..., 0].reshape(*sums.shape[:2], -1) @ joining
-    curvature = sums[..., 1].reshape(*sums.shape[:2], -1) @ joining
+    cells = sums.reshape(-1, (_SIDE + 1) ** 2, 2)
+    shape = *sums.shape[:2], -1
+    gradient = (cells[..., 0].copy() @ _joining_cells(joined)).reshape(shape)
+    curvature = (cells[..., 1].copy() @ _joining_cells(joined)).reshape(shape)
     best = np.zeros(sums.shape[1])
     for variance in _VARIANCES.astype(np.float32):
         doubt = 1 + variance * curvature

@@ -8,7 +8,6 @@ Evidence is that likelihood's logarithm, less the one of no points at all.
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import lapack
 
 #: The priors to choose from, as 1 / variance: deviations from 0.002 to 3, in log odds or in the
 #: decision's own deviations. Twice as many changed no score.
@@ -56,49 +55,25 @@ def smooth_ranges(pull: np.ndarray, curvature: np.ndarray, centers: np.ndarray) 
         points[:-1], points[-1] = apart.points
         evidence = apart.evidence
     if len(centers) > 1 and known_curvature.any():
-        along = _trend_and_walk(centered(known_pull, known_curvature), known_curvature, centers)
+        along = _trend_and_walk(known_pull, known_curvature, centers)
         points[:-1] += along.points
         evidence += along.evidence
     return Smoothed(points, evidence)
 
 
 def _trend_and_walk(pull: np.ndarray, curvature: np.ndarray, centers: np.ndarray) -> Smoothed:
-    """Solve the walk's tridiagonal system for every strength and output in one call."""
+    from .walks import trend_and_walk
+
     size, n_outputs = pull.shape
-    pull, curvature = pull.T, curvature.T + _TINY
-    totals = curvature.sum(axis=1)
-    trend = centers - (curvature @ centers / totals)[:, None]
-    trend_pull = curvature * trend
-
-    shape = len(_PRECISIONS), n_outputs, size
-    steps = np.zeros(shape)
-    steps[..., :-1] = -_PRECISIONS[:, None, None]
-    diagonal = curvature - steps
-    diagonal[..., 1:] -= steps[..., :-1]
-    diagonal *= 1 + 1e-12  # or rounding could make a stiff walk over few rows singular
-    sides = np.empty((2, *shape))
-    sides[0], sides[1] = pull, trend_pull
-    pivots, _, solved, _ = lapack.dptsv(
-        diagonal.ravel(), steps.ravel()[:-1], sides.reshape(2, -1).T
-    )
-    walks, trend_walks = solved.T.reshape(2, *shape)
-    doubt = np.log(pivots).reshape(len(_PRECISIONS), -1).sum(axis=1)
-    doubt -= n_outputs * (size - 1) * np.log(_PRECISIONS) + np.log(totals).sum()
-    evidences = ((walks * pull).sum(axis=(1, 2)) - doubt) / 2
-
-    # The trend explains what the walk leaves. Its best prior has a closed form.
-    rest = trend - trend_walks
-    slope_pulls = (rest * pull).sum(axis=2)
-    slope_curvatures = np.maximum((rest * trend_pull).sum(axis=2), _TINY)
-    surplus = np.maximum((slope_pulls**2 / slope_curvatures).mean(axis=1), 1)
-    evidences += n_outputs * (surplus - 1 - np.log(surplus)) / 2
-    slopes = (1 - 1 / surplus)[:, None] * slope_pulls / slope_curvatures
-    candidates = walks + slopes[..., None] * rest
-
-    # Averaging over the strengths keeps a lucky wiggle from deciding alone.
+    candidates = np.empty((len(_PRECISIONS), n_outputs, size))
+    evidences = np.empty(len(_PRECISIONS))
+    sums = (np.array(part.T, float, order="C") for part in (pull, curvature))
+    scratch = np.empty((n_outputs + 2, size + 1))
+    trend_and_walk(*sums, np.array(centers, float), _PRECISIONS, scratch, candidates, evidences)
     best = float(evidences.max())
-    if best <= 0:
+    if not best > 0:
         return Smoothed(np.zeros((size, n_outputs)), 0.0)
+    # Averaging over the strengths keeps a lucky wiggle from deciding alone.
     shares = np.exp(evidences - best)
     points = (shares / shares.sum()) @ candidates.reshape(len(shares), -1)
     return Smoothed(points.reshape(n_outputs, size).T, best)

@@ -26,7 +26,7 @@ class Weighing(NamedTuple):
     @property
     def needs(self) -> np.ndarray:
         """What a row's loss grows by without a column, once the others have stood in for it."""
-        return np.asarray(self.reliance * self.overlap.own_shares())
+        return np.asarray((self.reliance - c.DOUBT * self.error) * self.overlap.own_shares())
 
     @property
     def deviations(self) -> np.ndarray:

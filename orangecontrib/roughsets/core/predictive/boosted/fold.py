@@ -34,7 +34,7 @@ class Fold:
         self._held_decision = table.decision[self._test]
         codes, decision = table.codes.take(self._train, axis=1), table.decision[self._train]
         self.additive = Backfitting(table.granules, codes, decision, table.directions, table.pause)
-        self._favored: list[int] = []
+        self._nominated: list[int] = []
         self._searched_at = np.inf  #: the number of columns at which pairs were last sought
         self._units = np.unique(table.blocks[self._test], return_inverse=True)[1]
 
@@ -46,14 +46,16 @@ class Fold:
         scores = additive.scores_of(self._held_codes)
         free = columns[table.directions[columns] == 0]  # trees would not keep to an order
         trees, held_bins = [], np.empty((len(scores), 0), np.uint8)
-        if len(free) > 1:
+        if len(free):
             rows = slice(c.MOST_TREE_ROWS)
             bins = [self._bins(column) for column in free]
             train_bins = _binned(bins, additive.codes[free, rows])
             held_bins = _binned(bins, self._held_codes[free])
             train = Rows(train_bins, additive.decision[rows], additive.scores[rows].copy())
-            favored = np.flatnonzero(np.isin(free, self._favored))
-            trees = boost(train, Rows(held_bins, self._held_decision, scores), favored, table.pause)
+            places = {column: place for place, column in enumerate(free)}
+            nominees = np.array([places[one] for one in self._nominated if one in places], int)
+            starts = nominees, np.arange(len(free))
+            trees = boost(train, Rows(held_bins, self._held_decision, scores), starts, table.pause)
 
         reliance, variance = np.zeros((2, len(table.codes)))
         if weighs:
@@ -93,7 +95,7 @@ class Fold:
                 additive.add(pair)
             additive.run(c.LATER_SWEEPS if pairs else 0)
             if not np.isfinite(self._searched_at):
-                self._favored = nominated(self._table, self._train, free, additive)
+                self._nominated = nominated(self._table, self._train, free, additive)
             self._searched_at = len(columns)
 
     def _bins(self, column: int) -> np.ndarray:

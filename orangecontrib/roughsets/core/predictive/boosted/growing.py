@@ -12,17 +12,17 @@ UNCUT = 255
 
 
 @loose_inline
-def _count(row: np.ndarray, columns: np.ndarray, slopes: np.ndarray, sums: np.ndarray) -> None:
+def _count(row: np.ndarray, slopes: np.ndarray, sums: np.ndarray) -> None:
     if len(slopes) == 2:
         curvature, gradient = slopes[0], slopes[1]
-        for i in range(len(columns)):
-            place = row[columns[i]]
+        for i in range(len(row)):
+            place = row[i]
             sums[i, place, 0] += curvature
             sums[i, place, 1] += gradient
     else:
         curvature, first, second, third = slopes[0], slopes[1], slopes[2], slopes[3]
-        for i in range(len(columns)):
-            place = row[columns[i]]
+        for i in range(len(row)):
+            place = row[i]
             sums[i, place, 0] += curvature
             sums[i, place, 1] += first
             sums[i, place, 2] += second
@@ -65,18 +65,18 @@ def _best_split(
 @loose_kernel
 def grow(
     bins: np.ndarray,
-    columns: np.ndarray,
     sizes: np.ndarray,
     slopes: np.ndarray,
     ridge: float,
     least_gain: float,
+    n_given: int,
     nodes: np.ndarray,
     counted: np.ndarray,
     sums: np.ndarray,
     tested: np.ndarray,
     cuts: np.ndarray,
 ) -> None:
-    """Fill in a tree's `tested` and `cuts`, level by level, from some `columns` of these `sizes`.
+    """Fill in a tree's `tested` and `cuts`, level by level. The first nodes may be given.
 
     slopes: per row its curvature, and one or three gradients.
     nodes, counted, sums: scratch, all 0. Of two children only the lighter is counted, and the other
@@ -92,18 +92,21 @@ def grow(
                 node = 2 * node + 1 + (bins[row, tested[node]] > cuts[node])
                 nodes[row] = node
             if counted[node]:
-                _count(bins[row], columns, slopes[row], sums[node])
+                _count(bins[row], slopes[row], sums[node])
         for node in range(first, 2 * first + 1):
             parent = (node - 1) >> 1
-            tested[node], cuts[node] = 0, UNCUT
             if node and cuts[parent] == UNCUT:
+                tested[node], cuts[node] = 0, UNCUT
                 continue
             if not counted[node]:
                 own, whole, sibling = flat[node], flat[parent], flat[node - 1 + 2 * (node & 1)]
                 for i in range(len(own)):
                     own[i] = whole[i] - sibling[i]
-            chosen, cut, is_left_lighter = _best_split(sums[node], sizes, ridge, least_gain)
-            tested[node], cuts[node] = columns[chosen], cut
+            chosen, cut, is_left_lighter = np.int64(tested[node]), np.int64(cuts[node]), True
+            if node >= n_given:
+                least = least_gain if node > 2 else 0.0  # the additive model has left the top none
+                chosen, cut, is_left_lighter = _best_split(sums[node], sizes, ridge, least)
+            tested[node], cuts[node] = chosen, cut
             if cut != UNCUT and 2 * node + 2 < n_nodes:
                 counted[2 * node + 2 - is_left_lighter] = True
         first = 2 * first + 1

@@ -1,6 +1,6 @@
 """Gradient boosted trees over granules, which find what columns do only together."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -25,11 +25,13 @@ class BoostedTree(NamedTuple):
 
 
 def boost(
-    train: Rows, held: Rows, favored: np.ndarray, pause: Callable[[], object]
+    train: Rows, held: Rows, starts: Sequence[np.ndarray], pause: Callable[[], object]
 ) -> list[BoostedTree]:
     """Add trees for as long as the held-out rows gain, and return them.
 
-    favored: the columns to which every third tree is confined, if there are two or more.
+    What the additive model leaves shows in no single column, so a greedy first split is a guess.
+    The trees therefore take turns: one is greedy, and for each of `starts`, which are columns with
+    the most promising first, one begins by halving two of them.
     """
     from ..additive.counting import tally
     from .growing import route
@@ -39,13 +41,15 @@ def boost(
     leaves = np.empty(len(train.bins), np.uint16)
     scores, least_loss = held.scores.copy(), held.decision.loss(held.scores)
     trees: list[BoostedTree] = []
+    turns = [own[: c.MOST_STARTS] for own in starts if len(own) > 1] + [np.empty(0, int)]
     n_useful = 0
     while len(trees) < min(n_useful + c.PATIENCE, c.MOST_TREES):
         pause()
-        is_confined = len(favored) > 1 and len(trees) % 3 == 0
-        columns = favored if is_confined else np.arange(len(sizes))
+        promising = turns[len(trees) % len(turns)]
+        chances = c.NEXT_START ** np.arange(len(promising))
+        given = promising[np.argsort(random.exponential(size=len(chances)) / chances)[:2]]
         slopes = train.decision.slopes(train.scores)
-        tested, cuts = _grown(train.bins, columns, sizes[columns], slopes, random)
+        tested, cuts = _grown(train.bins, sizes, slopes, given, random)
 
         route(train.bins, tested, cuts, leaves)
         sums = np.zeros((len(cuts) + 1, 2 * width))
@@ -66,9 +70,9 @@ def boost(
 
 def _grown(
     bins: np.ndarray,
-    columns: np.ndarray,
     sizes: np.ndarray,
     slopes: np.ndarray,
+    given: np.ndarray,
     random: np.random.Generator,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Choose the splits on half of the rows, so that the other half keeps the leaves honest."""
@@ -78,14 +82,19 @@ def _grown(
     start = random.integers(len(bins) - size + 1)
     rows = slice(start, start + size)
     sketch = _sketched(slopes[rows], random)
-    depth = int(np.clip(np.log2(size / c.LEAF_ROWS), 2, c.DEPTH))
+    depth = int(np.clip(np.log2(size / c.LEAF_ROWS), 3, c.DEPTH))
     n_nodes = 2**depth - 1
     tested, cuts = np.zeros(n_nodes, np.uint16), np.zeros(n_nodes, np.uint8)
-    sums = np.zeros((n_nodes, len(columns), sizes.max(), sketch.shape[1]), np.float32)
+    sums = np.zeros((n_nodes, len(sizes), sizes.max(), sketch.shape[1]), np.float32)
     scratch = np.zeros(size, np.int32), np.zeros(n_nodes, bool), sums
     ridge = c.LEAF_RIDGE * float(sketch[:, 0].mean())
     least_gain = c.LEAST_SPLIT * float((sketch[:, 1:] ** 2).sum() / (sketch[:, 0].sum() or 1))
-    grow(bins[rows], columns, sizes, sketch, ridge, least_gain, *scratch, tested, cuts)
+    for level, column in enumerate(given):
+        below = np.bincount(bins[rows, column]).cumsum()
+        nodes = slice(2**level - 1, 2 ** (level + 1) - 1)
+        tested[nodes], cuts[nodes] = column, abs(below - size / 2).argmin()
+    n_given = 2 ** len(given) - 1
+    grow(bins[rows], sizes, sketch, ridge, least_gain, n_given, *scratch, tested, cuts)
     return tested, cuts
 
 

@@ -23,6 +23,8 @@ from .ordering import Ordering, ladder, order_columns
 _VOTES = np.array(
     [(a * bold, (1 - a) * bold) for a in (0.05, 0.35, 0.7, 1) for bold in (1, 1.15, 1.4)]
 )
+#: With one width for all sets, a copy would be bought only because it sharpens the neighborhoods.
+_SHARPNESS = (1, 2.5)
 
 
 class _Job(NamedTuple):
@@ -156,9 +158,11 @@ class SoftEliminator(Eliminator):
         decision = cases.decision
         fit = Fit(cases, encoded.searchsorted(columns), self.table.threads, steps=0)
         guessed = decision.said(np.tile(decision.guess, (len(cases), 1)))
-        by_neighbors = fit.neighbors.left_out(fit.weights[fit.parts])[0]
         by_ridge = decision.said(fit.ridge.left_out)
-        mixes = guessed + _VOTES @ (np.array([by_neighbors, by_ridge]) - guessed)
+        by_neighbors = (fit.neighbors.left_out(k * fit.weights[fit.parts])[0] for k in _SHARPNESS)
+        mixes = guessed + np.vstack(
+            [_VOTES @ (np.array([own, by_ridge]) - guessed) for own in by_neighbors]
+        )
         if decision.by_class:
             mixes = mixes.clip(0, 1)
         said = min(mixes, key=lambda mix: decision.log_loss(mix)[0])

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.optimize import minimize
 
 from ...data.target import Decision
 from ...runtime.threads import Threads
 from ..constants import WEIGHT_PRICE
+from .descent import descend
 
 #: Pairs times parts in one call of a kernel.
 _TASK = 30_000_000
@@ -72,10 +72,7 @@ class Soft:
             by_weight = np.einsum("i,ij->j", by_said.astype(np.float32), slopes)
             return loss + price * roots @ roots, 2 * roots * (by_weight + price)
 
-        options = {"maxiter": steps, "maxfun": 2 * steps, "ftol": 1e-4}
-        return np.asarray(
-            minimize(objective, weights**0.5, jac=True, method="L-BFGS-B", options=options).x ** 2
-        )
+        return descend(objective, weights**0.5, steps) ** 2
 
     def consult(
         self, weights: np.ndarray, cells: np.ndarray, use: Callable[[np.ndarray], np.ndarray]
