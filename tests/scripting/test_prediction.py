@@ -237,7 +237,7 @@ def test_learned_neighborhoods_predict_a_number_in_its_units():
     train, test = housing[::2], housing[1::2]
     predicted = rs.NeighborhoodLearner(learned=True)(train)(test)
     assert np.mean((predicted - test.Y) ** 2) < 0.3 * test.Y.var()
-    assert rs.NeighborhoodLearner().incompatibility_reason(housing.domain)
+    assert rs.NeighborhoodLearner(learned=False).incompatibility_reason(housing.domain)
 
 
 def test_the_command_line_gives_verdicts_and_a_page(tmp_path, capsys):

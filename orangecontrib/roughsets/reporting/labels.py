@@ -16,7 +16,7 @@ from ..core.exact.search.settings import Settings
 from ..core.models.rulesets.general import Strictness
 from ..core.options.checks import listing
 from ..core.options.settings import Count, Setting, Share, declared
-from ..core.predictive.search import PredictionSettings
+from ..core.predictive.settings import PredictionSettings
 
 
 class Title(NamedTuple):

@@ -12,7 +12,6 @@ from .boosted.eliminator import BoostedEliminator
 from .budget import FrontSearch, PricedSet, best_for, cheapest
 from .elimination import Elimination, Eliminator
 from .scoring import agrees
-from .settings import PredictionSettings  # noqa: F401
 from .sizing import choose_size
 from .soft.eliminator import SoftEliminator
 from .table import SearchTable

@@ -17,9 +17,9 @@ from ...core.predictive.table import Learn
 from ...core.results.doubts import unused_prices
 from ...core.results.prediction import PredictiveReduct, find_predictive
 from ...core.runtime.progress import Progress
-from ...preparation.roles import with_roles
+from ...preparation.roles import select_with_roles, with_roles
 from ...preparation.several import several_of
-from ...preparation.tables import quiet, select, system_of
+from ...preparation.tables import quiet, system_of
 from ...stored import stored
 from ..fitting import fit, require_learner
 from ..legend import legend_of
@@ -97,7 +97,7 @@ class PredictiveReducer(PredictionSettings, Reducer[PredictiveReduct]):
 def _learn(
     learner: Learner, data: Table, train: np.ndarray, test: np.ndarray, names: Sequence[str]
 ) -> np.ndarray:
-    known, new = (select(data[rows], names, metas=False) for rows in (train, test))
+    known, new = (select_with_roles(data[rows], names) for rows in (train, test))
     with quiet():
         wanted = Model.Probs if data.domain.has_discrete_class else Model.Value
         return np.asarray(fit(learner, known)(new, wanted))

@@ -28,18 +28,9 @@ class Cases:
 
     @classmethod
     def of(cls, system: DecisionSystem, units: np.ndarray) -> "Cases":
-        encoding = Encoding.of(system.values, system.levels)
-        cells, numeric = encoding.cells(system.values), np.flatnonzero(system.levels == 0)
-        terms = [encoding.scores(system.values)[:, numeric], 2 * cells[:, len(system.names) :]]
-        owners = [numeric, encoding.gappy]
-        for column in np.flatnonzero(system.levels):
-            codes, counts = np.unique(cells[:, column], return_counts=True)
-            common = codes[np.argsort(-counts, kind="stable")[1 : _MOST_DUMMIES + 1]]
-            terms.append(2.0 * (cells[:, [column]] == common))
-            owners.append(np.full(len(common), column))
-        return cls(
-            encoding, cells, np.hstack(terms), np.concatenate(owners), _decision(system), units
-        )
+        encoding = Encoding.of(system.values, system.levels, most_indicators=_MOST_DUMMIES)
+        cells, terms = encoding.cells(system.values), encoding.standardized(system.values)
+        return cls(encoding, cells, terms, encoding.term_owners, _decision(system), units)
 
     def __len__(self) -> int:
         return len(self.units)

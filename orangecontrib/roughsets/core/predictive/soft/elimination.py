@@ -1,3 +1,0 @@
-"""Moved."""
-
-from .cases import affordable  # noqa: F401
