@@ -90,6 +90,17 @@ def test_a_file_without_a_header_keeps_its_first_row(read):
     ]
 
 
+def test_a_rare_class_in_the_first_row_makes_no_header(read):
+    lines = [f"{i * 7 % 11},{i % 5},{i * 3 % 13},{'ab'[i % 2]}" for i in range(30)]
+    assert len(read(["5,2,7,rare", *lines])[0]) == 31
+    assert len(read(["2,40,80,class", *(f"0.{line}" for line in lines)])[0]) == 30
+
+
+def test_a_time_without_a_zone_does_not_take_that_of_the_row_before(read):
+    table, _ = read(column("at", ["1970-01-01T05:00:00-05:30", "1970-01-01T09:00:00"]))
+    assert (table.X[:, 0] / 3600).tolist() == [10.5, 9]
+
+
 def test_row_names_of_r_get_a_column(read):
     table, _ = read([HEADER, *(f"r{i},{line}" for i, line in enumerate(LINES))])
     assert table.get_column("debt")[0] == 100.5 and table.metas[0, 0] == "r0"

@@ -78,6 +78,7 @@ def test_a_sheet_is_chosen_and_a_sentinel_is_undone(bench, tmp_path):
     widget = opened(bench, tmp_path / "a.xlsx")
     pick(bench, widget.file_form.combos["sheet"], "Probes")
     assert np.isnan(bench.output(NAME, "Data").X).sum() == 4
+    assert widget.view.rows.rows[0][4] == "4"
     mend(bench, "Keep '-200' as a number")
     assert bench.output(NAME, "Data").X.min() == -200
 

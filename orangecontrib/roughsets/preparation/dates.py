@@ -13,6 +13,7 @@ ISO = "ISO8601"
 _DAY = r"\d{4}(?:[/.-]\d\d?){2}|(?:\d\d?[/.-]){2}\d\d|\d\d?[ -]\w{3,9}[ -]\d\d|\w+ \d\d?, \d"
 _DATE = re.compile(rf"(?:[A-Za-z]+, )?(?:{_DAY})")
 _CLOCK = re.compile(r",? (?=\d\d?:\d\d)")
+_ZONE = re.compile(r":[\d.]+ ?[-+Z]")
 
 
 def looks_like_date(text: str) -> bool:
@@ -50,6 +51,10 @@ def read_dates(texts: Sequence[str], form: str) -> np.ndarray:
 
 def _seconds(texts: list[str], form: str) -> np.ndarray:
     rows, distinct = pandas.factorize(np.array(texts, object))
-    dates = pandas.to_datetime(distinct, format=form, errors="coerce", utc=True)
-    microseconds = dates.tz_localize(None).to_numpy().astype("M8[us]")
-    return np.asarray((microseconds - np.datetime64(0, "us")) / np.timedelta64(1, "s"))[rows]
+    has_zone = np.array([bool(_ZONE.search(text)) for text in distinct], bool)
+    seconds = np.empty(len(distinct))
+    for some in (has_zone, ~has_zone):  # pandas would give a time without a zone the one before it
+        dates = pandas.to_datetime(distinct[some], format=form, errors="coerce", utc=True)
+        microseconds = dates.tz_localize(None).to_numpy().astype("M8[us]")
+        seconds[some] = (microseconds - np.datetime64(0, "us")) / np.timedelta64(1, "s")
+    return np.asarray(seconds[rows])

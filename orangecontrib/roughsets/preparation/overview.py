@@ -63,7 +63,7 @@ def overview(
         source = Surveyed(data, survey(data, part(progress, 0, 0.3)))
     plan = Plan(source.data.domain, source.columns, inherited(choices, upstream))
     progress(0.35)
-    rows = [_row(column, plan) for column in source.columns]
+    rows = [_row(column, plan, column.missing) for column in source.columns]
     found = Overview(source, plan, rows, plan.hints, plan.guesses)
     progress(0.4)
     try:
@@ -76,6 +76,7 @@ def overview(
     n_conditions = len(table.domain.attributes)
     found = replace(
         found,
+        rows=[_row(column, plan, _missing(column, table)) for column in source.columns],
         table=table,
         headline=f"{counted(len(table), 'row')}, {counted(n_conditions, 'condition')}",
         notes=(*plan.guesses, *undecided(table)),
@@ -139,13 +140,21 @@ def _of_classes(found: Overview, table: Table, progress: Progress | None) -> Ove
     )
 
 
-def _row(column: Column, plan: Plan) -> tuple[str, ...]:
+def _missing(column: Column, table: Table) -> int:
+    """Count the marks too, such as * and -999, that have become missing cells."""
+    variable = table.domain[column.name]
+    if variable is column.variable:
+        return column.missing
+    return int(np.isnan(table.get_column(variable).astype(float)).sum())
+
+
+def _row(column: Column, plan: Plan, missing: int) -> tuple[str, ...]:
     name = column.name
     values = plan.values(column) if plan.is_ordered(column) else ()
     order = " < ".join(values if len(values) <= 5 else (*values[:2], "…", values[-1]))
     order = ": ".join(filter(None, (DIRECTIONS.get(plan.directions.get(name, "")), order)))
     kind = "date" if column.has_dates and plan.is_numeric(column) else plan.kinds[name]
-    return name, plan.roles[name], kind, f"{column.distinct:,}", f"{column.missing:,}", order
+    return name, plan.roles[name], kind, f"{column.distinct:,}", f"{missing:,}", order
 
 
 def _leak(system: DecisionSystem, exactly: tuple[str, ...] = ()) -> list[Hint]:

@@ -130,7 +130,7 @@ class OWDecisionTable(RoughWidget):
         return self.data is not None and self.opened is None
 
     def _reload(self) -> None:
-        self.set_data(None)
+        self._use(None)
         self.refresh()
 
     def onDeleteWidget(self) -> None:
@@ -303,6 +303,7 @@ class OWDecisionTable(RoughWidget):
         self.hints.fill()
         self.Information.guessed.clear()
         self.taken_as.setEnabled(False)
+        self.controls.decision_bins.setEnabled(False)
         self._offer_directions(None)
         self._enable_buttons()
 
@@ -332,7 +333,7 @@ class OWDecisionTable(RoughWidget):
     def _take_file(self, opened: Opened) -> None:
         self.opened = opened
         self.file_form.show_sheets(opened.sheets, opened.sheet)
-        self.set_data(opened.table)
+        self._use(opened.table)
         self._follow_up.start()  # Orange forbids a task's end to start the next one
 
     def _show(self, found: Overview) -> None:

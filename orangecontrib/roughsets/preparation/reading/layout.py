@@ -176,12 +176,20 @@ def _is_data(row: np.ndarray, bodies: Sequence[_Body]) -> bool:
     words = [(cell, body) for cell, body in pairs if not _is_blank(cell) and not _is_number(cell)]
     if any(body.is_numeric and cell not in body.counts for cell, body in words):
         return False
+    numbers = [(cell, body) for cell, body in pairs if _is_number(cell) and body.is_numeric]
+    are_cells = bool(numbers) and not _are_labels(numbers)
     familiar = sum(cell in body.counts for cell, body in words)
     strange = sum(body.repeats and cell not in body.counts for cell, body in words)
-    if familiar or strange:
-        return familiar > strange
-    numbers = [(cell, body) for cell, body in pairs if _is_number(cell) and body.is_numeric]
-    return len(numbers) >= max(1, len(words)) and not _are_labels(numbers)
+    if not familiar and not strange:
+        return are_cells and len(numbers) >= len(words)
+    # A rare class in the first row is strange too, but it stands beside usual numbers.
+    n_usual = sum(_is_within(cell, body) for cell, body in numbers) if are_cells else 0
+    return familiar > strange or n_usual >= max(3 * strange, 0.8 * len(numbers), 3)
+
+
+def _is_within(cell: str, body: _Body) -> bool:
+    below = [as_number(text) for text in body.counts]
+    return min(below) <= as_number(cell) <= max(below)
 
 
 def _are_labels(numbers: Sequence[tuple[str, _Body]]) -> bool:
@@ -194,8 +202,7 @@ def _are_labels(numbers: Sequence[tuple[str, _Body]]) -> bool:
         return False
     if len(steps) >= 4 and np.ptp(steps) == 0:
         return True
-    below = [[as_number(text) for text in body.counts] for _, body in numbers]
-    return all(not min(x) <= value <= max(x) for value, x in zip(values, below, strict=True))
+    return not any(_is_within(cell, body) for cell, body in numbers)
 
 
 def _goes_on_with_header(row: np.ndarray, above: np.ndarray, bodies: Sequence[_Body]) -> bool:
