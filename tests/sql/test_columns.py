@@ -180,4 +180,5 @@ def test_each_conversion_parses_as_sql_server(read):
             test = number_column(variable, dialect).compare("<=", 0)
         sql = dialect.write(test)
         assert "[x]" in sql and "||" not in sql
+        assert name != "single precision" or "AS FLOAT(24)" in sql
         parse_one(f"SELECT 1 FROM t WHERE {sql}", read="tsql")

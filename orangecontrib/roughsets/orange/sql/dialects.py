@@ -233,9 +233,11 @@ _ALL = (
         ),
         spaced=_spaced_without_patterns("NCHAR", "+"),
         is_text="CAST(SQL_VARIANT_PROPERTY(x, 'BaseType') AS VARCHAR(20)) LIKE '%char'",
-        # The text of a double has only six digits here, so only that of a REAL is used.
+        # The text of a double has only six digits here, so only that of a REAL is used. That
+        # type is named FLOAT(24), since sqlglot would write REAL as FLOAT.
         number=(
-            f"CASE WHEN TRY_CAST(x AS FLOAT) = TRY_CAST(NULLIF({_SQL_SERVER_TEXT}, '') AS REAL) "
+            "CASE WHEN TRY_CAST(x AS FLOAT) = "
+            f"TRY_CAST(NULLIF({_SQL_SERVER_TEXT}, '') AS FLOAT(24)) "
             f"THEN TRY_CAST({_SQL_SERVER_TEXT} AS FLOAT) "
             f"WHEN {_SQL_SERVER_TEXT} <> '' THEN TRY_CAST(x AS FLOAT) END"
         ),
