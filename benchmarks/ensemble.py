@@ -7,11 +7,14 @@ from typing import Any
 import numpy as np
 from Orange.classification import LogisticRegressionLearner, RandomForestLearner
 from Orange.data import Table
+from Orange.modelling import TreeLearner
 from sklearn.ensemble import RandomForestClassifier
 
 from orangecontrib import roughsets as rs
+from orangecontrib.roughsets.orange.evaluation.folds import Folds
 from orangecontrib.roughsets.orange.explanation.changes import NOT_FOUND
 from orangecontrib.roughsets.orange.learners.scorecard import ScorecardLearner
+from tests import kinds
 from tests.causes import planted
 from tests.made_up import loans
 
@@ -114,6 +117,23 @@ def small(half: slice, tables: Tables) -> None:
     report.summarize("Median", np.nanmedian)
 
 
+def table_kinds(_: Tables) -> None:
+    """Points above Orange's Tree on the rows that the one splitter holds out first."""
+    report = Report("Kind", dict.fromkeys(kinds.DECISIONS, "+.1f"))
+    for kind in kinds.KINDS:
+        report.add(kind, [_over_a_tree(kind, decision) for decision in kinds.DECISIONS])
+    report.summarize("Least", np.min)
+    report.summarize("Median", np.median)
+
+
+def _over_a_tree(kind: str, decision: str) -> float:
+    parts = Folds(kinds.table(kind, decision, signal=True), n_folds=2)
+    train, test = (parts.data[rows] for rows in parts.splits[0])
+    tree = TreeLearner()(train)
+    theirs = tree(test, tree.Probs if train.domain.has_discrete_class else tree.Value)
+    return uncut.score(test, _ours(train, test)[0]) - uncut.score(test, theirs)
+
+
 def reasons(_: Tables) -> None:
     """On made-up tables in which each positive row has one cause. `x0` is fixed."""
     shares = ("First reason is the cause, %", "Lowest seed, %", "Turned, %", "None found, %")
@@ -160,6 +180,7 @@ PARTS: dict[str, Callable[[Tables], Any]] = {
     "large, tuning": partial(large, uncut.TUNING),
     "others": partial(small, slice(1, None, 2)),
     "tuned": partial(small, slice(0, None, 2)),
+    "kinds": table_kinds,
     "reasons": reasons,
     "speed": speed,
 }

@@ -1,10 +1,10 @@
-"""Members that are fully grown trees with random cuts, each on attributes drawn by importance."""
+"""Members that are fully grown trees, each on attributes drawn by importance."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sklearn.tree import ExtraTreeClassifier, ExtraTreeRegressor
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from ....stored import stored
 from ...evaluation.splits import sample_rows
@@ -16,6 +16,8 @@ from .tree import Tree
 TREE_ROWS = 40_000
 #: A split tries so many times the root of the number of terms.
 BREADTH = 1.5
+#: A tree that takes the best cuts sees this share of the rows, or all such trees would be alike.
+GREEDY_SHARE = 0.85
 
 
 @stored("forest")
@@ -38,13 +40,18 @@ def draw_reduct(
 
 
 def grow_forest(
-    table: TrainingTable, reducts: list[np.ndarray], random: np.random.Generator, watch: Watch
+    table: TrainingTable,
+    reducts: list[np.ndarray],
+    is_greedy: bool,
+    random: np.random.Generator,
+    watch: Watch,
 ) -> Forest:
+    """Greedy trees take the best cut of an attribute, and the others a random one."""
     trees = []
     for attributes in reducts:
         watch()
         terms = table.terms_of(attributes)
-        trees.append(Tree.of(_grow(table, terms, random), terms, table.decision.width))
+        trees.append(Tree.of(_grow(table, terms, is_greedy, random), terms, table.decision.width))
     return Forest(tuple(trees))
 
 
@@ -60,14 +67,18 @@ def tree_importances(
     gains = np.zeros(len(table.owners))
     for _ in range(n_trees):
         watch()
-        gains[terms] += _grow(table, terms, random).feature_importances_
+        gains[terms] += _grow(table, terms, False, random).feature_importances_
     return table.by_attribute(gains)
 
 
-def _grow(table: TrainingTable, terms: np.ndarray, random: np.random.Generator) -> Any:
-    rows = sample_rows(table.system.labels, TREE_ROWS, random)
-    kind = ExtraTreeClassifier if table.decision.by_class else ExtraTreeRegressor
+def _grow(
+    table: TrainingTable, terms: np.ndarray, is_greedy: bool, random: np.random.Generator
+) -> Any:
+    size = round(GREEDY_SHARE * len(table.weights)) if is_greedy else TREE_ROWS
+    rows = sample_rows(table.system.labels, size, random)
+    kind = DecisionTreeClassifier if table.decision.by_class else DecisionTreeRegressor
     tree = kind(
+        splitter="best" if is_greedy else "random",
         max_features=min(round(BREADTH * len(terms) ** 0.5), len(terms)),
         random_state=int(random.integers(2**31)),
     )

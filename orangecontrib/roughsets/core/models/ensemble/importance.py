@@ -2,7 +2,12 @@
 
 import numpy as np
 
+from ...evaluation.splits import sample_rows
+from ...evaluation.units import units_of
+from ...predictive.soft.cases import Cases, affordable
+from ...predictive.soft.fit import Fit
 from ...runtime.progress import Watch
+from ...runtime.threads import Threads
 from .forest import tree_importances
 from .inputs import TrainingTable
 
@@ -10,8 +15,8 @@ from .inputs import TrainingTable
 FEWEST_SCREENED, MOST_SCREENED = 300, 1_000
 #: Trees that see all attributes, and only serve to weigh them.
 SCOUTS = 16
-#: A ridge regression's penalty, for each term. It spreads importance over attributes that overlap.
-RIDGE = 2.0
+#: Soft neighbors compare every two rows, so they see a sample of so many.
+SAMPLE = 2_000
 
 
 def screened(table: TrainingTable, is_kept: np.ndarray) -> np.ndarray:
@@ -31,19 +36,14 @@ def screened(table: TrainingTable, is_kept: np.ndarray) -> np.ndarray:
 def steady_importances(
     table: TrainingTable, attributes: np.ndarray, random: np.random.Generator, watch: Watch
 ) -> np.ndarray:
-    """Return shares by random trees and a regression, which on few rows are steadier than gains."""
-    by_trees = tree_importances(table, attributes, SCOUTS, random, watch)
-    terms = table.terms_of(attributes)
-    x = table.rows.standardized[:, terms].astype(float)
-    x -= x.mean(axis=0)
-    weighted = x.T * table.weights
-    targets = table.decision.vectors - table.decision.guess
-    slopes = np.linalg.solve(
-        weighted @ x + RIDGE * len(terms) * np.eye(len(terms)), weighted @ targets
-    )
-    effects = np.zeros(len(table.owners))
-    effects[terms] = np.linalg.norm(slopes, axis=1) * x.std(axis=0)
-    return (by_trees + table.by_attribute(effects)) / 2
+    """Return shares by soft neighbors and random trees. On few rows they beat boosting's gains."""
+    system = table.system.restrict(attributes.tolist())
+    sample = sample_rows(system.labels, SAMPLE, random)
+    cases = Cases.of(system.subset(sample), units_of(system)[sample])
+    size = len(attributes)
+    by_neighbors = np.zeros(len(table.system.names))
+    by_neighbors[attributes] = Fit(affordable(cases, size), range(size), Threads(watch, 1)).needs()
+    return (by_neighbors + tree_importances(table, attributes, SCOUTS, random, watch)) / 2
 
 
 def leading(importances: np.ndarray, share: float, is_kept: np.ndarray) -> np.ndarray:

@@ -15,7 +15,7 @@ from .model import AdditiveMember, Member
 from .networks import fit_networks
 
 BOOSTED, ADDITIVE, NETWORKS = "boosted trees", "additive model", "neural networks"
-KERNELS, TREES = "soft neighborhoods", "random trees"
+KERNELS, TREES = "soft neighborhoods", "full-grown trees"
 
 #: Up to so many rows, kernels predict better than networks and take less time.
 FEW_ROWS = 1_500
@@ -39,7 +39,8 @@ class Lineup:
     has_boosting: bool  #: and with it the additive model
     n_networks: int
     has_kernels: bool
-    n_trees: int
+    n_random_trees: int
+    n_greedy_trees: int = 0
 
     @classmethod
     def of(cls, n_members: int, n_rows: int, n_classes: int, is_ordered: bool) -> "Lineup":
@@ -49,7 +50,8 @@ class Lineup:
             return cls(False, 0, False, n_members)
         has_boosting = n_classes <= MOST_CLASSES
         if n_rows <= FEW_ROWS:
-            return cls(has_boosting, 0, True, n_members - 2 * has_boosting - N_KERNELS)
+            n_trees = n_members - 2 * has_boosting - N_KERNELS
+            return cls(has_boosting, 0, True, n_trees - n_trees // 2, n_trees // 2)
         return cls(has_boosting, N_NETWORKS, False, n_members - 2 * has_boosting - N_NETWORKS)
 
 
@@ -75,16 +77,14 @@ class Members:
         is_fold = not isinstance(length, int)
         pool = screened(table, is_kept)
 
-        opinions = []
         if lineup.has_boosting:
             boosting = fit_boosting(table, pool, length, int(random.integers(2**31)), watch)
             self.best_rounds = boosting.best_rounds
-            opinions.append(boosting.gains)
+            importances = boosting.gains
             self._add(BOOSTED, boosting.member, [leading(boosting.gains, 1, is_kept)])
-        if not lineup.has_boosting or len(table.weights) <= FEW_ROWS:
-            opinions += 2 * [steady_importances(table, pool, random, watch)]
-        importances = np.mean(opinions, axis=0)
-        importances[pool] += 1e-6
+        if lineup.has_kernels or not lineup.has_boosting:
+            importances = steady_importances(table, pool, random, watch)
+        importances[pool] += 1e-6  # so that a table of noise still has a reduct
         reduct = leading(importances, COVERED, is_kept)
         watch(0.3)
 
@@ -101,10 +101,12 @@ class Members:
             networks = fit_networks(table, reduct, importances, count, random, watch)
             self._add(NETWORKS, networks, [reduct] * count)
         watch(0.7)
-        if lineup.n_trees:
-            count = min(lineup.n_trees, FOLD_TREES) if is_fold else lineup.n_trees
-            drawn = [draw_reduct(importances, is_kept, random) for _ in range(count)]
-            self._add(TREES, grow_forest(table, drawn, random, watch), drawn)
+        for is_greedy, count in ((False, lineup.n_random_trees), (True, lineup.n_greedy_trees)):
+            if count:
+                chances = importances**2 if is_greedy else importances
+                n_trees = min(count, FOLD_TREES) if is_fold else count
+                drawn = [draw_reduct(chances, is_kept, random) for _ in range(n_trees)]
+                self._add(TREES, grow_forest(table, drawn, is_greedy, random, watch), drawn)
         watch(1)
 
     def _add(self, kind: str, member: Member, reducts: list[np.ndarray]) -> None:

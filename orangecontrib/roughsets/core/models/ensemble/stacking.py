@@ -9,8 +9,10 @@ from scipy.special import softmax
 from ....stored import stored
 from ...data.target import Decision
 
-#: Equal weights, and a power of 1, count for about so many rows.
-PRIOR_ROWS = 15
+#: Equal weights count for about so many rows. On small tables, 15 and 150 both predicted worse.
+PRIOR_ROWS = 40
+#: In nats, what it costs to move the logarithm of the power by 1. It steadies small tables.
+POWER_PENALTY = 8
 
 
 @stored("stacking")
@@ -59,7 +61,7 @@ def fit_stacking(
 
     def loss(power: float) -> float:
         likelihoods = decision.said(_sharpened(pooled, guess, power))
-        return float(-np.log(likelihoods) @ weights + PRIOR_ROWS / 5 * np.log(power) ** 2)
+        return float(-np.log(likelihoods) @ weights + POWER_PENALTY * np.log(power) ** 2)
 
     best = minimize_scalar(loss, bounds=(0.5, 3), method="bounded", options={"xatol": 0.01})
     return replace(stacking, power=float(best.x))
