@@ -20,7 +20,7 @@ CHANGED_DEFAULTS = {
     "ReducedLearner": {"learner"},
     "three_way_decisions": {"losses", "target"},
 }
-#: Fields of results, and keys inside widgets' settings, that are gone.
-REMOVED_KEYS = {"tune", "tuning"}
+#: Fields of results, and widgets' settings, that are gone. A decision's kind says "a number" now.
+REMOVED_KEYS = {"tune", "tuning", "number_decision"}
 #: What was stored with `tune=True`, and opens as Prediction.
 TUNED = {"tuned reducer", "Rough Reducer, by cost"}

@@ -205,7 +205,7 @@ def test_a_huge_sparse_table_is_refused_before_memory_is_taken(part):
     ways += [rs.ReducedLearner(MajorityLearner()), rs.core_attributes, rs.shortest_reduct]
     ways += [lambda data: rs.three_way_decisions(data, model, target="a")]
     if part == "X":
-        ways += [rs.NeighborhoodLearner()(table[:10])]
+        ways += [rs.NeighborhoodLearner(granulation=rs.Granulation())(table[:10])]  # all columns
     tracemalloc.start()
     try:
         for way in ways:

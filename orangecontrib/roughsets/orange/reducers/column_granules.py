@@ -46,7 +46,9 @@ class ColumnGranules:
         self._system = system
         self._granulation = granulation
         self.granules = granules_of(system, granulation)
-        self._scaling = fit_scaling(system, replace(exact, bins=None, cut_tolerance=0))
+        if exact.bins:  # only the radii are wanted, and finding cuts takes time
+            exact = replace(exact, bins=None, cut_tolerance=0)
+        self._scaling = fit_scaling(system, exact)
         self.rows = [self._row(column) for column in range(len(system.names))]
 
     def _row(self, column: int) -> tuple[str, str, str]:
