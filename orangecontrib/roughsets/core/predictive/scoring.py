@@ -1,7 +1,7 @@
 """Scores held-out predictions by the share of guessing's squared error that they remove."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import nnls
@@ -33,6 +33,11 @@ class Gains:
     def behind(self, other: "Gains") -> float:
         """Return by how many deviations the other is better on the same rows."""
         return deviations(other.gains - self.gains)
+
+    def at_least(self, score: float) -> "Gains":
+        """Raise all cases alike to reach a score. Their spread, and so the error, stays."""
+        lack = max(score - self.score, 0)
+        return replace(self, gains=self.gains + lack / len(self.gains))
 
 
 def standard_error(terms: np.ndarray) -> float:

@@ -1,7 +1,6 @@
 """Backward elimination by what held-out rows lose without a column, on all rows."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -36,12 +35,12 @@ class BoostedEliminator(Eliminator):
         curve: dict[int, Gains] = {}
         steady: dict[int, np.ndarray] = {}
         proven = np.zeros(len(table.codes), bool)
-        assured: list[Gains] = []
+        assured = -np.inf
         size = first_size = len(left)
         while size >= max(len(table.keep), 1):
             progress(1 - 0.6 * size / first_size)
             found = cross.weigh(order[:size])
-            curve[size] = max([found.gains, *assured], key=lambda gains: gains.score)
+            curve[size] = found.gains.at_least(assured)
             steady[size] = found.columns[found.deviations > c.STEADY]
             needs = np.zeros(len(table.codes))
             needs[found.columns] = found.needs
@@ -49,7 +48,7 @@ class BoostedEliminator(Eliminator):
             proven[found.columns] = own_deviations > table.proof(len(pool))
             best = max(gains.score for gains in curve.values())
             rejected = list(self._least_needed(found, best))
-            assured = [self._without(curve[size], found, rejected)]
+            assured = curve[size].score - self._most_lost(found, rejected)
             left = found.columns[~np.isin(found.columns, rejected)]
             left = left[np.argsort(-needs[left], kind="stable")]
             left = left[np.argsort(~np.isin(left, table.keep), kind="stable")]
@@ -68,14 +67,13 @@ class BoostedEliminator(Eliminator):
                 curve[size] = cross.scorer.gains(table.predicted_by_learner(self._splits, sets))
         return Elimination(order, dict(sorted(curve.items())), proven, passes, steady, blind)
 
-    def _without(self, gains: Gains, found: Weighing, rejected: list[int]) -> Gains:
-        """Return what a model still scores when some columns' cells are random.
+    def _most_lost(self, found: Weighing, rejected: list[int]) -> float:
+        """Return how much of its score the model loses when some columns' cells are random.
 
         A new fit without them could do as well. Where it does not, its trees were only unlucky.
         """
         lost = 2 * found.reliance[np.isin(found.columns, rejected)].clip(0).sum()
-        share = c.LOSS_TO_SCORE * lost / self.table.loss_of_guessing
-        return replace(gains, gains=gains.gains - share / len(gains.gains))
+        return float(c.LOSS_TO_SCORE * lost / self.table.loss_of_guessing)
 
     def _least_needed(self, found: Weighing, best: float) -> Iterator[int]:
         """Yield the columns to reject in one round, each judged without the earlier ones.
