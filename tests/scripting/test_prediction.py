@@ -247,12 +247,17 @@ def test_the_command_line_gives_verdicts_and_a_page(tmp_path, capsys):
     Table.from_numpy(domain, table.X[1:150, :6], table.Y[1:150]).save(str(tmp_path / "in.tab"))
     command = [str(tmp_path / "in.tab"), "--measure", "prediction"]
     assert main([*command, "--json", "--report", str(tmp_path / "page.html")]) == 0
-    result, page = json.loads(capsys.readouterr().out), (tmp_path / "page.html").read_text("utf-8")
+    result = json.loads(capsys.readouterr().out)
+    page = (tmp_path / "page.html").read_text("utf-8")
     assert set(result["names"]) == set(names[:3]) and result["verdicts"]["x4"] == "drop"
     assert "&lt;b&gt;size" in page and "<b>size" not in page
     for part in ("Keep 3 of 6 columns", "149 rows", "R²", "<svg", "No better than chance"):
         assert part in page
-    assert main([*command, "--radius", "2"]) == main([command[0], "--measure", "fuzzy", "--size", "2"]) == 1
+    assert (
+        main([*command, "--radius", "2"])
+        == main([command[0], "--measure", "fuzzy", "--size", "2"])
+        == 1
+    )
     assert main([*command, "--report", command[0]]) == 1
 
 

@@ -152,3 +152,10 @@ def test_one_set_serves_several_decisions():
     assert max(found.losses.values()) < 0.03
     fewer = find(table, size=3)
     assert fewer.losses["sum"] > 0.3 and fewer.losses["large"] < 0.03
+
+
+def test_a_noise_column_that_trees_happened_to_use_is_not_kept():
+    random = rng()
+    x = random.normal(size=(1500, 3))
+    is_bad = x[:, 0] + 1.5 * random.normal(size=1500) > 2.8
+    assert find(made_up.table_of(x, is_bad)).names == ("x0",)

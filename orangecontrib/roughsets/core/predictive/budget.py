@@ -9,13 +9,15 @@ from scipy.special import ndtri
 from ..data.prices import Tariff
 from ..runtime.progress import Watch, part
 from . import constants as c
-from .elimination import Eliminator
+from .elimination import Eliminator, descending
 from .scoring import deviations
 from .settings import PredictionSettings
 from .soft.ordering import ladder
 from .twins import stand_in_shares
 
 Columns = frozenset[int]
+#: In a ratio of prices, a free column counts as this share of a usual price.
+_FREE = 1e-3
 
 
 class PricedSet(NamedTuple):
@@ -28,7 +30,7 @@ class PricedSet(NamedTuple):
 def cheapest(eliminator: Eliminator, tariff: Tariff) -> Columns:
     """Return the set below whose price there is none."""
     table = eliminator.table
-    by_evidence = table.pool[np.argsort(-table.evidence.alone[table.pool], kind="stable")]
+    by_evidence = descending(table.pool, table.evidence.alone)
     least = int(by_evidence[tariff.further(())[by_evidence].argmin()])
     return Columns(table.keep.tolist() or [least])
 
@@ -37,7 +39,8 @@ def best_for(front: list[PricedSet], settings: PredictionSettings) -> PricedSet:
     """Return the best within the budget. Without one, the cheapest that none surely beats."""
     if settings.budget is not None:
         return [found for found in front if found.price <= settings.budget][-1]
-    best, surely = front[-1], ndtri((1 + settings.confidence) / 2)
+    best = front[-1]
+    surely = ndtri((1 + settings.confidence) / 2)
     for found in front:
         if best.gain - found.gain <= c.SLACK * abs(best.gain) or _lead(best, found) <= surely:
             return found
@@ -64,8 +67,11 @@ class FrontSearch:
         is_proven: np.ndarray,
         watch: Watch,
     ) -> None:
-        self._eliminator, self._tariff, self._watch = eliminator, tariff, watch
-        self._table = table = eliminator.table
+        table = eliminator.table
+        self._table = table
+        self._eliminator = eliminator
+        self._tariff = tariff
+        self._watch = watch
         self._keep = Columns(table.keep.tolist())
         self._most = table.settings.size or len(order)
         self._is_proven = is_proven
@@ -73,13 +79,14 @@ class FrontSearch:
         self._tried: dict[Columns, PricedSet] = {}
         self._shares: dict[int, np.ndarray] = {}
 
-        self._orders = [order, *self._orders_without_the_dear(order)]
         useful = order[is_proven[order]] if len(order) > c.SHORTLIST else order
-        per_price = table.evidence.alone.clip(1) ** 2 / (
-            self._prices + 1e-3 * self._prices.mean() + 1e-300
-        )
-        self._orders[0] = useful
-        self._orders.append(useful[np.argsort(-per_price[useful], kind="stable")])
+        above_zero = self._prices + _FREE * self._prices.mean() + 1e-300
+        per_price = table.evidence.alone.clip(1) ** 2 / above_zero
+        self._orders = [
+            useful,
+            *self._orders_without_the_dear(order),
+            descending(useful, per_price),
+        ]
         in_turns = [own[i] for i in range(c.SHORTLIST) for own in self._orders if i < len(own)]
         self._shortlist = list(dict.fromkeys(map(int, in_turns)))[: c.SHORTLIST]
         self._useful = np.union1d(useful, self._shortlist).astype(int)
@@ -87,7 +94,7 @@ class FrontSearch:
     def _orders_without_the_dear(self, order: np.ndarray) -> Iterator[np.ndarray]:
         """Cheap columns that do together what a dear one does alone look useless beside it."""
         prices = np.unique(self._prices[order])
-        jumps = np.diff(np.log(prices + 1e-3 * prices[-1] + 1e-300))
+        jumps = np.diff(np.log(prices + _FREE * prices[-1] + 1e-300))
         ceilings = prices[np.argsort(-jumps, kind="stable")[: c.PRICE_CEILINGS]]
         for i, ceiling in enumerate(ceilings):
             pool = order[(self._prices[order] <= ceiling) | np.isin(order, self._table.keep)]
@@ -116,7 +123,8 @@ class FrontSearch:
             return
         self._watch(0.3 + 0.7 * len(self._tried) / self._eliminator.trials)
         by_case = self._eliminator.worth(np.array(sorted(columns)))
-        gain = total = float(by_case.sum())
+        total = float(by_case.sum())
+        gain = total
         for column in columns - self._keep:
             nats, share = c.PROVEN_WORTH if self._is_proven[column] else c.UNPROVEN_WORTH
             if self._cheaper(columns, column, c.COPY):
@@ -128,7 +136,8 @@ class FrontSearch:
         """Return what could stand in for one of some columns at less, the cheapest first."""
         if column not in self._shares:
             self._shares[column] = stand_in_shares(self._table, np.array([column]))[:, 0]
-        rest, pool = columns - {column}, self._table.pool
+        rest = columns - {column}
+        pool = self._table.pool
         further = self._tariff.further(rest)
         further[list(rest)] = 0
         alike = pool[(self._shares[column][pool] >= share) & (further[pool] < further[column])]
@@ -145,7 +154,8 @@ class FrontSearch:
         """Thin the front. Of several sets that tie, the best on these rows is the luckiest, so a
         dearer set that does not merely add proven columns must lead clearly."""
         front = self._front()
-        step, kept = c.PRICE_STEP * max(front[-1].gain, 0), front[:1]
+        step = c.PRICE_STEP * max(front[-1].gain, 0)
+        kept = front[:1]
         for found in front[1:]:
             extends = kept[-1].columns < found.columns
             extends &= bool(self._is_proven[list(found.columns - kept[-1].columns)].all())

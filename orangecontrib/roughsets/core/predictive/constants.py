@@ -1,20 +1,29 @@
-"""The tuned numbers of Prediction, each with its reason. Those of the additive model stand in it."""
+"""The tuned numbers of Prediction, each with its reason. The additive model keeps its own."""
 
 # Which elimination
 
 #: Up to so many independent rows, soft neighbors order the columns better than boosting does.
-SMALL_TABLE = 1_000
-#: Soft neighbors take so many classes at most. Boosting takes as many as fill the second number of
-#: rows times classes, and more are dealt into those: what tells the classes apart tells those apart.
+#: Their time grows with the square of all rows, copies too, hence the second limit.
+SMALL_TABLE, SMALL_TABLE_WITH_COPIES = 1_000, 4_000
+#: Soft neighbors take so many classes at most. Boosting takes as many as fill the second number
+#: of rows times classes, which bounds its time and memory.
 MOST_CLASSES, CLASS_CELLS = 32, 2_000_000
 #: With fewer independent cases, a plain signal would fail the test too often to trust a "no".
 FEW_CASES = 30
 #: The same for the cases outside the largest class.
 FEW_IN_CLASSES = 5
+#: Each fold repeats the work, and three already hold out every row once.
 FOLDS = 3
 #: So many of a numeric decision's highest and lowest values, or this share, are drawn in: a
 #: mistyped value must not choose the columns.
 FAR_ROWS, FAR_SHARE = 5, 0.001
+#: Of a tiny table at most this share is drawn in at each end, or nothing would vary.
+MOST_FAR_SHARE = 0.05
+#: One of several decisions counts at most so many times another. One that nothing predicts would
+#: otherwise be magnified until its noise chose the columns.
+MOST_DECISION_WEIGHT = 5
+#: A large group is more evidence than one row: it counts as one case for so many of its rows.
+ROWS_A_CASE = 4
 
 # Evidence
 
@@ -23,8 +32,13 @@ FAR_ROWS, FAR_SHARE = 5, 0.001
 LEVEL_ALONE = 0.4
 #: Held-out agreement that counts. It is well above 2, since folds share rows and sizes are many.
 AGREEMENT = 3.3
-#: For the same reason a column's need takes so many more standard errors to prove it.
+#: The confidence for which that figure was measured. Another one shifts it along the normal law.
+AGREEMENT_CONFIDENCE = 0.95
+#: Predictions count up to so many of their deviations: one bold, lucky row must not pass for many.
+BOLDEST = 3
+#: As folds share rows, a column's need takes so many more standard errors to prove it.
 SHARED_ROWS = 1.0
+#: With the observed table they make 100 and 20, so that a level of 2% or 5% is a whole count.
 SHUFFLES, FEWEST_SHUFFLES = 99, 19
 #: Rows times shuffles. Large tables get fewer shuffles, and there the normal law holds.
 SHUFFLED_CELLS = 4_000_000
@@ -68,6 +82,9 @@ OVERLAP_ROWS = 4_000
 
 # Elimination by soft neighbors
 
+#: Above so many columns a round keeps half of them, and below it this share. Among hundreds, most
+#: are plainly useless.
+HALVING_ABOVE, KEPT_A_ROUND = 100, 0.85
 #: From so many columns down, each round rejects one, by the loss without it.
 ONE_BY_ONE = 12
 #: Up to so many columns, a rejected one leaves its weight to the one most like it.
@@ -79,6 +96,8 @@ COLUMNS_A_ROW, FEWEST_SCREENED = 4, 600
 SOFT_WORK, FEWEST_SOFT_ROWS = 60_000_000, 600
 #: Evidence counts by this power, so that a few strong columns outweigh thousands of lucky ones.
 EVIDENCE_POWER = 4
+#: Evidence backs a column by a logistic step of this slope: from 12% to 88% within one deviation.
+BACKING_SLOPE = 4
 #: Beyond the logarithm of the columns, the nats by which a loss proves a column.
 PROVING_NATS = 1.5
 #: The regression's shares of the vote, of which the one that predicts best is taken.
@@ -98,11 +117,15 @@ ENOUGH_HELD_OUT, MOST_HELD_OUT = 4_000, 60_000
 MOST_FITTED = 400
 #: Sweeps of a new fit, and of one that has only lost columns.
 FIRST_SWEEPS, LATER_SWEEPS = 5, 2
+#: Pairs that the additive model takes at once. The trees find the others.
 MOST_PAIRS = 4
 #: A round rejects at least the first share of the columns, and the second once the score has
 #: fallen by `PAST_TOLERANCES`, where only the order is left to find. It rejects the third at most.
 EARLY_STEP, LATE_STEP, LONGEST_STEP = 0.1, 0.3, 0.5
 PAST_TOLERANCES = 3
+#: The columns of one round may together be worth this share of the tolerance, so that no round
+#: leaps over the size that will be chosen.
+ROUND_TOLERANCE = 0.5
 #: A share of guessing's log loss is at most about so many times that share of its squared error.
 LOSS_TO_SCORE = 1.3
 #: A column's reliance is ranked less so many standard errors, which puts luck behind steadiness.
@@ -118,13 +141,15 @@ PATIENCE, LEAST_TREE_GAIN = 6, 5e-4
 MOST_STARTS, NEXT_START = 20, 0.7
 #: Trees see so many rows at most. Weak and rare columns are the additive model's, which sees all.
 MOST_TREE_ROWS = 24_000
+#: With three levels a tree can still join three columns, however few the rows.
+LEAST_DEPTH = 3
 #: With fewer rows, all of them choose a tree's splits.
 FEW_TREE_ROWS = 1_000
 #: A tree has a leaf for so many of its rows at most, and a leaf is drawn to 0 by so many rows.
 LEAF_ROWS, LEAF_RIDGE = 16, 15
 #: Keeps the leaves of a class without doubtful rows from growing without end.
 LEAST_RIDGE = 0.5
-#: The chi-square that a split must reach.
+#: The chi-square that a split must reach: about what one test passes by luck in 5% of the cases.
 LEAST_SPLIT = 4.0
 
 # Three-way decisions about columns

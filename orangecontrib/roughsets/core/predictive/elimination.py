@@ -14,6 +14,16 @@ def _nobody() -> np.ndarray:
     return np.empty(0, int)
 
 
+def put_first(order: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Move some columns to the front. They keep their order, and so do the others."""
+    return np.asarray(order[np.argsort(~np.isin(order, columns), kind="stable")])
+
+
+def descending(columns: np.ndarray, figures: np.ndarray) -> np.ndarray:
+    """Sort some columns by figures that are given for all columns."""
+    return np.asarray(columns[np.argsort(-figures[columns], kind="stable")])
+
+
 @dataclass(frozen=True, eq=False)
 class Pass:
     """One round: the columns that it weighed on so many rows, and what it decided about them."""

@@ -103,7 +103,8 @@ def telling_columns(
     chosen: list[int] = []
     for column in candidates:
         values = system.values[:, column]
-        if radius := scaling.unit[column]:
+        radius = scaling.unit[column]
+        if radius:
             values = np.floor((values - scaling.low[column]) / (_CELL_WIDTH * radius))
         else:
             values = scaling.categories(column, values)

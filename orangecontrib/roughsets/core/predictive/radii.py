@@ -1,4 +1,4 @@
-"""The radii that soft neighbors learn: within about its radius, a column's values count as alike."""
+"""The radii that soft neighbors learn, within which a column's values count as alike."""
 
 import numpy as np
 
@@ -16,7 +16,7 @@ _LEAST_WEIGHT = 1e-3
 
 
 def radii_in(sample: DecisionSystem, units: np.ndarray, threads: Threads) -> np.ndarray:
-    """Return per column the difference at which a row's vote falls to 37%. Categories differ by 1."""
+    """Return per column the difference at which a vote falls to 37%. Categories differ by 1."""
     n_columns = len(sample.names)
     cases = affordable(Cases.of(sample, units), n_columns)
     weights = Fit(cases, range(n_columns), threads).weights[:n_columns]

@@ -47,11 +47,13 @@ def standard_error(terms: np.ndarray) -> float:
 
 def deviations(terms: np.ndarray) -> float:
     """Return how far a sum is above 0, on the normal scale. A few terms prove less (Student)."""
-    error = standard_error(terms) * (len(terms) / max(len(terms) - 1, 1)) ** 0.5
+    freedom = len(terms) - 1
+    error = standard_error(terms) * (len(terms) / max(freedom, 1)) ** 0.5
     if not error:
         return 0.0
     ratio = terms.sum() / error
-    return float(-np.sign(ratio) * ndtri(max(stdtr(len(terms) - 1, -abs(ratio)), 1e-300)))
+    tail = max(stdtr(freedom, -abs(ratio)), 1e-300)
+    return float(-np.sign(ratio) * ndtri(tail))
 
 
 class Scorer:
@@ -59,7 +61,8 @@ class Scorer:
     goes to the guess, so that a weak signal is not lost in bold errors."""
 
     def __init__(self, table: SearchTable, splits: Sequence[Split]) -> None:
-        decision, self._held = table.decision, HeldOut(splits)
+        decision = table.decision
+        self._held = HeldOut(splits)
         rows = self._held.rows
         self._drifts = table.system.times is not None
         self._guesses = np.array([decision[train].guess for train, _ in splits])[self._held.folds]
@@ -80,13 +83,15 @@ class Scorer:
     def gains(self, predictions: np.ndarray) -> Gains:
         """Score held-out rows x judges x the decision's width."""
         leads = np.array([self._leads(own) for own in predictions.swapaxes(0, 1)])
-        said, truth = (leads * self._scales).reshape(len(leads), -1), self._truth
+        said = (leads * self._scales).reshape(len(leads), -1)
+        truth = self._truth
         if len(said) == 1:
             shares = np.maximum(said @ truth.ravel(), 0) / (said[0] @ said[0] or 1)
         else:
             shares = nnls(said.T, truth.ravel(), maxiter=100)[0]
         mixed = (shares / max(shares.sum(), 1) @ said).reshape(truth.shape)
-        before, after = truth**2, (truth - mixed) ** 2
+        before = truth**2
+        after = (truth - mixed) ** 2
         gains = np.bincount(self._cases, (before - after).sum(axis=1)) / (before.sum() or 1)
         by_output = np.array([before.sum(axis=0), after.sum(axis=0)])
         plain = self._centered(leads.mean(axis=0)).astype(np.float32)
@@ -111,7 +116,7 @@ def agrees(table: SearchTable, scored: Sequence[Gains]) -> bool:
     said = np.zeros((len(table), len(scored), axes.shape[1]), np.float32)
     for i, gains in enumerate(scored):
         leads = gains.leads @ axes
-        reach = 3 * leads.std(axis=0)  # one bold, lucky prediction must not pass for many
+        reach = c.BOLDEST * leads.std(axis=0)
         said[gains.rows, i] = leads.clip(-reach, reach)
-    stricter = ndtri(table.settings.confidence) - ndtri(0.95)
+    stricter = ndtri(table.settings.confidence) - ndtri(c.AGREEMENT_CONFIDENCE)
     return bool(agreement(said, table.designs) > c.AGREEMENT + stricter)

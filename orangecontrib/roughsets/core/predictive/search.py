@@ -10,7 +10,7 @@ from ..runtime.progress import Watch, part
 from . import constants as c
 from .boosted.eliminator import BoostedEliminator
 from .budget import FrontSearch, PricedSet, best_for, cheapest
-from .elimination import Elimination, Eliminator
+from .elimination import Elimination, Eliminator, put_first
 from .scoring import agrees
 from .sizing import choose_size
 from .soft.eliminator import SoftEliminator
@@ -41,7 +41,8 @@ def choose(table: SearchTable, watch: Watch) -> ColumnChoice:
     settings = table.settings
     prices = _tariff(table)
     eliminator = SoftEliminator(table) if table.is_small else BoostedEliminator(table)
-    found = eliminator.eliminate(table.pool, Watch(part(watch, 0.05, 0.4 if prices else 0.95)))
+    eliminated_at = 0.4 if prices else 0.95
+    found = eliminator.eliminate(table.pool, Watch(part(watch, 0.05, eliminated_at)))
     predicts = bool(table.evidence.tells.any()) or agrees(table, found.blind)
     advised = choose_size(eliminator, found) if predicts else max(len(table.keep), 1)
     helpful = found.order[:advised]
@@ -51,14 +52,12 @@ def choose(table: SearchTable, watch: Watch) -> ColumnChoice:
         tells = table.evidence.tells | found.proven
         tells |= stand_in_shares(table, helpful[: c.HEIRS]).max(axis=1) >= c.STANDS_IN
         tells[helpful] = True
-    order = _first(found.order, tells[found.order] | np.isin(found.order, helpful))
+    order = put_first(found.order, np.union1d(np.flatnonzero(tells), helpful))
     size = min(settings.size or advised, len(order))
     choice = ColumnChoice(eliminator, found, predicts, order, size, helpful, tells)
-    return _buy(choice, prices, Watch(part(watch, 0.4, 0.95))) if prices else choice
-
-
-def _first(order: np.ndarray, is_first: np.ndarray) -> np.ndarray:
-    return order[np.argsort(~is_first, kind="stable")]
+    if prices:
+        return _buy(choice, prices, Watch(part(watch, eliminated_at, 0.95)))
+    return choice
 
 
 def _tariff(table: SearchTable) -> Tariff | None:
@@ -68,17 +67,20 @@ def _tariff(table: SearchTable) -> Tariff | None:
         return None
     found = tariff(settings.prices, table.system.named(table.columns), tuple(settings.never))
     if len(table.keep):
-        least, what = found.of(table.keep), "The columns that are always kept cost"
+        least = found.of(table.keep)
+        what = "The columns that are always kept cost"
     else:
         column = table.pool[found.further(())[table.pool].argmin()]
-        least, what = found.of([column]), "The cheapest column costs"
+        least = found.of([column])
+        what = "The cheapest column costs"
     if settings.budget is not None and settings.budget < least:
         raise ValueError(f"{what} {least:,.10g}, more than the budget. Raise it to that at least.")
     return found
 
 
 def _buy(choice: ColumnChoice, prices: Tariff, watch: Watch) -> ColumnChoice:
-    eliminator, table = choice.eliminator, choice.eliminator.table
+    eliminator = choice.eliminator
+    table = eliminator.table
     least = cheapest(eliminator, prices)
     front = [PricedSet(prices.of(least), least, 0, np.zeros(1))]
     if choice.predicts and table.splits:
@@ -90,8 +92,8 @@ def _buy(choice: ColumnChoice, prices: Tariff, watch: Watch) -> ColumnChoice:
     tells = choice.tells.copy()
     for one in front[1:]:
         tells[list(one.columns)] = True
-    order = _first(choice.order, tells[choice.order])
-    order = _first(order, np.isin(order, list(best.columns)))
+    order = put_first(choice.order, np.flatnonzero(tells))
+    order = put_first(order, np.array(list(best.columns)))
     return replace(
         choice,
         predicts=predicts,
@@ -104,7 +106,8 @@ def _buy(choice: ColumnChoice, prices: Tariff, watch: Watch) -> ColumnChoice:
 
 
 def _predicts(choice: ColumnChoice, bought: PricedSet) -> bool:
-    table, columns = choice.eliminator.table, np.array(sorted(bought.columns))
+    table = choice.eliminator.table
+    columns = np.array(sorted(bought.columns))
     if table.evidence.tells[columns].any() or set(choice.helpful) <= bought.columns:
         return True
     return bool(table.splits) and agrees(table, [choice.eliminator.gains(columns)])

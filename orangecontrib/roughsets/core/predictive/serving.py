@@ -13,7 +13,8 @@ _SERVES = 0.3
 
 def losses_by_decision(choice: ColumnChoice) -> dict[str, float]:
     """Return by name how much of a decision's held-out R squared the chosen columns give up."""
-    several, curve = choice.eliminator.table.several, choice.found.curve
+    several = choice.eliminator.table.several
+    curve = choice.found.curve
     if several is None or not curve:
         return {}
     scores = []

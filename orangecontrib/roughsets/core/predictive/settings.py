@@ -33,7 +33,8 @@ class PredictionSettings(Checked):
             self.budget = checks.number("budget", self.budget, 0)
             if self.prices is None:
                 raise ValueError("There is a budget, but there are no prices. Give them too.")
-        if both := [name for name in self.keep if name in self.never]:
+        both = [name for name in self.keep if name in self.never]
+        if both:
             raise ValueError(f"{listing(both)} is both always and never kept. Choose one.")
         n_kept = len(set(self.keep))
         if self.size is not None and self.size < n_kept:

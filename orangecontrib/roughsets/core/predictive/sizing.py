@@ -8,6 +8,7 @@ import numpy as np
 from . import constants as c
 from .elimination import Elimination, Eliminator
 from .scoring import Gains
+from .table import SearchTable
 from .twins import stand_in_shares
 
 
@@ -17,27 +18,19 @@ def choose_size(eliminator: Eliminator, found: Elimination) -> int:
     A column is proven if it beats chance beside the earlier ones, or alone while it is no near copy
     of them. Unproven ones at the end stay only if the held-out rows miss them clearly.
     """
-    table, order = eliminator.table, found.order
+    table = eliminator.table
     least = max(len(table.keep), 1)
     curve = _smoothed(found.curve)
-    best = max(curve.values(), key=lambda gains: gains.score, default=None)
-    size, tolerance = least, 0.0
-    if best is not None:
-        tolerance = eliminator.tolerance(best.score)
-        size = next(n for n, gains in curve.items() if gains.score >= best.score - tolerance)
+    if not curve:
+        return _n_leading_proven(table, found, least)
 
-    first = order[: max(size, c.ONE_BY_ONE)]
-    is_copy = np.zeros(len(first), bool)
-    doubted = first[: c.HEIRS]
-    shares = stand_in_shares(table, doubted)[doubted]
-    is_copy[: len(doubted)] = np.triu(shares, 1).max(axis=0) >= c.COPY
-    tells = table.evidence.alone[first] > table.evidence.chance - c.ORDER_CREDIT
-    is_proven = (tells & ~is_copy) | found.proven[first]
-    leading = least + int(np.argmin([*is_proven[least : c.ONE_BY_ONE], False]))
-    if best is None:
-        return leading
+    best = max(curve.values(), key=lambda gains: gains.score)
+    tolerance = eliminator.tolerance(best.score)
+    size = next(n for n, gains in curve.items() if gains.score >= best.score - tolerance)
 
-    n_proven = max(least, *np.flatnonzero(is_proven[:size]) + 1, 0)
+    is_proven, is_copy = _standing(table, found, max(size, c.ONE_BY_ONE))
+    last_proven = np.flatnonzero(is_proven[:size]).max(initial=-1)
+    n_proven = max(last_proven + 1, least)
     are_copies = is_copy[n_proven:size].all()
     clearly = c.MISSED if table.is_small and not are_copies else c.SURELY_MISSED
     for fewer in (n for n in curve if n_proven <= n < size):
@@ -47,15 +40,38 @@ def choose_size(eliminator: Eliminator, found: Elimination) -> int:
         if not is_missed:
             size = fewer
             break
-    # With more columns than rows, the folds' orders are too unsteady to speak against proof.
-    return max(size, leading) if len(table.pool) > table.n_cases else size
+
+    if len(table.pool) > table.n_cases:  # the folds' orders are too unsteady to speak against proof
+        return max(size, _n_leading_proven(table, found, least))
+    return size
+
+
+def _standing(table: SearchTable, found: Elimination, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return which of the first columns are proven, and which are near copies of earlier ones."""
+    first = found.order[:count]
+    compared = first[: c.HEIRS]
+    shares = stand_in_shares(table, compared)[compared]
+    is_copy = np.zeros(len(first), bool)
+    is_copy[: len(compared)] = np.triu(shares, 1).max(axis=0) >= c.COPY
+    tells = table.evidence.alone[first] > table.evidence.chance - c.ORDER_CREDIT
+    return (tells & ~is_copy) | found.proven[first], is_copy
+
+
+def _n_leading_proven(table: SearchTable, found: Elimination, least: int) -> int:
+    """Return the size at which the first unproven column would come, after the `least` first."""
+    is_proven = _standing(table, found, c.ONE_BY_ONE)[0]
+    return least + int(np.cumprod(is_proven[least:]).sum())
 
 
 def _smoothed(curve: Mapping[int, Gains]) -> dict[int, Gains]:
     """Average each size with its neighbors, except where the curve still climbs clearly."""
-    points, smooth = list(curve.values()), dict(curve)
-    for i, size in enumerate(curve):
-        before, here, after = points[i - 1], points[i], points[min(i + 1, len(points) - 1)]
-        if i > 1 and before.behind(here) < c.MISSED:
-            smooth[size] = replace(here, gains=(before.gains + 2 * here.gains + after.gains) / 4)
+    sizes = list(curve)
+    smooth = dict(curve)
+    for i in range(2, len(sizes)):
+        before = curve[sizes[i - 1]]
+        here = curve[sizes[i]]
+        after = curve[sizes[min(i + 1, len(sizes) - 1)]]
+        if before.behind(here) < c.MISSED:
+            averaged = (before.gains + 2 * here.gains + after.gains) / 4
+            smooth[sizes[i]] = replace(here, gains=averaged)
     return smooth

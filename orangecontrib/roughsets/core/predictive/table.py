@@ -16,13 +16,15 @@ from ..evaluation.units import units_of
 from ..runtime.lazy import lazy
 from ..runtime.threads import Threads
 from . import constants as c
-from .additive.backfitting import Backfitting
 from .additive.granules import directions_of, granules_of, set_cuts
 from .evidence.chance import Design, contrasts_of, designs_of, plain_design
 from .evidence.testing import Evidence, evidence_alone, evidence_of
+from .search_decision import evenly_weighed, winsorized, with_fewer_classes
 from .settings import PredictionSettings
 from .soft.cases import tamed
 
+#: Columns that agree in so many rows are next to always copies.
+_HASHED_ROWS = 1_000
 #: Fits a user's learner on some of the caller's rows and columns, and predicts other rows.
 Learn = Callable[[np.ndarray, np.ndarray, Sequence[str]], np.ndarray]
 
@@ -42,17 +44,20 @@ class SearchTable:
         several: SeveralDecisions | None = None,
         learn: Learn | None = None,
     ) -> None:
-        self.system, self.settings, self.threads, self.learn = system, settings, threads, learn
+        self.system = system
+        self.settings = settings
+        self.threads = threads
+        self.several = several
+        self.learn = learn
         self.pause = threads.pause
         self._random = np.random.default_rng(settings.random_state)
+
         self.rows = self._random.permutation(content_order(system))
         self.pause()
         granules = granules_of(system, settings.granulation)
         self.pause()
         codes = granules.codes(system.values)
-        first_cells = codes.take(self.rows[:1000], axis=1)
-        digests = first_cells @ np.random.default_rng(0).integers(2**31, size=first_cells.shape[1])
-        self.columns = np.lexsort((np.array(system.names), digests))
+        self.columns = _column_order(codes, self.rows, system.names)
         self.codes = codes[self.columns].take(self.rows, axis=1)
         self.granules = granules.restrict(self.columns.tolist())
         self.sizes = self.granules.sizes
@@ -60,28 +65,30 @@ class SearchTable:
 
         self.places = self.columns.argsort()  #: where each of the system's columns is here
         self.keep = np.unique(self.places[list(system.columns(settings.keep))])
-        self.pool = np.delete(
-            np.arange(len(codes)), self.places[list(system.columns(settings.never))]
-        )
+        never = self.places[list(system.columns(settings.never))]
+        self.pool = np.delete(np.arange(len(codes)), never)
         if not len(self.pool):
             raise ValueError("Every column is marked as never kept. Allow at least one.")
 
         self.units = units_of(system)[self.rows]
         self.n_cases = int(self.units.max()) + 1
-        self.is_small = (
-            len(self.rows) <= 4 * c.SMALL_TABLE
-            and self.n_cases <= c.SMALL_TABLE
-            and system.groups is None
-            and system.times is None
-            and several is None
-            and len(system.classes) <= c.MOST_CLASSES
-            and not self.directions.any()
-        )
-        self.several = several
+        self.is_small = self._suits_soft_neighbors()
         self.decision = self._decision()
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    def _suits_soft_neighbors(self) -> bool:
+        system = self.system
+        return (
+            len(self) <= c.SMALL_TABLE_WITH_COPIES
+            and self.n_cases <= c.SMALL_TABLE
+            and len(system.classes) <= c.MOST_CLASSES
+            and system.groups is None
+            and system.times is None
+            and self.several is None
+            and not self.directions.any()
+        )
 
     def _decision(self) -> Decision:
         decision = decision_in(self.system)[0][self.rows]
@@ -90,58 +97,37 @@ class SearchTable:
             weights = weights / weights.mean()
         elif self.system.groups is None:  # copies are no more evidence than one row
             weights = weights * self.n_cases / len(self)
+
         if self.several:
-            return self._weighed(
-                replace(self.several.decision(self.system)[self.rows], weights=weights)
-            )
-        if not decision.by_class:
-            assert self.system.numbers is not None
-            sizes = self.vectors_of(self.system.numbers[self.rows])[:, 0]
-            return replace(decision, sizes=sizes, weights=weights)
-        width = min(decision.width, max(c.MOST_CLASSES, c.CLASS_CELLS // len(self)))
-        return replace(decision, slots=decision.slots % width, weights=weights, width=width)
+            several = replace(self.several.decision(self.system)[self.rows], weights=weights)
+            return evenly_weighed(several, self.granules, self.codes, self.pool, self.pause)
+        decision = replace(decision, weights=weights)
+        if self.system.numbers is None:
+            return with_fewer_classes(decision)
+        return replace(decision, sizes=self._vectors_of(self.system.numbers[self.rows])[:, 0])
 
-    def _weighed(self, several: Decision) -> Decision:
-        """Scale each decision so that what all columns gain for it is about the same."""
-        fit = Backfitting(self.granules, self.codes, several, pause=self.pause)
-        fit.add_columns(self.pool[: c.MOST_FITTED])
-        fit.run(c.LATER_SWEEPS)
-        left = ((several.vectors - fit.scores) ** 2).mean(axis=0)
-        gains = 1 - left / np.maximum(several.vectors.var(axis=0), 1e-12)
-        # A decision that nothing predicts would be all noise, so it counts five times at most.
-        gains = np.maximum(gains, max(gains.max(), 1e-3) / 5)
-        return replace(several, sizes=several.vectors * (gains.max() / gains) ** 0.5)
-
-    def vectors_of(self, predictions: np.ndarray) -> np.ndarray:
+    def _vectors_of(self, predictions: np.ndarray) -> np.ndarray:
         """Put a learner's probabilities or numbers into the form of the decision's `vectors`."""
         system = self.system
         if system.numbers is None:
             dealt = np.arange(len(system.classes)) % self.decision.width
             return np.asarray(predictions[:, system.class_ids] @ np.eye(dealt.max() + 1)[dealt])
-        if self.is_small:  # far values and skew would decide alone
-            return tamed(system.numbers, predictions)[:, None]
-        ordered = np.sort(system.numbers) / 2
-        far = min(max(c.FAR_ROWS, int(c.FAR_SHARE * len(ordered))), len(ordered) // 20)
-        low, high = (
-            (ordered[far], ordered[-1 - far])
-            if ordered[far] < ordered[-1 - far]
-            else ordered[[0, -1]]
-        )
-        shares = (ordered.clip(low, high) - low) / (high - low)
-        given = ((predictions / 2).clip(low, high) - low) / (high - low)
-        return np.asarray((given - shares.mean()) / shares.std())[:, None]
+        # Among few rows, even skew would let a handful decide alone.
+        rescale = tamed if self.is_small else winsorized
+        return rescale(system.numbers, predictions)[:, None]
 
     def predicted_by_learner(
         self, splits: Sequence[Split], sets: Sequence[np.ndarray]
     ) -> np.ndarray:
         """Return held-out rows x 1 x the decision's width, from each split's set of columns."""
         assert self.learn
-        rows, predictions = self.system.row_ids[self.rows], []
+        rows = self.system.row_ids[self.rows]
+        predictions = []
         for (train, test), columns in zip(splits, sets, strict=True):
             self.pause()
             names = self.system.named(self.columns[columns])
             predictions.append(self.learn(rows[train[: c.MOST_TREE_ROWS]], rows[test], names))
-        return self.vectors_of(np.concatenate(predictions))[:, None]
+        return self._vectors_of(np.concatenate(predictions))[:, None]
 
     @lazy
     def loss_of_guessing(self) -> float:
@@ -159,7 +145,7 @@ class SearchTable:
 
     @lazy
     def blocks(self) -> np.ndarray:
-        """Per row, the case that it belongs to for standard errors: its unit, or a stretch of time."""
+        """Per row, its case for standard errors: its unit, or a stretch of time."""
         times = self.system.times
         if times is None or self.system.groups is not None:
             return self.units
@@ -197,10 +183,10 @@ class SearchTable:
         """Return those of some columns that have the most evidence in some rows, in their order."""
         if len(columns) <= most:
             return columns
-        alone = np.where(np.isin(columns, self.keep), np.inf, self.evidence_in(rows)[columns])
-        return np.asarray(
-            columns[np.sort(np.argsort(-alone, kind="stable")[: max(most, len(self.keep))])]
-        )
+        is_kept = np.isin(columns, self.keep)
+        alone = np.where(is_kept, np.inf, self.evidence_in(rows)[columns])
+        best = np.argsort(-alone, kind="stable")[: max(most, len(self.keep))]
+        return np.asarray(columns[np.sort(best)])
 
     def proof(self, n_columns: int) -> float:
         """Return the standard errors that the best of so many useless columns seldom reaches."""
@@ -221,3 +207,10 @@ class SearchTable:
     @lazy
     def set_columns(self) -> list[int]:
         return list(set_cuts(self.system, self.settings.granulation))
+
+
+def _column_order(codes: np.ndarray, rows: np.ndarray, names: Sequence[str]) -> np.ndarray:
+    """Order the columns by a hash of their first cells, and equal ones by their names."""
+    first_cells = codes.take(rows[:_HASHED_ROWS], axis=1)
+    factors = np.random.default_rng(0).integers(2**31, size=first_cells.shape[1])
+    return np.lexsort((np.array(names), first_cells @ factors))

@@ -12,7 +12,7 @@ _PRIOR_ROWS = 5
 
 
 def stand_in_shares(table: SearchTable, columns: np.ndarray) -> np.ndarray:
-    """Return all columns x these: the share of each of these that knowing the other's granule explains.
+    """Return all columns x these: the share of each of these that the other's granule explains.
 
     It is the adjusted correlation ratio, of the column's values or of what they say about the
     decision, whichever is greater. So a grade of 35 values can stand in for a rate, and the rate
@@ -22,7 +22,9 @@ def stand_in_shares(table: SearchTable, columns: np.ndarray) -> np.ndarray:
 
     codes = np.ascontiguousarray(table.codes[:, : c.OVERLAP_ROWS])
     n_rows = codes.shape[1]
-    parts = [part for column in columns for part in _described(table, column, codes[column])]
+    parts = []
+    for column in columns:
+        parts += _described(table, column, codes[column])
     features = np.hstack(parts, dtype=np.float32)
     statistics = np.zeros((len(codes), 3, features.shape[1]), np.float32)
     freedoms = np.zeros((len(codes), 3))

@@ -75,7 +75,9 @@ def _replaceable(choice: ColumnChoice, column: int, kept: str, share: float) -> 
         return ColumnVerdict("replaceable", "It helps, but is not worth its price here.")
     if column in choice.helpful:
         return ColumnVerdict("replaceable", "It helps, but lies beyond the size that was set.")
-    return ColumnVerdict("replaceable", "It tells something, but adds too little to the kept.")
+    return ColumnVerdict(
+        "replaceable", "It tells something, but adds too little to the kept columns."
+    )
 
 
 def _why_kept(choice: ColumnChoice, column: int, acts: str) -> str:
@@ -97,7 +99,8 @@ def summary(
     choice: ColumnChoice, verdicts: Mapping[str, ColumnVerdict], toss_ups: Sequence[str]
 ) -> str:
     table = choice.eliminator.table
-    if few := too_few(choice):
+    few = too_few(choice)
+    if few:
         return f"Too few rows to tell what predicts: {few} cannot show it."
     if not choice.predicts and choice.tells.any():
         return "Nothing within the budget predicts better than chance. Dearer columns do."

@@ -129,10 +129,12 @@ def _result(table: SearchTable, choice: ColumnChoice, legend: Legend | None) -> 
 
 def _effects(choice: ColumnChoice, legend: Legend | None) -> Effects:
     """Return how the chosen columns act, by the additive model of all rows."""
-    table, kept = choice.eliminator.table, choice.columns[: c.MOST_FITTED]
+    table = choice.eliminator.table
+    kept = choice.columns[: c.MOST_FITTED]
     if not choice.predicts or table.several:
         return Effects({}, {})
-    system, granulation = table.part(slice(None), kept), table.settings.granulation
+    system = table.part(slice(None), kept)
+    granulation = table.settings.granulation
     granules = table.granules.restrict(kept.tolist())
     model = fit_additive(system, granulation, granules=granules, most_pairs=c.MOST_PAIRS)
     fixed = np.flatnonzero(np.isin(table.columns[kept], table.set_columns))
@@ -158,18 +160,14 @@ def _exact(table: SearchTable, untested: PredictiveReduct) -> PredictiveReduct:
         "order": (*exact.order, *never),
         "verdicts": {**exact.verdicts, **{name: untested.verdicts[name] for name in never}},
         "reasons": {**exact.reasons, **{name: untested.reasons[name] for name in never}},
-        "rounds": tuple(
-            Round(
-                places[r.evaluated],
-                r.gains,
-                places[r.accepted],
-                places[r.rejected],
-                places[r.readmitted],
-            )
-            for r in exact.rounds
-        ),
+        "rounds": tuple(_renumbered(played, places) for played in exact.rounds),
     }
     return PredictiveReduct(**shared)
+
+
+def _renumbered(played: Round, places: np.ndarray) -> Round:
+    decided = played.accepted, played.rejected, played.readmitted
+    return Round(places[played.evaluated], played.gains, *(places[own] for own in decided))
 
 
 def _toss_ups(choice: ColumnChoice) -> np.ndarray:

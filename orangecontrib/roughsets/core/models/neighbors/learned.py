@@ -15,7 +15,7 @@ from ...exact.relations.granulation import Granulation
 from ...predictive.additive.granules import granules_of, set_cuts
 from ...predictive.soft.cases import Cases, affordable
 from ...predictive.soft.fit import Fit
-from ...predictive.soft.neighbors import Soft
+from ...predictive.soft.neighbors import SoftNeighbors
 from ...runtime.progress import Progress, Watch
 from ...runtime.threads import Threads
 from ..coarsening import Coarsening, coarsened, coarsening_of
@@ -81,7 +81,9 @@ class LearnedNeighborhoods:
         """Return what `use` makes of new rows x the training rows' weights."""
         voters = replace(self.decision, sizes=np.ones(len(self.cells)))
         alone = np.arange(len(self.cells))
-        soft = Soft(self.cells, self.encoding.caps, voters, alone, Threads(Watch(), n_jobs))
+        soft = SoftNeighbors(
+            self.cells, self.encoding.caps, voters, alone, Threads(Watch(), n_jobs)
+        )
         return soft.consult(self.weights, self.encoding.cells(coarsened(values, self.ranges)), use)
 
     def predict(self, values: np.ndarray, n_jobs: int | None = None) -> np.ndarray:

@@ -17,6 +17,8 @@ _LONGEST_STEP = 3.0
 _SETTLED = 3e-4
 #: A sweep may raise the loss by this share, as shrinking does. One that does more is cut back.
 _RISE = 0.05
+#: It is halved so many times at most, which leaves less than 2% of it.
+_HALVINGS = 6
 
 
 class Backfitting:
@@ -34,7 +36,9 @@ class Backfitting:
         directions: np.ndarray | None = None,
         pause: Callable[[], object] = lambda: None,
     ) -> None:
-        self.granules, self.codes, self.decision = granules, codes, decision
+        self.granules = granules
+        self.codes = codes
+        self.decision = decision
         self.directions = np.zeros(len(codes), int) if directions is None else directions
         self.pause = pause
         self.intercept = decision.first_scores()
@@ -79,7 +83,9 @@ class Backfitting:
         from .counting import advance, tally
 
         width = len(self.intercept)
-        old_terms, old_intercept, old_scores = dict(self.terms), self.intercept, self.scores.copy()
+        old_terms = dict(self.terms)
+        old_intercept = self.intercept
+        old_scores = self.scores.copy()
         slopes = self.decision.slopes(self.scores)
         for key, term in old_terms.items():
             self.pause()
@@ -98,7 +104,7 @@ class Backfitting:
             self.terms[key] = Term(key, term.points + step, term.coarse, max(evidence, 1e-9))
 
         new_loss = self.decision.loss(self.scores)
-        for _ in range(6):
+        for _ in range(_HALVINGS):
             if new_loss <= (1 + _RISE) * loss:
                 break
             self.scores = (self.scores + old_scores) / 2
@@ -112,15 +118,15 @@ class Backfitting:
         """Return the evidence that each of some further columns has in the residuals."""
         from .counting import tally
 
-        slopes, evidences = self.decision.slopes(self.scores), []
+        slopes = self.decision.slopes(self.scores)
+        evidences = []
         for column in map(int, columns):
             self.pause()
             sums = np.zeros((self._sizes[column], slopes.shape[1]))
             tally(self.codes[column], slopes, sums)
             gradient, curvature = np.hsplit(sums, 2)
-            evidences.append(
-                self._smoothed(Term((column,), gradient), gradient, curvature).evidence
-            )
+            smoothed = self._smoothed(Term((column,), gradient), gradient, curvature)
+            evidences.append(smoothed.evidence)
         return np.array(evidences)
 
     def _smoothed(self, term: Term, pull: np.ndarray, curvature: np.ndarray) -> Smoothed:
@@ -131,19 +137,22 @@ class Backfitting:
             found = smooth_categories(pull, curvature)
         else:
             found = smooth_ranges(pull, curvature, _positions(self.granules.centers[column]))
-        if direction := self.directions[column]:
+        direction = self.directions[column]
+        if direction:
             found.points[:-1] = monotone(found.points[:-1], curvature[:-1], direction)
         return found
 
     def centered_terms(self) -> tuple[list[Term], np.ndarray]:
         """Return the terms with a mean of 0 over the rows, and the intercept for them."""
         weights = self.decision.weights / self.decision.weights.sum()
-        terms, intercept = [], self.intercept
+        terms = []
+        intercept = self.intercept
         for key, term in self.terms.items():
             shares = np.bincount(self._cells[key], weights, len(term.points))
             mean = shares @ term.points
             points = term.points - mean
-            if term.coarse or self.granules.levels[key[0]] and not self.directions[key[0]]:
+            is_unordered = self.granules.levels[key[0]] and not self.directions[key[0]]
+            if term.coarse or is_unordered:  # what no row has shown gets the average
                 points[shares == 0] = 0
             elif not shares[-1]:
                 points[-1] = 0
@@ -153,7 +162,8 @@ class Backfitting:
 
 
 def _positions(centers: np.ndarray) -> np.ndarray:
-    """Return where the ranges lie along the trend. Far outer ranges are drawn in."""
+    """Return where the ranges lie along the trend. Those beyond three interquartile ranges from
+    the quartiles are drawn in, as in Tukey's outer fences."""
     last = len(centers) - 1
     low, high = centers[last // 4] / 2, centers[last - last // 4] / 2
     if high == low:

@@ -141,7 +141,8 @@ def set_cuts(system: DecisionSystem, granulation: Granulation | None) -> dict[in
             elif granulation.bins:
                 shares = np.arange(1, int(granulation.bins)) / int(granulation.bins)
                 found[column] = scaling.low[column] + shares * scaling.span[column]
-            elif width := 2 * radii.get(name, 0) * scaling.scale[column]:
+            elif radii.get(name, 0) and scaling.scale[column]:
+                width = 2 * radii[name] * scaling.scale[column]
                 found[column] = _evenly(system.values[:, column], width)
     for name in numeric.keys() & own_cuts.keys():
         found[numeric[name]] = np.asarray(own_cuts[name], float)

@@ -1,5 +1,6 @@
 """Pairs of columns that act together: where the residuals differ over a grid of both (GA2M)."""
 
+import math
 from collections.abc import Sequence
 from functools import cache
 
@@ -13,7 +14,7 @@ _SIDE = 8
 #: The grids that are tried, by how many coarse granules they join.
 _JOINED = (4, 2, 1)
 #: The variances that are tried for a cell's points, as in `smoothing` but fewer, for speed.
-_VARIANCES = np.array([0.03, 0.1, 0.3, 1.0]) ** 2
+_VARIANCES: np.ndarray = np.array([0.03, 0.1, 0.3, 1.0], np.float32) ** 2
 #: Rows times pairs in one scan, about a tenth of a second. A larger table is scanned in part.
 _WORK = 100_000_000
 _FEWEST_ROWS = 500
@@ -33,11 +34,11 @@ def find_pairs(fit: Backfitting, columns: Sequence[int], most: int) -> list[Term
     n_pairs = len(columns) * (len(columns) - 1) // 2
     if not n_pairs or not most:
         return []
-    rows = slice(None, None, -(-len(fit.scores) * n_pairs // _WORK))
+    stride = math.ceil(len(fit.scores) * n_pairs / _WORK)
+    rows = slice(None, None, stride)
     coarse = [coarse_granules(fit, column) for column in columns]
-    codes = np.array(
-        [c[fit.codes[j, rows]] for c, j in zip(coarse, columns, strict=True)], np.uint8
-    )
+    cells = [own[fit.codes[column, rows]] for own, column in zip(coarse, columns, strict=True)]
+    codes = np.array(cells, np.uint8)
     directions = directed_slopes(fit, rows)
 
     found = []
@@ -109,7 +110,7 @@ def _evidence(sums: np.ndarray, joined: int) -> np.ndarray:
     gradient = (cells[..., 0].copy() @ _joining_cells(joined)).reshape(shape)
     curvature = (cells[..., 1].copy() @ _joining_cells(joined)).reshape(shape)
     best = np.zeros(sums.shape[1])
-    for variance in _VARIANCES.astype(np.float32):
+    for variance in _VARIANCES:
         doubt = 1 + variance * curvature
         evidence = (variance * gradient**2 / doubt - np.log(doubt)).sum(axis=(0, 2)) / 2
         best = np.maximum(best, evidence)

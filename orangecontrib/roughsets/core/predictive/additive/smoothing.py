@@ -31,16 +31,20 @@ def smooth_categories(pull: np.ndarray, curvature: np.ndarray) -> Smoothed:
     pull = centered(pull, curvature)
     precisions = _PRECISIONS[:, None, None]
     doubts = curvature + precisions
-    # The last sum is for the intercept, which takes one degree of freedom.
-    free = (curvature * precisions / doubts).sum(axis=1) / (curvature.sum(axis=0) + _TINY)
-    evidences = (pull**2 / doubts - np.log(doubts / precisions)).sum(axis=(1, 2))
-    evidences = (evidences - np.log(free + _TINY).sum(axis=1) * curvature.any()) / 2
+    evidences = (pull**2 / doubts - np.log(doubts / precisions)).sum(axis=(1, 2)) / 2
+
+    # The intercept has no prior. It takes up what the shrunken points leave.
+    shrinking = precisions / doubts
+    level_pull = (pull * shrinking).sum(axis=1)
+    level_curvature = (curvature * shrinking).sum(axis=1) + _TINY
+    levels = level_pull / level_curvature
+    free = level_curvature / (curvature.sum(axis=0) + _TINY)
+    evidences += (level_pull * levels - np.log(free)).sum(axis=1) / 2
+
     best = evidences.argmax()
     if evidences[best] <= 0:
         return Smoothed(np.zeros_like(pull), 0.0)
-    shrinking = _PRECISIONS[best] / doubts[best]
-    level = (pull * shrinking).sum(axis=0) / ((curvature * shrinking).sum(axis=0) + _TINY)
-    return Smoothed((pull - curvature * level) / doubts[best], float(evidences[best]))
+    return Smoothed((pull - curvature * levels[best]) / doubts[best], float(evidences[best]))
 
 
 def smooth_ranges(pull: np.ndarray, curvature: np.ndarray, centers: np.ndarray) -> Smoothed:

@@ -10,7 +10,7 @@ from .. import constants as c
 from ..additive.backfitting import Backfitting
 from ..scoring import Gains, Scorer
 from ..table import SearchTable
-from .fold import Fold
+from .fold import FoldModel, FoldOutcome
 from .overlap import Overlap
 
 
@@ -32,32 +32,40 @@ class Weighing(NamedTuple):
     def deviations(self) -> np.ndarray:
         return np.asarray(self.reliance / np.maximum(self.error, 1e-300))
 
+    @property
+    def own_deviations(self) -> np.ndarray:
+        """The same for the part of a column that no other one shares."""
+        return np.asarray(self.deviations * self.overlap.own_shares() ** 0.5)
+
 
 class CrossFit:
     """The folds of some rows."""
 
     def __init__(self, table: SearchTable, splits: Sequence[Split]) -> None:
         self._table = table
-        self.folds = [Fold(table, split) for split in splits]
+        self.folds = [FoldModel(table, split) for split in splits]
         self.scorer = Scorer(table, splits)
 
     def gains(self, columns: np.ndarray) -> Gains:
-        outcomes = self._table.threads.map(lambda fold: fold.fit(columns, False), self.folds)
-        return self.scorer.gains(np.concatenate([o.predictions for o in outcomes])[:, None])
+        return self._fit(columns, weighs=False)[0]
+
+    def _fit(self, columns: np.ndarray, weighs: bool) -> tuple[Gains, list[FoldOutcome]]:
+        outcomes = self._table.threads.map(lambda fold: fold.fit(columns, weighs), self.folds)
+        predictions = np.concatenate([outcome.predictions for outcome in outcomes])
+        return self.scorer.gains(predictions[:, None]), outcomes
 
     def weigh(self, columns: np.ndarray) -> Weighing:
-        outcomes = self._table.threads.map(lambda fold: fold.fit(columns), self.folds)
-        gains = self.scorer.gains(np.concatenate([o.predictions for o in outcomes])[:, None])
+        gains, outcomes = self._fit(columns, weighs=True)
         reliance = np.mean([outcome.reliance[columns] for outcome in outcomes], axis=0)
         variance = np.mean([outcome.variance[columns] for outcome in outcomes], axis=0)
         fitted = np.argsort(-reliance, kind="stable")[: c.MOST_FITTED]
-        fitted = np.sort(np.union1d(fitted, np.flatnonzero(np.isin(columns, self._table.keep))))
+        fitted = np.union1d(fitted, np.flatnonzero(np.isin(columns, self._table.keep)))
         overlap = Overlap(self.folds[-1].features(columns[fitted]))
         error = np.sqrt(variance / len(outcomes))
         return Weighing(columns[fitted], gains, reliance[fitted], error[fitted], overlap)
 
     def residual_worth(self, fitted: np.ndarray, others: np.ndarray) -> np.ndarray:
-        """Return what each of the others would take off a row's loss, by the residuals of all rows."""
+        """Return what each of the others would take off a row's loss, by all rows' residuals."""
         table = self._table
         additive = Backfitting(table.granules, table.codes, table.decision, pause=table.pause)
         additive.add_columns(fitted[: c.MOST_FITTED])

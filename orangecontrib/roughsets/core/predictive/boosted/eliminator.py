@@ -7,7 +7,7 @@ import numpy as np
 from ...evaluation.splits import Split
 from ...runtime.progress import Progress
 from .. import constants as c
-from ..elimination import Elimination, Eliminator, Pass
+from ..elimination import Elimination, Eliminator, Pass, descending, put_first
 from ..scoring import Gains
 from ..table import SearchTable
 from .crossfit import CrossFit, Weighing
@@ -24,42 +24,41 @@ class BoostedEliminator(Eliminator):
 
     def eliminate(self, pool: np.ndarray, progress: Progress) -> Elimination:
         table = self.table
-        order = pool[np.argsort(-table.evidence.alone[pool], kind="stable")]
+        order = descending(pool, table.evidence.alone)
+        proven = np.zeros(len(table.codes), bool)
         if not self._splits:
-            order = order[np.argsort(~np.isin(order, table.keep), kind="stable")]
-            return Elimination(order, {}, np.zeros(len(table.codes), bool), [], {}, [])
+            return Elimination(put_first(order, table.keep), {}, proven, [], {}, [])
         cross = CrossFit(table, self._splits)
         left, passes = sift(table, order, self._splits, cross, progress)
         order = np.r_[left, order[~np.isin(order, left)]]
 
         curve: dict[int, Gains] = {}
         steady: dict[int, np.ndarray] = {}
-        proven = np.zeros(len(table.codes), bool)
         assured = -np.inf
         size = first_size = len(left)
         while size >= max(len(table.keep), 1):
             progress(1 - 0.6 * size / first_size)
-            found = cross.weigh(order[:size])
+            weighed = order[:size].copy()
+            found = cross.weigh(weighed)
             curve[size] = found.gains.at_least(assured)
             steady[size] = found.columns[found.deviations > c.STEADY]
+            proven[found.columns] = found.own_deviations > table.proof(len(pool))
             needs = np.zeros(len(table.codes))
             needs[found.columns] = found.needs
-            own_deviations = found.deviations * found.overlap.own_shares() ** 0.5
-            proven[found.columns] = own_deviations > table.proof(len(pool))
+
             best = max(gains.score for gains in curve.values())
             rejected = list(self._least_needed(found, best))
             assured = curve[size].score - self._most_lost(found, rejected)
             left = found.columns[~np.isin(found.columns, rejected)]
-            left = left[np.argsort(-needs[left], kind="stable")]
-            left = left[np.argsort(~np.isin(left, table.keep), kind="stable")]
-
-            before = order[:size].copy()
-            unfitted = before[~np.isin(before, found.columns)]
+            left = put_first(descending(left, needs), table.keep)
+            unfitted = weighed[~np.isin(weighed, found.columns)]
             order[:size] = np.r_[left, rejected[::-1], unfitted]
-            passes.append(Pass(before, needs[before], order[len(left) : size].copy(), len(table)))
+            leaving = order[len(left) : size].copy()
+            passes.append(Pass(weighed, needs[weighed], leaving, len(table)))
             if not rejected:
                 break
             size = len(left)
+
         blind = [curve[first_size]]
         if table.learn:
             for size in curve:
@@ -76,15 +75,14 @@ class BoostedEliminator(Eliminator):
         return float(c.LOSS_TO_SCORE * lost / self.table.loss_of_guessing)
 
     def _least_needed(self, found: Weighing, best: float) -> Iterator[int]:
-        """Yield the columns to reject in one round, each judged without the earlier ones.
-
-        While the score is near its best, they may together be worth half the tolerance.
-        """
-        table, size = self.table, len(found.columns)
+        """Yield the columns to reject in one round, each judged without the earlier ones."""
+        table = self.table
+        size = len(found.columns)
         tolerance = self.tolerance(best)
         is_past = best - found.gains.score > c.PAST_TOLERANCES * tolerance
-        fewest = max(int((c.LATE_STEP if is_past else c.EARLY_STEP) * size), 1)
-        allowance = 0.5 * tolerance * table.loss_of_guessing
+        step = c.LATE_STEP if is_past else c.EARLY_STEP
+        fewest = max(int(step * size), 1)
+        allowance = c.ROUND_TOLERANCE * tolerance * table.loss_of_guessing
         is_open = ~np.isin(found.columns, table.keep)
         # Of columns that no model uses, the one with less evidence of its own goes first.
         ties = 1e-12 * table.evidence.alone[found.columns]
@@ -112,8 +110,9 @@ class BoostedEliminator(Eliminator):
     def worth(self, columns: np.ndarray) -> np.ndarray:
         gains = self.gains(columns)
         explained = float(np.clip(gains.score, 1e-9, 1 - 1e-9))
-        n_cases = max(len(gains.gains), len(gains.rows) / 4)  # a large group counts for more
-        return np.asarray(gains.gains * n_cases / 2 * -np.log1p(-explained) / explained)
+        n_cases = max(len(gains.gains), len(gains.rows) / c.ROWS_A_CASE)
+        nats = n_cases / 2 * -np.log1p(-explained)  # as if the errors were normal
+        return np.asarray(gains.gains * nats / explained)
 
     def needs(self, columns: np.ndarray, found: Elimination) -> np.ndarray:
         needs = np.zeros(len(self.table.codes))

@@ -11,73 +11,94 @@ from ..additive.backfitting import Backfitting
 from ..additive.pairs import find_pairs
 from ..soft.nominating import nominated
 from ..table import SearchTable
-from .trees import Rows, add_swap_changes, boost
+from .trees import BinnedRows, BoostedTree, add_swap_changes, boost
 
 #: Trees read a column in so many bins at most.
 _MOST_BINS = 64
-#: The most numbers in the changes of all columns' swaps, which is 80 MB.
-_MOST_CHANGES = 20_000_000
+#: The most numbers in the changes of all columns' swaps, which is 80 MB, and the rows even so.
+_MOST_CHANGES, _FEWEST_SWAPPED = 20_000_000, 100
 
 
-class Outcome(NamedTuple):
+class FoldOutcome(NamedTuple):
     predictions: np.ndarray  #: of the held-out rows
     #: Per column, by how much a held-out row's loss grows without it if nothing stands in for it.
     reliance: np.ndarray
     variance: np.ndarray  #: of that figure
 
 
-class Fold:
+class FoldModel:
+    """The additive model of a fold's training rows, with boosted trees on what it leaves."""
+
     def __init__(self, table: SearchTable, split: Split) -> None:
         self._table = table
         self._train, self._test = split
         self._held_codes = table.codes.take(self._test, axis=1)
         self._held_decision = table.decision[self._test]
-        codes, decision = table.codes.take(self._train, axis=1), table.decision[self._train]
+        codes = table.codes.take(self._train, axis=1)
+        decision = table.decision[self._train]
         self.additive = Backfitting(table.granules, codes, decision, table.directions, table.pause)
         self._nominated: list[int] = []
         self._searched_at = np.inf  #: the number of columns at which pairs were last sought
         self._units = np.unique(table.blocks[self._test], return_inverse=True)[1]
 
-    def fit(self, columns: np.ndarray, weighs: bool = True) -> Outcome:
+    def fit(self, columns: np.ndarray, weighs: bool) -> FoldOutcome:
         """Fit some columns, starting from the last fit. They are given the most needed first."""
-        table, additive = self._table, self.additive
+        table = self._table
         columns = table.screened(columns, self._train, c.MOST_FITTED)
         self._fit_additive(columns)
-        scores = additive.scores_of(self._held_codes)
+        scores = self.additive.scores_of(self._held_codes)
         free = columns[table.directions[columns] == 0]  # trees would not keep to an order
-        trees, held_bins = [], np.empty((len(scores), 0), np.uint8)
-        if len(free):
-            rows = slice(c.MOST_TREE_ROWS)
-            bins = [self._bins(column) for column in free]
-            train_bins = _binned(bins, additive.codes[free, rows])
-            held_bins = _binned(bins, self._held_codes[free])
-            train = Rows(train_bins, additive.decision[rows], additive.scores[rows].copy())
-            places = {column: place for place, column in enumerate(free)}
-            nominees = np.array([places[one] for one in self._nominated if one in places], int)
-            starts = nominees, np.arange(len(free))
-            trees = boost(train, Rows(held_bins, self._held_decision, scores), starts, table.pause)
+        trees, held_bins = self._boost(free, scores)
+        predictions = predictions_of(scores, table.decision.by_class)
 
         reliance, variance = np.zeros((2, len(table.codes)))
-        if weighs:
-            n_rows = min(len(scores), max(_MOST_CHANGES // scores.shape[1] // len(columns), 100))
-            partners = np.roll(np.arange(n_rows), 1)  # the rows are in no meaningful order
-            changes = np.zeros((len(free), n_rows, scores.shape[1]), np.float32)
-            add_swap_changes(trees, held_bins[:n_rows], held_bins[partners], changes)
-            by_trees = dict(zip(free, changes, strict=True))
-            decision = self._held_decision[slice(n_rows)]
-            losses = decision.losses(scores[:n_rows])
-            for column in columns:
-                table.pause()
-                change = by_trees.get(column, 0) + self._swap_change(column, partners)
-                if np.any(change):
-                    # A wrong value costs twice what no value would.
-                    lost = (decision.losses(scores[:n_rows] + change) - losses) / 2
-                    lost *= decision.weights / decision.weights.sum()
-                    reliance[column] = lost.sum()
-                    by_row = lost - lost.mean()
-                    by_unit = np.bincount(self._units[:n_rows], by_row)
-                    variance[column] = max(by_unit @ by_unit, by_row @ by_row)  # for a few groups
-        return Outcome(predictions_of(scores, table.decision.by_class), reliance, variance)
+        if not weighs:
+            return FoldOutcome(predictions, reliance, variance)
+
+        # Permutation importance: each row takes one cell from the row before it.
+        n_outputs = scores.shape[1]
+        affordable = max(_MOST_CHANGES // n_outputs // len(columns), _FEWEST_SWAPPED)
+        scores = scores[:affordable]
+        partners = np.roll(np.arange(len(scores)), 1)  # the rows are in no meaningful order
+        changes = np.zeros((len(free), *scores.shape), np.float32)
+        add_swap_changes(trees, held_bins[: len(scores)], held_bins[partners], changes)
+        by_trees = dict(zip(free, changes, strict=True))
+        decision = self._held_decision[slice(len(scores))]
+        losses = decision.losses(scores)
+        for column in columns:
+            table.pause()
+            change = by_trees.get(column, 0) + self._swap_change(column, partners)
+            if np.any(change):
+                # A wrong value costs twice what no value would.
+                lost = (decision.losses(scores + change) - losses) / 2
+                lost *= decision.weights / decision.weights.sum()
+                reliance[column] = lost.sum()
+                variance[column] = self._variance_of_sum(lost)
+        return FoldOutcome(predictions, reliance, variance)
+
+    def _variance_of_sum(self, terms: np.ndarray) -> float:
+        """Take it over units, but not below that over rows: a few groups can agree by luck."""
+        by_row = terms - terms.mean()
+        by_unit = np.bincount(self._units[: len(terms)], by_row)
+        return float(max(by_unit @ by_unit, by_row @ by_row))
+
+    def _boost(
+        self, columns: np.ndarray, held_scores: np.ndarray
+    ) -> tuple[list[BoostedTree], np.ndarray]:
+        """Add trees to the held-out scores in place. Return them, and the held-out rows' bins."""
+        if not len(columns):
+            return [], np.empty((len(held_scores), 0), np.uint8)
+        additive = self.additive
+        rows = slice(c.MOST_TREE_ROWS)
+        bins = [self._bins(column) for column in columns]
+        train_bins = _binned(bins, additive.codes[columns, rows])
+        train = BinnedRows(train_bins, additive.decision[rows], additive.scores[rows].copy())
+        held_bins = _binned(bins, self._held_codes[columns])
+        held = BinnedRows(held_bins, self._held_decision, held_scores)
+        places = {column: place for place, column in enumerate(columns)}
+        nominees = np.array([places[one] for one in self._nominated if one in places], int)
+        starts = nominees, np.arange(len(columns))
+        return boost(train, held, starts, self._table.pause), held_bins
 
     def _fit_additive(self, columns: np.ndarray) -> None:
         additive = self.additive

@@ -153,11 +153,9 @@ def swap_changes(
                     read = tested[astray]
                     cell = others[row, read] if read == column else bins[row, read]
                     astray = 2 * astray + 1 + (cell > cuts[astray])
-                new, old, change = (
-                    values[astray - n_nodes],
-                    values[leaves[row]],
-                    changes[column, row],
-                )
+                new = values[astray - n_nodes]
+                old = values[leaves[row]]
+                change = changes[column, row]
                 for k in range(len(change)):
                     change[k] += new[k] - old[k]
             node = 2 * node + 1 + goes_right

@@ -7,7 +7,7 @@ _RIDGE = 1e-3
 
 
 class Overlap:
-    """From rows x columns x 2 features, by their partial variances. Columns can leave one by one."""
+    """The partial variances of rows x columns x 2 features. Columns can leave one by one."""
 
     def __init__(self, features: np.ndarray) -> None:
         n_rows, n_columns, _ = features.shape

@@ -25,9 +25,11 @@ def sift(
     The table's rows are in a random order, so its first ones are a sample.
     """
     sure = float(ndtri(table.settings.confidence))
-    left, deferred = pool, pool[~np.isin(pool, table.keep)]
+    left = pool
+    deferred = pool[~np.isin(pool, table.keep)]
     passes: list[Pass] = []
-    n_rows, negligible = c.FIRST_SAMPLE, 0.0
+    n_rows = c.FIRST_SAMPLE
+    negligible = 0.0
     while table.settings.three_way and len(deferred) and 2 * n_rows < len(table):
         progress(0.3 * n_rows / len(table))
         sample = [(train[train < n_rows], test[test < n_rows]) for train, test in splits]
@@ -50,13 +52,13 @@ def sift(
         left = left[~np.isin(left, rejected)]
         n_rows *= c.SAMPLE_GROWTH
 
+    # All rows have the last word on what a sample rejected.
     rejected = pool[~np.isin(pool, left)]
     if len(rejected):
         worth = whole.residual_worth(left, rejected)
         readmitted = rejected[worth > negligible]
-        passes.append(
-            Pass(rejected, worth, rejected[worth <= negligible], len(table), readmitted=readmitted)
-        )
+        confirmed = rejected[worth <= negligible]
+        passes.append(Pass(rejected, worth, confirmed, len(table), readmitted=readmitted))
         left = np.r_[left, readmitted]
     return left, passes
 

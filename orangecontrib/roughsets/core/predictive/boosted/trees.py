@@ -9,7 +9,7 @@ from ...data.target import Decision
 from .. import constants as c
 
 
-class Rows(NamedTuple):
+class BinnedRows(NamedTuple):
     """Training or held-out rows. Boosting adds to their scores in place."""
 
     bins: np.ndarray  #: rows x columns
@@ -25,7 +25,7 @@ class BoostedTree(NamedTuple):
 
 
 def boost(
-    train: Rows, held: Rows, starts: Sequence[np.ndarray], pause: Callable[[], object]
+    train: BinnedRows, held: BinnedRows, starts: Sequence[np.ndarray], pause: Callable[[], object]
 ) -> list[BoostedTree]:
     """Add trees for as long as the held-out rows gain, and return them.
 
@@ -36,36 +36,46 @@ def boost(
     from ..additive.counting import tally
     from .growing import route
 
-    random, width = np.random.default_rng(0), train.scores.shape[1]
+    random = np.random.default_rng(0)
+    width = train.scores.shape[1]
     sizes = train.bins.max(axis=0).astype(np.int64) + 1
     leaves = np.empty(len(train.bins), np.uint16)
-    scores, least_loss = held.scores.copy(), held.decision.loss(held.scores)
+    scores = held.scores.copy()
+    least_loss = held.decision.loss(held.scores)
     trees: list[BoostedTree] = []
     turns = [own[: c.MOST_STARTS] for own in starts if len(own) > 1] + [np.empty(0, int)]
     n_useful = 0
     while len(trees) < min(n_useful + c.PATIENCE, c.MOST_TREES):
         pause()
-        promising = turns[len(trees) % len(turns)]
-        chances = c.NEXT_START ** np.arange(len(promising))
-        given = promising[np.argsort(random.exponential(size=len(chances)) / chances)[:2]]
+        given = _two_of(turns[len(trees) % len(turns)], random)
         slopes = train.decision.slopes(train.scores)
         tested, cuts = _grown(train.bins, sizes, slopes, given, random)
 
         route(train.bins, tested, cuts, leaves)
         sums = np.zeros((len(cuts) + 1, 2 * width))
         tally(leaves, slopes, sums)
-        ridge = c.LEAF_RIDGE * sums[:, width:].sum(axis=0) / len(leaves) + c.LEAST_RIDGE
-        values = (c.LEARNING_RATE * sums[:, :width] / (sums[:, width:] + ridge)).astype(np.float32)
+        gradients, curvatures = np.hsplit(sums, 2)
+        ridge = c.LEAF_RIDGE * curvatures.sum(axis=0) / len(leaves) + c.LEAST_RIDGE
+        values = (c.LEARNING_RATE * gradients / (curvatures + ridge)).astype(np.float32)
         train.scores[:] += values.take(leaves, axis=0)
 
         held_leaves = np.empty(len(held.bins), np.uint16)
         route(held.bins, tested, cuts, held_leaves)
         scores += values.take(held_leaves, axis=0)
         trees.append(BoostedTree(tested, cuts, values, held_leaves))
-        if (loss := held.decision.loss(scores)) < least_loss * (1 - c.LEAST_TREE_GAIN):
-            least_loss, n_useful = loss, len(trees)
+        loss = held.decision.loss(scores)
+        if loss < least_loss * (1 - c.LEAST_TREE_GAIN):
+            least_loss = loss
+            n_useful = len(trees)
             held.scores[:] = scores
     return trees[:n_useful]
+
+
+def _two_of(promising: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Draw two columns without replacement, the earlier ones more often."""
+    chances = c.NEXT_START ** np.arange(len(promising))
+    arrivals = random.exponential(size=len(chances)) / chances
+    return np.asarray(promising[np.argsort(arrivals)[:2]])
 
 
 def _grown(
@@ -82,9 +92,10 @@ def _grown(
     start = random.integers(len(bins) - size + 1)
     rows = slice(start, start + size)
     sketch = _sketched(slopes[rows], random)
-    depth = int(np.clip(np.log2(size / c.LEAF_ROWS), 3, c.DEPTH))
+    depth = int(np.clip(np.log2(size / c.LEAF_ROWS), c.LEAST_DEPTH, c.DEPTH))
     n_nodes = 2**depth - 1
-    tested, cuts = np.zeros(n_nodes, np.uint16), np.zeros(n_nodes, np.uint8)
+    tested = np.zeros(n_nodes, np.uint16)
+    cuts = np.zeros(n_nodes, np.uint8)
     sums = np.zeros((n_nodes, len(sizes), sizes.max(), sketch.shape[1]), np.float32)
     scratch = np.zeros(size, np.int32), np.zeros(n_nodes, bool), sums
     ridge = c.LEAF_RIDGE * float(sketch[:, 0].mean())
@@ -92,7 +103,8 @@ def _grown(
     for level, column in enumerate(given):
         below = np.bincount(bins[rows, column]).cumsum()
         nodes = slice(2**level - 1, 2 ** (level + 1) - 1)
-        tested[nodes], cuts[nodes] = column, abs(below - size / 2).argmin()
+        tested[nodes] = column
+        cuts[nodes] = abs(below - size / 2).argmin()
     n_given = 2 ** len(given) - 1
     grow(bins[rows], sizes, sketch, ridge, least_gain, n_given, *scratch, tested, cuts)
     return tested, cuts
@@ -113,7 +125,7 @@ def _sketched(slopes: np.ndarray, random: np.random.Generator) -> np.ndarray:
 def add_swap_changes(
     trees: list[BoostedTree], bins: np.ndarray, others: np.ndarray, changes: np.ndarray
 ) -> None:
-    """Add to columns x rows x outputs how the first held-out rows change with a cell of `others`."""
+    """Add to columns x rows x outputs how the first held-out rows change with others' cells."""
     from .growing import swap_changes
 
     for tested, cuts, values, leaves in trees:

@@ -33,7 +33,7 @@ class Design:
         return len(self.bounds) == 2 and not self.shifts and self.members is None
 
     def orders(self, count: int) -> np.ndarray:
-        """Return rows x (1 + count): the contrast of each row as it is, and then in each shuffle."""
+        """Return rows x (1 + count): whose contrast each row has, as it is and in each shuffle."""
         from .shuffling import shuffle
 
         random = np.random.default_rng(0)
@@ -43,7 +43,9 @@ class Design:
             if self.shifts and len(self.bounds) == 2:  # spread evenly, as near shifts are alike
                 draws[0] = (i + 1) / (count + 1)
             shuffle(order, self.bounds, draws, self.shifts)
-        return np.ascontiguousarray((orders if self.members is None else orders[:, self.members]).T)
+        if self.members is not None:
+            orders = orders[:, self.members]
+        return np.ascontiguousarray(orders.T)
 
 
 def contrast_axes(decision: Decision) -> np.ndarray:

@@ -59,16 +59,20 @@ def agreement(said: np.ndarray, designs: Sequence[Design]) -> float:
 
     said: rows x predictions x contrasts, with a mean of 0, and 0 for rows that were not predicted.
     """
-    best, count = 0.0, _shuffles_for(designs)
+    best = 0.0
+    count = _shuffles_for(designs)
     for design in designs:
         if design.contrasts.shape[1] != said.shape[2]:
             continue
-        orders, own = design.orders(count), said[design.rows]
-        sums = sum(own[..., k].T @ column[orders] for k, column in enumerate(design.contrasts.T))
+        orders = design.orders(count)
+        own = said[design.rows]
+        products = [own[..., k].T @ column[orders] for k, column in enumerate(design.contrasts.T)]
+        sums = np.sum(products, axis=0)  # predictions x (1 + shuffles)
         leads = sums[:, 0] - sums.mean(axis=1)
         # Counting the observed sum keeps a few groups, which have few shuffles, from passing.
         spread = sums[:, 1:].std(axis=1) if design.members is None else sums.std(axis=1)
-        best = max(best, float((leads / np.maximum(spread, 1e-3 * abs(leads) + 1e-30)).max()))
+        spread = np.maximum(spread, 1e-3 * abs(leads) + 1e-30)
+        best = max(best, float((leads / spread).max()))
     return best
 
 
@@ -83,7 +87,8 @@ def _deviations(
     """Return columns x (1 + count): the greatest of the three tests, as it is and shuffled."""
     from .shuffling import chi_squares
 
-    sizes, is_number = granules.sizes, granules.levels == 0
+    sizes = granules.sizes
+    is_number = granules.levels == 0
     orders = design.orders(count)
     statistics = np.zeros((len(codes), 3, count + 1), np.float32)
     freedoms = np.zeros((len(codes), 3))
@@ -94,21 +99,14 @@ def _deviations(
         shuffles = np.ascontiguousarray(contrast)[orders]
         if design.members is not None:  # groups differ in size
             shuffles -= shuffles.mean(axis=0)
-        damping = max(float(np.mean(contrast**4)) - 3, 0) / 4
+        # Under a rare class, one row would otherwise make its granule look telling.
+        excess_kurtosis = max(float(np.mean(contrast**4)) - 3, 0)
+        damping = excess_kurtosis / 4
         for start in range(0, len(codes), step):
             pause()
             some = slice(start, start + step)
-            own = codes[some].take(design.rows, axis=1)
-            scratch = damping, counts, sums
-            chi_squares(
-                own,
-                sizes[some],
-                is_number[some],
-                shuffles,
-                *scratch,
-                statistics[some],
-                freedoms[some],
-            )
+            columns = codes[some].take(design.rows, axis=1), sizes[some], is_number[some]
+            chi_squares(*columns, shuffles, damping, counts, sums, statistics[some], freedoms[some])
 
     freedoms = freedoms[..., None].astype(np.float32)
     expected = freedoms if design.is_free else _usual(statistics)

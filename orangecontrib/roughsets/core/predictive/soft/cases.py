@@ -9,7 +9,7 @@ from ...data.system import DecisionSystem
 from ...data.target import Decision, decision_in
 from ...evaluation.splits import sample_rows
 from ...runtime.lazy import lazy
-from ..constants import FEWEST_SOFT_ROWS, SOFT_WORK
+from ..constants import FEWEST_SOFT_ROWS, ROWS_A_CASE, SOFT_WORK
 
 #: The linear view gives so many of an attribute's categories a coefficient each.
 _MOST_DUMMIES = 12
@@ -29,17 +29,21 @@ class Cases:
     @classmethod
     def of(cls, system: DecisionSystem, units: np.ndarray) -> "Cases":
         encoding = Encoding.of(system.values, system.levels, most_indicators=_MOST_DUMMIES)
-        cells, terms = encoding.cells(system.values), encoding.standardized(system.values)
+        cells = encoding.cells(system.values)
+        terms = encoding.standardized(system.values)
         return cls(encoding, cells, terms, encoding.term_owners, _decision(system), units)
 
     def __len__(self) -> int:
         return len(self.units)
 
     def __getitem__(self, rows: np.ndarray) -> "Cases":
-        taken = {
-            name: getattr(self, name)[rows] for name in ("cells", "terms", "decision", "units")
-        }
-        return replace(self, **taken)
+        return replace(
+            self,
+            cells=self.cells[rows],
+            terms=self.terms[rows],
+            decision=self.decision[rows],
+            units=self.units[rows],
+        )
 
     @property
     def n_attributes(self) -> int:
@@ -48,7 +52,7 @@ class Cases:
     @lazy
     def n_independent(self) -> float:
         """About how many rows' worth of evidence there is. Large groups count for more than one."""
-        return max(len(np.unique(self.units)), len(self) / 4)
+        return max(len(np.unique(self.units)), len(self) / ROWS_A_CASE)
 
     @lazy
     def spread(self) -> np.ndarray:
@@ -73,14 +77,17 @@ class Cases:
     def _standardized(self, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return vectors whose squared products add up to likeness, and where each one's start."""
         sizes = (self.encoding.levels[columns] > 0) * _MOST_DUMMIES + 1
-        cells, starts = self.cells[:, columns], sizes.cumsum() - sizes
+        starts = sizes.cumsum() - sizes
+        cells = self.cells[:, columns]
+        centered = cells - cells.mean(axis=0, dtype=float)
         vectors = np.zeros((len(self), sizes.sum()), np.float32)
-        vectors[:, starts] = centered = cells - cells.mean(axis=0, dtype=float)
+        vectors[:, starts] = centered
         vectors[:, starts] /= np.maximum(np.linalg.norm(centered, axis=0), 1e-3)
         used = np.ones(sizes.sum(), bool)
         for i in np.flatnonzero(sizes > 1):
             _, codes, counts = np.unique(cells[:, i], return_inverse=True, return_counts=True)
-            codes = (-counts).argsort(kind="stable").argsort().clip(max=_MOST_DUMMIES)[codes]
+            ranks = (-counts).argsort(kind="stable").argsort()
+            codes = ranks.clip(max=_MOST_DUMMIES)[codes]  # the rare values become one
             counts = np.bincount(codes)
             dummies = (codes[:, None] == np.arange(len(counts))) - counts / len(self)
             vectors[:, starts[i] : starts[i] + len(counts)] = dummies / counts**0.5
@@ -97,7 +104,7 @@ def affordable(cases: Cases, n_columns: int) -> Cases:
 
 
 def tamed(numbers: np.ndarray, given: np.ndarray) -> np.ndarray:
-    """Return given values of a numeric decision on a scale that evens out its skew and far values."""
+    """Return given values of a numeric decision on a scale that evens out skew and far values."""
     encoding = Encoding.of(numbers[:, None], np.zeros(1, int))
     return np.asarray(encoding.cells(given[:, None])[:, 0], float)
 

@@ -2,9 +2,9 @@
 
     d(x, y) = sum over parts of  weight * min(|x - y|, cap)        closeness = exp(-d)
 
-`cells` are parts x training rows in single precision, with both sizes padded (see `encoding`), so that
-every loop over the training rows runs in whole vectors. A query needs one row of distances, never a
-matrix. A training row counts by its `votes`, and not at all in a query of its own unit.
+`cells` are parts x training rows in single precision, with both sizes padded, so that every loop
+over the training rows runs in whole vectors. A query needs one row of distances, never a matrix.
+A training row counts by its `votes`, and not at all in a query of its own unit.
 """
 
 from typing import NamedTuple
@@ -75,17 +75,20 @@ def predict_left_out(
     said: np.ndarray,
     slopes: np.ndarray,
 ) -> None:
-    """Fill in what the others say of some training rows: the share of its class, or their mean number.
+    """Predict some training rows from the others: the share of its own class, or the number.
 
     `slopes`, queries x parts, gets the derivatives of that by the weights, unless it is empty.
     """
-    cells, caps, answers, n = seen.cells, seen.caps, seen.answers, seen.cells.shape[1]
+    cells, caps, answers = seen.cells, seen.caps, seen.answers
+    n = cells.shape[1]
     distance, closeness, point = scratch[:n], scratch[n : 2 * n], scratch[2 * n :]
     for q in range(len(queries)):
         for a in range(len(cells)):
             point[a] = cells[a, queries[q]]
         _distances(seen, weights, point, seen.units[queries[q]], distance)
-        total, own, mean = _closeness(distance, seen.votes, closeness), answers[queries[q]], _F(0)
+        total = _closeness(distance, seen.votes, closeness)
+        own = answers[queries[q]]
+        mean = _F(0)
         for j in range(n):  # the distances make way for what each training row says
             distance[j] = _F(answers[j] == own) if seen.by_class else answers[j]
             mean += closeness[j] * distance[j]

@@ -10,7 +10,7 @@ from ...runtime.jobs import run_jobs
 from ...runtime.progress import Progress, Watch
 from ...runtime.threads import Threads
 from .. import constants as c
-from ..elimination import Elimination, Eliminator, Pass
+from ..elimination import Elimination, Eliminator, Pass, descending, put_first
 from ..scoring import Gains, Scorer
 from ..table import SearchTable
 from .cases import Cases, affordable
@@ -67,28 +67,21 @@ class SoftEliminator(Eliminator):
         table = self.table
         splits = [(np.arange(len(table)), None), *(table.splits if with_folds else ())]
         evidences = [table.evidence_in(train) for train, _ in splits]
-        is_kept = np.isin(pool, table.keep)
-        pools = [
-            np.sort(
-                pool[
-                    np.argsort(np.where(is_kept, -np.inf, -alone[pool]), kind="stable")[
-                        : self._most
-                    ]
-                ]
-            )
-            for alone in evidences
-        ]
+        pools = []
+        for alone in evidences:
+            by_evidence = put_first(descending(pool, alone), table.keep)
+            pools.append(np.sort(by_evidence[: self._most]))
         columns, cases = self._cases(np.concatenate(pools))
         jobs = [
             _Job(
-                cases[train],
-                None if test is None or table.learn else cases[test],
-                columns.searchsorted(own),
-                columns.searchsorted(table.keep),
-                alone[columns],
-                len(pool),
-                sizes,
-                table.threads.count,
+                known=cases[train],
+                new=None if test is None or table.learn else cases[test],
+                pool=columns.searchsorted(own),
+                keep=columns.searchsorted(table.keep),
+                alone=alone[columns],
+                n_tried=len(pool),
+                sizes=sizes,
+                n_jobs=table.threads.count,
             )
             for (train, test), own, alone in zip(splits, pools, evidences, strict=True)
         ]
@@ -101,43 +94,49 @@ class SoftEliminator(Eliminator):
     def _completed(self, order: np.ndarray, pool: np.ndarray) -> np.ndarray:
         """Add the columns that were screened out."""
         rest = pool[~np.isin(pool, order)]
-        return np.r_[order, rest[np.argsort(-self.table.evidence.alone[rest], kind="stable")]]
+        return np.r_[order, descending(rest, self.table.evidence.alone)]
 
     def eliminate(self, pool: np.ndarray, progress: Progress) -> Elimination:
         table = self.table
         steps = list(ladder(min(len(pool), self._most)))
+        # Judging is dear, so every other one of the larger sizes is passed over.
         sizes = sorted(n for i, n in enumerate(steps) if n <= c.ONE_BY_ONE or not i % 2)
         sizes = [size for size in sizes if size >= len(table.keep)]
         columns, jobs = self._jobs(pool, sizes, with_folds=True)
-        (whole, _), *folds = run_jobs(
-            _ordered, [(job,) for job in jobs], table.threads.count, progress
-        )
+        arguments = [(job,) for job in jobs]
+        (whole, _), *folds = run_jobs(_ordered, arguments, table.threads.count, progress)
         self._whole = whole
         order = self._completed(columns[whole.order], pool)
         fold_orders = [columns[ordering.order] for ordering, _ in folds]
 
         curve = {}
-        for i, size in enumerate(sizes if self._scorer else ()):
-            assert self._scorer
-            if table.learn:
-                sets = [own[:size] for own in fold_orders]
-                curve[size] = self._scorer.gains(table.predicted_by_learner(table.splits, sets))
-            else:
-                curve[size] = self._scorer.gains(np.concatenate([said[i] for _, said in folds]))
+        if self._scorer:
+            for i, size in enumerate(sizes):
+                if table.learn:
+                    sets = [own[:size] for own in fold_orders]
+                    predictions = table.predicted_by_learner(table.splits, sets)
+                else:
+                    predictions = np.concatenate([by_size[i] for _, by_size in folds])
+                curve[size] = self._scorer.gains(predictions)
+
         proven = np.zeros(len(table.codes), bool)
         proven[order[: steps[0]]] = whole.losses > np.log(len(pool)) + c.PROVING_NATS
-        passes = [
-            Pass(order[:size], whole.needs[size], order[fewer:size], len(table))
-            for size, fewer in zip(steps, [*steps[1:], 0], strict=True)
-        ]
-        if len(pool) > steps[0]:
-            passes.insert(
-                0, Pass(order, table.evidence.alone[order].clip(0), order[steps[0] :], len(table))
-            )
         steady = {size: order[:size] for size in steps}
         for own in fold_orders:  # with a third of the rows gone, a place or two is no news
             steady = {n: first[np.isin(first, own[: n + 1])] for n, first in steady.items()}
+        passes = self._passes(order, whole, steps)
         return Elimination(order, curve, proven, passes, steady, list(curve.values()))
+
+    def _passes(self, order: np.ndarray, whole: Ordering, steps: list[int]) -> list[Pass]:
+        n_rows = len(self.table)
+        passes = []
+        screened_out = order[steps[0] :]
+        if len(screened_out):
+            evidence = self.table.evidence.alone[order].clip(0)
+            passes.append(Pass(order, evidence, screened_out, n_rows))
+        for size, fewer in zip(steps, [*steps[1:], 0], strict=True):
+            passes.append(Pass(order[:size], whole.needs[size], order[fewer:size], n_rows))
+        return passes
 
     def tolerance(self, best: float) -> float:
         return max(min(c.SLACK * best, c.MORE_ERROR * (1 - best)), 0)
@@ -159,21 +158,26 @@ class SoftEliminator(Eliminator):
         fit = Fit(cases, encoded.searchsorted(columns), self.table.threads, steps=0)
         guessed = decision.said(np.tile(decision.guess, (len(cases), 1)))
         by_ridge = decision.said(fit.ridge.left_out)
-        by_neighbors = (fit.neighbors.left_out(k * fit.weights[fit.parts])[0] for k in _SHARPNESS)
-        mixes = guessed + np.vstack(
-            [_VOTES @ (np.array([own, by_ridge]) - guessed) for own in by_neighbors]
-        )
+        by_sharpness = []
+        for sharpness in _SHARPNESS:
+            by_neighbors = fit.neighbors.left_out(sharpness * fit.weights[fit.parts])[0]
+            by_sharpness.append(_VOTES @ (np.array([by_neighbors, by_ridge]) - guessed))
+        mixes = guessed + np.vstack(by_sharpness)
         if decision.by_class:
             mixes = mixes.clip(0, 1)
         said = min(mixes, key=lambda mix: decision.log_loss(mix)[0])
         total = decision.log_loss(guessed)[0] - decision.log_loss(said)[0]
-        parts = decision.log_loss((guessed + said) / 2)[1] * (guessed - said)
+
+        # Each row's part of that total, by the slope of the loss halfway between the two.
+        slopes = decision.log_loss((guessed + said) / 2)[1]
+        parts = slopes * (guessed - said)
         parts += total / len(parts) - parts.mean()
         return np.bincount(cases.units, parts) * cases.n_independent
 
     def needs(self, columns: np.ndarray, found: Elimination) -> np.ndarray:
         encoded, cases = self._cases(columns)
-        own, start = encoded.searchsorted(columns), None
+        own = encoded.searchsorted(columns)
+        start = None
         if self._whole:
             sizes = [size for size in self._whole.weights if size >= len(columns)]
             start = self._whole.weights[min(sizes)] if sizes else None
@@ -188,9 +192,10 @@ def _ordered(job: _Job, progress: Progress | None) -> tuple[Ordering, list[np.nd
     predictions = []
     with threads.turn():
         found = order_columns(job.known, job.pool, job.keep, job.alone, job.n_tried, threads, watch)
-        for size in job.sizes if job.new else ():
+        if job.new is None:
+            return found, []
+        for size in job.sizes:
             watch()
-            assert job.new
             known = affordable(job.known, size)
             fit = Fit(known, found.order[:size], threads, found.weights[size], steps=0)
             predictions.append(np.stack([judge(fit, job.new) for judge in JUDGES], axis=1))

@@ -12,7 +12,7 @@ from ...runtime.lazy import lazy
 from ...runtime.threads import Threads
 from .. import constants as c
 from .cases import Cases
-from .neighbors import Soft
+from .neighbors import SoftNeighbors
 from .ridge import LeftOutRidge
 
 
@@ -35,21 +35,24 @@ class Fit:
         weights: np.ndarray | None = None,
         steps: int = 8,
     ) -> None:
-        self.cases, self.columns, self.threads = cases, np.sort([*columns]), threads
-        self.parts = parts = cases.parts(self.columns)
+        self.cases = cases
+        self.columns = np.sort([*columns])
+        self.threads = threads
+        self.parts = cases.parts(self.columns)
         self.terms = np.flatnonzero(np.isin(cases.term_owners, self.columns, kind="table"))
+        # Distances then spread by about 2, however many columns add to them.
         self.weights = np.full(cases.cells.shape[1], 2 / len(self.columns) ** 0.5)
         if weights is not None:
             self.weights[:] = weights
         if steps:
-            start = np.maximum(self.weights[parts], c.LEAST_WEIGHT)
-            self.weights[parts] = self.neighbors.learn(start, steps, cases.n_independent)
+            start = np.maximum(self.weights[self.parts], c.LEAST_WEIGHT)
+            self.weights[self.parts] = self.neighbors.learn(start, steps, cases.n_independent)
 
     @lazy
-    def neighbors(self) -> Soft:
+    def neighbors(self) -> SoftNeighbors:
         cases, parts = self.cases, self.parts
         caps = cases.encoding.caps[parts]
-        return Soft(cases.cells[:, parts], caps, cases.decision, cases.units, self.threads)
+        return SoftNeighbors(cases.cells[:, parts], caps, cases.decision, cases.units, self.threads)
 
     @lazy
     def ridge(self) -> LeftOutRidge:
@@ -58,17 +61,20 @@ class Fit:
     @lazy
     def ridge_share(self) -> float:
         """The regression's share of the vote."""
-        decision, soft = self.cases.decision, self.neighbors.left_out(self.weights[self.parts])[0]
+        decision = self.cases.decision
+        soft = self.neighbors.left_out(self.weights[self.parts])[0]
         linear = decision.said(self.ridge.left_out)
-        return min(
-            c.RIDGE_SHARES, key=lambda share: decision.log_loss(soft + share * (linear - soft))[0]
-        )
+        losses = [decision.log_loss(soft + share * (linear - soft))[0] for share in c.RIDGE_SHARES]
+        return c.RIDGE_SHARES[np.argmin(losses)]
 
     def _loss(self, weights: np.ndarray, linear: np.ndarray) -> float:
-        decision, used = self.cases.decision, weights > 0
-        even = weights + c.EVENING * used * (weights.sum() / max(used.sum(), 1) - weights)
-        soft = self.neighbors.left_out(even)[0]
-        return decision.log_loss(soft + self.ridge_share * (decision.said(linear) - soft))[0]
+        decision = self.cases.decision
+        is_used = weights > 0
+        mean_weight = weights.sum() / max(is_used.sum(), 1)
+        evened = weights + c.EVENING * is_used * (mean_weight - weights)
+        soft = self.neighbors.left_out(evened)[0]
+        mixed = soft + self.ridge_share * (decision.said(linear) - soft)
+        return decision.log_loss(mixed)[0]
 
     @lazy
     def loss(self) -> float:
@@ -76,8 +82,9 @@ class Fit:
         return self._loss(self.weights[self.parts], self.ridge.left_out)
 
     def needs(self) -> np.ndarray:
-        """Return each attribute's share of what the two models rely on. It costs next to nothing."""
-        cases, m = self.cases, self.cases.n_attributes
+        """Return each attribute's share of what the two models rely on. It needs no new fit."""
+        cases = self.cases
+        m = cases.n_attributes
         soft = np.bincount(cases.encoding.owners, self.weights * cases.spread, m)[self.columns]
         linear = np.bincount(cases.term_owners[self.terms], self.ridge.needs(), m)[self.columns]
         return (1 - self.ridge_share) * _shares(soft) + self.ridge_share * _shares(linear**0.5)
@@ -90,7 +97,8 @@ class Fit:
     def losses_without(self) -> np.ndarray:
         """Return the loss without each attribute, whose weight goes to the one most like it."""
         losses = []
-        owners, term_owners = self.cases.encoding.owners, self.cases.term_owners[self.terms]
+        owners = self.cases.encoding.owners
+        term_owners = self.cases.term_owners[self.terms]
         for column, alike in zip(self.columns, self.likeness, strict=True):
             weights = self.weights.copy()
             weights[self.columns[alike.argmax()]] += weights[column] * alike.max() ** 2

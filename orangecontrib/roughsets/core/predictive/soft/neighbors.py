@@ -9,18 +9,19 @@ from ...runtime.threads import Threads
 from ..constants import WEIGHT_PRICE
 from .descent import descend
 
-#: Pairs times parts in one call of a kernel.
-_TASK = 30_000_000
+#: Pairs times parts in one call of a kernel, and pairs, whose shares of the vote are kept.
+_TASK, _MOST_PAIRS = 30_000_000, 2_000_000
 
 
 def _padded(values: np.ndarray, multiples: tuple[int, ...], kind: type = np.float32) -> np.ndarray:
+    """Add zeros until each size is a multiple, so that the kernels run in whole vectors."""
     shape = [-(-n // k) * k for n, k in zip(values.shape, multiples, strict=True)]
     padded: np.ndarray = np.zeros(shape, kind)
     padded[tuple(map(slice, values.shape))] = values
     return padded
 
 
-class Soft:
+class SoftNeighbors:
     """Training rows under some parts. `weights` are per part, and a radius is 1 / weight."""
 
     def __init__(
@@ -33,7 +34,9 @@ class Soft:
     ) -> None:
         from . import closeness
 
-        self._kernels, self._threads, self.decision = closeness, threads, decision
+        self.decision = decision
+        self._kernels = closeness
+        self._threads = threads
         self._seen = closeness.Training(
             _padded(cells.T, (4, 32)),
             _padded(caps, (4,)),
@@ -43,15 +46,17 @@ class Soft:
             decision.by_class,
         )
         self.n_rows, self.n_parts = cells.shape
-        self._step = max(1, min(_TASK // self._seen.cells.size, 2_000_000 // self.n_rows))
+        self._step = max(1, min(_TASK // self._seen.cells.size, _MOST_PAIRS // self.n_rows))
 
     def _scratch(self) -> np.ndarray:
         return np.empty(2 * self._seen.cells.shape[1] + len(self._seen.cells), np.float32)
 
     def left_out(self, weights: np.ndarray, sloped: bool = False) -> tuple[np.ndarray, np.ndarray]:
         """Return what the others say of each row and, if asked for, its slopes by the weights."""
-        weights, rows = _padded(weights, (4,)), np.arange(self.n_rows)
-        said, slopes = np.empty(len(rows)), np.empty((len(rows) * sloped, len(weights)), np.float32)
+        weights = _padded(weights, (4,))
+        rows = np.arange(self.n_rows)
+        said = np.empty(self.n_rows)
+        slopes = np.empty((self.n_rows if sloped else 0, len(weights)), np.float32)
 
         def work(start: int) -> None:
             some = slice(start, start + self._step)

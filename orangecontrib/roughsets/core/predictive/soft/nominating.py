@@ -18,11 +18,12 @@ def nominated(
     """Return the columns by which neighbors best predict what the model of these rows leaves."""
     if len(columns) <= c.NOMINATED + 1:
         return []
-    rows, chosen = rows[: c.NOMINATING_ROWS], np.array(columns[: c.NOMINATING_COLUMNS])
+    rows = rows[: c.NOMINATING_ROWS]
+    chosen = np.array(columns[: c.NOMINATING_COLUMNS])
     slopes = additive.decision[slice(len(rows))].slopes(additive.scores[: len(rows)])
     gradients = np.hsplit(slopes, 2)[0]
     residuals = gradients[:, gradients.std(axis=0).argmax()].astype(float)
-    residuals = (residuals / (residuals.std() or 1)).clip(-3, 3)
+    residuals = (residuals / (residuals.std() or 1)).clip(-c.BOLDEST, c.BOLDEST)
     decision = Numbers(np.zeros(len(rows), int), residuals, np.ones(len(rows)), 1)
     cases = replace(Cases.of(table.part(rows, chosen), table.units[rows]), decision=decision)
     weights = Fit(cases, range(len(chosen)), table.threads).weights * cases.spread

@@ -23,10 +23,15 @@ class Ordering:
 
 
 def ladder(size: int) -> Iterator[int]:
-    """Yield how many columns are left in each round: half above 100, and then 85%."""
+    """Yield how many columns are left in each round."""
     while size:
         yield size
-        size = size // 2 if size > 100 else max(int(0.85 * size), min(size - 1, c.ONE_BY_ONE))
+        if size > c.HALVING_ABOVE:
+            size //= 2
+        elif size > c.ONE_BY_ONE:
+            size = max(int(c.KEPT_A_ROUND * size), c.ONE_BY_ONE)
+        else:
+            size -= 1
 
 
 def order_columns(
@@ -44,14 +49,17 @@ def order_columns(
     """
     strength = alone.clip(0) ** c.EVIDENCE_POWER
     by_luck = (2 * np.log(n_tried)) ** 0.5
-    is_backed = expit(4 * (alone - by_luck))  # from 0 to 1 within a deviation
-    order, sizes = pool.copy(), list(ladder(len(pool)))
-    weights, losses = None, np.zeros(len(pool))
+    is_backed = expit(c.BACKING_SLOPE * (alone - by_luck))
+    order = pool.copy()
+    sizes = list(ladder(len(pool)))
+    losses = np.zeros(len(pool))
+    weights = None
     learned, relied = {}, {}
     for done, (size, fewer) in enumerate(zip(sizes, [*sizes[1:], 0], strict=True)):
         progress(done / len(sizes))
         fit = Fit(affordable(cases, size), order[:size], threads, weights)
-        columns, needs = fit.columns, fit.needs()
+        columns = fit.columns
+        needs = fit.needs()
         learned[size] = fit.weights
         relied[size] = np.bincount(columns, needs, cases.n_attributes)
 
@@ -73,12 +81,15 @@ def order_columns(
         needs[is_kept] = np.inf
         weights = fit.weights.copy()
         order[:size] = _ranked(fit, needs, size - fewer, weights)
-    return Ordering(order, learned, {n: shares[order[:n]] for n, shares in relied.items()}, losses)
+    needs_by_size = {size: shares[order[:size]] for size, shares in relied.items()}
+    return Ordering(order, learned, needs_by_size, losses)
 
 
 def _ranked(fit: Fit, needs: np.ndarray, n_rejected: int, weights: np.ndarray) -> np.ndarray:
     """Put the rejected last. Heirs get their need and weight, or all of five copies would go."""
-    columns, left, rejected = fit.columns, np.ones(len(needs), bool), []
+    columns = fit.columns
+    left = np.ones(len(needs), bool)
+    rejected = []
     if len(columns) <= c.HEIRS:
         likeness = fit.likeness**2
         for _ in range(n_rejected):

@@ -16,25 +16,29 @@ class LeftOutRidge:
     """
 
     def __init__(self, terms: np.ndarray, decision: Decision) -> None:
-        weights, self._guess = decision.weights, decision.guess
-        self._center, self._roots = weights @ terms / weights.sum(), weights[:, None] ** 0.5
-        x, y = (terms - self._center) * self._roots, (decision.vectors - self._guess) * self._roots
-        squares, basis = np.linalg.eigh(x @ x.T if (wide := x.shape[1] > len(x)) else x.T @ x)
-        real = squares > 1e-9 * squares.max(initial=0)
-        squares, basis = squares[real], basis[:, real]
-        other = (x.T if wide else x) @ basis / squares**0.5
-        by_rows, by_terms = (basis, other) if wide else (other, basis)
-
-        ridges = _RIDGES * len(x)
-        along, kept = by_rows.T @ y, squares / (squares + ridges[:, None])
-        free = (1 - weights / weights.sum() - kept @ by_rows.T**2).clip(1e-9)
-        misses = (y - by_rows @ (kept[..., None] * along)) / free[..., None]
-        best = np.argmin((misses**2).sum(axis=(1, 2)))
-        self._misses, self._free = misses[best], free[best]
-        self._axes, self._kept, self._ridge = by_terms, kept[best], ridges[best]
-        self._solver = by_rows * (kept[best] / squares**0.5)  # times axes.T: from y to coefficients
-        self.coefficients = by_terms @ (self._solver.T @ y)
+        weights = decision.weights
+        self._guess = decision.guess
         self._vectors = decision.vectors
+        self._center = weights @ terms / weights.sum()
+        self._roots = weights[:, None] ** 0.5
+        x = (terms - self._center) * self._roots
+        y = (self._vectors - self._guess) * self._roots
+        by_rows, squares, self._axes = _decomposed(x)
+
+        # All ridges at once. A row's leave-one-out error is its residual over 1 less its leverage.
+        ridges = _RIDGES * len(x)
+        kept = squares / (squares + ridges[:, None])
+        residuals = y - by_rows @ (kept[..., None] * (by_rows.T @ y))
+        free = (1 - weights / weights.sum() - kept @ by_rows.T**2).clip(1e-9)
+        misses = residuals / free[..., None]
+
+        best = np.argmin((misses**2).sum(axis=(1, 2)))
+        self._ridge = ridges[best]
+        self._kept = kept[best]
+        self._free = free[best]
+        self._misses = misses[best]
+        self._solver = by_rows * (self._kept / squares**0.5)  # times axes.T: from y to coefficients
+        self.coefficients = self._axes @ (self._solver.T @ y)
         self.left_out = self._vectors - self._misses / self._roots
 
     def predict(self, terms: np.ndarray) -> np.ndarray:
@@ -52,7 +56,22 @@ class LeftOutRidge:
         reach = self._solver @ axes.T
         pull = reach @ np.linalg.inv(doubt)
         misses = self._misses * self._free[:, None] + pull @ self.coefficients[terms]
-        return np.asarray(
-            self._vectors
-            - misses / (self._free + (pull * reach).sum(axis=1))[:, None] / self._roots
-        )
+        free = self._free + (pull * reach).sum(axis=1)
+        return np.asarray(self._vectors - misses / free[:, None] / self._roots)
+
+
+def _decomposed(x: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the left singular vectors, the squared singular values and the right vectors.
+
+    The eigenvectors of the smaller Gram matrix give them with less work than an SVD takes.
+    """
+    is_wide = x.shape[1] > len(x)
+    tall = x.T if is_wide else x
+    squares, short_side = np.linalg.eigh(tall.T @ tall)
+    is_real = squares > 1e-9 * squares.max(initial=0)
+    squares = squares[is_real]
+    short_side = short_side[:, is_real]
+    long_side = tall @ short_side / squares**0.5
+    if is_wide:
+        return short_side, squares, long_side
+    return long_side, squares, short_side

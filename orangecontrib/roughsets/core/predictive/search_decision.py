@@ -1,0 +1,48 @@
+"""The decision as the search sees it: with few enough classes, no far values and fair weights."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from ..data.target import Decision
+from . import constants as c
+from .additive.backfitting import Backfitting
+from .additive.granules import Granules
+
+
+def with_fewer_classes(decision: Decision) -> Decision:
+    """Deal too many classes into fewer. What tells the classes apart also tells those apart."""
+    affordable = max(c.MOST_CLASSES, c.CLASS_CELLS // len(decision.slots))
+    width = min(decision.width, affordable)
+    return replace(decision, slots=decision.slots % width, width=width)
+
+
+def winsorized(numbers: np.ndarray, given: np.ndarray) -> np.ndarray:
+    """Return given values of a numeric decision as standard scores, with the far ones drawn in."""
+    ordered = np.sort(numbers) / 2  # halved, so that no difference overflows
+    n_far = max(c.FAR_ROWS, int(c.FAR_SHARE * len(ordered)))
+    n_far = min(n_far, int(c.MOST_FAR_SHARE * len(ordered)))
+    low, high = ordered[n_far], ordered[-1 - n_far]
+    if low == high:  # the far values are all that varies
+        low, high = ordered[0], ordered[-1]
+    known_shares = (ordered.clip(low, high) - low) / (high - low)
+    given_shares = ((given / 2).clip(low, high) - low) / (high - low)
+    return np.asarray((given_shares - known_shares.mean()) / known_shares.std())
+
+
+def evenly_weighed(
+    several: Decision,
+    granules: Granules,
+    codes: np.ndarray,
+    columns: np.ndarray,
+    pause: Callable[[], object],
+) -> Decision:
+    """Scale each of several decisions so that what the columns gain for it is about the same."""
+    fit = Backfitting(granules, codes, several, pause=pause)
+    fit.add_columns(columns[: c.MOST_FITTED])
+    fit.run(c.LATER_SWEEPS)
+    unexplained = ((several.vectors - fit.scores) ** 2).mean(axis=0)
+    gains = 1 - unexplained / np.maximum(several.vectors.var(axis=0), 1e-12)
+    gains = np.maximum(gains, max(gains.max(), 1e-3) / c.MOST_DECISION_WEIGHT)
+    return replace(several, sizes=several.vectors * (gains.max() / gains) ** 0.5)
