@@ -17,7 +17,7 @@ from tests.tables import turney
 
 from . import selectors
 from .common import Report, Tables, encoded, folds, main
-from .judging import FOLDS, Fold
+from .judging import FOLDS, JudgedFold
 
 MOST_ROWS, MOST_COLUMNS = 450, 13
 #: As shares of the price of all columns.
@@ -59,7 +59,8 @@ def ranked(train: Table, priced: Tariff, budget: float) -> list[int]:
     scorer = InfoGain() if train.domain.has_discrete_class else RReliefF(random_state=0)
     taken: list[int] = []
     for column in np.argsort(-scorer(train), kind="stable").tolist():
-        taken += [column] * (priced.of([*taken, column]) <= budget)
+        if priced.of([*taken, column]) <= budget:
+            taken.append(column)
     return taken
 
 
@@ -68,9 +69,10 @@ def budgets(tables: Tables) -> None:
     report = Report("Table", ways | {"Against all sets": "+.1f", "Against Rank": "+.1f"})
     for some in (tables, Tables(tables.folder / "numeric")):
         for name in some.names():
-            with_few = some.load(name, MOST_ROWS)
-            if len(names := [v.name for v in with_few.domain.attributes]) <= MOST_COLUMNS:
-                every, rank, ours = _compare(with_few, made_up_prices(name, names), names)
+            table = some.load(name, MOST_ROWS)
+            names = [v.name for v in table.domain.attributes]
+            if len(names) <= MOST_COLUMNS:
+                every, rank, ours = _compare(table, made_up_prices(name, names), names)
                 report.add(name, [every, rank, ours, ours - every, ours - rank])
     report.summarize()
     report.summarize("Median", np.median)
@@ -80,7 +82,8 @@ def _compare(table: Table, prices: rs.Prices, names: list[str]) -> np.ndarray:
     priced, total, rows = tariff(prices, names), prices.of(names), []
     for train, test in folds(table, FOLDS):
         work = partial(all_tried, train, priced, max(BUDGETS) * total)
-        tried, judge = Fold(train, test)._kept("affordable", work), Judge(train, test)
+        tried = JudgedFold(train, test).kept("affordable", work)
+        judge = Judge(train, test)
         bargains = rs.PredictiveReducer(prices=prices).find(train).bargains
         for budget in (share * total for share in BUDGETS if share * total >= min(bargains)):
             best = max((s for s in tried if priced.of(s) <= budget), key=tried.__getitem__)

@@ -12,42 +12,34 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.svm import SVC, SVR
 
 from . import selectors
-from .common import clocked, encoded
+from .common import encoded
 from .selectors import Choice
 
 MOST_ROWS, FOLDS, SIZES = 900, 3, (3, 6, 10)
 KEPT = Path(__file__).parent.parent / ".peers" / "selection"
 
 
-class Fold:
+class JudgedFold:
     def __init__(self, train: Table, test: Table) -> None:
-        self.train, self.test = train, test
+        self.train = train
+        self.test = test
         self._folder = KEPT / f"{zlib.crc32(train.X.tobytes() + train.Y.tobytes()):08x}"
         self._folder.mkdir(parents=True, exist_ok=True)
 
-    def _kept(self, key: str, work: Callable[[], Any]) -> Any:
-        if not (file := self._folder / key).exists():
+    def kept(self, key: str, work: Callable[[], Any]) -> Any:
+        file = self._folder / key
+        if not file.exists():
             file.write_bytes(pickle.dumps(work()))
         return pickle.loads(file.read_bytes())
 
-    def peer(self, select: Callable[[Table], Choice]) -> tuple[Choice, float]:
-        return self._kept(select.__name__, lambda: clocked(select, self.train))
-
-    def peers(self) -> dict[str, Choice]:
-        order, size = self.peer(selectors.elimination_order), self.peer(selectors.elimination_size)
-        found = {"Forest elimination": (order[0][0], size[0][1])}
-        others = {
-            "Boruta": selectors.boruta, "mRMR": selectors.mrmr, "ReliefF": selectors.relief,
-            "Information gain": selectors.information_gain,
-        }  # fmt: skip
-        if self.train.domain.has_discrete_class:
-            found |= {name: self.peer(select)[0] for name, select in others.items()}
-        return found
+    def peer(self, select: Callable[[Table], Choice]) -> Choice:
+        choice: Choice = self.kept(select.__name__, lambda: select(self.train))
+        return choice
 
     def judge(self, columns: Sequence[int]) -> float:
         """Return the mean score of a forest, an SVM and kNN, in points."""
         key = f"{len(columns)}-{zlib.crc32(repr(sorted(map(int, columns))).encode()):08x}"
-        return float(self._kept(key, lambda: self._judge(columns)))
+        return float(self.kept(key, lambda: self._judge(columns)))
 
     def _judge(self, columns: Sequence[int]) -> float:
         train, test = self.train, self.test

@@ -1,9 +1,6 @@
 """The feature selectors that Prediction is compared with. Each gives an order and its size."""
 
-import subprocess
-import sys
 from collections.abc import Callable, Iterator
-from importlib.util import find_spec
 from itertools import compress
 from typing import Any
 
@@ -11,9 +8,11 @@ import numpy as np
 from Orange.data import Domain, Table
 from Orange.preprocess.score import InfoGain, ReliefF
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.linear_model import MultiTaskLassoCV
 from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import KFold
 
-from .common import folds
+from .common import encoded, folds
 
 #: Columns, best first, and how many of them the selector keeps; None if it only ranks.
 Choice = tuple[list[int], int | None]
@@ -62,9 +61,46 @@ def elimination_size(table: Table) -> Choice:
     return [], max(sorted(scores), key=scores.__getitem__)
 
 
+def forest_elimination(table: Table) -> Choice:
+    return elimination_order(table)[0], elimination_size(table)[1]
+
+
+def lasso(table: Table) -> Choice:
+    """The Lasso of the number or of all classes' indicators at once, at the penalty of three folds.
+
+    Columns go by when they enter its path, and it keeps those that the chosen penalty leaves.
+    """
+    parts = [encoded(table, table[:0], [column.name])[0] for column in table.domain.attributes]
+    owners = np.repeat(np.arange(len(parts)), [part.shape[1] for part in parts])
+    x = np.hstack(parts)
+    y = table.Y[:, None]
+    if table.domain.has_discrete_class:
+        y = 1.0 * (y == np.unique(y))
+    splitter = KFold(3, shuffle=True, random_state=0)
+    model = MultiTaskLassoCV(alphas=30, eps=0.005, cv=splitter, tol=1e-3, max_iter=200).fit(x, y)
+    centered = x - x.mean(axis=0), y - y.mean(axis=0)
+    path = model.path(*centered, alphas=model.alphas_, tol=1e-3, max_iter=200)[1]
+    sizes = np.array([np.bincount(owners, step) for step in np.linalg.norm(path, axis=0).T])
+    order = np.lexsort((-sizes.sum(axis=0), -(sizes > 0).sum(axis=0)))
+    is_kept = np.isin(order, owners[model.coef_.any(axis=0)])
+    # The kept ones need not be the first to enter, so they are put first, in their order.
+    return order[np.argsort(~is_kept, kind="stable")].tolist(), max(int(is_kept.sum()), 1)
+
+
+def ipss(table: Table) -> Choice:
+    """Integrated path stability selection by boosting, at a false discovery rate of 10%."""
+    import ipss
+
+    np.random.seed(0)  # it draws from NumPy's global state
+    found = ipss.ipss(_filled(table), table.Y, target_fdr=0.1)
+    false_positives = [found["efp_scores"][column] for column in range(table.X.shape[1])]
+    stability = found["stability_paths"].sum(axis=0)  # many columns tie in the first figure
+    return np.lexsort((-stability, false_positives)).tolist(), max(
+        len(found["selected_features"]), 1
+    )
+
+
 def boruta(table: Table) -> Choice:
-    if not find_spec("boruta"):
-        subprocess.run([sys.executable, "-m", "pip", "install", "-q", "boruta"], check=True)
     from boruta import BorutaPy
 
     found = BorutaPy(forest(table, max_depth=7), n_estimators=100, max_iter=40, random_state=0)
