@@ -1,5 +1,7 @@
 """How often a promise made at 90% is broken, and how much it decides, beside MAPIE's controller."""
 
+from functools import partial
+
 import numpy as np
 from mapie.risk_control import BinaryClassificationController, precision
 from Orange.classification import LogisticRegressionLearner, NaiveBayesLearner
@@ -11,6 +13,7 @@ from tests.made_up import table_of
 from tests.promised import Future, World, sample_of
 
 from .common import Report, Tables, main
+from .uncut import kept
 
 RUNS = 200
 _RARE = World(level=-3.8, slope=1.6, n_rows=2000)
@@ -48,10 +51,23 @@ def mapie_thresholds(scores: np.ndarray, is_member: np.ndarray, promise: rs.Prom
     return Thresholds(accept_from, 1 - laxest(1 - scores, ~is_member, promise.reject_error))
 
 
-def bounds(tables: Tables) -> None:
+def mapie_runs(world: World, promise: rs.Promise) -> list[tuple[Thresholds, Thresholds]]:
     """MAPIE knows no groups, so it gets all rows, and then the one row of each that is safe."""
-    columns = ("Broken", "Decided", "Median", "MAPIE broken", "MAPIE decided", "MAPIE median")
-    columns += ("Runs behind", "One row a group: decided", "One row a group: runs behind")
+    runs = []
+    for seed in range(RUNS):
+        sample = sample_of(world, np.random.default_rng(seed))
+        by_all = by_one = mapie_thresholds(sample.scores, sample.is_member, promise)
+        if world.n_groups:
+            rows = slice(None, None, world.n_rows // world.n_groups)
+            by_one = mapie_thresholds(sample.scores[rows], sample.is_member[rows], promise)
+        runs.append((by_all, by_one))
+    return runs
+
+
+def bounds(tables: Tables) -> None:
+    """All figures are percentages: of the runs that break the promise, and of the rows decided."""
+    columns = ["Broken", "Decided", "Median", "MAPIE broken", "MAPIE decided", "MAPIE median"]
+    columns += ["Runs behind", "One row a group: decided", "One row a group: runs behind"]
     report = Report("World", dict.fromkeys(columns, ".1f"))
     for name, (world, accept_error, reject_error) in WORLDS.items():
         if not tables.wants(name):
@@ -59,18 +75,13 @@ def bounds(tables: Tables) -> None:
         promise = rs.Promise(accept_error=accept_error, reject_error=reject_error)
         future = Future(world)
         runs = []
-        for seed in range(RUNS):
+        for seed, rivals in enumerate(kept(f"mapie-{name}", partial(mapie_runs, world, promise))):
             sample = sample_of(world, np.random.default_rng(seed))
-            rivals = [mapie_thresholds(sample.scores, sample.is_member, promise)] * 2
-            if world.n_groups:
-                one_each = slice(None, None, world.n_rows // world.n_groups)
-                rows = sample.scores[one_each], sample.is_member[one_each]
-                rivals[1] = mapie_thresholds(*rows, promise)
             ours = policy_by_promise(promise, sample).thresholds
             runs.append([_judged(future, thresholds, promise) for thresholds in (ours, *rivals)])
         broken, decided = 100 * np.transpose(runs)
         figures = [[broken[i].mean(), decided[i].mean(), np.median(decided[i])] for i in (0, 1)]
-        behind = (decided[0] < decided).sum(axis=1)
+        behind = 100 * (decided[0] < decided).mean(axis=1)
         report.add(name, [*figures[0], *figures[1], behind[1], decided[2].mean(), behind[2]])
 
 

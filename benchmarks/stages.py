@@ -1,17 +1,16 @@
 """What stages cost, beside the cheapest fixed set that is as accurate, and STreeD's trees."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 from Orange.data import Table
-from pystreed import STreeDCostSensitiveClassifier
-from pystreed.data import CostSpecifier, FeatureCostSpecifier
 
 from orangecontrib import roughsets as rs
-from orangecontrib.roughsets.core.data.prices import Tariff, tariff
+from orangecontrib.roughsets.core.data.prices import tariff
 from orangecontrib.roughsets.core.data.system import DecisionSystem
 from orangecontrib.roughsets.core.evaluation.splits import Split, holdouts
+from orangecontrib.roughsets.core.models.blend import fit_blend
 from orangecontrib.roughsets.core.threeway.stages.planning import (
     accuracy,
     answer_weights,
@@ -19,15 +18,25 @@ from orangecontrib.roughsets.core.threeway.stages.planning import (
     fixed_set_answers,
     has_dominant_class,
 )
-from orangecontrib.roughsets.orange.evaluation.budget import within
 from orangecontrib.roughsets.preparation.tables import system_of
 from tests.tables import turney
 
 from .budget import made_up_prices
 from .common import Report, Tables, main
+from .streed_peer import streed
 from .uncut import kept
 
-TUNING = ("adult", "magic", "spambase", "waveform-noise", "wdbc", "german-credit", "segment")
+#: Constants may be chosen on these tables, and the others are for final figures only.
+TUNING = (
+    "heart_disease",
+    "adult",
+    "magic",
+    "spambase",
+    "waveform-noise",
+    "wdbc",
+    "german-credit",
+    "segment",
+)
 UNSEEN = (
     "satimage",
     "sick",
@@ -41,15 +50,69 @@ UNSEEN = (
 MOST_ROWS = 3000
 #: In points, how much less accurate a fixed set may be.
 SLACK = 0.5
-#: STreeD's depth, its seconds for each tree, and the cuts of a number.
-DEPTH = 3
-TIME_LIMIT = 1.0
-CUTS = (0.25, 0.5, 0.75)
-#: A tree is grown for each of these costs of an error, in prices of all columns.
-ERROR_COSTS = (1, 4, 20)
 
-#: Mean prices, and accuracies in points.
-Curve = np.ndarray
+#: For one fold, Prediction's sets by their prices.
+Bargains = dict[float, tuple[str, ...]]
+
+
+class Case:
+    """A table with its prices and its folds. Accuracies are in points."""
+
+    def __init__(self, name: str, tables: Tables) -> None:
+        is_heart = name == "heart_disease"
+        self.name = name.rpartition("/")[2]
+        self.table = Table(name) if is_heart else tables.load(name, MOST_ROWS)
+        self.system = system_of(self.table)
+        self.prices = turney() if is_heart else made_up_prices(name, self.system.names)
+        self.splits = splits_of(self.system)
+        self.is_balanced = has_dominant_class(self.system)
+
+    def staged(self, split: Split) -> list[float]:
+        """Find the default learner's plan, without the folds that only give its own figures."""
+        train, test = split
+        learner = rs.StagedLearner(self.prices)
+        system, planner = learner._planner(self.system)
+        (plan,) = find_plans(system.subset(train), planner, [learner.tolerance])
+        walk = plan.walk(system.values[test])
+        price = plan.prices[walk.stages].mean()
+        return [len(plan.stages), price, self._points(test, walk.answers)]
+
+    def bargains(self) -> list[Bargains]:
+        reducer = rs.PredictiveReducer(prices=self.prices)
+        everything = {self.prices.of(self.system.names): self.system.names}
+        tables = (self.table[self.system.row_ids[train]] for train, _ in self.splits)
+        return [{**reducer.find(table).bargains, **everything} for table in tables]
+
+    def fixed_sets(self, with_trees: bool) -> np.ndarray:
+        """Return for each budget the mean price and accuracy of the folds' sets within it."""
+        by_fold = kept(f"bargains-{self.name}", self.bargains)
+        budgets = np.unique([price for bargains in by_fold for price in bargains])
+        curves = []
+        for split, bargains in zip(self.splits, by_fold, strict=True):
+            prices = sorted(bargains)
+            scores = [self._fixed_set(split, bargains[price], with_trees) for price in prices]
+            chosen = (np.searchsorted(prices, budgets, "right") - 1).clip(0)
+            curves.append(np.column_stack([prices, scores])[chosen])
+        return np.asarray(np.mean(curves, axis=0))
+
+    def _fixed_set(self, split: Split, names: Sequence[str], with_trees: bool) -> float:
+        train, test = split
+        known = self.system.subset(train)
+        columns = list(known.columns(names))
+        values = self.system.values[test]
+        if with_trees:
+            shares = fit_blend(known.restrict(columns)).predict(values[:, columns])
+            answers = (shares * answer_weights(known, self.is_balanced)).argmax(axis=1)
+        else:
+            answers = fixed_set_answers(known, values, columns, self.is_balanced)
+        return self._points(test, answers)
+
+    def trees(self) -> np.ndarray:
+        priced = tariff(self.prices, self.system.names)
+        return np.asarray(np.mean([streed(self.system, priced, s) for s in self.splits], axis=0))
+
+    def _points(self, test: np.ndarray, answers: np.ndarray) -> float:
+        return 100 * accuracy(self.system, test, answers, self.is_balanced)
 
 
 def splits_of(system: DecisionSystem) -> list[Split]:
@@ -59,113 +122,43 @@ def splits_of(system: DecisionSystem) -> list[Split]:
     return [split for random in randoms for split in holdouts(system, n_folds, random)]
 
 
-def staged(prices: rs.Prices, system: DecisionSystem, split: Split) -> list[float]:
-    """Find the default learner's plan, without the folds that only give its own figures."""
-    train, test = split
-    learner = rs.StagedLearner(prices)
-    system, planner = learner._planner(system)
-    (plan,) = find_plans(system.subset(train), planner, [learner.tolerance])
-    walk = plan.walk(system.values[test])
-    score = accuracy(system, test, walk.answers, planner.is_balanced)
-    return [plan.prices[walk.stages].mean(), 100 * score, len(plan.stages)]
-
-
-def fixed_sets(
-    table: Table, prices: rs.Prices, system: DecisionSystem, splits: list[Split]
-) -> Curve:
-    """For each budget, the mean over the folds of Prediction's set, under the stages' model."""
-    is_balanced = has_dominant_class(system)
-    by_fold = []
-    for train, test in splits:
-        bargains = rs.PredictiveReducer(prices=prices).find(table[system.row_ids[train]]).bargains
-        bargains = {**bargains, prices.of(system.names): system.names}
-        scores = {}
-        for price, names in bargains.items():
-            known, columns = system.subset(train), system.columns(names)
-            answers = fixed_set_answers(known, system.values[test], columns, is_balanced)
-            scores[price] = price, 100 * accuracy(system, test, answers, is_balanced)
-        by_fold.append(scores)
-    budgets = sorted({price for scores in by_fold for price in scores})
-    return np.array(
-        [np.mean([within(each, budget) for each in by_fold], axis=0) for budget in budgets]
-    )
-
-
-def _questions(system: DecisionSystem, train: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
-    """Yield STreeD's yes-or-no features, each with its column."""
-    for column, x in enumerate(system.values.T):
-        if system.levels[column]:
-            frequent = np.argsort(-np.bincount(x[train][~np.isnan(x[train])].astype(int)))
-            asked = [x == value for value in frequent[: 1 if system.levels[column] == 2 else 6]]
-        else:
-            asked = [x > cut for cut in np.unique(np.nanquantile(x[train], CUTS))]
-        yield from ((column, answers) for answers in asked)
-
-
-def streed(system: DecisionSystem, priced: Tariff, split: Split) -> Curve:
-    train, test = split
-    columns, features = map(np.array, zip(*_questions(system, train), strict=True))
-    alone = priced.further(())
-    specified = []
-    for column in np.unique(columns):
-        shared = np.flatnonzero(priced.users[:, column])
-        own = np.flatnonzero(columns == column)
-        group = f"shared {shared[0]}" if len(shared) else f"own {column}"
-        specified.append(
-            FeatureCostSpecifier(alone[column], priced.own[column], group, own[0], own[-1])
-        )
-    is_balanced = has_dominant_class(system)
-    weights = answer_weights(system.subset(train), is_balanced)
-    points = []
-    for factor in ERROR_COSTS:
-        errors = (
-            factor * priced.of(range(len(alone))) * weights[:, None] * (1 - np.eye(len(weights)))
-        )
-        tree = STreeDCostSensitiveClassifier(max_depth=DEPTH, time_limit=TIME_LIMIT)
-        costs = CostSpecifier(errors.tolist(), specified)
-        tree.fit(features.T[train].astype(int), system.labels[train], costs)
-        walked = [_walk(tree.get_tree(), row) for row in features.T[test]]
-        assert [answer for _, answer in walked] == list(tree.predict(features.T[test].astype(int)))
-        price = np.mean([priced.of(set(columns[asked])) for asked, _ in walked])
-        answers = np.array([answer for _, answer in walked])
-        points.append([price, 100 * accuracy(system, test, answers, is_balanced)])
-    return np.array(points)
-
-
-def _walk(node: object, row: np.ndarray) -> tuple[list[int], int]:
-    asked = []
-    while not node.is_leaf_node():
-        asked.append(node.feature)
-        node = node.right_child if row[node.feature] else node.left_child
-    return asked, node.label
+def price_of_equal(curve: np.ndarray, score: float) -> float:
+    """Return the least price that is as accurate. If none is, that of the most accurate set."""
+    prices, scores = curve.T
+    return float(prices[scores >= min(score - SLACK, scores.max())].min())
 
 
 def compare(names: Sequence[str], tables: Tables) -> None:
-    """Where no fixed set is as accurate, the stages are compared with the most accurate one."""
-    columns = {"Stages": ".1f", "Price": ".2f", "Accuracy": ".1f", "Fixed set's price": ".2f"}
-    columns |= {"Ratio": ".2f", "Best fixed accuracy": ".1f", "All columns' price": ".2f"}
-    columns |= {"STreeD's best accuracy": ".1f", "STreeD's price": ".2f"}
+    """Fixed sets get the stages' kind of model, and then the check's points and trees."""
+    columns = {
+        "Stages": ".1f",
+        "Price": ".2f",
+        "Accuracy": ".1f",
+        "Share of a fixed set's price": ".2f",
+        "Best fixed accuracy": ".1f",
+        "With trees: share of the price": ".2f",
+        "With trees: best accuracy": ".1f",
+        "Share of all columns' price": ".2f",
+        "STreeD's best accuracy": ".1f",
+        "Lead over STreeD": "+.1f",
+        "Times STreeD's price": ".2f",
+    }
     report = Report("Table", columns)
     for name in filter(tables.wants, names):
-        table = Table(name) if name == "heart_disease" else tables.load(name, MOST_ROWS)
-        system = system_of(table)
-        prices = turney() if name == "heart_disease" else made_up_prices(name, system.names)
-        splits = splits_of(system)
-        price, score, n_stages = np.mean([staged(prices, system, s) for s in splits], axis=0)
-        short = name.rpartition("/")[2]
-        fixed = kept(f"fixed-sets-{short}", partial(fixed_sets, table, prices, system, splits))
-        best = fixed[:, 1].max()
-        rival = fixed[fixed[:, 1] >= min(score - SLACK, best), 0].min()
-        grow = partial(streed, system, tariff(prices, system.names))
-        key = f"streed-{short}"
-        trees = kept(key, lambda grow=grow, splits=splits: np.mean(list(map(grow, splits)), axis=0))
+        case = Case(name, tables)
+        n_stages, price, score = np.mean([case.staged(split) for split in case.splits], axis=0)
+        row = [n_stages, price, score]
+        for with_trees in False, True:
+            key = f"fixed-sets-{'trees' if with_trees else 'points'}-{case.name}"
+            curve = kept(key, partial(case.fixed_sets, with_trees))
+            row += [price / price_of_equal(curve, score), curve[:, 1].max()]
+        row.append(price / case.prices.of(case.system.names))
+        trees = kept(f"streed-{case.name}", case.trees)
         tree_price, tree_score = trees[trees[:, 1].argmax()]
-        ours = [n_stages, price, score, rival, price / rival, best, prices.of(system.names)]
-        report.add(name, [*ours, tree_score, tree_price])
+        report.add(name, [*row, tree_score, score - tree_score, price / tree_price])
     report.summarize()
     report.summarize("Median", np.median)
 
 
 if __name__ == "__main__":
-    parts = {"tuning": ("heart_disease", *TUNING), "unseen": UNSEEN}
-    main(__doc__, {part: partial(compare, names) for part, names in parts.items()})
+    main(__doc__, {"tuning": partial(compare, TUNING), "unseen": partial(compare, UNSEEN)})
