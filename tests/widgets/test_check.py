@@ -1,6 +1,5 @@
 """Reduct Check."""
 
-
 import numpy as np
 from Orange.classification import KNNLearner, NaiveBayesLearner
 from Orange.data import Table
@@ -64,14 +63,14 @@ def test_a_learner_that_fails_is_named_and_the_others_are_scored(bench):
 def test_the_audit_follows_the_roles_and_is_reported(bench):
     table = loans(0, change=True, proxy=True)
     widget = start(bench, table, NaiveBayesLearner())
-    assert "choose a Time" in widget.changes_page.text.text() and not widget.findings.text()
+    assert "choose a Time" in widget.changes_page.text.text() and not widget.doubts.label.text()
     bench.change(widget.role_form, time="day", protected="sex")
-    assert "The effect of 'debt' has changed" in widget.findings.text()
+    assert "The effect of 'debt' has changed" in widget.doubts.label.text()
     assert "'height' stands in for 'sex'" in widget.protected_page.text.text()
     widget.create_report_html()
     assert "sex: female" in widget.report_html and "mattered before" in widget.report_html
     bench.feed(Table("iris"))
-    assert not widget.findings.text() and not bench.messages(3)
+    assert not widget.doubts.label.text() and not bench.messages(3)
 
 
 def test_later_data_is_compared_and_a_bad_one_leaves_the_scores(bench):
@@ -81,5 +80,5 @@ def test_later_data_is_compared_and_a_bad_one_leaves_the_scores(bench):
         widget.set_later(later)
         widget.handleNewSignals()
         bench.settle()
-        assert expected in widget.findings.text()
+        assert expected in widget.doubts.label.text()
         assert bench.output(NAME, "Evaluation Results") is not None

@@ -53,7 +53,9 @@ def test_a_promise_out_of_reach_offers_one_within(bench):
     model = LogisticRegressionLearner()(loans(0))
     widget = start(bench, loans(2, 100), model=model, calibration=loans(1, 250))
     bench.change(widget.form, reject_error=1.0, accept_error=0.0)
-    assert "cannot be made" in widget.headline.text() and "more labelled" in widget.doubts.text()
+    assert (
+        "cannot be made" in widget.headline.text() and "more labelled" in widget.doubts.label.text()
+    )
     widget.offer.button.click()
     bench.settle()
     assert widget.headline.text().startswith("Passing ") and not bench.messages(2)
@@ -63,7 +65,7 @@ def test_training_rows_vouch_for_nothing(bench):
     training = loans(0)
     widget = start(bench, training, model=LogisticRegressionLearner()(training))
     assert len(bench.output(NAME, "Deferred")) == 2000 and bench.output(NAME, "Model") is None
-    widget.offer.button.click()
+    widget.doubts.button.click()
     bench.settle()
     assert widget.headline.text().startswith("At these costs")
     widget.set_calibration(training)

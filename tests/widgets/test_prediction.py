@@ -149,7 +149,7 @@ def test_a_noisy_leak_is_asked_about_and_set_aside_in_one_click(bench):
     calls = random.random(1500) < np.where(is_bad, 0.96, 0.055)
     widget = bench.chain("iris", NAME)
     bench.feed(made_up.table_of(np.c_[values, calls], is_bad))
-    question = widget.searching.view.doubts
+    question = widget.doubts
     assert "x3" in bench.names(NAME)
     assert "When is 'x3' recorded?" in question.label.text()
     assert "without it: Keep 1 of 3 columns: 'x0'" in question.label.text()

@@ -11,7 +11,7 @@ from Orange.data import ContinuousVariable, Domain, Table
 import orangecontrib.roughsets as rs
 from orangecontrib.roughsets.storage import recipe
 from orangecontrib.roughsets.widgets.shared.forms.prices import PriceEditor
-from orangecontrib.roughsets.widgets.shared.views.side_tables import side_table
+from orangecontrib.roughsets.widgets.shared.outputs.side_tables import side_table
 from tests.made_up import table_of
 from tests.scripting.test_stages import PRICES, clinic
 
@@ -61,7 +61,10 @@ def test_a_click_sets_the_budget_and_every_output_follows(bench):
     click(bench, widget, widget.view.plot, 1, scored.score(1))
     assert widget.form.budget == 1 and widget.scored is scored
     assert bench.names(widget.name) == ("sepal length",)
-    assert "1 of 4 columns: 'sepal length'. That costs 1 of 83. Another" in widget.headline.text()
+    assert (
+        "1 of 4 columns: 'sepal length'. That costs 1, against 83 for all. Another"
+        in widget.headline.text()
+    )
     widget.create_report_html()
     assert re.search(r"petal width\W.*?>50<.*?replaceable", widget.report_html, re.S)
     alone = replace(scored, checks={1: scored.checks[1]})
@@ -92,7 +95,10 @@ def priced(bench, table, **limit):
 def test_the_chosen_row_and_the_sentence_show_one_figure(bench):
     widget = priced(bench, clinic(0, 6000))
     row = widget.view.table.rows.rows[widget.view.table.currentIndex().row()]
-    assert f"That costs {row[0]} of" in widget.headline.text() and row[1] in widget.verdict.text()
+    assert (
+        f"That costs {row[0]}, against" in widget.headline.text()
+        and row[1] in widget.verdict.text()
+    )
     assert "6,000 rows were held out" in widget.held_out.text()
 
 

@@ -29,9 +29,10 @@ def about_set(
 ) -> BudgetWords:
     """Every figure is that of the chosen set's own price, as in its row of the table."""
     price = found.price or 0
+    columns = counted(len(found.order), "column")
     headline = (
-        f"Keep {len(found.names):,} of {counted(len(found.order), 'column')}: "
-        f"{listing(found.names, 6)}. That costs {money(price)} of {money(prices.of(found.order))}."
+        f"Keep {len(found.names):,} of {columns}: {listing(found.names, 6)}. That costs "
+        f"{money(price)}, against {money(prices.of(found.order))} for all."
     )
     if returns is None:
         return BudgetWords(headline if found.predicts else found.summary, found.warnings)

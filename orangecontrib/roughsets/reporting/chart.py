@@ -2,12 +2,13 @@
 
 import io
 import warnings
+from typing import Any
 
 import numpy as np
 
 from .sections import COLORS, Chart
 
-_STYLE = {
+_STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",  # the reader's fonts know more alphabets than matplotlib's
     "svg.hashsalt": "roughsets",  # the same chart gives the same file
     "text.parse_math": False,  # users' $ signs are text

@@ -45,9 +45,11 @@ def _time_saved(comparison: SearchComparison) -> str:
 
 def _difference(comparison: SearchComparison) -> str:
     ours, theirs = (search.found.names for search in comparison)
+    only_ours = [name for name in ours if name not in theirs]
+    only_theirs = [name for name in theirs if name not in ours]
     sentences = []
-    if only_ours := [name for name in ours if name not in theirs]:
+    if only_ours:
         sentences.append(f"Only the three-way search keeps {listing(only_ours)}.")
-    if only_theirs := [name for name in theirs if name not in ours]:
+    if only_theirs:
         sentences.append(f"Only the plain search keeps {listing(only_theirs)}.")
     return " ".join(sentences) or "Both keep the same columns."

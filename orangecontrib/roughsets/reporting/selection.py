@@ -26,7 +26,8 @@ from .settings import describe_section
 _OFTEN = 0.4
 _GAPS_NAMED = 5
 #: Of the kept columns, so many have their effect on a page, and the first few with a chart.
-_MOST_EFFECTS, _MOST_EFFECT_CHARTS = 30, 5
+_MOST_EFFECTS = 30
+_MOST_EFFECT_CHARTS = 5
 #: A narrower axis would make noise look like a slope.
 _LEAST_RANGE = 0.1
 
@@ -171,14 +172,17 @@ def decisions(findings: Findings) -> Iterator[ReportSection]:
     cells = {"Loses": {name: f"{loss:.1%}" for name, loss in found.losses.items()}}
     if findings.check:
         checks = findings.check.decisions.items()
-        cells["Checked: kept / all columns"] = {name: _kept_and_all(one) for name, one in checks}
+        cells["Checked: kept / all"] = {name: _kept_and_all(one) for name, one in checks}
     cells["Served by"] = {decision: ", ".join(names) for decision, names in served_by.items()}
     rows = [(name, *(cell.get(name, "") for cell in cells.values())) for name in by_loss]
-    line = (
-        f"Of the decisions, '{by_loss[0]}' loses most beside all columns: "
-        f"{100 * found.losses[by_loss[0]]:.1f} points of its held-out score."
-    )
-    yield ReportSection("Decisions", [line], header=("Decision", *cells), rows=rows)
+    lines = []
+    if len(found.names) < len(found.order) and not findings.check:  # or the verdict says it
+        points = 100 * found.losses[by_loss[0]]
+        lines.append(
+            f"Of the decisions, '{by_loss[0]}' loses most beside all columns: {points:.1f} points "
+            "of its held-out score."
+        )
+    yield ReportSection("Decisions", lines, header=("Decision", *cells), rows=rows)
 
 
 def _kept_and_all(check: Check) -> str:
@@ -202,7 +206,8 @@ def evidence(findings: Findings) -> Iterator[ReportSection]:
             lines.append("The scores below are those of the decision that is served worst.")
         lines += score_lines(check.reduct, check.all_attributes, check.guessing, findings.learner)
         often = [name for name, n in check.stability.items() if n >= max(2, _OFTEN * check.folds)]
-        if lacking := [name for name in often if name not in found.names]:
+        lacking = [name for name in often if name not in found.names]
+        if lacking:
             lines.append(f"Often chosen in the folds, but not here: {listing(lacking)}.")
     if findings.check_leads:
         lines.append(found.headline())

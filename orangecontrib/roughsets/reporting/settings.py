@@ -13,7 +13,8 @@ def describe_section(section: Mapping[str, Any]) -> str:
     if "never" in section:
         return ", ".join(["Prediction", *phrases(PredictionSettings, section)])
     parts = list(phrases(Settings, section))
-    if measure := section.get("measure"):
+    measure = section.get("measure")
+    if measure:
         own = ", ".join(phrases(type(measure), vars(measure), defaults=True))
         parts.insert(0, f"{title_of(measure)} ({own})" if own else title_of(measure))
     return ", ".join(parts)

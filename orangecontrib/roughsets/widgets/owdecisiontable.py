@@ -41,15 +41,20 @@ from .shared.base.context import ColumnContextHandler
 from .shared.base.tasks import Work
 from .shared.base.widget import RoughWidget
 from .shared.forms.file import FileForm, dropped_file
-from .shared.forms.form import CONTROLS_WIDTH
+from .shared.forms.form import fit_controls
 from .shared.forms.order import OrderDialog
 from .shared.views.hints import HintsView
-from .shared.views.text import FilteredRows, cautions, paragraph, tooltip
+from .shared.views.tables import FilteredRows
+from .shared.views.text import cautions, paragraph, tooltip
 
 _CLASSES = "classes"
 _NUMBER = "a number"
 _RANGES = "ranges"
 _UNKNOWN = "Orange's Test and Score ignores the {}. To compare learners, use Reduct Check."
+_NEXT = (
+    "Select columns to change their roles. Then connect Rough Reducer for the columns that "
+    "predict, Scorecard for points and reasons, or Reduct Check for changes, leaks and proxies."
+)
 _TIPS = {
     CONDITION: "May explain the decision.",
     DECISION: "The column to explain. Select several to find one set of columns for all of them.",
@@ -123,11 +128,15 @@ class OWDecisionTable(RoughWidget):
         self.mainArea.layout().addWidget(self.hints)
         self.mainArea.layout().addWidget(self.view.filter)
         self.mainArea.layout().addWidget(self.view, 1)
+        paragraph(self.mainArea, _NEXT, quiet=True)
         self.refresh()
 
     @property
     def is_connected(self) -> bool:
         return self.data is not None and self.opened is None
+
+    def spell_out_warnings(self) -> None:
+        """The hints do that here, each beside its button."""
 
     def _reload(self) -> None:
         self._use(None)
@@ -153,7 +162,7 @@ class OWDecisionTable(RoughWidget):
     def _add_column_controls(self) -> None:
         button = partial(gui.button, master=self, autoDefault=False)
         box = gui.vBox(self.controlArea, "Make the selected columns")
-        box.setFixedWidth(CONTROLS_WIDTH)
+        fit_controls(box)
         order = gui.vBox(self.controlArea, "Order")
         labels = {**DIRECTIONS, UNORDERED: "no direction"}
         self.buttons = {}
@@ -364,10 +373,10 @@ class OWDecisionTable(RoughWidget):
         decision = found.plan.decision
         is_numeric = decision is not None and found.plan.is_numeric(decision)
         has_ranges = is_numeric and self.cut_decision
-        self.taken_as.setCurrentText(_RANGES if has_ranges else _NUMBER if is_numeric else _CLASSES)
-        self.taken_as.setEnabled(
-            bool(decision and not decision.obstacles(self._marks())) or is_numeric
-        )
+        as_number = _RANGES if has_ranges else _NUMBER
+        self.taken_as.setCurrentText(as_number if is_numeric else _CLASSES)
+        has_numbers = decision is not None and not decision.obstacles(self._marks())
+        self.taken_as.setEnabled(is_numeric or has_numbers)
         self.controls.decision_bins.setEnabled(has_ranges)
 
     def _offer_directions(self, found: Overview | None) -> None:

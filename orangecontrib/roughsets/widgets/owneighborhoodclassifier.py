@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from AnyQt.QtCore import QModelIndex, QSize
+from AnyQt.QtCore import QModelIndex
 from AnyQt.QtWidgets import QGridLayout, QTableView, QWidget
 from Orange.base import Learner
 from Orange.data import Table
@@ -31,7 +31,8 @@ from .shared.forms.form import Form
 from .shared.forms.granulation import ALIKE, InheritedGranulation
 from .shared.learning import LearnerBox, LearnerOutputs
 from .shared.views.offer import Offer
-from .shared.views.text import Paragraph, RowsView, paragraph
+from .shared.views.tables import RowsView
+from .shared.views.text import Paragraph, paragraph
 
 #: Per kind of neighborhood: its name and what it means.
 MODES = {
@@ -85,9 +86,8 @@ def fit_learned(test: Table | None, learner: Learner, data: Table, progress: Pro
         doubts = [*found.warnings, *mismatches(model, test)]
         if len(test) > EXPLAINED:
             doubts.append(f"Only the first {EXPLAINED:,} rows of Test Data are explained.")
-        return Fitted(
-            model, headline, tuple(doubts), DecidingRows.of(model, data, test[:EXPLAINED])
-        )
+        deciding = DecidingRows.of(model, data, test[:EXPLAINED])
+        return Fitted(model, headline, tuple(doubts), deciding)
 
 
 class OWNeighborhoodClassifier(RoughWidget):
@@ -131,7 +131,6 @@ class OWNeighborhoodClassifier(RoughWidget):
         self.mainArea.layout().addWidget(self.unused)
         self.table = RowsView(right=(0,))
         self.table.setSelectionMode(QTableView.SingleSelection)
-        self.table.setFixedWidth(170)
         self.table.selectionModel().currentRowChanged.connect(self._compare)
         self.caption = Paragraph()
         self.comparison = RowsView(right=())
@@ -149,9 +148,6 @@ class OWNeighborhoodClassifier(RoughWidget):
     def migrate_settings(cls, settings: dict[str, Any], version: int) -> None:
         if version < 2:
             settings["neighborhoods"] = {"mode": "fixed", **settings.get("neighborhoods", {})}
-
-    def sizeHint(self) -> QSize:
-        return QSize(1180, 460)
 
     @Inputs.preprocessor
     def set_preprocessor(self, preprocessor: Preprocess | None) -> None:
@@ -190,7 +186,7 @@ class OWNeighborhoodClassifier(RoughWidget):
         is_dominance = isinstance(self.upstream.granulation, Dominance)
         has_reducer = self.upstream.prediction or self.upstream.reducer
         if learned and is_dominance and not self._predicts_a_number():
-            self.unused.fill("Learned neighborhoods cannot obey an order.", "Obey It", follow)
+            self.unused.fill("Learned neighborhoods cannot obey an order.", "Obey it", follow)
         elif self.upstream.order() and (learned or not is_dominance):
             self.unused.fill(
                 "These neighborhoods do not obey “more is better”. For classes, choose Dominance "
@@ -202,10 +198,10 @@ class OWNeighborhoodClassifier(RoughWidget):
             )
         elif not learned and (self.test_data or self._predicts_a_number()):
             text = "Learned neighborhoods can predict a number, and explain Test Data."
-            self.unused.fill(text, "Learn Them", partial(self.form.set, mode="learned"))
+            self.unused.fill(text, "Learn them", partial(self.form.set, mode="learned"))
         elif has_reducer and self.neighborhoods["mode"] == "fixed" and not self.preprocessor:
             self.unused.fill(
-                "All columns are used, whatever the reducer upstream keeps.", "Follow It", follow
+                "All columns are used, whatever the reducer upstream keeps.", "Follow it", follow
             )
         else:
             self.unused.fill()
@@ -222,9 +218,10 @@ class OWNeighborhoodClassifier(RoughWidget):
         is_chosen = self.preprocessor is not None or upstream.reduced
         if self.neighborhoods["mode"] != "fixed" and not is_chosen:
             reducer = reducer_in(upstream)
+        search = upstream.prediction or upstream.reducer or {}
         self.learning.facts = [
             ("Granulation", granulation.describe() if granulation else "learned"),
-            ("Columns", reducer and describe_section(upstream.prediction or upstream.reducer)),
+            ("Columns", reducer and describe_section(search)),
         ]
         return NeighborhoodLearner(
             granulation=granulation,
@@ -238,6 +235,7 @@ class OWNeighborhoodClassifier(RoughWidget):
         self.show_doubts(fitted.doubts)
         if fitted.deciding is not None:
             self.table.fill(("Test row", "Prediction"), fitted.deciding.predictions())
+            self.table.narrow(220)
             self.deciding.show()
             self.table.selectRow(0)
         self.Outputs.model.send(fitted.model)

@@ -16,6 +16,7 @@ from Orange.widgets.widget import Output
 from ..core.exact.measures.approximations import RadiusCurve, radius_curve
 from ..core.exact.relations.granulation import Granulation
 from ..core.runtime.progress import Progress, Watch
+from ..orange.reducers.column_granules import ALL_ALIKE
 from ..orange.reducers.exact import RoughReducer
 from ..orange.reducers.granulated import (
     PARTS,
@@ -35,12 +36,13 @@ from .shared.base.context import ColumnContextHandler
 from .shared.base.tasks import SideTask, Work
 from .shared.base.widget import RoughWidget
 from .shared.forms.column_granules import ColumnEditor
-from .shared.forms.form import Form
+from .shared.forms.form import Form, fit_controls
 from .shared.forms.granulation import ALIKE, DEFAULTS, GranulationForm, values_of
+from .shared.outputs.side_tables import side_table
 from .shared.views.granulation import ClassBars, GranulePlot, RadiusPlot
 from .shared.views.offer import Offer
-from .shared.views.side_tables import side_table
-from .shared.views.text import FilteredRows, cautions, paragraph
+from .shared.views.tables import FilteredRows
+from .shared.views.text import paragraph
 from .shared.views.textbook import TextbookView
 
 PRESETS: dict[str, dict[str, Any]] = {
@@ -50,6 +52,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         for key, paper in PAPER_TITLES.items()
     },
 }
+_ALL_ALIKE_MEANS = f"“{ALL_ALIKE}”: beside the other columns, no difference in it matters."
 
 
 def trace(data: Table, granulation: Granulation, beta: float, progress: Progress) -> RadiusCurve:
@@ -111,7 +114,7 @@ class OWNeighborhoodGranulation(RoughWidget):
         box.layout().addWidget(self.presets)
         self.editor = ColumnEditor(self.override)
         self.editor_box = gui.vBox(self.controlArea, "Single columns")
-        self.editor_box.setFixedWidth(box.maximumWidth())
+        fit_controls(self.editor_box)
         self.editor_box.layout().addWidget(self.editor)
         self.precision_form = Form(self.precision, {"beta": 1.0})
         self.precision_form.number("beta", "Share that must agree (β)", 0.5, 1, 0.05)
@@ -120,7 +123,6 @@ class OWNeighborhoodGranulation(RoughWidget):
         gui.rubber(self.controlArea)
 
     def _add_views(self) -> None:
-        self.doubts = paragraph(self.mainArea)
         self.unused = Offer(quiet=True)
         self.mainArea.layout().addWidget(self.unused)
 
@@ -129,6 +131,7 @@ class OWNeighborhoodGranulation(RoughWidget):
         listed = gui.vBox(None, spacing=2)
         listed.layout().addWidget(self.table.filter)
         listed.layout().addWidget(self.table)
+        self.legend = paragraph(listed, quiet=True)
         self.granule_plot = GranulePlot()
         self.columns_tab = QSplitter(Qt.Horizontal, childrenCollapsible=False)
         self.columns_tab.addWidget(listed)
@@ -217,8 +220,8 @@ class OWNeighborhoodGranulation(RoughWidget):
         self.table.fill()
         self.granule_plot.fill()
         self.textbook.fill()
-        self.doubts.setText("")
         self.remark.setText("")
+        self.legend.setText("")
         self._fill_editor()
         self._adapt_to_mode()
         traced = None
@@ -268,7 +271,6 @@ class OWNeighborhoodGranulation(RoughWidget):
         approximated = result.approximated
         self.headline.setText(approximated.headline)
         self.remark.setText(result.remark)
-        self.doubts.setText(cautions(approximated.doubts))
         self.show_doubts(approximated.doubts)
         self._show_columns(result)
         self.Outputs.data.send(self._with_recipe(result.table))
@@ -294,11 +296,14 @@ class OWNeighborhoodGranulation(RoughWidget):
         return attach(table, self.upstream.granulated(self._granulation()))
 
     def _show_columns(self, result: Granulated) -> None:
-        """List the columns, and select those that were selected or else the first numeric one."""
+        """List the columns, and select those that were selected or else a telling one."""
         self.table.fill(result.columns.HEADER, result.columns.rows)
         place = {name: i for i, name in enumerate(self.attribute_names())}
-        first = (self._numeric() or self.data.domain.attributes)[0].name
-        chosen = [name for name in self._chosen if name in place] or [first]
+        numeric = [variable.name for variable in self._numeric()]
+        candidates = [*result.telling, *numeric, *place]
+        chosen = [name for name in self._chosen if name in place] or candidates[:1]
+        has_idle = any(row[-1] == ALL_ALIKE for row in result.columns.rows)
+        self.legend.setText(_ALL_ALIKE_MEANS if has_idle else "")
         self.table.select([place[name] for name in chosen])
 
     def _choose_columns(self) -> None:

@@ -13,7 +13,6 @@ from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import AttributeList, Input, Msg, Output
 
 from ..core.data.prices import Prices
-from ..core.evaluation.scores import TITLES
 from ..core.results.prediction import PredictiveReduct
 from ..core.results.wording import money
 from ..core.runtime.progress import Progress, part
@@ -33,17 +32,15 @@ from .shared.base.context import ColumnContextHandler
 from .shared.base.tasks import SideTask, Work
 from .shared.base.widget import RoughWidget
 from .shared.forms.budget import BudgetForm
-from .shared.forms.form import Form
 from .shared.forms.marks import Marks
 from .shared.forms.prices import PricesForm, Typed
+from .shared.forms.score import ScoreForm
+from .shared.outputs.side_tables import side_table
+from .shared.outputs.verdicts import result_tables
 from .shared.searching import SearchOutputs
-from .shared.views.bargains import BargainsView
+from .shared.views.budget import BudgetView
 from .shared.views.fold import Fold
-from .shared.views.side_tables import side_table
-from .shared.views.text import cautions, paragraph
-from .shared.views.verdicts import result_tables
-
-_SUITED = {"": "automatic"}
+from .shared.views.text import paragraph
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +78,8 @@ def find_stages(
 ) -> InStages:
     """A model holds the plans for all budgets, so another budget needs no new fit."""
     with quiet():
-        unlimited = known or StagedLearner(**learner.params | {"budget": None})(data, progress)
+        settings: dict[str, Any] = {**learner.params, "budget": None}
+        unlimited = known or StagedLearner(**settings)(data, progress)
         model = unlimited if learner.budget is None else unlimited.within(learner.budget)
         return InStages(unlimited, model, None if cases is None else model.decide(cases))
 
@@ -140,15 +138,13 @@ class OWReductBudget(RoughWidget):
         self.add_box("Choice", self.form).layout().addWidget(self.marks)
         gui.rubber(self.controlArea)
 
-        self.doubts = paragraph(self.mainArea)
-        self.view = BargainsView()
+        self.view = BudgetView()
         self.view.price_chosen.connect(lambda price: self.form.set(limited=True, budget=price))
         self.mainArea.layout().addWidget(self.view, 1)
         self.verdict = paragraph(self.mainArea)
         details = Fold("Details")
         self.held_out = paragraph(details.content)
-        self.score_form = Form(self.checking, {"score": ""})
-        self.score_form.choice("score", "Score", _SUITED)
+        self.score_form = ScoreForm(self.checking, "Score")
         self.score_form.changed.connect(self.refresh)
         details.content.layout().addWidget(self.score_form)
         self.mainArea.layout().addWidget(details)
@@ -190,8 +186,8 @@ class OWReductBudget(RoughWidget):
 
     def clear(self) -> None:
         self.view.wipe()
-        for label in (self.doubts, self.verdict, self.held_out):
-            label.setText("")
+        self.verdict.setText("")
+        self.held_out.setText("")
 
     def prepare(self) -> Work | None:
         in_stages = self.form.in_stages
@@ -207,7 +203,7 @@ class OWReductBudget(RoughWidget):
         if self.data is None:
             return None
         self._made = self.upstream.searching(self._section)
-        self._reducer = PredictiveReducer(**self._made.prediction)
+        self._reducer = PredictiveReducer(**self._made.prediction or {})
         return self._prepare_stages() if in_stages else self._prepare_set()
 
     def _settings(self) -> dict[str, Any]:
@@ -242,10 +238,15 @@ class OWReductBudget(RoughWidget):
         return partial(find_set, learner, self.data)
 
     def _prepare_stages(self) -> Work:
-        settings = {key: self._section.get(key) for key in ("prices", "keep", "never", "size")}
-        settings["most_stages"] = self.limit["most_stages"]
-        settings["most_deferred"] = self.limit["most_deferred"] / 100
-        settings["granulation"] = self._reducer.granulation
+        settings: dict[str, Any] = {
+            "prices": self._reducer.prices,
+            "keep": self._reducer.keep,
+            "never": self._reducer.never,
+            "size": self._reducer.size,
+            "granulation": self._reducer.granulation,
+            "most_stages": self.limit["most_stages"],
+            "most_deferred": self.limit["most_deferred"] / 100,
+        }
         if settings != self._staged_for:
             self._staged = None
             self._staged_for = settings
@@ -269,10 +270,9 @@ class OWReductBudget(RoughWidget):
         numbers = {"Price": list(found.bargains), "Size": list(map(len, sets))}
         self.Outputs.steps.send(side_table("Steps", "Columns", list(map(", ".join, sets)), numbers))
         self.Information.no_model(shown=result.model is None)
-        self.form.suggest(found.price)
-        self.score_form.offer("score", _SUITED | {key: TITLES[key] for key in result.scores})
-        self.score_form.display()
-        score = self.checking["score"] if self.checking["score"] in result.scores else None
+        self.form.suggest(found.price or 0)
+        self.score_form.offer_scores(result.scores)
+        score = self.score_form.score
         budgets = list(found.bargains)
         work = partial(returns, self.data, self._reducer, self._base, budgets, score)
         self._score_prices(work, (score, budgets))
@@ -335,7 +335,6 @@ class OWReductBudget(RoughWidget):
         self.headline.setText(words.headline)
         self.verdict.setText(words.verdict)
         self.held_out.setText("\n".join(words.details))
-        self.doubts.setText(cautions(doubts))
         self.show_doubts(doubts)
 
     def send_report(self) -> None:

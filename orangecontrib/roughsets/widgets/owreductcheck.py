@@ -7,7 +7,7 @@ from typing import Any
 
 from AnyQt.QtWidgets import QTabWidget, QWidget
 from Orange.base import Learner
-from Orange.data import Table, Variable
+from Orange.data import Domain, Table, Variable
 from Orange.evaluation import Results
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
@@ -32,7 +32,6 @@ from .shared.base.tasks import SideTask, Work
 from .shared.base.widget import RoughWidget
 from .shared.forms.form import Form
 from .shared.views.standings import SectionPage, StandingsPlot
-from .shared.views.text import cautions, paragraph
 
 #: Per role, its label and what the rows that are held out are then like.
 ROLES = {
@@ -40,6 +39,10 @@ ROLES = {
     "time": ("Time", "Later rows are held out, and periods are compared."),
     "protected": ("Protected", "No learner may use it, and the columns that tell it are named."),
 }
+NO_LEARNER = (
+    "No learner is connected, so a model on the kept columns (a reduct) is tested beside one on "
+    "all columns."
+)
 NO_PERIODS = (
     "To see whether scores, effects and values have changed, choose a Time on the left, or connect "
     "a second table to the input Later Data."
@@ -60,9 +63,18 @@ class Tested:
 def run_tests(
     data: Table, roles: Recipe, learners: Sequence[Learner], n_folds: int, progress: Progress
 ) -> Tested:
-    folds = Folds(attach(data, roles), n_folds=n_folds)
+    folds = Folds(attach(_without_barred(data, roles), roles), n_folds=n_folds)
     comparison = compare(data, folds, learners, progress)
     return Tested(folds, comparison, predictions_table(comparison.results))
+
+
+def _without_barred(data: Table, upstream: Recipe) -> Table:
+    """Make metas of the columns that are marked as never kept, such as a leak that was set aside."""
+    barred = set((upstream.prediction or {}).get("never", ()))
+    domain = data.domain
+    allowed = [variable for variable in domain.attributes if variable.name not in barred]
+    aside = [variable for variable in domain.attributes if variable.name in barred]
+    return data.transform(Domain(allowed, domain.class_vars, [*domain.metas, *aside]))
 
 
 def run_audit(tested: Tested, later: Table | None, progress: Progress) -> Audit:
@@ -110,7 +122,6 @@ class OWReductCheck(RoughWidget):
         self.add_box("Test", self.form)
         gui.rubber(self.controlArea)
 
-        self.findings = paragraph(self.mainArea)
         self.plot = StandingsPlot()
         self.scores_page = SectionPage("", self.plot)
         self.changes_page = SectionPage(NO_PERIODS, wraps=True)
@@ -180,14 +191,12 @@ class OWReductCheck(RoughWidget):
 
     def clear(self) -> None:
         self.audit = None
-        self.findings.setText("")
         self.plot.fill(None)
         for page in (self.scores_page, self.changes_page, self.protected_page):
             page.fill()
 
     def prepare(self) -> Work | None:
-        own = "No learner is connected, so the reduct is tested beside all columns."
-        self.tested.setText("" if self.learners else own)
+        self.tested.setText("" if self.learners else NO_LEARNER)
         if self.data is None:
             return None
         upstream = self.upstream
@@ -223,10 +232,10 @@ class OWReductCheck(RoughWidget):
         self.audit = found
         self.changes_page.fill(sections.changes_section(found))
         self.protected_page.fill(sections.protected_section(found))
-        self.findings.setText(cautions(list(found.alarms())))
+        self.show_doubts([*self.result.comparison.warnings, *found.alarms()])
 
     def _audit_failed(self, reason: str) -> None:
-        self.findings.setText(cautions([f"The audit could not run. {reason}"]))
+        self.show_doubts([*self.result.comparison.warnings, f"The audit could not run. {reason}"])
         for page in (self.changes_page, self.protected_page):
             page.fill(waiting=reason)
 

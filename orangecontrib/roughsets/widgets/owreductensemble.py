@@ -36,10 +36,11 @@ from .shared.forms.form import Form, Inheritable
 from .shared.forms.granulation import ALIKE, InheritedGranulation
 from .shared.forms.reducer import InheritedReducer, migrate_tuning
 from .shared.learning import LearnerBox, LearnerOutputs
+from .shared.outputs.side_tables import reducts_table, side_table
 from .shared.views.grid import Grid, GridView, Mark, membership
 from .shared.views.offer import Offer
-from .shared.views.side_tables import reducts_table, side_table
-from .shared.views.text import BLUE, paragraph
+from .shared.views.style import BLUE
+from .shared.views.text import paragraph
 
 #: Members that vote are tested unasked on so many rows at most, since that takes three more fits.
 TESTED_ROWS = 5_000
@@ -207,7 +208,7 @@ class OWReductEnsemble(RoughWidget):
         names = self.attribute_names()
         reducer = replace(reducer, keep=[name for name in reducer.keep if name in names])
         if isinstance(reducer, PredictiveReducer):
-            self.learning.facts.append(("Columns", describe_section(self.upstream.prediction)))
+            self.learning.facts.append(("Columns", describe_section(vars(reducer))))
             return replace(reducer, never=[name for name in reducer.never if name in names])
         if self.ensemble["diversity"] == "learned":
             self._offer_to_follow("Learned members do not use the exact measure from upstream.")
@@ -234,13 +235,13 @@ class OWReductEnsemble(RoughWidget):
         elif order:
             self.advice.fill(
                 "Trees on exact reducts cannot promise that more is better. Learned members can.",
-                "Use Learned Members",
+                "Use learned members",
                 partial(self.form.set, diversity="learned"),
             )
         return {}
 
     def _offer_to_follow(self, text: str) -> None:
-        self.advice.fill(text, "Follow It", partial(self.form.set, diversity="upstream"))
+        self.advice.fill(text, "Follow it", partial(self.form.set, diversity="upstream"))
 
     def _search(self) -> RoughReducer:
         granulation = self.granulation_box.resolve(self.upstream.granulation)
@@ -303,7 +304,7 @@ class OWReductEnsemble(RoughWidget):
             self._begin_test()
         else:
             self.headline.setText("The model is ready. It has not been tested on unseen rows.")
-            self.test_offer.fill("A test takes three more fits.", "Test It", self._begin_test)
+            self.test_offer.fill("A test takes three more fits.", "Test it", self._begin_test)
 
     def _begin_test(self) -> None:
         self.test_offer.fill()

@@ -33,9 +33,10 @@ from .shared.forms.form import Form
 from .shared.forms.granulation import ALIKE, InheritedGranulation
 from .shared.forms.picker import Picker
 from .shared.forms.prices import PricesForm, Typed
+from .shared.outputs.side_tables import reducts_table
 from .shared.views.grid import Grid, GridView, Mark, membership
-from .shared.views.side_tables import reducts_table
-from .shared.views.text import BLUE, SKY, paragraph
+from .shared.views.style import BLUE, SKY
+from .shared.views.text import paragraph
 from .shared.views.textbook import TextbookView
 
 REQUIRED = "required"

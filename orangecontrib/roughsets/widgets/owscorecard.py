@@ -21,6 +21,7 @@ from ..core.results.wording import counted
 from ..core.runtime.progress import Progress, part
 from ..orange.evaluation.brevity import price_of_brevity
 from ..orange.explanation.cases import ExplainedRows
+from ..orange.explanation.phrases import CAVEAT
 from ..orange.explanation.reasons import explain
 from ..orange.learners.scorecard import ScorecardLearner, ScorecardModel
 from ..orange.reducers.from_recipe import reducer_in
@@ -109,9 +110,8 @@ class OWScorecard(RoughWidget):
         self.new_rows: Table | None = None
         self.given_model: Model | None = None
         self.learner: ScorecardLearner | None = None
-        self.brevity: Brevity | None = (
-            None  #: it holds for every size, so it lasts as long as the table
-        )
+        #: It holds for every size, so it lasts as long as the table.
+        self.brevity: Brevity | None = None
 
         edit = gui.lineEdit(
             self.controlArea, self, "learner_name", box="Name", callback=self.refresh
@@ -271,3 +271,7 @@ class OWScorecard(RoughWidget):
         if self.result is not None and self.result.text is not None:
             self.report_text(self.price.text())
             self.report_sections(*scorecard_sections(self.result.model))
+        account = self.cases.account
+        if account is not None and self.tabs.currentIndex() == REASONS_TAB:
+            lines = [account.answer, account.reasons, account.advice, CAVEAT]
+            self.report_sections(ReportSection("The selected row", lines))

@@ -25,10 +25,12 @@ from .shared.base.widget import RoughWidget
 from .shared.forms.form import Form
 from .shared.forms.granulation import ALIKE, InheritedGranulation
 from .shared.forms.reducer import PREDICTION, InheritedReducer, migrate_tuning
+from .shared.outputs.rounds import rounds_table
 from .shared.searching import Found, Searching, SearchOutputs
 from .shared.views.grid import GridView
-from .shared.views.rounds import LEGEND, rounds_grid, rounds_table
-from .shared.views.text import Paragraph, RowsView, paragraph
+from .shared.views.rounds import LEGEND, rounds_grid
+from .shared.views.tables import RowsView
+from .shared.views.text import Paragraph, paragraph
 
 _CONFIDENCE_ADVICE = (
     "On a large table, a column is accepted or rejected on a sample once that is so sure, and "
@@ -120,7 +122,9 @@ class OWThreeWayAccelerator(RoughWidget):
         tab.layout().addWidget(self.grid, 1)
         self.compared = paragraph(tab)
         self.comparison = RowsView(right=(1, 2, 3, 4))
-        self.comparison.setFixedHeight(5 * self.fontMetrics().height() + 8)
+        self.comparison.setFixedHeight(
+            3 * self.comparison.verticalHeader().defaultSectionSize() + 8
+        )
         tab.layout().addWidget(self.comparison)
         self.compare_button = gui.button(
             tab, self, "Compare with the plain search", self.start_comparison, autoDefault=False

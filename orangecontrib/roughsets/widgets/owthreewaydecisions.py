@@ -26,7 +26,6 @@ from .shared.base.tasks import Work
 from .shared.base.widget import RoughWidget
 from .shared.forms.policy import DEFAULTS, PolicyForm
 from .shared.views.decisions import DecisionsView
-from .shared.views.text import cautions, paragraph
 
 #: The settings of so many other decisions are kept, until their models are back.
 _REMEMBERED = 10
@@ -104,7 +103,7 @@ class OWThreeWayDecisions(RoughWidget):
         both = Msg("The Learner is used, and the Model is not.")
 
     graph_name = "view.plot"
-    idle_text = "Connect a table, and a model or a learner."
+    idle_text = "Connect a table, and a model or a learner, such as Scorecard's."
     settings_version = 2
 
     #: The class, and the promise or the costs.
@@ -125,7 +124,6 @@ class OWThreeWayDecisions(RoughWidget):
         label = "Give each row's reasons"
         self._reasons_box = gui.checkBox(box, self, "with_reasons", label, callback=self.refresh)
         gui.rubber(self.controlArea)
-        self.doubts = paragraph(self.mainArea)
         self.view = DecisionsView()
         self.view.capacity_chosen.connect(self._choose_capacity)
         self.mainArea.layout().addWidget(self.view, 1)
@@ -178,7 +176,6 @@ class OWThreeWayDecisions(RoughWidget):
 
     def clear(self) -> None:
         self.view.fill(None)
-        self.doubts.setText("")
 
     def prepare(self) -> Work | None:
         source = self.learner or self.model
@@ -197,7 +194,8 @@ class OWThreeWayDecisions(RoughWidget):
         wish = None if is_saved else self.form.wish
 
         known: tuple[Predicted | None, Reasons | None] = None, None
-        if last := self._last_job:
+        last = self._last_job
+        if last:
             # Without other rows, it depends on these whether the table's own classes are used.
             is_same_question = (type(last.wish), last.target) == (type(wish), target)
             if is_same_question or self.learner or self.calibration is not None:
@@ -214,12 +212,13 @@ class OWThreeWayDecisions(RoughWidget):
         policy = shown.policy
         lacks_rows = isinstance(job.wish, Promise) and not shown.trade_off
         self.headline.setText(shown.headline)
-        self.doubts.setText(cautions(shown.doubts))
-        self.show_doubts([_NO_ROWS, *shown.doubts] if lacks_rows else shown.doubts)
         self.view.fill(shown)
         if lacks_rows:
-            self.offer.fill(_NO_ROWS, "Decide by costs", partial(self.form.set, way="costs"))
-        elif isinstance(job.wish, Promise):
+            by_costs = partial(self.form.set, way="costs")
+            self.show_doubts([_NO_ROWS, *shown.doubts], "Decide by costs", by_costs)
+        else:
+            self.show_doubts(shown.doubts)
+        if isinstance(job.wish, Promise) and not lacks_rows:
             self._show_bounds(policy.policy)
         self.Outputs.data.send(shown.table)
         self.Outputs.deferred.send(shown.deferred or None)

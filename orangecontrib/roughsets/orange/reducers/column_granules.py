@@ -16,6 +16,7 @@ from ...core.results.wording import counted
 from ..rules.phrases import threshold
 
 DAY = 86_400  #: seconds, the unit of Orange's dates
+ALL_ALIKE = "all its values"
 _MOST_CLASSES = 6
 _MOST_CATEGORIES = 40
 
@@ -68,7 +69,7 @@ class ColumnGranules:
         if radius == 0:
             return "same value"
         if radius >= self._scaling.span[column]:
-            return "all its values"
+            return ALL_ALIKE
         if self._data.domain.attributes[column].is_time:
             return f"± {_rounded(radius / DAY, 2)} days"
         return f"± {_rounded(radius, 2)}"

@@ -52,6 +52,7 @@ class Granulated:
     approximated: Approximated
     discretized: Table | None
     remark: str
+    telling: tuple[str, ...]  #: under a learned granulation, the columns that are approximated by
 
 
 def discretizer_of(granulation: Granulation) -> DiscernibilityDiscretizer | None:
@@ -83,7 +84,7 @@ def granulated(
         discretized = discretizer(shown, part(progress, 0.9, 1))
         remarks.append(_describe_cuts(discretized, shown))
     table = with_metas(data, approximated.metas)
-    return Granulated(table, columns, approximated, discretized, " ".join(remarks))
+    return Granulated(table, columns, approximated, discretized, " ".join(remarks), names or ())
 
 
 def with_first_decision(data: Table) -> Table:

@@ -12,7 +12,7 @@ from Orange.widgets.widget import Output
 
 from .base.tasks import Work
 from .base.widget import RoughWidget
-from .forms.form import CONTROLS_WIDTH
+from .forms.form import fit_controls
 
 IDLE = "The learner is ready for Test and Score. Connect a table to get a model too."
 
@@ -28,7 +28,7 @@ class LearnerBox:
     def __init__(self, widget: RoughWidget, edit: Any) -> None:
         self._widget = widget
         edit.setPlaceholderText(widget.name)
-        edit.box.setFixedWidth(CONTROLS_WIDTH)
+        fit_controls(edit.box)
         widget.idle_text = IDLE
         self.facts: list[tuple[str, Any]] = []  #: the settings, for the report
 

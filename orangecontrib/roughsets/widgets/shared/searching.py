@@ -13,7 +13,7 @@ from Orange.preprocess.preprocess import Preprocess
 from Orange.preprocess.score import Scorer
 from Orange.widgets.widget import AttributeList, Output
 
-from ...core.evaluation.scores import TITLES, scores_for
+from ...core.evaluation.scores import scores_for
 from ...core.options.checks import listing
 from ...core.results.effects import Effect
 from ...core.results.selection import SelectionResult
@@ -33,19 +33,24 @@ from ...reporting.selection import Findings, pair_name, report_of
 from ...storage.recipe import Recipe, Section, attach
 from .base.tasks import SideTask, Work
 from .base.widget import RoughWidget
-from .forms.form import Form
 from .forms.reducer import ReducerForm
+from .forms.score import ScoreForm
+from .outputs.verdicts import result_tables
 from .sampling import offer_sample
 from .views.effect import EffectView
 from .views.report import ReportView
 from .views.text import Paragraph, paragraph
-from .views.verdicts import result_tables
 
 #: Up to so many rows and cells, the check on unseen rows starts by itself.
-CHEAP_ROWS, CHEAP_CELLS = 200_000, 10_000_000
+CHEAP_ROWS = 200_000
+CHEAP_CELLS = 10_000_000
 #: The same for an exact search, whose work grows with the square of the rows.
-_CHEAP_EXACT_ROWS, _CHEAP_EXACT_CELLS = 2_000, 150_000
-_SUITED = {"": "automatic"}
+_CHEAP_EXACT_ROWS = 2_000
+_CHEAP_EXACT_CELLS = 150_000
+_KEEPS_ALL = (
+    "Every column adds something. To keep fewer all the same, click the curve or set Columns to "
+    "keep."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,8 +123,7 @@ class Searching:
             self.view.details.content,
             "For a score of your own, send Learner to Reduct Check: it reduces inside each fold.",
         )
-        self.score_form = Form(checking, {"score": ""})
-        self.score_form.choice("score", "Score that the check's verdict rests on", _SUITED)
+        self.score_form = ScoreForm(checking, "Score that the check's verdict rests on")
         self.score_form.changed.connect(self._renew_check)
         self.view.details.content.layout().addWidget(self.score_form)
         self._checker = SideTask(widget, self._show, self._check_failed, self._checking)
@@ -192,10 +196,16 @@ class Searching:
         outputs.steps.send(found.steps)
         outputs.verdicts.send(found.verdicts)
         outputs.features.send(AttributeList(reduced.domain.attributes))
-        self.score_form.offer("score", _SUITED | {key: TITLES[key] for key in found.scores})
-        self.score_form.display()
+        self.score_form.offer_scores(found.scores)
+        if self._keeps_all_unasked(found.reduct):
+            self._widget.offer.fill(_KEEPS_ALL)
         self._show_effect(next(iter(found.reduct.effects.values()), None))
         self._renew_check()
+
+    def _keeps_all_unasked(self, found: SelectionResult) -> bool:
+        if not self.made.prediction or self.reducer.size or self._form.isHidden():
+            return False
+        return bool(found.predicts) and len(found.names) == len(found.order) > 1
 
     def _show_effect(self, effect: Effect | None) -> None:
         self.effect.fill(effect)
@@ -220,9 +230,7 @@ class Searching:
 
     def _cut(self, clicked: float) -> None:
         if self._form.isHidden():
-            self._widget.Warning.fallback(
-                "The length comes from upstream. Use own settings to cut it."
-            )
+            self._widget.offer.fill("The number of columns is set upstream. Change it there.")
         elif self._widget.result is not None:
             size = max(round(clicked), len(self.reducer.keep), 1)
             self._form.limit(size, max(self._widget.result.reduct.curve, default=size))
@@ -244,8 +252,7 @@ class Searching:
 
     def start_check(self) -> None:
         given = self._data, self.reducer, self._base_learner()
-        score = self.score_form.values["score"]
-        score = score if score in self._widget.result.scores else None
+        score = self.score_form.score
         self.check_button.setEnabled(False)
         self._checking(0)
 
@@ -275,17 +282,20 @@ class Searching:
         self.check = check
         self.report = report_of(findings)
         self._answer.setText(self.report[0].lines[0])
-        self._widget.show_doubts(findings.doubts())
+        self._show_doubts(findings)
         self.view.fill(self.report)
-        if found.suspicion and found.suspicion.without and self.set_aside and self.made.prediction:
-            names = found.suspicion.names
-            act = partial(self.set_aside, names)
-            self.view.doubts.fill(
-                self.view.doubts.label.text(), f"Set {listing(names, 1)} aside", act
-            )
         self._check_progress.setText("")
         self.check_button.setEnabled(True)
         self.check_button.setHidden(check is not None)
+
+    def _show_doubts(self, findings: Findings) -> None:
+        suspicion = findings.suspicion
+        if suspicion and suspicion.without and self.set_aside and self.made.prediction:
+            click = f"Set {listing(suspicion.names, 1)} aside"
+            act = partial(self.set_aside, suspicion.names)
+            self._widget.show_doubts(findings.doubts(), click, act)
+        else:
+            self._widget.show_doubts(findings.doubts())
 
     def send_report(self) -> None:
         if self.report:

@@ -13,6 +13,7 @@ from ....core.runtime.progress import Progress
 from ....preparation.choices import Choices
 from ....preparation.decision_table import guessed, in_ranges, prepare, standing_in, with_decision
 from ..views.offer import Offer
+from ..views.style import scaled
 from .tasks import SideTask
 
 RANGES = 3
@@ -98,8 +99,8 @@ class Mending(QWidget):
         self.offer = Offer()
         self.stand_in = Offer()
         self.undo = Offer(quiet=True)
-        self.decisions = QComboBox(placeholderText="Choose…", visible=False)
-        self.decisions.setMaximumWidth(260)
+        self.decisions = QComboBox(placeholderText="Choose the decision…", visible=False)
+        self.decisions.setFixedWidth(scaled(260))
         self.decisions.activated.connect(lambda: self._take(self.decisions.currentData()))
         self.offer.layout().addWidget(self.decisions, 0, Qt.AlignTop)
         self.offer.filled.connect(self._withdraw_others)

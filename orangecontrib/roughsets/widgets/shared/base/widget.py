@@ -17,8 +17,10 @@ from ....reporting.markup import as_html
 from ....reporting.sections import ReportSection, about, facts_section
 from ....storage import recipe
 from ....storage.recipe import Recipe
-from ..forms.form import CONTROLS_WIDTH
-from ..views.text import paragraph
+from ..forms.form import fit_controls
+from ..views.offer import Offer
+from ..views.style import scaled
+from ..views.text import cautions, paragraph
 from .mending import Mending
 from .tasks import SideTask, Work, begin, explain
 
@@ -68,6 +70,11 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
         self.upstream = Recipe()
         self.result: Any = None
         self.headline = paragraph(self.mainArea, bold=True)
+        self.doubts = Offer()  #: the warnings in full, since the status bar cuts them off
+        self._remedy: tuple[str, Callable[[], object] | None] = "", None
+        self.mainArea.layout().addWidget(self.doubts)
+        self.messageActivated.connect(self.spell_out_warnings)
+        self.messageDeactivated.connect(self.spell_out_warnings)
         self.mending = Mending(self.mended, self._use_mended, self.takes_several_decisions)
         self.mainArea.layout().addWidget(self.mending)
         self.offer = self.mending.offer  #: `prepare` may fill it, for as long as the work runs
@@ -83,7 +90,7 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
         self.resize(self.sizeHint().boundedTo(self.screen().availableSize() * 0.92))
 
     def sizeHint(self) -> QSize:
-        return QSize(1020, 640)
+        return QSize(scaled(1100), scaled(650))
 
     @Inputs.data
     @check_sql_input
@@ -134,8 +141,9 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
             task.cancel()
         self.offer.fill()
         self.result = None
-        for message in (self.Error.failed, self.Warning.fallback, self.Warning.doubts):
-            message.clear()
+        self.Error.failed.clear()
+        self.Warning.fallback.clear()
+        self.show_doubts([])
         self.clear()
         try:
             work = self.prepare()
@@ -199,7 +207,7 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
     def add_box(self, title: str, form: Any) -> Any:
         """Put a form into the control area. Its changes refresh the widget."""
         box = gui.vBox(self.controlArea, title)
-        box.setFixedWidth(CONTROLS_WIDTH)
+        fit_controls(box)
         box.layout().addWidget(form)
         form.display()
         form.changed.connect(self.refresh)
@@ -212,8 +220,16 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
     def attribute_names(self) -> list[str]:
         return [] if self.data is None else [v.name for v in self.data.domain.attributes]
 
-    def show_doubts(self, sentences: Sequence[str]) -> None:
+    def show_doubts(
+        self, sentences: Sequence[str], click: str = "", act: Callable[[], object] | None = None
+    ) -> None:
+        """`click` names a button beside them, and `act` is what it does."""
+        self._remedy = click, act
         self.Warning.doubts("\n".join(sentences), shown=bool(sentences))
+
+    def spell_out_warnings(self) -> None:
+        lines = [line for warning in self.Warning.active for line in str(warning).splitlines()]
+        self.doubts.fill(cautions(lines), *self._remedy)
 
     def report_sections(self, *sections: ReportSection) -> None:
         """Add to Orange's report. It takes HTML, so all of users' text goes through here."""

@@ -27,7 +27,6 @@ class BudgetForm(Form):
         self.choice("way", "", {"same": "The same columns for every case", "stages": "In stages"})
         self.tick("limited", "Stay within a budget", "Clicking a point makes its price the budget.")
         self.number("budget", "Budget", 0, 1e12, 1.0)
-        self.controls["budget"].setFixedWidth(110)
         self._sentence = self.note()
         self.number("most_stages", "Most stages", 1, 12, 1)
         label = "Cases that the last stage may hand to a human"

@@ -81,9 +81,7 @@ class FileForm(QWidget):
             for label, value in _OPTIONS[name].items():
                 combo.addItem(label, value)
             combo.activated.connect(lambda _, name=name: self._take_option(name))
-        self.combos["decimal"].setToolTip(
-            "For numbers such as 1.250, where the file leaves it open."
-        )
+        self.combos["decimal"].setToolTip("For numbers such as 1.250, if the file leaves it open.")
         self._display()
 
     def _lay_out(self) -> None:

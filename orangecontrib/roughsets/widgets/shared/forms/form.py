@@ -22,18 +22,21 @@ from AnyQt.QtWidgets import (
 from ....core.options.settings import Choice, Count, Number, Share
 from ....reporting.labels import Label
 from ..views.fold import Fold
+from ..views.style import scaled
 from ..views.text import Paragraph, paragraph, tooltip
 
-CONTROLS_WIDTH = 300
+
+def fit_controls(box: QWidget) -> None:
+    """Give a box the width of the control area. Wrapped text would take any other."""
+    box.setFixedWidth(scaled(300))
 
 
 def _spin_size(spin: QAbstractSpinBox, height: int) -> QSize:
     """Leave room for a usual number or the special text, in any font. Qt would for the maximum."""
     advance = spin.fontMetrics().horizontalAdvance
     arrows_and_frame = max(34, round(1.3 * height))
-    return QSize(
-        max(advance("000000"), advance(spin.specialValueText())) + arrows_and_frame, height
-    )
+    text = max(advance("0000000"), advance(spin.specialValueText()))
+    return QSize(text + arrows_and_frame, height)
 
 
 class _WholeSpin(QSpinBox):
@@ -44,7 +47,7 @@ class _WholeSpin(QSpinBox):
 
 
 class _DecimalSpin(QDoubleSpinBox):
-    """Keeps every digit that it is given, and shows no trailing zeros."""
+    """Keeps every digit that it is given, and shows enough of them for a price in cents."""
 
     def sizeHint(self) -> QSize:
         return _spin_size(self, super().sizeHint().height())
@@ -52,7 +55,7 @@ class _DecimalSpin(QDoubleSpinBox):
     minimumSizeHint = sizeHint
 
     def textFromValue(self, value: float) -> str:
-        text = f"{value:.4g}" if 1e-4 <= value < 1000 else f"{value:.10f}".rstrip("0").rstrip(".")
+        text = f"{value:.5g}" if 1e-4 <= value < 1000 else f"{value:.10f}".rstrip("0").rstrip(".")
         return text.replace(".", self.locale().decimalPoint())
 
 
@@ -133,8 +136,8 @@ class Form(QWidget):
                 self.controls[key].setToolTip(label.hint and tooltip(label.hint))
 
     def _add_control(self, key: str, label: Label) -> None:
-        setting = getattr(label, "setting", label)
-        if getattr(label, "as_kept", False):
+        setting = label.setting
+        if label.as_kept:
             self.number(key, label.label, 1, 100, 1.0, suffix="%")
         elif isinstance(setting, Number):
             low = setting.low + 1e-6 if setting.exclude == setting.low else setting.low
@@ -175,7 +178,7 @@ class Form(QWidget):
 
     def choice(self, key: str, label: str, options: Mapping[str, str]) -> None:
         """A combo box that stores the key of an option, never its position."""
-        combo = QComboBox(minimumContentsLength=12)
+        combo = QComboBox(minimumContentsLength=14)
         combo.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
 
         def show(value: str) -> None:

@@ -12,7 +12,9 @@ from AnyQt.QtWidgets import (
     QWidget,
 )
 
-from ..views.text import FilteredRows, paragraph
+from ..views.style import scaled
+from ..views.tables import FilteredRows
+from ..views.text import paragraph
 
 
 class Picker(QDialog):
@@ -34,7 +36,7 @@ class Picker(QDialog):
         self._names = names
         paragraph(self, explanation)
         self.view = FilteredRows()
-        self.view.fill(("Attribute", title), self._rows())
+        self.view.fill(("Column", title), self._rows())
         row = QHBoxLayout()
         if editor is not None:
             row.addWidget(editor)
@@ -49,7 +51,7 @@ class Picker(QDialog):
         self.layout().addWidget(self.view)
         self.layout().addLayout(row)
         self.layout().addWidget(closing)
-        self.resize(440, 480)
+        self.resize(scaled(440), 480)
 
     def ask(self, use: Callable[[dict[str, Any]], object]) -> None:
         self.accepted.connect(lambda: use(self.values))

@@ -22,7 +22,9 @@ from ....core.options.checks import listing
 from ....core.results.doubts import unused_prices
 from ....core.results.wording import money
 from ....preparation.pricelist import PriceLine, lines_of_table, lines_of_text, prices_of
-from ..views.text import PlainTableModel, RowsView, cautions, paragraph
+from ..views.style import scaled
+from ..views.tables import PlainTableModel, RowsView
+from ..views.text import cautions, paragraph
 from .form import Form
 
 #: The lines of a price list, as a workflow stores them.
@@ -76,7 +78,7 @@ class PriceEditor(QDialog):
         QShortcut(QKeySequence.Paste, self, self.paste)
         self.layout().addWidget(closing)
         self._show(typed)
-        self.resize(560, 520)
+        self.resize(scaled(560), 520)
 
     @property
     def typed(self) -> Typed:
@@ -87,7 +89,7 @@ class PriceEditor(QDialog):
         rows |= {row[0]: list(row) for row in typed if row[0] in rows}
         self.view.fill(self.HEADER, list(rows.values()))
         for column in (1, 2, 3):
-            self.view.setColumnWidth(column, 110)
+            self.view.setColumnWidth(column, scaled(110))
 
     def paste(self) -> None:
         """Take a list by its names, or bare prices from the current row down."""
@@ -170,7 +172,8 @@ class PricesForm(Form):
         other = self.values["other"]
         lacking = unpriced(given, names)
         doubts = list(unused_prices(given, names))
-        if needed := [name for name in lacking if name not in unused]:
+        needed = [name for name in lacking if name not in unused]
+        if needed:
             self.reveal(other=True)
             doubts.append(f"There is no price for {listing(needed)}: each costs {money(other)}.")
         prices = Prices({**given.own, **dict.fromkeys(lacking, other)}, given.shared)

@@ -1,6 +1,6 @@
 """The controls of the measure and the search."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from AnyQt.QtWidgets import QCheckBox
@@ -88,7 +88,7 @@ class ReducerForm(Form):
         remark = "This measure has its own search, without those in gray."
         self._inapplicable.setText(remark if idle else "")
 
-    def take(self, settings: Section) -> None:
+    def take(self, settings: Mapping[str, Any]) -> None:
         """Show some settings, and the defaults of all others."""
         measure = settings["measure"]
         given = {**vars(measure), **settings}
@@ -147,7 +147,8 @@ def _unusable(section: Section, data: Table, three_way: bool) -> str | None:
     if target and target not in classes_of(data):
         return f"The losses from upstream are about “{target}”, a class that this table lacks."
     named = {*section["keep"], *section.get("never", ())}
-    if absent := named.difference(v.name for v in data.domain.attributes):
+    absent = named.difference(variable.name for variable in data.domain.attributes)
+    if absent:
         return f"The settings from upstream name {listing(sorted(absent))}, which this table lacks."
     return None
 

@@ -7,7 +7,7 @@ from AnyQt.QtWidgets import QApplication, QPushButton, QWidget
 from Orange.widgets import gui
 
 from ....orange.sql.dialects import DIALECTS
-from .form import CONTROLS_WIDTH, Form
+from .form import Form, fit_controls
 
 
 class SqlExport(Form):
@@ -30,7 +30,7 @@ class SqlExport(Form):
         self.button.clicked.connect(self._copy)
         self.outcome = self.note()
         box = gui.vBox(area, "SQL")
-        box.setFixedWidth(CONTROLS_WIDTH)
+        fit_controls(box)
         box.layout().addWidget(self)
         self.display()
 

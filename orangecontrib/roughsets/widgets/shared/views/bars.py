@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from AnyQt.QtCore import QLineF, QModelIndex, QRectF
-from AnyQt.QtGui import QColor, QPainter, QPalette
-from AnyQt.QtWidgets import QHeaderView, QStyledItemDelegate
+from AnyQt.QtCore import QLineF, QModelIndex, QRectF, Qt
+from AnyQt.QtGui import QColor, QPainter, QPalette, QResizeEvent
+from AnyQt.QtWidgets import QStyledItemDelegate
 
-from .text import ORANGE, SKY, RowsView
+from .style import ORANGE, SKY, scaled
+from .tables import RowsView
 
-#: Pixels for all columns of text. A longer cell is cut short, and its tooltip has all of it.
-_TEXT_WIDTH = 560
-_BAR_WIDTH = 110  #: pixels that each column of bars takes from those
+#: In pixels. Text wraps rather than leave a bar less.
+_NARROWEST_BAR = 90
+_NARROWEST_TEXT = 80
 
 
 @dataclass(frozen=True)
@@ -63,8 +64,11 @@ class BarsView(RowsView):
     """Text on the left, numbers on the right, and after some of those a column of bars."""
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(wraps=True)
+        # A scroll bar that came and went would change the widths, and so the heights, for ever.
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarAlwaysOn)
         self._delegates: dict[int, _BandDelegate] = {}
+        self._n_texts = 0
 
     def draw(
         self,
@@ -86,12 +90,23 @@ class BarsView(RowsView):
             self._delegates[place] = _BandDelegate(self, own)
             self.setItemDelegateForColumn(place, self._delegates[place])
         self.rows.right = range(n_texts, len(lines[0]))
-        titles = self.horizontalHeader()
-        titles.setSectionResizeMode(QHeaderView.Interactive)
+        self._n_texts = min(n_texts, len(header))
         self.fill(lines[0], lines[1:])
-        room = _TEXT_WIDTH - _BAR_WIDTH * len(self._delegates)
-        for column in range(min(n_texts, len(header))):
-            self.setColumnWidth(column, min(self.columnWidth(column), room // (n_texts - column)))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def _fit(self) -> None:
+        """Numbers get the width that they need, text what it can, and bars the rest."""
+        self.resizeColumnsToContents()
+        columns = range(self._n_texts, self.model().columnCount())
+        numbers = [column for column in columns if column not in self._delegates]
+        room = self.viewport().width() - sum(map(self.columnWidth, numbers))
+        for column in range(self._n_texts):
+            for_text = room - _NARROWEST_BAR * len(self._delegates)
+            share = max(for_text // (self._n_texts - column), scaled(_NARROWEST_TEXT))
+            self.setColumnWidth(column, min(self.columnWidth(column), share))
             room -= self.columnWidth(column)
         for column in self._delegates:
-            titles.setSectionResizeMode(column, QHeaderView.Stretch)
+            self.setColumnWidth(column, max(room // len(self._delegates), _NARROWEST_BAR))

@@ -29,13 +29,17 @@ from ....orange.explanation.one_row import RowAccount, RowList, account_of, row_
 from ....orange.explanation.phrases import CAVEAT, cell_text
 from ....preparation.tables import quiet
 from .offer import Offer
-from .text import ORANGE, SKY, RowsView, paragraph, tooltip
+from .style import ORANGE, SKY, scaled
+from .tables import RowsView
+from .text import paragraph, tooltip
 
 NAME, VALUE, FIXED, EFFECT = range(4)
 #: Under these roles an item holds its variable, its column's position, and its bar from -1 to 1.
 _VARIABLE, _POSITION, _BAR = (Qt.UserRole + i for i in range(3))
-_LIST_WIDTH = 230
+#: In pixels.
+_WIDEST_LIST = 300
 _WIDEST_COLUMN = 170
+_AMOUNT_WIDTH = 52
 
 
 class _ValueDelegate(QStyledItemDelegate):
@@ -56,7 +60,7 @@ class _BarDelegate(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: Any, index: QModelIndex) -> None:
         length = index.data(_BAR) or 0.0
-        cell = QRectF(option.rect).adjusted(52, 3, -4, -3)
+        cell = QRectF(option.rect).adjusted(scaled(_AMOUNT_WIDTH), 3, -4, -3)
         bar = QRectF(cell.center().x(), cell.top(), length * cell.width() / 2, cell.height())
         painter.fillRect(bar.normalized(), QColor(SKY if length > 0 else ORANGE))
         super().paint(painter, option, index)
@@ -83,7 +87,6 @@ class CasesView(QWidget):
         self.rows.setSelectionMode(QTableView.SingleSelection)
         self.rows.horizontalHeader().setSortIndicator(-1, Qt.AscendingOrder)
         self.rows.setSortingEnabled(True)
-        self.rows.setFixedWidth(_LIST_WIDTH)
         self.rows.selectionModel().currentRowChanged.connect(self._on_row)
 
         detail = QWidget()
@@ -103,6 +106,7 @@ class CasesView(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.rows)
         layout.addWidget(detail, 1)
+        self.rows.setFixedWidth(scaled(_WIDEST_LIST))
         self.show_cases(None, None)
 
     def _cells_table(self) -> QTableView:
@@ -124,9 +128,9 @@ class CasesView(QWidget):
         self.wanted_class = QComboBox(minimumContentsLength=14)
         self.wanted_class.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
         self.wanted_class.activated.connect(self._study)
-        self.wanted_number = QLineEdit(maximumWidth=110)
+        self.wanted_number = QLineEdit(maximumWidth=scaled(110))
         self.wanted_number.editingFinished.connect(self._study)
-        self.undo = QPushButton("Undo Changes", autoDefault=False)
+        self.undo = QPushButton("Undo changes", autoDefault=False)
         self.undo.clicked.connect(lambda: self.select(self._row))
         line = QHBoxLayout()
         for part in (QLabel("What would give"), self.wanted_class, self.wanted_number):
@@ -187,7 +191,7 @@ class CasesView(QWidget):
 
     def _target(self, decision: Variable) -> str | float | None:
         if decision.is_discrete:
-            return self.wanted_class.currentData()  # type: ignore[no-any-return]
+            return self.wanted_class.currentData()
         return _parsed(decision, self.wanted_number.text(), np.nan)
 
     def _clear_account(self, text: str) -> None:
@@ -211,6 +215,7 @@ class CasesView(QWidget):
         hint = "Click a value to change it. Bars compare the row with a usual one."
         self.note.setText(" ".join(filter(None, [hint, CAVEAT, listed.note])))
         self.rows.fill(listed.header, listed.lines)
+        self.rows.narrow(_WIDEST_LIST)
         self.rows.horizontalHeader().setSortIndicator(-1, Qt.AscendingOrder)
         self.rows.selectRow(0)
 
@@ -238,7 +243,7 @@ class CasesView(QWidget):
         if is_new:
             for column in (NAME, VALUE, FIXED):
                 self.table.resizeColumnToContents(column)
-                width = min(self.table.columnWidth(column) + 12, _WIDEST_COLUMN)
+                width = min(self.table.columnWidth(column) + 12, scaled(_WIDEST_COLUMN))
                 self.table.setColumnWidth(column, width)
         self._is_filling = False
         self.account = account
@@ -247,7 +252,7 @@ class CasesView(QWidget):
         if account.proposed is None:
             self.advice.fill(account.advice)
         else:
-            self.advice.fill(account.advice, "Try It", partial(self.change, account.proposed))
+            self.advice.fill(account.advice, "Try it", partial(self.change, account.proposed))
 
     def _items(self, variable: Variable, position: int) -> list[QStandardItem]:
         items = [QStandardItem() for _ in range(4)]

@@ -9,7 +9,9 @@ from ....core.results.promises import Rows, comparison_table, tally_table
 from ....core.results.wording import percent
 from ....orange.decisions.review import Review
 from .plots import Plot
-from .text import BLUE, GRAY, ORANGE, RowsView, paragraph
+from .style import BLUE, GRAY, ORANGE
+from .tables import RowsView
+from .text import paragraph
 
 _BINS = np.linspace(0, 100, 41)
 
@@ -24,7 +26,6 @@ class DecisionsView(QWidget):
         super().__init__()
         QVBoxLayout(self).setContentsMargins(0, 0, 0, 0)
         self.plot = Plot("")
-        self.plot.getAxis("left").enableAutoSIPrefix(False)
         self.plot.clicked.connect(self._click)
         self.layout().addWidget(self.plot, 1)
         self.caption = paragraph(self)
@@ -48,7 +49,8 @@ class DecisionsView(QWidget):
         else:
             self._draw_probabilities(review)
         if review.comparison is not None:
-            question, policy = review.policy.question, review.policy.policy
+            question = review.policy.question
+            policy = review.policy.policy
             self.tables["Decisions"] = tally_table(question, review.comparison.three_way)
             self.tables["Policies"] = comparison_table(question, policy, review.comparison)
             _show(self.counts, self.tables["Decisions"])
@@ -59,7 +61,7 @@ class DecisionsView(QWidget):
             self._points[capacity] = 100 * tally.shares[DEFER], 100 * tally.error
         deferred, wrong = np.transpose(list(self._points.values()))
         self.plot.setLabel("bottom", "Deferred to a human, % (click a point to choose it)")
-        self.plot.setLabel("left", "Wrong answers, %")
+        self.plot.setLabel("left", "Wrong of the decided, %")
         self.plot.line(deferred, wrong, BLUE, "If the most doubtful are deferred", symbol="o")
         own = review.own_point
         if own is not None and not np.isnan(own.error):

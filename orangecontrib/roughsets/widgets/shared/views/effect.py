@@ -4,7 +4,8 @@ from AnyQt.QtWidgets import QVBoxLayout, QWidget
 
 from ....core.results.effects import Effect
 from .bars import Bars, BarsView
-from .text import GRAY, paragraph
+from .style import GRAY
+from .text import paragraph
 
 
 class EffectView(QWidget):

@@ -13,11 +13,11 @@ from ....core.results.wording import counted
 from ....orange.reducers.column_granules import GranuleRows
 from ....orange.reducers.granulated import PARTS
 from .plots import PERCENT_TICKS, Plot
-from .text import BLUE, GRAY, ORANGE, RED
+from .style import BLUE, GRAY, ORANGE, RED, SKY, scaled
 
 _TITLES = ("Certainly (lower)", "Possibly (boundary)", "Certainly not (outside)")
 #: The rest of Okabe and Ito's palette, so that a class does not look like a part of the bars.
-_CLASS_COLORS = ("#56B4E9", "#CC79A7", "#009E73", "#F0E442", RED, GRAY)
+_CLASS_COLORS = (SKY, "#CC79A7", "#009E73", "#F0E442", RED, GRAY)
 
 
 class GranulePlot(Plot):
@@ -40,7 +40,7 @@ class GranulePlot(Plot):
         bottoms = tops - rows.counts
         x = np.arange(len(tops))
         for i, name in enumerate(rows.classes):
-            shown = escape(self.fontMetrics().elidedText(name, Qt.ElideRight, 130))
+            shown = escape(self.fontMetrics().elidedText(name, Qt.ElideRight, scaled(130)))
             self.bars(_CLASS_COLORS[i], shown, x=x, y0=bottoms[:, i], y1=tops[:, i], width=0.9)
         self.setRange(xRange=(-0.5, len(x) - 0.5), yRange=(0, tops.max()), padding=0.03)
 
@@ -48,7 +48,8 @@ class GranulePlot(Plot):
         """Show as many of the labels as have room, the last one among them."""
         metrics = self.fontMetrics()
         ticks = [
-            (x, metrics.elidedText(text, Qt.ElideRight, 80)) for x, text in self._labels.items()
+            (x, metrics.elidedText(text, Qt.ElideRight, scaled(80)))
+            for x, text in self._labels.items()
         ]
         needed = sum(metrics.horizontalAdvance(text) + 14 for _, text in ticks)
         step = int(needed // max(self.getViewBox().width(), 1)) + 1
@@ -115,7 +116,7 @@ class ClassBars(Plot):
         self.wipe()
         self._classes = classes
         elide = self.fontMetrics().elidedText
-        ticks = [(i, elide(name, Qt.ElideRight, 130)) for i, name in enumerate(classes)]
+        ticks = [(i, elide(name, Qt.ElideRight, scaled(130))) for i, name in enumerate(classes)]
         self.getAxis("left").setTicks([ticks])
         if counts is None:
             return

@@ -9,7 +9,8 @@ from AnyQt.QtCore import QAbstractTableModel, QModelIndex, Qt
 from AnyQt.QtGui import QColor
 from AnyQt.QtWidgets import QHeaderView, QTableView
 
-from .text import ORANGE, tooltip
+from .style import ORANGE
+from .text import tooltip
 
 _ROOT = QModelIndex()
 

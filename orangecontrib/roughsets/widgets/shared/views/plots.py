@@ -9,6 +9,8 @@ from AnyQt.QtGui import QPalette
 from numpy.typing import ArrayLike
 from Orange.widgets.visualize.utils.plotutils import PlotWidget
 
+from .style import scaled
+
 PERCENT_TICKS = [[(share / 100, f"{share}%") for share in range(0, 101, 25)]]
 
 
@@ -73,7 +75,7 @@ class Plot(PlotWidget):
         widths = [label.itemRect().width() + 36 for _, label in self.key.items]
         fitting = (n for n in range(len(widths), 1, -1) if sum(widths[:n]) < self.width() - 12)
         columns = next(fitting, 1)
-        height = 22 * math.ceil(len(widths) / columns)
+        height = scaled(22) * math.ceil(len(widths) / columns)
         self.key.setColumnCount(columns)
         self.key.setGeometry(0, -4, 0, height)
         self.plotItem.setContentsMargins(4, height + 8, 14, 4)

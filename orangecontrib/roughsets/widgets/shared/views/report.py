@@ -12,9 +12,9 @@ from numpy.typing import ArrayLike
 
 from ....reporting.sections import COLORS, Chart, ReportSection
 from .fold import Fold
-from .offer import Offer
 from .plots import Plot
-from .text import RowsView, cautions, paragraph
+from .tables import RowsView
+from .text import paragraph
 
 _SYMBOLS = {"training": "o", "unseen": "s"}
 _BAND_OPACITY = 50
@@ -40,11 +40,10 @@ class ChartPlot(Plot):
             self.getAxis("bottom").setTicks([[]])
             return
         for curve in chart.curves:
-            x, color = self._place(curve.x), COLORS[curve.kind]
+            x = self._place(curve.x)
+            color = COLORS[curve.kind]
             if len(curve.errors):
-                self._band(
-                    x, np.subtract(curve.y, curve.errors), np.add(curve.y, curve.errors), color
-                )
+                self._band(x, np.array(curve.y), np.array(curve.errors), color)
             if curve.kind == "level":
                 self.line(x, curve.y, color, curve.name, style=Qt.DashLine)
             else:
@@ -59,14 +58,18 @@ class ChartPlot(Plot):
         self.getAxis("bottom").setTicks([ticks] if ticks else None)
         self.enableAutoRange()
         if ticks:
-            self.setXRange(places.min(), places.max(), padding=0.05)
+            # A label that reaches beyond the axis is not drawn, so dates need half a step of room.
+            padding = 0.05 if chart.is_logarithmic else 0.5 / max(len(ticks) - 1, 1)
+            self.setXRange(places.min(), places.max(), padding=padding)
         if chart.y_range:
             self.setYRange(*chart.y_range, padding=0)
 
-    def _band(self, x: np.ndarray, low: np.ndarray, high: np.ndarray, color: str) -> None:
+    def _band(self, x: np.ndarray, y: np.ndarray, errors: np.ndarray, color: str) -> None:
         pale = QColor(color)
         pale.setAlpha(_BAND_OPACITY)
-        self.addItem(pg.FillBetweenItem(pg.PlotCurveItem(x, low), pg.PlotCurveItem(x, high), pale))
+        low = pg.PlotCurveItem(x, y - errors)
+        high = pg.PlotCurveItem(x, y + errors)
+        self.addItem(pg.FillBetweenItem(low, high, pale))
 
     def _place(self, x: ArrayLike) -> np.ndarray:
         return np.log(x) if self._chart and self._chart.is_logarithmic else np.asarray(x, float)
@@ -86,7 +89,7 @@ class ChartPlot(Plot):
 class ReportView(QWidget):
     """`plot` and `table` hold the first chart and the first table. Further ones get tabs.
 
-    The answer is left to the widget's headline.
+    The answer and the cautions are left to the widget.
     """
 
     row_chosen = Signal(str)  #: with the first cell of a row of any table
@@ -96,8 +99,6 @@ class ReportView(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(5)
-        self.doubts = Offer()
-        layout.addWidget(self.doubts)
         self.plot = ChartPlot(plot_hint)
         self.table = self._new_table()
         self.pictures = QTabWidget(tabBarAutoHide=True, documentMode=True)
@@ -133,7 +134,6 @@ class ReportView(QWidget):
         def lines(role: str) -> list[str]:
             return [line for section in report if section.role == role for line in section.lines]
 
-        self.doubts.fill(cautions(lines("caution")))
         self.remarks.setText("\n".join(lines("body")))
         self.detail.setText("\n".join(lines("detail")))
         for view in self._further:

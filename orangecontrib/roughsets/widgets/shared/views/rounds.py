@@ -1,13 +1,12 @@
-"""The rounds of a three-way search, as a grid and as a Table."""
+"""The rounds of a three-way search as a grid."""
 
 from functools import partial
 
 import numpy as np
-from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
 
 from ....core.results.rounds import ACCEPTED, STATES, RoundHistory
 from .grid import Grid, Mark
-from .text import BLUE, ORANGE
+from .style import BLUE, ORANGE
 
 _PALE_BLUE, _PALE_ORANGE, _PALE_GRAY = "#B5D7EC", "#FBE3AE", "#E4E4E4"
 #: By state: in a round that did not evaluate it, that did, and that readmitted it.
@@ -50,20 +49,3 @@ def _hint(history: RoundHistory, row: int, column: int) -> str:
         "Not evaluated" if np.isnan(gain) else f"It adds {gain:z.2%}",
     ]
     return "\n".join(lines)
-
-
-def rounds_table(history: RoundHistory) -> Table:
-    """Return a row for each attribute, with its state, gain and readmission in each round."""
-    variables = []
-    for i in range(1, history.states.shape[1] + 1):
-        variables.append(DiscreteVariable(f"Round {i}", STATES))
-        variables.append(ContinuousVariable(f"Gain {i}", 4))
-        variables.append(DiscreteVariable(f"Readmitted {i}", ("no", "yes")))
-    values = np.dstack([history.states, history.gains, history.readmitted])
-    table = Table.from_numpy(
-        Domain(variables, metas=[StringVariable("Attribute")]),
-        values.reshape(len(history.names), -1),
-        metas=np.array(history.names, object)[:, None],
-    )
-    table.name = "Rounds"
-    return table

@@ -17,15 +17,16 @@ from AnyQt.QtWidgets import QStyledItemDelegate, QTableView
 
 from ....core.models.rulesets.rule import Rule
 from ....core.results.wording import percent
-from .text import BLUE, ORANGE, PlainTableModel
+from .style import BLUE, ORANGE, scaled
+from .tables import MOST_WRAPPED, PlainTableModel
 
 _PREMISE, _CONCLUSION = 1, 2
 _KEY_ROLE = Qt.UserRole
 _BAR_ROLE = Qt.UserRole + 1
 #: In pixels.
-_BAR_HEIGHT, _NARROWEST_PREMISE, _WIDEST_CONCLUSION = 6, 160, 130
-#: Wrapping measures each row, which would freeze the window for thousands of exact rules.
-_MOST_WRAPPED = 200
+_BAR_HEIGHT = 6
+_NARROWEST_PREMISE = 160
+_WIDEST_CONCLUSION = 130
 
 
 class RuleCell(NamedTuple):
@@ -98,7 +99,8 @@ class RulesView(QTableView):
         self.rows.fill(header, list(rows))
         if header:
             self.resizeColumnsToContents()
-            self.setColumnWidth(_CONCLUSION, min(self.columnWidth(_CONCLUSION), _WIDEST_CONCLUSION))
+            width = min(self.columnWidth(_CONCLUSION), scaled(_WIDEST_CONCLUSION))
+            self.setColumnWidth(_CONCLUSION, width)
             self._stretch()
 
     def resizeEvent(self, event: Any) -> None:
@@ -111,7 +113,7 @@ class RulesView(QTableView):
 
     def _fit_rows(self) -> None:
         least = self.verticalHeader().defaultSectionSize()
-        for row in range(min(self.rows.rowCount(), _MOST_WRAPPED)):
+        for row in range(min(self.rows.rowCount(), MOST_WRAPPED)):
             self.setRowHeight(row, max(least, self.sizeHintForRow(row) + _BAR_HEIGHT))
 
     def selected(self) -> list[int]:

@@ -7,7 +7,9 @@ from ....core.results.brevity import Brevity
 from ....core.results.scorecard import CardText
 from .bars import Bars, BarsView
 from .plots import Plot
-from .text import RED, RowsView, paragraph
+from .style import RED, scaled
+from .tables import RowsView
+from .text import paragraph
 
 
 class ScorecardView(QWidget):
@@ -45,14 +47,13 @@ class BrevityPlot(Plot):
 
     def __init__(self) -> None:
         super().__init__("Lines (click to choose)")
-        self.getAxis("left").enableAutoSIPrefix(False)
         self.getAxis("left").setStyle(maxTickLevel=1)
         self.setMinimumWidth(200)
         self._count = 0
         self.clicked.connect(self._choose)
 
     def sizeHint(self) -> QSize:
-        return QSize(200, 160)
+        return QSize(200, scaled(160))
 
     def fill(self, brevity: Brevity | None, lines: int | None = None) -> None:
         self.wipe()

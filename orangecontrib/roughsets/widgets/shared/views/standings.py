@@ -10,7 +10,9 @@ from ....core.results.standings import Standings
 from ....reporting.sections import ReportSection
 from .plots import Plot
 from .report import ChartPlot
-from .text import BLUE, GRAY, RowsView, paragraph
+from .style import BLUE, GRAY
+from .tables import RowsView
+from .text import paragraph
 
 _NAME_LETTERS = 36
 

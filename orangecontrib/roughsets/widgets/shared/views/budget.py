@@ -1,5 +1,6 @@
 """Shows what each price buys on unseen rows: as one set for every case, or as a plan of stages."""
 
+import textwrap
 from collections.abc import Mapping
 
 import numpy as np
@@ -11,18 +12,21 @@ from ....core.results.wording import money
 from ....orange.decisions.staged import StagedModel
 from ....orange.evaluation.budget import Returns
 from .plots import Plot
-from .text import BLUE, GRAY, RED, RowsView
+from .style import BLUE, GRAY, RED
+from .tables import RowsView
+
+#: With several decisions, titles on one line would push the sets out of sight.
+_TITLE_LETTERS = 18
 
 
-class BargainsView(QSplitter):
+class BudgetView(QSplitter):
     price_chosen = Signal(float)
 
     def __init__(self) -> None:
         super().__init__(Qt.Vertical, childrenCollapsible=False)
         self.plot = Plot("")
-        self.plot.getAxis("left").enableAutoSIPrefix(False)
         self.plot.clicked.connect(self._click_plot)
-        self.table = RowsView(right=(0,))
+        self.table = RowsView(right=(0,), wraps=True)
         self.table.clicked.connect(self._click_row)
         self.addWidget(self.plot)
         self.addWidget(self.table)
@@ -52,7 +56,8 @@ class BargainsView(QSplitter):
             self.plot.line(ends, [full, full], GRAY, "With all columns", style=Qt.DashLine)
             self._frame(price, [*self._points.items(), (0, full)])
         columns["Columns"] = [", ".join(names) for names in bargains.values()]
-        self.table.fill(list(columns), list(zip(*columns.values(), strict=True)))
+        header = [textwrap.fill(title, _TITLE_LETTERS) for title in columns]
+        self.table.fill(header, list(zip(*columns.values(), strict=True)))
         self.table.setSelectionMode(QTableView.SingleSelection)
         self.table.selectRow(self._row_prices.index(price))
 

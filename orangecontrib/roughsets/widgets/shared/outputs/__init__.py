@@ -1,0 +1,1 @@
+"""Results as Tables, for the outputs of widgets."""
