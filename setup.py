@@ -11,5 +11,5 @@ setup(
         *MAPPED,
     ],
     package_dir={PACKAGE: "orangecontrib/roughsets", **MAPPED},
-    package_data={"": ["*.ows", "*.svg", "*.html", "*.css", "*.png", "py.typed"]},
+    package_data={"": ["*.ows", "*.csv", "*.svg", "*.html", "*.css", "*.png", "py.typed"]},
 )

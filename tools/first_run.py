@@ -19,8 +19,6 @@ def print_results() -> None:
     import tools.headless  # noqa: F401
 
     # isort: split
-    from Orange.evaluation import AUC, CA
-
     from .workflow import Workflow
 
     print(f"There is no screen, so {TUTORIAL.name} runs without one.\n", flush=True)
@@ -28,13 +26,10 @@ def print_results() -> None:
     with Workflow(TUTORIAL) as workflow:
         reducer = workflow["Rough Reducer"]
         print(reducer.headline.text())
-        for name, verdict in reducer.result.reduct.verdicts.items():
-            print(f"  {verdict:12}{name}")
-        print(*reducer.result.reduct.warnings, reducer.searching.check.verdict, sep="\n")
-        print("\nTest and Score, reducing inside each fold:")
-        results = workflow.output("Test and Score", "Evaluation Results")
-        for scores in zip(CA(results), AUC(results), results.learner_names, strict=True):
-            print("  accuracy {:.3f}  AUC {:.3f}  {}".format(*scores))
+        found = reducer.result.reduct
+        for name, verdict in found.verdicts.items():
+            print(f"  {verdict:13}{name:18}{found.reasons[name]}")
+        print(*found.warnings, reducer.searching.check.verdict, sep="\n")
 
 
 if __name__ == "__main__":

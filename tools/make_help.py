@@ -7,7 +7,8 @@ from markdown import markdown
 
 ROOT = Path(__file__).parent.parent
 FOLDER = ROOT / "orangecontrib" / "roughsets" / "help"
-GUIDES = [ROOT / "docs" / f"{name}.md" for name in ("five-minutes", "files", "measures")]
+_GUIDE_NAMES = "questions", "five-minutes", "files", "measures", "sql"
+GUIDES = [ROOT / "docs" / f"{name}.md" for name in _GUIDE_NAMES]
 WIDGETS = sorted((ROOT / "docs" / "widgets").glob("*.md"))
 
 _PAGE = """<!DOCTYPE html>

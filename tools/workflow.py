@@ -115,6 +115,8 @@ class Workflow:
             if node.description.name == "File":
                 path = RecentPath("", "sample-datasets", kept["recent_paths"][0].relpath)
                 kept = {"recent_paths": [path], "__version__": kept["__version__"]}
+            elif "relative" in kept.get("file", {}):  # Decision Table finds it by that
+                kept["file"] = {k: v for k, v in kept["file"].items() if k != "path"}
             node.properties = kept
         with file.open("wb") as stream:
             scheme_to_ows_stream(self.scheme, stream, True, PickleFallback.RESTRICTED)

@@ -2,7 +2,7 @@ from copy import deepcopy
 
 import pytest
 
-from tools.workflow import Workflow
+from tools.workflow import Workflow, wait_until
 
 #: Widgets with the settings of the exact half, to stand in `Bench.chain` in place of a name.
 BY_HYBRID = "Rough Reducer", {"reducer": {"measure": "hybrid"}}
@@ -16,6 +16,16 @@ class Bench(Workflow):
     def chain(self, source, *widgets):
         """Add widgets in a row after a File widget, and return the last."""
         self.add_file(source)
+        return self._follow_file(widgets)
+
+    def fed(self, table, *widgets):
+        """As `chain`, with a table in place of a file."""
+        send = self.add_file("iris").Outputs.data.send
+        wait_until(lambda: self.output("File", "Data"))
+        send(table)
+        return self._follow_file(widgets)
+
+    def _follow_file(self, widgets):
         before = "File"
         for one in widgets:
             name, settings = (one, {}) if isinstance(one, str) else deepcopy(one)

@@ -13,7 +13,7 @@ from tests.tables import noise
 from tools.workflow import APPLICATION, is_working, wait_until
 
 from .conftest import BY_HYBRID, BY_RADIUS
-from .test_every_widget import NAMES, results, start
+from .test_every_widget import NAMES, QUICK, results, start
 
 
 def without_target(table):
@@ -80,8 +80,7 @@ def test_a_change_that_cuts_work_short_leaves_no_output_of_the_table_before(benc
 
 @pytest.mark.parametrize("name", [n for n in NAMES[1:] if n != "Three-Way Decisions"])
 def test_a_table_without_a_target_needs_one_click(bench, name):
-    widget = bench.chain("iris", name)
-    bench.feed(without_target(Table("iris")[::4]))
+    widget = bench.fed(without_target(Table("iris")[::4]), (name, QUICK.get(name, {})))
     assert "script" not in bench.messages(3)[name]
     assert widget.offer.button.text() == "Use “iris”"
     widget.offer.button.click()

@@ -90,13 +90,12 @@ def test_the_whole_chain_scores_as_the_script_does(bench):
 
 
 def test_each_of_the_five_widgets_has_a_setting_that_changes_what_follows(bench):
-    """All five start with their defaults. x0, x1 and x2 are strong, and x3 is barely there."""
+    """All but the ensemble's size is default. x0, x1 and x2 are strong, and x3 is barely there."""
     random = np.random.default_rng(0)
     values = random.normal(size=(1500, 6))
     odds = np.exp(values @ [1.5, 1.2, 1.0, WEAK, 0, 0])
     table = made_up.table_of(values, random.random(1500) < odds / (1 + odds))
-    bench.chain("iris", *MAIN)
-    bench.feed(table)
+    bench.fed(table, *MAIN[:-1], (ENSEMBLE, {"ensemble": {"n_members": 10}}))
 
     def used():
         return {name for reduct in bench.output(ENSEMBLE, "Model").reducts for name in reduct}
@@ -128,8 +127,7 @@ def test_each_of_the_five_widgets_has_a_setting_that_changes_what_follows(bench)
 @pytest.mark.checked
 def test_the_check_starts_by_itself_on_50_000_rows(bench):
     values = np.random.default_rng(0).normal(size=(50_000, 4))
-    reducer = bench.chain("iris", REDUCER)
-    bench.feed(made_up.table_of(values[:, :3], values[:, 0] > values[:, 3]))
+    reducer = bench.fed(made_up.table_of(values[:, :3], values[:, 0] > values[:, 3]), REDUCER)
     assert bench.names(REDUCER) == ("x0",)
     assert reducer.searching.check.holds
     assert reducer.searching.check.verdict in reducer.searching.view.remarks.text()

@@ -82,3 +82,12 @@ def test_later_data_is_compared_and_a_bad_one_leaves_the_scores(bench):
         bench.settle()
         assert expected in widget.doubts.label.text()
         assert bench.output(NAME, "Evaluation Results") is not None
+
+
+def test_a_leak_that_is_set_aside_upstream_reaches_no_learner(bench):
+    widget = bench.fed(loans(0, leak=True), "Rough Reducer", (NAME, {"testing": {"folds": 2}}))
+    assert "When is 'calls' recorded?" in widget.doubts.label.text()
+    bench["Rough Reducer"].doubts.button.click()
+    bench.settle()
+    assert not bench.messages(2) | bench.messages(3)
+    assert max(AUC(bench.output(NAME, "Evaluation Results"))) < 0.87

@@ -24,21 +24,37 @@ NAMES = [
     "Rough Reducer",
     "Three-Way Accelerator",
     "Reduct Ensemble",
+    "Scorecard",
     "Reduct Budget",
     "Reduct Explorer",
     "Neighborhood Classifier",
     "Rough Rules",
+    "Reduct Check",
     "Three-Way Decisions",
 ]
-TAKE_NUMBERS = {*NAMES[1:6], "Neighborhood Classifier"}
+#: By the words with which the others refuse a table, the widgets that take it.
+TAKERS = {
+    "is numeric": set(NAMES) - {"Reduct Explorer", "Rough Rules"},
+    "several targets": {*NAMES[1:4], "Reduct Budget"},
+}
+WITHOUT_PICTURE = {"Decision Table", "Neighborhood Classifier", "Rough Rules"}
+#: Settings that only make a widget quicker.
+QUICK = {
+    "Reduct Ensemble": {"ensemble": {"n_members": 5}},
+    "Reduct Check": {"testing": {"folds": 2}},
+}
 each_widget = pytest.mark.parametrize("name", NAMES)
 
 
+def few_flowers():
+    return Table("iris")[::4]
+
+
 def start(bench, name, table):
-    widget = bench.chain("iris", name)
+    widget = bench.fed(table, (name, QUICK.get(name, {})))
     if name == "Three-Way Decisions":
         widget.set_model(NaiveBayesLearner()(table))
-    bench.feed(table)
+        bench.feed(table)
     assert not bench.messages(3)
     return widget
 
@@ -54,7 +70,7 @@ def test_the_canvas_finds_the_widgets_and_their_icons():
     found = registry().widgets("Rough Sets")
     assert [widget.name for widget in found] == NAMES
     icons = {part.icon for part in (*found, registry().category("Rough Sets"))}
-    assert len(icons) == 11
+    assert len(icons) == len(NAMES) + 1
     assert all(Path(icon).is_file() for icon in icons)
 
 
@@ -72,29 +88,34 @@ assert "numba" not in sys.modules
 
 @each_widget
 def test_without_data_nothing_is_left_and_the_report_works(bench, name):
-    widget = start(bench, name, Table("heart_disease"))
+    widget = start(bench, name, Table("heart_disease")[::3])
     assert results(bench, name)
     widget.create_report_html()
     for warning in "\n".join(map(str, widget.Warning.active)).splitlines():
         assert escape(warning) in widget.report_html
+        assert name == "Decision Table" or warning in widget.doubts.label.text()
     bench.feed(None)
     assert not results(bench, name)
     assert not bench.messages(2) | bench.messages(3)
+    assert widget.doubts.isHidden()
     widget.create_report_html()
-    assert "Connect a table" in widget.report_html
+    assert "connect a table" in widget.report_html.lower()
 
 
 @pytest.mark.parametrize("name", NAMES[1:-1])
 def test_a_bad_table_gets_a_message_and_leaves_nothing_stale(bench, name):
-    start(bench, name, Table("iris"))
-    for cause, table in refused().items():
+    start(bench, name, few_flowers())
+    housing = Table("housing")[::12]
+    attributes = housing.domain.attributes
+    several = housing.transform(Domain(attributes[:4], attributes[4:6]))
+    for cause, table in (refused() | {"is numeric": housing, "several targets": several}).items():
         bench.feed(table)
-        if cause == "is numeric" and name in TAKE_NUMBERS:
+        if name in TAKERS.get(cause, ()):
             assert results(bench, name) and not bench.messages(3)
             continue
         assert cause in bench.messages(3)[name]
         assert not results(bench, name)
-    bench.feed(Table("iris"))
+    bench.feed(few_flowers())
     assert results(bench, name)
     assert not bench.messages(3)
 
@@ -112,21 +133,21 @@ def test_odd_tables_just_work(bench, name):
 
 @each_widget
 def test_users_names_stay_text(bench, name):
-    iris = Table("iris")
+    iris = few_flowers()
     attributes = [v.copy(name=f"<b>x{i}") for i, v in enumerate(iris.domain.attributes)]
     decision = DiscreteVariable("<b>x", ["<b>x 甲", "<b>x 乙", "<b>x & y"])
     widget = start(bench, name, Table.from_numpy(Domain(attributes, decision), iris.X, iris.Y))
     widget.create_report_html()
     assert "<b>x" not in widget.report_html
     assert "decision &#x27;&lt;b&gt;x" in widget.report_html.replace("decision is", "decision")
-    assert "150 rows" in widget.report_html
+    assert "38 rows" in widget.report_html
     for label in widget.findChildren(QLabel):
         assert "<b>x" not in label.text() or label.textFormat() == Qt.PlainText
 
 
-@pytest.mark.parametrize("name", [name for name in NAMES[1:] if name not in NAMES[7:9]])
+@pytest.mark.parametrize("name", [name for name in NAMES if name not in WITHOUT_PICTURE])
 def test_the_picture_can_be_saved(bench, name, tmp_path, monkeypatch):
-    widget = start(bench, name, Table("iris"))
+    widget = start(bench, name, few_flowers())
     widget.show()
     bench.settle()
     for writer in (PngFormat, SvgFormat):
@@ -153,6 +174,12 @@ def test_the_picture_can_be_saved(bench, name, tmp_path, monkeypatch):
         ("Reduct Ensemble", "Predictions", ("Model", "Predictors")),
         ("Rough Rules", "CN2 Rule Viewer", ("Model", "Classifier")),
         ("Tree", "Rough Reducer", ("Learner", "Learner")),
+        ("Decision Table", "Scorecard", ("Data", "Data")),
+        ("File + Decision Table", "Scorecard", ("Data", "New Rows")),
+        ("Scorecard", "Data Table", ("Reasons", "Data")),
+        ("File + Scorecard", "Three-Way Decisions", ("Learner", "Learner")),
+        ("Decision Table", "Reduct Check", ("Data", "Data")),
+        ("Scorecard", "Reduct Check", ("Learner", "Learner")),
         ("Rough Reducer", "Three-Way Accelerator", None),
         ("Three-Way Accelerator", "Reduct Ensemble", None),
     ],

@@ -58,5 +58,5 @@ def test_cuts_are_listed_and_sent_and_lone_rows_are_named(bench):
     assert recipe.read(bench.output(GRANULATION, "Data"))[0].granulation.cut_tolerance == 0.05
     widget.form.set(mode="neighborhoods")
     bench.feed(noise(60, 20))
-    assert "100% of the rows have no neighbor" in bench.messages(2)[GRANULATION]
+    assert "100% of the rows are like no other row" in widget.headline.text()
     assert bench.output(GRANULATION, "Discretized Data") is None

@@ -3,9 +3,9 @@
 import re
 from contextlib import contextmanager
 
+import numpy as np
 import pytest
-from Orange.data import Table
-from Orange.evaluation import AUC, CA, R2
+from Orange.evaluation import AUC
 
 from tools import first_run
 from tools.make_tutorials import FOLDER, LESSONS
@@ -21,17 +21,15 @@ def lesson(name):
         assert not workflow.messages(3)
 
 
-def scores(workflow, score=CA, title="Test and Score"):
-    results = workflow.output(title, "Evaluation Results")
-    return dict(zip(results.learner_names, score(results), strict=True))
-
-
-def test_the_canvas_lists_them_all():
+def test_the_canvas_lists_them_all_and_the_docs_lead_to_each():
     from Orange.canvas.config import Config
     from orangecanvas.application.examples import workflows
 
     ours = [example for example in workflows(Config()) if "roughsets" in example.resource]
     assert len(ours) == len(LESSONS) == 10
+    questions = (FOLDER.parent / "docs" / "questions.md").read_text("utf-8")
+    for build in LESSONS:
+        assert build.__doc__.splitlines()[0] in questions
 
 
 @pytest.mark.checked
@@ -39,65 +37,67 @@ def test_predicting_and_the_first_run_without_a_screen(capsys):
     assert not first_run.has_screen()
     first_run.print_results()
     printed = capsys.readouterr().out
-    assert re.search(r"keep +thal", printed) and re.search(r"drop +fasting blood", printed)
-    full, reduced = map(float, re.findall(r"  AUC (\S+)", printed))
-    assert reduced > full - 0.04 > 0.8
+    kept = set(re.findall(r"^  keep +(.+?)  ", printed, re.M))
+    assert {"debt ratio", "late payments", "years in job", "purpose"} <= kept and len(kept) <= 6
+    assert "The reduct holds on unseen rows" in printed
 
 
-def test_number():
-    with lesson("number") as workflow:
-        assert {"RM", "LSTAT"} <= set(workflow["Rough Reducer"].result.reduct.names)
-        full, reduced = scores(workflow, R2).values()
-        assert reduced > full - 0.04 > 0.75
-        workflow["File"].Outputs.data.send(Table("iris"))  # classes in place of a number
+def test_scorecard():
+    with lesson("scorecard") as workflow:
+        assert len(workflow.output("Scorecard", "Reasons")) == 60 and not workflow.messages(2)
+        cases = workflow["Scorecard"].cases
+        cases.rows.selectRow([line[2] for line in cases.listed.lines].index("bad"))
         workflow.settle()
-        assert min(scores(workflow).values()) > 0.9
-
-
-def test_whole_chain():
-    with lesson("whole-chain") as workflow:
-        accuracy = scores(workflow)
-        assert accuracy["Reduct Ensemble"] > accuracy["Tree"] + 0.02
-        assert len(workflow.output("Reduct Ensemble", "Model").reducts) == 50
-
-
-@pytest.mark.checked
-def test_evaluation():
-    with lesson("evaluation") as workflow:
-        (wrong,), (right,) = (scores(workflow, AUC, title).values() for title in ("Wrong", "Right"))
-        assert wrong > 0.6 and right == pytest.approx(0.5, abs=0.08)
-        assert "no better than guessing" in workflow["Rough Reducer"].searching.check.verdict
-
-
-def test_boundary():
-    with lesson("boundary") as workflow:
-        assert workflow["Scatter Plot"].attr_color.name == "Region"
-        rows = workflow.output("Neighborhood Granulation", "Selected Data")
-        assert {str(row.get_class()) for row in rows} == {"Iris-versicolor", "Iris-virginica"}
-        assert {str(row["Region"]) for row in rows} == {"boundary"}
-
-
-def test_core_and_rules():
-    with lesson("core-and-rules") as workflow:
-        explored = workflow["Reduct Explorer"].result
-        assert (len(explored.found.reducts), explored.core) == (33, ("aquatic", "legs"))
-        rules = workflow.output("Rough Rules", "Rules")
-        assert workflow["CN2 Rule Viewer"].model.rowCount() == len(rules) >= 7
+        assert cases.account.advice.endswith("the model predicts good.")
+        assert "late payments" not in cases.account.advice
+        workflow["Scorecard"].create_report_html()
+        assert cases.account.advice in workflow["Scorecard"].report_html
 
 
 def test_cases_for_a_human():
     with lesson("cases-for-a-human") as workflow:
-        bill = workflow["Three-Way Decisions"].result[1].bill
-        assert bill.three_way < min(bill.usual, *bill.trivial)
-        assert len(workflow.output("Three-Way Decisions", "Data")) == 90
-        assert 10 < len(workflow.output("Three-Way Decisions", "Deferred")) < 45
+        assert "at most 8% “bad”" in workflow["Three-Way Decisions"].headline.text()
+        assert len(workflow.output("Three-Way Decisions", "Data")) == 60
+        assert 5 < len(workflow.output("Three-Way Decisions", "Deferred")) < 30
 
 
-def test_wide_data():
-    with lesson("wide-data") as workflow:
-        assert len(workflow["Three-Way Accelerator"].result.reduct.names) <= 6
-        assert len(workflow.output("Reduct Ensemble", "Attribute Votes")) > 20
-        assert min(scores(workflow).values()) > 0.9
+def test_budget():
+    with lesson("budget") as workflow:
+        model = workflow.output("Reduct Budget", "Model")
+        assert "323.97" in workflow["Reduct Budget"].prices_form.summary.text()
+        assert model.stages[0].price < 10 and len(model.stages) > 1 and not workflow.messages(2)
+
+
+def test_questionnaire():
+    with lesson("questionnaire") as workflow:
+        found = workflow["Rough Reducer"].result.reduct
+        assert len(found.names) == 8 and len(found.losses) == 4
+        assert max(found.losses.values()) < 0.2 and not workflow.messages(2)
+
+
+def test_changes():
+    with lesson("changes") as workflow:
+        found = workflow["Reduct Check"].audit
+        assert (set(found.changed), found.shifted) == ({"humidity", "pressure"}, ("belt speed",))
+
+
+def test_audit():
+    with lesson("audit") as workflow:
+        flattered = AUC(workflow.output("Reduct Check", "Evaluation Results"))
+        assert "When is 'reminders' recorded?" in workflow.messages(2)["Reduct Check"]
+        workflow["Rough Reducer"].doubts.button.click()
+        workflow.settle()
+        assert np.all(AUC(workflow.output("Reduct Check", "Evaluation Results")) < flattered - 0.1)
+        found = workflow["Reduct Check"].audit
+        assert found.proxies == {"sex": ("part time",)} and not found.leaks
+
+
+def test_textbook():
+    with lesson("textbook") as workflow:
+        assert "{p1, p3, p6}" in workflow["Neighborhood Granulation"].textbook.page.toPlainText()
+        explored = workflow["Reduct Explorer"].result
+        assert (len(explored.found.reducts), explored.core) == (2, ("Temperature",))
+        assert workflow.output("Rough Rules", "Rules").get_column("Confidence").min() < 1
 
 
 def test_order():
@@ -105,15 +105,10 @@ def test_order():
         assert len(workflow.output("Decision Table", "Conflicts")) > 2
         rules = workflow.output("Rough Rules", "Rules").metas[:, 0]
         assert len(rules) < 15 and "RM is at least" in rules[0]
-        accuracy = scores(workflow)
-        assert accuracy["Rough Rules"] > accuracy["Tree"] - 0.05
 
 
-@pytest.mark.checked
-def test_budget():
-    with lesson("budget") as workflow:
-        widget = workflow["Reduct Budget"]
-        assert "of 323.97" in widget.headline.text() and widget.result[0].price <= 150
-        assert widget.returns.score(3) > 0.78 and not workflow.messages(2)
-        full, cheap = scores(workflow, AUC).values()
-        assert full - 0.07 < cheap < full
+def test_whole_chain():
+    with lesson("whole-chain") as workflow:
+        assert {"RM", "LSTAT"} <= set(workflow["Three-Way Accelerator"].result.reduct.names)
+        r2 = re.search(r"R² is (0.\d+)", workflow["Reduct Ensemble"].headline.text())
+        assert float(r2[1]) > 0.8

@@ -69,7 +69,7 @@ def run_tests(
 
 
 def _without_barred(data: Table, upstream: Recipe) -> Table:
-    """Make metas of the columns that are marked as never kept, such as a leak that was set aside."""
+    """Make metas of the columns that are never kept, such as a leak that was set aside."""
     barred = set((upstream.prediction or {}).get("never", ()))
     domain = data.domain
     allowed = [variable for variable in domain.attributes if variable.name not in barred]

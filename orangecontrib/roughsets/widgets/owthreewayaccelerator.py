@@ -122,9 +122,6 @@ class OWThreeWayAccelerator(RoughWidget):
         tab.layout().addWidget(self.grid, 1)
         self.compared = paragraph(tab)
         self.comparison = RowsView(right=(1, 2, 3, 4))
-        self.comparison.setFixedHeight(
-            3 * self.comparison.verticalHeader().defaultSectionSize() + 8
-        )
         tab.layout().addWidget(self.comparison)
         self.compare_button = gui.button(
             tab, self, "Compare with the plain search", self.start_comparison, autoDefault=False
@@ -209,6 +206,7 @@ class OWThreeWayAccelerator(RoughWidget):
         self._sections.append(section)
         self.compared.setText("\n".join(section.lines))
         self.comparison.fill(section.header, section.rows)
+        self.comparison.shorten()
         self.comparison.show()
         self.compare_button.hide()
 

@@ -70,9 +70,10 @@ class PredictiveReducer(PredictionSettings, Reducer[PredictiveReduct]):
             system = system_of(data, numbers=True)
             learn = self._learn_from(data)
         system = with_roles(system, data, self.groups, self.time)
+        metas = {variable.name for variable in data.domain.metas}  # these are never kept anyway
         found = find_predictive(
             system,
-            self,
+            replace(self, never=[name for name in self.never if name not in metas]),
             several=several,
             learn=learn,
             legend=legend_of(data.domain),

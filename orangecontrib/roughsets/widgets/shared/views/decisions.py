@@ -98,6 +98,5 @@ class DecisionsView(QWidget):
 def _show(view: RowsView, table: Rows) -> None:
     header, *rows = table
     view.fill(header, rows)
-    lines = len(rows) * view.verticalHeader().defaultSectionSize()
-    view.setFixedHeight(view.horizontalHeader().sizeHint().height() + lines + 4)
+    view.shorten()
     view.show()

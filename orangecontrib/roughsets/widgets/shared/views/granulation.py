@@ -47,9 +47,9 @@ class GranulePlot(Plot):
     def _label(self, *_: object) -> None:
         """Show as many of the labels as have room, the last one among them."""
         metrics = self.fontMetrics()
+        widest = scaled(80)
         ticks = [
-            (x, metrics.elidedText(text, Qt.ElideRight, scaled(80)))
-            for x, text in self._labels.items()
+            (x, metrics.elidedText(text, Qt.ElideRight, widest)) for x, text in self._labels.items()
         ]
         needed = sum(metrics.horizontalAdvance(text) + 14 for _, text in ticks)
         step = int(needed // max(self.getViewBox().width(), 1)) + 1

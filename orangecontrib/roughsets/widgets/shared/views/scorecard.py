@@ -28,7 +28,7 @@ class ScorecardView(QWidget):
         self.instructions.setText(text.instructions() if text else "")
         totals, chances = text.scale() if text else ([], [])
         self.scale.fill(totals, chances)
-        self.scale.setFixedHeight(2 * self.scale.verticalHeader().defaultSectionSize() + 6)
+        self.scale.shorten()
         self.scale.setVisible(bool(chances))
         if text is None:
             self.lines.draw()

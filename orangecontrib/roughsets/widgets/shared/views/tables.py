@@ -85,6 +85,12 @@ class RowsView(QTableView):
         around = self.style().pixelMetric(QStyle.PM_ScrollBarExtent) + 2 * self.frameWidth()
         self.setFixedWidth(min(needed + around, scaled(most)))
 
+    def shorten(self) -> None:
+        """Take just the height of the rows."""
+        rows = self.verticalHeader().length()
+        titles = self.horizontalHeader().sizeHint().height()
+        self.setFixedHeight(titles + rows + 2 * self.frameWidth())
+
     def _needed_width(self, column: int) -> int:
         return max(self.sizeHintForColumn(column), self.horizontalHeader().sectionSizeHint(column))
 
