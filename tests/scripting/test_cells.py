@@ -32,6 +32,11 @@ def table_of(tmp_path, **columns):
         ([30 * x for x in MEASURED], -200, 6, True),
         ([1, 2, 3, 4, 5] * 12, 99, 4, True),
         ([1, 2, 3, 4, 5] * 12, -9, 4, True),
+        (MEASURED, -127, 6, True),
+        (MEASURED, -1, 6, True),
+        (MEASURED, 1e20, 6, True),
+        (list(range(60)), -1, 6, False),
+        (MEASURED, -3, 6, False),
         (MEASURED, -999, 2, False),
         (MEASURED, 0, 30, False),
         (MEASURED, 5000, 6, False),
@@ -60,7 +65,7 @@ def test_a_sentinel_is_missing_in_the_decision_in_other_columns_and_in_new_rows(
 TRIPS = ["Bus", "Bike, Bus", "Bus, Walk", "Walk", "", "Bike", "Walk, Bike, Bus"]
 
 
-@pytest.mark.parametrize("separator", [", ", ";", " | "])
+@pytest.mark.parametrize("separator", [", ", ";", " | ", " / ", "、"])
 def test_answers_in_one_cell_become_columns_also_in_new_data(tmp_path, separator):
     trips = [trip.replace(", ", separator) for trip in TRIPS]
     fit = ["yes" if "Bike" in trip else "no" for trip in trips]
@@ -90,7 +95,9 @@ def test_other_commas_make_no_answers(tmp_path, cells):
 
 
 def test_boxes_spread_over_columns_are_named_by_their_answers(tmp_path):
-    raw = table_of(tmp_path, q1=["Pool", ""] * 6, q2=["", "", "Gym"] * 4, Sauna=["x", "", ""] * 4)
+    raw = table_of(
+        tmp_path, q1=["Pool", ""] * 6, q2=["", "", "Gym"] * 4, Sauna=["x", "", "", "X", "", ""] * 2
+    )
     table, _ = prepared(raw)
     assert [v.name for v in table.domain.attributes] == ["Pool", "Gym", "Sauna"]
     assert table.X[:3].tolist() == [[1, 0, 1], [0, 0, 0], [1, 1, 0]]
@@ -124,6 +131,18 @@ def test_grades_and_heights_are_not_offered_as_the_group(tmp_path, cells):
         "Group"
         not in prepared(table_of(tmp_path, x=[*range(2), *[0.5] * (len(cells) - 2)], y=cells))[1]
     )
+
+
+def test_an_amount_is_no_code_and_no_group(tmp_path):
+    years = {"years as customer": [i * 7 % 25 for i in range(300)]}
+    told = prepared(table_of(tmp_path, **years))[1]
+    assert "codes" not in told and "Group" not in told
+
+
+def test_a_last_column_of_a_few_remarks_is_not_the_decision(tmp_path):
+    remarks = ["call back", "moved", *[""] * 58]
+    table, _ = prepared(table_of(tmp_path, x=MEASURED, ok=["n", "y"] * 30, Remarks=remarks))
+    assert table.domain.class_var.name == "ok"
 
 
 def test_items_on_one_scale_are_no_codes(tmp_path):

@@ -129,7 +129,7 @@ def test_an_unknown_column_is_named():
         ("clean", {}, ""),
         ("comma-space", {}, ""),
         ("semicolons-blank-rows", {}, ""),
-        ("text-ids", {}, "free text: 'case'"),
+        ("text-ids", {}, "identifier: 'case'"),
         ("integer-codes", {}, ""),
         ("row-numbers", {}, "Set aside as an identifier: 'No'"),
         ("chinese-bom", {}, "Set aside as an identifier: '编号'"),

@@ -1,6 +1,6 @@
 """`read_table` gives the clean file's table, however the file was saved."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 
 import numpy as np
 import openpyxl
@@ -54,6 +54,20 @@ LAYOUTS = {
     "total": ([HEADER, *LINES, "Total,5,6,", "Source: the bank"], "totals is left out: line 26"),
     "subtotal": ([HEADER, *LINES[:9], "Subtotal,1,2,", *LINES[9:], "Mean,3,4,"], "'Subtotal'"),
     "sums": ([HEADER, *LINES, f",{DEBT},,"], "totals"),
+    "wide title": (["Loans, east, west", HEADER, *LINES], "title"),
+    "padded details": (["From,1,to,", "Bank,A,B,", ",,,", HEADER, *LINES], "1 more line"),
+    "comment": (["# a, b, c, d, e", HEADER, *LINES], "title"),
+    "joined files": ([HEADER, *LINES[:9], f"\ufeff{HEADER}", *LINES[9:]], "repeated header"),
+    "capitals": ([HEADER, *LINES[:9], HEADER.upper(), *LINES[9:]], "repeated header"),
+    "sections": ([HEADER, "May,,,", *LINES[:9], "June,,,", *LINES[9:]], "'May', and 1 more"),
+    "signature": ([HEADER, *LINES, "", "Printed by,Ann"], "'Printed by'"),
+    "any label": ([HEADER, *LINES, f"All towns,{DEBT},,"], "totals"),
+    "statistics": (
+        [HEADER, *LINES, *(f"{s},1,2," for s in ("Mean", "SD", "Min", "Max"))],
+        "3 more",
+    ),
+    "margin": ([f"{HEADER},,Mean", f"{LINES[0]},,5", *(f"{x},," for x in LINES[1:])], "beside"),
+    "single quotes": (["'" + line.replace(",", "','") + "'" for line in (HEADER, *LINES)], ""),
     "padding": ([f",{line}," for line in (HEADER, *LINES)] + [",,,,,"], ""),
     "NUL": ([HEADER, *LINES[:-1], LINES[-1] + "\0"], ""),
     "spaces": ([line.replace(",", " ") for line in (HEADER, *LINES)], ""),
@@ -106,6 +120,12 @@ def test_row_names_of_r_get_a_column(read):
     assert table.get_column("debt")[0] == 100.5 and table.metas[0, 0] == "r0"
 
 
+@pytest.mark.parametrize(("cell", "text"), [("'Ash, Elm'", "Ash, Elm"), (r'"5\", 6"', '5", 6')])
+def test_other_programs_quote_in_other_ways(read, cell, text):
+    table, _ = read(column("name", [cell, "Oak"] * 9, ","))
+    assert set(table.domain["name"].values) == {text, "Oak"}
+
+
 def test_quotes_and_apostrophes_stay_text(read):
     names = ['"The ""Gull"" again"', "'90s pop", '5" disk', ' "Ash, Elm"', "d'Arc", '"two\nlines"']
     table, _ = read(column("name", names * 4, ","))
@@ -129,8 +149,8 @@ def test_an_accent_and_a_quotation_mark_may_come_late(read, encoding):
 )
 def test_letters_of_other_scripts(read, encoding, words):
     name, decision, *values = words.split()
-    table, _ = read([f"{name},{decision}", *(f"{v},1" for v in values * 20)], encoding)
-    assert set(table.domain[name].values) == set(values)
+    table, said = read([f"{name},{decision}", *(f"{v},1" for v in values * 20)], encoding)
+    assert set(table.domain[name].values) == set(values) and "choose its encoding" in said
 
 
 def test_options_override_what_is_detected(read, tmp_path):
@@ -216,6 +236,11 @@ def test_codes_keep_their_zeros_and_na_stays_a_place(read):
         ("1 year|2 years|3 years|10 years", [1, 2, 3, 10]),
         ("54 m²|70 m²|81 m²|100 m²", [54, 70, 81, 100]),
         ("<0.5|0.7|150|199|> 200", [0.25, 0.7, 150, 199, 300]),
+        ("1.250,- €|950,- €|12,50 €|3,- €", [1250, 950, 12.5, 3]),
+        ("Rs. 1,25,000/-|Rs. 950/-|Rs. 12|Rs. 7.5", [125000, 950, 12, 7.5]),
+        ("$ (1,200.00)|$ -|$  950.00|$ 3.50", [-1200, 0, 950, 3.5]),
+        ("5.5 l/100km|6 l/100km|7 l/100km|9 l/100km", [5.5, 6, 7, 9]),
+        ("<LOD|0.7|1.5|BDL|20", [0, 0.7, 1.5, 0, 20]),
         ("170 cm|1.8 m|165 cm|1.6 m", None),
         ("12k|950|15k|30k", None),
         ("12a|14|16|18", None),
@@ -228,6 +253,42 @@ def test_numbers_as_people_write_them(read, texts, numbers):
     table, _ = read(column("x", texts.split("|") * 3))
     assert table.domain["x"].is_continuous == bool(numbers)
     assert not numbers or table.get_column("x").tolist() == numbers * 3
+
+
+@pytest.mark.parametrize("mark", ["ND", "inf", "#NV", "unknown"])
+def test_a_word_for_no_number_is_missing_among_numbers_only(read, mark):
+    table, said = read(column("x", [mark, "1.5", "2", "7", "9"]))
+    assert np.isnan(table.X[0, 0]) and f"'{mark}' as missing" in said
+    assert mark in read(column("x", [mark, "CA", "TX"] * 3))[0].domain["x"].values
+
+
+@pytest.mark.parametrize(
+    ("form", "hour"),
+    [
+        ("2024年3月{}日", 0),
+        ("{}. 3. 2024", 0),
+        ("2024/03/{} 3:00:00 PM GMT+2", 13),
+        ("2024-03-{} 09:00:00 UTC", 9),
+    ],
+)
+def test_dates_as_forms_and_offices_write_them(read, form, hour):
+    table, _ = read(column("at", [form.format(day) for day in (11, 12, 25, 31)]))
+    assert table.X[0, 0] == datetime(2024, 3, 11, hour, tzinfo=UTC).timestamp()
+
+
+def test_an_open_decimal_sign_is_named_and_the_user_has_the_last_word(read):
+    assert "If '1.251' has a point for thousands" in read(column("x", ["1.251", "2.129"] * 2))[1]
+    table, _ = read(column("x", ["950", "1.250", "2.129", "400"]), decimal=".")
+    assert table.get_column("x")[1] == 1.25
+
+
+def test_a_workbooks_own_numbers_never_have_points_for_thousands(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["number", "text"])
+    for value in [950, 400, *(round(1.011 + i / 100, 3) for i in range(12))]:
+        book.active.append([value, f"{value + 1:.4g}"])
+    book.save(tmp_path / "a.xlsx")
+    assert read_table(tmp_path / "a.xlsx", decimal=",").X[2].tolist() == [1.011, 2011]
 
 
 def test_other_columns_or_the_user_settle_the_decimal_sign(read):

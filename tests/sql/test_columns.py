@@ -34,6 +34,10 @@ NUMBERS = {
         ["5300.25", "5300", "0.125", "1200.5", "-4.5", None],
     ),
     "letters": (["R$ 1.200,50", "R$ 950,00", "R$ 3,10", "R$ 12,00"], {}, "TEXT", None),
+    "no cents": (["1.250,- €", "950,- €", "12,50 €", "3- €"], {}, "TEXT", None),
+    "accounting": (["$ (1,200.00)", "$ -", "$  950.00", "$ 3.50", "-"], {}, "TEXT", None),
+    "undetected": (["<LOD", "0.7", "1.5", "Not detected", "20", "ND"], {}, "TEXT", None),
+    "two words": (["5 sq ft", "6.5 sq ft", "70 sq ft", "9"], {}, "TEXT", None),
     "units": (["1 year", "12 years", "3 Years", "4.5 years", "7"], {}, "TEXT", None),
     "percent": (["5%", "12.5 %", "100%", "-3%"], {}, "TEXT", None),
     "limits": (["<0.5", "1.5", "20", "> 200", "≤ 2", ">=9", "<-4", "3.25"], {}, "TEXT", None),
@@ -95,6 +99,12 @@ CATEGORIES = {
     "numbers as classes": (["1.5", "2", "7.25"], {"categorical": ["x"]}, "DOUBLE", ["2.0", "3"]),
     "marks": (["a", "b", "unknown", "n/a"], {"missing": ["unknown", "n/a"]}, "TEXT", ["NA", "c"]),
     "quotes": (["it's", 'a "b"', "back\\slash", "100%", "a_b"], {}, "TEXT", ["axb", "back\\"]),
+    "ticks in lines": (
+        ["Bus\nBike", "Bike", "Car\nBus", "Bike\nCar", "Bus"],
+        {},
+        "TEXT",
+        ["Bus Bike"],
+    ),
     "ticks": (
         ["Bus; Bike", "Bike", "Car;Bus ; Bike", "Bike; Car", "Bus", "Car; Bus", None],
         {},
@@ -139,7 +149,7 @@ def test_categories(database, read, name):
     cells, settings, kind, later = CATEGORIES[name]
     table = rs.decision_table(read(file_of(cells)), decision="y", ignore=(), **settings)
     variables = table.domain.attributes
-    assert all(v.is_discrete and bool(question_of(v)) == (name == "ticks") for v in variables)
+    assert all(v.is_discrete and bool(question_of(v)) == ("ticks" in name) for v in variables)
     model = rs.RoughRulesLearner(general=False)(table)
     values = model.data_to_model_domain(read(file_of(cells + later))).X[: len(cells + later)]
     database.load({"x": cells + later}, {"x": kind})

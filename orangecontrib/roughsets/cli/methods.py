@@ -60,7 +60,8 @@ def _given(options: argparse.Namespace, *kinds: type) -> dict[str, Any]:
 
 
 def _refuse(options: argparse.Namespace, how: str, *kinds: type) -> None:
-    if given := _given(options, *kinds):
+    given = _given(options, *kinds)
+    if given:
         flag = _flagged(*kinds)[next(iter(given))].flag
         raise ValueError(
             f"{flag} applies {how} --measure prediction. Leave it out, or change that."

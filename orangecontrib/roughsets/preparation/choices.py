@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from .spelling import as_number, number_text
+from ..core.data.numerals import as_number
+from .spelling import number_text
 
 CONDITION = "condition"
 DECISION = "decision"

@@ -15,7 +15,10 @@ from ..core.runtime.lazy import lazy
 from ..core.runtime.progress import Progress
 from .names import is_id_name
 from .recode import holds_dates, texts_of
-from .spelling import Spelling, are_codes, is_mark, spellings_of
+from .spelling import Spelling, are_codes, is_no_number, spellings_of
+
+#: In an identifier, at least this share of the cells differ. A few rows may be entered twice.
+_DISTINCT_SHARE = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +70,7 @@ class Column:
     def obstacles(self, marks: Collection[str]) -> list[str]:
         """Return the texts that keep it from being numbers or dates."""
         texts = self.odd if self.spellings else self.texts
-        return [text for text in texts if text not in marks and not is_mark(text)]
+        return [text for text in texts if text not in marks and not is_no_number(text)]
 
     def is_misread(self, marks: Collection[str]) -> bool:
         """Tell numbers or dates that were left as text, for their spelling or a mark like *."""
@@ -119,7 +122,7 @@ def _textual(variable: Variable, stored: Any) -> Column:
     known = rows[rows >= 0]
     used = np.flatnonzero(np.bincount(known))
     texts = tuple(values[i] for i in used)
-    is_identifier = len(texts) >= max(5, 0.9 * len(known))
+    is_identifier = len(texts) >= max(5, _DISTINCT_SHARE * len(known))
     spellings = tuple(spellings_of(texts))
     odd: tuple[str, ...] = ()
     if spellings and not np.isfinite(list(map(as_number, texts))).all():
@@ -138,9 +141,17 @@ def _counts_rows(name: str, known: np.ndarray) -> bool:
     if (known != np.floor(known)).any():
         return False
     distinct = len(np.unique(known))
-    if distinct < max(4, 0.9 * len(known)):
+    if distinct < max(4, _DISTINCT_SHARE * len(known)):
         return False
     steps = np.diff(known)
-    in_order = (steps > 0).all() or (steps < 0).all()
-    crowded = np.ptp(known) + 1 <= distinct * (1.25 if distinct >= 20 else 1)
-    return bool(is_id_name(name) or crowded or (in_order and np.median(abs(steps)) <= 2))
+    is_sorted = (steps > 0).all() or (steps < 0).all()
+    counts_on = is_sorted and np.median(abs(steps)) <= 2
+    # A shuffled counter fills its range. A long one may have lost a fifth of its rows.
+    widest_range = distinct * 1.25 if distinct >= 20 else distinct
+    fills_range = np.ptp(known) + 1 <= widest_range
+    return bool(is_id_name(name) or counts_on or fills_range)
+
+
+def oranges_most_values(n_rows: int) -> int:
+    """Return up to how many distinct texts Orange takes a column for categories."""
+    return min(100, round(n_rows**0.7))

@@ -20,7 +20,8 @@ _GARBLED = re.compile("[\x80-\x9f\ufffd]|[\xa1-\xff]{4}")
 def damage(columns: Sequence[Column]) -> str | None:
     """Return what went wrong, with the remedy."""
     for find in (_split_elsewhere, _swallowed_rows, _garbled, _lost_thousands):
-        if fault := find(columns):
+        fault = find(columns)
+        if fault:
             return f"The file was misread: {fault}. {REMEDY}"
     return None
 

@@ -1,7 +1,8 @@
 """Dates as people write them. Their formats come from pandas."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress
 
 import numpy as np
 import pandas
@@ -10,10 +11,15 @@ from pandas.tseries.api import guess_datetime_format
 ISO = "ISO8601"
 
 #: A day has three parts. pandas by itself would also take `2024` or `12.5` for one.
-_DAY = r"\d{4}(?:[/.-]\d\d?){2}|(?:\d\d?[/.-]){2}\d\d|\d\d?[ -]\w{3,9}[ -]\d\d|\w+ \d\d?, \d"
-_DATE = re.compile(rf"(?:[A-Za-z]+, )?(?:{_DAY})")
+_DAYS = (
+    r"\d{4}[/.年-] ?\d\d?[/.月-] ?\d",  # 2024-12-31, 2024年12月31日
+    r"(?:\d\d?(?:[/-]|\. ?)){2}\d\d",  # 31.12.2024, 12/31/24
+    r"\d\d?[ -]\w{3,9}[ -]\d\d",  # 31-Dec-24
+    r"\w+ \d\d?, \d",  # December 31, 2024
+)
+_DATE = re.compile(rf"(?:[A-Za-z]+, )?(?:{'|'.join(_DAYS)})")
 _CLOCK = re.compile(r",? (?=\d\d?:\d\d)")
-_ZONE = re.compile(r":[\d.]+ ?[-+Z]")
+_ZONE = re.compile(r":[\d.]+ ?(?:[AP]M )?(?:[-+Z]|UTC|GMT)")
 
 
 def looks_like_date(text: str) -> bool:
@@ -22,21 +28,29 @@ def looks_like_date(text: str) -> bool:
 
 def formats_of(texts: Iterable[str]) -> list[str]:
     """Return the formats that the days in these texts may have, in either order of their parts."""
-    days = (_CLOCK.split(text)[0] for text in texts if looks_like_date(text))
-    # With 11 for both the day and the month, pandas finds either order.
-    shapes = {re.sub(r"\d{4}", "2011", re.sub(r"\b\d\d?\b", "11", day)).title() for day in days}
-    found = set()
-    for shape in shapes:
-        if shape.startswith("2011"):
-            continue  # ISO reads these
-        has_century = "2011" in shape
-        whole = shape if has_century else f"{shape[:-2]}2011"
-        # Nobody who writes dates with points puts the month first.
-        for day_first in (True,) if "." in shape else (True, False):
-            form = guess_datetime_format(whole, dayfirst=day_first)
-            if form:
-                found.add(form if has_century else form.replace("%Y", "%y"))
-    return [ISO, *sorted(found)]
+    dates = list(filter(looks_like_date, texts))
+    others = compress(dates, np.isnan(_seconds(dates, ISO)))
+    shapes = {_shape(_CLOCK.split(date)[0]) for date in others}
+    return [ISO, *sorted({form for shape in shapes for form in _formats_of_shape(shape)})]
+
+
+def _shape(day: str) -> str:
+    """With 11 for both the day and the month, pandas finds either order."""
+    day = re.sub(r"(?<!\d)\d\d?(?!\d)", "11", day)
+    return re.sub(r"\d{4}", "2011", day).title()
+
+
+def _formats_of_shape(shape: str) -> Iterator[str]:
+    if shape.startswith("2011"):  # after the year, the month always comes first
+        yield shape.replace("2011", "%Y").replace("11", "%m", 1).replace("11", "%d", 1)
+        return
+    has_century = "2011" in shape
+    whole = shape if has_century else f"{shape[:-2]}2011"
+    # Nobody who writes dates with points puts the month first.
+    for day_first in (True,) if "." in shape else (True, False):
+        form = guess_datetime_format(whole, dayfirst=day_first)
+        if form:
+            yield form if has_century else form.replace("%Y", "%y")
 
 
 def read_dates(texts: Sequence[str], form: str) -> np.ndarray:
@@ -44,7 +58,8 @@ def read_dates(texts: Sequence[str], form: str) -> np.ndarray:
     dates = [text if looks_like_date(text) else "" for text in texts]
     if form == ISO:
         return _seconds(dates, ISO)
-    parts = [_CLOCK.split(date, maxsplit=1) for date in dates]
+    # Forms write GMT+2 for two hours ahead, and pandas would take that for two hours behind.
+    parts = [_CLOCK.split(re.sub("GMT(?=[-+])", "", date), maxsplit=1) for date in dates]
     clocks = [f"1970-01-01 {part[1]}" if part[1:] else "1970-01-01" for part in parts]
     return _seconds([part[0] for part in parts], form) + _seconds(clocks, "mixed")
 

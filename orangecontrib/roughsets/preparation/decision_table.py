@@ -244,7 +244,8 @@ def roles_of(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
 def _as_spelt(names: Iterable[str], domain: Domain, columns: list[Column]) -> dict[str, str]:
     alike = names_alike(domain)
     found = {name: [name] if name in domain else alike[folded(name)] for name in names}
-    if unknown := [name for name in found if len(found[name]) != 1]:
+    unknown = [name for name in found if len(found[name]) != 1]
+    if unknown:
         cause = damage(columns) or misread_header(columns)
         others = f"It has {listing((column.name for column in columns), 12)}."
         raise ValueError(f"The table has no column {listing(unknown)}. {cause or others}")
@@ -283,7 +284,8 @@ def choices_of(
     }
     codes = dict.fromkeys(checks.names("categorical", categorical), CATEGORICAL)
     numbers = dict.fromkeys(checks.names("numeric", numeric), NUMERIC)
-    if both := [name for name in codes if name in numbers]:
+    both = [name for name in codes if name in numbers]
+    if both:
         raise ValueError(f"{listing(both)} is both categorical and numeric. Choose one.")
     marks = missing if isinstance(missing, Iterable) and not isinstance(missing, str) else [missing]
     return Choices(

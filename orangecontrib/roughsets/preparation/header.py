@@ -1,17 +1,28 @@
-"""Headers that Orange took for data, and data that it took for the header."""
+"""Headers that Orange's File took for data, and data that it took for the header.
+
+Such a table's text is gone. For the files that we read ourselves, see reading/header_rows.py.
+"""
 
 import re
 from collections.abc import Sequence
 
 import numpy as np
 
+from ..core.data.numerals import as_number
 from ..core.options.checks import listing
 from .columns import Column
 from .damage import REMEDY
 from .names import is_heading
 from .recode import texts_of
-from .spelling import BLANKS, as_number, is_mark
+from .spelling import BLANKS, is_mark
 from .ticks import question_of
+
+_MOST_TITLES = 10
+_MOST_EXTRA_HEADERS = 3
+#: The evidence for a further header row. A word among numbers gives 2, and one alone is a typo.
+_ENOUGH_EVIDENCE = 4
+#: The header is a row of data if this share of the names are like the cells below them.
+_ECHO_SHARE = 0.7
 
 
 def misread_header(columns: Sequence[Column]) -> str | None:
@@ -27,7 +38,8 @@ def misread_header(columns: Sequence[Column]) -> str | None:
             "Orange has misread the header: the column names seem to stand in a row of "
             f"data, as when a title line is above them. {REMEDY}"
         )
-    if echoes := _names_that_are_cells(columns):
+    echoes = _names_that_are_cells(columns)
+    if echoes:
         return (
             f"Orange has misread the header: the column names ({listing(echoes)}) "
             "are also values in their columns. The file seems to have no header line, so that its "
@@ -42,10 +54,11 @@ def _is_under_a_title(filled: Sequence[Column]) -> bool:
         return False
     cells = [texts_of(c.variable, c.cells)[1] for c in unnamed]
     rare = max(1, len(cells[0]) // 20)  # the header may stand above several blocks
-    return any(
-        all(rows[row] >= 0 and (rows == rows[row]).sum() <= rare for rows in cells)
-        for row in range(min(10, len(cells[0])))
-    )
+
+    def has_rare_texts_only(row: int) -> bool:
+        return all(rows[row] >= 0 and (rows == rows[row]).sum() <= rare for rows in cells)
+
+    return any(map(has_rare_texts_only, range(min(_MOST_TITLES, len(cells[0])))))
 
 
 def _names_that_are_cells(columns: Sequence[Column]) -> list[str]:
@@ -64,7 +77,7 @@ def _names_that_are_cells(columns: Sequence[Column]) -> list[str]:
     echoes = list(filter(is_cell, columns))
     judged = {*echoes, *(c for c in columns if c.variable.is_primitive() and c.distinct)}
     worded = any(np.isnan(values[c]) for c in echoes)
-    if worded and len(echoes) + len(numbers) >= max(2, 0.7 * len(judged)):
+    if worded and len(echoes) + len(numbers) >= max(2, _ECHO_SHARE * len(judged)):
         return [c.name for c in echoes]
     return []
 
@@ -75,7 +88,8 @@ def extra_header(columns: Sequence[Column]) -> tuple[int, dict[str, tuple[str, .
     Such a row has no cell like any other in its column, and several that stand out.
     """
     found: dict[str, tuple[str, ...]] = {}
-    for row in range(min(3, columns[0].stored.shape[0] - 3) if columns else 0):
+    n_rows = columns[0].stored.shape[0] if columns else 0
+    for row in range(min(_MOST_EXTRA_HEADERS, n_rows - 3)):  # some rows must be left to compare
         cells = {}
         evidence = 0
         for column in columns:
@@ -86,7 +100,7 @@ def extra_header(columns: Sequence[Column]) -> tuple[int, dict[str, tuple[str, .
             evidence += weight
             if text:
                 cells[column.name] = (*found.get(column.name, ()), text)
-        if evidence < 4:
+        if evidence < _ENOUGH_EVIDENCE:
             return row, found
         found |= cells
     return max(map(len, found.values()), default=0), found

@@ -7,16 +7,32 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..core.data.folding import word
 from ..core.options.checks import listing
 from .choices import CATEGORICAL, GROUP, IGNORED, NUMERIC, TIME, Choices
 from .columns import Column
-from .names import is_code_name, is_date_name, is_group_name
+from .names import is_amount_name, is_code_name, is_date_name, is_group_name
 from .places import are_places
 from .recode import NA, texts_of
-from .spelling import is_mark, word
+from .spelling import is_mark
 
 #: So many columns with one range of a few whole numbers are the items of a questionnaire.
 _ITEMS_ON_A_SCALE = 5
+#: The longest usual scale runs from 0 to 10.
+_MOST_STEPS = 11
+#: Without a name that says so, more values than this are not taken for codes.
+_MOST_CODES = 30
+#: Where lists of codes start.
+_FIRST_CODES = (0, 1, 100, 101, 1000, 1001)
+#: Serial numbers have at least so many digits, and fewer rows may all differ by chance.
+_SERIAL_DIGITS = 5
+_SERIAL_ROWS = 20
+#: A spreadsheet counts days from 1900. These are the years from 1927 to 2064.
+_DAY_NUMBERS = (10_000, 60_000)
+#: The fewest values of a Group, by how many signs speak for it: its name, and being set aside.
+_LEAST_GROUPS = (20, 10, 5)
+#: A hint lists so many cases, and offers to take so many texts as missing.
+_MOST_LISTED = 5
 _TOTAL = re.compile(r"(?i)(grand )?(totals?|sum|average|mean):?")
 
 
@@ -37,14 +53,11 @@ def missing_marks(columns: Sequence[Column], known: Collection[str]) -> Iterator
                 if mark != NA:  # which is still there only as a place
                     found[mark].append(column.name)
     if found:
-        yield Hint(
-            " ".join(
-                f"'{m}' in {listing(names)} looks like a missing cell."
-                for m, names in found.items()
-            ),
-            f"Take {listing(found)} as missing",
-            Choices(missing=tuple(found)),
+        text = " ".join(
+            f"'{mark}' in {listing(names)} looks like a missing cell."
+            for mark, names in found.items()
         )
+        yield Hint(text, f"Take {listing(found)} as missing", Choices(missing=tuple(found)))
 
 
 def far_values(found: Mapping[str, Sequence[str]]) -> Iterator[Hint]:
@@ -63,11 +76,12 @@ def case_variants(columns: Sequence[Column]) -> Iterator[Hint]:
     for column in columns:
         spellings: dict[str, dict[str, str]] = defaultdict(dict)
         for text in column.texts:
-            spellings[word(text, True)][word(text, False)] = text
+            spellings[word(text, merge_case=True)][word(text, merge_case=False)] = text
         alike = (same.values() for same in spellings.values() if len(same) > 1)
         variants += [f"{listing(same)} in '{column.name}'" for same in alike]
     if variants:
-        text = f"Some values differ only in case or in a detail: {'; '.join(variants[:5])}."
+        listed = "; ".join(variants[:_MOST_LISTED])
+        text = f"Some values differ only in case or in a detail: {listed}."
         yield Hint(text, "Merge them", Choices(merge_case=True))
 
 
@@ -76,24 +90,27 @@ def left_as_text(column: Column, marks: Collection[str]) -> Iterator[Hint]:
     kind = "dates" if column.has_dates else "numbers"
     odd = column.obstacles(marks)
     start = f"The {kind} in '{column.name}' were read as text"
-    least = max(3 if column.variable.is_string else 10, 2 * len(odd))
+    # A few numbers beside a word are categories, such as 2, 3, 4 and "more".
+    least_numbers = max(3 if column.variable.is_string else 10, 2 * len(odd))
     if len(column.spellings) > 1:
         example = next(text for text in column.texts if text not in column.odd)
         yield Hint(
             f"{start}, since in cells such as '{example}' either the day or the month may come "
             "first. Write them as 2024-12-31 in the file, or give the format in Edit Domain."
         )
-    elif column.spellings and odd and column.distinct - len(odd) >= least:
-        more = f" and {len(odd) - 1:,} more" if len(odd) > 1 else ""
-        text = (
-            f"{start} because of '{odd[0]}' in row {column.row_of(odd[0]):,}{more}. Mend the file"
-        )
-        if len(odd) > 5 or any(";" in cell for cell in odd):
-            yield Hint(f"{text}.")
+    elif column.spellings and odd and column.distinct - len(odd) >= least_numbers:
+        cause = f"'{odd[0]}' in row {column.row_of(odd[0]):,}"
+        if len(odd) > 1:
+            cause += f" and {len(odd) - 1:,} more"
+        text = f"{start} because of {cause}."
+        # The widget's list of missing marks is parted by semicolons.
+        if len(odd) > _MOST_LISTED or any(";" in cell for cell in odd):
+            yield Hint(f"{text} Mend the file.")
         else:
-            change = Choices(missing=tuple(odd))
             yield Hint(
-                f"{text}, or take that as missing.", f"Take {listing(odd, 2)} as missing", change
+                f"{text} Mend the file, or take that as missing.",
+                f"Take {listing(odd, 2)} as missing",
+                Choices(missing=tuple(odd)),
             )
 
 
@@ -149,7 +166,7 @@ def codes(measured: Sequence[Column]) -> Iterator[Hint]:
 
 def _scale(column: Column) -> tuple[float, float] | None:
     """Return the ends of a column that may be a rating, such as from 1 to 7."""
-    if not 0 < column.distinct <= 11 or is_code_name(column.name) or column.has_id_name:
+    if not 0 < column.distinct <= _MOST_STEPS or is_code_name(column.name) or column.has_id_name:
         return None
     numbers = column.numbers()
     return np.nanmin(numbers), np.nanmax(numbers)
@@ -161,15 +178,19 @@ def _looks_like_codes(column: Column) -> bool:
         return False
     if is_code_name(column.name) or column.has_id_name:
         return bool(len(_whole_values(column)[0]))
-    if column.distinct > 30:
+    if column.distinct > _MOST_CODES or is_amount_name(column.name):
         return False
     values, counts = _whole_values(column)
     if not len(values):
         return False
-    is_run = values[0] in (0, 1, 100, 101, 1000, 1001) and np.ptp(values) < 1.25 * len(values)
+    is_run = values[0] in _FIRST_CODES and np.ptp(values) < 1.25 * len(values)  # few are unused
+    return bool(is_run and not _has_one_peak(counts))
+
+
+def _has_one_peak(counts: np.ndarray) -> bool:
+    """The counts rise about once, to their greatest, and one end is far below that."""
     rise = np.diff(counts, prepend=0).clip(0).sum()
-    has_peak = rise <= 1.25 * counts.max() and 4 * counts[[0, -1]].min() < counts.max()
-    return bool(is_run and not has_peak)
+    return bool(rise <= 1.25 * counts.max() and 4 * min(counts[0], counts[-1]) < counts.max())
 
 
 def _whole_values(column: Column) -> tuple[np.ndarray, np.ndarray]:
@@ -185,12 +206,14 @@ def serial_numbers(measured: Sequence[Column]) -> Iterator[Hint]:
     """Amounts repeat or differ in length. Serial numbers do neither."""
 
     def is_serial(column: Column) -> bool:
-        if column.distinct < max(column.known, 20):
+        if column.distinct < max(column.known, _SERIAL_ROWS):
             return False
         values, _ = _whole_values(column)
-        return bool(len(values) and len(f"{values[0]:.0f}") == len(f"{values[-1]:.0f}") >= 5)
+        lengths = {len(f"{value:.0f}") for value in (*values[:1], *values[-1:])}
+        return len(lengths) == 1 and min(lengths) >= _SERIAL_DIGITS
 
-    if names := [column.name for column in measured if is_serial(column)]:
+    names = [column.name for column in measured if is_serial(column)]
+    if names:
         yield Hint(
             f"{listing(names)} looks like an identifier: its long whole numbers all differ. If it "
             "is one, ignore it, since it tells every row apart.",
@@ -200,11 +223,11 @@ def serial_numbers(measured: Sequence[Column]) -> Iterator[Hint]:
 
 
 def day_numbers(measured: Sequence[Column]) -> Iterator[Hint]:
-    """A spreadsheet counts days from 1900. These are the years from 1927 to 2064."""
+    first, last = _DAY_NUMBERS
     for column in measured:
         if is_date_name(column.name) and column.distinct:
             numbers = column.numbers()
-            if np.nanmin(numbers) >= 10_000 and np.nanmax(numbers) <= 60_000:
+            if np.nanmin(numbers) >= first and np.nanmax(numbers) <= last:
                 yield Hint(
                     f"'{column.name}' seems to hold dates as a spreadsheet's day numbers, which "
                     "are taken as numbers. To see dates, format them as such in the file.",
@@ -226,8 +249,9 @@ def time(conditions: Sequence[Column], aside: Sequence[Column], is_wanted: bool)
 
 
 def group(aside: Sequence[Column], others: Sequence[Column]) -> Iterator[Hint]:
-    candidates = [*((c, True) for c in aside), *((c, False) for c in others)]
-    if found := next((c for c, is_aside in candidates if _looks_like_groups(c, is_aside)), None):
+    candidates = (c for c in (*aside, *others) if _looks_like_groups(c, is_aside=c in aside))
+    found = next(candidates, None)
+    if found:
         yield Hint(
             f"'{found.name}' has {found.distinct:,} values in {found.known:,} rows. If rows with "
             "one value belong together, as a patient's visits do, make it the Group in Decision "
@@ -238,10 +262,10 @@ def group(aside: Sequence[Column], others: Sequence[Column]) -> Iterator[Hint]:
 
 
 def _looks_like_groups(column: Column, is_aside: bool) -> bool:
-    if not 5 <= column.distinct <= 0.8 * column.known or column.has_dates:
-        return False
+    """Many values repeat, none fills a third of the rows, and they are names or named so."""
     is_named = column.has_id_name or is_group_name(column.name)
-    if column.distinct < (20, 10, 5)[is_named + is_aside]:
+    least = _LEAST_GROUPS[is_named + is_aside]
+    if not least <= column.distinct <= 0.8 * column.known or column.has_dates:
         return False
     if column.variable.is_continuous or column.spellings:
         cells = column.numbers()
@@ -265,6 +289,5 @@ def _are_numbered(texts: Sequence[str]) -> bool:
 
 def _are_names(texts: Sequence[str]) -> bool:
     """Tell people's names and long keys from grades and measurements."""
-    return all(len(text) >= 8 or not any(map(str.isdigit, text)) for text in texts) and not all(
-        text[0].isdigit() for text in texts
-    )
+    has_short_number = any(len(text) < 8 and re.search(r"\d", text) for text in texts)
+    return not has_short_number and not all(text[0].isdigit() for text in texts)

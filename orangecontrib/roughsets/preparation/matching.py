@@ -197,11 +197,13 @@ def _is_empty(table: Table, variable: Variable) -> bool:
 
 def _on_absent(names: Sequence[str], given: Domain, original: Domain) -> Iterator[str]:
     names = list(dict.fromkeys(names))
-    if lacking := [name for name in names if name not in given]:
+    lacking = [name for name in names if name not in given]
+    if lacking:
         yield f"The table lacks {listing(lacking, 10)}, which the model uses."
         new = [v.name for v in (*given.variables, *given.metas) if v.name not in original]
         yield f"Add it, or rename {listing(new, 3)} if that is the same." if new else "Add it."
-    if changed := [name for name in names if name in given]:
+    changed = [name for name in names if name in given]
+    if changed:
         yield (
             f"The table has {listing(changed, 10)} computed in another way than for training. "
             "Give the model the table before it is preprocessed."

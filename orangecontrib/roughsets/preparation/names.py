@@ -10,9 +10,14 @@ _GROUP = re.compile(
     r"(?i)(^|[\W_])(patient|subject|participant|person|customer|client|user|household|family|"
     r"student|school|hospital|site|batch|speaker|group)$"
 )
+_AMOUNT = re.compile(
+    r"(?i)(^|[\W_])(years|months|weeks|days|hours|minutes|age|tenure|count|score|per|"
+    r"(number|no\.?|num)[\W_]of)([\W_]|$)|^(n|num)[\W_]"
+)
 _CODE = re.compile(r"(?i)(^|[\W_])(code|zip|postcode|type|category)$")
 _DATE = re.compile(r"(?i)(^|[\W_])(date|datum|fecha)([\W_]|$)")
 _PLACE = re.compile(r"(?i)region|continent|country|market|territory|nation|geo")
+_REMARK = re.compile(r"(?i)(remarks?|comments?|notes?|bemerkung(en)?|kommentar|备注|備考)")
 _CLASS = re.compile(r"(?i)class|decision|label|target|diagnosis|outcome|kind|species")
 _OUTCOME = re.compile(
     r"(?i)((is|has|did|will|was)[\s_]?)?(churn(ed)?|default(ed)?|fraud|attrition|survived|exited|"
@@ -35,7 +40,12 @@ def is_id_name(name: str) -> bool:
 
 
 def is_group_name(name: str) -> bool:
-    return bool(_GROUP.search(name))
+    return bool(_GROUP.search(name)) and not is_amount_name(name)
+
+
+def is_amount_name(name: str) -> bool:
+    """Tell the names of counts and spans of time, such as `years as customer`."""
+    return bool(_AMOUNT.search(name))
 
 
 def is_code_name(name: str) -> bool:
@@ -48,6 +58,10 @@ def is_date_name(name: str) -> bool:
 
 def is_place_name(name: str) -> bool:
     return bool(_PLACE.search(name))
+
+
+def is_remark_name(name: str) -> bool:
+    return bool(_REMARK.fullmatch(name))
 
 
 def is_class_name(name: str) -> bool:

@@ -8,12 +8,13 @@ import scipy.stats
 from Orange.data import Table, Variable
 from Orange.preprocess.discretize import Discretizer
 
+from ..core.data.folding import word
 from ..core.data.system import dense
 from ..core.exact.relations.dominance import Dominance
 from ..core.exact.relations.granulation import Granulation
 from ..core.options.checks import listing
 from .choices import COST, GAIN
-from .spelling import spellings_of, word
+from .spelling import spellings_of
 
 #: From the least or worst. Words between two commas have the same place.
 _SCALES = [

@@ -189,12 +189,13 @@ def _describe_number(table: Table) -> str:
     cells = cells[~np.isnan(cells)]
     show = variable.str_val if variable.is_time else _figure
     skew = scipy.stats.skew((cells - cells.min()) / np.ptp(cells))
-    side = "above" if skew > 0 else "below"
-    tail = f". A few values lie far {side} the others." if abs(skew) > 1 else ""
+    on_skew = f"Skew: {round(skew, 1) + 0:.1f}"
+    if abs(skew) > 1:
+        on_skew += f". A few values lie far {'above' if skew > 0 else 'below'} the others."
     lines = [
         f"Range: {show(cells.min())} to {show(cells.max())}",
         f"Mean: {show(cells.mean())}, median: {show(np.median(cells))}",
-        f"Skew: {round(skew, 1) + 0:.1f}{tail}",
+        on_skew,
         *undecided(table),
     ]
     return "\n".join(lines)

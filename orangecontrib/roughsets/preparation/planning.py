@@ -1,6 +1,7 @@
 """Guesses the role, kind and order of each column that the user left open."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 from Orange.data import Domain
@@ -22,15 +23,15 @@ from .choices import (
     TIME,
     Choices,
 )
-from .columns import Column
+from .columns import Column, oranges_most_values
 from .damage import damage
 from .header import extra_header, misread_header
 from .hints import Hint
-from .names import is_class_name, is_outcome_name
+from .names import is_class_name, is_outcome_name, is_remark_name
 from .order import arranged, recognised
 from .recode import categories_of
 from .sentinels import sentinels
-from .spelling import are_codes
+from .spelling import abridged, are_codes
 from .ticks import question_of
 
 #: A numeric decision is taken for classes up to so many values, or so many repeated whole ones.
@@ -38,6 +39,8 @@ FEW_VALUES = 10
 FEW_WHOLE_VALUES = 30
 #: Text is taken for categories up to so many values.
 FEW_WORDS = 20
+#: Of one kind.
+_MOST_HINTS = 5
 
 
 class Plan:
@@ -50,6 +53,7 @@ class Plan:
         self._metas = {variable.name for variable in domain.metas}
         self._header_rows, self._headings = extra_header(columns)
         self._sentinels: dict[str, tuple[str, ...]] = {}
+        #: The columns of text that are converted to numbers or dates.
         self._mended = {c for c in columns if c.is_misread(self.marks(c)) and self._is_open(c)}
         self.kinds = {c.name: choices.kinds.get(c.name) or self._kind(c) for c in columns}
         self.roles = {c.name: choices.roles.get(c.name) or self._role(c) for c in columns}
@@ -123,7 +127,8 @@ class Plan:
             is_free = column.name not in self.choices.roles and column.name not in self._metas
             is_answer = question_of(column.variable) is not None
             is_calendar = column.has_dates and not _has_few_values(column)
-            is_other = column.is_identifier or is_answer or is_calendar
+            is_remark = is_remark_name(column.name) and column.missing > column.known
+            is_other = column.is_identifier or is_answer or is_calendar or is_remark
             return is_free and column.distinct > 0 and not is_other
 
         return list(filter(can_serve, self.columns))
@@ -147,7 +152,8 @@ class Plan:
     @lazy
     def refusal(self) -> str | None:
         """Why there can be no table until the user acts."""
-        if fault := damage(self.columns):
+        fault = damage(self.columns)
+        if fault:
             return fault
         if not self._is_decision_guessed:
             return None
@@ -155,7 +161,8 @@ class Plan:
             return self._misread_header
         if self.decision is None:
             return "No column can serve as the decision by itself. Choose one."
-        if rival := self._rival(self.decision):
+        rival = self._rival(self.decision)
+        if rival:
             return (
                 f"Either '{rival.name}' or '{self.decision.name}' may be the decision. Choose one."
             )
@@ -197,14 +204,18 @@ class Plan:
         """The values, from the worst or least, of the categorical columns whose order is known."""
         found = {}
         for column, values in self._categories.items():
-            if column.name in self.choices.orders:
-                found[column.name] = arranged(values, self.choices.orders[column.name])
-            elif preference := _preference(column):
-                is_reversed = column is self.decision and preference == COST
-                found[column.name] = values[::-1] if is_reversed else values
-            elif order := recognised(values):
+            order = self._order(column, values)
+            if order is not None:
                 found[column.name] = order
         return found
+
+    def _order(self, column: Column, values: tuple[str, ...]) -> tuple[str, ...] | None:
+        if column.name in self.choices.orders:
+            return arranged(values, self.choices.orders[column.name])
+        preference = _preference(column)
+        if preference == COST and column is self.decision:
+            return values[::-1]
+        return values if preference else recognised(values) or None
 
     @property
     def knows_good_class(self) -> bool:
@@ -231,7 +242,8 @@ class Plan:
     def _on_decision(self) -> Iterator[str]:
         if self._is_decision_guessed and self.decision:
             yield _on_guess(self.decision, self._candidates[-1], self.columns[-1])
-        if names := [column.name for column in self._classes_by_guess]:
+        names = [column.name for column in self._classes_by_guess]
+        if names:
             yield f"The numbers in {listing(names)} are taken as classes."
         column = self.decision
         is_set = self.choices.decision_bins or (column and column.name in self.choices.kinds)
@@ -244,13 +256,10 @@ class Plan:
             which = "first row" if self._header_rows == 1 else f"first {self._header_rows} rows"
             yield f"A second header stands in the {which} ({texts}), and is left empty."
         used = self.having(CONDITION, DECISION, TIME, PROTECTED)
-        readings = [
-            _reading(c, self.marks(c)) for c in used if c in self._mended and self.is_numeric(c)
-        ]
-        yield from readings[:5]
-        if len(readings) > 5:
-            yield f"So are {len(readings) - 5:,} more columns."
-        if names := [c.name for c in self.having(CONDITION) if question_of(c.variable)]:
+        mended = [c for c in used if c in self._mended and self.is_numeric(c)]
+        yield from abridged([_reading(column, self.marks(column)) for column in mended])
+        names = [c.name for c in self.having(CONDITION) if question_of(c.variable)]
+        if names:
             yield f"Each answer of a tick-all question is a yes/no column: {listing(names)}."
 
     def _is_ticks(self, column: Column) -> bool:
@@ -261,16 +270,24 @@ class Plan:
     def _questions(self) -> set[str | None]:
         return {question_of(column.variable) for column in self.columns}
 
+    def _is_key(self, column: Column) -> bool:
+        """Tell text that names each row. In a file that has a target, its role was given too."""
+        is_text = column.variable.is_string and not self._targets
+        return bool(is_text and column.is_identifier and column.has_id_name)
+
     def _on_roles(self) -> Iterator[str]:
         guessed = [c for c in self.columns if c.name not in self.choices.roles]
         aside = [c for c in guessed if self.roles[c.name] == IGNORED and not self._is_ticks(c)]
-        if names := [c.name for c in aside if self._could_be_condition(c)]:
-            yield f"Set aside as an identifier: {listing(names)}."
+        identifiers = [c for c in aside if self._could_be_condition(c) or self._is_key(c)]
+        if identifiers:
+            yield f"Set aside as an identifier: {listing(c.name for c in identifiers)}."
         words = [c for c in guessed if self.roles[c.name] == CONDITION and c.variable.is_string]
-        if names := [c.name for c in words if c not in self._mended]:
+        names = [c.name for c in words if c not in self._mended]
+        if names:
             yield f"The few texts in {listing(names)} are taken as categories."
-        texts = [c for c in aside if c.variable.is_string and not self._could_be_condition(c)]
-        if names := [c.name for c in texts if not (self._targets and c.is_identifier)]:
+        texts = [c for c in aside if c.variable.is_string and c not in identifiers]
+        names = [c.name for c in texts if not (self._targets and c.is_identifier)]
+        if names:
             remedy = "To use it, make it a categorical condition."
             yield f"Set aside as free text: {listing(names)}. {remedy}"
 
@@ -291,7 +308,8 @@ class Plan:
         if not self.choices.merge_case:
             yield from hints.case_variants(used)
         unset = (c for c in used + texts if c.name not in self.choices.kinds)
-        yield from [hint for c in unset for hint in hints.left_as_text(c, self.marks(c))][:5]
+        left_as_text = (hint for c in unset for hint in hints.left_as_text(c, self.marks(c)))
+        yield from islice(left_as_text, _MOST_HINTS)
         yield from hints.lost_category(used)
         yield from hints.total_row(self.columns)
 
@@ -315,7 +333,7 @@ class Plan:
 
     def _on_orders(self) -> Iterator[Hint]:
         unknown = [c for c in self._categories if self.is_ordered(c) and c.name not in self.orders]
-        for column in unknown[:5]:
+        for column in unknown[:_MOST_HINTS]:
             yield Hint(
                 f"The order of the values of '{column.name}' is not known, and is taken to be "
                 f"{listing(self.values(column))}, from the worst or least. Set it if it is another."
@@ -341,10 +359,12 @@ def _preference(column: Column) -> str | None:
 
 
 def _has_few_values(column: Column) -> bool:
+    """Classes repeat, unless they count the rows of a table that has one row for each."""
     if column.distinct <= FEW_VALUES:
         return column.distinct < max(column.known, 4) or column.is_identifier
-    whole = column.distinct <= FEW_WHOLE_VALUES and not np.nansum(column.numbers() % 1)
-    return bool(whole and (column.distinct <= column.known / 4 or column.is_identifier))
+    if column.distinct > FEW_WHOLE_VALUES or np.nansum(column.numbers() % 1):
+        return False
+    return column.distinct <= column.known / 4 or column.is_identifier
 
 
 def _has_few_words(column: Column) -> bool:
@@ -355,7 +375,7 @@ def _has_few_words(column: Column) -> bool:
     if column.spellings:  # such as 2, 3, 4 and "5 or more"
         n_words = np.isnan(column.numbers()).sum() - column.missing
         return bool(column.odd) and n_words > column.known / 10
-    is_short = column.distinct + bool(column.missing) > round(len(column.cells) ** 0.7)
+    is_short = column.distinct + bool(column.missing) > oranges_most_values(len(column.cells))
     are_words = all(len(text.split()) <= 3 and not text[-1].isdigit() for text in column.texts)
     return is_short and are_words and not column.has_id_name and column.missing < column.known
 

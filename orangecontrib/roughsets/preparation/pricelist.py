@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pandas
 from Orange.data import Table
 
 from ..core.data.folding import folded
@@ -47,7 +48,8 @@ def prices_of(lines: Iterable[PriceLine]) -> Prices:
         shared = spelt.get(folded(name), "")
         if shared and shared not in fees:
             fees[shared] = own.pop(name)
-    if lacking := [shared for shared in members if shared not in fees]:
+    lacking = [shared for shared in members if shared not in fees]
+    if lacking:
         raise ValueError(
             f"The shared price {listing(lacking)} has no amount. Give it beside one of its columns."
         )
@@ -59,14 +61,19 @@ def lines_of_text(text: str, names: Sequence[str]) -> list[PriceLine]:
     texts = [line for line in text.lstrip("\ufeff").splitlines() if line.strip()]
     cuts = list(map(_cuts, texts))
     known = positions((name for ways in cuts for name, _ in ways), names)
-    rows = [_name_and_price(ways, known) for ways in cuts]
+    split_at_gaps = [_name_and_price(ways, known) for ways in cuts]
     separator = next((sign for sign in "\t;" if sign in text), ",")
-    cells = list(csv.reader(texts, delimiter=separator, skipinitialspace=True))
-    by_gaps = len(positions((row[0] for row in rows if row), names))
-    by_cells = len(positions((row[0] for row in cells if row), names))
-    below_titles = rows[1:] or rows
-    if "\t" in text or by_cells > by_gaps or not all(below_titles):
-        rows = cells
+    split_as_csv = list(csv.reader(texts, delimiter=separator, skipinitialspace=True))
+
+    def count_names(rows: list[list[str]]) -> int:
+        return len(positions((row[0] for row in rows if row), names))
+
+    below_titles = split_at_gaps[1:] or split_at_gaps
+    is_csv = count_names(split_as_csv) > count_names(split_at_gaps) or not all(below_titles)
+    return _lines_of_rows(split_as_csv if is_csv or separator == "\t" else split_at_gaps, names)
+
+
+def _lines_of_rows(rows: list[list[str]], names: Sequence[str]) -> list[PriceLine]:
     rows = [[cell.strip() for cell in row] for row in rows if any(row)]
     width = max(map(len, rows), default=0)
     rows = [row + [""] * (width - len(row)) for row in rows]
@@ -100,7 +107,7 @@ def lines_of_table(table: Table, names: Sequence[str]) -> list[PriceLine]:
     for variable in variables:
         show = number_text if variable.is_continuous else variable.str_val
         cells = table.get_column(variable)
-        columns.append(["" if x != x or x == "" else show(x).strip() for x in cells])
+        columns.append(["" if pandas.isna(x) or x == "" else show(x).strip() for x in cells])
     if len(table) == 1 and positions(titles, names):
         return [PriceLine(title, cells[0]) for title, cells in zip(titles, columns, strict=True)]
     return _lines(titles, columns, names)

@@ -23,7 +23,7 @@ from ..core.data.folding import word
 from ..core.data.numerals import COMMA, POINT, as_number
 from ..stored import stored
 from .dates import ISO
-from .spelling import BLANKS, Spelling, is_mark, number_text, spellings_of, unit_key
+from .spelling import BLANKS, Spelling, is_no_number, number_text, spellings_of, unit_key
 
 #: In a variable's attributes, how `read_table` took numbers such as 5.300: with POINT as the
 #: decimal sign for a reason, or OPEN if all its cells are like that and nothing decided.
@@ -228,7 +228,7 @@ def _indices(
 
 
 def _unread(texts: Sequence[str], numbers: np.ndarray) -> list[str]:
-    return [texts[i] for i in np.flatnonzero(np.isnan(numbers)) if not is_mark(texts[i])]
+    return [texts[i] for i in np.flatnonzero(np.isnan(numbers)) if not is_no_number(texts[i])]
 
 
 def typical_size(numbers: np.ndarray) -> float:

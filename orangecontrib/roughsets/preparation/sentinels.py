@@ -12,6 +12,12 @@ from .spelling import number_text
 _CUSTOMARY = re.compile(r"-9|-?(9+[789]|88+|77+)(\.9+)?|-?3276[78]|65535")
 #: Once or twice it may be a real extreme.
 _LEAST_COUNT = 3
+#: Beside fewer other values, -100 may be one step of a scale.
+_LEAST_OTHERS = 10
+#: A mark below zero lies so many usual steps below the least value. So -1 beside 0 is a number.
+_STEPS_APART = 5
+#: A value so many ranges above the others, such as 1e20, is no cap and no fixed claim.
+_ABSURD = 1000
 
 
 def sentinels(columns: Sequence[Column]) -> dict[str, tuple[str, ...]]:
@@ -26,20 +32,20 @@ def sentinels(columns: Sequence[Column]) -> dict[str, tuple[str, ...]]:
 
 
 def _far_values(column: Column) -> dict[str, int]:
-    """Count the suspect values at either end. A real cap or a fixed claim is seldom all nines."""
+    """Count the values at either end that lie far out. A real cap is seldom all nines."""
     numbers = column.numbers()
-    numbers = numbers[np.isfinite(numbers)]
-    if not len(numbers) or not any(map(_is_suspect, (numbers.min(), numbers.max()))):
-        return {}
-    values, counts = np.unique(numbers, return_counts=True)
+    values, counts = np.unique(numbers[np.isfinite(numbers)], return_counts=True)
     if len(values) < 3:
         return {}
     ends = [0, 1, 2, -3, -2, -1]  # there may be several, as in 997, 998 and 999
     is_suspect = np.zeros(len(values), bool)
     is_suspect[ends] = [_is_customary(value) for value in values[ends]]
-    is_suspect[0] = _is_suspect(values[0])
+    is_suspect[0] |= values[0] < 0
+    is_suspect[-1] |= values[-1] - values[-2] > _ABSURD * (values[-2] - values[1])
     others = values[~is_suspect]
-    if len(others) < 2 or np.mean(np.floor(others) % 10 == 9) > 0.5:  # such as 199 and 499
+    if not is_suspect.any() or len(others) < 2:
+        return {}
+    if np.mean(np.floor(others) % 10 == 9) > 0.5:  # prices such as 199 and 499
         return {}
     suspects = zip(values[is_suspect], counts[is_suspect], strict=True)
     return {number_text(value): int(count) for value, count in suspects if _is_far(value, others)}
@@ -49,14 +55,13 @@ def _is_customary(value: float) -> bool:
     return bool(_CUSTOMARY.fullmatch(number_text(value)))
 
 
-def _is_suspect(value: float) -> bool:
-    return _is_customary(value) or (value < 0 and value % 50 == 0)
-
-
 def _is_far(value: float, others: np.ndarray) -> bool:
-    """Far is further than the others spread, or well below zero where nothing else is."""
-    if not _is_customary(value) and len(others) < 10:  # -100 may be one step of a scale
+    """Far is further than the others spread. A round mark may also just lie well below zero."""
+    if not _is_customary(value) and len(others) < _LEAST_OTHERS:
         return False
     gap = max(others[0] - value, value - others[-1])
-    is_impossible = value < 0 <= others[0] and gap > 5 * np.median(np.diff(others))
-    return bool(gap >= np.ptp(others) or is_impossible)
+    if gap >= np.ptp(others):
+        return True
+    is_mark = _is_customary(value) or value == -1 or value % 50 == 0
+    is_apart = gap > _STEPS_APART * np.median(np.diff(others))
+    return bool(is_mark and is_apart and value < 0 <= others[0])

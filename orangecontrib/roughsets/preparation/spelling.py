@@ -8,19 +8,32 @@ from itertools import filterfalse
 import numpy as np
 
 from ..core.data.folding import word
-from ..core.data.numerals import COMMA, POINT, Numeral, as_number, is_currency, numeral
+from ..core.data.numerals import (
+    COMMA,
+    POINT,
+    Numeral,
+    as_number,
+    is_currency,
+    is_undetected,
+    numeral,
+)
 from ..core.options.checks import listing
 from .dates import formats_of, looks_like_date, read_dates
 
-__all__ = ["Spelling", "as_number", "is_mark", "number_text", "spellings_of", "word"]
-
 #: What Orange takes for a missing cell in every column but one of text.
 BLANKS = frozenset({"", "?", ".", "~", "NA", "nan"})
-MISSING_MARKS = frozenset(
-    {"*", "-", "--", "–", "—", "??", "n/a", "na", "n.a.", "#n/a", "#na", "null", "nan", "(null)"}
-    | {"#value!", "#div/0!", "#ref!", "#num!", "#name?", "#null!", "(blank)", "missing", r"\n"}
-    | {"0000-00-00", "0000-00-00 00:00:00", "nat"}
+_MISSING_MARKS = frozenset(
+    {"*", "-", "--", "---", "–", "—", "??", "missing", "not available", "(blank)"}
+    | {"n/a", "na", "n.a.", "n.a", "n/d", "n.d.", "k.a.", "n.v."}
+    # Those of spreadsheets, in several languages
+    | {"#n/a", "#na", "#value!", "#div/0!", "#ref!", "#num!", "#name?", "#null!"}
+    | {"#nv", "#wert!", "#zahl!", "#bezug!", "#n/d", "#valeur!", "#valor!", "#¡valor!", "#¡div/0!"}
+    # Those of databases and programs
+    | {"null", "(null)", r"\n", "nan", "<na>", "nat", "0000-00-00", "0000-00-00 00:00:00"}
 )
+#: Among words these are values, such as North Dakota. Among numbers they are missing cells.
+_NO_NUMBERS = frozenset({"unknown", "nd", "inf", "-inf", "+inf", "infinity", "-infinity", "∞"})
+_MOST_NOTES = 5
 
 #: So many texts tell most spellings apart. All are read only if these leave a tie.
 _SAMPLE = 200
@@ -76,11 +89,24 @@ class Spelling:
         if self.limits:
             for signs in (("<", "≤"), (">", "≥")):
                 found += [text for text in texts if text.startswith(signs) and numeral(text)][:1]
+            found += [text for text in texts if is_undetected(text)][:1]
         return list(dict.fromkeys(found))
 
 
 def is_mark(text: str) -> bool:
-    return text.casefold() in MISSING_MARKS
+    return text.casefold() in _MISSING_MARKS
+
+
+def is_no_number(text: str) -> bool:
+    """Tell a text that means a missing cell in a column of numbers or dates."""
+    return is_mark(text) or text.casefold() in _NO_NUMBERS
+
+
+def abridged(readings: Sequence[str]) -> list[str]:
+    """Return the first few notes on how columns are read, and a count of the others."""
+    if len(readings) <= _MOST_NOTES:
+        return list(readings)
+    return [*readings[:_MOST_NOTES], f"So are {len(readings) - _MOST_NOTES:,} more columns."]
 
 
 def number_text(value: float) -> str:
@@ -106,14 +132,18 @@ def spellings_of(texts: Sequence[str], decimal: str | None = None) -> list[Spell
     Two formats of dates come back when nothing tells the day from the month. `decimal` is the sign
     to take when the numbers themselves leave it open.
     """
-    sample = [text for text in texts[:: 1 + len(texts) // _SAMPLE] if not is_mark(text)]
+    sample = list(filterfalse(is_no_number, _sample(texts)))
     if not sample or 2 * sum(any(map(str.isdigit, text)) for text in sample) < len(sample):
         return []
     if 2 * sum(map(looks_like_date, sample)) >= len(sample):
-        return _date_spellings([text for text in texts if not is_mark(text)], sample)
+        return _date_spellings(list(filterfalse(is_no_number, texts)), sample)
     if 2 * sum(numeral(text) is not None for text in sample) < len(sample):
         return []
-    return _number_spellings([text for text in texts if not is_mark(text)], decimal)
+    return _number_spellings(list(filterfalse(is_no_number, texts)), decimal)
+
+
+def _sample(texts: Sequence[str]) -> Sequence[str]:
+    return texts[:: 1 + len(texts) // _SAMPLE]
 
 
 def _date_spellings(texts: Sequence[str], sample: Sequence[str]) -> list[Spelling]:
@@ -135,17 +165,17 @@ def _number_spellings(texts: Sequence[str], decimal: str | None) -> list[Spellin
     digits = [parts.digits for parts in numerals]
     if not may_be_thousands(digits):
         return _fittest(both, texts)[:1]
-    if _has_hundreds_beside_thousands(numerals):
-        return _fittest([_with_thousands(both, digits)], texts)
     if decimal:
         return _fittest([replace(both[0], form=decimal)], texts)
+    if _has_hundreds_beside_thousands(numerals):
+        return _fittest([_with_thousands(both, digits)], texts)
     is_money = any(map(is_currency, units))  # which seldom has three decimals
     likelier = _with_thousands(both, digits) if is_money else both[0]
     return _fittest([replace(likelier, is_open=True)], texts)
 
 
 def _fittest(spellings: list[Spelling], texts: Sequence[str]) -> list[Spelling]:
-    for some in (texts[:: 1 + len(texts) // _SAMPLE], texts):
+    for some in (_sample(texts), texts):
         counts = [np.isfinite(spelling.read(some)).sum() for spelling in spellings]
         least = max(*counts, len(some) / 2)
         spellings = [s for s, count in zip(spellings, counts, strict=True) if count >= least]

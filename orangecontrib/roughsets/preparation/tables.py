@@ -6,17 +6,16 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 import numpy as np
-import scipy.sparse
 from Orange.data import DiscreteVariable, Domain, Table, Variable
 from Orange.data.util import get_unique_names
 
 from ..core.data.system import (
-    MAX_DENSE_CELLS,
     DecisionSystem,
     NeedsClassesError,
     UnfitTargetError,
     decision_system,
     dense,
+    require_dense_room,
 )
 from ..core.options import checks
 from ..core.results.doubts import RoughSetWarning
@@ -51,8 +50,8 @@ def require_table(data: Table) -> None:
 
 def require_dense_size(data: Table, columns: int) -> None:
     """Orange makes a sparse table dense in most conversions, so refuse before the first one."""
-    if data.is_sparse() and len(data) * columns > MAX_DENSE_CELLS:
-        dense(scipy.sparse.coo_matrix((len(data), columns)))  # raises
+    if data.is_sparse():
+        require_dense_room(len(data), columns)
 
 
 def decision_of(domain: Domain, numbers: bool = False) -> Variable:
@@ -103,8 +102,9 @@ def system_of(data: Table, numbers: bool = False) -> DecisionSystem:
 def rows_without_decision(data: Table) -> list[str]:
     """Return a sentence about such rows, if there are any."""
     count = int(np.isnan(dense(data.Y)).reshape(len(data), -1).all(axis=1).sum())
-    verbs = ("row has", "takes") if count == 1 else ("rows have", "take")
-    return [f"{count:,} {verbs[0]} no decision and {verbs[1]} no part."] if count else []
+    if count == 1:
+        return ["1 row has no decision and takes no part."]
+    return [f"{count:,} rows have no decision and take no part."] if count else []
 
 
 def labelled(data: Table, numbers: bool = False) -> Table:

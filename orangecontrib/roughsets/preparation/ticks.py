@@ -16,9 +16,12 @@ from .spelling import is_mark, spellings_of
 
 VALUES = ("no", "yes")
 
-_SEPARATORS = ";|,"
+#: In the order in which they are tried: the later ones also occur inside answers.
+_SEPARATORS = "\n┋;；|、，,/+"
 #: More answers than a form would offer are free text.
 _MOST_ANSWERS = 40
+#: On a form, few people write an answer of their own.
+_OFFERED_SHARE = 0.9
 #: In so many cells, an answer that one in a thousand gave is seen twenty times.
 _MOST_CELLS = 20_000
 #: What stands in a box that is named by its header.
@@ -110,7 +113,9 @@ def _boxes(data: Table) -> Iterator[Ticked]:
     """Find neighboring columns that each hold one text or nothing."""
 
     def is_box(variable: Variable) -> bool:
-        if not variable.is_discrete or len(variable.values) != 1 or is_mark(variable.values[0]):
+        if not variable.is_discrete or len(set(map(str.casefold, variable.values))) != 1:
+            return False
+        if is_mark(variable.values[0]):
             return False
         return bool(np.isnan(data.get_column(variable)).any())
 
@@ -129,17 +134,23 @@ def _in_one_cell(variable: Variable, cells: np.ndarray) -> list[Ticked]:
         if not any(separator in text for text in texts):
             continue
         lists = [[] if is_mark(text) else _parts(text, separator) for text in texts]
-        counts = Counter(answer for row in rows[rows >= 0] for answer in lists[row])
-        # What only one person wrote is the text beside "Other".
-        offered = [answer for answer, count in counts.most_common(_MOST_ANSWERS) if count > 1]
-        is_covered = sum(counts[answer] for answer in offered) >= 0.9 * counts.total()
-        first = {answer for answers in lists for answer in answers[:1]}
-        later = {answer for answers in lists for answer in answers[1:]}
-        is_movable = 2 * len(first.intersection(later, offered)) >= len(offered) > 1
-        has_any_length = len({len(answers) for answers in lists if answers}) > 1
-        if is_covered and is_movable and has_any_length and not _are_numbers(texts):
-            return [Ticked(variable, answer, separator) for answer in sorted(offered)]
+        offered = _offered_answers(lists, rows[rows >= 0])
+        if offered and not _are_numbers(texts):
+            return [Ticked(variable, answer, separator) for answer in offered]
     return []
+
+
+def _offered_answers(lists: Sequence[list[str]], rows: np.ndarray) -> list[str]:
+    """Return the answers of a form, if the lists are such. `rows` index the lists."""
+    counts = Counter(answer for row in rows for answer in lists[row])
+    # What only one person wrote is the text beside "Other".
+    offered = [answer for answer, count in counts.most_common(_MOST_ANSWERS) if count > 1]
+    is_covered = sum(counts[answer] for answer in offered) >= _OFFERED_SHARE * counts.total()
+    first = {answer for answers in lists for answer in answers[:1]}
+    later = {answer for answers in lists for answer in answers[1:]}
+    is_movable = 2 * len(first.intersection(later, offered)) >= len(offered) > 1
+    has_any_length = len({len(answers) for answers in lists if answers}) > 1
+    return sorted(offered) if is_covered and is_movable and has_any_length else []
 
 
 def _are_numbers(texts: Sequence[str]) -> bool:

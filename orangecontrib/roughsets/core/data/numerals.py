@@ -16,17 +16,40 @@ _CURRENCY_CODES = (
 #: Only a currency may stand before a number, since `MRI 3` and `P12` are names.
 _CURRENCY = "|".join(
     [
-        r"[A-Z]{0,3} ?[$€£¥￥₹₩₽₺₪₫₴₦₱฿]",
+        r"[A-Z]{0,3} ?[$€£¥￥₹₩₽₺₪₫₴₦₱฿₸₡₲₵৳]",
         *_CURRENCY_CODES.split(),
-        r"(?:[Kk]r|Rs|Rp|Fr|Ft|RM|KSh|Ksh|TL|zł|Kč|lei|руб|грн)\.?|R(?= )|S/\.?|元|円|원",
+        r"(?i:usd|eur|gbp|chf|inr|rmb|euros?)",
+        r"(?:[Kk]r|Rs|RS|Rp|Fr|Ft|RM|KSh|Ksh|Php|Tk|Bs|Gs|Dhs?|TL|zł|Kč|lei|лв|руб|грн)\.?",
+        r"R(?= )|S/\.?|元|円|원",
     ]
 )
-_UNIT = rf"{_CURRENCY}|(?:sq\.? )?(?:[^\W\d_]|[%‰°℃℉㎡])(?:[^\W\d_]|[/°.%]|[23]$){{0,11}}"
-_NUMERAL = re.compile(
-    rf"(?P<limit>[<>]=?|[≤≥])? ?(?P<bracket>\()?(?P<sign>[-+])?(?P<before>{_CURRENCY}|%)? ?"
-    r"(?P<inner_sign>[-+])?(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?(?:[eE][-+]?\d+)?)"
-    rf"(?P<last_sign>-)? ?(?P<after>{_UNIT})?(?(bracket)\))"
+_LETTER = r"[^\W\d_]"
+#: Such as `cm`, `°C`, `µg/m3`, `l/100km`, `sq ft` and `per day`.
+_MEASURE = (
+    rf'(?:sq\.? |per )?(?:{_LETTER}|[%‰°℃℉㎡"])'
+    rf"(?:{_LETTER}|/10+ ?(?={_LETTER})|[/°.%]|[23]$){{0,11}}"
 )
+#: Whole amounts end so in some countries, as in `1.250,-`. These are no minus signs.
+NO_CENTS = (",-", ".-", "/-")
+_NUMERAL = re.compile(
+    rf"""
+    (?P<limit>[<>]=?|[≤≥])?[ ]?
+    (?P<bracket>\()?
+    (?P<sign>[-+])?
+    (?P<before>(?-x:{_CURRENCY})|%)?[ ]*
+    (?P<inner_bracket>\()?
+    (?P<inner_sign>[-+])?
+    (?P<digits>[.,]?\d(?:[\d.,' ]*\d)?(?:[eE][-+]?\d+)?)
+    (?:[,./]-|(?P<last_sign>-))?[ ]?
+    (?P<after>(?-x:{_CURRENCY}|{_MEASURE}))?
+    (?(bracket)\))(?(inner_bracket)\))
+    """,
+    re.VERBOSE,
+)
+#: Spreadsheets show a zero in their format for accounting as `$ -` or `- €`.
+_ACCOUNTING_ZERO = re.compile(rf"({_CURRENCY}) *-|- *({_CURRENCY})")
+#: What labs write for an amount below the limit of detection, in small letters and without spaces.
+UNDETECTED = ("<lod", "<loq", "<dl", "<mdl", "<rl", "bdl", "blq", "notdetected")
 #: By decimal sign. Groups of two digits are the Indian way.
 _DIGITS = {
     sign: re.compile(
@@ -64,8 +87,11 @@ class Numeral(NamedTuple):
 
 def numeral(text: str) -> Numeral | None:
     """Return the parts of a text such as `(1,200.50)`, `R$ 950`, `170 cm` or `<0.5`."""
-    found = _NUMERAL.fullmatch(text.translate(_PLAIN_SIGNS).strip())
-    if found is None or (found["before"] and found["after"]):
+    text = text.translate(_PLAIN_SIGNS).strip()
+    found = _NUMERAL.fullmatch(text)
+    if found is None:
+        return _zero_without_digits(text)
+    if found["before"] and found["after"]:
         return None
     signs = found.group("sign", "inner_sign", "last_sign")
     limit = 0
@@ -73,10 +99,23 @@ def numeral(text: str) -> Numeral | None:
         limit = -1 if found["limit"][0] in "<≤" else 1
     return Numeral(
         digits=found["digits"],
-        is_negative="-" in signs or bool(found["bracket"]),
+        is_negative="-" in signs or any(found.group("bracket", "inner_bracket")),
         unit=found["before"] or found["after"] or "",
         limit=limit,
     )
+
+
+def _zero_without_digits(text: str) -> Numeral | None:
+    if is_undetected(text):
+        return Numeral("0", is_negative=False, unit="", limit=-1)
+    found = _ACCOUNTING_ZERO.fullmatch(text)
+    if found is None:
+        return None
+    return Numeral("0", is_negative=False, unit=found[1] or found[2], limit=0)
+
+
+def is_undetected(text: str) -> bool:
+    return text.replace(" ", "").lower() in UNDETECTED
 
 
 def is_currency(unit: str) -> bool:

@@ -43,14 +43,12 @@ class Prices:
                 )
         names = checks.names("own", self.own)
         given = [*self.own.values(), *(price for price, _ in self.shared.values())]
-        found = _amounts([*names, *self.shared], given)
-        shared = {
-            str(name): (price, checks.names(f"The columns of '{name}'", columns))
-            for (name, (_, columns)), price in zip(
-                self.shared.items(), found[len(names) :], strict=True
-            )
-        }
-        object.__setattr__(self, "own", dict(zip(names, found, strict=False)))
+        amounts = iter(_amounts([*names, *self.shared], given))
+        own = {name: next(amounts) for name in names}
+        shared = {}
+        for name, (_, columns) in self.shared.items():
+            shared[str(name)] = next(amounts), checks.names(f"The columns of '{name}'", columns)
+        object.__setattr__(self, "own", own)
         object.__setattr__(self, "shared", shared)
 
     def __hash__(self) -> int:
@@ -161,20 +159,21 @@ def strangers(prices: Prices, names: Sequence[str]) -> list[str]:
 
 def tariff(prices: Prices, names: Sequence[str], unused: Collection[str] = ()) -> Tariff:
     """Match prices with attributes. Those that are `unused` need none."""
-    if absent := [name for name in unpriced(prices, names) if name not in unused]:
-        close = difflib.get_close_matches(absent[0], strangers(prices, names), 1, 0.7)
-        raise ValueError(
-            f"There is no price for {listing(absent)}. Give each column one, 0 if it is free."
-            + "".join(f" Is '{name}' in the list meant to be '{absent[0]}'?" for name in close)
-        )
+    absent = [name for name in unpriced(prices, names) if name not in unused]
+    if absent:
+        message = f"There is no price for {listing(absent)}. Give each column one, 0 if it is free."
+        close = difflib.get_close_matches(absent[0], strangers(prices, names), n=1, cutoff=0.7)
+        if close:
+            message += f" Is '{close[0]}' in the list meant to be '{absent[0]}'?"
+        raise ValueError(message)
     place = positions(_listed(prices), names)
     own: dict[int, float] = {}
     for name in filter(place.__contains__, prices.own):
         meant = names[place[name]]
-        # Where one spelling is exact, the other is that of another column.
-        if (name == meant or meant not in prices.own) and (
-            own.setdefault(place[name], prices.own[name]) != prices.own[name]
-        ):
+        if name != meant and meant in prices.own:
+            continue  # where one spelling is exact, the other is that of another column
+        price = prices.own[name]
+        if own.setdefault(place[name], price) != price:
             raise ValueError(f"'{meant}' has two prices, under two spellings. Keep one.")
     users = np.zeros((len(prices.shared), len(names)), bool)
     for row, (_, columns) in zip(users, prices.shared.values(), strict=True):

@@ -58,7 +58,8 @@ class DecisionSystem:
         """Return the positions of the named attributes."""
         names = tuple(names)
         position = {name: i for i, name in enumerate(self.names)} if names else {}
-        if unknown := [name for name in names if name not in position]:
+        unknown = [name for name in names if name not in position]
+        if unknown:
             raise ValueError(
                 f"The table has no attribute {listing(unknown)}. "
                 f"Its attributes are {listing(self.names)}."
@@ -77,7 +78,8 @@ class DecisionSystem:
     def subset(self, rows: np.ndarray) -> "DecisionSystem":
         """Return some of the rows, which must include every class."""
         per_row = "values", "labels", "weights", "row_ids", "numbers", "groups", "times"
-        taken: dict[str, Any] = {n: a[rows] for n in per_row if (a := getattr(self, n)) is not None}
+        arrays = {name: getattr(self, name) for name in per_row}
+        taken = {name: array[rows] for name, array in arrays.items() if array is not None}
         return replace(self, **taken)
 
     def restrict(self, columns: Sequence[int]) -> "DecisionSystem":
@@ -91,14 +93,17 @@ class DecisionSystem:
 def dense(values: Any) -> np.ndarray:
     """Return a dense or sparse matrix as dense doubles, unless that takes too much memory."""
     if scipy.sparse.issparse(values):
-        rows, columns = values.shape
-        if rows * columns > MAX_DENSE_CELLS:
-            raise ValueError(
-                f"This sparse table has {rows:,} rows and {columns:,} columns, more than the limit "
-                f"of {MAX_DENSE_CELLS:,} cells. Sample the rows or remove the rarest columns first."
-            )
+        require_dense_room(*values.shape)
         values = values.toarray()
     return np.asarray(values, dtype=np.float64)
+
+
+def require_dense_room(rows: int, columns: int) -> None:
+    if rows * columns > MAX_DENSE_CELLS:
+        raise ValueError(
+            f"This sparse table has {rows:,} rows and {columns:,} columns, more than the limit "
+            f"of {MAX_DENSE_CELLS:,} cells. Sample the rows or remove the rarest columns first."
+        )
 
 
 def require_rows(count: int) -> None:
@@ -108,9 +113,10 @@ def require_rows(count: int) -> None:
 
 def require_valid(values: np.ndarray, levels: np.ndarray, names: Sequence[str]) -> None:
     """Refuse what kernels could not index by or measure. A code past the last counts as missing."""
-    if not levels.all() and (infinite := np.isinf(values).any(axis=0)).any():
+    if not levels.all() and np.isinf(values).any():
+        infinite = np.flatnonzero(np.isinf(values).any(axis=0))
         raise ValueError(
-            f"There are infinite values in {listing(names[i] for i in np.flatnonzero(infinite))}. "
+            f"There are infinite values in {listing(names[i] for i in infinite)}. "
             "Replace them by numbers or by missing cells, or leave those columns out."
         )
     codes = values if levels.all() else values[:, levels > 0]
@@ -141,7 +147,8 @@ def decision_system(
     weights = np.ones(len(decision)) if weights is None else np.array(weights, dtype=np.float64)
     if not (np.isfinite(weights) & (weights >= 0)).all():
         raise ValueError("Some row weights are negative or missing. Give weights of 0 or more.")
-    if (heaviest := weights.max()) and not 1e-150 < heaviest * len(weights) < 1e150:
+    heaviest = weights.max()
+    if heaviest and not 1e-150 < heaviest * len(weights) < 1e150:
         raise ValueError(  # products of two sums of weights must fit into a number
             f"The greatest row weight is {heaviest:g}, which is too far from 1 to compute with. "
             "Divide all weights by it."
@@ -152,7 +159,8 @@ def decision_system(
     decided = _numbers(decision) if classes is None else _classes(decision, classes)
     values = dense(values)
     if not everyone:
-        values, weights = values[row_ids], weights[row_ids]
+        values = values[row_ids]
+        weights = weights[row_ids]
     sizes = np.array(levels, dtype=np.int64)
     require_valid(values, sizes, names)
     return DecisionSystem(values, sizes, tuple(names), weights=weights, row_ids=row_ids, **decided)
@@ -164,7 +172,8 @@ def _classes(decision: np.ndarray, classes: Sequence[str]) -> dict[str, Any]:
         raise ValueError("The decision has codes that name no class. Number the classes from 0.")
     present = np.bincount(labels) > 0
     class_ids = np.flatnonzero(present)
-    _require_classes(names := tuple(classes[i] for i in class_ids))
+    names = tuple(classes[i] for i in class_ids)
+    _require_classes(names)
     labels = labels if present.all() else (np.cumsum(present, dtype=np.int32) - 1)[labels]
     return {"labels": labels, "classes": names, "class_ids": class_ids}
 

@@ -17,6 +17,12 @@ _LEAST_CURVATURE = 0.02
 _RIVALRY = 1.4
 #: The residual variance is taken for at least this share of the whole, so that it never is 0.
 _LEAST_VARIANCE = 1e-4
+#: The guess gets this share in what neighbors say, so that one surprising row cannot outweigh all.
+_GUESS_SHARE = 0.05
+#: For the same reason, their squared error counts as at least this share of the variance.
+_LEAST_ERROR = 0.01
+#: Scores are cut here, since their exponentials must fit into single precision.
+_LARGEST_SCORE = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,9 +95,9 @@ class Classes(Decision):
         return np.asarray(shares[np.arange(len(shares)), self.slots] / shares.sum(axis=1))
 
     def log_loss(self, said: np.ndarray) -> tuple[float, np.ndarray]:
-        likely = 0.95 * said + 0.05 * self.guess[self.slots]
+        likely = (1 - _GUESS_SHARE) * said + _GUESS_SHARE * self.guess[self.slots]
         shares = self.weights / self.weights.sum()
-        return float(-np.log(likely) @ shares), -0.95 * shares / likely
+        return float(-np.log(likely) @ shares), -(1 - _GUESS_SHARE) * shares / likely
 
     def first_scores(self) -> np.ndarray:
         logs = np.log(self.guess.clip(1e-6))
@@ -102,16 +108,16 @@ class Classes(Decision):
             against = scores[:, 0] * (1 - 2 * self._outputs[:, 0])
             return np.asarray(np.maximum(against, 0) + np.log(1 + np.exp(-abs(against))))
         own = scores[np.arange(len(scores)), self.slots]
-        odds = np.exp((scores - own[:, None]).clip(-60, 60))
+        odds = np.exp((scores - own[:, None]).clip(-_LARGEST_SCORE, _LARGEST_SCORE))
         return np.asarray(np.log(odds @ np.ones(self.width, odds.dtype)))
 
     def slopes(self, scores: np.ndarray) -> np.ndarray:
         n_outputs = scores.shape[1]
         guess = self.guess[-n_outputs:].astype(np.float32).clip(1e-6, 1 - 1e-6)
         if n_outputs == 1:
-            shares = 1 / (1 + np.exp(-scores.clip(-60, 60)))
+            shares = 1 / (1 + np.exp(-scores.clip(-_LARGEST_SCORE, _LARGEST_SCORE)))
         else:
-            shares = np.exp(scores.clip(-60, 60))
+            shares = np.exp(scores.clip(-_LARGEST_SCORE, _LARGEST_SCORE))
             shares /= shares @ np.ones((n_outputs, 1), shares.dtype)
         curvatures = np.maximum(shares * (1 - shares), _LEAST_CURVATURE * guess * (1 - guess))
         if n_outputs > 1:
@@ -138,7 +144,7 @@ class Numbers(Decision):
     def log_loss(self, said: np.ndarray) -> tuple[float, np.ndarray]:
         misses = said - self.sizes
         shares = self.weights / self.weights.sum()
-        error = 0.01 + misses**2 @ shares
+        error = _LEAST_ERROR + misses**2 @ shares
         return float(np.log(error) / 2), misses * shares / error
 
     def first_scores(self) -> np.ndarray:
@@ -200,6 +206,7 @@ def decision_in(system: DecisionSystem) -> tuple[Decision, float, float]:
         return Classes(system.labels, np.ones(len(weights)), weights, len(system.classes)), 0, 1
     largest = float(abs(system.numbers).max()) or 1.0
     shares = system.numbers / largest  # so that squares cannot overflow
-    mean, deviation = shares.mean(), shares.std() or 1.0
+    mean = shares.mean()
+    deviation = shares.std() or 1.0
     numbers = Numbers(np.zeros_like(system.labels), (shares - mean) / deviation, weights, 1)
     return numbers, largest * mean, largest * deviation

@@ -93,7 +93,8 @@ class Reduct(SelectionResult):
             if len(shares) > _CLASSES_NAMED:
                 named.append("and more of the other classes")
             sentences.append(f"Training rows told apart (the positive region): {', '.join(named)}.")
-        if blind_cost := self.details.blind_cost:
+        blind_cost = self.details.blind_cost
+        if blind_cost:
             ours = blind_cost * max(1 - self.value, 0)
             full = blind_cost * max(1 - self.full_value, 0)
             sentences.append(
@@ -227,7 +228,8 @@ def summary(reduct: Reduct, n_attributes: int) -> str:
         f"{len(reduct.names)} of {total} {keep} {share} of the full table's power to tell the "
         f"{what} apart; {_STOPS[reduct.stop_reason]}."
     ]
-    if sample := reduct.sample:
+    sample = reduct.sample
+    if sample:
         sentences.append(
             f"That is in a sample of {sample.n_rows:,} of the {sample.n_all:,} rows; on "
             f"{sample.n_checked:,} others it is {percent(_share(sample.value, sample.full_value))}."

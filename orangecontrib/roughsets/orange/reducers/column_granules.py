@@ -55,7 +55,8 @@ class ColumnGranules:
     def _row(self, column: int) -> tuple[str, str, str]:
         name = self._system.names[column]
         granulation = self._granulation
-        if levels := self._system.levels[column]:
+        levels = self._system.levels[column]
+        if levels:
             return name, counted(levels, "value"), "same value"
         ranges = counted(len(self.granules.cuts[column]) + 1, "range")
         if name in (granulation.cuts or {}):

@@ -41,10 +41,6 @@ class DiscernibilityDiscretizer(Preprocess):
         gaps = np.isnan(system.values)
         has_gaps = gaps.any(axis=0) & ~gaps.all(axis=0)
         kept = [i for i in range(len(has_gaps)) if i not in cuts or len(cuts[i]) or has_gaps[i]]
-        attributes = [
-            Discretizer.create_discretized_var(domain[i], cuts[i].tolist())
-            if i in cuts
-            else domain[i]
-            for i in kept or [0]  # learners need one
-        ]
+        ranges = {i: Discretizer.create_discretized_var(domain[i], cuts[i].tolist()) for i in cuts}
+        attributes = [ranges.get(i, domain[i]) for i in kept or [0]]  # learners need one
         return data.transform(Domain(attributes, domain.class_vars, domain.metas))

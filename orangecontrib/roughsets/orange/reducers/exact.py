@@ -1,4 +1,4 @@
-"""Attribute reduction of Orange Tables."""
+"""The exact reducer and the approximations, on Orange Tables."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -19,10 +19,7 @@ from ...core.results.doubts import misfits
 from ...core.results.reduct import Reduct, reduce
 from ...core.runtime.progress import Progress, Watch
 from ...preparation.order import out_of_order
-from ...preparation.tables import (
-    system_of,
-    warn,
-)
+from ...preparation.tables import system_of, warn
 from ...stored import stored
 from .base import Reducer
 

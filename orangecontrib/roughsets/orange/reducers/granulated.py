@@ -80,7 +80,8 @@ def granulated(
     columns = ColumnGranules(shown, system, granulation, exact)
     approximated = _approximate(shown, exact, names, beta, part(progress, 0.4, 0.9))
     discretized = None
-    if discretizer := discretizer_of(granulation):
+    discretizer = discretizer_of(granulation)
+    if discretizer:
         discretized = discretizer(shown, part(progress, 0.9, 1))
         remarks.append(_describe_cuts(discretized, shown))
     table = with_metas(data, approximated.metas)
@@ -139,7 +140,8 @@ def _of_regions(data: Table, regions: Regions, by_what: str) -> Approximated:
             f"{by_what}, {percent(regions.dependency)} of the rows certainly belong to "
             "their class (the positive region)."
         )
-        if typical := round(np.median(others)):
+        typical = round(np.median(others))
+        if typical:
             headline += f" A typical row has {counted(typical, 'other row')} like it."
     doubts = [*rows_without_decision(data), *regions.warnings]
     if regions.dependency == 0:

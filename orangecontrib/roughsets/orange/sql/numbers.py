@@ -3,20 +3,22 @@
 import re
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from typing import cast
 
 import numpy as np
 from Orange.data import Variable
 from sqlglot import exp
 
-from ...core.data.numerals import COMMA, POINT
+from ...core.data.numerals import COMMA, NO_CENTS, POINT, UNDETECTED, is_currency
 from ...preparation.dates import ISO
 from ...preparation.recode import Recode, holds_dates
 from ...preparation.spelling import unit_key
 from .dialects import Dialect, Sql, all_of, case, number
 
 _COMPARISONS = {"==": exp.EQ, "<": exp.LT, "<=": exp.LTE, ">=": exp.GTE}
-#: By the decimal sign, what may stand between groups of digits.
-_GAPS = {POINT: ", \xa0'’", COMMA: ". \xa0\u202f"}
+_SPACES = " \xa0\u202f"
+#: By the decimal sign, what else may stand between groups of digits.
+_GAPS = {POINT: ",'’", COMMA: ".'"}
 _SIGNS = {"(": "-", ")": "", "−": "-"}
 #: The formats of a day that all three databases with a function for it read alike.
 _PLAIN_DAY = re.compile(r"%[dm]([-./])%[dm]\1%Y")
@@ -72,31 +74,47 @@ def read_numbers(variable: Variable, recode: Recode, dialect: Dialect) -> Number
 def _spelt_number(recode: Recode, cell: Sql, dialect: Dialect) -> Sql:
     """Read a text such as `(1,200.50)`, `5.300,25 €`, `170 cm` or `<0.5`."""
     text = dialect.fill(dialect.text, x=cell)
-    digits: Sql = exp.Trim(this=text.copy(), expression=dialect.string("-"), position="TRAILING")
     units = _spellings_of_unit(recode.units)
-    if any(unit.upper() != unit for unit in units):
-        digits = exp.Lower(this=digits)
-    removed = [*units, *_GAPS[recode.spelling]]
+    tight = text
+    if any(unit.upper() != unit for unit in units) or recode.limits:
+        tight = exp.Lower(this=tight.copy())
+    tight = dialect.replaced(tight, dict.fromkeys([*_SPACES, *units, *NO_CENTS], ""))
+
+    replacements = dict.fromkeys(_GAPS[recode.spelling], "") | _SIGNS
     if recode.limits:
-        removed += "<>≤≥="
-    replacements = dict.fromkeys(removed, "") | _SIGNS
+        replacements |= dict.fromkeys("<>≤≥=", "")
     if recode.spelling == COMMA:
         replacements[COMMA] = POINT
-    size = dialect.fill(dialect.number, x=dialect.replaced(digits, replacements))
-    factors = [(dialect.is_like(text, "%-"), number(-1))]
+    unsigned = exp.Trim(this=tight.copy(), expression=dialect.string("-"), position="TRAILING")
+    size = dialect.fill(dialect.number, x=dialect.replaced(unsigned, replacements))
+
+    factors = [(dialect.is_like(tight, "%-"), number(-1))]
     if recode.limits:
         factors += _limit_factors(text, dialect)
-    return exp.Mul(this=size, expression=case(factors, number(1)))
+    value = cast(Sql, exp.Mul(this=size, expression=case(factors, number(1))))
+    zeros = _zeros_without_digits(recode)
+    if not zeros:
+        return value
+    without_spaces = dialect.replaced(exp.Lower(this=text.copy()), dict.fromkeys(_SPACES, ""))
+    return case([(dialect.is_in(without_spaces, zeros), number(0))], value)
+
+
+def _zeros_without_digits(recode: Recode) -> list[str]:
+    """Return texts such as `$-` and `<lod`, in small letters and without spaces."""
+    currencies = _spellings_of_unit(tuple(filter(is_currency, recode.units)))
+    zeros = [zero for unit in currencies for zero in (f"{unit}-", f"-{unit}")]
+    return [*zeros, *UNDETECTED] if recode.limits else zeros
 
 
 def _spellings_of_unit(units: tuple[str, ...]) -> list[str]:
-    """Return them in small letters, the longest first, so that `years` goes before `year`.
+    """Return them in small letters and without spaces, and `years` before `year`.
 
     Some databases leave capitals beyond ASCII as they are.
     """
     spellings = {form for unit in units for form in (unit.lower(), unit.encode().lower().decode())}
     spellings |= {unit_key(unit) for unit in units}
     spellings |= {f"{key}s" for key in map(unit_key, units) if key.isalpha() and len(key) > 3}
+    spellings = {spelling.replace(" ", "") for spelling in spellings}
     return sorted(spellings, key=lambda unit: (-len(unit), unit))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from typing import cast
 
 import numpy as np
 from Orange.data import Variable
@@ -65,7 +66,7 @@ def _of_many_classes(
         exp.alias_(column, f"{output.capitalize()} of {name}", quoted=True)
         for column, name in zip(columns, classes, strict=True)
     ]
-    return ",\n".join(map(dialect.write, named))
+    return ",\n".join(dialect.write(cast(Sql, column)) for column in named)
 
 
 class _Totals:

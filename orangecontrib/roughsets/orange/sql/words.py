@@ -133,6 +133,9 @@ class Ticks(CategoryColumn):
         cell = dialect.fill(dialect.text, x=dialect.column(ticked.variable.name))
         text = exp.Coalesce(this=cell, expressions=[dialect.string("")])
         separator = ticked.separator
+        if separator == "\n":  # it would go with the other white space
+            text = dialect.replaced(text, {separator: "|"})
+            separator = "|"
         if separator:
             spaced = dialect.fill(dialect.spaced, x=text)
             tight = dialect.replaced(

@@ -70,7 +70,8 @@ class ArffReader(DeclaredReader, FileFormat):
             raise line.expected("@attribute before @data")
         named = [column for column in columns if column.name.lower() == "class"]
         (named or columns)[-1].role = "decision"
-        rows = [_row(line, tokens, columns) for line in rest if (tokens := _tokens(line))]
+        split = ((line, _tokens(line)) for line in rest)
+        rows = [_row(line, tokens, columns) for line, tokens in split if tokens]
         return Declared(columns, [_with_iso_dates(row, patterns) for row in rows], missing=())
 
 
@@ -139,17 +140,23 @@ def _cell(token: _Token, column: Declaration) -> str:
 def _with_iso_dates(row: Row, patterns: dict[int, str]) -> Row:
     cells = list(row.cells)
     for i, java in patterns.items():
-        pattern = re.sub(
-            r"'([^']*)'|([a-zA-Z])\2*",
-            lambda found: found[1] or _JAVA_DATES.get(found[0], found[0]),
-            java,
-        )
+        cell = cells[i]
+        if not cell:
+            continue
         try:
-            if cell := cells[i]:
-                date = datetime.strptime(cell, pattern) if java else datetime.fromisoformat(cell)
-                cells[i] = date.isoformat(" ").removesuffix(" 00:00:00")
+            date = datetime.strptime(cell, _pattern(java)) if java else datetime.fromisoformat(cell)
         except (ValueError, re.error):
             raise row.line.error(
-                f"'{cells[i]}' is not a date as {java or 'yyyy-MM-dd'}. Correct it or the pattern."
+                f"'{cell}' is not a date as {java or 'yyyy-MM-dd'}. Correct it or the pattern."
             ) from None
+        cells[i] = date.isoformat(" ").removesuffix(" 00:00:00")
     return row._replace(cells=cells)
+
+
+def _pattern(java: str) -> str:
+    """Translate Java's pattern of a date, in which quoted letters stand for themselves."""
+
+    def translated(found: re.Match[str]) -> str:
+        return found[1] or _JAVA_DATES.get(found[0], found[0])
+
+    return re.sub(r"'([^']*)'|([a-zA-Z])\2*", translated, java)

@@ -122,18 +122,18 @@ class Declared:
             variable = _variable(column, cells)
             variables[role].append(variable)
             arrays[role].append(self._values(variable, cells))
-        X, Y, metas = (
-            np.array(part, object if role == "meta" else float)
-            .reshape(len(part), len(self.rows))
-            .T.copy()
-            for role, part in arrays.items()
-        )
-        weights = None
-        if any(row.weight is not None for row in self.rows):
-            weights = np.array(
-                [1 if row.weight is None else row.weight for row in self.rows], float
-            )
-        return Table.from_numpy(Domain(*variables.values()), X, Y, metas, weights)
+
+        def matrix(role: Role, kind: type) -> np.ndarray:
+            by_column = np.array(arrays[role], kind).reshape(len(arrays[role]), len(self.rows))
+            return by_column.T.copy()
+
+        parts = matrix("condition", float), matrix("decision", float), matrix("meta", object)
+        return Table.from_numpy(Domain(*variables.values()), *parts, self._weights())
+
+    def _weights(self) -> np.ndarray | None:
+        if all(row.weight is None for row in self.rows):
+            return None
+        return np.array([1 if row.weight is None else row.weight for row in self.rows], float)
 
     def _values(self, variable: Variable, cells: list[str]) -> list:
         if variable.is_string:

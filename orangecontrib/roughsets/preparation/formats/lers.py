@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from Orange.data.io import FileFormat
 
-from .declared import Declaration, Declared, Line, Role, Row, is_number, wrong_width
+from .declared import Declaration, Declared, Kind, Line, Role, Row, is_number, wrong_width
 from .reader import DeclaredReader, another_format
 
 _ROLES: dict[str, Role] = {"a": "condition", "d": "decision", "x": "meta"}
@@ -40,11 +40,12 @@ class LersReader(DeclaredReader, FileFormat):
         columns = []
         for i, ((line, name), (_, letter)) in enumerate(zip(names, roles, strict=True)):
             known = {row.cells[i] for row in rows}.difference(_MISSING)
-            numeric = letter == "a" and all(map(is_number, known))
-            column = Declaration(
-                line, name, "numeric" if numeric else "categorical", _ROLES[letter]
-            )
-            columns.append(Declaration(line, name, "text") if letter == "x" else column)
+            kind: Kind = "categorical"
+            if letter == "x":
+                kind = "text"
+            elif letter == "a" and all(map(is_number, known)):
+                kind = "numeric"
+            columns.append(Declaration(line, name, kind, _ROLES[letter]))
         return Declared(columns, rows, _MISSING)
 
 

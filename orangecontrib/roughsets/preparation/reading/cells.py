@@ -4,7 +4,7 @@ import codecs
 import csv
 import io
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import chain, islice
 from pathlib import Path
@@ -15,10 +15,12 @@ import chardet
 import clevercsv
 import numpy as np
 import pandas
+from clevercsv.dialect import SimpleDialect
 from xlrd import XLRDError
 
 from ...core.data.folding import folded
 from ...core.options.checks import listing
+from ...core.runtime.lazy import lazy
 from ...core.runtime.progress import Watch
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls")
@@ -28,6 +30,8 @@ _SAMPLE = 30_000
 _SEPARATORS = ",;\t| "
 #: Progress is shown after so many rows. With over 700, Python would collect garbage in each.
 _CHUNK = 500
+#: A sheet's header is among so many first lines.
+_TOP_LINES = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,9 +40,22 @@ class Grid:
 
     cells: np.ndarray  #: lines x columns; trimmed, and empty where a line is short
     lengths: np.ndarray  #: per line, how many cells it had
+    #: The fractions that a workbook holds as numbers, so that their point is a decimal one.
+    fractions: frozenset[str] = frozenset()
+
+    @lazy
+    def filled(self) -> np.ndarray:
+        return self.cells.astype(bool)
+
+    def reorder(self, lines: slice, columns: np.ndarray) -> None:
+        self.filled[lines] = self.filled[lines, columns]
+        self.cells[lines] = self.cells[lines, columns]
 
 
-def text_grid(path: Path, separator: str | None, encoding: str | None, watch: Watch) -> Grid:
+def text_grid(
+    path: Path, separator: str | None, encoding: str | None, watch: Watch
+) -> tuple[Grid, str]:
+    """Return the cells, and the encoding that they were read by."""
     _require_options(separator, encoding)
     content = path.read_bytes()
     # By default chardet looks at the start only, and would miss a late accent.
@@ -47,12 +64,11 @@ def text_grid(path: Path, separator: str | None, encoding: str | None, watch: Wa
         raise ValueError(f"{path.name} is no text. Save the table as .xlsx or as 'CSV UTF-8'.")
     stream = io.TextIOWrapper(io.BytesIO(content), encoding, newline="")
     try:
-        # Exports of fixed width fill their cells with NUL.
-        separator = separator or _separator(stream.read(_SAMPLE).replace("\0", ""), path)
+        dialect = _dialect(_visible(stream.read(_SAMPLE)), separator, path)
         stream.seek(0)
-        texts = (line.replace("\0", "") for line in stream)
-        lines = csv.reader(texts, delimiter=separator, skipinitialspace=True)
-        return _grid(_chunks(lines, lambda: watch(stream.buffer.tell() / (len(content) + 1))))
+        lines = csv.reader(map(_visible, stream), **dialect)
+        chunks = _chunks(lines, lambda: watch(stream.buffer.tell() / (len(content) + 1)))
+        return _grid(chunks), encoding
     except UnicodeError:
         raise ValueError(
             f"{path.name} is not {encoding} text throughout. Choose its encoding, such as utf-8 "
@@ -65,13 +81,25 @@ def text_grid(path: Path, separator: str | None, encoding: str | None, watch: Wa
         ) from None
 
 
-def _separator(sample: str, path: Path) -> str:
+def _visible(text: str) -> str:
+    """Exports of fixed width pad with NUL, and joined files have a byte order mark each."""
+    return text.replace("\0", "").replace("\ufeff", "")
+
+
+def _dialect(sample: str, separator: str | None, path: Path) -> dict[str, Any]:
+    """Return the arguments of `csv.reader`. A file's first quoted cell may follow the sample."""
     if not sample.strip():
         raise ValueError(f"{path.name} is empty. Check the export that made it.")
-    dialect = clevercsv.Detector().detect(sample, delimiters=_SEPARATORS)
-    if not (dialect and dialect.delimiter):
+    found = clevercsv.Detector().detect(sample, delimiters=separator or _SEPARATORS)
+    found = found or SimpleDialect("", "", "")
+    if not (separator or found.delimiter):
         raise ValueError(f"No separator was found in {path.name}. Choose it, such as the comma.")
-    return str(dialect.delimiter)
+    return {
+        "delimiter": separator or found.delimiter,
+        "quotechar": found.quotechar or '"',
+        "escapechar": "\\" if found.escapechar == "\\" else None,
+        "skipinitialspace": True,
+    }
 
 
 def _require_options(separator: str | None, encoding: str | None) -> None:
@@ -84,17 +112,17 @@ def _require_options(separator: str | None, encoding: str | None) -> None:
 
 
 def _chunks(lines: Iterator[list[str]], report: Callable[[], None]) -> Iterator[list[list[str]]]:
-    while chunk := list(islice(lines, _CHUNK)):
+    for first in lines:
         report()
-        yield chunk
+        yield [first, *islice(lines, _CHUNK - 1)]
 
 
 def _grid(chunks: Iterable[Sequence[Sequence[str]]]) -> Grid:
     blocks = [(np.empty(0, object), np.empty(0, int))]
     for chunk in chunks:
         counts = np.fromiter(map(len, chunk), int)
-        cells = map(str.strip, chain.from_iterable(chunk))
-        blocks.append((np.fromiter(cells, object, counts.sum()), counts))
+        texts = map(str.strip, chain.from_iterable(chunk))
+        blocks.append((np.fromiter(texts, object, counts.sum()), counts))
     lengths = np.concatenate([counts for _, counts in blocks])
     places = np.arange(lengths.max(initial=0))
     grid = np.full((len(lengths), len(places)), "", object)
@@ -115,9 +143,15 @@ def sheet_grids(path: Path, sheet: str | None, watch: Watch) -> tuple[list[str],
         grids = {}
         for name in wanted:
             frame = book.parse(name, header=None, dtype=object, keep_default_na=False)
-            grids[name] = _grid([[list(map(_text, row)) for row in frame.to_numpy()]])
+            grids[name] = _sheet_grid(frame.to_numpy())
             watch(len(grids) / len(wanted))
     return names, grids
+
+
+def _sheet_grid(values: np.ndarray) -> Grid:
+    grid = _grid([[list(map(_text, row)) for row in values]])
+    fractions = frozenset(str(value) for value in values.flat if isinstance(value, float))
+    return replace(grid, fractions=fractions)
 
 
 def _workbook(path: Path) -> pandas.ExcelFile:
@@ -146,8 +180,8 @@ def likeliest_sheet(grids: dict[str, Grid], columns: Collection[str]) -> str:
     wanted = set(map(folded, columns))
 
     def has_columns(grid: Grid) -> bool:
-        return any(wanted <= set(map(folded, line)) for line in grid.cells[:30])
+        return any(wanted <= set(map(folded, line)) for line in grid.cells[:_TOP_LINES])
 
     names = [name for name, grid in grids.items() if has_columns(grid)] or list(grids)
-    sizes = {name: int((grids[name].cells != "").sum()) for name in names}
+    sizes = {name: int(grids[name].filled.sum()) for name in names}
     return next(name for name in names if 2 * sizes[name] >= max(sizes.values()))

@@ -18,16 +18,25 @@ from Orange.misc.collections import natural_sorted
 
 from ...core.data.numerals import COMMA, POINT
 from ...core.runtime.progress import Watch
+from ..columns import oranges_most_values
 from ..dates import ISO
 from ..names import is_group_name, is_id_name
 from ..places import are_places
 from ..recode import DECIMAL, NA, OPEN, as_numbers
-from ..spelling import BLANKS, Spelling, are_codes, is_mark, may_be_thousands, spellings_of
+from ..spelling import (
+    BLANKS,
+    Spelling,
+    abridged,
+    are_codes,
+    is_no_number,
+    may_be_thousands,
+    spellings_of,
+)
+from .layout import Layout
 
 #: Text with more than Orange's 100 values is categories too, if each has so many rows on average.
 _ROWS_PER_VALUE = 20
 _MOST_VALUES = 5_000
-_MOST_NOTES = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,26 +67,27 @@ class _Typed:
 
 
 def typed_table(
-    names: Sequence[str], cells: np.ndarray, decimal: str | None, watch: Watch
+    layout: Layout, decimal: str | None, fractions: frozenset[str], watch: Watch
 ) -> tuple[Table, list[str]]:
     """Return the table, and a note on each column that is spelt otherwise than programs do.
 
     A column that leaves its decimal sign open takes `decimal`, or else that of the other columns.
+    One that has any of a workbook's `fractions` has decimal points.
     """
     columns = []
     typed = []
-    for name, column in zip(names, cells.T, strict=True):
-        columns.append(_Texts.of(name, column))
-        typed.append(_typed(columns[-1], decimal))
-        watch(len(typed) / len(names))
+    for name, cells in zip(layout.names, layout.cells.T, strict=True):
+        column = _Texts.of(name, cells)
+        has_fractions = bool(fractions) and not fractions.isdisjoint(column.texts)
+        columns.append(column)
+        typed.append(_typed(column, POINT if has_fractions else decimal))
+        watch(len(typed) / len(layout.names))
     signs = {found.sign for found in typed if found.sign}
     for i, found in enumerate(typed):
         if found.is_open and len(signs) == 1:
             typed[i] = _typed(columns[i], *signs)
-    notes = [found.note for found in typed if found.note]
-    if len(notes) > _MOST_NOTES:
-        notes[_MOST_NOTES:] = [f"So are {len(notes) - _MOST_NOTES:,} more columns."]
-    return _table(columns, typed, len(cells)), notes
+    notes = abridged([found.note for found in typed if found.note])
+    return _table(columns, typed, len(layout.cells)), notes
 
 
 def _table(columns: Sequence[_Texts], typed: Sequence[_Typed], n_rows: int) -> Table:
@@ -101,9 +111,8 @@ def _typed(column: _Texts, decimal: str | None) -> _Typed:
     spellings = spellings_of(column.texts, decimal)
     if numbers is not None and spellings[0].form == POINT:
         return _with_decimal_points(column, numbers, spellings[0])
-    if len(spellings) == 1 and (found := _spelt(column, spellings[0])):
-        return found
-    return _times(column) or _words(column, None if spellings else _ROWS_PER_VALUE)
+    spelt = _spelt(column, spellings[0]) if len(spellings) == 1 else None
+    return spelt or _times(column) or _words(column, None if spellings else _ROWS_PER_VALUE)
 
 
 def _plain_numbers(texts: list[str]) -> np.ndarray | None:
@@ -111,7 +120,8 @@ def _plain_numbers(texts: list[str]) -> np.ndarray | None:
         numbers = np.fromiter(map(float, texts), float, len(texts))
     except ValueError:
         return None
-    return None if "_" in "".join(texts) else numbers
+    # Python also reads `1_11` and `inf`.
+    return None if "_" in "".join(texts) or np.isinf(numbers).any() else numbers
 
 
 def _plain(column: _Texts, numbers: np.ndarray) -> _Typed:
@@ -132,9 +142,7 @@ def _with_decimal_points(column: _Texts, numbers: np.ndarray, spelling: Spelling
         variable.attributes[DECIMAL] = POINT
     elif all(POINT in text or text == "0" for text in column.texts):
         variable.attributes[DECIMAL] = OPEN
-    note = ""
-    if spelling.is_open and sum(text.endswith("00") for text in column.texts) > len(numbers) / 2:
-        note = _doubt(column.name, max(column.texts, key=len))
+    note = _doubt(column.name, max(column.texts, key=len)) if spelling.is_open else ""
     return _Typed(variable, numbers, note, is_open=spelling.is_open)
 
 
@@ -149,7 +157,7 @@ def _spelt(column: _Texts, spelling: Spelling) -> _Typed | None:
     """Return numbers or dates, if all texts are such or are marks of missing cells."""
     numbers = spelling.read(column.texts)
     marks = [column.texts[i] for i in np.flatnonzero(np.isnan(numbers))]
-    if not all(map(is_mark, marks)):
+    if not all(map(is_no_number, marks)):
         return None
     has_fractions = np.nansum(numbers % 1) > 0
     is_few = len(numbers) <= 3 and not (spelling.is_date or has_fractions)
@@ -176,8 +184,9 @@ def _times(column: _Texts) -> _Typed | None:
 
 def _words(column: _Texts, rows_per_value: int | None) -> _Typed:
     """Return categories by Orange's rule, or if there are many that each have enough rows."""
-    n_values, n_rows = len(column.texts), len(column.rows)
-    is_few = n_values <= min(100, round(n_rows**0.7))
+    n_values = len(column.texts)
+    n_rows = len(column.rows)
+    is_few = n_values <= oranges_most_values(n_rows)
     names_rows = is_id_name(column.name) or is_group_name(column.name)
     is_repeated = rows_per_value and n_values <= min(_MOST_VALUES, n_rows / rows_per_value)
     if is_few or NA in column.texts or (is_repeated and not names_rows):

@@ -23,6 +23,8 @@ from .layout import layout_of
 #: Read here. Any other ending that Orange knows is read by Orange, and the rest is taken for text.
 _TEXTS = (".csv", ".tsv", ".tab", ".txt")
 _TABS = (".tsv", ".tab")
+#: These show in a file's bytes. Any other is a guess by the frequencies of letters.
+_CERTAIN_ENCODINGS = ("ascii", "utf")
 #: Orange's way to give a column's kind and role in its name, as in `cD#class`.
 _FLAGS = re.compile(r"([cimw][CNDST]?|[CNDST][cimw]?)#(?=.)")
 
@@ -95,12 +97,8 @@ def open_file(
     try:
         if is_workbook:
             opened = _workbook(path, options, columns, progress)
-        elif reader := _declaring_reader(path):
-            opened = _declared(reader)
-        elif reader := _oranges_reader(path):
-            opened = Opened(_read_by(reader))
         else:
-            opened = _text(path, options, progress)
+            opened = _other_file(path, options, progress)
     except OSError as error:
         reason = error.strerror or error
         raise ValueError(f"Cannot read {path}: {reason}. Check the name and the file.") from None
@@ -113,8 +111,7 @@ def _workbook(
 ) -> Opened:
     sheets, grids = sheet_grids(path, options.sheet, Watch(part(progress, 0, 0.7)))
     sheet = likeliest_sheet(grids, columns)
-    # A workbook holds numbers as numbers, and those are written here with a point.
-    opened = _of_grid(grids[sheet], options.decimal or POINT, part(progress, 0.7, 1))
+    opened = _of_grid(grids[sheet], options.decimal, part(progress, 0.7, 1))
     notes = list(opened.notes)
     others = [name for name in grids if name != sheet and grids[name].cells.size]
     if others:
@@ -122,19 +119,33 @@ def _workbook(
     return replace(opened, notes=notes, sheets=sheets, sheet=sheet)
 
 
+def _other_file(path: Path, options: FileOptions, progress: Progress | None) -> Opened:
+    declaring = _declaring_reader(path)
+    if declaring:
+        return _declared(declaring)
+    oranges = _oranges_reader(path)
+    if oranges:
+        return Opened(_read_by(oranges))
+    return _text(path, options, progress)
+
+
 def _text(path: Path, options: FileOptions, progress: Progress | None) -> Opened:
     separator = options.separator or ("\t" if path.suffix.lower() in _TABS else None)
-    grid = text_grid(path, separator, options.encoding, Watch(part(progress, 0, 0.5)))
+    grid, encoding = text_grid(path, separator, options.encoding, Watch(part(progress, 0, 0.5)))
     opened = _of_grid(grid, options.decimal, part(progress, 0.5, 1))
     CSVReader.set_table_metadata(str(path), opened.table)
-    return opened
+    if options.encoding or encoding.lower().startswith(_CERTAIN_ENCODINGS):
+        return opened
+    guess = f"The file is read as {encoding} text. If letters look wrong, choose its encoding."
+    return replace(opened, notes=[guess, *opened.notes])
 
 
 def _of_grid(grid: Grid, decimal: str | None, progress: Progress | None) -> Opened:
-    if n_headers := _count_oranges_headers(grid):
+    n_headers = _count_oranges_headers(grid)
+    if n_headers:
         return _annotated(grid, n_headers)
     layout = layout_of(grid)
-    table, notes = typed_table(layout.names, layout.cells, decimal, Watch(progress))
+    table, notes = typed_table(layout, decimal, grid.fractions, Watch(progress))
     cells = dict(zip(layout.names, layout.cells.T, strict=True))
     return Opened(table, [*layout.notes, *notes], cells)
 

@@ -77,7 +77,8 @@ class Granulation(Checked):
             checks.instance("cuts", self.cuts, Mapping, "{'age': [18, 65]}")
             cuts = {name: _checked_cuts(name, points) for name, points in self.cuts.items()}
             object.__setattr__(self, "cuts", cuts or None)
-            if both := [name for name in cuts if name in (self.radii or {})]:
+            both = [name for name in cuts if name in (self.radii or {})]
+            if both:
                 raise ValueError(f"{checks.listing(both)} has both cuts and a radius. Choose one.")
 
     def describe(self) -> str:

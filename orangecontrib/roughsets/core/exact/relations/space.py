@@ -124,7 +124,8 @@ def own_cuts(system: DecisionSystem, granulation: Granulation) -> dict[int, np.n
     """Return the user's cuts by column. Those of columns that the table lacks are left out."""
     cuts = granulation.cuts or {}
     by_column = {i: np.array(cuts[name]) for i, name in enumerate(system.names) if name in cuts}
-    if categorical := [system.names[column] for column in by_column if system.levels[column]]:
+    categorical = [system.names[column] for column in by_column if system.levels[column]]
+    if categorical:
         raise ValueError(
             f"{listing(categorical)} holds categories, which cannot be cut. Remove its cuts, or "
             "make it numeric in Decision Table."
