@@ -15,7 +15,7 @@ from sklearn import metrics
 import orangecontrib.roughsets as rs
 from orangecontrib.roughsets.core.evaluation.folds import cross_validation, enough_of
 from orangecontrib.roughsets.core.evaluation.scores import Outcome, judge_of, scores_for
-from orangecontrib.roughsets.core.results.doubts import giveaway_warnings
+from orangecontrib.roughsets.core.results.doubts import leakage_warnings
 from orangecontrib.roughsets.core.results.verdict import verdict
 from orangecontrib.roughsets.orange.entropy_tree import entropy_tree
 from orangecontrib.roughsets.orange.evaluation.check import checks_of
@@ -216,7 +216,7 @@ def test_columns_that_give_the_answer_away_are_named():
     assert fixed.startswith("Each of 'status', 'rating' gives")
     assert "'recovered', 'fees' gives the answer away: it is filled in only for 'c1'" in filled
     priced = numeric(np.c_[np.log(amounts), amounts > 1, amounts + table.X[:, 0] / 3], amounts)
-    assert next(giveaway_warnings(any_system(priced))).startswith("Each of 'a0', 'a1' gives")
+    assert next(leakage_warnings(any_system(priced))).startswith("Each of 'a0', 'a1' gives")
     copied = noise(30, 50)[np.arange(1500) // 50]
     claims = numeric(table.X, amounts * (random.random(1000) < 0.02))
     for honest in (
@@ -225,7 +225,7 @@ def test_columns_that_give_the_answer_away_are_named():
         noise(20, 500),
         *map(Table, ["iris", "zoo", "housing", "titanic"]),
     ):
-        assert not list(giveaway_warnings(any_system(honest)))
+        assert not list(leakage_warnings(any_system(honest)))
 
 
 def test_a_column_of_very_many_values_takes_little_memory_and_still_predicts():

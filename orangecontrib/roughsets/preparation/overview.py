@@ -7,7 +7,7 @@ import scipy.stats
 from Orange.data import Table, Variable
 
 from ..core.data.system import DecisionSystem
-from ..core.evaluation.leakage import giveaways
+from ..core.evaluation.leakage import leaking_columns
 from ..core.exact.measures.health import Health, examine
 from ..core.exact.relations.dominance import Dominance
 from ..core.options.checks import listing
@@ -158,7 +158,7 @@ def _row(column: Column, plan: Plan, missing: int) -> tuple[str, ...]:
 
 
 def _leak(system: DecisionSystem, exactly: tuple[str, ...] = ()) -> list[Hint]:
-    nearly = system.named(giveaways(system, range(len(system.names))))
+    nearly = system.named(leaking_columns(system, range(len(system.names))))
     names = tuple(dict.fromkeys(exactly + nearly))
     does = "decides the class" if names == exactly else "gives the answer away"
     text = (

@@ -11,7 +11,7 @@ from scipy.stats import rankdata
 
 from ...stored import stored
 from ..data.system import DecisionSystem
-from ..evaluation.leakage import giveaways
+from ..evaluation.leakage import leaking_columns
 from ..evaluation.scores import TITLES, judge_of, scores_for
 from ..evaluation.splits import holdouts
 from ..runtime.progress import Progress, Watch
@@ -65,17 +65,17 @@ def find_leaks(system: DecisionSystem, progress: Progress | None = None) -> tupl
 
     guessed = max(0, judge.read(judge.guessing)[score].value)
     way = 1 - guessed
-    giving_away = list(giveaways(system, range(len(system.names))))
-    candidates = {*strongest(sample, MOST_TOGETHER + 1), *giving_away[:MOST_TOGETHER]}
+    leaking = list(leaking_columns(system, range(len(system.names))))
+    candidates = {*strongest(sample, MOST_TOGETHER + 1), *leaking[:MOST_TOGETHER]}
     alone = {column: scored([column]) for column in sorted(candidates)}
     ranked = sorted(alone, key=lambda column: -alone[column])
     suspects = [column for column in ranked if alone[column] >= guessed + NEARLY_PERFECT * way]
 
-    found = [column for column in ranked if column in giving_away]
+    found = [column for column in ranked if column in leaking]
     for count in range(1, min(len(suspects), MOST_TOGETHER, len(system.names) - 1) + 1):
         lead = alone[suspects[count - 1]] - scored(other_columns(sample, suspects[:count]))
         if lead >= (FAR_AHEAD if count == 1 else FAR_AHEAD_TOGETHER) * way:
-            found = [column for column in ranked if column in (*giving_away, *suspects[:count])]
+            found = [column for column in ranked if column in (*leaking, *suspects[:count])]
             break
     if not found:
         return ()

@@ -16,7 +16,7 @@ BY_CATEGORY, BY_NUMBER = 0.9, 0.95
 EVIDENCE = 12
 
 
-def giveaways(system: DecisionSystem, columns: Iterable[int]) -> dict[int, str | None]:
+def leaking_columns(system: DecisionSystem, columns: Iterable[int]) -> dict[int, str | None]:
     """Return such columns, each with the one class that it is filled in for, if that is how."""
     random = np.random.default_rng(0)
     sample = system.subset(random.permutation(sample_of(system, SAMPLE, random)))

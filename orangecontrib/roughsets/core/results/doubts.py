@@ -6,7 +6,7 @@ import numpy as np
 
 from ..data.prices import Prices, strangers
 from ..data.system import DecisionSystem
-from ..evaluation.leakage import giveaways
+from ..evaluation.leakage import leaking_columns
 from ..exact.measures.counting import Profile
 from ..exact.relations.dominance import Dominance
 from ..exact.relations.granulation import CUTS, Granulation
@@ -53,11 +53,11 @@ def unused_prices(prices: Prices, names: Sequence[str]) -> Iterator[str]:
         yield f"The table has no column {checks.listing(unknown)}, so that price is not used."
 
 
-def giveaway_warnings(
+def leakage_warnings(
     system: DecisionSystem, columns: Iterable[int] | None = None
 ) -> Iterator[str]:
     """Yield sentences about those of the columns (by default, all) that give the answer away."""
-    found = giveaways(system, range(len(system.names)) if columns is None else columns)
+    found = leaking_columns(system, range(len(system.names)) if columns is None else columns)
     for only in list(dict.fromkeys(found.values()))[:3]:
         names = system.named(column for column in found if found[column] == only)
         subject = checks.listing(names)

@@ -24,7 +24,7 @@ from ..predictive.table import Learn, SearchTable
 from ..runtime.progress import Progress, Watch
 from ..runtime.threads import Threads
 from .column_verdicts import summary, too_few, verdicts_of
-from .doubts import giveaway_warnings
+from .doubts import leakage_warnings
 from .effects import Effects, effects_of
 from .legend import Legend
 from .reduct import reduce
@@ -182,7 +182,7 @@ def _toss_ups(choice: ColumnChoice) -> np.ndarray:
 def _doubts(choice: ColumnChoice) -> Iterator[str]:
     table = choice.eliminator.table
     if table.several is None:
-        yield from giveaway_warnings(table.system, table.columns[choice.columns].tolist())
+        yield from leakage_warnings(table.system, table.columns[choice.columns].tolist())
     if not choice.predicts and not too_few(choice):
         remedy = "Raise the budget." if choice.tells.any() else "Get more rows, or other columns."
         yield f"No kept column predicts better than chance. {remedy}"

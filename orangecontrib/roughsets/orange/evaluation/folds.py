@@ -15,7 +15,7 @@ from ...core.evaluation.folds import cross_validation, enough_of
 from ...core.evaluation.out_of_fold import OutOfFold, out_of_fold
 from ...core.evaluation.scores import Judge, Outcome, Priced, judge_of
 from ...core.options import checks
-from ...core.results.doubts import giveaway_warnings
+from ...core.results.doubts import leakage_warnings
 from ...core.results.verdict import held_out_rows
 from ...core.runtime.jobs import run_jobs
 from ...core.runtime.progress import Progress, Watch, part
@@ -150,7 +150,7 @@ class Folds:
 
     def doubts(self) -> Iterator[str]:
         """Yield sentences on how scores from these folds could still flatter."""
-        yield from giveaway_warnings(self.system)
+        yield from leakage_warnings(self.system)
         if not self.groups:
             metas = survey(self.data.transform(Domain([], metas=self.data.domain.metas)))
             named = [column for column in metas if column.name != self.time]

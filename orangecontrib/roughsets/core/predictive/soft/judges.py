@@ -12,7 +12,7 @@ Judge = Callable[[Fit, Cases], np.ndarray]
 
 
 def extra_trees(fit: Fit, new: Cases) -> np.ndarray:
-    from ...evaluation.trees import forest_predict
+    from .extra_trees import forest_predict
 
     known, parts = fit.cases, fit.parts
     caps = known.encoding.caps[parts]

@@ -7,9 +7,9 @@ Branches without held-out rows are not grown. `cells` are parts x rows, training
 
 import numpy as np
 
-from ..data.target import Decision
-from ..runtime.compiled.jit import inline, kernel
-from ..runtime.threads import Threads
+from ...data.target import Decision
+from ...runtime.compiled.jit import inline, kernel
+from ...runtime.threads import Threads
 
 #: A node with no more rows is a leaf.
 _LEAF = 3
