@@ -56,9 +56,11 @@ def _parser() -> argparse.ArgumentParser:
 
 def _select(file: Path, options: argparse.Namespace, notes: Notes) -> _Result:
     reducer = methods.reducer_of(options)
-    models.promise_of(options)  # a bad flag is refused before the long work
+    promise = models.promise_of(options)
     source = table.opened(file, options, notes)
     data = table.prepared(source, options, notes)
+    if options.save:
+        models.require_fit(data, promise)
     searched = standing_in(data) if options.no_decision else data
     with progress_bar("Searching") as progress:
         found = find_quietly(reducer, searched, part(progress, 0, 0.8))
@@ -66,7 +68,7 @@ def _select(file: Path, options: argparse.Namespace, notes: Notes) -> _Result:
     findings = Findings(found, searched, reducer, notes=tuple(notes), suspicion=suspicion)
     notes.tell(findings.doubts())
     if options.output:
-        notes.tell(write(options.output, source, select(data, found.names)))
+        notes.tell(write(options.output, source, select(data, found.names), with_roles=True))
     if options.report:
         findings = _checked(findings)
         notes.tell(findings.doubts())
@@ -74,7 +76,7 @@ def _select(file: Path, options: argparse.Namespace, notes: Notes) -> _Result:
             draft.write_text(as_page(title_of(searched), report_of(findings)), "utf-8")
     report = report_of(findings)
     if options.save:
-        report += model_sections(models.fit_and_save(data, reducer, options, notes))
+        report += model_sections(models.fit_and_save(data, reducer, promise, options, notes))
     decisions = [variable.name for variable in data.domain.class_vars]
     decision = decisions[0] if len(decisions) == 1 else decisions
     return _Result(report, {**found.facts(), "decision": decision})
@@ -94,7 +96,7 @@ def _apply(file: Path, options: argparse.Namespace, notes: Notes) -> _Result:
     answered = models.answered(source.table, model, notes)
     answers = answered.domain.metas[len(source.table.domain.metas) :]
     if options.output:
-        notes.tell(write(options.output, source, answered))
+        notes.tell(write(options.output, source, answered, with_roles=False))
     names = ["Row", *(variable.name for variable in answers)]
     rows = answer_rows(answered, answers) if options.json else []
     facts = {"rows": [dict(zip(names, row, strict=True)) for row in rows]}

@@ -35,7 +35,7 @@ def table_of(tmp_path, **columns):
         (MEASURED, -127, 6, True),
         (MEASURED, -1, 6, True),
         (MEASURED, 1e20, 6, True),
-        (list(range(60)), -1, 6, False),
+        (list(range(20)) * 3, -1, 6, False),
         (MEASURED, -3, 6, False),
         (MEASURED, -999, 2, False),
         (MEASURED, 0, 30, False),

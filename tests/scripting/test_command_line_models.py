@@ -70,7 +70,7 @@ def test_a_saved_model_gives_next_months_answers_and_reasons(run, model):
     truth = read_table(month("labelled.csv", 60, 1)).get_column("bad")
     month("next.csv", 60, 1, HEADER[:5])
     assert "Reason 1" in run("next.csv --apply m.pkcls --output out.csv")
-    rows = list(csv.DictReader(Path("out.csv").read_text("utf-8").splitlines()))[2:]
+    rows = list(csv.DictReader(Path("out.csv").read_text("utf-8-sig").splitlines()))
     assert (
         np.mean([row["Answer"] == "ny"[int(y)] for row, y in zip(rows, truth, strict=True)]) > 0.9
     )
@@ -97,6 +97,7 @@ def test_a_model_from_orange_is_applied_and_bad_flags_are_named(run):
         ("iris --apply tree.pkcls --ignore iris", "--ignore does not go with --apply"),
         ("iris --apply first.csv", "Cannot read the model"),
         ("iris --promise", "Add --save"),
+        ("housing --promise --save m.pkcls", "'MEDV' is a number. Add --decision-bins"),
         ("iris --save model.csv", "Give a .pkcls file"),
         ("iris --save m.pkcls --reject-error 2", "reject_error is 2"),
     ]:

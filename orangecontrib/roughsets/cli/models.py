@@ -19,6 +19,7 @@ from ..orange.explanation.reasons import explain
 from ..orange.learners.ensemble import ReductEnsembleLearner
 from ..orange.learners.scorecard import ScorecardLearner
 from ..orange.rules.learner import RoughRulesLearner
+from ..preparation.tables import decision_of
 from .output import replacing
 from .terminal import Notes, progress_bar
 
@@ -43,17 +44,10 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     add("--save", metavar="FILE", type=Path, help="fit a model, and save it as a .pkcls file")
     add("--model", choices=list(_LEARNERS), help="default: scorecard")
     add("--promise", action="store_true", help="defer the doubtful rows, with a stated error rate")
-    add(
-        "--target", metavar="CLASS", help="the class that the promise is about; default: the rarest"
-    )
+    add("--target", metavar="CLASS", help="what the promise is about; default: the rarest class")
     for name, meaning in _BOUNDS.items():
         add(_flag(name), metavar="SHARE", type=float, help=meaning)
-    add(
-        "--apply",
-        metavar="FILE",
-        type=Path,
-        help="give each row a saved model's answer and reasons",
-    )
+    add("--apply", metavar="FILE", type=Path, help="add a saved model's answers and reasons")
 
 
 def _flag(name: str) -> str:
@@ -71,9 +65,20 @@ def promise_of(options: argparse.Namespace) -> Promise | None:
     return Promise(**bounds) if given else None
 
 
-def fit_and_save(data: Table, reducer: Any, options: argparse.Namespace, notes: Notes) -> Model:
+def require_fit(data: Table, promise: Promise | None) -> None:
+    """Refuse before the search, which may be long."""
+    decision = decision_of(data.domain, numbers=True)
+    if promise and decision.is_continuous:
+        raise ValueError(
+            f"A promise is about classes, and '{decision.name}' is a number. Add "
+            "--decision-bins 2, or leave the promise out."
+        )
+
+
+def fit_and_save(
+    data: Table, reducer: Any, promise: Promise | None, options: argparse.Namespace, notes: Notes
+) -> Model:
     learner = _LEARNERS[options.model or "scorecard"](reducer)
-    promise = promise_of(options)
     with _noted(notes), progress_bar("Fitting") as progress:
         if promise is None:
             model = learner(data, progress)
@@ -90,6 +95,8 @@ def load(file: Path) -> Model:
     remedy = "Give a file from --save, or from Orange's Save Model."
     try:
         model = pickle.loads(file.read_bytes())
+    except OSError as error:
+        raise ValueError(f"Cannot read the model {file}: {error.strerror}. {remedy}") from None
     except Exception as error:  # unpickling raises all kinds
         raise ValueError(f"Cannot read the model {file}: {error}. {remedy}") from None
     if not isinstance(model, Model):

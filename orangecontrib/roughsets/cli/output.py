@@ -20,9 +20,16 @@ from Orange.data.io import CSVReader, ExcelReader, FileFormat, Flags
 from ..preparation.reading.table import Opened
 from ..preparation.recode import Recode
 
+_ON_FORMULAS = (
+    "Text that a spreadsheet would run as a formula is written with ' before it. "
+    "To keep it as it is, write an .xlsx or .tab file."
+)
+#: Text that starts with = or @, or with a sign unless it is a number or only signs.
 _FORMULA = re.compile(r"\s*(?:[=@].|[+-](?![\d.,]+(?:[eE][+-]?\d+|\s?%)?\s*$)(?![+-]*\s*$))", re.S)
 #: A number that a spreadsheet shows as it was written.
 _PLAIN = re.compile(r"(?=.{1,15}$)-?(?:0|[1-9][0-9]*)(?:\.([0-9]+))?")
+#: Leading zeros and long runs of digits, which a spreadsheet's number would lose.
+_CODE = re.compile(r"\s*0\d|\s*\d{16}")
 
 
 @dataclass(frozen=True)
@@ -44,13 +51,20 @@ def require_writable(output: Path, source: Path) -> None:
         raise _cannot_write(output, "It is read-only, or not a file. Give another name.")
 
 
-def write(output: Path, source: Opened, table: Table) -> list[str]:
-    """Write a table that has the input's rows. Return what to tell the user."""
+def write(output: Path, source: Opened, table: Table, *, with_roles: bool) -> list[str]:
+    """Write a table that has the input's rows. Return what to tell the user.
+
+    `with_roles` gives a .csv file Orange's three header lines, which a .tab file always has.
+    """
     writer = _writer(output)
     with replacing(output) as draft:
         if issubclass(writer, CSVReader):
-            guard = not re.search(r"\.tab(\.\w+)?$", output.name.lower())
-            return _write_text(draft, writer, list(_columns(table, source)), guard)
+            is_tab = bool(re.search(r"\.tab(\.\w+)?$", output.name.lower()))
+            columns = list(_columns(table, source))
+            # A spreadsheet opens a .csv file, and would run =1+1 even in quotes.
+            written = columns if is_tab else list(map(_without_formulas, columns))
+            _write_text(draft, writer, written, with_roles or is_tab)
+            return [] if written == columns else [_ON_FORMULAS]
         if writer is ExcelReader:
             draft.write_bytes(_workbook(list(_columns(table, source))))
         else:
@@ -133,30 +147,34 @@ def _as_text(text: str) -> str:
     return "'" + text if _FORMULA.match(text) else text
 
 
-def _write_text(file: Path, writer: Any, columns: list[_Written], guard: bool) -> list[str]:
-    """Write with Orange's three header lines. A spreadsheet would run =1+1 even in quotes."""
-    shown = _as_text if guard else str
-    written = [
-        replace(c, name=shown(c.name), cells=[*map(shown, c.cells)], order=(*map(shown, c.order),))
-        for c in columns
-    ]
+def _without_formulas(column: _Written) -> _Written:
+    return replace(
+        column,
+        name=_as_text(column.name),
+        cells=list(map(_as_text, column.cells)),
+        order=tuple(map(_as_text, column.order)),
+    )
+
+
+def _write_text(file: Path, writer: Any, columns: list[_Written], with_roles: bool) -> None:
     # Orange takes ' for the quotation mark of a file that has no other.
-    quoted = any("'" in text for c in written for text in (c.name, *c.order, *c.cells[:10]))
+    quoted = any("'" in text for c in columns for text in (c.name, *c.order, *c.cells[:10]))
     quoting: Any = csv.QUOTE_ALL if quoted else csv.QUOTE_MINIMAL
-    with writer.open(str(file), mode="wt", newline="", encoding="utf-8") as stream:
+    # Excel needs the byte order mark to read UTF-8.
+    encoding = "utf-8" if with_roles else "utf-8-sig"
+    with writer.open(str(file), mode="wt", newline="", encoding=encoding) as stream:
         lines = csv.writer(stream, delimiter=writer.DELIMITERS[0], quoting=quoting)
-        lines.writerow(c.name for c in written)
-        kinds = (Flags.join(c.order) or c.kind for c in written)
-        # A list that starts with a negative number would be a formula too.
-        lines.writerow(" " + kind if shown(kind) != kind else kind for kind in kinds)
-        lines.writerow(shown(Flags.join(c.flags)) for c in written)
-        lines.writerows(zip(*(c.cells for c in written), strict=True))
-    if written == columns:
-        return []
-    return [
-        "Text that a spreadsheet would run as a formula is written with ' before it. "
-        "To keep it as it is, write an .xlsx or .tab file."
-    ]
+        lines.writerow(column.name for column in columns)
+        if with_roles:
+            lines.writerow(map(_kind_of, columns))
+            lines.writerow(_as_text(Flags.join(column.flags)) for column in columns)
+        lines.writerows(zip(*(column.cells for column in columns), strict=True))
+
+
+def _kind_of(column: _Written) -> str:
+    """A list of values that starts with a negative number would be a formula, but for a space."""
+    kind = Flags.join(column.order) or column.kind
+    return f" {kind}" if _FORMULA.match(kind) else kind
 
 
 def _workbook(columns: list[_Written]) -> bytes:
@@ -165,9 +183,8 @@ def _workbook(columns: list[_Written]) -> bytes:
         sheet = book.add_worksheet()
         shapes = [book.add_format({"num_format": f"{0:.{n}f}"}) for n in range(15)]
         for j, column in enumerate(columns):
-            numeric = column.kind == "continuous" and not any(
-                re.match(r"\s*0\d|\s*\d{16}", cell) for cell in column.cells
-            )  # leading zeros and long runs of digits mark codes
+            has_codes = any(map(_CODE.match, column.cells))
+            numeric = column.kind == "continuous" and not has_codes
             for i, cell in enumerate([column.name, *column.cells]):
                 plain = _PLAIN.fullmatch(cell) if i and numeric else None
                 if plain:

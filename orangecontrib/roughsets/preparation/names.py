@@ -11,8 +11,8 @@ _GROUP = re.compile(
     r"student|school|hospital|site|batch|speaker|group)$"
 )
 _AMOUNT = re.compile(
-    r"(?i)(^|[\W_])(years|months|weeks|days|hours|minutes|age|tenure|count|score|per|"
-    r"(number|no\.?|num)[\W_]of)([\W_]|$)|^(n|num)[\W_]"
+    r"(?i)(^|[\W_])(years|months|weeks|days|hours|minutes|age|tenure|count|score|size|per|"
+    r"rooms|floors?|children|visits|quantity|(number|no\.?|num)[\W_]of)([\W_]|$)|^(n|num)[\W_]"
 )
 _CODE = re.compile(r"(?i)(^|[\W_])(code|zip|postcode|type|category)$")
 _DATE = re.compile(r"(?i)(^|[\W_])(date|datum|fecha)([\W_]|$)")

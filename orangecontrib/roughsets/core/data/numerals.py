@@ -46,6 +46,7 @@ _NUMERAL = re.compile(
     """,
     re.VERBOSE,
 )
+_BARE = re.compile(r"\d+(?:[.,]\d+)*")
 #: Spreadsheets show a zero in their format for accounting as `$ -` or `- €`.
 _ACCOUNTING_ZERO = re.compile(rf"({_CURRENCY}) *-|- *({_CURRENCY})")
 #: What labs write for an amount below the limit of detection, in small letters and without spaces.
@@ -57,10 +58,7 @@ _DIGITS = {
     )
     for sign, gap in ((POINT, "[, ']"), (COMMA, "[. ']"))
 }
-_TO_FLOAT = {
-    POINT: str.maketrans("", "", ", '"),
-    COMMA: str.maketrans(",", ".", ". '"),
-}
+_GROUPING = {POINT: COMMA, COMMA: POINT}
 _PLAIN_SIGNS = str.maketrans("\xa0\u202f\u2009−–’．，－＋％＜＞", "   --'.,-+%<>")
 
 
@@ -80,13 +78,16 @@ class Numeral(NamedTuple):
         """
         if not _DIGITS[sign].fullmatch(self.digits):
             return math.nan
-        size = float(self.digits.translate(_TO_FLOAT[sign]))
+        digits = self.digits.replace(" ", "").replace("'", "")
+        size = float(digits.replace(_GROUPING[sign], "").replace(COMMA, POINT))
         number = -size if self.is_negative else size
         return number + self.limit * size / 2 if self.limit else number
 
 
 def numeral(text: str) -> Numeral | None:
     """Return the parts of a text such as `(1,200.50)`, `R$ 950`, `170 cm` or `<0.5`."""
+    if _BARE.fullmatch(text):  # as most cells are, so they take a short way
+        return Numeral(text, False, "", 0)
     text = text.translate(_PLAIN_SIGNS).strip()
     found = _NUMERAL.fullmatch(text)
     if found is None:

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
 
-import chardet
 import clevercsv
 import numpy as np
 import pandas
@@ -22,6 +21,7 @@ from ...core.data.folding import folded
 from ...core.options.checks import listing
 from ...core.runtime.lazy import lazy
 from ...core.runtime.progress import Watch
+from .encodings import encoding_of
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls")
 
@@ -58,8 +58,7 @@ def text_grid(
     """Return the cells, and the encoding that they were read by."""
     _require_options(separator, encoding)
     content = path.read_bytes()
-    # By default chardet looks at the start only, and would miss a late accent.
-    encoding = encoding or chardet.detect(content, max_bytes=len(content) + 1)["encoding"]
+    encoding = encoding or encoding_of(content)
     if encoding is None:
         raise ValueError(f"{path.name} is no text. Save the table as .xlsx or as 'CSV UTF-8'.")
     stream = io.TextIOWrapper(io.BytesIO(content), encoding, newline="")

@@ -17,14 +17,13 @@ from ...core.runtime.progress import Progress, Watch, part
 from ..formats import READERS
 from ..tables import warn
 from .cells import WORKBOOKS, Grid, likeliest_sheet, sheet_grids, text_grid
+from .encodings import is_certain
 from .kinds import typed_table
 from .layout import layout_of
 
 #: Read here. Any other ending that Orange knows is read by Orange, and the rest is taken for text.
 _TEXTS = (".csv", ".tsv", ".tab", ".txt")
 _TABS = (".tsv", ".tab")
-#: These show in a file's bytes. Any other is a guess by the frequencies of letters.
-_CERTAIN_ENCODINGS = ("ascii", "utf")
 #: Orange's way to give a column's kind and role in its name, as in `cD#class`.
 _FLAGS = re.compile(r"([cimw][CNDST]?|[CNDST][cimw]?)#(?=.)")
 
@@ -134,7 +133,7 @@ def _text(path: Path, options: FileOptions, progress: Progress | None) -> Opened
     grid, encoding = text_grid(path, separator, options.encoding, Watch(part(progress, 0, 0.5)))
     opened = _of_grid(grid, options.decimal, part(progress, 0.5, 1))
     CSVReader.set_table_metadata(str(path), opened.table)
-    if options.encoding or encoding.lower().startswith(_CERTAIN_ENCODINGS):
+    if options.encoding or is_certain(encoding):
         return opened
     guess = f"The file is read as {encoding} text. If letters look wrong, choose its encoding."
     return replace(opened, notes=[guess, *opened.notes])
