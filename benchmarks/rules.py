@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import product
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -138,10 +139,10 @@ def kinds(_: Tables) -> None:
     learner = rs.RoughRulesLearner()
     for kind, decision in product(KINDS, ("balanced", "rare", "many")):
         pairs = [with_new_cases(kind, decision, seed) for seed in SEEDS]
-        general = np.mean([accuracy(learner(train), test) for train, test in pairs])
-        by_tree = np.mean([tree(train, test)[0] for train, test in pairs])
+        general = fmean(accuracy(learner(train), test) for train, test in pairs)
+        by_tree = fmean(tree(train, test)[0] for train, test in pairs)
         noises = (table_of_kind(kind, decision, signal=False, seed=seed) for seed in SEEDS)
-        passed = np.mean([len(learner(noise).rules_table()) > 1 for noise in noises])
+        passed = fmean(len(learner(noise).rules_table()) > 1 for noise in noises)
         report.add(f"{kind}, {decision}", [general, by_tree, general - by_tree, passed])
     report.summarize()
     report.summarize("Median", np.median)
@@ -179,10 +180,5 @@ def dominance(_: Tables) -> None:
 
 
 if __name__ == "__main__":
-    main(
-        __doc__,
-        {
-            part.__name__: part
-            for part in (small, peers, larger, larger_peers, kinds, truth, dominance)
-        },
-    )
+    parts = small, peers, larger, larger_peers, kinds, truth, dominance
+    main(__doc__, {part.__name__: part for part in parts})

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from orangecontrib.roughsets.core.threeway.clusters import periods_of
+from orangecontrib.roughsets.core.threeway.clusters import time_clusters
 from orangecontrib.roughsets.core.threeway.sample import CalibrationSample
 
 
@@ -42,7 +42,7 @@ def draw(world, random, n_rows=None):
 
 def sample_of(world, random):
     scores, _, is_member, groups = draw(world, random)
-    clusters = periods_of(np.arange(len(scores)) * 1.0) if world.in_time else groups
+    clusters = time_clusters(np.arange(len(scores)) * 1.0) if world.in_time else groups
     return CalibrationSample(scores, is_member, np.ones(len(scores)), (clusters,))
 
 

@@ -9,6 +9,7 @@ from Orange.data import Domain, Table
 from sklearn.metrics import roc_auc_score
 
 from orangecontrib import roughsets as rs
+from orangecontrib.roughsets.core.results.rules import RuleOutcomes, summarize_rules
 
 from .. import kinds
 from ..tables import make, survey
@@ -75,6 +76,15 @@ def test_a_textbook_table_gets_its_exact_rules_and_is_told_why():
     assert found == texts(rules_of(table, general=False))
     assert {"IF temperature = 0 THEN class = c0"} < set(found)
     assert not any("≤ 0.5" in text or "≥ 0.5" in text for text in found)
+
+
+def test_rows_that_exact_rules_leave_out_are_put_down_to_their_contradictions():
+    flu = make([[0, 1], [1, 1], [1, 1], [0, 0], [0, 2]], [1, 1, 0, 0, 1])
+    model = rules_of(flu, general=False)
+    applied = model._apply(flu)
+    outcomes = {"training": RuleOutcomes(applied.rulings.covered, applied.right, applied.weights)}
+    (doubt,) = summarize_rules(model._rules, model._classes, outcomes, is_general=False).doubts
+    assert "contradict" in doubt and "allow exceptions" in doubt
 
 
 def test_codes_read_as_codes_and_their_ends_only_in_a_small_table():

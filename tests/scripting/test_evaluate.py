@@ -1,6 +1,7 @@
 """Any learners on the one splitter, and what our learners do in Orange's own validation."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -172,6 +173,16 @@ def test_the_check_takes_several_decisions():
     assert checked.decisions["days"].held_out.startswith("380 rows")
     reducer.names = ("a", "b")
     assert "for all 2 decisions" in rs.check_reduct(table, reducer, BlendLearner(), folds=3).verdict
+
+
+def test_of_several_decisions_the_one_that_loses_most_is_named():
+    x = np.random.default_rng(0).normal(size=(300, 3))
+    decisions = [ContinuousVariable("near"), ContinuousVariable("far")]
+    domain = Domain([ContinuousVariable(name) for name in "abc"], decisions)
+    table = Table.from_numpy(domain, x, x[:, :1] + x[:, 1:] * [0.5, 1.5])
+    reducer = SimpleNamespace(find=lambda *_: SimpleNamespace(names=("a",)))
+    checked = rs.check_reduct(table, reducer, LinearRegressionLearner(), folds=3)
+    assert checked.verdict.startswith("The reduct holds for 0 of 2 decisions. For 'far', ")
 
 
 def test_every_learner_that_is_exported_has_the_same_care():

@@ -147,6 +147,13 @@ def test_rows_of_known_groups_or_earlier_times_are_refused(kind, cause):
         rs.three_way_policy(NaiveBayesLearner()(table[::2]), table[1::2])
 
 
+def test_rows_that_chose_the_columns_are_refused():
+    reduced = rs.RoughReducer(max_attributes=2)(loans(0, 300))
+    for source in NaiveBayesLearner(), NaiveBayesLearner()(reduced[:150]):
+        with pytest.raises(ValueError, match="reduced already"):
+            rs.three_way_policy(source, reduced[150:])
+
+
 def test_a_learner_is_tested_on_whole_groups():
     noise, signal = (kinds.table("200 patients", "balanced", signal=s) for s in (False, True))
     promise = rs.Promise(accept_error=0.25, reject_error=0.25)

@@ -124,6 +124,26 @@ def test_cheap_columns_that_decide_together_beat_their_dear_product():
     assert found.score > 0.97
 
 
+def test_a_test_that_settles_the_class_at_one_value_leaves_no_errors():
+    random = np.random.default_rng(0)
+    x = random.normal(size=(600, 2))
+    assert rs.StagedLearner({"x0": 1, "x1": 1})(table_of(x, x[:, 0] > 0.33)).score > 0.99
+
+
+def test_a_patients_visits_do_not_prove_columns_of_noise():
+    for seed in range(3):
+        visits = kinds.table_from(kinds.patients(60, np.random.default_rng(seed), 900, 2.5))
+        learner = rs.StagedLearner({variable.name: 1 for variable in visits.domain.attributes})
+        assert learner(visits).mean_price < 1.7
+
+
+def test_a_class_may_lie_in_one_group():
+    table = kinds.table("5 groups", "many", signal=True, n=300)
+    table = table[(table.Y < 7) | (table.get_column("group") == 0)]
+    model = rs.StagedLearner({variable.name: 1 for variable in table.domain.attributes})(table)
+    assert "x0" in model.stages[0].names and model.score > 0.25
+
+
 def test_marks_hold_and_the_order_of_the_table_does_not_matter(model):
     table = clinic(0)
     marked = rs.StagedLearner(PRICES, keep=["x3"], never=["x2"])(table)

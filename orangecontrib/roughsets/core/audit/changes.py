@@ -86,7 +86,10 @@ class _Finding(NamedTuple):
 
 
 class Periods:
-    """A table whose rows have periods, numbered from 0."""
+    """A table whose rows have periods, numbered from 0.
+
+    Each column gets two tests at each border, and the `LEVEL` is shared among all, as Bonferroni's.
+    """
 
     def __init__(self, system: DecisionSystem, periods: np.ndarray, watch: Watch) -> None:
         self._system = system
@@ -94,12 +97,8 @@ class Periods:
         self._watch = watch
         self._borders = range(1, periods.max() + 1)
         granules = Granules.of(system.values, system.levels, N_RANGES)
-        self._bins = [
-            _binned(codes, size, bool(level))
-            for codes, size, level in zip(
-                granules.codes(system.values), granules.sizes, system.levels, strict=True
-            )
-        ]
+        columns = zip(granules.codes(system.values), granules.sizes, system.levels, strict=True)
+        self._bins = [_binned(codes, size, bool(level)) for codes, size, level in columns]
         clusterings = [units_of(system)]
         if system.times is not None:
             places = np.lexsort((row_hashes(system), system.times, periods)).argsort()
@@ -240,9 +239,8 @@ class Periods:
         is_later = self._periods >= finding.since
         effects = []
         for side in (~is_later, is_later):
-            model, columns = quick_fit(
-                system.subset(np.flatnonzero(side)), self._watch, most_pairs=0
-            )
+            own = system.subset(np.flatnonzero(side))
+            model, columns = quick_fit(own, self._watch, most_pairs=0)
             points = np.zeros(len(is_later))
             if finding.column in columns:
                 term = model.terms[columns.index(finding.column)]

@@ -14,6 +14,7 @@ from .fits import FOLDS, held_out, other_columns
 
 #: Their number is even, so that the two halves are compared too.
 MOST_PERIODS = 6
+#: With fewer rows, a period's AUC would be uncertain by more than 0.1.
 ROWS_A_PERIOD = 150
 
 

@@ -23,7 +23,9 @@ PROXY_AUC = 0.62
 LEVEL = 0.01
 #: While the other columns together still reach this AUC, the one that they lean on is named too.
 TOGETHER_AUC = 0.8
+#: Each candidate takes a fit in every fold.
 MOST_CANDIDATES = 15
+#: So many rows give an AUC to about 0.01.
 SAMPLE = 10_000
 #: A value with fewer rows has no AUC worth the name.
 FEWEST_ROWS = 10
@@ -83,7 +85,8 @@ def find_proxies(system: DecisionSystem, values: np.ndarray, watch: Watch) -> Pr
             if fewest >= FEWEST_ROWS:
                 reading = auc(shares[:, label], is_member, asked.weights[tested])
                 error = np.linalg.norm(np.bincount(units, reading.influence))
-                if reading.value - sureness * max(error, (12 * fewest) ** -0.5) > 0.5:
+                error_by_chance = (12 * fewest) ** -0.5  # of the AUC of a column that is noise
+                if reading.value - sureness * max(error, error_by_chance) > 0.5:
                     best = max(best, reading.value)
         return best if best >= PROXY_AUC else 0.5
 
@@ -118,9 +121,8 @@ def treatments(
     for value in np.unique(values[rows]).tolist():
         inside = values[rows] == value
         weights = system.weights[rows[inside]]
-        actual, answered, expected = (
-            float(np.average(x[inside], weights=weights)) for x in figures
-        )
+        means = [float(np.average(x[inside], weights=weights)) for x in figures]
+        actual, answered, expected = means
         own = [(train, test[values[test] == value]) for train, test in splits]
         scored = _score(system, own, Outcome(*(part[inside] for part in outcome)), score)
         found[value] = Treatment(len(weights), actual, answered, expected, scored)

@@ -109,7 +109,8 @@ def _variance_by_units(
     """
     own_weight = weights @ weights
     pair_weight = (np.bincount(units, weights) ** 2).sum() - own_weight
-    own, paired = [], []
+    own = []
+    paired = []
     for values in (said * weights[:, None], truth * weights[:, None]):
         sums = sums_by(units, values)
         own.append(values.T @ values)
@@ -127,15 +128,16 @@ def _lead_over_shifts(said: np.ndarray, truth: np.ndarray, folds: np.ndarray) ->
     Slow movements meet by chance, and would otherwise drown the quick ones, which do not.
     """
     autocorrelation = max(0, (truth[1:] * truth[:-1]).sum() / ((truth**2).sum() or 1))
+
+    def spectrum(series: np.ndarray) -> np.ndarray:
+        return np.fft.rfft(series[1:] - autocorrelation * series[:-1], axis=0)
+
     covariance = 0.0
     variance = 0.0
     for fold in np.flatnonzero(np.bincount(folds) > 2):
-        ours, theirs = (
-            np.fft.rfft(series[1:] - autocorrelation * series[:-1], axis=0)
-            for series in (said[folds == fold], truth[folds == fold])
-        )
-        length = int(np.count_nonzero(folds == fold)) - 1
-        by_shift = np.fft.irfft((ours * theirs.conj()).sum(axis=1), length)
+        inside = folds == fold
+        cross_spectrum = spectrum(said[inside]) * spectrum(truth[inside]).conj()
+        by_shift = np.fft.irfft(cross_spectrum.sum(axis=1), np.count_nonzero(inside) - 1)
         covariance += by_shift[0] - by_shift.mean()
         variance += by_shift.var()
     return _in_errors(covariance, variance)

@@ -9,7 +9,7 @@ from ..data.system import DecisionSystem
 from .splits import Split, strict_holdouts
 from .units import units_of
 
-#: More held-out units than the first, with the second of each class, would change no verdict.
+#: More held-out units would change no verdict, as long as each class has enough of them.
 _ENOUGH = 10_000
 _ENOUGH_PER_CLASS = 200
 #: Fewer folds would say too little about which columns are chosen every time.

@@ -9,11 +9,16 @@ from ..data.system import DecisionSystem
 from .content import cell_hashes
 from .splits import sample_of
 
+#: A leak is a strong effect, which so many rows show as well as all would.
 SAMPLE = 5_000
 #: How much of the decision's variation a column must remove: by its categories, or as a number.
 BY_CATEGORY, BY_NUMBER = 0.9, 0.95
 #: With fewer changes of the decision to be expected, a column could remove them all by luck.
 EVIDENCE = 12
+#: A column with more values is no numeric decision cut into ranges.
+_MOST_RANGES = 20
+#: A number with more values is an amount, in which 0 may stand for "not filled in".
+_MOST_CODES = 10
 
 
 def leaking_columns(system: DecisionSystem, columns: Iterable[int]) -> dict[int, str | None]:
@@ -32,9 +37,9 @@ def leaking_columns(system: DecisionSystem, columns: Iterable[int]) -> dict[int,
         label = _filled_in_for(x, is_category, sample.labels, units) if is_class else None
         if label is not None:
             found[column] = system.classes[label]
-        elif _follows(decision, is_class, codes, is_category, units) or (
-            not is_class and _is_range(codes, decision, units)
-        ):
+            continue
+        is_range = not is_class and _is_range(codes, decision, units)
+        if is_range or _follows(decision, is_class, codes, is_category, units):
             found[column] = None
     return found
 
@@ -75,7 +80,7 @@ def _mean_distance(y: np.ndarray) -> float:
 def _is_range(codes: np.ndarray, ranks: np.ndarray, units: np.ndarray) -> bool:
     """Tell whether a column is the numeric decision, cut into a few ranges."""
     by_rank = np.unique(ranks, return_inverse=True)[1]
-    return codes.max() < 20 and _follows(codes, True, by_rank, False, units)
+    return codes.max() < _MOST_RANGES and _follows(codes, True, by_rank, False, units)
 
 
 def _filled_in_for(
@@ -85,7 +90,7 @@ def _filled_in_for(
     for the other of two classes counts as not filled in."""
     sizes = np.bincount(labels)
     filled = ~np.isnan(x)
-    if filled.all() and not is_category and len(sizes) == 2 and len(np.unique(x)) > 10:
+    if filled.all() and not is_category and len(sizes) == 2 and len(np.unique(x)) > _MOST_CODES:
         filled = x != 0
     counts = np.bincount(labels[filled], minlength=len(sizes))
     label = int(counts.argmax())

@@ -186,10 +186,10 @@ class ClassJudge(Judge):
                 "The rows that can be held out are all of one class. Add rows of the other "
                 "classes, or choose another group or time."
             )
-        known = [slice(None)] if system.times is None else [train for train, _ in splits]
-        sums = np.array(
-            [np.bincount(system.labels[r], system.weights[r], n_classes) for r in known]
-        )
+        if system.times is None:
+            sums = system.class_weights[None, :]
+        else:
+            sums = np.array([_class_weights(system, train) for train, _ in splits])
         priors = (sums / sums.sum(axis=1, keepdims=True))[self._periods]
         self.guessing = Outcome(priors.argmax(axis=1), priors)
 
@@ -249,13 +249,17 @@ class ClassJudge(Judge):
             is_second = self._labels[inside] == 1
             if is_second.any() and not is_second.all():
                 reading = auc(shares[inside], is_second, weights)
-                say = weights[is_second].sum() * weights[~is_second].sum() / weights.sum()
-                total += say
-                weighted += say * reading.value
-                influence[inside] = say * reading.influence
+                pairs = weights[is_second].sum() * weights[~is_second].sum() / weights.sum()
+                total += pairs
+                weighted += pairs * reading.value
+                influence[inside] = pairs * reading.influence
         if not total:
             return Reading(0.5, influence)
         return Reading(float(weighted / total), influence / total)
+
+
+def _class_weights(system: DecisionSystem, rows: np.ndarray) -> np.ndarray:
+    return np.bincount(system.labels[rows], system.weights[rows], len(system.classes))
 
 
 def auc(shares: np.ndarray, is_member: np.ndarray, weights: np.ndarray) -> Reading:

@@ -47,11 +47,9 @@ class Question:
         return f"{exact_percent(error)} {self.member} among the passed"
 
     def bounds(self, promise: Promise) -> str:
-        errors = promise.errors
+        errors = {REJECT: promise.reject_error, ACCEPT: promise.accept_error}
         return " and ".join(
-            self.bound(action, error)
-            for action in (REJECT, ACCEPT)
-            if (error := errors[action]) is not None
+            self.bound(action, error) for action, error in errors.items() if error is not None
         )
 
 
@@ -70,9 +68,8 @@ def headline(question: Question, policy: Policy, shares: np.ndarray) -> str:
         bound = exact_percent(promise.reject_error)
         clauses.append(f"{passing}, with at most {bound} {question.member} among them")
     if promise.accept_error is not None:
-        clauses.append(
-            f"{flagging}, with at most {exact_percent(promise.accept_error)} false alarms"
-        )
+        bound = exact_percent(promise.accept_error)
+        clauses.append(f"{flagging}, with at most {bound} false alarms")
     sentence = f"{', and '.join(clauses)} ({exact_percent(promise.confidence)} sure); {deferring}"
     return sentence[0].upper() + sentence[1:]
 
@@ -81,7 +78,8 @@ def shortfalls(question: Question, policy: Policy) -> Iterator[str]:
     """Say what could not be promised, and what could."""
     for shortfall in policy.shortfalls:
         yield _shortfall(question, shortfall)
-    if possible := policy.within_capacity:
+    possible = policy.within_capacity
+    if possible:
         yield (
             f"These errors leave more than {exact_percent(possible.most_deferred or 0)} of the "
             f"cases to review. Within that share, at most {question.bounds(possible)} can be "

@@ -107,11 +107,8 @@ def _doubts(
         )
     if not n_rules:
         return ("Every row is contradicted by another. Choose Exact, and allow exceptions.",)
-    if is_general:
-        remedy = "Loosen the limits on the rules, or add columns that tell the classes apart."
-    else:
-        remedy = "Choose Few and general, or keep more columns."
     for kind, own in reversed(list(outcomes.items())):
+        remedy = _remedy(kind, is_general)
         errors = own.weights @ (~own.covered & ~own.right) / (own.weights.sum() or 1)
         if errors > _MANY_ERRORS:
             return (f"{percent(errors)} of the {kind} rows meet no rule and are wrong. {remedy}",)
@@ -119,6 +116,14 @@ def _doubts(
         if default is None and uncovered > _MANY_UNCOVERED:
             return (f"{percent(uncovered)} of the {kind} rows meet no rule. {remedy}",)
     return ()
+
+
+def _remedy(kind: str, is_general: bool) -> str:
+    if is_general:
+        return "Loosen any limits that you have set, or add columns that tell the classes apart."
+    if kind == "training":  # exact rules cover all others
+        return "Other rows contradict them. Choose Exact and allow exceptions, or add columns."
+    return "Few and general rules cover new rows better."
 
 
 def _legend(rules: Sequence[Rule], is_general: bool, is_tested: bool) -> str:

@@ -8,6 +8,8 @@ import numpy as np
 from ..data.prices import Prices, positions
 from .wording import counted, money, percent
 
+NO_SKILL = "On unseen rows, even the dearest plan is not clearly above guessing."
+
 
 class Stage(NamedTuple):
     """One step of a plan. The shares are of held-out rows."""
@@ -48,9 +50,8 @@ def plan_summary(stages: Sequence[Stage], mean_price: float, score_title: str, s
 
 def plan_lines(stages: Sequence[Stage], deferred: float, prices: Prices) -> list[str]:
     lines = []
-    for number, (stage, bought) in enumerate(
-        zip(stages, purchases(stages, prices), strict=True), 1
-    ):
+    steps = zip(stages, purchases(stages, prices), strict=True)
+    for number, (stage, bought) in enumerate(steps, 1):
         step = bought if number == 1 else f"add {bought}"
         line = f"Stage {number}: {step}. At {money(stage.price)} so far, it decides "
         if np.isnan(stage.error):
@@ -66,9 +67,8 @@ def plan_lines(stages: Sequence[Stage], deferred: float, prices: Prices) -> list
 def plan_table(stages: Sequence[Stage], deferred: float, prices: Prices) -> list[tuple[str, ...]]:
     """Return a header, and a row for each stage."""
     rows: list[tuple[str, ...]] = [("Stage", "Price so far", "Decides", "Wrong", "Adds")]
-    for number, (stage, bought) in enumerate(
-        zip(stages, purchases(stages, prices), strict=True), 1
-    ):
+    steps = zip(stages, purchases(stages, prices), strict=True)
+    for number, (stage, bought) in enumerate(steps, 1):
         wrong = "" if np.isnan(stage.error) else percent(stage.error)
         figures = money(stage.price), percent(stage.decided), wrong
         rows.append((str(number), *figures, bought))

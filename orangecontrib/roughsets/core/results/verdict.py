@@ -99,17 +99,27 @@ def verdict(judge: Judge, score: str, reduct: Outcome, full: Outcome, is_whole: 
     return Verdict(holds, f"{start}: {'; '.join(clauses)}.", difference, (low, high), predicts)
 
 
-def joint_verdict(verdicts: Mapping[str, tuple[bool | None, str]]) -> tuple[str, str]:
+def loss_share(score: str, reduct: Scores, full: Scores, guessing: Scores) -> float:
+    """Return what a reduct loses against all attributes, on one scale for all scores."""
+    difference = float(getattr(reduct, score) - getattr(full, score))
+    return difference / (getattr(guessing, score) or 1) if score in LOSSES else -difference
+
+
+def joint_verdict(verdicts: Mapping[str, tuple[bool | None, float, str]]) -> tuple[str, str]:
     """Return the decision that a reduct serves worst, and a sentence about all of them.
 
-    `verdicts` has for each decision whether the reduct holds, and the sentence that says so.
+    `verdicts` has for each decision whether the reduct holds, its `loss_share`, and the sentence.
     """
-    order = [False, None, True]
-    worst = min(verdicts, key=lambda name: order.index(verdicts[name][0]))
-    n_holding = sum(holds is True for holds, _ in verdicts.values())
+
+    def badness(name: str) -> tuple[int, float]:
+        holds, loss, _ = verdicts[name]
+        return [True, None, False].index(holds), loss
+
+    worst = max(verdicts, key=badness)
+    n_holding = sum(holds is True for holds, _, _ in verdicts.values())
     if n_holding == len(verdicts):
         return worst, f"The reduct holds on unseen rows for all {len(verdicts)} decisions."
-    sentence = verdicts[worst][1]
+    _, _, sentence = verdicts[worst]
     return worst, (
         f"The reduct holds for {n_holding} of {len(verdicts)} decisions. "
         f"For '{worst}', {sentence[0].lower()}{sentence[1:]}"

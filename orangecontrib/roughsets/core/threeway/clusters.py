@@ -17,7 +17,7 @@ PERIODS = 12
 _CAUTION = 0.9
 
 
-def periods_of(times: np.ndarray) -> np.ndarray:
+def time_clusters(times: np.ndarray) -> np.ndarray:
     """Return each row's period. Rows without a time fall into the last."""
     bounds = np.nanquantile(times, np.linspace(0, 1, PERIODS + 1)[1:-1])
     return np.asarray(bounds.searchsorted(times))
@@ -26,7 +26,8 @@ def periods_of(times: np.ndarray) -> np.ndarray:
 def intraclass_correlation(values: np.ndarray, clusters: np.ndarray) -> float:
     """Return its upper bound by the analysis of variance. Clusters are numbered from 0."""
     sizes = np.bincount(clusters)
-    n_rows, n_clusters = len(values), len(sizes)
+    n_rows = len(values)
+    n_clusters = len(sizes)
     if n_clusters == n_rows:
         return 0.0
     means = np.bincount(clusters, values) / sizes

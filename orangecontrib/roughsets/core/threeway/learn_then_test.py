@@ -16,6 +16,9 @@ _STEP = 1.02
 #: Starts are at least so many times apart. Closer ones left too little level to each: at 1.4, a
 #: sample of 300 rows decided 6% where 2 decided 9%.
 _START_GAP = 2
+#: The rows that a bound would take are a rough figure, so few thresholds and sizes are tried.
+_MOST_TRIED = 200
+_GROWTHS = np.geomspace(1.25, 1000, 60)
 
 
 def fewest_cases(bound: float, level: float) -> float:
@@ -57,8 +60,8 @@ def growth_needed(side: Side, bound: float, level: float) -> float | None:
     """
     is_enough = side.shares >= 0.1 * (1 - side.blind_error)
     hopeful = np.flatnonzero(is_enough & (side.errors < bound))
-    hopeful = hopeful[:: len(hopeful) // 200 + 1]
-    for growth in np.geomspace(1.25, 1000, 60):
+    hopeful = hopeful[:: len(hopeful) // _MOST_TRIED + 1]
+    for growth in _GROWTHS:
         n_starts = _count_starts(growth * side.cases[-1], bound, level)
         chances = p_values(side.errors[hopeful], growth * side.cases[hopeful], bound)
         if (chances < level / n_starts).any():

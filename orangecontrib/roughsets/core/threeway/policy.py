@@ -173,23 +173,24 @@ def within_capacity(
     accepted = accepted_shares.searchsorted(_PLACES * decided)
     rejected = rejected_shares.searchsorted(decided - accepted_shares[accepted] - SHARE_SLACK)
     rejected = np.minimum(rejected, n_thresholds - accepted)
-    wrong = (
-        np.append(0, accepting.shares * accepting.errors)[accepted]
-        + np.append(0, rejecting.shares * rejecting.errors)[rejected]
-    )
-    best = wrong.argmin()
+    wrongly_accepted = np.append(0, accepting.shares * accepting.errors)[accepted]
+    wrongly_rejected = np.append(0, rejecting.shares * rejecting.errors)[rejected]
+    best = (wrongly_accepted + wrongly_rejected).argmin()
 
     thresholds = list(Thresholds())
     bounds: list[float | None] = [None, None]
     for action, count in ((ACCEPT, accepted[best]), (REJECT, rejected[best])):
         if count:
-            side, index = sample.sides[action], count - 1
+            side = sample.sides[action]
+            index = count - 1
             bound = upper_bound(side.errors[index], side.cases[index], level / len(_PLACES))
             thresholds[action] = float(side.thresholds[index])
             bounds[action] = _rounded_up(bound)
     if accepted[best] + rejected[best] == n_thresholds:  # no new row may fall between the two
-        thresholds[REJECT] = min(thresholds[ACCEPT], 1.0) if rejected[best] else -np.inf
-        thresholds[ACCEPT] = thresholds[ACCEPT] if rejected[best] else 0.0
+        if rejected[best]:
+            thresholds[REJECT] = min(thresholds[ACCEPT], 1.0)
+        else:
+            thresholds[ACCEPT] = 0.0
     proven = Promise(
         accept_error=bounds[ACCEPT],
         reject_error=bounds[REJECT],

@@ -9,10 +9,11 @@ from Orange.data import DiscreteVariable, Table
 from ...core.data.system import decision_system
 from ...core.evaluation.units import units_of
 from ...core.runtime.progress import Progress, part
-from ...core.threeway.clusters import periods_of
+from ...core.threeway.clusters import time_clusters
 from ...core.threeway.sample import CalibrationSample
 from ...preparation.matching import mismatches
 from ...preparation.tables import decision_of, levels_of, quiet, require_table
+from ...storage import recipe
 from ...storage.recipe import Recipe
 from ..evaluation.folds import Folds
 from ..fitting import fit, require_able
@@ -21,8 +22,9 @@ from .unseen import CannotVouchError, group_numbers, known_times, roles_of, unse
 
 FOLDS = 5
 REDUCED_ROWS = (
-    "These columns were chosen on these rows, so the errors may be greater than stated. Give the "
-    "whole table, and the Learner of the widget that chooses the columns."
+    "The labelled rows are reduced already: their columns were chosen by looking at them, so they "
+    "would flatter the model. Give the whole table, with the Learner output of the widget that "
+    "reduced it. In a script, use ReducedLearner."
 )
 
 
@@ -50,7 +52,7 @@ class CalibrationRows:
         clusterings = [_copies(self.rows, classes, decision) if groups is None else groups]
         times = known_times(self.rows, self.roles.time)
         if times is not None:
-            clusterings.append(periods_of(times))
+            clusterings.append(time_clusters(times))
         scores = self.probabilities[:, index]
         return CalibrationSample(scores, is_member, weights_in(self.rows), tuple(clusterings))
 
@@ -74,6 +76,8 @@ def hold_out(
 ) -> CalibrationRows:
     """A model must not have seen the rows. A learner learns from them, and is tested in folds."""
     require_table(labelled)
+    if recipe.read(labelled)[0].reduced:
+        raise CannotVouchError(REDUCED_ROWS)
     if isinstance(model, Learner):
         return _out_of_fold(model, labelled, progress)
     decision = decision_of_model(model)
@@ -94,12 +98,11 @@ def _out_of_fold(learner: Learner, training: Table, progress: Progress | None) -
     decision_of(training.domain)
     require_able(learner, training.domain)
     folds = Folds(training, n_folds=FOLDS)
-    found = folds.predictions(learner, part(progress, 0, FOLDS / (FOLDS + 1)))
+    share_of_folds = FOLDS / (FOLDS + 1)
+    found = folds.predictions(learner, part(progress, 0, share_of_folds))
     with quiet():
-        model = fit(learner, folds.data, part(progress, FOLDS / (FOLDS + 1), 1))
-    notes = [*folds.doubts(), *([REDUCED_ROWS] if folds.is_reduced else [])]
+        model = fit(learner, folds.data, part(progress, share_of_folds, 1))
+    notes = tuple(folds.doubts())
     positions = folds.row_ids[found.rows]
     roles = Recipe(groups=folds.groups, time=folds.time)
-    return CalibrationRows(
-        model, training[positions], found.predictions, roles, tuple(notes), positions
-    )
+    return CalibrationRows(model, training[positions], found.predictions, roles, notes, positions)

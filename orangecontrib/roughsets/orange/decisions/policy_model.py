@@ -29,6 +29,8 @@ from .unseen import group_numbers
 REFERENCE_ROWS = 2_000
 #: So many reasons are given for a row.
 REASONS = 3
+#: Among so many rows, even a rare class is likely to occur.
+_MANY_ROWS = 100
 
 Columns = list[tuple[Any, np.ndarray]]
 
@@ -133,11 +135,11 @@ class ThreeWayModel(Model):
     def doubts(self, rows: Table, probabilities: np.ndarray) -> list[str]:
         """Return sentences on what is amiss with these rows."""
         doubts = list(mismatches(self.model, rows))
-        if shifted := self._shifted_columns(rows):
+        shifted = self._shifted_columns(rows)
+        if shifted:
             doubts.append(promises.drifted(shifted))
         all_pass = (self.actions(probabilities) == REJECT).all()
-        # Among a hundred rows, even a rare class is likely to occur.
-        if all_pass and len(rows) >= 100:
+        if all_pass and len(rows) >= _MANY_ROWS:
             doubts.append(promises.none_flagged(self.question))
         return doubts
 

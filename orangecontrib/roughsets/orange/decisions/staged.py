@@ -13,7 +13,7 @@ from ...core.data.system import DecisionSystem, dense, require_rows
 from ...core.evaluation.scores import TITLES
 from ...core.exact.relations.granulation import Granulation
 from ...core.options import checks
-from ...core.results.stages import Stage, plan_lines, plan_summary
+from ...core.results.stages import Stage, NO_SKILL, plan_lines, plan_summary
 from ...core.results.verdict import SURE
 from ...core.results.wording import money
 from ...core.runtime.progress import Progress, part
@@ -33,6 +33,8 @@ from ..learners.base import RoughLearner, RoughModel
 
 #: The plans that a budget chooses from, by the accuracy that their early stops may cost.
 TOLERANCES = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.02, 0.04, 0.08, 1.0)
+#: On the tuning tables, twice this saved a tenth of the price, and cost 0.25 points more.
+TOLERANCE = 0.0025
 #: Six lines fit a page. On the tuning tables, four stages cost about a tenth more.
 MOST_STAGES = 6
 
@@ -94,7 +96,10 @@ class StagedModel(RoughModel):
     @property
     def stages(self) -> tuple[Stage, ...]:
         figures = zip(self._plan.prices, self.figures.shares, self.figures.errors, strict=True)
-        return tuple(Stage(self._added(i), *map(float, each)) for i, each in enumerate(figures))
+        return tuple(
+            Stage(self._added(stage), float(price), float(decided), float(error))
+            for stage, (price, decided, error) in enumerate(figures)
+        )
 
     @property
     def summary(self) -> str:
@@ -188,7 +193,7 @@ class StagedLearner(RoughLearner):
         self,
         prices: Prices | Mapping[str, Any],
         *,
-        tolerance: float = 0.005,
+        tolerance: float = TOLERANCE,
         budget: float | None = None,
         most_stages: int = MOST_STAGES,
         size: int | None = None,
@@ -210,7 +215,8 @@ class StagedLearner(RoughLearner):
         if granulation is not None:
             checks.instance("granulation", granulation, Granulation, "Granulation(bins=5)")
         self.granulation = granulation
-        if both := [name for name in self.keep if name in self.never]:
+        both = [name for name in self.keep if name in self.never]
+        if both:
             raise ValueError(f"{checks.listing(both)} is in both keep and never. Choose one.")
 
     @property
@@ -223,24 +229,20 @@ class StagedLearner(RoughLearner):
         system, planner = self._planner(folds.system)
         tolerances = sorted({*TOLERANCES, self.tolerance})
         plans = find_plans(system, planner, tolerances, part(progress, 0, 0.3))
-        figures = measure_plans(
-            system, planner, plans, tolerances, folds.splits, part(progress, 0.3, 1)
-        )
+        figures = measure_plans(system, planner, plans, folds.splits, part(progress, 0.3, 1))
         domain = Domain([data.domain[name] for name in system.names], data.domain.class_var)
         measured = list(zip(plans, figures, strict=True))
         chosen = tolerances.index(self.tolerance)
         model = StagedModel(domain, system, self.prices, planner.is_balanced, measured, chosen)
         model.warnings = tuple(folds.doubts())
         if figures[0].lead <= SURE:
-            model.warnings += (
-                "On unseen rows, even the dearest plan is not clearly above guessing.",
-            )
+            model.warnings += (NO_SKILL,)
         warn(model.warnings)
         return model if self.budget is None else model.within(self.budget)
 
     def _planner(self, system: DecisionSystem) -> tuple[DecisionSystem, Planner]:
         """Return the columns that may be bought, by name, so that their order changes nothing."""
-        system.columns((*self.keep, *self.never))
+        system.columns((*self.keep, *self.never))  # refuses unknown names
         allowed = sorted(name for name in system.names if name not in self.never)
         if not allowed:
             raise ValueError("All columns are marked as never kept. Allow at least one.")

@@ -88,9 +88,10 @@ def audit_of(
     watch = Watch(progress)
     suspects = find_leaks(folds.system, part(watch, 0, 0.2))
     watch(0.2)
-    history = (
-        _by_time(folds, score, watch) if later is None else _against(folds, later, score, watch)
-    )
+    if later is None:
+        history = _by_time(folds, score, watch)
+    else:
+        history = _against(folds, later, score, watch)
     watch(0.6)
     protections = {v.name: _protection(folds, v, score, outcome, watch) for v in variables}
     watch(1)
@@ -126,9 +127,10 @@ def _against(folds: Folds, later: Table, score: str, watch: Watch) -> History:
     values = np.vstack([folds.system.values, dense(second.X)])
     periods = np.repeat([0, 1], [len(folds.data), len(second)])
     since = ["", "in the second table"]
+    later_weights = later.W if later.has_weights() else np.ones(len(later))
+    weights = np.r_[folds.system.weights, later_weights]
 
     def joined(decision: Variable, cells: np.ndarray) -> DecisionSystem:
-        weights = np.r_[folds.system.weights, later.W if later.has_weights() else [1] * len(later)]
         table = Table.from_numpy(Domain(domain.attributes, decision), values, cells, W=weights)
         return _with_joint_roles(system_of(table, numbers=True), folds, later)
 
@@ -142,9 +144,8 @@ def _against(folds: Folds, later: Table, score: str, watch: Watch) -> History:
     scores = scores_by_period(both, periods, score, watch)
     changes = Periods(both, periods, watch).changed_effects()
     effects = {change.column: effect_sentence(change, since[1]) for change in changes}
-    return History(
-        "", dict(zip(("first table", "second table"), scores, strict=True)), effects, shifts
-    )
+    by_table = dict(zip(("first table", "second table"), scores, strict=True))
+    return History("", by_table, effects, shifts)
 
 
 def _with_joint_roles(system: DecisionSystem, folds: Folds, later: Table) -> DecisionSystem:
@@ -171,18 +172,20 @@ def _joint_groups(tables: Iterable[Table], name: str) -> np.ndarray:
 
 
 def _shifts(compared: Periods, domain: Domain, since: list[str]) -> dict[str, str]:
-    return {
-        change.column: value_sentence(
-            change, since[change.since], partial(_written, domain[change.column])
-        )
-        for change in compared.changed_values()
-    }
+    sentences = {}
+    for change in compared.changed_values():
+        write = partial(_written, domain[change.column])
+        sentences[change.column] = value_sentence(change, since[change.since], write)
+    return sentences
 
 
 def _written(variable: Variable, value: float, exact: bool = False) -> str:
     if variable.is_discrete or variable.is_time:
         return str(variable.str_val(value))
-    return f"{value:.12g}" if exact else f"{float(f'{value:.3g}'):,.10g}"
+    if exact:
+        return f"{value:.12g}"
+    rounded = float(f"{value:.3g}")
+    return f"{rounded:,.10g}"
 
 
 def _protection(

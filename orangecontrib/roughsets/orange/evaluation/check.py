@@ -12,7 +12,7 @@ from Orange.base import Learner
 from Orange.data import Table
 
 from ...core.evaluation.scores import Scores, score_for, scores_for
-from ...core.results.verdict import joint_verdict, verdict
+from ...core.results.verdict import joint_verdict, loss_share, verdict
 from ...core.runtime.progress import Progress, part
 from ...preparation.tables import decision_of, require_table, warn
 from ...stored import stored
@@ -156,7 +156,7 @@ def _checked_learner(
         require_able(learner, own.data.domain)
     measure = getattr(reducer, "measure", None)
     if not any(score in scores_for(own.system, measure) for own in by_decision.values()):
-        score_for(folds.system, measure, score)
+        score_for(folds.system, measure, score)  # refuses one that is named
     return learner
 
 
@@ -239,7 +239,11 @@ def _checks_of_one_decision(
 def _joined(by_decision: dict[str, Check]) -> Check:
     if len(by_decision) == 1:
         return next(iter(by_decision.values()))
-    worst, sentence = joint_verdict({n: (c.holds, c.verdict) for n, c in by_decision.items()})
+    verdicts = {}
+    for name, check in by_decision.items():
+        loss = loss_share(check.score, check.reduct, check.all_attributes, check.guessing)
+        verdicts[name] = check.holds, loss, check.verdict
+    worst, sentence = joint_verdict(verdicts)
     doubts = dict.fromkeys(doubt for check in by_decision.values() for doubt in check.warnings)
     return replace(
         by_decision[worst], verdict=sentence, warnings=tuple(doubts), decisions=by_decision
@@ -251,12 +255,11 @@ def _with_curve(by_length: dict[int, Check]) -> Check:
     whole = by_length[max(by_length)]
     if not whole.decisions:
         return replace(whole, curve={length: check.reduct for length, check in by_length.items()})
-    return _joined(
-        {
-            name: _with_curve({length: c.decisions[name] for length, c in by_length.items()})
-            for name in whole.decisions
-        }
-    )
+    by_decision = {}
+    for name in whole.decisions:
+        own = {length: check.decisions[name] for length, check in by_length.items()}
+        by_decision[name] = _with_curve(own)
+    return _joined(by_decision)
 
 
 def _lengths(longest: int, most: int) -> list[int]:

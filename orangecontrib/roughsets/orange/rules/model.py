@@ -1,5 +1,6 @@
 """Fitted rules: their predictions, their figures and the rule behind each row."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -92,9 +93,11 @@ class RoughRulesModel(RoughModel, cn2._RuleClassifier):
         """Return the rows of any of some rules."""
         if is_list(self._rules):
             every_rules_rows = rows_of(self._rules, values, self._is_general)
-            each = (rows for i, rows in enumerate(every_rules_rows) if i in chosen)
+            each: Iterator[np.ndarray] = (
+                rows for i, rows in enumerate(every_rules_rows) if i in chosen
+            )
         else:
-            each = (rows for rows in rows_of([self._rules[i] for i in chosen], values, False))
+            each = rows_of([self._rules[i] for i in chosen], values, in_turn=False)
         found = np.zeros(len(values), bool)
         for rows in each:
             found |= rows

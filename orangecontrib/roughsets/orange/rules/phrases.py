@@ -65,7 +65,9 @@ class Phrasing:
         if "in" in tests or "not in" in tests:
             condition = tests.get("in") or tests["not in"]
             return f"{variable.name} {_among(variable.values, condition, is_ordered)}"
-        bounds = {sign: tests[sign].value for sign in (">=", "<=", "<") if sign in tests}
+        bounds: dict[str, float] = {
+            sign: tests[sign].value for sign in (">=", "<=", "<") if sign in tests
+        }
         if not bounds:
             return f"{variable.name} is {next(iter(tests))}"
         if column in self.code_spans and "<" not in bounds:

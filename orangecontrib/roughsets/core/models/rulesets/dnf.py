@@ -41,7 +41,7 @@ class Cover:
             found = self._revised(found + added, among)
         return found
 
-    def promise(self, among: np.ndarray) -> float:
+    def surety(self, among: np.ndarray) -> float:
         """Return what a first rule would earn per row that it covers, with Laplace's two more."""
         worth, rule = self._pruned(self._grown([], among), among)
         return float(max(worth, 0) / (abs(self.stakes) @ passing(rule, among) + 2))

@@ -9,7 +9,7 @@ import numpy as np
 from ....stored import stored
 from ...data.system import DecisionSystem
 from ...evaluation.content import content_order
-from ...evaluation.units import units_of
+from ...evaluation.worth import case_worths
 from ...options.settings import Checked, Count, Share
 from ...runtime.progress import Watch
 from ...runtime.threads import Threads
@@ -57,12 +57,14 @@ def induce_general(
         found, kept = _best_list(table, asked, watch)
         rules = _finished(table, found, columns)
     watch(1)
-    cells = system.values, system.labels, system.weights
-    return recounted(rules, *cells, len(system.classes), in_turn=True), kept
+    counted = recounted(
+        rules, system.values, system.labels, system.weights, len(system.classes), in_turn=True
+    )
+    return counted, kept
 
 
 def _best_list(table: CodedTable, asked: Strictness, watch: Watch) -> tuple[DraftList, Strictness]:
-    worths = _worths(table.system)
+    worths = case_worths(table.system)
     lister = Lister(table, worths, np.ones(len(worths), bool))
     wishes = {
         "support": asked.min_support,
@@ -71,8 +73,10 @@ def _best_list(table: CodedTable, asked: Strictness, watch: Watch) -> tuple[Draf
     }
     given = Limits(asked.min_support or 0, asked.min_confidence or 0, asked.max_rules or MOST_RULES)
     trials = Trials(table, worths, given, watch)
-    limits = trials.tightened(given, [name for name, wish in wishes.items() if wish is None])
-    found = next(trials.method.shortened(lister, trials.method.build(lister, given), limits))
+    open_limits = [name for name, wish in wishes.items() if wish is None]
+    limits = trials.tightened(given, open_limits)
+    built = trials.method.build(lister, given)
+    found = next(trials.method.shortened(lister, built, limits))
     is_length_set = limits.rules != MOST_RULES or len(found.rules) == MOST_RULES
     kept = Strictness(
         min_support=int(limits.support) or None,
@@ -100,34 +104,3 @@ def _finished(table: CodedTable, found: DraftList, columns: list[int]) -> list[R
         rules.append(Rule(conditions, draft.label, (), relation, likelier=draft.likelier))
         left = left & ~draft.rows
     return [*rules, Rule((), found.default, (), is_default=True)]
-
-
-def _worths(system: DecisionSystem) -> np.ndarray:
-    """Return the independent cases that each row counts for.
-
-    By Kish's design effects, unequal weights and rows of a unit that agree prove less. What varies
-    inside the units still proves as much as ever.
-    """
-    n_rows = len(system.labels)
-    units = units_of(system)
-    n_fellows = (np.bincount(units) ** 2.0).sum() / n_rows - 1
-    agreement = _intraclass_correlation(system, units) if n_fellows else 0.0
-    between_units = n_rows / (1 + n_fellows * agreement)
-    inside_units = n_rows * (1 - agreement)
-    shares = system.weights / system.weights.sum()
-    n_cases = min(n_rows, between_units + inside_units) / (n_rows * (shares @ shares))
-    return np.asarray(shares * n_cases)
-
-
-def _intraclass_correlation(system: DecisionSystem, units: np.ndarray) -> float:
-    """Return how much more often than by chance two rows of a unit have the same class."""
-
-    def pairs(counts: np.ndarray) -> float:
-        return float((counts * (counts - 1.0)).sum())
-
-    in_unit_and_class = np.unique(units * len(system.classes) + system.labels, return_counts=True)[
-        1
-    ]
-    agreeing = pairs(in_unit_and_class) / pairs(np.bincount(units))
-    by_chance = ((np.bincount(system.labels) / len(units)) ** 2).sum()
-    return float(max(0, (agreeing - by_chance) / (1 - by_chance)))

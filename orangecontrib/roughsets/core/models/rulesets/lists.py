@@ -91,17 +91,17 @@ class Lister:
         """
         rules: list[Draft] = []
         left = self.among
-        promises = dict.fromkeys(self.sizes(left).argsort(kind="stable").tolist(), np.inf)
-        while len(promises) > 2:
-            likely = sorted(promises, key=promises.__getitem__)[-_RIVALS:]
-            is_first_round = np.isinf(promises[likely[0]])
-            for label in promises if is_first_round else likely:
-                promises[label] = self._cover(label, 0, price, limits).promise(left)
-            surest = max(promises, key=promises.__getitem__)
-            del promises[surest]
+        sureties = dict.fromkeys(self.sizes(left).argsort(kind="stable").tolist(), np.inf)
+        while len(sureties) > 2:
+            likely = sorted(sureties, key=sureties.__getitem__)[-_RIVALS:]
+            is_first_round = np.isinf(sureties[likely[0]])
+            for label in sureties if is_first_round else likely:
+                sureties[label] = self._cover(label, 0, price, limits).surety(left)
+            surest = max(sureties, key=sureties.__getitem__)
+            del sureties[surest]
             rules += self._chain(np.array([surest]), 0, left, price, limits)
             left = self._left(rules)
-        return rules, list(promises)
+        return rules, list(sureties)
 
     def _cover(self, label: int, sign: int, price: float, limits: Limits) -> Cover:
         stakes = np.where(agreeing(self._labels, label, sign), self.worths, -self.worths)

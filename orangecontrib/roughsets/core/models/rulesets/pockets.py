@@ -67,9 +67,8 @@ def _parts_judged(
     everywhere = inside[:, :1]  # the part without tests
     is_commoner = inside[0] * everywhere[1] > inside[1] * everywhere[0]
     costs = has_test @ np.array([test.cost for test in premise])
-    gains = (
-        np.where(is_commoner, evidence(inside, everywhere - inside), 0) - limits.evidence * costs
-    )
+    evidences = np.where(is_commoner, evidence(inside, everywhere - inside), 0)
+    gains = evidences - limits.evidence * costs
     weighed = right_and_wrong(weights)
     return gains, limits.allow(weighed[0], weighed.sum(axis=0))
 
@@ -78,7 +77,9 @@ def _parts_judged(
 def _parts(n_tests: int) -> tuple[np.ndarray, np.ndarray]:
     """Return parts x tests, and parts x the patterns of passed tests that pass the part."""
     parts = np.arange(2**n_tests)[:, None]
-    return parts >> np.arange(n_tests) & 1, (parts & parts.T == parts) * 1.0
+    has_test = (parts >> np.arange(n_tests)) & 1
+    is_passed_by = (parts & parts.T) == parts
+    return has_test, is_passed_by.astype(float)
 
 
 def _part(premise: Premise, bits: int) -> Premise:

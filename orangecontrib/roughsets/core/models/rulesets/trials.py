@@ -15,9 +15,10 @@ from .growing import EVIDENCE, Limits
 from .lists import DraftList, Lister
 from .rare import MOST_POCKETS, with_pockets
 
-#: The cases that a unit of a condition's cost must put right, in a table of up to 1,000. Beyond
-#: that they grow with the root of the cases, as luck does.
+#: The cases that a unit of a condition's cost must put right, in a table of up to so many cases.
+#: Beyond that they grow with the root of the cases, as luck does.
 PRICES = (1.6, 0.8, 0.4, 0.28, 0.2, 0.1, 0.04)
+_PRICED_CASES = 1000
 #: Peeling is tried with these shares of a rule's cost as its evidence. The lower one gained a
 #: point where few distinct rows decide, and lost two where one column does.
 _PEELING_EVIDENCES = (0.6, 0.3)
@@ -27,6 +28,7 @@ _PEELING_PRICES = (0.2, 0.04)
 _SURE_PRICES = 3
 #: A loss that is so much above the best ends the search at once, and any other at its second time.
 _FAR_WORSE = 0.01
+#: The limits that held-out rows choose from, where the user sets none.
 _SUPPORTS = (2, 3, 5, 10, 20, 50)
 _CONFIDENCES = (0.6, 0.7, 0.8, 0.9)
 _FOLDS = 5
@@ -83,7 +85,7 @@ class Trials:
             for train, _ in self._splits
         ]
         self._held_out_worth = sum(worths[test].sum() for _, test in self._splits)
-        scale = max(1, worths.sum() / 1000) ** 0.5
+        scale = max(1, worths.sum() / _PRICED_CASES) ** 0.5
         self._best = _Trial(Method(scale * float(np.median(PRICES))), [])
         if not self._splits:
             return

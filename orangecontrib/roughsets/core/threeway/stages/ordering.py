@@ -9,18 +9,21 @@ from ....stored import stored
 from ...data.prices import Tariff
 from ...data.system import DecisionSystem
 from ...data.target import decision_in
+from ...evaluation.worth import case_worths
 from ...exact.relations.granulation import Granulation
 from ...predictive.additive.backfitting import Backfitting
 from ...predictive.additive.fitting import fit_additive
-from ...predictive.additive.granules import directions_of, granules_of
+from ...predictive.additive.granules import directions_of
 from ...predictive.additive.model import Additive, Term
 from ...predictive.additive.smoothing import smooth_categories
 from ...runtime.progress import Progress, Watch
+from .cuts import sharp_granules
 
 #: A term must make the rows e to this power times likelier. One useless column in 25 does.
 LEAST_EVIDENCE = 1.0
 #: The candidates of a wide table: so many with the most evidence, and the best for their price.
 _SHORTLIST = 60
+#: Of each tier. Every pair is weighed again after every purchase.
 MOST_PAIRS = 10
 #: Pairs are sought among the columns up to each of these shares of the highest price.
 _PRICE_TIERS = (1, 1 / 4, 1 / 16)
@@ -54,8 +57,9 @@ def nested_sets(
     """Return ever dearer sets, each with all columns of the last. All of them have `keep`."""
     watch = Watch(progress)
     most = min(size or _MOST_COLUMNS, len(system.names))
-    granules = granules_of(system, granulation)
-    decision = decision_in(system)[0]
+    granules = sharp_granules(system, granulation)
+    # Counted as rows, a patient's visits would prove every column that recognizes the patient.
+    decision = replace(decision_in(system)[0], weights=case_worths(system))
     directions = directions_of(system, granulation)
     fit = Backfitting(granules, granules.codes(system.values), decision, directions, watch)
     candidates = _candidates(system, fit, tariff, granulation)
@@ -94,11 +98,13 @@ def _evidences(fit: Backfitting, terms: list[Term]) -> np.ndarray:
         if term.coarse:
             cells = term.cells(fit.codes)
             sums = np.column_stack([np.bincount(cells, x, len(term.points)) for x in slopes.T])
-            evidences[index] = smooth_categories(*np.hsplit(sums, 2)).evidence
+            gradients, curvatures = np.hsplit(sums, 2)
+            evidences[index] = smooth_categories(gradients, curvatures).evidence
     return evidences
 
 
 def _blank(fit: Backfitting, column: int) -> Term:
+    """Return a column's term with all points at 0."""
     size = max(fit.granules.levels[column], len(fit.granules.cuts[column]) + 1) + 1
     return Term((column,), np.zeros((size, len(fit.intercept))))
 
@@ -110,8 +116,9 @@ def _candidates(
     singles = [_blank(fit, column) for column in range(len(system.names))]
     evidences = _evidences(fit, singles)
     worths = (evidences - LEAST_EVIDENCE) / _positive(tariff.further(()), tariff)
-    rankings = (np.argsort(-merits, kind="stable")[:_SHORTLIST] for merits in (evidences, worths))
-    columns = np.union1d(*rankings).tolist()
+    strongest = np.argsort(-evidences, kind="stable")[:_SHORTLIST]
+    best_buys = np.argsort(-worths, kind="stable")[:_SHORTLIST]
+    columns = np.union1d(strongest, best_buys).tolist()
     prices = tariff.further(())[columns]
     # A dear column may tell what two cheap ones tell together, and would then hide their pair.
     tiers = (tuple(np.compress(prices <= share * prices.max(), columns)) for share in _PRICE_TIERS)
@@ -156,15 +163,21 @@ def _best_buy(
     useful = np.flatnonzero(evidences >= LEAST_EVIDENCE)
     useful = useful[np.argsort(-evidences[useful], kind="stable")]
     bundles = [[index] for index in useful]
-    for users in tariff.users[~tariff.users[:, taken].any(axis=1)]:
+    is_paid = tariff.users[:, taken].any(axis=1)
+    for users in tariff.users[~is_paid]:
         sharing = [index for index in useful if users[list(candidates[index].columns)].all()]
         bundles += [sharing[:size] for size in range(2, len(sharing) + 1)]
     if not bundles:
         return None
-    sets = [{*taken, *(c for index in each for c in candidates[index].columns)} for each in bundles]
-    further = np.array([tariff.of(columns) for columns in sets]) - tariff.of(taken)
+
+    def price_with(bundle: list[int]) -> float:
+        columns = set(taken).union(*(candidates[index].columns for index in bundle))
+        return tariff.of(columns)
+
+    further = np.array([price_with(bundle) for bundle in bundles]) - tariff.of(taken)
     gains = np.array([evidences[bundle].sum() for bundle in bundles])
-    return candidates[bundles[int(np.argmax(gains / _positive(further, tariff)))][0]]
+    best_bundle = bundles[int(np.argmax(gains / _positive(further, tariff)))]
+    return candidates[best_bundle[0]]
 
 
 def _snapshot(fit: Backfitting, taken: list[int], tariff: Tariff) -> Prefix:

@@ -17,6 +17,7 @@ from ...evaluation.splits import Split, sample_of
 from ...exact.relations.granulation import Granulation
 from ...predictive.additive.fitting import fit_additive
 from ...runtime.progress import Progress, Watch, part
+from .cuts import sharp_granules
 from .ordering import MOST_PAIRS, Prefix, nested_sets
 from .plan import Plan
 from .stopping import Outlook, Schedule, answers_and_margins, schedules
@@ -87,7 +88,9 @@ def fixed_set_answers(
     granulation: Granulation | None = None,
 ) -> np.ndarray:
     """Answer new rows as a stage would, but from the same columns for every case."""
-    model = fit_additive(known.restrict(columns), granulation, most_pairs=MOST_PAIRS)
+    own = known.restrict(columns)
+    granules = sharp_granules(own, granulation)
+    model = fit_additive(own, granulation, granules=granules, most_pairs=MOST_PAIRS)
     probabilities = model.predict(values[:, list(columns)])
     return answers_and_margins(probabilities, answer_weights(known, is_balanced))[0]
 
@@ -101,20 +104,22 @@ def find_plans(
     """Return the cheapest plan for each tolerance: the accuracy that stopping early may cost."""
     search = _Search(system, planner, part(progress, 0, 0.7))
     watch = Watch(part(progress, 0.7, 1))
-    return [*map(search.plan, schedules(search.outlook, tolerances, planner.most_stages, watch))]
+    found = schedules(search.outlook, tolerances, planner.most_stages, watch)
+    return [search.plan(schedule) for schedule in found]
 
 
 def measure_plans(
     system: DecisionSystem,
     planner: Planner,
     plans: Sequence[Plan],
-    tolerances: Sequence[float],
     splits: Sequence[Split],
     progress: Progress | None = None,
 ) -> list[Figures]:
-    """Each fold orders the columns anew, and takes as stages its sets of the nearest prices."""
-    work = partial(_walk_fold, system, planner, [plan.prices for plan in plans], tolerances)
-    found = out_of_fold(splits, work, progress=progress)
+    """Each fold orders the columns anew, and takes as stages its sets of the nearest prices.
+
+    It keeps a plan's margins, which were chosen without looking at any answer's truth.
+    """
+    found = out_of_fold(splits, partial(_walk_fold, system, planner, plans), progress=progress)
     chance = Chance(system, found)
     return [
         _figures(system, chance, planner, plan, found.rows, found.predictions[:, index])
@@ -122,19 +127,26 @@ def measure_plans(
     ]
 
 
+def _prefixes(system: DecisionSystem, planner: Planner, progress: Progress | None) -> list[Prefix]:
+    system = system.subset(content_order(system))  # so that the rows' order changes nothing
+    return nested_sets(
+        system, planner.tariff, planner.granulation, planner.keep, planner.size, progress
+    )
+
+
 class _Search:
+    """A table's nested sets, and what each of them says of a sample of its rows."""
+
     def __init__(self, system: DecisionSystem, planner: Planner, progress: Progress | None) -> None:
-        system = system.subset(content_order(system))  # so that the rows' order changes nothing
         self._planner = planner
         self._class_weights = answer_weights(system, planner.is_balanced)
         self._is_optional = np.isnan(system.values).mean(axis=0) >= _OFTEN_EMPTY
-        self.prefixes: list[Prefix] = nested_sets(
-            system, planner.tariff, planner.granulation, planner.keep, planner.size, progress
-        )
+        self.prefixes = _prefixes(system, planner, progress)
         rows = sample_of(system, _ROWS, np.random.default_rng(0), at_least=_ROWS // 10)
         labels, weights = system.labels[rows], system.weights[rows]
         # The sample has more of a rare class than its share.
-        self._weights = weights * (system.class_weights / np.bincount(labels, weights))[labels]
+        sampled = np.bincount(labels, weights)
+        self._weights = weights * system.class_weights[labels] / sampled[labels]
         self._values = system.values[rows]
         self.outlook = Outlook.of(self.prefixes, self._values, self._weights, self._class_weights)
 
@@ -155,19 +167,19 @@ class _Search:
 def _walk_fold(
     system: DecisionSystem,
     planner: Planner,
-    prices: Sequence[np.ndarray],
-    tolerances: Sequence[float],
+    plans: Sequence[Plan],
     train: np.ndarray,
     test: np.ndarray,
     progress: Progress | None,
 ) -> np.ndarray:
     """Return held-out rows x plans x (the stage, the answer, whether it is deferred)."""
-    search = _Search(system.subset(train), planner, progress)
+    prefixes = _prefixes(system.subset(train), planner, progress)
+    prices = np.array([prefix.price for prefix in prefixes])
     walks = []
-    for wanted, tolerance in zip(prices, tolerances, strict=True):
-        nearest = np.abs(search.outlook.prices - wanted[:, None]).argmin(axis=1)
-        schedule = search.outlook.cheapest(tuple(nearest.tolist()), tolerance)
-        walk = search.plan(schedule).walk(system.values[test])
+    for plan in plans:
+        nearest = np.abs(prices - plan.prices[:, None]).argmin(axis=1)
+        own = replace(plan, stages=tuple(prefixes[index] for index in nearest))
+        walk = own.walk(system.values[test])
         walks.append([walk.stages, walk.answers, walk.is_deferred])
     return np.array(walks).transpose(2, 0, 1)
 
@@ -186,12 +198,13 @@ def _figures(
     shares = np.bincount(stages, decided, len(plan.stages))
     is_wrong = answers != system.labels[rows]
     wrong = np.bincount(stages, decided * is_wrong, len(plan.stages))
+    # Rounded, so that a plan of one stage fits a budget of exactly its price.
+    mean_price = float(f"{weights @ plan.prices[stages]:.12g}")
     return Figures(
         shares=shares,
         errors=wrong / np.where(shares > 0, shares, np.nan),
         deferred=float(weights @ is_deferred),
-        # Rounded, so that a plan of one stage fits a budget of exactly its price.
-        mean_price=float(f"{weights @ plan.prices[stages]:.12g}"),
+        mean_price=mean_price,
         score=accuracy(system, rows, answers, planner.is_balanced),
         n_rows=len(rows),
         lead=chance.lead(np.eye(len(system.classes))[answers]),

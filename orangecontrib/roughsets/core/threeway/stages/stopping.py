@@ -24,6 +24,7 @@ _LEAST_RISE = 0.15
 _LEAST_PART = 0.01
 #: The rates that are tried, as what a sure error is worth in prices of the last set.
 _RATES = np.geomspace(0.3, 3000, 9)
+#: So many halvings find a rate to within a third of a percent.
 _BISECTIONS = 12
 
 

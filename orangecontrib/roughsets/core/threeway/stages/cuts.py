@@ -1,0 +1,60 @@
+"""The granules of a stage's model: the usual ranges, and a cut where a number decides sharply.
+
+A test often settles the class at one value. Ranges by quantiles would leave all the cases of the
+range around that value in doubt, however much is paid.
+"""
+
+import numpy as np
+from scipy.special import xlogy
+
+from ...data.system import DecisionSystem
+from ...evaluation.splits import sample_of
+from ...exact.relations.granulation import Granulation
+from ...predictive.additive.granules import Granules, granules_of, set_cuts
+
+#: A further cut must lower the log loss of the best usual cut by so many nats, which luck does not,
+#: and by this share. Where an effect is smooth, a further cut cost a tenth of a point.
+_LEAST_GAIN = 6.0
+_LEAST_SHARE = 0.1
+#: So many rows place a cut to within a few rows in ten thousand.
+_ROWS = 10_000
+
+
+def sharp_granules(system: DecisionSystem, granulation: Granulation | None) -> Granules:
+    """Columns whose ranges the user has set keep them."""
+    granules = granules_of(system, granulation)
+    fixed = set_cuts(system, granulation)
+    sample = system.subset(sample_of(system, _ROWS, np.random.default_rng(0)))
+    cuts = {int(column): granules.cuts[column] for column in np.flatnonzero(system.levels == 0)}
+    sharp = {}
+    for column, usual in cuts.items():
+        cut = None if column in fixed else _sharp_cut(sample, column, usual)
+        if cut is not None:
+            sharp[column] = np.append(usual, cut)
+    if not sharp:
+        return granules
+    return Granules.of(system.values, system.levels, given=cuts | sharp)
+
+
+def _sharp_cut(system: DecisionSystem, column: int, usual: np.ndarray) -> float | None:
+    """Return the cut that best parts the classes, if it clearly beats the usual ones."""
+    x = system.values[:, column]
+    order = x.argsort()[: np.count_nonzero(~np.isnan(x))]
+    x = x[order]
+    is_gap = x[:-1] < x[1:]
+    if np.count_nonzero(is_gap) <= len(usual):
+        return None
+    counts = np.eye(len(system.classes))[system.labels[order]].cumsum(axis=0)
+    below = counts[:-1]
+    losses = np.where(is_gap, _log_loss(below) + _log_loss(counts[-1] - below), np.inf)
+    usual_gaps = (x.searchsorted(usual) - 1).clip(0, len(losses) - 1)
+    usual_loss = losses[usual_gaps].min(initial=_log_loss(counts[-1:])[0])
+    best = losses.argmin()
+    if usual_loss - losses[best] < max(_LEAST_GAIN, _LEAST_SHARE * usual_loss):
+        return None
+    return float(max(x[best] / 2 + x[best + 1] / 2, np.nextafter(x[best], np.inf)))
+
+
+def _log_loss(counts: np.ndarray) -> np.ndarray:
+    """Of each set of rows under its own shares. `counts` are sets x classes."""
+    return np.asarray(-xlogy(counts, counts / counts.sum(axis=1, keepdims=True)).sum(axis=1))
