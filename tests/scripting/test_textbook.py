@@ -7,7 +7,7 @@ import pytest
 from Orange.data import Domain, Table
 
 import orangecontrib.roughsets as rs
-from orangecontrib.roughsets.core.exact.measures.textbook import Comparison, absorbed
+from orangecontrib.roughsets.core.exact.measures.textbook import RowComparison, absorbed
 from orangecontrib.roughsets.core.runtime.progress import Watch
 from orangecontrib.roughsets.orange.reducers.textbook import (
     discernibility_matrix,
@@ -96,7 +96,7 @@ def test_the_function_multiplied_out_gives_the_reducts_of_the_search(missing):
         values = random.integers(2, size=(14, 5)).astype(float)
         values[random.random(values.shape) < 0.05] = np.nan
         table = make(values, np.arange(14) % 3, 2)
-        comparison = Comparison.of(system_of(table), granulation, Watch())
+        comparison = RowComparison.of(system_of(table), granulation, Watch())
         clauses = absorbed(comparison.clauses())
         n_inconsistent += (comparison.binding_pairs() != comparison.differ_in_class).any()
         subsets = (set(s) for k in range(1, 6) for s in itertools.combinations(range(5), k))
@@ -124,7 +124,7 @@ def test_long_names_get_letters_and_rows_go_by_a_meta_that_names_them_all():
 
 def test_large_tables_and_orders_are_refused_before_any_work(monkeypatch):
     assert is_refusal(textbook_report(flu(), rs.Dominance(gain=T)))
-    monkeypatch.setattr(Comparison, "of", None)
+    monkeypatch.setattr(RowComparison, "of", None)
     with pytest.raises(ValueError, match="2,201 rows and 3 attributes.*at most 1,000 rows"):
         discernibility_matrix(Table("titanic"))
     with pytest.raises(ValueError, match="at most 70 rows"):

@@ -33,7 +33,7 @@ from .columns import Column, survey
 from .damage import damage
 from .header import misread_header
 from .matching import names_alike
-from .planning import Plan
+from .planning import ColumnPlan
 from .recode import as_categories, as_numbers, categories_of, without_byte_order_mark
 from .tables import require_table, rows_without_decision, system_of, warn
 from .ticks import question_of, with_answers
@@ -53,7 +53,7 @@ def inherited(choices: Choices, upstream: Recipe) -> Choices:
     )
 
 
-def carry_out(data: Table, plan: Plan, upstream: Recipe) -> Table:
+def carry_out(data: Table, plan: ColumnPlan, upstream: Recipe) -> Table:
     """Return the decision table. Columns that take no part become metas."""
     require_rows(len(data))
     if plan.refusal:
@@ -85,7 +85,7 @@ def _require_usable(table: Table) -> None:
             raise ValueError(f"For '{decision.name}': {error}") from None
 
 
-def _with_recipe(table: Table, plan: Plan, upstream: Recipe) -> Table:
+def _with_recipe(table: Table, plan: ColumnPlan, upstream: Recipe) -> Table:
     def names(role: str) -> tuple[str, ...]:
         return tuple(column.name for column in plan.having(role))
 
@@ -100,7 +100,7 @@ def _with_recipe(table: Table, plan: Plan, upstream: Recipe) -> Table:
     return table if made == upstream else recipe.attach(table, made)
 
 
-def _converted(column: Column, plan: Plan) -> Variable:
+def _converted(column: Column, plan: ColumnPlan) -> Variable:
     variable = column.variable
     marks = plan.marks(column)
     if not plan.is_numeric(column):
@@ -116,7 +116,7 @@ def _converted(column: Column, plan: Plan) -> Variable:
     return as_numbers(variable, column.texts, column.spelling, marks)
 
 
-def _decision(column: Column, plan: Plan) -> Variable:
+def _decision(column: Column, plan: ColumnPlan) -> Variable:
     """Orange compares models by their target, so it stays equal to its source where it can."""
     variable = column.variable
     if not plan.is_numeric(column):
@@ -131,7 +131,7 @@ def _decision(column: Column, plan: Plan) -> Variable:
     return converted
 
 
-def _carried(column: Column, plan: Plan) -> Variable:
+def _carried(column: Column, plan: ColumnPlan) -> Variable:
     role = plan.roles[column.name]
     if role == TIME and not plan.is_numeric(column):
         raise ValueError(
@@ -219,7 +219,7 @@ def prepare(data: Table, choices: Choices) -> tuple[Table, list[str]]:
         if variable.name in kinds and (variable.is_string or variable.name in questions):
             roles.setdefault(variable.name, CONDITION)
     upstream = recipe.read(data)[0]
-    plan = Plan(
+    plan = ColumnPlan(
         data.domain, columns, inherited(replace(choices, roles=roles, kinds=kinds), upstream)
     )
     table = carry_out(data, plan, upstream)

@@ -22,7 +22,7 @@ from .columns import Column, survey
 from .decision_table import carry_out, inherited, undecided
 from .hints import Hint
 from .order import suggest_directions
-from .planning import Plan
+from .planning import ColumnPlan
 from .tables import require_table, system_of
 from .ticks import with_answers
 
@@ -43,7 +43,7 @@ class Overview:
     """The columns are listed even if there is no table, so that the user can mend the choices."""
 
     source: Surveyed
-    plan: Plan
+    plan: ColumnPlan
     rows: list[tuple[str, ...]]
     hints: tuple[Hint, ...]
     notes: tuple[str, ...]
@@ -61,7 +61,7 @@ def overview(
         require_table(data)
         data = with_answers(data)
         source = Surveyed(data, survey(data, part(progress, 0, 0.3)))
-    plan = Plan(source.data.domain, source.columns, inherited(choices, upstream))
+    plan = ColumnPlan(source.data.domain, source.columns, inherited(choices, upstream))
     progress(0.35)
     rows = [_row(column, plan, column.missing) for column in source.columns]
     found = Overview(source, plan, rows, plan.hints, plan.guesses)
@@ -148,7 +148,7 @@ def _missing(column: Column, table: Table) -> int:
     return int(np.isnan(table.get_column(variable).astype(float)).sum())
 
 
-def _row(column: Column, plan: Plan, missing: int) -> tuple[str, ...]:
+def _row(column: Column, plan: ColumnPlan, missing: int) -> tuple[str, ...]:
     name = column.name
     values = plan.values(column) if plan.is_ordered(column) else ()
     order = " < ".join(values if len(values) <= 5 else (*values[:2], "…", values[-1]))

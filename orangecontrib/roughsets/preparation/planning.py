@@ -43,7 +43,7 @@ FEW_WORDS = 20
 _MOST_HINTS = 5
 
 
-class Plan:
+class ColumnPlan:
     """The role, kind and order of every column, with what the user should be told."""
 
     def __init__(self, domain: Domain, columns: Sequence[Column], choices: Choices) -> None:

@@ -8,7 +8,7 @@ from Orange.data import Table, Variable
 
 from ..core.data.system import DecisionSystem
 from ..core.exact.measures.approximations import Regions
-from ..core.exact.measures.textbook import Clause, Comparison, absorbed, equivalence_classes
+from ..core.exact.measures.textbook import Clause, RowComparison, absorbed, equivalence_classes
 from ..core.exact.relations.granulation import Granulation
 from ..core.exact.search import exhaustive
 from ..core.predictive.learned_granulation import resolved
@@ -42,7 +42,7 @@ def textbook_report(
             )
         system = system_of(data)
         granulation = resolved(granulation, system)
-        comparison = Comparison.of(system, granulation, Watch())
+        comparison = RowComparison.of(system, granulation, Watch())
     except ValueError as error:
         return [ReportSection(lines=[str(error.args[0])], role="caution")]
 
@@ -98,7 +98,7 @@ def _set(members: Iterable[str]) -> str:
     return f"{{{text}}}" if text else "∅"
 
 
-def _classes(comparison: Comparison, names: np.ndarray, remarks: list[str]) -> ReportSection:
+def _classes(comparison: RowComparison, names: np.ndarray, remarks: list[str]) -> ReportSection:
     if comparison.is_equivalence():
         classes = [_set(names[list(rows)]) for rows in equivalence_classes(comparison.alike)]
         lines = ["The rows that no attribute tells apart:", f"U/IND = {_set(classes)}", *remarks]
@@ -140,7 +140,7 @@ def _approximations(
 
 
 def _matrix(
-    system: DecisionSystem, comparison: Comparison, names: np.ndarray, symbols: Sequence[str]
+    system: DecisionSystem, comparison: RowComparison, names: np.ndarray, symbols: Sequence[str]
 ) -> ReportSection:
     """The matrix is symmetric, so only the part below its diagonal is written."""
     binding = comparison.binding_pairs()
@@ -176,7 +176,10 @@ def _matrix(
 
 
 def _function(
-    system: DecisionSystem, granulation: Granulation, comparison: Comparison, symbols: Sequence[str]
+    system: DecisionSystem,
+    granulation: Granulation,
+    comparison: RowComparison,
+    symbols: Sequence[str],
 ) -> ReportSection:
     title = "Discernibility function"
     numeric = system.named(np.flatnonzero(system.levels == 0))

@@ -7,7 +7,7 @@ import numpy as np
 from Orange.data import Table
 
 from ...core.data.system import dense
-from ...core.exact.measures.textbook import Comparison, equivalence_classes
+from ...core.exact.measures.textbook import RowComparison, equivalence_classes
 from ...core.exact.relations.granulation import Granulation
 from ...core.options import checks
 from ...core.predictive.learned_granulation import resolved
@@ -71,7 +71,7 @@ def discernibility_matrix(
         )
     checks.instance("granulation", granulation, Granulation, "Granulation(radius=0)")
     system = system_of(data)
-    comparison = Comparison.of(system, resolved(granulation, system), Watch())
+    comparison = RowComparison.of(system, resolved(granulation, system), Watch())
 
     matrix = np.empty((n_rows, n_rows), dtype=object)
     matrix.fill(())

@@ -35,7 +35,7 @@ _TOP_LINES = 30
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class CellGrid:
     """Every line that was read, blank ones too."""
 
     cells: np.ndarray  #: lines x columns; trimmed, and empty where a line is short
@@ -54,7 +54,7 @@ class Grid:
 
 def text_grid(
     path: Path, separator: str | None, encoding: str | None, watch: Watch
-) -> tuple[Grid, str]:
+) -> tuple[CellGrid, str]:
     """Return the cells, and the encoding that they were read by."""
     _require_options(separator, encoding)
     content = path.read_bytes()
@@ -116,7 +116,7 @@ def _chunks(lines: Iterator[list[str]], report: Callable[[], None]) -> Iterator[
         yield [first, *islice(lines, _CHUNK - 1)]
 
 
-def _grid(chunks: Iterable[Sequence[Sequence[str]]]) -> Grid:
+def _grid(chunks: Iterable[Sequence[Sequence[str]]]) -> CellGrid:
     blocks = [(np.empty(0, object), np.empty(0, int))]
     for chunk in chunks:
         counts = np.fromiter(map(len, chunk), int)
@@ -129,10 +129,12 @@ def _grid(chunks: Iterable[Sequence[Sequence[str]]]) -> Grid:
     for cells, counts in blocks:
         grid[start : start + len(counts)][places < counts[:, None]] = cells
         start += len(counts)
-    return Grid(grid, lengths)
+    return CellGrid(grid, lengths)
 
 
-def sheet_grids(path: Path, sheet: str | None, watch: Watch) -> tuple[list[str], dict[str, Grid]]:
+def sheet_grids(
+    path: Path, sheet: str | None, watch: Watch
+) -> tuple[list[str], dict[str, CellGrid]]:
     """Return the names of all sheets, and the cells of the one that is named, or else of all."""
     with _workbook(path) as book:
         names = list(map(str, book.sheet_names))
@@ -147,7 +149,7 @@ def sheet_grids(path: Path, sheet: str | None, watch: Watch) -> tuple[list[str],
     return names, grids
 
 
-def _sheet_grid(values: np.ndarray) -> Grid:
+def _sheet_grid(values: np.ndarray) -> CellGrid:
     grid = _grid([[list(map(_text, row)) for row in values]])
     fractions = frozenset(str(value) for value in values.flat if isinstance(value, float))
     return replace(grid, fractions=fractions)
@@ -171,14 +173,14 @@ def _text(cell: Any) -> str:
     return str(cell)
 
 
-def likeliest_sheet(grids: dict[str, Grid], columns: Collection[str]) -> str:
+def likeliest_sheet(grids: dict[str, CellGrid], columns: Collection[str]) -> str:
     """Return the first large sheet that has these columns.
 
     A small one may list their names too, since it describes them.
     """
     wanted = set(map(folded, columns))
 
-    def has_columns(grid: Grid) -> bool:
+    def has_columns(grid: CellGrid) -> bool:
         return any(wanted <= set(map(folded, line)) for line in grid.cells[:_TOP_LINES])
 
     names = [name for name, grid in grids.items() if has_columns(grid)] or list(grids)

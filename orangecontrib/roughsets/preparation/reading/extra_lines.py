@@ -11,7 +11,7 @@ import numpy as np
 
 from ...core.data.folding import folded
 from ...core.data.numerals import COMMA, POINT, numeral
-from .cells import Grid
+from .cells import CellGrid
 from .contents import Content, first_rows, is_blank, is_number, is_word
 from .header_rows import names_numbers
 
@@ -35,7 +35,7 @@ _STATISTIC = re.compile(
 )
 
 
-def titles(grid: Grid, lines: np.ndarray) -> np.ndarray:
+def titles(grid: CellGrid, lines: np.ndarray) -> np.ndarray:
     """Return the lines above the header."""
     top = lines[: 2 * _MOST_LINES]
     filled = grid.filled[top]
@@ -56,7 +56,7 @@ def titles(grid: Grid, lines: np.ndarray) -> np.ndarray:
     return top[: min(int(np.argmin(is_title)), _MOST_LINES)]
 
 
-def repeated_headers(grid: Grid, lines: np.ndarray, headers: np.ndarray) -> list[int]:
+def repeated_headers(grid: CellGrid, lines: np.ndarray, headers: np.ndarray) -> list[int]:
     """Return the lines that repeat the header. Columns that it lists in another order are moved."""
     if not len(headers):
         return []
@@ -78,11 +78,11 @@ def repeated_headers(grid: Grid, lines: np.ndarray, headers: np.ndarray) -> list
     return found
 
 
-def _folded_line(grid: Grid, line: int) -> np.ndarray:
+def _folded_line(grid: CellGrid, line: int) -> np.ndarray:
     return np.array([folded(cell) for cell in grid.cells[line]], object)
 
 
-def _starting_with_a_name(grid: Grid, lines: np.ndarray, header: int) -> np.ndarray:
+def _starting_with_a_name(grid: CellGrid, lines: np.ndarray, header: int) -> np.ndarray:
     """Folding a million cells would take seconds, so the names' likely spellings are looked for."""
     names = grid.cells[header, grid.filled[header]]
     spellings = {cased(name) for name in names for cased in (str, str.lower, str.upper, str.title)}
@@ -90,7 +90,7 @@ def _starting_with_a_name(grid: Grid, lines: np.ndarray, header: int) -> np.ndar
     return lines[np.fromiter(map(spellings.__contains__, first_cells), bool, len(lines))]
 
 
-def remarks(grid: Grid, lines: np.ndarray, repeats: Sequence[int]) -> list[int]:
+def remarks(grid: CellGrid, lines: np.ndarray, repeats: Sequence[int]) -> list[int]:
     """Return the texts that end a block, such as the table's source, and those that divide it."""
     if not len(lines):
         return []
@@ -104,7 +104,7 @@ def remarks(grid: Grid, lines: np.ndarray, repeats: Sequence[int]) -> list[int]:
     return sorted(found)
 
 
-def _closing_remarks(grid: Grid, lines: np.ndarray) -> list[int]:
+def _closing_remarks(grid: CellGrid, lines: np.ndarray) -> list[int]:
     """Two cells are a remark only below a blank line. Otherwise they are a row with gaps."""
     upwards = lines[::-1][:_MOST_LINES]
 
@@ -118,18 +118,18 @@ def _closing_remarks(grid: Grid, lines: np.ndarray) -> list[int]:
     return [line for line in short if not _TOTAL.fullmatch(_first_cell(grid, line))]
 
 
-def _first_cell(grid: Grid, line: int) -> str:
+def _first_cell(grid: CellGrid, line: int) -> str:
     return str(grid.cells[line, grid.filled[line].argmax()])
 
 
-def _starts_with_a_new_word(grid: Grid, line: int, lines: np.ndarray) -> bool:
+def _starts_with_a_new_word(grid: CellGrid, line: int, lines: np.ndarray) -> bool:
     column = grid.filled[line].argmax()
     compared = lines[:_ROWS_COMPARED]
     usual = grid.cells[compared[compared != line], column]
     return not is_number(grid.cells[line, column]) and grid.cells[line, column] not in usual
 
 
-def _section_titles(grid: Grid, lines: np.ndarray) -> list[int]:
+def _section_titles(grid: CellGrid, lines: np.ndarray) -> list[int]:
     """Return lone words such as `January`, in a column of numbers or of other, repeated words."""
     is_lone = grid.filled.sum(axis=1)[lines] == 1
     if 2 * is_lone.sum() > len(lines):
@@ -146,7 +146,7 @@ def _section_titles(grid: Grid, lines: np.ndarray) -> list[int]:
     return found
 
 
-def totals(grid: Grid, lines: np.ndarray) -> list[int]:
+def totals(grid: CellGrid, lines: np.ndarray) -> list[int]:
     """Return the rows that sum up others. Those inside the table have empty cells."""
     if len(lines) < 3:
         return []
@@ -172,7 +172,7 @@ def totals(grid: Grid, lines: np.ndarray) -> list[int]:
     return found
 
 
-def _label_of(grid: Grid, line: int) -> int | None:
+def _label_of(grid: CellGrid, line: int) -> int | None:
     """Return the column of a row's one word, if that is such as Total, and numbers follow."""
     cells = grid.cells[line]
     known = [i for i, cell in enumerate(cells) if not is_blank(cell)]
@@ -184,7 +184,7 @@ def _label_of(grid: Grid, line: int) -> int | None:
     return column if is_statistic or _TOTAL.fullmatch(cells[column]) else None
 
 
-def _has_sums(grid: Grid, lines: np.ndarray, has_gaps: bool) -> bool:
+def _has_sums(grid: CellGrid, lines: np.ndarray, has_gaps: bool) -> bool:
     """Tell a last row, under any label or none, whose numbers are the sums of their columns."""
     last = grid.cells[lines[-1]]
     columns = [i for i, cell in enumerate(last) if numeral(cell)]

@@ -8,7 +8,7 @@ import numpy as np
 from ...core.options.checks import listing
 from ...core.results.wording import counted
 from . import extra_lines
-from .cells import Grid
+from .cells import CellGrid
 from .contents import first_rows
 from .header_rows import count_headers, names_in, unique_names
 
@@ -20,7 +20,7 @@ class Layout:
     notes: list[str]
 
 
-def layout_of(grid: Grid) -> Layout:
+def layout_of(grid: CellGrid) -> Layout:
     lines = np.flatnonzero(grid.filled.any(axis=1))
     if not len(lines):
         raise ValueError("The file is empty. Check the export that made it.")
@@ -32,7 +32,7 @@ def layout_of(grid: Grid) -> Layout:
     _require_width(grid, lines)
     width = _table_width(grid, lines)
     notes.append(_on_margin(grid, lines, width))
-    grid = Grid(grid.cells[:, :width], grid.lengths)
+    grid = CellGrid(grid.cells[:, :width], grid.lengths)
     lines = lines[grid.filled.any(axis=1)[lines]]
 
     headers = lines[: count_headers(first_rows(grid.cells, lines))]
@@ -62,7 +62,7 @@ def _without(lines: np.ndarray, others: Sequence[int]) -> np.ndarray:
     return np.setdiff1d(lines, others, assume_unique=True)
 
 
-def _add_cell_for_row_names(grid: Grid, lines: np.ndarray) -> None:
+def _add_cell_for_row_names(grid: CellGrid, lines: np.ndarray) -> None:
     """R writes a name before each row, and no cell for it in the header."""
     header, rows = lines[0], lines[1:]
     length = grid.lengths[header]
@@ -74,7 +74,7 @@ def _add_cell_for_row_names(grid: Grid, lines: np.ndarray) -> None:
         grid.lengths[header] += 1
 
 
-def _require_width(grid: Grid, lines: np.ndarray) -> None:
+def _require_width(grid: CellGrid, lines: np.ndarray) -> None:
     """A separator inside a cell has moved the cells after it into the wrong columns."""
     width = int(np.median(grid.lengths[lines]))
     if width > 1:
@@ -90,7 +90,7 @@ def _require_width(grid: Grid, lines: np.ndarray) -> None:
         )
 
 
-def _table_width(grid: Grid, lines: np.ndarray) -> int:
+def _table_width(grid: CellGrid, lines: np.ndarray) -> int:
     """Notes and small summaries beside a table lie beyond an empty column, and fill few rows."""
     shares = grid.filled[lines].mean(axis=0)
     last_full = np.flatnonzero(shares >= shares.max() / 2)[-1]
@@ -98,7 +98,7 @@ def _table_width(grid: Grid, lines: np.ndarray) -> int:
     return int(last_full + empty[0]) if len(empty) else len(shares)
 
 
-def _on_margin(grid: Grid, lines: np.ndarray, width: int) -> str:
+def _on_margin(grid: CellGrid, lines: np.ndarray, width: int) -> str:
     texts = grid.cells[lines, width:][grid.filled[lines, width:]]
     return f"Cells beside the table are left out: {listing(texts, 3)}." if len(texts) else ""
 
@@ -115,7 +115,7 @@ def _on_header(headers: np.ndarray) -> str:
     return f"A second header row ({texts}) is no data. The header has {len(headers)} rows in all."
 
 
-def _left_out(what: str, grid: Grid, lines: Sequence[int] | np.ndarray) -> str:
+def _left_out(what: str, grid: CellGrid, lines: Sequence[int] | np.ndarray) -> str:
     if not len(lines):
         return ""
     text = next(filter(None, grid.cells[lines[0]]))[:40]

@@ -16,7 +16,7 @@ from ...core.options import checks
 from ...core.runtime.progress import Progress, Watch, part
 from ..formats import READERS
 from ..tables import warn
-from .cells import WORKBOOKS, Grid, likeliest_sheet, sheet_grids, text_grid
+from .cells import WORKBOOKS, CellGrid, likeliest_sheet, sheet_grids, text_grid
 from .encodings import is_certain
 from .kinds import typed_table
 from .layout import layout_of
@@ -139,7 +139,7 @@ def _text(path: Path, options: FileOptions, progress: Progress | None) -> Opened
     return replace(opened, notes=[guess, *opened.notes])
 
 
-def _of_grid(grid: Grid, decimal: str | None, progress: Progress | None) -> Opened:
+def _of_grid(grid: CellGrid, decimal: str | None, progress: Progress | None) -> Opened:
     n_headers = _count_oranges_headers(grid)
     if n_headers:
         return _annotated(grid, n_headers)
@@ -149,7 +149,7 @@ def _of_grid(grid: Grid, decimal: str | None, progress: Progress | None) -> Open
     return Opened(table, [*layout.notes, *notes], cells)
 
 
-def _count_oranges_headers(grid: Grid) -> int:
+def _count_oranges_headers(grid: CellGrid) -> int:
     """Orange saves the columns' kinds and roles in two more lines, or before their names."""
     top = grid.cells[:3].tolist()
     if len(top) == 3 and all(top[0]) and any(top[1]) and len(CSVReader.parse_headers(top)[0]) == 3:
@@ -157,7 +157,7 @@ def _count_oranges_headers(grid: Grid) -> int:
     return int(bool(top) and any(map(_FLAGS.match, top[0])))
 
 
-def _annotated(grid: Grid, n_headers: int) -> Opened:
+def _annotated(grid: CellGrid, n_headers: int) -> Opened:
     rows = grid.cells[n_headers:]
     rows = rows[(rows != "").any(axis=1)]
     table = CSVReader.data_table(rows.tolist(), grid.cells[:n_headers].tolist())

@@ -15,7 +15,8 @@ from ..relations.start import start_engine
 from ..relations.sums import SHARE_SLACK
 
 #: The curve counts neighbors 25 times, so it takes a sample of at most so many rows and cells.
-_CURVE_ROWS, _CURVE_CELLS = 3000, 2_000_000
+_CURVE_ROWS = 3000
+_CURVE_CELLS = 2_000_000
 #: So many pairs of rows give the typical distance, near which the curve ends.
 _CURVE_PAIRS = 200
 

@@ -18,6 +18,7 @@ from .losses import Losses, cheapest_actions, paid
 from .measure import Measure
 
 _BETA = Number(low=0.5, high=1)
+_LOSSES = Instance(kind=Losses, example="Losses(false_reject=5)")
 
 
 @stored("hybrid")
@@ -68,7 +69,7 @@ class Entropy(Measure, key="entropy"):
     _monotone_on_blocks: ClassVar[bool] = True
 
     def _value(self, means: RowMeans, empty: RowMeans) -> np.ndarray:
-        return 1 - means.surprise / empty.surprise
+        return 1 - means.log_loss / empty.log_loss
 
 
 _DEPENDENCY = Dependency()
@@ -132,9 +133,7 @@ class DecisionCost(Measure, key="cost"):
     'bad'
     """
 
-    losses: Annotated[Losses, Instance(kind=Losses, example="Losses(false_reject=5)")] = field(
-        default_factory=Losses
-    )
+    losses: Annotated[Losses, _LOSSES] = field(default_factory=Losses)
     target: Annotated[str | None, Setting()] = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:

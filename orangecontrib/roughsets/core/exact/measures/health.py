@@ -34,7 +34,7 @@ def examine(system: DecisionSystem, watch: Watch) -> Health:
     conflicting = np.flatnonzero(classes_in_group[group] > 1)
     conflicting = conflicting[first[group[conflicting]].argsort(kind="stable")]
     watch(0.5)
-    pure = columns[counts.means_with((), columns).surprise == 0]
+    pure = columns[counts.means_with((), columns).log_loss == 0]
     return Health(
         class_sizes=dict(zip(system.classes, system.class_weights.tolist(), strict=True)),
         duplicates=len(group) - len(cells),

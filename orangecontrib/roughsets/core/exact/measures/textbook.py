@@ -33,7 +33,7 @@ def equivalence_classes(values: np.ndarray) -> tuple[tuple[int, ...], ...]:
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class RowComparison:
     """Every row of a decision system, compared with every other."""
 
     alike: np.ndarray  #: rows x rows: whether they are neighbors under all attributes
@@ -41,7 +41,7 @@ class Comparison:
     discerning: np.ndarray  #: rows x rows x attributes: whether that one alone tells them apart
 
     @classmethod
-    def of(cls, system: DecisionSystem, granulation: Granulation, watch: Watch) -> "Comparison":
+    def of(cls, system: DecisionSystem, granulation: Granulation, watch: Watch) -> "RowComparison":
         if isinstance(granulation, Dominance):
             raise ValueError(
                 "Under an order, rows are better or worse, and not alike or apart. For the "

@@ -14,7 +14,7 @@ import numpy as np
 from ...runtime.compiled.vectors import WIDTH
 from ...runtime.threads import Threads
 from .balls import pairs, tree, walk
-from .balls.tree import Tree
+from .balls.tree import BoxTree
 from .balls.walk import UNLIMITED, NeighborPairs
 from .blocks import partition as blocks
 from .blocks import splits, sweep
@@ -93,7 +93,7 @@ def chunks(items: np.ndarray, size: int) -> list[np.ndarray]:
     return [items[start : start + size] for start in range(0, len(items), size)]
 
 
-def query_chunks(index: Tree, queries: np.ndarray) -> list[np.ndarray]:
+def query_chunks(index: BoxTree, queries: np.ndarray) -> list[np.ndarray]:
     """Cut queries into tasks that stay short even if each must look at every row."""
     return chunks(queries, min(max(_TREE_TASK_CELLS // max(index.points.size, 1), 16), 512))
 
@@ -114,9 +114,8 @@ class Blocks(Neighbors):
         exact, measured = self.counting.split(columns)
         partition = blocks.refine(self.counting.space, self.partition, exact)
         if measured and len(partition.rows):
-            return Balls(
-                self.counting, partition, measured, np.ones(len(self.counting.space.labels), bool)
-            )
+            everyone = np.ones(len(self.counting.space.labels), bool)
+            return Balls(self.counting, partition, measured, everyone)
         return Blocks(self.counting, partition)
 
     def sums(self) -> np.ndarray:
@@ -214,7 +213,7 @@ class Balls(Neighbors):
         partition = blocks.refine(self.counting.space, self.partition, exact)
         return Balls(self.counting, partition, self.measured + measured, self.open_rows.copy())
 
-    def index(self) -> tuple[Tree, np.ndarray]:
+    def index(self) -> tuple[BoxTree, np.ndarray]:
         """Return a tree and the positions in it of the open rows."""
         index = tree.build(self.counting.space, self.partition, self.measured)
         return index, np.flatnonzero(self.open_rows[index.rows])
@@ -247,7 +246,7 @@ class Balls(Neighbors):
             each = [self._stream(index, queries, some) for some in _slabs(columns, len(index.rows))]
         return np.concatenate(each, axis=1), self
 
-    def _mean_size(self, index: Tree, queries: np.ndarray) -> float:
+    def _mean_size(self, index: BoxTree, queries: np.ndarray) -> float:
         """Estimate the mean number of neighbors. It chooses a method and changes no result."""
         probes = queries[:: len(queries) // _PROBES + 1].copy()
         capacity = len(probes) * len(index.rows) + 1
@@ -270,7 +269,7 @@ class Balls(Neighbors):
         return by_trees < by_pairs
 
     def _gather(
-        self, index: Tree, queries: np.ndarray, most: int
+        self, index: BoxTree, queries: np.ndarray, most: int
     ) -> tuple[NeighborPairs, np.ndarray]:
         """List the first of the queries, close those without foes, and return the others too."""
         self.counting.threads.pause()
@@ -279,7 +278,7 @@ class Balls(Neighbors):
         self.open_rows[index.rows[found.heads[:, 0]]] = True
         return found, queries[done:]
 
-    def _kept(self, index: Tree, queries: np.ndarray, size: float) -> "KeptPairs | None":
+    def _kept(self, index: BoxTree, queries: np.ndarray, size: float) -> "KeptPairs | None":
         """Return all the pairs, if they fit into memory."""
         if size * len(queries) > 0.8 * KEPT_PAIRS:  # a margin, since the size is an estimate
             return None
@@ -300,7 +299,7 @@ class Balls(Neighbors):
             return None
         return KeptPairs(self.counting, index.rows, [found for some in each for found in some])
 
-    def _stream(self, index: Tree, queries: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    def _stream(self, index: BoxTree, queries: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """Try candidates on pairs that are listed, used and dropped, a buffer at a time."""
         counting = self.counting
         tried = pairs.candidates(counting.space, index.rows, columns)

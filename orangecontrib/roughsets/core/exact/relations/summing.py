@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from ...runtime.compiled.jit import inline, kernel
-from .sums import COST, FOES, IMPURITY, OUTSIDE, SURPRISE, action_costs
+from .sums import COST, FOES, IMPURITY, LOG_LOSS, OUTSIDE, action_costs
 
 #: Logarithms of whole numbers below this are looked up, not computed.
 _TABULATED = 2048
@@ -30,10 +30,10 @@ def add_rows(
     else:
         sums[group, column, IMPURITY] += weight * foes / total
     if total < _TABULATED and int(total) == total and int(own) == own:
-        surprise = _LOGS[np.uintp(int(total))] - _LOGS[np.uintp(int(own))]
+        log_loss = _LOGS[np.uintp(int(total))] - _LOGS[np.uintp(int(own))]
     else:
-        surprise = math.log(total / own)
-    sums[group, column, SURPRISE] += weight * surprise
+        log_loss = math.log(total / own)
+    sums[group, column, LOG_LOSS] += weight * log_loss
     sums[group, column, FOES] += weight * foes
 
 

@@ -20,14 +20,14 @@ class RowMeans(NamedTuple):
     """
 
     outside: Means  #: 1 if K < beta
-    surprise: Means  #: -ln K
+    log_loss: Means  #: -ln K
     foes: Means  #: neighbors of other classes
     impurity: Means  #: 1 - K if K >= beta
     cost: Means  #: the price of the cheapest decision
 
 
 #: The places of those fields in an array of sums.
-OUTSIDE, SURPRISE, FOES, IMPURITY, COST = range(len(RowMeans._fields))
+OUTSIDE, LOG_LOSS, FOES, IMPURITY, COST = range(len(RowMeans._fields))
 
 
 @dataclass(frozen=True)

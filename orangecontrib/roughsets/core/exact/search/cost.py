@@ -16,7 +16,7 @@ class _Information(Entropy):
     """H(D) - H(D|B), in bits."""
 
     def _value(self, means: RowMeans, empty: RowMeans) -> np.ndarray:
-        return (empty.surprise - means.surprise) / math.log(2)
+        return (empty.log_loss - means.log_loss) / math.log(2)
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ Each pair carries its `room`: the distance that further attributes may add befor
 part. So trying a candidate is one comparison a pair, made for eight candidates at once.
 """
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -29,7 +30,7 @@ class Candidates(NamedTuple):
 
 
 def candidates(space: Space, rows: np.ndarray, columns: np.ndarray) -> Candidates:
-    tiles = np.empty((-(-len(columns) // WIDTH), len(rows), WIDTH))
+    tiles = np.empty((math.ceil(len(columns) / WIDTH), len(rows), WIDTH))
     _tile(space.coords, columns, rows, tiles)
     return Candidates(tiles, space.labels[rows], space.weights[rows], space.metric)
 
@@ -155,9 +156,8 @@ def narrow(
     """Return the lists under more attributes, without those of rows that have no foe left."""
     new = NeighborPairs(*map(np.empty_like, pairs))
     n_heads, filled = _narrow(pairs, space.coords, np.array(columns), rows, space.metric, new)
-    return NeighborPairs(
-        new.heads[:n_heads], new.neighbors[:filled].copy(), new.room[:filled].copy()
-    )
+    heads, neighbors, room = new
+    return NeighborPairs(heads[:n_heads], neighbors[:filled].copy(), room[:filled].copy())
 
 
 @kernel

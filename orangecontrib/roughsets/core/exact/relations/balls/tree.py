@@ -5,6 +5,7 @@ the 8**l positions from i * 8**l, so the tree needs no pointers, and a search ca
 any run of positions: one block, one class in it, or its foes.
 """
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -23,7 +24,7 @@ _SPREAD_SAMPLE = 24
 _WIDEST_GAP = 3.0
 
 
-class Tree(NamedTuple):
+class BoxTree(NamedTuple):
     rows: np.ndarray  #: the row at each position
     spans: np.ndarray  #: see `partition.runs`
     labels: np.ndarray
@@ -35,7 +36,7 @@ class Tree(NamedTuple):
     metric: int
 
 
-def build(space: Space, partition: Partition, columns: Sequence[int]) -> Tree:
+def build(space: Space, partition: Partition, columns: Sequence[int]) -> BoxTree:
     """Index the rows of a partition by their coordinates in the given attributes."""
     dimensions = np.array(columns, np.intp)
     rows = partition.rows.copy()
@@ -44,9 +45,9 @@ def build(space: Space, partition: Partition, columns: Sequence[int]) -> Tree:
         keys = np.empty(len(rows))
         stack = np.empty((128, 2), np.intp)
         _order(space.coords, dimensions[:_SPLIT_DIMENSIONS], rows, spans, keys, stack)
-    groups = [-(-len(rows) // WIDTH)]
+    groups = [math.ceil(len(rows) / WIDTH)]
     while len(groups) < 2 or groups[-1] > 1:
-        groups.append(-(-groups[-1] // WIDTH))
+        groups.append(math.ceil(groups[-1] / WIDTH))
     levels = np.array([0, *groups]).cumsum()
     weights = np.zeros(levels[-1] * WIDTH)
     weights[: len(rows)] = space.weights[rows]
@@ -54,7 +55,9 @@ def build(space: Space, partition: Partition, columns: Sequence[int]) -> Tree:
     low = np.full((levels[-1] - levels[1], len(dimensions), WIDTH), np.inf)
     high = -low
     _enclose(space.coords, dimensions, rows, levels, points, low, high, weights)
-    return Tree(rows, spans, space.labels[rows], weights, points, low, high, levels, space.metric)
+    return BoxTree(
+        rows, spans, space.labels[rows], weights, points, low, high, levels, space.metric
+    )
 
 
 @kernel

@@ -12,7 +12,7 @@ from ....runtime.compiled import vectors
 from ....runtime.compiled.jit import inline, kernel
 from ....runtime.compiled.vectors import ALL, WIDTH
 from .distance import CHEBYSHEV, across_boxes, limit_of, to_boxes, to_points
-from .tree import Tree
+from .tree import BoxTree
 
 #: How much to count: all neighbors; the own class only if there are foes; foes only; one foe.
 EVERYONE, IF_FOES, FOES_ONLY, ANY_FOE = range(4)
@@ -31,30 +31,28 @@ class NeighborPairs(NamedTuple):
     room: np.ndarray  #: per neighbor, how much distance further attributes may still add
 
 
-def count(tree: Tree, queries: np.ndarray, n_classes: int, mode: int) -> tuple[np.ndarray, int]:
+def count(tree: BoxTree, queries: np.ndarray, n_classes: int, mode: int) -> tuple[np.ndarray, int]:
     """Return the weight of each class among each query's neighbors, and the groups visited."""
     counts = np.zeros((len(queries), n_classes))
     return counts, _count(tree, queries, mode, counts, *_scratch(tree))
 
 
 def gather(
-    tree: Tree, queries: np.ndarray, foes_only: bool, most: int, capacity: int
+    tree: BoxTree, queries: np.ndarray, foes_only: bool, most: int, capacity: int
 ) -> tuple[NeighborPairs, int]:
     """List neighbors until about `capacity` are found. Also return how many queries that took.
 
     A list may be cut short once it has `most` foes, the nearer ones by preference.
     """
     size = capacity + min(len(tree.rows), 2 * (most + WIDTH * WIDTH)) + WIDTH
-    pairs = NeighborPairs(
-        np.empty((len(queries), 4), np.intp), np.empty(size, np.uint32), np.empty(size)
-    )
-    done, n_heads, filled = _gather(
-        tree, queries, foes_only, most, capacity, pairs, *_scratch(tree)
-    )
+    heads = np.empty((len(queries), 4), np.intp)
+    pairs = NeighborPairs(heads, np.empty(size, np.uint32), np.empty(size))
+    scratch = _scratch(tree)
+    done, n_heads, filled = _gather(tree, queries, foes_only, most, capacity, pairs, *scratch)
     return NeighborPairs(pairs.heads[:n_heads], pairs.neighbors[:filled], pairs.room[:filled]), done
 
 
-def _scratch(tree: Tree) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _scratch(tree: BoxTree) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return room for a point, a stack and eight distances."""
     stack = np.empty(len(tree.levels) * WIDTH, np.intp)
     return np.full(tree.points.shape[1], np.nan), stack, np.empty(WIDTH)
@@ -90,7 +88,7 @@ def _read_point(points: np.ndarray, position: int, point: np.ndarray) -> bool:
 
 @kernel
 def _count(
-    tree: Tree,
+    tree: BoxTree,
     queries: np.ndarray,
     mode: int,
     counts: np.ndarray,
@@ -140,9 +138,8 @@ def _count(
                         item = group * WIDTH + vectors.lowest_bit(open_items)
                         open_items &= open_items - 1
                         distance = to_points(point, points, item, metric, limit)
-                        weight = vectors.if_within(
-                            distance, limit, vectors.load(weights, item * WIDTH)
-                        )
+                        row_weights = vectors.load(weights, item * WIDTH)
+                        weight = vectors.if_within(distance, limit, row_weights)
                         found_weight = vectors.add(found_weight, weight)
                         visited += 1
                     total = 0.0
@@ -179,7 +176,7 @@ def _count(
 
 @kernel
 def _gather(
-    tree: Tree,
+    tree: BoxTree,
     queries: np.ndarray,
     foes_only: bool,
     most: int,

@@ -10,13 +10,15 @@ from ....runtime.compiled.jit import inline, kernel
 from ....runtime.compiled.vectors import WIDTH, add_one_hot
 from ..space import Space
 from ..summing import add_block, is_priced
-from ..sums import FOES, OUTSIDE, SURPRISE
+from ..sums import FOES, LOG_LOSS, OUTSIDE
 from .partition import Partition, end_of_class, fetch_ahead
 
 #: Beyond so many cells, 16 MB, there is no histogram, and every block is split sparsely.
 _HISTOGRAM_CELLS = 1 << 21
 #: Eight counts of up to this share one 64-bit word.
 _BYTE = 255
+#: Fewer rows are not worth unpacking their counts.
+_LEAST_PACKED = 6
 _N_LOG_N = np.arange(2048) * np.log(np.maximum(np.arange(2048), 1))
 
 
@@ -72,13 +74,15 @@ def _sum_splits(
         first = min(first, np.intp(slots[at]))
         last = max(last, np.intp(slots[at]))
         small &= offsets[at + 1] - offsets[at] <= 8
+    # Packed counting reads every column in between, so it pays only if they lie close together.
     packable = small and last - first < 4 * len(slots)
     plain = unweighted and len(sums) == 1 and not is_priced(terms) and terms[0] > 1 - 1e-9
 
     for block in range(len(bounds) - 1):
         start = bounds[block]
         end = bounds[block + 1]
-        if len(histogram) == 0 or histogram.shape[1] > 4 * (end - start) * len(slots):
+        is_mostly_empty = histogram.shape[1] > 4 * (end - start) * len(slots)
+        if len(histogram) == 0 or is_mostly_empty:
             members = rows[start:end]
             for at in range(len(slots)):
                 _split_sparsely(
@@ -93,7 +97,7 @@ def _sum_splits(
             n_present += 1
             while start < stop:
                 until = min(stop, start + _BYTE)
-                if packable and until - start >= 6:
+                if packable and until - start >= _LEAST_PACKED:
                     _count_packed(rows, start, until, codes, first, last, words)
                     for at in range(len(slots)):
                         word = words[slots[at]]
@@ -135,7 +139,7 @@ def _add_plainly(
     """
     for at in range(len(offsets) - 1):
         outside = 0.0
-        surprise = 0.0
+        log_loss = 0.0
         foes = 0.0
         for cell in range(offsets[at], offsets[at + 1]):
             total = 0.0
@@ -148,10 +152,10 @@ def _add_plainly(
                 squares += own * own
                 logs += _N_LOG_N[np.uintp(np.int32(own))]
             outside += total * np.float64(squares < total * total)
-            surprise += _N_LOG_N[np.uintp(np.int32(total))] - logs
+            log_loss += _N_LOG_N[np.uintp(np.int32(total))] - logs
             foes += total * total - squares
         sums[0, at, OUTSIDE] += outside
-        sums[0, at, SURPRISE] += surprise
+        sums[0, at, LOG_LOSS] += log_loss
         sums[0, at, FOES] += foes
 
 

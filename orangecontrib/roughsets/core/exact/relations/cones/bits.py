@@ -4,6 +4,7 @@ Under one attribute, the rows of a slab that are at least as good as any given r
 many in their sorted order. So each attribute costs a row one look-up of bits, and one AND.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -22,7 +23,7 @@ _BITS_OF_BYTES = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, 
 
 
 def _words(n_bits: int) -> int:
-    return -(-n_bits // 64)
+    return math.ceil(n_bits / 64)
 
 
 class Ranks:

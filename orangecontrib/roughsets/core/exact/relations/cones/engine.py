@@ -7,7 +7,7 @@ import numpy as np
 from ....runtime.threads import Threads
 from ..engine import Engine, NestedSets
 from ..space import APART, Space
-from ..sums import OUTSIDE, SHARE_SLACK, SURPRISE, Request, RowMeans
+from ..sums import LOG_LOSS, OUTSIDE, SHARE_SLACK, Request, RowMeans
 from .bits import Ranks
 
 #: Of a union of classes: at least one, or at most.
@@ -126,12 +126,11 @@ class Cones(Engine):
         return foes
 
     def _summed(self, uncertain: np.ndarray, foes: np.ndarray | None) -> np.ndarray:
-        """Return classes (or 1) x fields. `surprise` holds the foes, since ties go by it."""
+        """Return classes (or 1) x fields. `log_loss` holds the foes, since ties go by it."""
         space = self.space
         sums = np.zeros((space.n_classes, len(RowMeans._fields)))
-        sums[:, OUTSIDE] = np.bincount(
-            space.labels[uncertain], space.weights[uncertain], space.n_classes
-        )
+        labels = space.labels[uncertain]
+        sums[:, OUTSIDE] = np.bincount(labels, space.weights[uncertain], space.n_classes)
         if foes is not None:
-            sums[:, SURPRISE] = np.bincount(space.labels, space.weights * foes, space.n_classes)
+            sums[:, LOG_LOSS] = np.bincount(space.labels, space.weights * foes, space.n_classes)
         return sums if self._by_class else sums.sum(axis=0, keepdims=True)

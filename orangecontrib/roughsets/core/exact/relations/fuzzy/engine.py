@@ -1,5 +1,6 @@
 """The counting engine, with degrees in place of its 0 or 1 for `outside`."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -81,7 +82,7 @@ class FuzzyEngine(Engine):
             outside = self._outside(layout, np.zeros((n_rows, 1)), has_foe)
         else:
             width = min(max(_SLAB_CELLS // n_rows, _FEWEST_IN_SLAB), _MOST_IN_SLAB)
-            slabs = np.array_split(candidates, -(-len(candidates) // width))
+            slabs = np.array_split(candidates, math.ceil(len(candidates) / width))
             tried = (self._coords[some].T[layout.order].copy() for some in slabs)
             outside = np.hstack([self._outside(layout, cells, has_foe) for cells in tried])
 
