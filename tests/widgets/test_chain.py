@@ -66,8 +66,9 @@ def test_the_samples(bench, reference):
 
 
 def test_the_whole_chain_scores_as_the_script_does(bench):
-    ensemble = bench.chain("heart_disease", TABLE, BY_RADIUS, BY_HYBRID, ACCELERATOR, ENSEMBLE)
-    bench.change(ensemble.form, diversity="random", n_members=10)
+    heart = Table("heart_disease")[::2]
+    ensemble = ENSEMBLE, {"ensemble": {"diversity": "random", "n_members": 4}}
+    bench.fed(heart, TABLE, BY_RADIUS, BY_HYBRID, ACCELERATOR, ensemble)
     bench.add("Test and Score", n_folds=1)  # the second choice: 3 folds
     bench.link(TABLE, "Data", "Test and Score")
     bench.link(ENSEMBLE, "Learner", "Test and Score")
@@ -80,9 +81,9 @@ def test_the_whole_chain_scores_as_the_script_does(bench):
         bench.change(form, **values)
         settings |= setting
         learner = rs.ReductEnsembleLearner(
-            reducer=rs.RoughReducer(**settings), diversity="random", n_members=10
+            reducer=rs.RoughReducer(**settings), diversity="random", n_members=4
         )
-        expected = CrossValidation(k=3, random_state=42)(Table("heart_disease"), [learner])
+        expected = CrossValidation(k=3, random_state=42)(heart, [learner])
         scored = bench.output("Test and Score", "Evaluation Results")
         np.testing.assert_allclose(scored.probabilities, expected.probabilities)
         seen.add(bench.output(ENSEMBLE, "Model").reducts)

@@ -160,7 +160,6 @@ def test_granulation_presets_and_own_radii_reach_the_reducer(bench):
     assert bench.output("Rough Reducer", "Preprocessor").granulation.radii == {"petal width": 0.1}
 
 
-@pytest.mark.checked
 def test_reducer_offers_every_measure(bench):
     widget, heart = bench.chain("iris", BY_HYBRID), Table("heart_disease")[::3]
     bench.feed(heart)
@@ -169,9 +168,11 @@ def test_reducer_offers_every_measure(bench):
         bench.change(widget.reducer_form, measure=key)
         measures.add(measure := bench.output("Rough Reducer", "Preprocessor").measure)
         assert bench.names("Rough Reducer") == rs.RoughReducer(measure=measure).find(heart).names
-        assert widget.headline.text().endswith(widget.searching.check.verdict)
     assert len(measures) == 7
     bench.change(widget.reducer_form, measure="cost")
+    widget.searching.check_button.click()
+    bench.settle()
+    assert widget.headline.text().endswith(widget.searching.check.verdict)
     assert "Training cost per row" in widget.searching.view.detail.text()
     assert not widget.reducer_form.controls["per_class"].isEnabled()
 

@@ -136,3 +136,11 @@ def test_our_models_are_cancelled_in_the_middle_of_a_prediction():
     with pytest.raises(InterruptedError):
         probabilities.predict(iris[:10], rs.NeighborhoodLearner()(iris), cancel_the_second)
     assert calls == [0, 0]
+
+
+def test_new_cases_given_as_calibration_data_are_named(bench):
+    past = loans(0)
+    *others, last = past.domain.attributes
+    new = loans(1, 50).transform(Domain(others, last))  # as Decision Table would guess
+    start(bench, past, learner=LogisticRegressionLearner(), calibration=new)
+    assert "the cases to decide to Data" in bench.messages(3)[NAME]

@@ -87,6 +87,14 @@ assert "numba" not in sys.modules
 
 
 @each_widget
+def test_a_newly_placed_widget_takes_no_method_from_an_earlier_one(bench, name):
+    settings = bench.add(name).settingsHandler.provider.settings
+    remembered = {key for key, one in settings.items() if one.packable and not one.schema_only}
+    of_orange = {"controlAreaVisible", "savedWidgetGeometry"}
+    assert remembered - of_orange <= {"auto_apply", "sql", "limits"}
+
+
+@each_widget
 def test_without_data_nothing_is_left_and_the_report_works(bench, name):
     widget = start(bench, name, Table("heart_disease")[::3])
     assert results(bench, name)
@@ -124,9 +132,14 @@ def test_a_bad_table_gets_a_message_and_leaves_nothing_stale(bench, name):
 def test_odd_tables_just_work(bench, name):
     values = np.c_[np.arange(12) % 3 / 2, np.ones(12), np.full(12, np.nan), np.arange(12) % 2]
     table = make(values, [0, 1, 1] * 3 + [0, np.nan, 3], weights=np.arange(12.0))
-    start(bench, name, table)
+    widget = start(bench, name, table)
     for odd in (table.to_sparse(), make([[0], [1]], [0, 1]), make([[0], [0]], [0, 1])):
+        if name == "Three-Way Decisions":
+            widget.set_model(NaiveBayesLearner()(odd))
         bench.feed(odd)
+        if name == "Reduct Check" and len(odd) == 2:
+            assert "Too few rows to hold some out" in bench.messages(3)[name]
+            continue
         assert not bench.messages(3)
         assert results(bench, name)
 
@@ -179,7 +192,7 @@ def test_the_picture_can_be_saved(bench, name, tmp_path, monkeypatch):
         ("Scorecard", "Data Table", ("Reasons", "Data")),
         ("File + Scorecard", "Three-Way Decisions", ("Learner", "Learner")),
         ("Decision Table", "Reduct Check", ("Data", "Data")),
-        ("Scorecard", "Reduct Check", ("Learner", "Learner")),
+        ("File + Scorecard", "Reduct Check", ("Learner", "Learner")),
         ("Rough Reducer", "Three-Way Accelerator", None),
         ("Three-Way Accelerator", "Reduct Ensemble", None),
     ],

@@ -54,7 +54,7 @@ def test_cuts_are_listed_and_sent_and_lone_rows_are_named(bench):
         bench.output(GRANULATION, "Discretized Data"),
         bench.output(GRANULATION, "Preprocessor")(Table("iris")),
     )
-    assert sent.domain == expected.domain
+    assert sent.domain == expected.domain and recipe.read(sent)[0].reduced
     assert recipe.read(bench.output(GRANULATION, "Data"))[0].granulation.cut_tolerance == 0.05
     widget.form.set(mode="neighborhoods")
     bench.feed(noise(60, 20))

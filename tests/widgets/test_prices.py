@@ -147,3 +147,9 @@ def test_one_set_serves_several_decisions(bench):
     assert widget.scored.score(max(widget.scored.checks)) > 0.95
     bench.change(widget.form, way="stages")
     assert "several" in bench.messages(3)[widget.name]
+
+
+def test_a_hidden_control_leaves_no_label(bench):
+    form = bench.add("Reduct Budget").form
+    form.set(way="stages")
+    assert form.labels["budget"].isHidden() and form.controls["budget"].isHidden()

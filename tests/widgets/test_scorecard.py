@@ -44,15 +44,14 @@ def test_a_new_widget_gives_the_scripts_card_and_the_price_of_its_size(bench):
 
 
 def test_it_obeys_the_reducer_and_the_order_upstream(bench):
-    bench.chain("iris", "Scorecard")
     table = planted(0, n=400).table
     chosen = {"size": 2, "keep": ("income", "debt")}
-    bench.feed(recipe.attach(table, recipe.Recipe(prediction=chosen, cost=("debt",))))
+    bench.fed(recipe.attach(table, recipe.Recipe(prediction=chosen, cost=("debt",))), "Scorecard")
     assert bench.output("Scorecard", "Model").used_columns() == ("income",)  # debt raises the risk
 
 
 def test_thirty_lines_print_on_one_page(bench):
-    widget = bench.chain("iris", "Scorecard")
+    widget = bench.add("Scorecard")
     model = rs.ScorecardLearner()(planted(0).table)
     give(bench, widget, model=pickle.loads(pickle.dumps(model)))
     assert len(bench.output("Scorecard", "Points")) == 30

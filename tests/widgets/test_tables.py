@@ -1,5 +1,7 @@
 """Roles, orders and kinds of decision in Decision Table; other tables in Three-Way Decisions."""
 
+from types import SimpleNamespace
+
 import pytest
 from Orange.classification import NaiveBayesLearner
 from Orange.data import Domain, Table
@@ -171,3 +173,12 @@ def test_decisions_name_an_absent_column(bench):
         NaiveBayesLearner()(heart),
     )
     assert "The table lacks 'age'" in bench.messages(3)[widget.name]
+
+
+@pytest.mark.parametrize("is_number", [False, True])
+def test_a_decision_saved_by_release_2_stays_classes_or_a_number(bench, is_number):
+    kinds = {"grade": "numeric", "age": "numeric"}
+    saved = {"roles": {"grade": "decision"}, "kinds": kinds, "number_decision": is_number}
+    context = SimpleNamespace(values=saved)
+    type(bench.add(NAME)).migrate_context(context, 1)
+    assert set(context.values["kinds"]) == ({"grade", "age"} if is_number else {"age"})

@@ -12,6 +12,7 @@ from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import ContextSetting, Setting
 from Orange.widgets.widget import Msg, Output
+from orangewidget.settings import Context
 
 from ..core.results.wording import counted
 from ..core.runtime.progress import Progress
@@ -92,6 +93,7 @@ class OWDecisionTable(RoughWidget):
     idle_text = "Open a file, drop one here, or connect a table."
     previews = True
 
+    settings_version = 2
     settingsHandler = ColumnContextHandler()
     file: dict[str, Any] = Setting({}, schema_only=True)
     roles: dict[str, str] = ContextSetting({})
@@ -130,6 +132,19 @@ class OWDecisionTable(RoughWidget):
         self.mainArea.layout().addWidget(self.view, 1)
         paragraph(self.mainArea, _NEXT, quiet=True)
         self.refresh()
+
+    @classmethod
+    def migrate_context(cls, context: Context, version: int | None) -> None:
+        """A numeric decision with few values once became classes, unless a setting forbade that."""
+        values = context.values
+        is_number = values.pop("number_decision", False) or values.get("cut_decision")
+        if (version or 0) < 2 and not is_number:
+            roles = values.get("roles", {})
+            values["kinds"] = {
+                name: kind
+                for name, kind in values.get("kinds", {}).items()
+                if (roles.get(name), kind) != (DECISION, NUMERIC)
+            }
 
     @property
     def is_connected(self) -> bool:

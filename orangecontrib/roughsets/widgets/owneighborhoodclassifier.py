@@ -106,9 +106,9 @@ class OWNeighborhoodClassifier(RoughWidget):
 
     settings_version = 2
 
-    neighborhoods: dict[str, Any] = Setting({})
-    granulation: dict[str, Any] = Setting({})
-    own_granulation: bool = Setting(False)
+    neighborhoods: dict[str, Any] = Setting({}, schema_only=True)
+    granulation: dict[str, Any] = Setting({}, schema_only=True)
+    own_granulation: bool = Setting(False, schema_only=True)
     learner_name: str = Setting("", schema_only=True)
 
     def __init__(self) -> None:

@@ -88,8 +88,8 @@ class OWNeighborhoodGranulation(RoughWidget):
     radii: dict[str, float] = ContextSetting({})  #: in units of the scale
     radii_beside_learned: dict[str, float] = ContextSetting({})  #: in the columns' own units
     cuts: dict[str, list[float]] = ContextSetting({})
-    granulation: dict[str, Any] = Setting({})
-    precision: dict[str, Any] = Setting({})
+    granulation: dict[str, Any] = Setting({}, schema_only=True)
+    precision: dict[str, Any] = Setting({}, schema_only=True)
     selection: list[str] = Setting([], schema_only=True)
 
     def __init__(self) -> None:
@@ -274,7 +274,10 @@ class OWNeighborhoodGranulation(RoughWidget):
         self.show_doubts(approximated.doubts)
         self._show_columns(result)
         self.Outputs.data.send(self._with_recipe(result.table))
-        self.Outputs.discretized_data.send(result.discretized)
+        discretized = result.discretized
+        if discretized is not None:  # its cuts have seen the classes of all rows, as a reduct has
+            discretized = attach(discretized, replace(self.upstream, reduced=True))
+        self.Outputs.discretized_data.send(discretized)
         lower, boundary, outside = approximated.counts.T
         numbers = {
             "Lower": lower,

@@ -116,9 +116,9 @@ class OWReductBudget(RoughWidget):
     keep: list[str] = ContextSetting([])
     never: list[str] = ContextSetting([])
     typed_prices: Typed = ContextSetting([])
-    pricing: dict[str, Any] = Setting({})
+    pricing: dict[str, Any] = Setting({}, schema_only=True)
     limit: dict[str, Any] = Setting({}, schema_only=True)
-    checking: dict[str, Any] = Setting({})
+    checking: dict[str, Any] = Setting({}, schema_only=True)
 
     def __init__(self) -> None:
         super().__init__()

@@ -7,7 +7,7 @@ from typing import Any
 
 from AnyQt.QtWidgets import QTabWidget, QWidget
 from Orange.base import Learner
-from Orange.data import Domain, Table, Variable
+from Orange.data import Table, Variable
 from Orange.evaluation import Results
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
@@ -63,18 +63,15 @@ class Tested:
 def run_tests(
     data: Table, roles: Recipe, learners: Sequence[Learner], n_folds: int, progress: Progress
 ) -> Tested:
-    folds = Folds(attach(_without_barred(data, roles), roles), n_folds=n_folds)
+    """A column that the reducer upstream may never keep, such as a leak, reaches no learner."""
+    folds = Folds(attach(data, roles), n_folds=n_folds, reducer=_barring(data, roles))
     comparison = compare(data, folds, learners, progress)
     return Tested(folds, comparison, predictions_table(comparison.results))
 
 
-def _without_barred(data: Table, upstream: Recipe) -> Table:
-    """Make metas of the columns that are never kept, such as a leak that was set aside."""
-    barred = set((upstream.prediction or {}).get("never", ()))
-    domain = data.domain
-    allowed = [variable for variable in domain.attributes if variable.name not in barred]
-    aside = [variable for variable in domain.attributes if variable.name in barred]
-    return data.transform(Domain(allowed, domain.class_vars, [*domain.metas, *aside]))
+def _barring(data: Table, upstream: Recipe) -> PredictiveReducer:
+    never = (upstream.prediction or {}).get("never", ())
+    return PredictiveReducer(never=[name for name in never if name in data.domain])
 
 
 def run_audit(tested: Tested, later: Table | None, progress: Progress) -> Audit:
@@ -102,7 +99,7 @@ class OWReductCheck(RoughWidget):
 
     #: By role, the name of a column. It counts where the table has it, and upstream sets none.
     roles: dict[str, str] = Setting({}, schema_only=True)
-    testing: dict[str, Any] = Setting({})
+    testing: dict[str, Any] = Setting({}, schema_only=True)
 
     def __init__(self) -> None:
         super().__init__()

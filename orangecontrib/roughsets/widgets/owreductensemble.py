@@ -100,13 +100,13 @@ class OWReductEnsemble(RoughWidget):
     graph_name = "grid"
     settings_version = 3
 
-    ensemble: dict[str, Any] = Setting({})
-    granulation: dict[str, Any] = Setting({})
-    reducer: dict[str, Any] = Setting({})
-    three_way: dict[str, Any] = Setting({})
-    own_granulation: bool = Setting(False)
-    own_reducer: bool = Setting(False)
-    own_three_way: bool = Setting(False)
+    ensemble: dict[str, Any] = Setting({}, schema_only=True)
+    granulation: dict[str, Any] = Setting({}, schema_only=True)
+    reducer: dict[str, Any] = Setting({}, schema_only=True)
+    three_way: dict[str, Any] = Setting({}, schema_only=True)
+    own_granulation: bool = Setting(False, schema_only=True)
+    own_reducer: bool = Setting(False, schema_only=True)
+    own_three_way: bool = Setting(False, schema_only=True)
     learner_name: str = Setting("", schema_only=True)
 
     def __init__(self) -> None:

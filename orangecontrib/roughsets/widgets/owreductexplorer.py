@@ -114,10 +114,10 @@ class OWReductExplorer(RoughWidget):
     wishes: dict[str, str] = ContextSetting({})
     selection: list[str] = ContextSetting([])
     typed_prices: Typed = ContextSetting([])
-    pricing: dict[str, Any] = Setting({})
+    pricing: dict[str, Any] = Setting({}, schema_only=True)
     limits: dict[str, Any] = Setting({})
-    granulation: dict[str, Any] = Setting({})
-    own_granulation: bool = Setting(False)
+    granulation: dict[str, Any] = Setting({}, schema_only=True)
+    own_granulation: bool = Setting(False, schema_only=True)
 
     def __init__(self) -> None:
         super().__init__()

@@ -46,12 +46,12 @@ class OWRoughReducer(RoughWidget):
     settingsHandler = ColumnContextHandler()
     keep: list[str] = ContextSetting([])
     never: list[str] = ContextSetting([])
-    granulation: dict[str, Any] = Setting({})
-    own_granulation: bool = Setting(False)
+    granulation: dict[str, Any] = Setting({}, schema_only=True)
+    own_granulation: bool = Setting(False, schema_only=True)
     learns_granules: bool = Setting(False, schema_only=True)
-    reducer: dict[str, Any] = Setting({})
+    reducer: dict[str, Any] = Setting({}, schema_only=True)
     losses: dict[str, Any] = Setting({}, schema_only=True)
-    checking: dict[str, Any] = Setting({})
+    checking: dict[str, Any] = Setting({}, schema_only=True)
 
     def __init__(self) -> None:
         super().__init__()
@@ -80,11 +80,8 @@ class OWRoughReducer(RoughWidget):
         if (version or 0) < 2:
             settings["reducer"] = {"measure": "hybrid", **settings.get("reducer", {})}
         if (version or 0) < 3:
-            # Prediction ignored a granulation then. Only a workflow has "mended": the settings
-            # that Orange remembers for new widgets pass through here too.
-            predicted = settings.get("reducer", {}).get("measure", PREDICTION) == PREDICTION
-            if predicted and "mended" in settings:
-                settings["learns_granules"] = True
+            if settings.get("reducer", {}).get("measure", PREDICTION) == PREDICTION:
+                settings["learns_granules"] = True  # Prediction ignored a granulation then
             migrate_tuning(settings)
 
     def take_data(self) -> None:

@@ -116,7 +116,7 @@ class OWRoughRules(RoughWidget):
         selected_data = Output("Selected Data", Table, explicit=True, dynamic=False)
 
     settings_version = 3
-    rules: dict[str, Any] = Setting({})
+    rules: dict[str, Any] = Setting({}, schema_only=True)
     sql: dict[str, Any] = Setting({})
     learner_name: str = Setting("", schema_only=True)
     selection: list[str] = Setting([], schema_only=True)  #: the premises and conclusions

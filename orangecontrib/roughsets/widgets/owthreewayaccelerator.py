@@ -78,12 +78,12 @@ class OWThreeWayAccelerator(RoughWidget):
     takes_several_decisions = True
 
     settings_version = 2
-    granulation: dict[str, Any] = Setting({})
-    own_granulation: bool = Setting(False)
-    reducer: dict[str, Any] = Setting({})
-    own_reducer: bool = Setting(False)
-    three_way: dict[str, Any] = Setting({})
-    checking: dict[str, Any] = Setting({})
+    granulation: dict[str, Any] = Setting({}, schema_only=True)
+    own_granulation: bool = Setting(False, schema_only=True)
+    reducer: dict[str, Any] = Setting({}, schema_only=True)
+    own_reducer: bool = Setting(False, schema_only=True)
+    three_way: dict[str, Any] = Setting({}, schema_only=True)
+    checking: dict[str, Any] = Setting({}, schema_only=True)
 
     def __init__(self) -> None:
         super().__init__()

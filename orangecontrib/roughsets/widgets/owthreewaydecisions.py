@@ -1,6 +1,5 @@
 """The Three-Way Decisions widget."""
 
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -46,12 +45,16 @@ class Job:
     wish: Promise | Losses | None  #: None applies a saved policy as it is
     with_reasons: bool
     #: The slow parts, as far as an earlier job has found them.
-    predicted: Predicted | None
-    reasons: Reasons | None
+    predicted: Predicted | None = None
+    reasons: Reasons | None = None
+    obstacle: str = ""  #: why the table's own classes cannot vouch for a promise
 
 
 def run(job: Job, progress: Progress) -> tuple[Job, Review]:
-    predicted = job.predicted or _predict(job, part(progress, 0, 0.6))
+    if job.predicted is None:
+        job = _with_predictions(job, part(progress, 0, 0.6))
+    predicted = job.predicted
+    assert predicted is not None
     if job.wish is None:
         policy = job.source
     elif isinstance(job.wish, Promise) and predicted.held_out is None:
@@ -63,21 +66,35 @@ def run(job: Job, progress: Progress) -> tuple[Job, Review]:
         reasons = update_reasons(job.data, policy, predicted, job.reasons, part(progress, 0.6, 1))
     progress(1)
     shown = review(job.data, policy, predicted, reasons.columns if reasons else [])
-    return replace(job, predicted=predicted, reasons=reasons), shown
+    return replace(job, reasons=reasons), shown
 
 
-def _predict(job: Job, progress: Progress | None) -> Predicted:
+def _with_predictions(job: Job, progress: Progress | None) -> Job:
     """Without Calibration Data, a promise rests on the table's own classes, if they can vouch."""
-    data = job.data
-    source = job.source
+    obstacle = ""
     lacks_rows = isinstance(job.wish, Promise) and job.calibration is None
-    if lacks_rows and isinstance(source, Model):
-        with suppress(CannotVouchError):  # the widget then asks for other rows
-            predicted = predict_rows(data, source, data, progress)
+    if lacks_rows and isinstance(job.source, Model):
+        try:
+            predicted = predict_rows(job.data, job.source, job.data, progress)
             assert predicted.held_out is not None
             predicted.held_out.sample(job.target)
-            return predicted
-    return predict_rows(data, source, job.calibration, progress)
+            return replace(job, predicted=predicted)
+        except CannotVouchError as error:
+            obstacle = str(error)
+    predicted = predict_rows(job.data, job.source, job.calibration, progress)
+    return replace(job, predicted=predicted, obstacle=obstacle)
+
+
+def _refuse_swapped(data: Table, calibration: Table) -> None:
+    """A drag gives the second table to Calibration Data, even if it holds the new cases."""
+    decision = data.domain.class_var
+    if decision is None or decision.name in calibration.domain:
+        return
+    if all(other.name in data.domain for other in calibration.domain.class_vars):
+        raise ValueError(
+            f"Calibration Data lacks '{decision.name}'. Connect the labelled rows to Calibration "
+            "Data, and the cases to decide to Data. Double-click a link to change it."
+        )
 
 
 class OWThreeWayDecisions(RoughWidget):
@@ -185,7 +202,10 @@ class OWThreeWayDecisions(RoughWidget):
         self.form.setVisible(not is_saved)
         if self.data is None or source is None:
             return None
-        labelled = self.data if self.calibration is None else self.calibration
+        labelled = self.data
+        if self.calibration is not None:
+            _refuse_swapped(self.data, self.calibration)
+            labelled = self.calibration
         decision = decision_for(source, labelled)
         self._recall_settings(decision.name, decision.values)
         suggested = default_target(source, labelled)
@@ -193,17 +213,16 @@ class OWThreeWayDecisions(RoughWidget):
         target = suggested if is_saved else self.form.target or suggested
         wish = None if is_saved else self.form.wish
 
-        known: tuple[Predicted | None, Reasons | None] = None, None
+        job = Job(self.data, source, self.calibration, target, wish, self.with_reasons)
         last = self._last_job
         if last:
             # Without other rows, it depends on these whether the table's own classes are used.
             is_same_question = (type(last.wish), last.target) == (type(wish), target)
             if is_same_question or self.learner or self.calibration is not None:
-                known = last.predicted, last.reasons
+                job = replace(last, target=target, wish=wish, with_reasons=self.with_reasons)
         if self.with_reasons and len(self.data) * len(self.attribute_names()) > _MANY_CELLS:
             text = "Reasons for so many rows may take minutes."
             self.offer.fill(text, "Leave the reasons out", self._reasons_box.click)
-        job = Job(self.data, source, self.calibration, target, wish, self.with_reasons, *known)
         return partial(run, job)
 
     def present(self, result: tuple[Job, Review]) -> None:
@@ -215,7 +234,9 @@ class OWThreeWayDecisions(RoughWidget):
         self.view.fill(shown)
         if lacks_rows:
             by_costs = partial(self.form.set, way="costs")
-            self.show_doubts([_NO_ROWS, *shown.doubts], "Decide by costs", by_costs)
+            cause = job.obstacle if job.data.domain.class_vars else ""
+            doubts = [f"{_NO_ROWS} {cause}".strip(), *shown.doubts]
+            self.show_doubts(doubts, "Decide by costs", by_costs)
         else:
             self.show_doubts(shown.doubts)
         if isinstance(job.wish, Promise) and not lacks_rows:

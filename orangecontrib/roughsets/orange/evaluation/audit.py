@@ -82,8 +82,7 @@ def audit_of(
 ) -> Audit:
     """`outcome` is what a learner said in these folds, for the rates by a Protected value."""
     decision_of(folds.data.domain, numbers=True)
-    protected = recipe.read(folds.data)[0].protected
-    variables = [role_column(folds.data, name, "protected") for name in protected]
+    variables = [role_column(folds.data, name, "protected") for name in folds.protected]
     score = scores_for(folds.system)[0]
     watch = Watch(progress)
     suspects = find_leaks(folds.system, part(watch, 0, 0.2))

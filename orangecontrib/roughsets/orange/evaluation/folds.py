@@ -62,6 +62,7 @@ class Folds:
         time = checks.name("time", time) or getattr(reducer, "time", None)
         self.groups = groups or carried.groups
         self.time = time or carried.time
+        self.protected = carried.protected
         self.is_reduced = carried.reduced
         self.n_jobs = getattr(reducer, "n_jobs", None)
         barred = tuple(dict.fromkeys((*carried.protected, *getattr(reducer, "never", ()))))

@@ -28,7 +28,11 @@ WAITING = "The settings have changed. Until you click Apply, the outputs stay as
 
 
 class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
-    """A subclass fills in `prepare`, `clear` and `present`, and composes the rest."""
+    """A subclass fills in `prepare`, `clear` and `present`, and composes the rest.
+
+    Settings that change an answer are `schema_only`. Orange would otherwise give the last ones, or
+    an older release's, to every newly placed widget.
+    """
 
     settings_version = 1
     idle_text = "Connect a table."
