@@ -140,6 +140,8 @@ class OWNeighborhoodClassifier(RoughWidget):
         grid.addWidget(self.table, 0, 0, 2, 1)
         grid.addWidget(self.caption, 0, 1)
         grid.addWidget(self.comparison, 1, 1)
+        grid.setColumnStretch(0, 1)
+        grid.setColumnStretch(1, 3)
         self.mainArea.layout().addWidget(self.deciding, 1)
         self.mainArea.layout().addStretch()
         self.refresh()
@@ -235,7 +237,7 @@ class OWNeighborhoodClassifier(RoughWidget):
         self.show_doubts(fitted.doubts)
         if fitted.deciding is not None:
             self.table.fill(("Test row", "Prediction"), fitted.deciding.predictions())
-            self.table.narrow(220)
+            self.table.narrow()
             self.deciding.show()
             self.table.selectRow(0)
         self.Outputs.model.send(fitted.model)

@@ -11,7 +11,7 @@ from AnyQt.QtWidgets import (
     QCheckBox,
     QComboBox,
     QDoubleSpinBox,
-    QGridLayout,
+    QHBoxLayout,
     QLabel,
     QSizePolicy,
     QSpinBox,
@@ -59,12 +59,11 @@ class _DecimalSpin(QDoubleSpinBox):
         return text.replace(".", self.locale().decimalPoint())
 
 
-def _grid(parent: QWidget) -> QGridLayout:
-    grid = QGridLayout(parent)
-    grid.setContentsMargins(0, 0, 0, 0)
-    grid.setVerticalSpacing(4)
-    grid.setColumnStretch(0, 1)
-    return grid
+def _column(parent: QWidget) -> QVBoxLayout:
+    column = QVBoxLayout(parent)
+    column.setContentsMargins(0, 0, 0, 0)
+    column.setSpacing(4)
+    return column
 
 
 class Form(QWidget):
@@ -80,7 +79,7 @@ class Form(QWidget):
         self.controls: dict[str, Any] = {}
         self.labels: dict[str, QLabel] = {}
         self._show: dict[str, Callable[[Any], object]] = {}
-        self._grid = _grid(self)
+        self._column = _column(self)
 
     def set(self, **values: Any) -> None:
         """Change values as the user would."""
@@ -103,20 +102,20 @@ class Form(QWidget):
                 part.setVisible(visible)
 
     def add(self, widget: QWidget) -> Any:
-        self._grid.addWidget(widget, self._grid.rowCount(), 0, 1, 2)
+        self._column.addWidget(widget)
         return widget
 
     @contextmanager
     def folded(self, title: str) -> Iterator[Fold]:
         """Put what is added meanwhile under a title, which is open if any of it was changed."""
-        outer = self._grid
+        outer = self._column
         before = set(self.controls)
         content = QWidget()
-        inner = _grid(content)
+        inner = _column(content)
         fold = self.add(Fold(title, content))
-        self._grid = inner
+        self._column = inner
         yield fold
-        self._grid = outer
+        self._column = outer
         added = self._defaults.keys() - before
         fold.button.setChecked(any(self.values[key] != self._defaults[key] for key in added))
 
@@ -200,12 +199,11 @@ class Form(QWidget):
         self, key: str, label: str, control: QWidget, edited: Any, read: Any, show: Any
     ) -> None:
         if label:
-            row = self._grid.rowCount()
             self.labels[key] = Paragraph(label)
-            self._grid.addWidget(self.labels[key], row, 0)
-            self._grid.addWidget(control, row, 1)
-            if isinstance(control, QAbstractSpinBox):
-                self._grid.setAlignment(control, Qt.AlignRight)
+            row = QHBoxLayout()
+            self._column.addLayout(row)
+            row.addWidget(self.labels[key], 1)
+            row.addWidget(control)
         else:
             self.add(control)
         self.controls[key] = control

@@ -37,7 +37,6 @@ NAME, VALUE, FIXED, EFFECT = range(4)
 #: Under these roles an item holds its variable, its column's position, and its bar from -1 to 1.
 _VARIABLE, _POSITION, _BAR = (Qt.UserRole + i for i in range(3))
 #: In pixels.
-_WIDEST_LIST = 300
 _WIDEST_COLUMN = 170
 _AMOUNT_WIDTH = 52
 
@@ -104,9 +103,8 @@ class CasesView(QWidget):
 
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.rows)
-        layout.addWidget(detail, 1)
-        self.rows.setFixedWidth(scaled(_WIDEST_LIST))
+        layout.addWidget(self.rows, 2)
+        layout.addWidget(detail, 3)
         self.show_cases(None, None)
 
     def _cells_table(self) -> QTableView:
@@ -125,7 +123,7 @@ class CasesView(QWidget):
         return table
 
     def _goal_line(self) -> QHBoxLayout:
-        self.wanted_class = QComboBox(minimumContentsLength=14)
+        self.wanted_class = QComboBox(minimumContentsLength=12)
         self.wanted_class.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
         self.wanted_class.activated.connect(self._study)
         self.wanted_number = QLineEdit(maximumWidth=scaled(110))
@@ -215,7 +213,7 @@ class CasesView(QWidget):
         hint = "Click a value to change it. Bars compare the row with a usual one."
         self.note.setText(" ".join(filter(None, [hint, CAVEAT, listed.note])))
         self.rows.fill(listed.header, listed.lines)
-        self.rows.narrow(_WIDEST_LIST)
+        self.rows.narrow()
         self.rows.horizontalHeader().setSortIndicator(-1, Qt.AscendingOrder)
         self.rows.selectRow(0)
 

@@ -61,8 +61,10 @@ class DecisionsView(QWidget):
             self._points[capacity] = 100 * tally.shares[DEFER], 100 * tally.error
         deferred, wrong = np.transpose(list(self._points.values()))
         self.plot.setLabel("bottom", "Deferred to a human, % (click a point to choose it)")
-        self.plot.setLabel("left", "Wrong of the decided, %")
-        self.plot.line(deferred, wrong, BLUE, "If the most doubtful are deferred", symbol="o")
+        self.plot.setLabel("left", "Wrong answers, %")
+        self.plot.line(
+            deferred, wrong, BLUE, "Among the rest, if the most doubtful are deferred", symbol="o"
+        )
         own = review.own_point
         if own is not None and not np.isnan(own.error):
             point = [100 * own.shares[DEFER]], [100 * own.error]

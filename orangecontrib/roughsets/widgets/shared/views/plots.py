@@ -29,7 +29,8 @@ class Plot(PlotWidget):
         self.getAxis("left").enableAutoSIPrefix(False)
         if y_label:
             self.setLabel("left", y_label)
-        self.key = pg.LegendItem(horSpacing=4, verSpacing=-4)
+        size = f"{self.font().pointSize()}pt"
+        self.key = pg.LegendItem(horSpacing=4, verSpacing=-4, labelTextSize=size)
         self.key.setEnabled(False)  # a click on it would hide a curve
         self.key.setParentItem(self.plotItem)
         self.sigDeviceRangeChanged.connect(self._place_key)

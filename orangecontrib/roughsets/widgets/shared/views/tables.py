@@ -20,6 +20,8 @@ from .text import tooltip
 _WIDEST_NAME = 400  #: pixels; a longer one would push the other columns out of sight
 _WIDEST_BESIDE_TEXT = 190  #: pixels, for each column that precedes wrapped text
 _NARROWEST_TEXT = 200  #: pixels; below that, scrolling sideways is easier than reading
+_AROUND_TEXT = 14  #: pixels: our padding and Qt's margin, on both sides
+_BETWEEN_ROWS = 6  #: pixels
 MOST_WRAPPED = 200  #: rows; measuring thousands would hold the window
 
 
@@ -68,7 +70,7 @@ class RowsView(QTableView):
         self.setSelectionBehavior(QTableView.SelectRows)
         self.setSelectionMode(QTableView.NoSelection)
         self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + _BETWEEN_ROWS)
         self.horizontalHeader().setResizeContentsPrecision(100)
         self.horizontalHeader().setHighlightSections(False)
         if wraps:
@@ -79,11 +81,11 @@ class RowsView(QTableView):
         self.rows.fill(header, list(rows))
         self._fit()
 
-    def narrow(self, most: int) -> None:
-        """Take the width that the cells need, up to `most` pixels."""
+    def narrow(self) -> None:
+        """Take no more width than the cells need."""
         needed = sum(map(self._needed_width, range(self.model().columnCount())))
         around = self.style().pixelMetric(QStyle.PM_ScrollBarExtent) + 2 * self.frameWidth()
-        self.setFixedWidth(min(needed + around, scaled(most)))
+        self.setMaximumWidth(needed + around)
 
     def shorten(self) -> None:
         """Take just the height of the rows."""
@@ -110,8 +112,20 @@ class RowsView(QTableView):
 
     def _wrap(self) -> None:
         for row in range(min(self.model().rowCount(), MOST_WRAPPED)):
-            self.resizeRowToContents(row)
+            self.setRowHeight(row, self._needed_height(row))
         self.scrollTo(self.currentIndex())
+
+    def _needed_height(self, row: int) -> int:
+        """Qt's own measure forgets the padding, and so cuts off the last word of some cells."""
+        metrics = self.fontMetrics()
+        height = metrics.height()
+        for column in range(self.model().columnCount()):
+            text = self.model().index(row, column).data() or ""
+            width = self.columnWidth(column) - _AROUND_TEXT
+            if column not in self.rows.right and width < metrics.horizontalAdvance(text):
+                wrapped = metrics.boundingRect(0, 0, width, 0, Qt.TextWordWrap, text)
+                height = max(height, wrapped.height())
+        return height + _BETWEEN_ROWS
 
 
 class FilteredRows(RowsView):
