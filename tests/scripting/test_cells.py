@@ -133,6 +133,18 @@ def test_grades_and_heights_are_not_offered_as_the_group(tmp_path, cells):
     )
 
 
+def test_a_persons_repeated_key_is_the_group_unless_it_has_another_role(tmp_path):
+    raw = table_of(tmp_path, PatientID=[i // 3 for i in range(60)], x=MEASURED)
+    table, _ = prepared(raw)
+    assert recipe.read(table)[0].groups == "PatientID" and len(table.domain.attributes) == 1
+    for settings in ({"ignore": ()}, {"ignore": "PatientID"}, {"categorical": "PatientID"}):
+        assert recipe.read(prepared(raw, **settings)[0])[0].groups is None
+
+
+def test_cuts_that_have_seen_the_classes_mark_the_table():
+    assert recipe.read(rs.DiscernibilityDiscretizer()(Table("iris")))[0].reduced
+
+
 def test_an_amount_is_no_code_and_no_group(tmp_path):
     years = {"years as customer": [i * 7 % 25 for i in range(300)]}
     told = prepared(table_of(tmp_path, **years))[1]

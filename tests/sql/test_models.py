@@ -144,3 +144,12 @@ def test_models_parse_as_sql_server():
         sql = model.to_sql(dialect="sqlserver")
         assert "LIMIT" not in sql and "WITH" not in sql
         parse_one(f"SELECT {sql} FROM t", read="tsql")
+
+
+def test_the_longest_conversion_fits_into_the_vote_of_exact_rules(database, read):
+    cells = ["<1,5 Years", "1.200,5 years", "3 year", "-7 years", "12 years", "-999", "20 years"]
+    columns = {"x": cells * 6, "y": ["p", "q", "p", "q", "q", "p", "p"] * 6}
+    table = rs.decision_table(read(columns), decision="y", missing=["-999", "-888"])
+    model = rs.RoughRulesLearner(general=False)(table)
+    database.load({"x": columns["x"]})
+    assert table.domain["x"].is_continuous and database.predict(model) == predicted(model, table)

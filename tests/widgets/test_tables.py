@@ -51,15 +51,15 @@ def test_a_decision_is_classes_a_number_or_ranges(bench):
 
 def test_group_time_and_codes_take_one_click_each(bench, tmp_path):
     rows = [[f"P{i // 2}", f"{i + 1}/3/2024", i % 6 + 1, *row] for i, row in enumerate(loans.ROWS)]
-    header = ["client", "asked", "branch", *loans.HEADER]
+    header = ["batch", "asked", "branch", *loans.HEADER]
     widget = bench.chain(loans.save(tmp_path / "loans.csv", rows, header), NAME)
     assert recipe.KEY not in bench.output(NAME, "Data").attributes
-    for label in ("Make 'client' the Group", "Make 'asked' the Time", "Make them categorical"):
+    for label in ("Make 'batch' the Group", "Make 'asked' the Time", "Make them categorical"):
         mend(bench, label)
     assert "Test and Score ignores the Group" in widget.guesses.text()
     domain, made = sent(bench)
-    assert (made.groups, made.time) == ("client", "asked")
-    assert {v.name for v in domain.metas} == {"client", "asked"}
+    assert (made.groups, made.time) == ("batch", "asked")
+    assert {v.name for v in domain.metas} == {"batch", "asked"}
     assert domain["asked"].is_time and domain["branch"].is_discrete
     assert not bench.messages(2)
 

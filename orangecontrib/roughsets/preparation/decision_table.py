@@ -321,7 +321,8 @@ def decision_table(
     ignore: columns to carry along as metas. By default, those that look like identifiers.
     categorical: numeric columns whose numbers are codes, and text columns to use as conditions.
     numeric: columns to take as numbers. A decision with few values otherwise becomes classes.
-    groups: the column whose rows, such as a patient's visits, are held out together.
+    groups: the column whose rows, such as a patient's visits, are held out together. By default
+        one named like `patient` whose values repeat, unless `ignore` is given.
     time: the column by which the later rows are held out.
     protected: columns that no model may use, and that `audit` looks at.
     missing: values that mean a missing cell, such as "*".

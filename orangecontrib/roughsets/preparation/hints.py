@@ -249,7 +249,7 @@ def time(conditions: Sequence[Column], aside: Sequence[Column], is_wanted: bool)
 
 
 def group(aside: Sequence[Column], others: Sequence[Column]) -> Iterator[Hint]:
-    candidates = (c for c in (*aside, *others) if _looks_like_groups(c, is_aside=c in aside))
+    candidates = (c for c in (*aside, *others) if looks_like_groups(c, is_aside=c in aside))
     found = next(candidates, None)
     if found:
         yield Hint(
@@ -261,7 +261,16 @@ def group(aside: Sequence[Column], others: Sequence[Column]) -> Iterator[Hint]:
         )
 
 
-def _looks_like_groups(column: Column, is_aside: bool) -> bool:
+def guessed_group(column: Column, other_role: str) -> Hint:
+    return Hint(
+        f"'{column.name}' has {column.distinct:,} values in {column.known:,} rows, and is taken as "
+        "the Group: the rows of one value are held out together, and no model uses it.",
+        f"Do not group by '{column.name}'",
+        Choices(roles={column.name: other_role}),
+    )
+
+
+def looks_like_groups(column: Column, is_aside: bool) -> bool:
     """Many values repeat, none fills a third of the rows, and they are names or named so."""
     is_named = column.has_id_name or is_group_name(column.name)
     least = _LEAST_GROUPS[is_named + is_aside]

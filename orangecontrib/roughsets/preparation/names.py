@@ -6,10 +6,9 @@ _ID = re.compile(
     r"(?i:(^|[\W_])(id|key|index|uid|no|nr|number|serial|ref|#)\.?$|^id[\W_]|^(row|case)\.?$)"
     r"|[a-z](I[dD]|No|Nr|Number)$|编号|序号"
 )
-_GROUP = re.compile(
-    r"(?i)(^|[\W_])(patient|subject|participant|person|customer|client|user|household|family|"
-    r"student|school|hospital|site|batch|speaker|group)$"
-)
+_PEOPLE = "patient|subject|participant|person|customer|client|user|household|family|student|speaker"
+_GROUP = re.compile(rf"(?i)(^|[\W_])({_PEOPLE}|school|hospital|site|batch|group)$")
+_PERSON = re.compile(rf"(?i)({_PEOPLE})[\W_]?(id|key|no|nr|number|#)?\.?")
 _AMOUNT = re.compile(
     r"(?i)(^|[\W_])(years|months|weeks|days|hours|minutes|age|tenure|count|score|size|per|"
     r"rooms|floors?|children|visits|quantity|(number|no\.?|num)[\W_]of)([\W_]|$)|^(n|num)[\W_]"
@@ -41,6 +40,11 @@ def is_id_name(name: str) -> bool:
 
 def is_group_name(name: str) -> bool:
     return bool(_GROUP.search(name)) and not is_amount_name(name)
+
+
+def is_person_name(name: str) -> bool:
+    """Tell the names of a column that says whom a row is about, such as `Patient ID`."""
+    return bool(_PERSON.fullmatch(name))
 
 
 def is_amount_name(name: str) -> bool:

@@ -27,7 +27,7 @@ from .columns import Column, oranges_most_values
 from .damage import damage
 from .header import extra_header, misread_header
 from .hints import Hint
-from .names import is_class_name, is_outcome_name, is_remark_name
+from .names import is_class_name, is_outcome_name, is_person_name, is_remark_name
 from .order import arranged, recognised
 from .recode import categories_of
 from .sentinels import sentinels
@@ -59,6 +59,9 @@ class ColumnPlan:
         self.roles = {c.name: choices.roles.get(c.name) or self._role(c) for c in columns}
         self.decisions = self._decisions()
         self.roles |= {column.name: DECISION for column in self.decisions}
+        self._guessed_group = self._person()
+        if self._guessed_group:
+            self.roles[self._guessed_group.name] = GROUP
         if not choices.keep_sentinels:
             found = sentinels([c for c in self.having(CONDITION, DECISION) if self.is_numeric(c)])
             self._sentinels = _without(found, choices.missing)
@@ -132,6 +135,22 @@ class ColumnPlan:
             return is_free and column.distinct > 0 and not is_other
 
         return list(filter(can_serve, self.columns))
+
+    def _person(self) -> Column | None:
+        """Return a column such as `patient` whose values repeat, unless the user has a Group.
+
+        Otherwise a model would be scored on people whom it has seen. A shop or a tariff is only
+        offered as the Group, since it may well predict.
+        """
+        if self.having(GROUP) or not self.choices.guess_identifiers:
+            return None
+        for column in self.having(CONDITION, IGNORED):
+            is_set = column.name in self.choices.roles or column.name in self.choices.kinds
+            is_aside = self.roles[column.name] == IGNORED
+            is_open = not is_set and is_person_name(column.name)
+            if is_open and hints.looks_like_groups(column, is_aside):
+                return column
+        return None
 
     def _takes_numbers_as_classes(self, column: Column) -> bool:
         is_set = self.choices.decision_bins or column.name in self.choices.kinds
@@ -326,7 +345,9 @@ class ColumnPlan:
         yield from hints.serial_numbers(measured if self.choices.guess_identifiers else [])
         yield from hints.day_numbers(measured)
         yield from hints.time(numeric, [*filter(self.is_numeric, aside)], not self.having(TIME))
-        if not self.having(GROUP):
+        if self._guessed_group:
+            yield hints.guessed_group(self._guessed_group, self._role(self._guessed_group))
+        elif not self.having(GROUP):
             ignored = [c for c in aside if c.name in self.choices.roles]
             unset = [c for c in aside if c.name not in self.choices.roles]
             yield from hints.group(unset, ignored + conditions)

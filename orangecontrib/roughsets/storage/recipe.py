@@ -172,6 +172,11 @@ def attach(data: Table, recipe: Recipe) -> Table:
     return result
 
 
+def marked_as_reduced(data: Table) -> Table:
+    """Return the table with a mark that its columns were chosen by looking at its decisions."""
+    return attach(data, replace(read(data)[0], reduced=True))
+
+
 def _for_domain(recipe: Recipe, domain: Domain) -> Recipe:
     """Drop the radii, the cuts and the directions of absent columns."""
     names = {variable.name for variable in domain.attributes}

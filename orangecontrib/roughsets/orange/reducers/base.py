@@ -34,7 +34,7 @@ class Reducer(Preprocess, Generic[Result]):
         reduced = select(data, reduct.names)
         if len(reduct.names) == len(data.domain.attributes):
             return reduced
-        return recipe.attach(reduced, replace(recipe.read(data)[0], reduced=True))
+        return recipe.marked_as_reduced(reduced)
 
     def _search(self, data: Table, progress: Progress | None) -> Result:
         raise NotImplementedError

@@ -12,6 +12,7 @@ from ...core.options import checks
 from ...core.runtime.progress import Progress, Watch
 from ...preparation.recode import holds_dates
 from ...preparation.tables import system_of
+from ...storage import recipe
 from ...stored import stored
 
 
@@ -20,7 +21,9 @@ from ...stored import stored
 class DiscernibilityDiscretizer(Preprocess):
     """Cuts numeric attributes into the few ranges that tell the classes apart (Nguyen's heuristic).
 
-    A numeric attribute that needs no cut is dropped, unless it has missing cells.
+    A numeric attribute that needs no cut is dropped, unless it has missing cells. The cuts have
+    seen every row's class, so the table is marked as reduced, as a reducer's is.
+
     tolerance: the share of the pairs of rows of different classes that may stay together.
 
     >>> ranges = DiscernibilityDiscretizer(tolerance=0.05)(Table("iris"))
@@ -43,4 +46,5 @@ class DiscernibilityDiscretizer(Preprocess):
         kept = [i for i in range(len(has_gaps)) if i not in cuts or len(cuts[i]) or has_gaps[i]]
         ranges = {i: Discretizer.create_discretized_var(domain[i], cuts[i].tolist()) for i in cuts}
         attributes = [ranges.get(i, domain[i]) for i in kept or [0]]  # learners need one
-        return data.transform(Domain(attributes, domain.class_vars, domain.metas))
+        ranged = data.transform(Domain(attributes, domain.class_vars, domain.metas))
+        return recipe.marked_as_reduced(ranged) if cuts else ranged

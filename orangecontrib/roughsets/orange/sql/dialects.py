@@ -33,6 +33,7 @@ class Dialect:
     sqlglot_name: str
     text: str  #: the cell without padding, in a form that is compared letter for letter
     spaced: str  #: a text with one space for each run of white space
+    stripped: str  #: a text without any of the characters `signs` at its ends
     is_text: str  #: whether the cell's type is one of text
     #: The cell as a double. One of single precision goes through text: its 0.3 is above 0.3.
     number: str
@@ -174,6 +175,7 @@ _ALL = (
         sqlglot_name="sqlite",
         text="TRIM(x, CHAR(32, 9, 10, 13, 160))",
         spaced=_spaced_without_patterns("CHAR", "||"),
+        stripped="TRIM(x, signs)",
         is_text="TYPEOF(x) = 'text'",
         # The comparison converts a text only if all of it is a number.
         number="CASE WHEN CAST(x AS NUM) = x THEN CAST(x AS REAL) END",
@@ -192,6 +194,7 @@ _ALL = (
         sqlglot_name="postgres",
         text=f"BTRIM(CAST(x AS TEXT), {_PADDING})",
         spaced=_SPACED,
+        stripped="BTRIM(x, signs)",
         is_text="CAST(PG_TYPEOF(x) AS TEXT) IN ('text', 'character varying', 'character')",
         number=f"CAST(SUBSTRING(CAST(x AS TEXT) FROM '{_NUMBER}') AS DOUBLE PRECISION)",
         moment=(
@@ -210,6 +213,7 @@ _ALL = (
             "'^[[:space:]]+|[[:space:]]+$', '')"
         ),
         spaced="REGEXP_REPLACE(x, '[[:space:]]+', ' ')",
+        stripped="REGEXP_REPLACE(x, CONCAT('^[', signs, ']+|[', signs, ']+$'), '')",
         is_text="CHARSET(x) <> 'binary'",
         number=f"CAST(NULLIF(REGEXP_SUBSTR(CAST(x AS CHAR), '{_NUMBER}'), '') AS DOUBLE)",
         # CONVERT_TZ would leave the years before 1970 as they are.
@@ -232,6 +236,7 @@ _ALL = (
             f"FROM {_SQL_SERVER_TEXT}) COLLATE Latin1_General_100_BIN2"
         ),
         spaced=_spaced_without_patterns("NCHAR", "+"),
+        stripped="TRIM(signs FROM x)",
         is_text="CAST(SQL_VARIANT_PROPERTY(x, 'BaseType') AS VARCHAR(20)) LIKE '%char'",
         # The text of a double has only six digits here, so only that of a REAL is used. That
         # type is named FLOAT(24), since sqlglot would write REAL as FLOAT.
@@ -250,6 +255,7 @@ _ALL = (
         sqlglot_name="duckdb",
         text=f"TRIM(CAST(x AS TEXT), {_PADDING})",
         spaced=_SPACED,
+        stripped="TRIM(x, signs)",
         is_text="TYPEOF(x) = 'VARCHAR'",
         number=f"TRY_CAST(REGEXP_EXTRACT(CAST(x AS TEXT), '{_NUMBER}') AS DOUBLE)",
         moment=(

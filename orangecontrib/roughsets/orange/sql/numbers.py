@@ -19,7 +19,9 @@ _COMPARISONS = {"==": exp.EQ, "<": exp.LT, "<=": exp.LTE, ">=": exp.GTE}
 _SPACES = " \xa0\u202f"
 #: By the decimal sign, what else may stand between groups of digits.
 _GAPS = {POINT: ",'’", COMMA: ".'"}
-_SIGNS = {"(": "-", ")": "", "−": "-"}
+#: What may stand around the digits. The minus comes first, where a pattern takes it as it is.
+_SIGNS = "-−()/"
+_LIMITS = "<>≤≥="
 #: The formats of a day that all three databases with a function for it read alike.
 _PLAIN_DAY = re.compile(r"%[dm]([-./])%[dm]\1%Y")
 
@@ -73,30 +75,42 @@ def read_numbers(variable: Variable, recode: Recode, dialect: Dialect) -> Number
 
 def _spelt_number(recode: Recode, cell: Sql, dialect: Dialect) -> Sql:
     """Read a text such as `(1,200.50)`, `5.300,25 €`, `170 cm` or `<0.5`."""
-    text = dialect.fill(dialect.text, x=cell)
-    units = _spellings_of_unit(recode.units)
-    tight = text
-    if any(unit.upper() != unit for unit in units) or recode.limits:
-        tight = exp.Lower(this=tight.copy())
-    tight = dialect.replaced(tight, dict.fromkeys([*_SPACES, *units, *NO_CENTS], ""))
-
-    replacements = dict.fromkeys(_GAPS[recode.spelling], "") | _SIGNS
-    if recode.limits:
-        replacements |= dict.fromkeys("<>≤≥=", "")
-    if recode.spelling == COMMA:
-        replacements[COMMA] = POINT
-    unsigned = exp.Trim(this=tight.copy(), expression=dialect.string("-"), position="TRAILING")
-    size = dialect.fill(dialect.number, x=dialect.replaced(unsigned, replacements))
-
-    factors = [(dialect.is_like(tight, "%-"), number(-1))]
-    if recode.limits:
-        factors += _limit_factors(text, dialect)
-    value = cast(Sql, exp.Mul(this=size, expression=case(factors, number(1))))
+    text = exp.Lower(this=dialect.fill(dialect.text, x=cell))
+    size = _size(recode, text, dialect)
+    value = cast(Sql, exp.Mul(this=size, expression=_factor(recode, text, dialect)))
     zeros = _zeros_without_digits(recode)
     if not zeros:
         return value
-    without_spaces = dialect.replaced(exp.Lower(this=text.copy()), dict.fromkeys(_SPACES, ""))
+    without_spaces = dialect.replaced(text, dict.fromkeys(_SPACES, ""))
     return case([(dialect.is_in(without_spaces, zeros), number(0))], value)
+
+
+def _size(recode: Recode, text: Sql, dialect: Dialect) -> Sql:
+    """Signs are trimmed in one call, since SQLite parses only some twenty nested ones."""
+    removed = [*_SPACES, *_spellings_of_unit(recode.units), *_GAPS[recode.spelling]]
+    replacements = dict.fromkeys(removed, "")
+    if recode.spelling == COMMA:
+        replacements[COMMA] = POINT
+    signs = dialect.string(_SIGNS + _LIMITS if recode.limits else _SIGNS)
+    digits = dialect.fill(dialect.stripped, x=dialect.replaced(text, replacements), signs=signs)
+    return dialect.fill(dialect.number, x=digits)
+
+
+def _factor(recode: Recode, text: Sql, dialect: Dialect) -> Sql:
+    """Return the sign. A number beyond a limit also lies half of the limit's size further on."""
+    other_dashes = dict.fromkeys([*NO_CENTS, "e-"], "")
+    signed = dialect.replaced(text, other_dashes | {"(": "-", "−": "-"})
+    is_negative = dialect.is_like(signed, "%-%")
+
+    def by_sign(if_negative: float, otherwise: float) -> Sql:
+        return case([(is_negative, number(if_negative))], number(otherwise))
+
+    if not recode.limits:
+        return by_sign(-1, 1)
+    first = exp.Substring(this=text.copy(), start=number(1), length=number(1))
+    below = dialect.is_in(first, "<≤"), by_sign(-1.5, 0.5)
+    above = dialect.is_in(first, ">≥"), by_sign(-0.5, 1.5)
+    return case([below, above], by_sign(-1, 1))
 
 
 def _zeros_without_digits(recode: Recode) -> list[str]:
@@ -116,16 +130,6 @@ def _spellings_of_unit(units: tuple[str, ...]) -> list[str]:
     spellings |= {f"{key}s" for key in map(unit_key, units) if key.isalpha() and len(key) > 3}
     spellings = {spelling.replace(" ", "") for spelling in spellings}
     return sorted(spellings, key=lambda unit: (-len(unit), unit))
-
-
-def _limit_factors(text: Sql, dialect: Dialect) -> list[tuple[Sql, Sql]]:
-    """A number beyond a limit lies half of the limit's size further on."""
-    first = exp.Substring(this=text.copy(), start=number(1), length=number(1))
-    is_negative = dialect.is_like(dialect.replaced(text, {" ": "", "=": ""}), "_-%")
-    return [
-        (dialect.is_in(first, "<≤"), case([(is_negative, number(1.5))], number(0.5))),
-        (dialect.is_in(first, ">≥"), case([(is_negative, number(0.5))], number(1.5))),
-    ]
 
 
 def _moment(variable: Variable, spelling: str, cell: Sql, dialect: Dialect) -> Sql:
