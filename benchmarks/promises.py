@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 from mapie.risk_control import BinaryClassificationController, precision
 from Orange.classification import LogisticRegressionLearner, NaiveBayesLearner
+from Orange.data import Table
 from scipy.special import expit
 
 from orangecontrib import roughsets as rs
@@ -16,6 +17,7 @@ from .common import Report, Tables, main
 from .uncut import kept
 
 RUNS = 200
+_GRID = np.linspace(0, 0.99, 100)
 _RARE = World(level=-3.8, slope=1.6, n_rows=2000)
 #: Each world with the errors that are promised: of accepting, and of rejecting.
 WORLDS = {
@@ -35,17 +37,28 @@ WORLDS = {
 
 
 def mapie_thresholds(scores: np.ndarray, is_member: np.ndarray, promise: rs.Promise) -> Thresholds:
-    """Control each answer's precision with MAPIE's defaults. They share the confidence, as ours."""
+    """Control each answer's precision. The two answers share the confidence, as ours do.
+
+    MAPIE tries a hundred thresholds. Its own, evenly spaced from 0 to 0.99, miss an overconfident
+    model's surest rows, so it also gets the scores' percentiles, and is credited with the better.
+    """
     confidence = 1 - (1 - promise.confidence) / promise.n_bounds
 
     def laxest(chances: np.ndarray, labels: np.ndarray, error: float | None) -> float:
         if error is None:
             return np.inf
-        controller = BinaryClassificationController(
-            lambda x: np.column_stack([1 - x, x]), precision, 1 - error, confidence
-        )
-        controller.calibrate(chances, labels.astype(int))
-        return float(np.min(controller.valid_predict_params, initial=np.inf))
+        found = np.inf
+        for tried in _GRID, np.quantile(chances, _GRID):
+            controller = BinaryClassificationController(
+                lambda x: np.column_stack([1 - x, x]),
+                precision,
+                1 - error,
+                confidence,
+                list_predict_params=tried,
+            )
+            controller.calibrate(chances, labels.astype(int))
+            found = np.min(controller.valid_predict_params, initial=found)
+        return float(found)
 
     accept_from = laxest(scores, is_member, promise.accept_error)
     return Thresholds(accept_from, 1 - laxest(1 - scores, ~is_member, promise.reject_error))
@@ -65,7 +78,7 @@ def mapie_runs(world: World, promise: rs.Promise) -> list[tuple[Thresholds, Thre
 
 
 def bounds(tables: Tables) -> None:
-    """All figures are percentages: of the runs that break the promise, and of the rows decided."""
+    """All figures are percentages: of the runs, or of the new rows that are decided."""
     columns = ["Broken", "Decided", "Median", "MAPIE broken", "MAPIE decided", "MAPIE median"]
     columns += ["Runs behind", "One row a group: decided", "One row a group: runs behind"]
     report = Report("World", dict.fromkeys(columns, ".1f"))
@@ -75,7 +88,7 @@ def bounds(tables: Tables) -> None:
         promise = rs.Promise(accept_error=accept_error, reject_error=reject_error)
         future = Future(world)
         runs = []
-        for seed, rivals in enumerate(kept(f"mapie-{name}", partial(mapie_runs, world, promise))):
+        for seed, rivals in enumerate(kept(f"mapie {name}", partial(mapie_runs, world, promise))):
             sample = sample_of(world, np.random.default_rng(seed))
             ours = policy_by_promise(promise, sample).thresholds
             runs.append([_judged(future, thresholds, promise) for thresholds in (ours, *rivals)])
@@ -83,6 +96,8 @@ def bounds(tables: Tables) -> None:
         figures = [[broken[i].mean(), decided[i].mean(), np.median(decided[i])] for i in (0, 1)]
         behind = 100 * (decided[0] < decided).mean(axis=1)
         report.add(name, [*figures[0], *figures[1], behind[1], decided[2].mean(), behind[2]])
+    report.summarize()
+    report.summarize("Median", np.median)
 
 
 def _judged(future: Future, thresholds: Thresholds, promise: rs.Promise) -> tuple[bool, float]:
@@ -109,7 +124,7 @@ def other_promises(_tables: Tables) -> None:
 def out_of_fold(_tables: Tables) -> None:
     """With a learner, the thresholds come from folds, and the model from all rows."""
 
-    def cases(random: np.random.Generator, n_rows: int) -> tuple[object, np.ndarray]:
+    def cases(random: np.random.Generator, n_rows: int) -> tuple[Table, np.ndarray]:
         """Each of two signals is measured three times, which makes naive Bayes overconfident."""
         signals = random.normal(size=(n_rows, 2))
         x = signals.repeat(3, axis=1) + 0.4 * random.normal(size=(n_rows, 6))

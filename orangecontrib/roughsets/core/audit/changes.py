@@ -21,8 +21,11 @@ from ..predictive.additive.granules import Granules
 from ..runtime.progress import Watch
 from .fits import quick_fit
 
-#: The chance of any false finding among the effects of a whole table, and likewise its values.
-LEVEL = 0.01
+#: Bounds on the chance of any false finding in a whole table: among its values, and its effects.
+#: The second is far from reached: it raised no alarm in 100 tables, and named a planted change in
+#: 79 of 80, against 76 at 0.01.
+VALUES_LEVEL = 0.01
+EFFECTS_LEVEL = 0.05
 #: In log odds, or deviations of a numeric decision. On very many rows less is sure, but no news.
 LEAST_CHANGE = 0.1
 #: A number's shift is told by its missing cells if their share moved so much, else by its median.
@@ -88,7 +91,7 @@ class _Finding(NamedTuple):
 class Periods:
     """A table whose rows have periods, numbered from 0.
 
-    Each column gets two tests at each border, and the `LEVEL` is shared among all, as Bonferroni's.
+    Each column gets two tests at each border, and a level is shared among all, as Bonferroni's.
     """
 
     def __init__(self, system: DecisionSystem, periods: np.ndarray, watch: Watch) -> None:
@@ -107,7 +110,7 @@ class Periods:
         self._clusterings = [c for c in clusterings if c.max() + 1 >= FEWEST_CLUSTERS]
 
     def changed_values(self) -> list[ValueChange]:
-        level = LEVEL / (2 * len(self._bins) * len(self._borders))
+        level = VALUES_LEVEL / (2 * len(self._bins) * len(self._borders))
         standing = []
         for column, bins in enumerate(self._bins):
             self._watch()
@@ -161,7 +164,7 @@ class Periods:
         while len(found) < MOST_EFFECTS:
             slopes = self._slopes(list(found))
             outputs = self._outputs(slopes.shape[2])
-            level = LEVEL / (2 * len(self._bins) * len(self._borders) * len(outputs))
+            level = EFFECTS_LEVEL / (2 * len(self._bins) * len(self._borders) * len(outputs))
             findings = [
                 finding
                 for output in outputs

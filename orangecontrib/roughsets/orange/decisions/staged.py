@@ -13,7 +13,7 @@ from ...core.data.system import DecisionSystem, dense, require_rows
 from ...core.evaluation.scores import TITLES
 from ...core.exact.relations.granulation import Granulation
 from ...core.options import checks
-from ...core.results.stages import Stage, NO_SKILL, plan_lines, plan_summary
+from ...core.results.stages import NO_SKILL, Stage, plan_lines, plan_summary
 from ...core.results.verdict import SURE
 from ...core.results.wording import money
 from ...core.runtime.progress import Progress, part
