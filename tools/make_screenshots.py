@@ -15,23 +15,27 @@ FOLDER = Path(__file__).parent.parent / "orangecontrib" / "roughsets" / "help" /
 
 #: Per example workflow, the widgets to show.
 SHOWN = {
-    "predicting": ["Decision Table"],
-    "number": ["Rough Reducer"],
-    "budget": ["Reduct Budget"],
-    "core-and-rules": ["Reduct Explorer", "Few rules"],
+    "predicting": ["Decision Table", "Rough Reducer"],
+    "scorecard": ["Scorecard"],
     "cases-for-a-human": ["Three-Way Decisions"],
-    "boundary": ["Neighborhood Granulation"],
-    "wide-data": ["Three-Way Accelerator"],
+    "budget": ["Reduct Budget"],
+    "changes": ["Reduct Check"],
+    "whole-chain": ["Neighborhood Granulation", "Three-Way Accelerator", "Reduct Ensemble"],
 }
-#: The widgets to show on a table alone, with their settings.
-ALONE: dict[str, dict[str, Any]] = {
-    "Neighborhood Classifier": {"neighborhoods": {"mode": "learned"}},
-    "Reduct Ensemble": {},
+#: The widgets to show on one of Orange's tables alone.
+ALONE = {
+    "Reduct Explorer": "zoo",
+    "Rough Rules": "heart_disease",
+    "Neighborhood Classifier": "heart_disease",
 }
+#: The tab to show, where it is not the one that is open.
+TABS = {"Scorecard": 0, "Reduct Check": 1}
 
 
 def shoot(workflow: Workflow, widget: Any) -> None:
     widget.resize(widget.sizeHint())
+    if widget.name in TABS:
+        widget.tabs.setCurrentIndex(TABS[widget.name])
     widget.show()
     workflow.settle()
     image = widget.grab().toImage().convertToFormat(QImage.Format_RGB32)
@@ -45,11 +49,13 @@ def main() -> None:
         with Workflow(next(TUTORIALS.glob(f"roughsets-*-{name}.ows"))) as workflow:
             for title in titles:
                 shoot(workflow, workflow[title])
-    for name, settings in ALONE.items():
+    for name, table in ALONE.items():
         with Workflow() as workflow:
-            workflow.add_file("heart_disease")
-            widget = workflow.add(name, **settings)
+            workflow.add_file(table)
+            widget = workflow.add(name)
             workflow.link("File", "Data", name)
+            if name == "Neighborhood Classifier":
+                workflow.link("File", "Data", name, "Test Data")
             shoot(workflow, widget)
 
 

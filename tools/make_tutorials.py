@@ -42,7 +42,7 @@ def _place(x: float, y: float) -> tuple[float, float]:
 
 
 class Lesson(Workflow):
-    """A workflow laid out on a grid of columns and rows."""
+    """A workflow on a grid of columns and rows. Links cross unless the lowest is made first."""
 
     def open(self, table: str, x: float, y: float, title: str = TABLE) -> Any:
         """Put a Decision Table there, with one of the made-up tables."""
@@ -110,8 +110,8 @@ def scorecard(lesson: Lesson) -> None:
     lesson.put(REDUCER, 1.5, 0.2)
     lesson.put("Scorecard", 3, 0.8, fixed=["late payments", "years in job"])
     lesson.put("Data Table", 4.6, 0.8, "Reasons")
-    lesson.chain(TABLE, REDUCER, "Scorecard")
     lesson.link("New applicants", "Data", "Scorecard", "New Rows")
+    lesson.chain(TABLE, REDUCER, "Scorecard")
     lesson.link("Scorecard", "Reasons", "Reasons", "Data")
     lesson.note(0, -0.7, 1.9, "1. Past loans, and the columns that predict which went bad.")
     lesson.note(0.6, 2.3, 1.7, "2. 60 applicants, whose outcome is not known yet.")
@@ -137,10 +137,10 @@ def cases_for_a_human(lesson: Lesson) -> None:
     lesson.put(decisions, 3.2, 0.8, losses=promise)
     lesson.put("Data Table", 4.7, 0.2, "All decisions")
     lesson.put("Data Table", 4.7, 1.4, "For a human")
-    lesson.link("Scorecard", "Learner", decisions)
-    lesson.link(TABLE, "Data", decisions, "Calibration Data")
-    lesson.chain("New applicants", decisions, "All decisions")
     lesson.link(decisions, "Deferred", "For a human", "Data")
+    lesson.chain("New applicants", decisions, "All decisions")
+    lesson.link(TABLE, "Data", decisions, "Calibration Data")
+    lesson.link("Scorecard", "Learner", decisions)
     text = "1. Any learner will do. It learns from the past loans, and is tested on them in folds."
     lesson.note(0, -0.8, 1.9, text)
     text = (
@@ -265,8 +265,8 @@ def textbook(lesson: Lesson) -> None:
     lesson.put(GRANULATION, 1.5, 0.8, granulation={"mode": "exact"})
     lesson.put("Reduct Explorer", 3, 0.1)
     lesson.put("Rough Rules", 3, 1.5, rules={"mode": "exact", "possible": True})
-    lesson.chain(TABLE, GRANULATION, "Reduct Explorer")
-    lesson.chain(GRANULATION, "Rough Rules")
+    lesson.chain(TABLE, GRANULATION, "Rough Rules")
+    lesson.chain(GRANULATION, "Reduct Explorer")
     text = (
         "1. The tab “Textbook” works the table through, and “Copy all” copies it. Open an exercise "
         "of your own in Decision Table."

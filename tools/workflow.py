@@ -21,6 +21,8 @@ from orangecanvas.utils import name_lookup
 from orangewidget.utils.filedialogs import RecentPath
 
 APPLICATION = QApplication.instance() or QApplication(["roughsets"])
+#: Seconds. Orange's widgets start some of their work from timers that are shorter.
+_MOMENT = 0.15
 
 
 @cache
@@ -142,19 +144,24 @@ class Workflow:
             if message.contents and message.severity == severity
         }
 
-    def settle(self) -> None:
-        """Run until no signal is on its way and no widget is at work."""
-        widgets = [self.scheme.widget_for_node(node) for node in self.scheme.nodes]
+    def is_busy(self) -> bool:
+        """Tell whether a signal is on its way or a widget is at work."""
         manager = self.scheme.signal_manager
-        last_busy = time.monotonic()
         states = manager.is_pending, manager.is_active, manager.is_invalidated, manager.is_blocking
+        for node in self.scheme.nodes:
+            side_tasks = getattr(self.scheme.widget_for_node(node), "side_tasks", ())
+            if any(state(node) for state in states) or any(side.task for side in side_tasks):
+                return True
+        return False
+
+    def settle(self) -> None:
+        """Run until the workflow has been at rest for a moment."""
+        last_busy = time.monotonic()
 
         def is_quiet() -> bool:
             nonlocal last_busy
-            if any(state(node) for node in self.scheme.nodes for state in states) or any(
-                task.task for widget in widgets for task in getattr(widget, "side_tasks", ())
-            ):
+            if self.is_busy():
                 last_busy = time.monotonic()
-            return time.monotonic() - last_busy > 0.15
+            return time.monotonic() - last_busy > _MOMENT
 
         wait_until(is_quiet)

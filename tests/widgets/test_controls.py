@@ -249,6 +249,13 @@ def test_explorer_selects_requires_and_forbids(bench):
     assert bench.output("Reduct Explorer", "Reduced Data") is None
 
 
+def test_explorer_forbids_what_is_never_kept_upstream(bench):
+    upstream = recipe.Recipe().searching({"never": ("eggs",)})
+    widget = bench.fed(recipe.attach(Table("zoo"), upstream), "Reduct Explorer")
+    allowed = [reduct for reduct in rs.all_reducts(Table("zoo")).reducts if "eggs" not in reduct]
+    assert set(widget.result.found.reducts) == set(allowed) and "eggs" in widget.wished.text()
+
+
 def test_explorer_says_when_the_list_is_cut(bench):
     widget = bench.chain("zoo", "Reduct Explorer")
     bench.change(widget.form, limit=5)

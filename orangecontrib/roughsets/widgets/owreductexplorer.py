@@ -163,9 +163,8 @@ class OWReductExplorer(RoughWidget):
         self.typed_prices = []
         if self.data is not None:
             self.openContext(self.data.domain)
-            self.wishes = {
-                name: self.wishes[name] for name in self.attribute_names() if name in self.wishes
-            }
+            present = filter(self.wishes.__contains__, self.attribute_names())
+            self.wishes = {name: self.wishes[name] for name in present}
 
     @Inputs.prices
     @check_sql_input
@@ -193,7 +192,10 @@ class OWReductExplorer(RoughWidget):
         self.refresh()
 
     def _wished(self, wish: str) -> list[str]:
-        return [name for name, given in self.wishes.items() if given == wish]
+        """What Prediction upstream may never keep is forbidden, unless it is required here."""
+        never = (self.upstream.prediction or {}).get("never", ())
+        wishes = {name: FORBIDDEN for name in self.attribute_names() if name in never} | self.wishes
+        return [name for name, given in wishes.items() if given == wish]
 
     def clear(self) -> None:
         self.grid.fill()
@@ -213,9 +215,8 @@ class OWReductExplorer(RoughWidget):
         )
         if self.data is None:
             return None
-        numeric = [
-            variable.name for variable in self.data.domain.attributes if variable.is_continuous
-        ]
+        attributes = self.data.domain.attributes
+        numeric = [variable.name for variable in attributes if variable.is_continuous]
         if not exhaustive.can_enumerate(numeric, self.used):
             self.Warning.fallback(
                 f"All reducts cannot be listed under the {self.used.metric.capitalize()} distance "
@@ -282,7 +283,7 @@ class OWReductExplorer(RoughWidget):
             sizes = f"{shortest} to {sizes}"
         if not found.complete:
             ending = "The search was cut short."
-        elif self.wishes:
+        elif self.wished.text():
             ending = "There is no other that meets your choices."
         else:
             ending = "There is no other."

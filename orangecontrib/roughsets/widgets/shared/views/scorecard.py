@@ -37,6 +37,8 @@ class ScorecardView(QWidget):
         bars = {}
         if len(text.totals) == 1:  # the start is no line to compare with the others
             bars[2] = Bars([0, *(line.points[0] for line in text.lines[1:])])
+        else:  # on one line each, the titles of many classes would not fit
+            header = [title.replace(" for ", " for\n", 1) for title in header]
         self.lines.draw(header, rows, 2, bars)
 
 
