@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from Orange.data import Domain, Table
 
-from orangecontrib.roughsets.orange.evaluation.audit import audit, leaks_in
+from orangecontrib.roughsets import audit
+from orangecontrib.roughsets.orange.evaluation.audit import leaks_in
 from orangecontrib.roughsets.storage import recipe
 from tests import kinds
 from tests.planted import loans
@@ -82,6 +83,16 @@ def test_a_protected_number_among_the_attributes_is_cut_and_not_used():
     assert [one.n_rows for one in found.protections["debt"].by_value.values()] == [375] * 4
     with pytest.raises(ValueError, match="lacks its protected column 'race'"):
         audit(loans(0), protected=["race"])
+
+
+def test_a_handful_of_rows_is_too_few_to_clear_a_table():
+    said = str(audit(loans(0, n=24), time="day", protected=["sex"]))
+    assert said.count("The rows are too few to tell") == 2 and "No column stands in" not in said
+
+
+def test_a_proxy_that_the_decision_does_not_need_is_free_to_drop():
+    said = audit(loans(0, proxy=True), protected=["sex"]).protections["sex"].summary
+    assert said.startswith("'height' stands in for 'sex'. Dropping it leaves the AUC at 0.")
 
 
 def test_a_new_category_and_a_broken_sensor_are_told_in_words():

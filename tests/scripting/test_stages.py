@@ -111,6 +111,11 @@ def test_the_last_stage_may_ask_a_human(model):
     assert careful.stages[-1].error < model.stages[-1].error - 0.03
 
 
+def test_a_useless_plan_defers_no_more_than_is_allowed():
+    learner = rs.StagedLearner(PRICES, most_deferred=0.1, never=["x0", "x1", "x2"])
+    assert told(learner, clinic(0, 200))[0].deferred < 0.15
+
+
 def test_a_rare_class_is_not_passed_wholesale():
     rare, new = rs.StagedLearner(PRICES)(clinic(0, level=-8)), clinic(1, 5000, level=-8)
     assert rare.score_title == "balanced accuracy" and rare(new)[new.Y == 1].mean() > 0.85

@@ -12,7 +12,7 @@ from ..audit.periods import PeriodScore
 from ..audit.proxies import Proxies, Treatment
 from ..evaluation.scores import TITLES
 from ..options.checks import listing
-from .verdict import figure
+from .verdict import FEW, figure
 from .wording import percent
 
 #: An effect that keeps less than this share of its size is gone, and below the second it is weaker.
@@ -37,6 +37,9 @@ class History:
 
     @property
     def summary(self) -> str:
+        is_small = any(period.n_rows < FEW for period in self.periods.values())
+        if is_small and not (self.effects or self.values):
+            return "The rows are too few to tell whether anything has changed."
         if not self.has_decisions:
             effects = "The second table has no decisions, so effects cannot be compared."
         elif self.effects:
@@ -69,23 +72,29 @@ class Protection:
     def summary(self) -> str:
         names = list(self.proxies.alone)
         left = f"an AUC of {figure('auc', self.proxies.left)}"
+        if not names and sum(own.n_rows for own in self.by_value.values()) < FEW:
+            return f"The rows are too few to tell whether any column stands in for '{self.column}'."
         if not names and self.proxies.left == 0.5:
             return f"No column stands in for '{self.column}'."
         if not names:
             return f"No one column stands in for '{self.column}'. All together tell it with {left}."
         verb, pronoun = ("stands", "it") if len(names) == 1 else ("stand", "them")
-        scores = f"from {figure(self.score, self.with_all)} to {figure(self.score, self.without)}"
         sentences = [f"{listing(names, 5)} {verb} in for '{self.column}'."]
-        if abs(self.with_all - self.without) > self.margin:
-            sentences.append(f"Dropping {pronoun} takes the {TITLES[self.score]} {scores}.")
-        else:
-            sentences.append(
-                f"Dropping {pronoun} costs no more than chance: the {TITLES[self.score]} goes "
-                f"{scores}."
-            )
+        sentences.append(f"Dropping {pronoun} {self._cost}.")
         if self.proxies.left > 0.5:
             sentences.append(f"The other columns together still tell '{self.column}' with {left}.")
         return " ".join(sentences)
+
+    @property
+    def _cost(self) -> str:
+        title = TITLES[self.score]
+        before = figure(self.score, self.with_all)
+        after = figure(self.score, self.without)
+        if before == after:
+            return f"leaves the {title} at {after}"
+        if abs(self.with_all - self.without) > self.margin:
+            return f"takes the {title} from {before} to {after}"
+        return f"costs no more than chance: the {title} goes from {before} to {after}"
 
 
 @stored("audit")

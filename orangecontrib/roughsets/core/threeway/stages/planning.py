@@ -153,15 +153,20 @@ class _Search:
     def plan(self, schedule: Schedule) -> Plan:
         stages = tuple(self.prefixes[own] for own in schedule.sets)
         plan = Plan(stages, schedule.margins, self._class_weights, self._is_optional)
-        if not self._planner.most_deferred:
-            return plan
-        walk = plan.walk(self._values)
-        is_last = walk.stages == len(stages) - 1
-        margins = np.where(is_last, walk.margins, 1.0)
-        order = margins.argsort()
-        shares = self._weights[order].cumsum() / self._weights.sum()
-        first_kept = shares.searchsorted(self._planner.most_deferred)
-        return replace(plan, defer_below=float(margins[order[min(first_kept, len(order) - 1)]]))
+        return _deferring(plan, self._planner.most_deferred, self._values, self._weights)
+
+
+def _deferring(plan: Plan, share: float, values: np.ndarray, weights: np.ndarray) -> Plan:
+    """Return the plan whose last stage hands at most a share of these rows to a human."""
+    if not share:
+        return plan
+    walk = plan.walk(values)
+    is_last = walk.stages == len(plan.stages) - 1
+    margins = np.where(is_last, walk.margins, 1.0)
+    order = margins.argsort()
+    shares = weights[order].cumsum() / weights.sum()
+    first_kept = order[min(shares.searchsorted(share), len(order) - 1)]
+    return replace(plan, defer_below=float(margins[first_kept]))
 
 
 def _walk_fold(
@@ -173,12 +178,14 @@ def _walk_fold(
     progress: Progress | None,
 ) -> np.ndarray:
     """Return held-out rows x plans x (the stage, the answer, whether it is deferred)."""
-    prefixes = _prefixes(system.subset(train), planner, progress)
+    known = system.subset(train)
+    prefixes = _prefixes(known, planner, progress)
     prices = np.array([prefix.price for prefix in prefixes])
     walks = []
     for plan in plans:
         nearest = np.abs(prices - plan.prices[:, None]).argmin(axis=1)
         own = replace(plan, stages=tuple(prefixes[index] for index in nearest))
+        own = _deferring(own, planner.most_deferred, known.values, known.weights)
         walk = own.walk(system.values[test])
         walks.append([walk.stages, walk.answers, walk.is_deferred])
     return np.array(walks).transpose(2, 0, 1)
