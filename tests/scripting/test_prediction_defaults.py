@@ -95,6 +95,7 @@ def test_six_rows_are_too_few_to_test_and_get_the_exact_answer():
 def test_a_signal_that_died_halfway_is_dropped(decision):
     found = find(kinds.table("dying", decision, signal=True))
     assert found.names == ("x0",) and found.verdicts["x1"] == "drop"
+    assert "later half" in found.reasons["x1"]
 
 
 def test_random_walks_seldom_predict():
@@ -159,3 +160,16 @@ def test_a_noise_column_that_trees_happened_to_use_is_not_kept():
     x = random.normal(size=(1500, 3))
     is_bad = x[:, 0] + 1.5 * random.normal(size=1500) > 2.8
     assert find(made_up.table_of(x, is_bad)).names == ("x0",)
+
+
+def test_a_dozen_rows_get_the_exact_answer_even_if_a_column_passes_the_test():
+    table = Table("iris")[::12]
+    found = find(table)
+    assert found.predicts is None and found.names == rs.RoughReducer().find(table).names
+
+
+def test_a_size_that_is_set_is_reached_in_small_steps():
+    random = rng()
+    x = random.normal(size=(1500, 20))
+    found = find(made_up.table_of(x, x.sum(axis=1) + random.normal(size=1500)), size=8)
+    assert {8, 9, 10, 11, 12} <= set(found.curve)

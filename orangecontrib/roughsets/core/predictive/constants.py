@@ -12,6 +12,9 @@ MOST_CLASSES, CLASS_CELLS = 32, 2_000_000
 FEW_CASES = 30
 #: The same for the cases outside the largest class.
 FEW_IN_CLASSES = 5
+#: With fewer rows, a fold holds out six at most. One column may pass the test, but no size can be
+#: chosen, so the exact answer is given.
+TEXTBOOK_ROWS = 20
 #: Each fold repeats the work, and three already hold out every row once.
 FOLDS = 3
 #: So many of a numeric decision's highest and lowest values, or this share, are drawn in: a

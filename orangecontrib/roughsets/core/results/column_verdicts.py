@@ -54,7 +54,11 @@ def verdicts_of(
             reason += f" It is much like '{names[kept[earlier.argmax()]]}'."
         yield names[column], ColumnVerdict("keep", reason)
 
-    chance = "Too few rows to tell." if too_few(choice) else "No better than chance."
+    chance = "No better than chance."
+    if too_few(choice):
+        chance = "Too few rows to tell."
+    elif table.system.times is not None:
+        chance = "No better than chance in the later half of the rows."
     for column in choice.order[len(kept) :]:
         if choice.tells[column]:
             twin = names[compared[shares[column].argmax()]]

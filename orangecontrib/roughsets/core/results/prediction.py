@@ -72,7 +72,8 @@ def find_predictive(
         choice = choose(table, watch)
         found = _result(table, choice, legend)
     is_bound = settings.prices or settings.size or several
-    if found.predicts is None and len(table) < c.FEW_CASES and not is_bound:
+    needed_rows = c.FEW_CASES if found.predicts is None else c.TEXTBOOK_ROWS
+    if len(table) < needed_rows and not is_bound:
         found = _exact(table, found)
     watch(1)
     return found

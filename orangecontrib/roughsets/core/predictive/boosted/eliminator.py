@@ -80,14 +80,15 @@ class BoostedEliminator(Eliminator):
         size = len(found.columns)
         tolerance = self.tolerance(best)
         is_past = best - found.gains.score > c.PAST_TOLERANCES * tolerance
-        step = c.LATE_STEP if is_past else c.EARLY_STEP
+        n_beyond = max(size - (table.settings.size or size), 0)  # the size that the user has set
+        step = c.LATE_STEP if is_past and not n_beyond else c.EARLY_STEP
         fewest = max(int(step * size), 1)
         allowance = c.ROUND_TOLERANCE * tolerance * table.loss_of_guessing
         is_open = ~np.isin(found.columns, table.keep)
         # Of columns that no model uses, the one with less evidence of its own goes first.
         ties = 1e-12 * table.evidence.alone[found.columns]
         most = max(int(c.LONGEST_STEP * size), 1) if table.settings.three_way else fewest
-        for count in range(min(most, is_open.sum())):
+        for count in range(min(most, is_open.sum(), n_beyond or size)):
             needs = found.needs + ties
             place = np.flatnonzero(is_open)[needs[is_open].argmin()]
             allowance -= max(needs[place], 0)
