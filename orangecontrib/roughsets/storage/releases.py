@@ -22,7 +22,7 @@ from ..core.exact.relations.granulation import Granulation
 from ..core.models.ensemble.forest import Forest
 from ..core.models.ensemble.inputs import Inputs
 from ..core.models.ensemble.kernels import KernelRidge
-from ..core.models.ensemble.members import KERNELS, TREES
+from ..core.models.ensemble.lineup import KERNELS, TREES
 from ..core.models.ensemble.model import Ensemble
 from ..core.models.ensemble.stacking import Stacking
 from ..core.models.neighbors.radius import Neighborhoods

@@ -115,7 +115,7 @@ class LearnedEnsembleModel(ReductEnsembleModel):
     @property
     def weights(self) -> dict[str, float]:
         """Each kind of member's share of the prediction."""
-        return self._ensemble.shares()
+        return self._ensemble.stacking.shares(self._ensemble.kinds)
 
     def _classify(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         answers, shares = super()._classify(values)

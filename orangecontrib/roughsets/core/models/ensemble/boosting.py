@@ -6,23 +6,28 @@ from typing import Any
 import numpy as np
 
 from ....stored import stored
+from ...data.target import Decision
 from ...runtime.lazy import lazy
 from ...runtime.progress import Watch
-from .inputs import EncodedRows, TrainingTable
+from .inputs import EncodedRows, TrainingTable, ValidationRows
 
-#: Of five settings tried on the tuning tables, these came nearest to CatBoost in the least time.
+#: The ensemble scored within 0.15 points under each of seven settings on the tuning tables.
 _SETTINGS = {
     "max_depth": 6,
-    "max_bin": 255,
     "subsample": 0.8,
-    "colsample_bynode": 0.35,
-    "min_child_weight": 1,
-    "reg_lambda": 10,
+    "colsample_bynode": 0.4,
+    "reg_lambda": 15,
+    "nthread": 1,
+    "verbosity": 0,
 }
-#: In a fold it learns at this rate, until so many rounds have not helped the held-out rows.
-RATE, PATIENCE, MOST_ROUNDS = 0.14, 12, 400
-#: The final member takes steps so many times smaller, which gained a tenth of a point.
-CARE = 2
+#: A term has a bin for so many rows. On few rows, 255 bins took twice as long as 64, for no gain.
+_ROWS_A_BIN = 100
+_FEWEST_BINS = 64
+_MOST_BINS = 255
+#: It stops once so many rounds have gained less than this share of the guess's loss. Without the
+#: share, classes that are all but separated would keep it going to the end.
+PATIENCE = 12
+LEAST_GAIN = 3e-4
 
 
 @stored("boosted trees")
@@ -44,7 +49,8 @@ class BoostedTrees:
         outputs = np.asarray(outputs, float).reshape(len(outputs), -1)
         if not self.is_cumulative:
             return outputs
-        return np.asarray(-np.diff(np.minimum.accumulate(outputs, axis=1), prepend=1, append=0))
+        at_least = np.minimum.accumulate(outputs, axis=1)
+        return np.asarray(-np.diff(at_least, prepend=1, append=0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,54 +63,67 @@ class Boosting:
 def fit_boosting(
     table: TrainingTable,
     attributes: np.ndarray,
-    length: int | tuple[EncodedRows, np.ndarray],
+    rounds: int,
+    rate: float,
+    validation: ValidationRows | None,
     seed: int,
     watch: Watch,
 ) -> Boosting:
-    """`length` is the best number of rounds in the folds, or held-out rows with their answers.
+    """Take all `rounds`, or stop early by the `validation` rows.
 
     The rounds after the best one are kept, so that those rows hardly flatter the member.
     """
     import xgboost
-
-    decision = table.decision
-    terms = table.terms_of(attributes)
-    is_cumulative = decision.by_class and (decision.width == 2 or table.order is not None)
-
-    def matrix(rows: EncodedRows, answers: np.ndarray, weights: np.ndarray | None) -> Any:
-        labels = answers[:, None] >= np.arange(1, decision.width) if is_cumulative else answers
-        return xgboost.DMatrix(rows.tamed[:, terms], labels, weight=weights, nthread=1)
 
     class Watching(xgboost.callback.TrainingCallback):
         def after_iteration(self, model: Any, epoch: int, evals_log: Any) -> bool:
             watch()
             return False
 
-    settings: dict[str, Any] = {**_SETTINGS, "nthread": 1, "seed": seed, "verbosity": 0}
-    if is_cumulative:
-        settings["objective"] = "binary:logistic"
-    elif decision.by_class:
-        settings |= {"objective": "multi:softprob", "num_class": decision.width}
-    if table.order is not None:
-        settings["monotone_constraints"] = tuple(table.directions[terms].tolist())
-    known = matrix(table.rows, decision.answers, table.weights)
-    if isinstance(length, int):
-        best_rounds = length
-        settings["eta"] = RATE / CARE
-        booster = xgboost.train(settings, known, round(CARE * 1.2 * length), callbacks=[Watching()])
-    else:
-        booster = xgboost.train(
-            settings | {"eta": RATE},
-            known,
-            MOST_ROUNDS,
-            evals=[(matrix(*length, None), "fold")],
-            early_stopping_rounds=PATIENCE,
-            verbose_eval=False,
-            callbacks=[Watching()],
-        )
-        best_rounds = booster.best_iteration + 1
+    terms = table.terms_of(attributes)
+    known = _matrix(table, terms, table.rows, table.decision)
+    callbacks: list[Any] = [Watching()]
+    watched = []
+    if validation is not None:
+        guessed = np.tile(table.decision.first_scores(), (len(table.weights), 1))
+        least_gain = LEAST_GAIN * table.decision.loss(guessed)
+        callbacks.append(xgboost.callback.EarlyStopping(rounds=PATIENCE, min_delta=least_gain))
+        watched.append((_matrix(table, terms, validation.rows, validation.decision), "validation"))
+    settings = _settings(table, terms) | {"eta": rate, "seed": seed}
+    booster = xgboost.train(
+        settings, known, rounds, evals=watched, verbose_eval=False, callbacks=callbacks
+    )
+
     gains = np.zeros(len(table.owners))
     for name, gain in booster.get_score(importance_type="total_gain").items():
         gains[terms[int(name.removeprefix("f"))]] = gain
-    member = BoostedTrees(terms, bytes(booster.save_raw()), is_cumulative)
+    member = BoostedTrees(terms, bytes(booster.save_raw()), _is_cumulative(table))
+    best_rounds = rounds if validation is None else booster.best_iteration + 1
     return Boosting(member, table.by_attribute(gains), best_rounds)
+
+
+def _is_cumulative(table: TrainingTable) -> bool:
+    return table.decision.by_class and (table.decision.width == 2 or table.order is not None)
+
+
+def _settings(table: TrainingTable, terms: np.ndarray) -> dict[str, Any]:
+    n_bins = np.clip(len(table.weights) // _ROWS_A_BIN, _FEWEST_BINS, _MOST_BINS)
+    settings: dict[str, Any] = {**_SETTINGS, "max_bin": int(n_bins)}
+    if _is_cumulative(table):
+        settings["objective"] = "binary:logistic"
+    elif table.decision.by_class:
+        settings["objective"] = "multi:softprob"
+        settings["num_class"] = table.decision.width
+    if table.order is not None:
+        settings["monotone_constraints"] = tuple(table.directions[terms].tolist())
+    return settings
+
+
+def _matrix(table: TrainingTable, terms: np.ndarray, rows: EncodedRows, decision: Decision) -> Any:
+    import xgboost
+
+    labels = decision.answers
+    if _is_cumulative(table):
+        labels = labels[:, None] >= np.arange(1, decision.width)
+    weights = decision.weights / decision.weights.mean()
+    return xgboost.DMatrix(rows.tamed[:, terms], labels, weight=weights, nthread=1)

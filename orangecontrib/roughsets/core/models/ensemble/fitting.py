@@ -16,16 +16,17 @@ from ...exact.relations.granulation import Granulation
 from ...runtime.progress import Progress, Watch, part
 from .forest import draw_reduct
 from .importance import screened, steady_importances
-from .inputs import TrainingTable
-from .members import Lineup, Members
-from .model import Ensemble, each_prediction, median_classes
+from .inputs import TrainingTable, ValidationRows, standard_decision
+from .lineup import Lineup
+from .members import fit_members
+from .model import ROWS_AT_ONCE, Ensemble, each_prediction, median_classes
 from .stacking import Stacking, fit_stacking
 
 #: A table of so many rows or more has 3 folds, and a smaller one 5, in which it loses fewer rows.
 MANY_ROWS = 1_000
-#: Boosting takes so many rounds where no row can be held out.
-UNTESTED_ROUNDS = 30
-_ROWS_AT_ONCE = 10_000
+#: A user's own members draw attributes by this power of the importance. They may be models that
+#: noise misleads, but must still differ.
+_DRAWING_POWER = 1.5
 
 #: Given training rows, as `row_ids`, it returns the names of the attributes that members may read.
 Select = Callable[[np.ndarray, Progress | None], tuple[str, ...]]
@@ -58,34 +59,34 @@ def fit_ensemble(
     n_rows = len(system.labels)
     system = system.subset(sample_of(system, n_rows, random))  # the rows' order must not matter
     decision, origin, unit = decision_in(system)
-    standard = system if decision.by_class else replace(system, numbers=decision.sizes)
+    standard = _in_standard_scores(system)
     is_ordered = settings.order is not None
     lineup = Lineup.of(settings.n_members, n_rows, len(system.classes), is_ordered)
     splits = holdouts(system, 3 if n_rows >= MANY_ROWS else 5, random)
 
     folds = None
+    stacking = Stacking.equal(decision.guess, len(lineup.kinds))
     if splits:
-        predict = partial(_predict_fold, standard, settings, lineup, int(random.integers(2**31)))
+        fold_seed = int(random.integers(2**31))
+        predict = partial(_predict_fold, standard, settings, lineup.in_a_fold(), fold_seed)
         folds = out_of_fold(splits, predict, n_jobs, part(progress, 0, 0.6))
-    rounds = round(folds.predictions["rounds"].mean()) if folds else UNTESTED_ROUNDS
-    table, is_kept = _training_table(standard, settings, part(progress, 0.6, 0.65))
-    members = Members(table, lineup, is_kept, rounds, random, Watch(part(progress, 0.65, 1)))
+        found = folds.predictions
+        stacking = fit_stacking(found["outputs"], decision[folds.rows], decision.guess, is_ordered)
+        shares = stacking.shares(lineup.kinds)
+        lineup = lineup.after_folds(found["rounds"].mean(), found["steps"].mean(), shares)
 
-    n_fitted = len(members.fitted)
-    stacking = Stacking(decision.guess, np.full(n_fitted, 1 / n_fitted))
-    if folds:
-        outputs = folds.predictions["outputs"]
-        stacking = fit_stacking(outputs, decision[folds.rows], decision.guess, is_ordered)
+    table = _training_table(standard, settings, part(progress, 0.6, 0.65))
+    members = fit_members(table, lineup, None, random, Watch(part(progress, 0.65, 1)))
     ensemble = Ensemble(
-        table.inputs,
-        tuple(members.fitted),
-        tuple(members.kinds),
-        stacking,
-        tuple(tuple(reduct.tolist()) for reduct in members.reducts),
-        origin,
-        unit,
-        _bounds(system),
-        is_ordered,
+        inputs=table.inputs,
+        members=tuple(members.fitted),
+        kinds=lineup.kinds,
+        stacking=stacking,
+        reducts=tuple(tuple(reduct.tolist()) for reduct in members.reducts),
+        origin=origin,
+        unit=unit,
+        bounds=_bounds(system),
+        is_ordered=is_ordered,
     )
     held_out = _judged(system, decision, ensemble, folds) if folds else None
     return FittedEnsemble(ensemble, table.system.names, held_out)
@@ -99,25 +100,27 @@ def drawn_reducts(
 ) -> list[tuple[str, ...]]:
     """Return a reduct for each member, drawn by importance, for members of the user's own kind."""
     random = np.random.default_rng(seed)
-    decision = decision_in(system)[0]
-    standard = system if decision.by_class else replace(system, numbers=decision.sizes)
-    table, is_kept = _training_table(standard, settings, part(progress, 0, 0.5))
-    watch = Watch(part(progress, 0.5, 1))
-    importances = steady_importances(table, screened(table, is_kept), random, watch)
-    return [
-        table.system.named(draw_reduct(importances**1.5, is_kept, random))
-        for _ in range(settings.n_members)
-    ]
+    table = _training_table(_in_standard_scores(system), settings, part(progress, 0, 0.5))
+    importances = steady_importances(table, screened(table), random, Watch(part(progress, 0.5, 1)))
+    chances = importances**_DRAWING_POWER
+    reducts = [draw_reduct(chances, table.is_kept, random) for _ in range(settings.n_members)]
+    return [table.system.named(reduct) for reduct in reducts]
+
+
+def _in_standard_scores(system: DecisionSystem) -> DecisionSystem:
+    if system.numbers is None:
+        return system
+    decision, _, _ = decision_in(system)
+    return replace(system, numbers=decision.sizes)
 
 
 def _training_table(
     system: DecisionSystem, settings: EnsembleSettings, progress: Progress | None
-) -> tuple[TrainingTable, np.ndarray]:
-    """Also return which of its attributes are always kept."""
+) -> TrainingTable:
     if settings.select is not None:
-        system = system.restrict(sorted(system.columns(settings.select(system.row_ids, progress))))
-    table = TrainingTable.of(system, settings.granulation, settings.order)
-    return table, np.isin(system.names, settings.keep)
+        names = settings.select(system.row_ids, progress)
+        system = system.restrict(sorted(system.columns(names)))
+    return TrainingTable.of(system, settings.keep, settings.granulation, settings.order)
 
 
 def _predict_fold(
@@ -129,23 +132,25 @@ def _predict_fold(
     test: np.ndarray,
     progress: Progress | None,
 ) -> np.ndarray:
-    """Return a record for each held-out row: members x "outputs", and boosting's best "rounds"."""
-    table, is_kept = _training_table(system.subset(train), settings, part(progress, 0, 0.2))
-    values = system.values[test][:, list(system.columns(table.system.names))]
-    answers = (system.labels if system.numbers is None else system.numbers)[test]
+    """Return a record for each held-out row: members x "outputs", and the best lengths."""
+    table = _training_table(system.subset(train), settings, part(progress, 0, 0.2))
+    values = system.values[np.ix_(test, system.columns(table.system.names))]
+    validation = ValidationRows(table.inputs.of(values), standard_decision(system)[test])
     random = np.random.default_rng([seed, int(test[0])])
-    held_out = table.inputs.of(values), answers
-    members = Members(table, lineup, is_kept, held_out, random, Watch(part(progress, 0.2, 1)))
-    fitted = tuple(members.fitted)
-    slabs = np.array_split(values, len(values) // _ROWS_AT_ONCE + 1)
-    outputs = np.vstack([each_prediction(fitted, table.inputs.of(slab)) for slab in slabs])
-    records = np.empty(len(test), [("outputs", float, outputs.shape[1:]), ("rounds", int)])
+    members = fit_members(table, lineup, validation, random, Watch(part(progress, 0.2, 1)))
+
+    slabs = np.array_split(values, len(values) // ROWS_AT_ONCE + 1)
+    outputs = np.vstack([each_prediction(members.fitted, table.inputs.of(slab)) for slab in slabs])
+    fields = [("outputs", float, outputs.shape[1:]), ("rounds", int), ("steps", int)]
+    records = np.empty(len(test), fields)
     records["outputs"] = outputs
     records["rounds"] = members.best_rounds
+    records["steps"] = members.best_steps
     return records
 
 
 def _bounds(system: DecisionSystem) -> tuple[float, float]:
+    """Return the bounds of a prediction. A number keeps the sign that it always had."""
     if system.numbers is None:
         return 0.0, 1.0
     low = 0.0 if system.numbers.min() >= 0 else -np.inf
@@ -158,17 +163,17 @@ def _judged(
 ) -> tuple[Judge, Outcome]:
     """Predict each fold under the weights that the other folds give."""
     outputs = folds.predictions["outputs"]
-    n_members = outputs.shape[1]
     stacked = np.empty((len(outputs), decision.width))
     for fold, (train, _) in enumerate(folds.splits):
         own = folds.folds == fold
         guess = decision[train].guess
-        stacking = Stacking(guess, np.full(n_members, 1 / n_members))
-        if not own.all():
+        if own.all():
+            stacking = Stacking.equal(guess, len(ensemble.members))
+        else:
             others = decision[folds.rows[~own]]
             stacking = fit_stacking(outputs[~own], others, guess, ensemble.is_ordered)
         stacked[own] = stacking(outputs[own])
-    stacked = (ensemble.origin + ensemble.unit * stacked).clip(*ensemble.bounds)
+    stacked = ensemble.in_own_units(stacked)
     if not decision.by_class:
         outcome = Outcome(stacked[:, 0], stacked[:, :0])
     elif ensemble.is_ordered:

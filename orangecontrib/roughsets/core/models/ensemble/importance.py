@@ -12,15 +12,17 @@ from .forest import tree_importances
 from .inputs import TrainingTable
 
 #: Of a wider table, only as many attributes as there are rows take part, within these bounds.
-FEWEST_SCREENED, MOST_SCREENED = 300, 1_000
+FEWEST_SCREENED = 300
+MOST_SCREENED = 1_000
 #: Trees that see all attributes, and only serve to weigh them.
-SCOUTS = 16
+N_WEIGHING_TREES = 16
 #: Soft neighbors compare every two rows, so they see a sample of so many.
 SAMPLE = 2_000
 
 
-def screened(table: TrainingTable, is_kept: np.ndarray) -> np.ndarray:
+def screened(table: TrainingTable) -> np.ndarray:
     """Return the attributes that take part: of very many, those that tell most by themselves."""
+    is_kept = table.is_kept
     most = np.clip(len(table.weights), FEWEST_SCREENED, MOST_SCREENED)
     if len(is_kept) <= most:
         return np.arange(len(is_kept))
@@ -41,9 +43,11 @@ def steady_importances(
     sample = sample_rows(system.labels, SAMPLE, random)
     cases = Cases.of(system.subset(sample), units_of(system)[sample])
     size = len(attributes)
+    neighbors = Fit(affordable(cases, size), range(size), Threads(watch, 1))
     by_neighbors = np.zeros(len(table.system.names))
-    by_neighbors[attributes] = Fit(affordable(cases, size), range(size), Threads(watch, 1)).needs()
-    return (by_neighbors + tree_importances(table, attributes, SCOUTS, random, watch)) / 2
+    by_neighbors[attributes] = neighbors.needs()
+    by_trees = tree_importances(table, attributes, N_WEIGHING_TREES, random, watch)
+    return (by_neighbors + by_trees) / 2
 
 
 def leading(importances: np.ndarray, share: float, is_kept: np.ndarray) -> np.ndarray:

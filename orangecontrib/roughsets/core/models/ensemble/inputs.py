@@ -12,7 +12,7 @@ from ...data.target import Decision, decision_in
 from ...evaluation.units import units_of
 from ...exact.relations.dominance import Dominance
 from ...exact.relations.granulation import Granulation
-from ...predictive.additive.granules import Granules, directions_of, granules_of, set_cuts
+from ...predictive.additive.granules import directions_of, granules_of, set_cuts
 from ...runtime.lazy import lazy
 from ...runtime.progress import Watch
 from ..coarsening import Coarsening, coarsened, coarsening_of
@@ -59,14 +59,18 @@ class TrainingTable:
 
     system: DecisionSystem
     order: Dominance | None
-    granules: Granules
+    is_kept: np.ndarray  #: per attribute, whether every member must read it
     inputs: Inputs
     rows: EncodedRows
     decision: Decision
 
     @classmethod
     def of(
-        cls, system: DecisionSystem, granulation: Granulation | None, order: Dominance | None
+        cls,
+        system: DecisionSystem,
+        keep: tuple[str, ...],
+        granulation: Granulation | None,
+        order: Dominance | None,
     ) -> "TrainingTable":
         granules = granules_of(system, granulation)
         ranges = coarsening_of(granules, _bound_attributes(system, granulation))
@@ -77,14 +81,13 @@ class TrainingTable:
             ranges[attribute] = codes + 0.5, np.r_[codes, np.nan]
             levels[attribute] = 0
         values = coarsened(system.values, ranges)
-        decision = decision_in(system)[0]
-        if system.numbers is not None:
-            decision = replace(decision, sizes=system.numbers)
+        decision = standard_decision(system)
         targets = rated_parts(decision.answers, decision.by_class)
         encoding, columns = Encoding.with_rates(values, levels, targets, units_of(system))
         rows = EncodedRows(values, columns, encoding)
         inputs = Inputs(ranges, encoding)
-        return cls(replace(system, values=values), order, granules, inputs, rows, decision)
+        is_kept = np.isin(system.names, keep)
+        return cls(replace(system, values=values), order, is_kept, inputs, rows, decision)
 
     @lazy
     def owners(self) -> np.ndarray:
@@ -111,6 +114,24 @@ class TrainingTable:
         """Return each attribute's share of an amount that the terms have."""
         sums = np.bincount(self.owners, by_term, len(self.system.names))
         return np.asarray(sums / (sums.sum() or 1))
+
+
+@dataclass(frozen=True, eq=False)
+class ValidationRows:
+    """A fold's held-out rows, by which members stop early."""
+
+    rows: EncodedRows
+    decision: Decision
+
+    def squared_error(self, predictions: np.ndarray) -> float:
+        squares = ((predictions - self.decision.vectors) ** 2).sum(axis=1)
+        return float(np.average(squares, weights=self.decision.weights))
+
+
+def standard_decision(system: DecisionSystem) -> Decision:
+    """Return the decision of rows whose numbers are standard scores of the whole table already."""
+    decision, _, _ = decision_in(system)
+    return decision if system.numbers is None else replace(decision, sizes=system.numbers)
 
 
 def _bound_attributes(system: DecisionSystem, granulation: Granulation | None) -> list[int]:

@@ -1,5 +1,6 @@
 """The fitted ensemble."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -49,17 +50,13 @@ class Ensemble:
         for start in range(0, len(values), ROWS_AT_ONCE):
             rows = self.inputs.of(values[start : start + ROWS_AT_ONCE])
             outputs.append(self.stacking(each_prediction(self.members, rows)))
-        return np.asarray(self.origin + self.unit * np.vstack(outputs)).clip(*self.bounds)
+        return self.in_own_units(np.vstack(outputs))
 
-    def shares(self) -> dict[str, float]:
-        """Return each kind's share of the weights."""
-        found = dict.fromkeys(self.kinds, 0.0)
-        for kind, weight in zip(self.kinds, self.stacking.weights, strict=True):
-            found[kind] += float(weight / (self.stacking.weights.sum() or 1))
-        return found
+    def in_own_units(self, outputs: np.ndarray) -> np.ndarray:
+        return np.asarray(self.origin + self.unit * outputs).clip(*self.bounds)
 
 
-def each_prediction(members: tuple[Member, ...], rows: EncodedRows) -> np.ndarray:
+def each_prediction(members: Sequence[Member], rows: EncodedRows) -> np.ndarray:
     """Return rows x members x outputs."""
     predictions = []
     for member in members:

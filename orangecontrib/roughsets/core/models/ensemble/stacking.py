@@ -1,5 +1,6 @@
 """How the members' predictions are weighed and calibrated, as held-out rows say."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -21,6 +22,18 @@ class Stacking:
     guess: np.ndarray  #: the prediction that knows no attribute
     weights: np.ndarray  #: per member. What they lack of 1 goes to the guess
     power: float = 1.0  #: of probabilities over the guess. Above 1 it makes them bolder
+
+    @classmethod
+    def equal(cls, guess: np.ndarray, n_members: int) -> "Stacking":
+        return cls(guess, np.full(n_members, 1 / n_members))
+
+    def shares(self, kinds: Sequence[str]) -> dict[str, float]:
+        """Return each kind's share of the weights, given the kind of each member."""
+        total = self.weights.sum() or 1
+        found = dict.fromkeys(kinds, 0.0)
+        for kind, weight in zip(kinds, self.weights, strict=True):
+            found[kind] += float(weight / total)
+        return found
 
     def __call__(self, predictions: np.ndarray) -> np.ndarray:
         """Turn rows x members x outputs into rows x outputs."""

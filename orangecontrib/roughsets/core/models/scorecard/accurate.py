@@ -1,4 +1,7 @@
-"""The additive model at its most accurate, of which every scorecard is made."""
+"""The additive model at its most accurate, of which every scorecard is made.
+
+It is a member of the ensemble too.
+"""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -38,14 +41,13 @@ _MARGIN = 2.0
 
 def fine_granules(
     system: DecisionSystem,
-    granulation: Granulation | None,
-    times: Collection[int],
-    fixed: Collection[int],
+    granulation: Granulation | None = None,
+    times: Collection[int] = (),
+    fixed: Collection[int] = (),
 ) -> Granules:
     """Return many granules with round bounds. The `fixed` columns keep the user's cuts."""
-    n_ranges = int(
-        np.clip(_RANGES_A_ROOT * len(system.values) ** 0.5, _FEWEST_RANGES, _MOST_RANGES)
-    )
+    by_rows = int(_RANGES_A_ROOT * len(system.values) ** 0.5)
+    n_ranges = min(max(by_rows, _FEWEST_RANGES), _MOST_RANGES)
     granules = granules_of(system, granulation, n_ranges)
     given = {
         column: cuts if column in fixed else _with_tails(system.values[:, column], cuts)
