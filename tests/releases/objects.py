@@ -15,6 +15,7 @@ import orangecontrib.roughsets as rs
 from orangecontrib.roughsets import estimators
 from orangecontrib.roughsets.core.exact.measures.measure import Measure
 
+from .. import planted
 from . import rarities
 from .observe import digest, plain, predictions
 
@@ -39,9 +40,9 @@ def frame():
     return found.iloc[:, :-1].to_numpy(float), found.iloc[:, -1].to_numpy(str)
 
 
+_LIKES = ("tea, milk", "tea", "milk, juice", "juice, tea")
 _AWKWARD_FILE = "height;likes;level;bought\n" + "".join(
-    f"{150 + i} cm;{('tea, milk', 'tea', 'milk, juice')[i % 3]};{'<0,5' if i % 9 == 0 else i};"
-    f"{('yes', 'no')[i % 2]}\n"
+    f"{150 + i} cm;{_LIKES[i % 4]};{'<0,5' if i % 9 == 0 else i};{('yes', 'no')[i % 2]}\n"
     for i in range(40)
 )
 
@@ -83,6 +84,7 @@ def build():
     own = {variable.name: i for i, variable in enumerate(data.domain.attributes)}
     prices = rs.Prices(own, shared={"exercise": (20, ("max HR", "thal"))})
     bins = rs.Granulation(bins=4)
+    order = rs.Dominance(gain=["age", "ST by exercise"], cost=["max HR"], consistency=0.05)
     return {
         **_learned(prices),
         "granulation": granulation,
@@ -106,9 +108,7 @@ def build():
         "rules learner": rs.RoughRulesLearner(possible=True),
         "general rules learner": rs.RoughRulesLearner(general=True, min_support=3, max_rules=4),
         "general rules": rs.RoughRulesLearner(general=True, min_confidence=0.6)(data),
-        "order": (
-            order := rs.Dominance(gain=["age", "ST by exercise"], cost=["max HR"], consistency=0.05)
-        ),
+        "order": order,
         "ordered rules": rs.RoughRulesLearner(order=order)(data),
         "ordered neighborhoods": rs.NeighborhoodLearner(granulation=order)(data),
         "unions": rs.approximate(data, granulation=order),
@@ -164,9 +164,13 @@ def _learned(prices):
         "scorecard regressor": estimators.ScorecardRegressor().fit(frame()[0], frame()[0][:, 0]),
         "promise": promise,
         "policy": rs.three_way_policy(NaiveBayesLearner()(data), heart[60:], promise=promise),
+        "policy that falls short": rs.three_way_policy(
+            NaiveBayesLearner()(data), heart[60:], promise=rs.Promise(accept_error=0.01)
+        ),
         "staged learner": rs.StagedLearner(prices),
         "staged model": rs.StagedLearner(prices)(heart),
         "audit": rs.audit(heart, time="age", protected=["gender"]),
+        "audit with a leak": rs.audit(planted.loans(0, leak=True, n=600)),
         "explained table": rs.explain(data[:3], scorecard),
         "changed table": rs.what_if(data[:3], scorecard, reference=data),
     }

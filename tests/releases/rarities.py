@@ -8,11 +8,11 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 import orangecontrib.roughsets as rs
 
 
-def table(numeric=False, seed=0):
+def table(numeric=False, seed=0, n_rows=400):
     """A column too fine for a tree, one of many values, one with gaps, and two that interact."""
     random = np.random.default_rng(seed)
-    size, first, second, gappy = random.normal(size=(4, 400))
-    shop = random.integers(60, size=400)
+    size, first, second, gappy = random.normal(size=(4, n_rows))
+    shop = random.integers(60, size=n_rows)
     score = size + np.sin(shop) + first * second + (gappy > 0)
     gappy[::7] = np.nan
     attributes = [
@@ -36,6 +36,7 @@ def models():
         ),
         "learned ensemble of classes": learned(classes),
         "learned ensemble of numbers": learned(numbers),
+        "learned ensemble with networks": learned(table(n_rows=1600)),
         "learned ensemble of Orange's trees": rs.ReductEnsembleLearner(
             TreeLearner(max_depth=3), diversity="learned", n_members=2
         )(classes[:80]),

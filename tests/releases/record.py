@@ -98,10 +98,11 @@ WIDGETS = {
     "Neighborhood Classifier, learned": (TABLE, {"neighborhoods": {"mode": "learned"}}),
     "Reduct Ensemble, learned": (TABLE, {"ensemble": {"n_members": 10}}),
     "Reduct Budget, learned": (TABLE, {"limit": {"limited": True, "budget": 4.0}}),
-    "Rough Rules, general": (TABLE, {}),
-    "Scorecard, learned": ("Rough Reducer, learned", {}),
-    "Reduct Check, learned": (TABLE, {}),
-    "Three-Way Decisions, learned": (TABLE, {}),
+    "Reduct Budget, in stages, learned": (TABLE, {"limit": {"way": "stages", "most_stages": 3}}),
+    "Rough Rules, general": (TABLE, {"sql": {"dialect": "postgresql"}}),
+    "Scorecard, learned": ("Rough Reducer, learned", {"card": {"target": "0"}, "fixed": ["age"]}),
+    "Reduct Check, learned": (TABLE, {"roles": {"protected": "gender"}, "testing": {"folds": 3}}),
+    "Three-Way Decisions, learned": (TABLE, {"losses": {"way": "review", "most_deferred": 40.0}}),
 }
 
 
@@ -111,8 +112,8 @@ def build(workflow):
         workflow.add(title.split(",")[0], title, **settings)
         workflow.link(source, "Data", title)
     workflow.link("Neighborhood Classifier", "Model", "Three-Way Decisions")
-    workflow.link("Scorecard, learned", "Learner", "Three-Way Decisions, learned")
-    workflow.link("Scorecard, learned", "Learner", "Reduct Check, learned")
+    workflow.link("Neighborhood Classifier", "Learner", "Three-Way Decisions, learned")
+    workflow.link("Neighborhood Classifier", "Learner", "Reduct Check, learned")
     workflow.settle()
     table = workflow[TABLE]
     table.roles = {"rest SBP": "ignored"}
@@ -122,7 +123,8 @@ def build(workflow):
     table.decision_bins = 4
     table.refresh()
     workflow.settle()
-    workflow["Neighborhood Granulation"].set_radii({"age": 0.1})
+    workflow["Neighborhood Granulation"].override(["age"], cuts=[], radius=0.1)
+    workflow["Neighborhood Granulation, learned"].override(["age"], cuts=[45, 60], radius=None)
     workflow["Rough Reducer"].set_marks(["gender"], [])
     workflow["Rough Reducer, learned"].set_marks(["age"], ["cholesterol"])
     workflow["Reduct Budget, learned"].typed_prices = [["age", "2", "kit", "1"]]
@@ -146,7 +148,6 @@ def record_objects(folder):
 
 def record(folder):
     folder.mkdir()
-    record_objects(folder)
     expected = {"surface": observe.surface(), "layouts": observe.layouts(), "models": {}}
     with Workflow() as workflow:
         build(workflow)
@@ -168,6 +169,7 @@ def record(folder):
         model = learner(Table("heart_disease")[:60])
         (folder / f"{name}.pkcls").write_bytes(pickle.dumps(model))
         expected["models"][name] = observe.predictions(model)
+    record_objects(folder)
     (folder / "expected.json").write_text(json.dumps(expected, indent=1) + "\n")
 
 
