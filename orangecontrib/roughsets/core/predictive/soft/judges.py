@@ -29,4 +29,8 @@ def ridge_regression(fit: Fit, new: Cases) -> np.ndarray:
     return fit.cases.decision.bounded(fit.ridge.predict(new.terms[:, fit.terms]))
 
 
-JUDGES: list[Judge] = [extra_trees, soft_neighbors, ridge_regression]
+JUDGES: list[Judge] = [
+    extra_trees,
+    soft_neighbors,
+    ridge_regression,
+]
