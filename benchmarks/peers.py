@@ -19,10 +19,10 @@ import numpy as np
 X, y = np.load(sys.argv[1]).values()
 select(X[:: len(X) // 200 + 1], y[:: len(X) // 200 + 1])
 times = []
-while len(times) < 3 and sum(times) < 8:
-    began = time.perf_counter()
+while len(times) < 3 and sum(times) < 2:
+    began = time.process_time()
     found = select(X, y)
-    times.append(time.perf_counter() - began)
+    times.append(time.process_time() - began)
 print(*found, min(times))
 """
 _SCIKIT_ROUGH = """
@@ -38,7 +38,7 @@ select = lambda X, y: FRFS(owa_weights=lambda k: np.eye(1, k)[0])(X, y).selectio
 
 
 def _select(definition: str, values: np.ndarray, labels: np.ndarray) -> tuple[list[int], float]:
-    """Return a peer's columns, and its warm seconds from ready arrays."""
+    """Return a peer's columns, and its warm seconds of processor time from ready arrays."""
     python = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin") / "python"
     ready = ENVIRONMENT / "+".join(PACKAGES)
     if not ready.exists():

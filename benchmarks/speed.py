@@ -1,4 +1,7 @@
-"""Speed beside the peers: warm, from an Orange Table to the pruned reduct, with peak memory."""
+"""Speed beside the peers: warm, from an Orange Table to the pruned reduct, with peak memory.
+
+Seconds are processor time, summed over the cores. Only the part `cores` goes by the clock.
+"""
 
 import os
 import subprocess
@@ -7,6 +10,7 @@ import tempfile
 import tracemalloc
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 from Orange.data import Table
@@ -16,7 +20,7 @@ from sklearn.ensemble import RandomForestClassifier
 from orangecontrib import roughsets as rs
 from tests.tables import five_of_fifty, make
 
-from .common import Report, Tables, clocked, in_turns, main, noisy, timed
+from .common import Report, Tables, clocked, in_turns, main, noisy
 from .peers import fuzzy_rough_learn, scikit_rough
 
 ENTROPY = rs.RoughReducer(measure=rs.Entropy())
@@ -24,6 +28,16 @@ BY_RANGE = rs.RoughReducer(
     measure=rs.Dependency(), granulation=rs.Granulation(radius=0.15, scale="range")
 )
 MEMORY = {"Peak MB": ".0f", "Allowed MB": ".0f"}
+_ENOUGH_SECONDS = 2
+
+
+def fastest(work: Callable[..., Any], *arguments: Any, runs: int) -> tuple[Any, float]:
+    """Return the result and the seconds of the fastest run. Slow work is repeated less."""
+    times: list[float] = []
+    while len(times) < runs and sum(times) < _ENOUGH_SECONDS:
+        result, seconds = clocked(work, *arguments)
+        times.append(seconds)
+    return result, min(times)
 
 
 def run(reducer: rs.RoughReducer, table: Table) -> tuple[int, float, float, float]:
@@ -32,7 +46,7 @@ def run(reducer: rs.RoughReducer, table: Table) -> tuple[int, float, float, floa
     reducer.find(table)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    reduct, seconds = timed(reducer.find, table, runs=5)
+    reduct, seconds = fastest(reducer.find, table, runs=5)
     return len(reduct.names), seconds, peak / 1e6, 3 * table.X.nbytes / 1e6 + 200
 
 
@@ -74,7 +88,7 @@ def forest(tables: Tables) -> None:
     for name in tables.names():
         table = tables.load(name)
         peer = RandomForestClassifier(100, n_jobs=1, random_state=0)
-        _, theirs = timed(peer.fit, np.nan_to_num(table.X), table.Y, runs=2)
+        _, theirs = fastest(peer.fit, np.nan_to_num(table.X), table.Y, runs=2)
         size, ours, *memory = run(rs.RoughReducer(), table)
         report.add(name, [*table.X.shape, size, theirs, ours, ours / theirs, *memory])
     report.summarize("Geometric mean", gmean)
@@ -102,7 +116,7 @@ def scaling(_tables: Tables) -> None:
 
 
 def growth(_tables: Tables) -> None:
-    """In processor time, on the noisy table."""
+    """On the noisy table."""
     works: dict[str, Callable[[Table], object]] = {
         "Prediction": rs.PredictiveReducer().find,
         "Hybrid": rs.RoughReducer().find,
@@ -144,9 +158,9 @@ from Orange.data import Table
 from orangecontrib import roughsets
 warnings.simplefilter("ignore")
 table, peak = Table("heart_disease"), lambda: resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-before, began = peak(), time.perf_counter()
+before, began = peak(), time.process_time()
 roughsets.{}().find(table)
-print(time.perf_counter() - began, (peak() - before) / 1000)
+print(time.process_time() - began, (peak() - before) / 1000)
 """
 
 
@@ -166,7 +180,7 @@ def reducts(tables: Tables) -> None:
     rs.all_reducts(Table("zoo"))
     for name in tables.names(["lymphography", "mushroom", "chess-kr-vs-kp", "splice", "colon"]):
         search = partial(rs.all_reducts, granulation=rs.Granulation(metric="chebyshev"))
-        found, seconds = timed(search, tables.load(name), runs=3)
+        found, seconds = fastest(search, tables.load(name), runs=3)
         report.add(name, [len(found.reducts), found.complete, seconds])
 
 
