@@ -116,9 +116,10 @@ def test_several_decisions_pass_down_the_chain(bench):
     widget = bench.chain("iris", "Neighborhood Granulation", NAME)
     bench.feed(Table.from_numpy(domain, values, decisions))
     assert set(bench.names(NAME)) == {"x0", "x1"} and not bench.messages(3)
+    widget.searching.view.tables.setCurrentIndex(1)
     widget.searching.check_button.click()
     bench.settle()
-    rows = widget.searching.view.tables.widget(1).rows.rows
+    rows = widget.searching.view.tables.currentWidget().rows.rows
     assert {row[0]: row[-1] for row in rows} == {"first": "x0", "second": "x1"}
     assert all(row[2].startswith("R² 0.") for row in rows)
 
@@ -160,6 +161,15 @@ def test_a_noisy_leak_is_asked_about_and_set_aside_in_one_click(bench):
     bench.settle()
     assert widget.searching.check.difference > -0.05  # the leak is not among "all columns"
     assert not bench.messages(2)
+
+
+def test_a_plain_leak_gets_one_note(bench):
+    values = np.random.default_rng(0).normal(size=(300, 3))
+    is_bad = values[:, 0] > values[:, 2]
+    widget = bench.fed(made_up.table_of(np.c_[values[:, :2], is_bad], is_bad), NAME)
+    assert "gives the answer away" in widget.result.reduct.warnings[0]
+    (note,) = widget.doubts.label.text().splitlines()
+    assert "When is 'x2' recorded?" in note
 
 
 def test_without_a_decision_one_click_finds_the_columns_that_stand_in(bench):

@@ -10,6 +10,7 @@ from Orange.data import Table
 from ..core.data.system import dense
 from ..core.evaluation.scores import LOSSES, TITLES
 from ..core.options.checks import listing
+from ..core.results.doubts import GIVES_AWAY
 from ..core.results.effects import Effect
 from ..core.results.selection import Curve, SelectionResult
 from ..core.results.verdict import figure, score_lines
@@ -47,13 +48,22 @@ class Findings:
 
     def doubts(self) -> list[str]:
         of_check = self.check.warnings if self.check else ()
-        question = [self.suspicion.question()] if self.suspicion else []
-        return list(dict.fromkeys([*question, *self.notes, *self.found.warnings, *of_check]))
+        doubts = list(dict.fromkeys([*self.notes, *self.found.warnings, *of_check]))
+        if self.suspicion is None:
+            return doubts
+        asked = self.suspicion.names
+        others = [doubt for doubt in doubts if not _calls_a_leak(doubt, asked)]
+        return [self.suspicion.question(), *others]
 
     @property
     def check_leads(self) -> bool:
         """Whether a check's verdict displaces a summary that rests on the training rows alone."""
         return self.check is not None and any(c.kind == "training" for c in self.found.curves())
+
+
+def _calls_a_leak(sentence: str, names: Sequence[str]) -> bool:
+    subject, claim, _ = sentence.partition(GIVES_AWAY)
+    return bool(claim) and any(f"'{name}'" in subject for name in names)
 
 
 def answer(findings: Findings) -> Iterator[ReportSection]:

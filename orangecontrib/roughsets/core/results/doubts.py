@@ -15,6 +15,8 @@ from ..exact.search.run import Run
 from ..options import checks
 from .wording import percent
 
+GIVES_AWAY = "gives the answer away"
+
 
 class RoughSetWarning(UserWarning):
     """A guess that was made, or a reason to doubt a result."""
@@ -67,7 +69,7 @@ def leakage_warnings(
         if only is not None:
             how = f"it is filled in only for '{only}'"
         yield (
-            f"{subject} gives the answer away: {how}. "
+            f"{subject} {GIVES_AWAY}: {how}. "
             "If it is known only after the decision, or made from it, set it aside in Decision "
             "Table, or new rows will be predicted worse than these."
         )

@@ -17,7 +17,7 @@ from ...core.evaluation.scores import scores_for
 from ...core.options.checks import listing
 from ...core.results.effects import Effect
 from ...core.results.selection import SelectionResult
-from ...core.runtime.progress import Progress, part
+from ...core.runtime.progress import Progress
 from ...orange.evaluation.check import Check, check_reduct
 from ...orange.fitting import learner_for
 from ...orange.learners.reduced import ReducedLearner
@@ -58,19 +58,17 @@ class Found:
     """A search's result with what the widget worked out beside it."""
 
     reduct: SelectionResult
-    suspicion: Suspicion | None
     scores: tuple[str, ...]  #: that a check could rest on
     steps: Table
     verdicts: Table
 
 
 def find(reducer: RoughReducer | PredictiveReducer, data: Table, progress: Progress) -> Found:
-    reduct = find_quietly(reducer, data, part(progress, 0, 0.8))
-    suspicion = suspicion_of(reduct, reducer, data, part(progress, 0.8, 1))
+    reduct = find_quietly(reducer, data, progress)
     scores: tuple[str, ...] = ()  # of several decisions, each is checked by the score that suits it
     if len(data.domain.class_vars) == 1:
         scores = scores_for(system_of(data, numbers=True), getattr(reducer, "measure", None))
-    return Found(reduct, suspicion, scores, *result_tables(reduct, data))
+    return Found(reduct, scores, *result_tables(reduct, data))
 
 
 class SearchOutputs:
@@ -104,6 +102,8 @@ class Searching:
         self.made = Recipe()
         self.reducer: Any = None
         self.check: Check | None = None
+        self._check_failure = ""
+        self._suspicion: Suspicion | None = None
         self.report: list[ReportSection] = []
 
         self.view = ReportView("(click to choose it)")
@@ -126,8 +126,9 @@ class Searching:
         self.score_form = ScoreForm(checking, "Score that the check's verdict rests on")
         self.score_form.changed.connect(self._renew_check)
         self.view.details.content.layout().addWidget(self.score_form)
-        self._checker = SideTask(widget, self._show, self._check_failed, self._checking)
-        widget.side_tasks.append(self._checker)
+        self._checker = SideTask(widget, self._checked, self._check_failed, self._checking)
+        self._leak_finder = SideTask(widget, self._suspected, self._leak_search_failed)
+        widget.side_tasks += [self._checker, self._leak_finder]
 
     def handle_signals(self) -> None:
         widget = self._widget
@@ -143,6 +144,7 @@ class Searching:
         self._data = self._widget.data
         self.reducer = None
         self.check = None
+        self._suspicion = None
         self.report = []
         self.view.fill()
         self._show_effect(None)
@@ -200,6 +202,7 @@ class Searching:
         if self._keeps_all_unasked(found.reduct):
             self._widget.offer.fill(_KEEPS_ALL)
         self._show_effect(next(iter(found.reduct.effects.values()), None))
+        self._leak_finder.begin(partial(suspicion_of, found.reduct, self.reducer, data))
         self._renew_check()
 
     def _keeps_all_unasked(self, found: SelectionResult) -> bool:
@@ -238,7 +241,7 @@ class Searching:
     def _renew_check(self) -> None:
         self._checker.cancel()
         if self._widget.result is not None:
-            self._show(None)
+            self._checked(None)
             self.set_checking_unasked(self._checks_unasked)
 
     def set_checking_unasked(self, unasked: bool) -> None:
@@ -266,27 +269,37 @@ class Searching:
         self._check_progress.setText(f"Checking on unseen rows… {percent:.0f}%")
 
     def _check_failed(self, reason: str) -> None:
-        self._show(None, reason)
+        self._checked(None, reason)
 
-    def _show(self, check: Check | None, failure: str = "") -> None:
-        found = self._widget.result
-        findings = Findings(
-            found.reduct,
-            self._data,
-            self.reducer,
-            check=check,
-            learner=self._base_learner().name,
-            check_failure=failure,
-            suspicion=found.suspicion,
-        )
+    def _checked(self, check: Check | None, failure: str = "") -> None:
         self.check = check
-        self.report = report_of(findings)
-        self._answer.setText(self.report[0].lines[0])
-        self._show_doubts(findings)
+        self._check_failure = failure
+        self._write_report()
         self.view.fill(self.report)
         self._check_progress.setText("")
         self.check_button.setEnabled(True)
         self.check_button.setHidden(check is not None)
+
+    def _suspected(self, suspicion: Suspicion | None) -> None:
+        self._suspicion = suspicion
+        self._write_report()
+
+    def _leak_search_failed(self, reason: str) -> None:
+        self._widget.Warning.fallback(f"The search for leaks could not run. {reason}")
+
+    def _write_report(self) -> None:
+        findings = Findings(
+            self._widget.result.reduct,
+            self._data,
+            self.reducer,
+            check=self.check,
+            learner=self._base_learner().name,
+            check_failure=self._check_failure,
+            suspicion=self._suspicion,
+        )
+        self.report = report_of(findings)
+        self._answer.setText(self.report[0].lines[0])
+        self._show_doubts(findings)
 
     def _show_doubts(self, findings: Findings) -> None:
         suspicion = findings.suspicion

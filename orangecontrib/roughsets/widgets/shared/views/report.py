@@ -131,9 +131,12 @@ class ReportView(QWidget):
         return self.pictures.currentWidget()
 
     def fill(self, report: Sequence[ReportSection] = ()) -> None:
+        """A check that ends fills it again, so the tab that is being read stays open."""
+
         def lines(role: str) -> list[str]:
             return [line for section in report if section.role == role for line in section.lines]
 
+        open_tab = self.tables.currentIndex()
         self.remarks.setText("\n".join(lines("body")))
         self.detail.setText("\n".join(lines("detail")))
         for view in self._further:
@@ -158,6 +161,7 @@ class ReportView(QWidget):
             table = self._new_table()
             table.fill(section.header, section.rows)
             self._add(self.tables, table, section.title)
+        self.tables.setCurrentIndex(open_tab)
 
     def _add(self, tabs: QTabWidget, view: QWidget, title: str) -> None:
         tabs.addTab(view, title.replace("&", "&&"))
