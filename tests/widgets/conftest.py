@@ -27,6 +27,7 @@ class Bench(Workflow):
 
     def _follow_file(self, widgets):
         before = "File"
+        widget = None
         for one in widgets:
             name, settings = (one, {}) if isinstance(one, str) else deepcopy(one)
             widget = self.add(name, **settings)

@@ -27,13 +27,7 @@ def table():
 
 @pytest.fixture
 def reducer(bench, table):
-    bench.add_file("iris")
-    bench.settle()
-    widget = bench.add(NAME)
-    bench.feed(table)
-    bench.link("File", "Data", NAME)
-    bench.settle()
-    return widget
+    return bench.fed(table, NAME)
 
 
 def test_a_new_reducer_gives_a_sentence_a_table_and_a_curve(bench, reducer, table):
@@ -86,8 +80,9 @@ def test_rank_and_the_accelerator_follow_it(bench, reducer):
 
 def test_the_accelerator_shows_the_rows_of_each_round(bench):
     values = np.random.default_rng(0).normal(size=(70_000, 8))
-    widget = bench.chain("iris", "Three-Way Accelerator")
-    bench.feed(made_up.table_of(values[:, :7], values[:, 0] > values[:, 7]))
+    widget = bench.fed(
+        made_up.table_of(values[:, :7], values[:, 0] > values[:, 7]), "Three-Way Accelerator"
+    )
     assert bench.names(widget.name) == ("x0",)
     assert "Samples of 16,000 rows" in widget.headline.text()
     titles = widget.grid.grid.column_names
@@ -113,8 +108,9 @@ def test_several_decisions_pass_down_the_chain(bench):
     attributes = [ContinuousVariable(f"x{i}") for i in range(5)]
     domain = Domain(attributes, [ContinuousVariable("first"), ContinuousVariable("second")])
     decisions = values[:, :2] + 0.3 * random.normal(size=(200, 2))
-    widget = bench.chain("iris", "Neighborhood Granulation", NAME)
-    bench.feed(Table.from_numpy(domain, values, decisions))
+    widget = bench.fed(
+        Table.from_numpy(domain, values, decisions), "Neighborhood Granulation", NAME
+    )
     assert set(bench.names(NAME)) == {"x0", "x1"} and not bench.messages(3)
     widget.searching.view.tables.setCurrentIndex(1)
     widget.searching.check_button.click()
@@ -128,8 +124,7 @@ def test_selecting_a_column_or_a_pair_draws_its_effect(bench):
     random = np.random.default_rng(0)
     values = random.normal(size=(1500, 4))
     score = values[:, 0] + 2 * values[:, 1] * values[:, 2] + 0.5 * random.normal(size=1500)
-    widget = bench.chain("iris", NAME)
-    bench.feed(made_up.table_of(values, score > 0))
+    widget = bench.fed(made_up.table_of(values, score > 0), NAME)
     found, view, drawn = widget.result.reduct, widget.searching.view, widget.searching.effect
     view.table.selectRow(found.order.index("x0"))
     assert view.picture is drawn and drawn.sentence.text() == found.effects["x0"].sentence
@@ -148,8 +143,7 @@ def test_a_noisy_leak_is_asked_about_and_set_aside_in_one_click(bench):
     values = random.normal(size=(1500, 3))
     is_bad = values[:, 0] + 1.5 * random.normal(size=1500) > 2.8
     calls = random.random(1500) < np.where(is_bad, 0.96, 0.055)
-    widget = bench.chain("iris", NAME)
-    bench.feed(made_up.table_of(np.c_[values, calls], is_bad))
+    widget = bench.fed(made_up.table_of(np.c_[values, calls], is_bad), NAME)
     question = widget.doubts
     assert "x3" in bench.names(NAME)
     assert "When is 'x3' recorded?" in question.label.text()

@@ -9,6 +9,7 @@ from AnyQt.QtWidgets import QApplication
 from Orange.data import ContinuousVariable, Domain, Table
 
 import orangecontrib.roughsets as rs
+from orangecontrib.roughsets.reporting.budget import sets_in_brief
 from orangecontrib.roughsets.storage import recipe
 from orangecontrib.roughsets.widgets.shared.forms.prices import PriceEditor
 from orangecontrib.roughsets.widgets.shared.outputs.side_tables import side_table
@@ -81,9 +82,7 @@ def test_a_click_sets_the_budget_and_every_output_follows(bench):
 
 
 def priced(bench, table, **limit):
-    bench.add_file("iris")
-    bench.settle()
-    bench.feed(table)
+    bench.fed(table)
     widget = bench.add("Reduct Budget", limit=limit)
     widget.set_prices(side_table("Prices", "Column", list(PRICES), {"Price": [*PRICES.values()]}))
     bench.link("File", "Data", widget.name)
@@ -153,3 +152,13 @@ def test_a_hidden_control_leaves_no_label(bench):
     form = bench.add("Reduct Budget").form
     form.set(way="stages")
     assert form.labels["budget"].isHidden() and form.controls["budget"].isHidden()
+
+
+def test_long_sets_are_listed_by_what_changes_and_the_chosen_one_in_full():
+    first = "cholesterol", "blood pressure", "chest pain"
+    sets = {1: first, 2: (*first, "age"), 3: (*first, "sex"), 4: (*first, "sex", "age")}
+    assert sets_in_brief(sets, 4)[1:] == [
+        "as above, with age",
+        "as above, with sex in place of age",
+        "cholesterol, blood pressure, chest pain, sex, age",
+    ]

@@ -16,8 +16,7 @@ NAME = "Rough Rules"
 
 @pytest.fixture
 def widget(bench):
-    widget = bench.chain("iris", NAME)
-    bench.feed(survey(800))
+    widget = bench.fed(survey(800), NAME)
     return widget
 
 

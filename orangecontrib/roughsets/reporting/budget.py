@@ -34,6 +34,8 @@ def about_set(
         f"Keep {len(found.names):,} of {columns}: {listing(found.names, 6)}. That costs "
         f"{money(price)}, against {money(prices.of(found.order))} for all."
     )
+    if len(found.names) == len(found.order) > 1:
+        headline = f"Keep all {columns}, for {money(price)}."
     if returns is None:
         return BudgetWords(headline if found.predicts else found.summary, found.warnings)
     check = returns.checks[price]
@@ -45,6 +47,23 @@ def about_set(
         details += score_lines(check.reduct, check.all_attributes, check.guessing, learner_name)
     headline = f"{headline} {returns.next_step(price)}" if found.predicts else found.summary
     return BudgetWords(headline, [*found.warnings, *check.warnings], check.verdict, details)
+
+
+def sets_in_brief(bargains: Mapping[float, Sequence[str]], chosen: float) -> list[str]:
+    """Name each set, or how it differs from the one before if that is shorter and not chosen."""
+    texts = []
+    before: Sequence[str] = ()
+    for price, names in bargains.items():
+        whole = ", ".join(names)
+        added = ", ".join(name for name in names if name not in before)
+        removed = ", ".join(name for name in before if name not in names)
+        change = f"as above, with {added}"
+        if removed:
+            change = f"{change} in place of {removed}"
+        is_brief = bool(added) and len(change) < len(whole) and price != chosen
+        texts.append(change if is_brief else whole)
+        before = names
+    return texts
 
 
 def about_stages(model: StagedModel, fixed_sets: Mapping[float, float]) -> BudgetWords:

@@ -235,8 +235,7 @@ class OWThreeWayDecisions(RoughWidget):
         if lacks_rows:
             by_costs = partial(self.form.set, way="costs")
             cause = job.obstacle if job.data.domain.class_vars else ""
-            doubts = [f"{_NO_ROWS} {cause}".strip(), *shown.doubts]
-            self.show_doubts(doubts, "Decide by costs", by_costs)
+            self.show_doubts([cause or _NO_ROWS], "Decide by costs", by_costs)
         else:
             self.show_doubts(shown.doubts)
         if isinstance(job.wish, Promise) and not lacks_rows:

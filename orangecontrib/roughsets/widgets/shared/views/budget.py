@@ -11,6 +11,7 @@ from ....core.results.stages import plan_table
 from ....core.results.wording import money
 from ....orange.decisions.staged import StagedModel
 from ....orange.evaluation.budget import Returns
+from ....reporting.budget import sets_in_brief
 from .plots import Plot
 from .style import BLUE, GRAY, RED
 from .tables import RowsView
@@ -55,7 +56,7 @@ class BudgetView(QSplitter):
             full = returns.with_all_columns
             self.plot.line(ends, [full, full], GRAY, "With all columns", style=Qt.DashLine)
             self._frame(price, [*self._points.items(), (0, full)])
-        columns["Columns"] = [", ".join(names) for names in bargains.values()]
+        columns["Columns"] = sets_in_brief(bargains, price)
         header = [textwrap.fill(title, _TITLE_LETTERS) for title in columns]
         self.table.fill(header, list(zip(*columns.values(), strict=True)))
         self.table.setSelectionMode(QTableView.SingleSelection)
