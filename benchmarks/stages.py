@@ -125,7 +125,7 @@ def splits_of(system: DecisionSystem) -> list[Split]:
 def price_of_equal(curve: np.ndarray, score: float) -> float:
     """Return the least price that is as accurate. If none is, that of the most accurate set."""
     prices, scores = curve.T
-    return float(prices[scores >= min(score - SLACK, scores.max())].min())
+    return float(prices[scores >= min(score, scores.max())].min())
 
 
 def compare(names: Sequence[str], tables: Tables) -> None:
@@ -135,6 +135,7 @@ def compare(names: Sequence[str], tables: Tables) -> None:
         "Price": ".2f",
         "Accuracy": ".1f",
         "Share of a fixed set's price": ".2f",
+        "Without the half point": ".2f",
         "Best fixed accuracy": ".1f",
         "With trees: share of the price": ".2f",
         "With trees: best accuracy": ".1f",
@@ -147,11 +148,14 @@ def compare(names: Sequence[str], tables: Tables) -> None:
     for name in filter(tables.wants, names):
         case = Case(name, tables)
         n_stages, price, score = np.mean([case.staged(split) for split in case.splits], axis=0)
+        by_points = kept(f"fixed-sets-points-{case.name}", partial(case.fixed_sets, False))
+        by_trees = kept(f"fixed-sets-trees-{case.name}", partial(case.fixed_sets, True))
         row = [n_stages, price, score]
-        for with_trees in False, True:
-            key = f"fixed-sets-{'trees' if with_trees else 'points'}-{case.name}"
-            curve = kept(key, partial(case.fixed_sets, with_trees))
-            row += [price / price_of_equal(curve, score), curve[:, 1].max()]
+        row.append(price / price_of_equal(by_points, score - SLACK))
+        row.append(price / price_of_equal(by_points, score))
+        row.append(by_points[:, 1].max())
+        row.append(price / price_of_equal(by_trees, score - SLACK))
+        row.append(by_trees[:, 1].max())
         row.append(price / case.prices.of(case.system.names))
         trees = kept(f"streed-{case.name}", case.trees)
         tree_price, tree_score = trees[trees[:, 1].argmax()]
