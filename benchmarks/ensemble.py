@@ -7,20 +7,17 @@ from typing import Any
 import numpy as np
 from Orange.classification import LogisticRegressionLearner, RandomForestLearner
 from Orange.data import Table
-from Orange.modelling import TreeLearner
 from sklearn.ensemble import RandomForestClassifier
 
 from orangecontrib import roughsets as rs
-from orangecontrib.roughsets.orange.evaluation.folds import Folds
 from orangecontrib.roughsets.orange.explanation.changes import NOT_FOUND
-from orangecontrib.roughsets.orange.learners.scorecard import ScorecardLearner
-from tests import kinds
 from tests.causes import planted
 from tests.made_up import loans
 
 from . import uncut
 from .catboost_peer import catboost
 from .common import Report, Tables, clocked, encoded, folds, main
+from .halves import summarize
 
 #: A small table is cut to so many rows, and tested in so many folds.
 MOST_ROWS, FOLDS = 900, 3
@@ -47,24 +44,23 @@ def _warm_up() -> None:
     _ours(Table("heart_disease"), Table("heart_disease"))
 
 
-def large(names: tuple[str, ...], tables: Tables) -> None:
+def large(tables: Tables) -> None:
     """Points are AUC, accuracy or R squared. Times are seconds of processor time."""
     columns = {"CatBoost": ".2f", "Ensemble": ".2f", "Lead": "+.2f", "Log loss, less": "+.4f"}
     columns |= {"CatBoost's time": ".1f", "Ensemble's time": ".1f", "Ratio of times": ".2f"}
     report = Report("Table", columns)
-    shorts = [name.rpartition("/")[2] for name in names]
-    wanted = [name for name in shorts if tables.wants(name) and name not in TOO_SLOW]
-    if not wanted:
-        return
+    halves = []
     _warm_up()
-    for name, _, train, test in uncut.cases(Tables(tables.folder, wanted)):
+    for name, half, train, test in uncut.cases(tables):
+        if name in TOO_SLOW:
+            continue
         theirs, their_time = uncut.kept(f"catboost-{name}", partial(catboost, train, test))
         ours, our_time = _ours(train, test)
         scores = [uncut.score(test, theirs), uncut.score(test, ours)]
         gaps = [scores[1] - scores[0], _log_loss(test, ours) - _log_loss(test, theirs)]
         report.add(name, [*scores, *gaps, their_time, our_time, our_time / their_time])
-    report.summarize("Mean", np.nanmean)
-    report.summarize("Median", np.nanmedian)
+        halves.append(half)
+    summarize(report, halves)
 
 
 def _forest(train: Table, test: Table) -> np.ndarray:
@@ -117,29 +113,12 @@ def small(half: slice, tables: Tables) -> None:
     report.summarize("Median", np.nanmedian)
 
 
-def table_kinds(_: Tables) -> None:
-    """Points above Orange's Tree on the rows that the one splitter holds out first."""
-    report = Report("Kind", dict.fromkeys(kinds.DECISIONS, "+.1f"))
-    for kind in kinds.KINDS:
-        report.add(kind, [_over_a_tree(kind, decision) for decision in kinds.DECISIONS])
-    report.summarize("Least", np.min)
-    report.summarize("Median", np.median)
-
-
-def _over_a_tree(kind: str, decision: str) -> float:
-    parts = Folds(kinds.table(kind, decision, signal=True), n_folds=2)
-    train, test = (parts.data[rows] for rows in parts.splits[0])
-    tree = TreeLearner()(train)
-    theirs = tree(test, tree.Probs if train.domain.has_discrete_class else tree.Value)
-    return uncut.score(test, _ours(train, test)[0]) - uncut.score(test, theirs)
-
-
 def reasons(_: Tables) -> None:
     """On made-up tables in which each positive row has one cause. `x0` is fixed."""
     shares = ("First reason is the cause, %", "Lowest seed, %", "Turned, %", "None found, %")
     report = Report("Model", dict.fromkeys(shares, ".1f") | {"Faulty changes": ".0f"})
     learners = {
-        "Scorecard": ScorecardLearner(),
+        "Scorecard": rs.ScorecardLearner(),
         "Logistic regression": LogisticRegressionLearner(),
         "Random forest": RandomForestLearner(random_state=0),
     }
@@ -166,7 +145,7 @@ def speed(_: Tables) -> None:
     """Seconds of processor time for 100,000 rows of 30 columns."""
     train = loans(np.random.default_rng(0), 5_000)[0]
     new = loans(np.random.default_rng(1), 100_000)[0]
-    scorecard = ScorecardLearner()(train)
+    scorecard = rs.ScorecardLearner()(train)
     rs.explain(train, scorecard)
     report = Report("Work", {"Seconds": ".2f"})
     report.add("Reasons of a scorecard", [clocked(rs.explain, new, scorecard)[1]])
@@ -176,11 +155,9 @@ def speed(_: Tables) -> None:
 
 
 PARTS: dict[str, Callable[[Tables], Any]] = {
-    "large, unseen": partial(large, uncut.UNSEEN),
-    "large, tuning": partial(large, uncut.TUNING),
+    "large": large,
     "others": partial(small, slice(1, None, 2)),
     "tuned": partial(small, slice(0, None, 2)),
-    "kinds": table_kinds,
     "reasons": reasons,
     "speed": speed,
 }

@@ -3,7 +3,6 @@
 import signal
 import zlib
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,7 +19,8 @@ from tests.known_effects import DECISIONS, DIRECTIONS, NOISE, PAIR
 from tests.known_effects import planted as planted_table
 
 from .common import Report, Tables, clocked, encoded, main
-from .uncut import HALVES, Case, cases, kept, score
+from .halves import summarize
+from .uncut import Case, cases, kept, score
 
 #: The seconds of processor time that a peer gets for a table.
 EBM_LIMIT = 40
@@ -107,19 +107,6 @@ def scorecard(case: Case, lines: int | None) -> tuple[Any, Outcome]:
     model, fitting = clocked(rs.ScorecardLearner(lines=lines), case.train)
     predictions, predicting = clocked(model, case.test, wanted)
     return model, Outcome(score(case.test, predictions), fitting + predicting)
-
-
-def summarize(report: Report, halves: Sequence[str]) -> None:
-    """Print the mean and the median of the cells that there are, for each half and for both."""
-    for half in (*HALVES, "all"):
-        chosen = [half in (own, "all") for own in halves]
-        if any(chosen):
-            for name, over in (("Mean", np.nanmean), ("Median", np.nanmedian)):
-                report.summarize(f"{name}, {half}", partial(_over_some, over, chosen))
-
-
-def _over_some(over: Callable[..., Any], chosen: list[bool], rows: np.ndarray, axis: int) -> Any:
-    return over(rows[chosen], axis=axis)
 
 
 def accurate(tables: Tables) -> None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from sklearn import config_context
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from ....stored import stored
@@ -14,10 +15,15 @@ from .tree import Tree
 
 #: A tree sees so many rows at most, so that it ends within a second.
 TREE_ROWS = 40_000
-#: A split tries so many times the root of the number of terms.
+#: A split tries so many times the root of the number of terms. The usual 1 lost to noise columns.
 BREADTH = 1.5
 #: A tree that takes the best cuts sees this share of the rows, or all such trees would be alike.
 GREEDY_SHARE = 0.85
+#: A reduct has so many times the root of the attributes, which leaves each split a choice. It has
+#: at most this share of them, so that the trees differ, and at least so many, so that they can fit.
+ROOTS_A_REDUCT = 4
+LONGEST = 0.75
+SHORTEST = 3
 
 
 @stored("forest")
@@ -34,7 +40,9 @@ def draw_reduct(
 ) -> np.ndarray:
     """Return the kept attributes and some others, each with a chance by its importance."""
     n_attributes = len(importances)
-    size = max(3, round(min(0.75 * n_attributes, 4 * n_attributes**0.5)), is_kept.sum() + 1)
+    size = round(min(LONGEST * n_attributes, ROOTS_A_REDUCT * n_attributes**0.5))
+    size = max(size, SHORTEST, is_kept.sum() + 1)
+    # The first to arrive in a race of exponential waits are a weighted draw without replacement.
     waits = random.exponential(size=n_attributes) / (importances + 1e-12)
     return np.argsort(np.where(is_kept, -1, waits))[:size]
 
@@ -51,7 +59,8 @@ def grow_forest(
     for attributes in reducts:
         watch()
         terms = table.terms_of(attributes)
-        trees.append(Tree.of(_grow(table, terms, is_greedy, random), terms, table.decision.width))
+        fitted = _grow(table, terms, is_greedy, random)
+        trees.append(Tree.of(fitted, terms, table.decision.width))
     return Forest(tuple(trees))
 
 
@@ -83,4 +92,5 @@ def _grow(
         random_state=int(random.integers(2**31)),
     )
     cells = np.asfortranarray(table.rows.tamed[:, terms][rows])
-    return tree.fit(cells, table.decision.answers[rows], table.weights[rows], check_input=False)
+    with config_context(skip_parameter_validation=True):  # it takes as long as a small fit
+        return tree.fit(cells, table.decision.answers[rows], table.weights[rows], check_input=False)
