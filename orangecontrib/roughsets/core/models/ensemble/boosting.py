@@ -1,5 +1,6 @@
 """The member of gradient-boosted trees, by xgboost."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,17 +14,19 @@ from .inputs import EncodedRows, TrainingTable, ValidationRows
 
 #: The ensemble scored within 0.15 points under each of seven settings on the tuning tables.
 _SETTINGS = {
-    "max_depth": 6,
     "subsample": 0.8,
     "colsample_bynode": 0.4,
     "reg_lambda": 15,
     "nthread": 1,
     "verbosity": 0,
 }
-#: A term has a bin for so many rows. On few rows, 255 bins took twice as long as 64, for no gain.
-_ROWS_A_BIN = 100
-_FEWEST_BINS = 64
+#: A term's bins grow with the root of the rows. 255 on all tables took twice as long, for no gain.
+_BINS_A_ROOT = 1.2
 _MOST_BINS = 255
+#: A tree is as deep as leaves about so many rows in a leaf, within these bounds.
+_LEAF_ROWS = 60
+_LEAST_DEPTH = 3
+_MOST_DEPTH = 6
 #: It stops once so many rounds have gained less than this share of the guess's loss. Without the
 #: share, classes that are all but separated would keep it going to the end.
 PATIENCE = 12
@@ -107,8 +110,10 @@ def _is_cumulative(table: TrainingTable) -> bool:
 
 
 def _settings(table: TrainingTable, terms: np.ndarray) -> dict[str, Any]:
-    n_bins = np.clip(len(table.weights) // _ROWS_A_BIN, _FEWEST_BINS, _MOST_BINS)
-    settings: dict[str, Any] = {**_SETTINGS, "max_bin": int(n_bins)}
+    n_rows = len(table.weights)
+    n_bins = min(math.ceil(_BINS_A_ROOT * n_rows**0.5), _MOST_BINS)
+    depth = min(max(round(math.log2(n_rows / _LEAF_ROWS)), _LEAST_DEPTH), _MOST_DEPTH)
+    settings: dict[str, Any] = {**_SETTINGS, "max_bin": n_bins, "max_depth": depth}
     if _is_cumulative(table):
         settings["objective"] = "binary:logistic"
     elif table.decision.by_class:

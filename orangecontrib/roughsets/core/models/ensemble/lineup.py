@@ -28,6 +28,8 @@ FULL_SHARE = 0.5
 #: In a fold, boosting learns at this rate for so many rounds at most.
 RATE = 0.14
 MOST_ROUNDS = 400
+#: On few rows it has little weight, and at the lower rate would take most of the time.
+FEW_ROWS_RATE = 0.4
 #: Where no row can be held out, it takes so many rounds, which overfit no table by much.
 UNTESTED_ROUNDS = 30
 #: On all rows it takes steps so many times smaller, which gained a tenth of a point.
@@ -67,7 +69,11 @@ class Lineup:
             n_greedy = (n_left - N_KERNELS) // 2
             n_random = n_left - N_KERNELS - n_greedy
             return replace(
-                lineup, has_kernels=True, n_random_trees=n_random, n_greedy_trees=n_greedy
+                lineup,
+                rate=FEW_ROWS_RATE,
+                has_kernels=True,
+                n_random_trees=n_random,
+                n_greedy_trees=n_greedy,
             )
         steps = min(round(STEPS_A_ROOT * n_rows**0.5), MOST_STEPS)
         n_trees = n_left - N_NETWORKS
@@ -100,7 +106,7 @@ class Lineup:
         lineup = replace(
             self,
             rounds=round(SLOWING * MORE_ROUNDS * rounds),
-            rate=RATE / SLOWING,
+            rate=self.rate / SLOWING,
             steps=round(MORE_STEPS * steps),
         )
         if not self.n_networks:  # the table is small or the ensemble is, so members cost little

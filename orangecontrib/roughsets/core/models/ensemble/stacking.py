@@ -10,10 +10,11 @@ from scipy.special import softmax
 from ....stored import stored
 from ...data.target import Decision
 
-#: Equal weights count for about so many rows. On small tables, 15 and 150 both predicted worse.
+#: Equal weights count for about so many rows. On small tables, 15 and 100 both predicted worse.
 PRIOR_ROWS = 40
-#: In nats, what it costs to move the logarithm of the power by 1. It steadies small tables.
-POWER_PENALTY = 8
+#: In nats, what it costs to move the logarithm of the power by 1. It steadies small tables,
+#: on which 8 and 30 gave worse probabilities.
+POWER_PENALTY = 2
 
 
 @stored("stacking")
