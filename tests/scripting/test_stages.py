@@ -135,6 +135,18 @@ def test_a_test_that_settles_the_class_at_one_value_leaves_no_errors():
     assert rs.StagedLearner({"x0": 1, "x1": 1})(table_of(x, x[:, 0] > 0.33)).score > 0.99
 
 
+def test_columns_that_go_together_and_whose_differences_tell_are_all_bought():
+    def measured(seed, n):
+        random = np.random.default_rng(seed)
+        own = random.normal(size=(n, 6))
+        x = random.normal(size=(n, 1)) + 0.1 * own
+        return table_of(x, random.random(n) < expit(own @ [1.5, -1.5, 1, -1, 0, 0] + x[:, 4]))
+
+    new = measured(99, 3000)
+    learner = rs.StagedLearner({f"x{column}": 1 for column in range(6)})
+    assert np.mean(learner(measured(0, 800))(new) == new.Y) > 0.67
+
+
 def test_a_patients_visits_do_not_prove_columns_of_noise():
     for seed in range(3):
         visits = kinds.table_from(kinds.patients(60, np.random.default_rng(seed), 900, 2.5))

@@ -6,7 +6,6 @@ import numpy as np
 
 from ..data.system import DecisionSystem
 from ..data.target import decision_in
-from ..evaluation.chance import sums_by
 from ..evaluation.out_of_fold import out_of_fold
 from ..evaluation.scores import Outcome
 from ..evaluation.splits import Split, sample_of
@@ -27,7 +26,7 @@ def sampled(system: DecisionSystem, size: int = MOST_ROWS) -> DecisionSystem:
     return system.subset(sample_of(system, size, np.random.default_rng(0)))
 
 
-def strongest(system: DecisionSystem, count: int) -> list[int]:
+def strongest(system: DecisionSystem, count: int, watch: Watch) -> list[int]:
     """Return the columns whose granules, each column alone, tell the most about the decision."""
     if len(system.names) <= count:
         return list(range(len(system.names)))
@@ -36,8 +35,10 @@ def strongest(system: DecisionSystem, count: int) -> list[int]:
     variance = (misses**2).sum() / len(misses)
     told = []
     for codes in Granules.of(system.values, system.levels).codes(system.values):
+        watch()
         counts = np.bincount(codes)
-        between = (sums_by(codes, misses) ** 2).sum(axis=1) @ (1 / counts.clip(1))
+        squares = sum(np.bincount(codes, output) ** 2 for output in misses.T)
+        between = squares @ (1 / counts.clip(1))
         told.append(between - variance * np.count_nonzero(counts))  # less what chance would tell
     return sorted(np.argsort(told)[-count:].tolist())
 
@@ -47,7 +48,7 @@ def quick_fit(
 ) -> tuple[Additive, list[int]]:
     """Return a model, and the columns that it reads."""
     sample = sampled(system)
-    columns = strongest(sample, MOST_COLUMNS)
+    columns = strongest(sample, MOST_COLUMNS, watch)
     model = fit_additive(
         sample.restrict(columns), most_pairs=most_pairs, progress=lambda _: watch()
     )

@@ -15,7 +15,7 @@ from ..evaluation.leakage import leaking_columns
 from ..evaluation.scores import TITLES, judge_of, scores_for
 from ..evaluation.splits import holdouts
 from ..runtime.progress import Progress, Watch
-from .fits import FOLDS, held_out, other_columns, sampled, strongest
+from .fits import FOLDS, MOST_COLUMNS, held_out, other_columns, sampled, strongest
 
 #: Skill is the share of the way from guessing to a perfect score. This one is an AUC of 0.925.
 NEARLY_PERFECT = 0.85
@@ -65,8 +65,10 @@ def find_leaks(system: DecisionSystem, progress: Progress | None = None) -> tupl
 
     guessed = max(0, judge.read(judge.guessing)[score].value)
     way = 1 - guessed
-    leaking = list(leaking_columns(system, range(len(system.names))))
-    candidates = {*strongest(sample, MOST_TOGETHER + 1), *leaking[:MOST_TOGETHER]}
+    likely = strongest(sample, MOST_COLUMNS, watch)  # a leak is surely among these
+    leaking = list(leaking_columns(system, likely))
+    strong = strongest(sample.restrict(likely), MOST_TOGETHER + 1, watch)
+    candidates = {*(likely[place] for place in strong), *leaking[:MOST_TOGETHER]}
     alone = {column: scored([column]) for column in sorted(candidates)}
     ranked = sorted(alone, key=lambda column: -alone[column])
     suspects = [column for column in ranked if alone[column] >= guessed + NEARLY_PERFECT * way]

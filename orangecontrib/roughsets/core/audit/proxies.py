@@ -90,7 +90,7 @@ def find_proxies(system: DecisionSystem, values: np.ndarray, watch: Watch) -> Pr
                     best = max(best, reading.value)
         return best if best >= PROXY_AUC else 0.5
 
-    alone = {column: told_by([column]) for column in strongest(asked, MOST_CANDIDATES)}
+    alone = {column: told_by([column]) for column in strongest(asked, MOST_CANDIDATES, watch)}
     proxies = sorted((c for c in alone if alone[c] >= PROXY_AUC), key=lambda c: -alone[c])
     left = told_by(other_columns(asked, proxies))
     while left >= TOGETHER_AUC and len(proxies) < MOST_CANDIDATES:

@@ -12,7 +12,7 @@ from ...data.target import decision_in
 from ...evaluation.worth import case_worths
 from ...exact.relations.granulation import Granulation
 from ...predictive.additive.backfitting import Backfitting
-from ...predictive.additive.fitting import fit_additive
+from ...predictive.additive.fitting import SWEEPS, fit_additive
 from ...predictive.additive.granules import directions_of
 from ...predictive.additive.model import Additive, Term
 from ...predictive.additive.smoothing import smooth_categories
@@ -21,6 +21,8 @@ from .cuts import sharp_granules
 
 #: A term must make the rows e to this power times likelier. One useless column in 25 does.
 LEAST_EVIDENCE = 1.0
+#: The same for a column that tells only in a fit of all. At 1, noise raised prices by a tenth.
+_LEAST_JOINT_EVIDENCE = 5.0
 #: The candidates of a wide table: so many with the most evidence, and the best for their price.
 _SHORTLIST = 60
 #: Of each tier. Every pair is weighed again after every purchase.
@@ -29,8 +31,6 @@ MOST_PAIRS = 10
 _PRICE_TIERS = (1, 1 / 4, 1 / 16)
 #: Unless a size is set: a plan of more columns fits no page.
 _MOST_COLUMNS = 50
-#: The older terms are fitted already, so a new one settles in few sweeps.
-_SWEEPS = 3
 
 
 @stored("column set with a model")
@@ -63,12 +63,13 @@ def nested_sets(
     directions = directions_of(system, granulation)
     fit = Backfitting(granules, granules.codes(system.values), decision, directions, watch)
     candidates = _candidates(system, fit, tariff, granulation)
+    jointly = _joint_evidences(fit, candidates)
     taken = list(keep)
     fit.add_columns(taken)
     prefixes: dict[float, Prefix] = {}  # by price, so that a free column joins the set before it
     while True:
         if taken:
-            fit.run(_SWEEPS)
+            fit.run(SWEEPS)
             prefixes[tariff.of(taken)] = _snapshot(fit, taken, tariff)
         watch(len(taken) / most)
         candidates = [
@@ -77,6 +78,9 @@ def nested_sets(
             if term.columns not in fit.terms and len({*taken, *term.columns}) <= most
         ]
         best = _best_buy(candidates, _evidences(fit, candidates), taken, tariff)
+        if best is None:
+            evidences = np.array([jointly.get(term.columns, 0.0) for term in candidates])
+            best = _best_buy(candidates, evidences, taken, tariff)
         if best is None and not taken:  # nothing predicts, but a model needs a column
             best = _blank(fit, int(tariff.further(()).argmin()))
         if best is None:
@@ -101,6 +105,19 @@ def _evidences(fit: Backfitting, terms: list[Term]) -> np.ndarray:
             gradients, curvatures = np.hsplit(sums, 2)
             evidences[index] = smooth_categories(gradients, curvatures).evidence
     return evidences
+
+
+def _joint_evidences(empty: Backfitting, terms: list[Term]) -> dict[tuple[int, ...], float]:
+    """Return each column's evidence in a fit of them all.
+
+    Of two columns that go together and whose difference tells, neither seems to add to the other.
+    Forward selection would stop short of them, so it goes on by these evidences.
+    """
+    fit = Backfitting(empty.granules, empty.codes, empty.decision, empty.directions, empty.pause)
+    fit.add_columns(term.columns[0] for term in terms if not term.coarse)
+    fit.run(SWEEPS)
+    evidences = {columns: term.evidence for columns, term in fit.terms.items()}
+    return {columns: own for columns, own in evidences.items() if own >= _LEAST_JOINT_EVIDENCE}
 
 
 def _blank(fit: Backfitting, column: int) -> Term:
