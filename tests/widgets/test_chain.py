@@ -102,6 +102,8 @@ def test_each_of_the_five_widgets_has_a_setting_that_changes_what_follows(bench)
         return {name for reduct in bench.output(ENSEMBLE, "Model").reducts for name in reduct}
 
     assert {"x0", "x1", "x2"} <= used()
+    bench.add("Naive Bayes")  # as the members, it makes the six further fits quick
+    bench.link("Naive Bayes", "Learner", ENSEMBLE)
 
     bench.change(bench[ACCELERATOR].three_way_form, confidence=50.0)
     assert "x3" in used()
