@@ -208,7 +208,8 @@ class Profiler:
         """Return the standard errors, and by how much groups inflate the variances (Kish)."""
         curvature = _sums(slots, outcome.curvature, shape)
         inflation = 1.0
-        if (groups := self._system.groups) is not None:
+        groups = self._system.groups
+        if groups is not None:
             cells = np.unique(groups * curvature.size + slots, return_inverse=True)[1]
             together = (np.bincount(cells, outcome.gradient) ** 2).sum()
             inflation = max(1.0, together / (outcome.gradient @ outcome.gradient + _TINY))

@@ -1,6 +1,6 @@
 """Joins a column's granules into few ranges with round bounds, for effects and scorecards."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -200,21 +200,15 @@ def _best_round_cut(
     return float(roundest(values[[gap + 1]], values[[gap]], is_time)[0])
 
 
-def round_granules(
-    granules: Granules, values: np.ndarray, times: Collection[int], fixed: Collection[int]
-) -> Granules:
-    """Move each cut to the roundest number nearby, except in the `fixed` columns."""
-    cuts = list(granules.cuts)
-    for column, own in enumerate(granules.cuts):
-        if not len(own) or column in fixed:
-            continue
-        x = np.sort(values[:, column])
-        x = x[~np.isnan(x)]
-        places = x.searchsorted(own)
-        sizes = np.diff(places, prepend=0, append=len(x))
-        reach = (_REACH * np.minimum(sizes[:-1], sizes[1:])).astype(int)
-        # A cut beside a value that many rows share, such as 0, stays beside it.
-        is_tied = (x[places - 1 - reach] == x[places - 1]) | (x[places + reach] == x[places])
-        reach[is_tied] = 0
-        cuts[column] = roundest(x[places + reach], x[places - 1 - reach], column in times)
-    return replace(granules, cuts=tuple(cuts))
+def round_cuts(ordered: np.ndarray, cuts: np.ndarray, is_time: bool) -> np.ndarray:
+    """Move each cut to the roundest number nearby, given the column's known values in order."""
+    if not len(cuts):
+        return cuts
+    places = ordered.searchsorted(cuts)
+    sizes = np.diff(places, prepend=0, append=len(ordered))
+    reach = (_REACH * np.minimum(sizes[:-1], sizes[1:])).astype(int)
+    # A cut beside a value that many rows share, such as 0, stays beside it.
+    is_tied_below = ordered[places - 1 - reach] == ordered[places - 1]
+    is_tied_above = ordered[places + reach] == ordered[places]
+    reach[is_tied_below | is_tied_above] = 0
+    return roundest(ordered[places + reach], ordered[places - 1 - reach], is_time)

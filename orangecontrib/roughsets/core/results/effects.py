@@ -118,8 +118,10 @@ def effects_of(
     profiler = Profiler(model, system, legend.times(system), fixed)
     pairs = {}
     for term in sorted(model.terms, key=lambda term: -term.evidence):
-        if len(term.columns) == 2 and (profile := profiler.profile(term)).is_clear:
-            pairs[system.named(term.columns)] = _effect(profile, system, legend, ())
+        if len(term.columns) == 2:
+            profile = profiler.profile(term)
+            if profile.is_clear:
+                pairs[system.named(term.columns)] = _effect(profile, system, legend, ())
     columns = {}
     for term in model.terms:
         if len(term.columns) == 1:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...predictive.additive.granules import directions_of
 from ...runtime.progress import Watch
-from ..scorecard.accurate import accurate_model, fine_granules
+from ..scorecard.accurate import accurate_model
 from .boosting import fit_boosting
 from .forest import draw_reduct, grow_forest
 from .importance import leading, screened, steady_importances
@@ -89,7 +89,6 @@ def fit_members(
 def _fit_additive(table: TrainingTable, attributes: np.ndarray, watch: Watch) -> AdditiveMember:
     """It is the most accurate scorecard, before its points are rounded."""
     system = table.system.restrict(attributes.tolist())
-    granules = fine_granules(system)
     directions = directions_of(system, table.order)
-    model = accurate_model(system, granules, directions, Watch(lambda _done: watch()))
+    model = accurate_model(system, directions, Watch(lambda _done: watch()))
     return AdditiveMember(attributes, model)

@@ -3,6 +3,7 @@
 It is a member of the ensemble too.
 """
 
+import math
 from collections.abc import Collection
 from dataclasses import replace
 
@@ -11,10 +12,11 @@ import numpy as np
 from ...data.system import DecisionSystem
 from ...data.target import decision_in
 from ...exact.relations.granulation import Granulation
-from ...predictive.additive.granules import Granules, granules_of
-from ...predictive.additive.model import Additive
+from ...predictive.additive.backfitting import Backfitting
+from ...predictive.additive.granules import Granules, granules_of, set_cuts
+from ...predictive.additive.model import Additive, Term
 from ...runtime.progress import Watch
-from ..ranges import round_granules
+from ..ranges import round_cuts
 from .surfaces import SurfaceFitting
 
 #: A number's ranges grow with the root of the rows. With 32 at most, two tables lost a point.
@@ -29,73 +31,110 @@ FEWEST_ROWS = 5
 _ROWS_A_COLUMN = 5
 _FEWEST_COLUMNS = 30
 _MOST_COLUMNS = 200
+#: The search for pairs is quadratic, so it reads only the strongest columns.
 _MOST_COLUMNS_IN_PAIRS = 60
 #: Each round seeks its pairs in what the earlier ones leave. Twice as many pairs gained nothing.
 _ROUNDS = 3
 _PAIRS_A_ROUND = 14
+#: A round adds a pair for so many rows an output. More would hardly be told, and take long.
+_ROWS_A_PAIR = 70
+#: Most fits settle in half as many sweeps, and a round starts from a settled fit.
 _SWEEPS = 12
 _SWEEPS_A_ROUND = 6
-#: Beyond the logarithm of the terms tried, the evidence that the best needs, or all is chance.
+#: Beyond the logarithm of the terms tried, the evidence a column that proves a term.
 _MARGIN = 2.0
 
 
-def fine_granules(
+def accurate_model(
     system: DecisionSystem,
+    directions: np.ndarray,
+    watch: Watch,
     granulation: Granulation | None = None,
     times: Collection[int] = (),
-    fixed: Collection[int] = (),
-) -> Granules:
-    """Return many granules with round bounds. The `fixed` columns keep the user's cuts."""
-    by_rows = int(_RANGES_A_ROOT * len(system.values) ** 0.5)
-    n_ranges = min(max(by_rows, _FEWEST_RANGES), _MOST_RANGES)
-    granules = granules_of(system, granulation, n_ranges)
-    given = {
-        column: cuts if column in fixed else _with_tails(system.values[:, column], cuts)
-        for column, cuts in enumerate(granules.cuts)
-        if len(cuts) or column in fixed
-    }
-    granules = Granules.of(system.values, system.levels, n_ranges, given)
-    return round_granules(granules, system.values, times, fixed)
-
-
-def _with_tails(cells: np.ndarray, cuts: np.ndarray) -> np.ndarray:
-    x = np.sort(cells[~np.isnan(cells)])
-    counts = FEWEST_ROWS * 2 ** np.arange(len(x).bit_length())
-    counts = counts[counts < len(x) / (len(cuts) + 1)]
-    starts = np.unique(x.searchsorted(np.r_[cuts, x[counts], x[len(x) - counts]]))
-    least = min(FEWEST_ROWS, len(x) // _FEWEST_RANGES)
-    is_wide = (np.diff(starts, prepend=0) >= max(least, 1)) & (len(x) - starts >= least)
-    return np.asarray(x[starts[is_wide]])
-
-
-def accurate_model(
-    system: DecisionSystem, granules: Granules, directions: np.ndarray, watch: Watch
 ) -> Additive:
-    """Return a model with the terms that have points. It has none if nothing beats chance."""
+    """Return a model with the terms that have points. It has none if nothing beats chance.
+
+    granulation: the cuts that it sets stay as they are. All others are made round.
+    times: the columns that hold dates, whose round numbers are days.
+    """
     decision, origin, unit = decision_in(system)
-    fit = SurfaceFitting(granules, granules.codes(system.values), decision, directions, watch)
     n_rows, n_columns = system.values.shape
-    alone = fit.evidence_of(range(n_columns))
+    n_ranges = min(max(int(_RANGES_A_ROOT * n_rows**0.5), _FEWEST_RANGES), _MOST_RANGES)
+    granules = granules_of(system, granulation, n_ranges)
+    watch()
+    unfitted = Backfitting(granules, granules.codes(system.values), decision, directions, watch)
+    alone = unfitted.evidence_of(range(n_columns))
     most = np.clip(n_rows // _ROWS_A_COLUMN, _FEWEST_COLUMNS, _MOST_COLUMNS)
     columns = np.argsort(-alone, kind="stable")[:most].tolist()
+
+    movable = set(columns) - set(set_cuts(system, granulation))
+    granules = _refined(granules, system.values, movable, times, watch)
+    fit = SurfaceFitting(granules, granules.codes(system.values), decision, directions, watch)
     fit.add_columns(columns)
     fit.run(_SWEEPS)
     watch(1 / (_ROUNDS + 1))
-
-    columns.sort(key=lambda column: -fit.terms[column,].evidence)
-    free = [column for column in columns if not directions[column]]  # a pair would break an order
-    fit.allow_pairs(free[:_MOST_COLUMNS_IN_PAIRS])
-    for done in range(_ROUNDS):
-        if not fit.add_pairs(_PAIRS_A_ROUND):
-            break
-        fit.run(_SWEEPS_A_ROUND)
-        watch((done + 2) / (_ROUNDS + 1))
+    _add_pairs(fit, watch)
 
     terms, intercept = fit.centered_terms()
-    # There are about as many pairs as the square of the columns, and so twice the logarithm.
-    best = max(alone.max(), *(term.evidence / len(term.columns) for term in terms))
-    if best < np.log(n_columns) + _MARGIN:
+    has_proven_term = any(is_proven(term, n_columns) for term in terms)
+    if not (has_proven_term or _beats_chance(alone.max(), 1, n_columns)):
         terms = []
         intercept = decision.first_scores()
     terms = [replace(term, points=unit * term.points) for term in terms if term.points.any()]
     return Additive(granules, tuple(terms), origin + unit * intercept, decision.by_class)
+
+
+def is_proven(term: Term, n_columns: int) -> bool:
+    """Tell whether a term is beyond chance, given all that a table of so many columns offers."""
+    return _beats_chance(term.evidence, len(term.columns), n_columns)
+
+
+def _beats_chance(evidence: float, size: int, n_columns: int) -> bool:
+    return evidence >= math.log(math.comb(n_columns, size)) + size * _MARGIN
+
+
+def _add_pairs(fit: SurfaceFitting, watch: Watch) -> None:
+    by_evidence = sorted(fit.terms, key=lambda key: -fit.terms[key].evidence)
+    free = [column for (column,) in by_evidence if not fit.directions[column]]
+    fit.allow_pairs(free[:_MOST_COLUMNS_IN_PAIRS])  # a pair would break an order
+    n_rows, n_outputs = fit.scores.shape
+    n_pairs = min(math.ceil(n_rows / n_outputs / _ROWS_A_PAIR), _PAIRS_A_ROUND)
+    for done in range(_ROUNDS):
+        if not fit.add_pairs(n_pairs):
+            break
+        fit.run(_SWEEPS_A_ROUND)
+        watch((done + 2) / (_ROUNDS + 1))
+
+
+def _refined(
+    granules: Granules,
+    values: np.ndarray,
+    columns: Collection[int],
+    times: Collection[int],
+    watch: Watch,
+) -> Granules:
+    """Give the numbers among the columns finer tails and round bounds."""
+    cuts = list(granules.cuts)
+    centers = list(granules.centers)
+    for column in columns:
+        if not len(cuts[column]):
+            continue
+        watch()
+        cells = values[:, column]
+        ordered = np.sort(cells[~np.isnan(cells)])
+        cuts[column] = round_cuts(ordered, _with_tails(ordered, cuts[column]), column in times)
+        bounds = np.r_[0, ordered.searchsorted(cuts[column]), len(ordered)]
+        centers[column] = ordered[(bounds[:-1] + bounds[1:]) // 2]
+    return Granules(granules.levels, tuple(cuts), tuple(centers))
+
+
+def _with_tails(ordered: np.ndarray, cuts: np.ndarray) -> np.ndarray:
+    """Return the cuts with more in both tails, and without those that leave too few rows."""
+    n_rows = len(ordered)
+    tails = FEWEST_ROWS * 2 ** np.arange(n_rows.bit_length())
+    tails = tails[tails < n_rows / (len(cuts) + 1)]
+    all_cuts = np.r_[cuts, ordered[tails], ordered[n_rows - tails]]
+    starts = np.unique(ordered.searchsorted(all_cuts))
+    least = max(min(FEWEST_ROWS, n_rows // _FEWEST_RANGES), 1)
+    is_wide = (np.diff(starts, prepend=0) >= least) & (n_rows - starts >= least)
+    return np.asarray(ordered[starts[is_wide]])

@@ -11,6 +11,8 @@ from ..ranges import Ranges
 
 #: So many points double the odds, as is usual in credit scoring. Rounding then costs nothing.
 DOUBLING = 20
+#: Every card has the start, and a last line that gives 0 to whatever has no other.
+FRAME_LINES = 2
 
 
 @stored("scorecard term")
@@ -77,8 +79,7 @@ class Scorecard:
 
     @property
     def n_lines(self) -> int:
-        """With the start, and with the last line, which gives 0 to whatever has no other."""
-        return 2 + sum(len(term.lines) for term in self.terms)
+        return FRAME_LINES + sum(len(term.lines) for term in self.terms)
 
     @property
     def columns(self) -> list[int]:

@@ -13,12 +13,12 @@ from ...exact.relations.dominance import Dominance
 from ...exact.relations.granulation import Granulation
 from ...options import checks
 from ...predictive.additive.granules import directions_of, set_cuts
-from ...predictive.additive.model import Additive, Term
+from ...predictive.additive.model import Additive
 from ...runtime.progress import Progress, Watch, part
 from ..effects import rarer
 from ..ranges import Ranges
-from .accurate import FEWEST_ROWS, accurate_model, fine_granules
-from .card import DOUBLING, Scorecard
+from .accurate import FEWEST_ROWS, accurate_model
+from .card import DOUBLING, FRAME_LINES, Scorecard
 from .draft import CardDraft, DraftTerm, finished, scale_for
 from .refitting import Refitting
 from .shortening import shortened
@@ -66,21 +66,21 @@ def fit_scorecards(
 
     granulation = _binding(granulation)
     fixed = set(set_cuts(system, granulation))
-    granules = fine_granules(system, granulation, times, fixed)
     directions = directions_of(system, order)
-    model = accurate_model(system, granules, directions, Watch(part(watch, 0, 0.5)))
+    model = accurate_model(system, directions, Watch(part(watch, 0, 0.5)), granulation, times)
 
     cards = []
     for lines in sizes:
         if lines:
-            ranges, boxes = shortened(model, system, directions, lines - 2, watch)
-            refitting = Refitting(system, ranges, boxes, directions, watch)
+            chosen = shortened(model, system, directions, lines - FRAME_LINES, watch)
+            refitting = Refitting(system, chosen, watch)
             refitting.round_cuts(times, fixed)
             draft = refitting.draft()
         else:
             draft = _all_lines(model, system, directions)
         scale = scale_for(whole, label, DOUBLING if lines else _FINE_DOUBLING)
-        cards.append(finished(draft, whole, scale, directions).restrict(places.tolist()))
+        card = finished(draft, whole, scale, directions)
+        cards.append(card.restrict(places.tolist()))
         watch(0.5 + 0.5 * len(cards) / len(sizes))
     return cards
 
@@ -94,10 +94,17 @@ def blank_card(system: DecisionSystem, target: str | None = None) -> Scorecard:
 
 
 def _each_case_once(system: DecisionSystem) -> DecisionSystem:
-    """Return the rows in the order of their content. A row entered twice is no second proof."""
-    rows = content_order(system)
-    units = units_of(replace(system, groups=None))[rows] * len(system.labels) + system.labels[rows]
-    return system.subset(rows[np.sort(np.unique(units, return_index=True)[1])])
+    """Return one of each set of copies, in the order of their content, with the weight of all.
+
+    A row entered twice is no second proof, but such rows are twice as common.
+    """
+    system = system.subset(content_order(system))
+    units = units_of(replace(system, groups=None))
+    cases = units * len(system.labels) + system.labels
+    _, firsts, places = np.unique(cases, return_index=True, return_inverse=True)
+    weights = np.zeros(len(cases))
+    weights[firsts] = np.bincount(places, system.weights)
+    return replace(system, weights=weights).subset(np.sort(firsts))
 
 
 def _without_far_numbers(system: DecisionSystem) -> DecisionSystem:
@@ -131,17 +138,18 @@ def _binding(granulation: Granulation | None) -> Granulation | None:
 def _all_lines(model: Additive, system: DecisionSystem, directions: np.ndarray) -> CardDraft:
     """Return the additive model itself, with a line for each granule and each cell of a pair."""
 
-    def draft_term(term: Term) -> DraftTerm:
-        ranges = []
-        for column, slots in zip(
-            term.columns, term.coarse or [np.arange(*term.shape)], strict=True
-        ):
-            side = Ranges.of(model.granules, column, slots)
-            if side.groups is not None and not directions[column]:
-                is_seen = np.isin(np.arange(len(side.groups)), system.values[:, column])
-                side = replace(side, groups=np.where(is_seen, side.groups, side.count + 1))
-            ranges.append(side)
-        points = term.points.reshape(*term.shape, -1)
-        return DraftTerm(tuple(ranges), np.pad(points, [*((0, 1) for _ in ranges), (0, 0)]))
+    def ranges_of(column: int, slots: np.ndarray) -> Ranges:
+        ranges = Ranges.of(model.granules, column, slots)
+        if ranges.groups is None or directions[column]:
+            return ranges
+        is_seen = np.isin(np.arange(len(ranges.groups)), system.values[:, column])
+        return replace(ranges, groups=np.where(is_seen, ranges.groups, ranges.count + 1))
 
-    return CardDraft(model.intercept, [draft_term(term) for term in model.terms])
+    terms = []
+    for term in model.terms:
+        slots = term.coarse or [np.arange(len(term.points))]
+        ranges = tuple(map(ranges_of, term.columns, slots))
+        # The last slot of each column, for categories that no row had, gets no points.
+        padding = [(0, 1)] * len(ranges) + [(0, 0)]
+        terms.append(DraftTerm(ranges, np.pad(term.points.reshape(*term.shape, -1), padding)))
+    return CardDraft(model.intercept, terms)

@@ -1,6 +1,6 @@
 """Gives the chosen lines round bounds, and fits their points to the rows' own decisions."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from functools import partial
 
 import numpy as np
@@ -12,6 +12,7 @@ from ...predictive.additive.granules import Granules
 from ..ranges import Ranges, with_round_cuts
 from .boxes import Box
 from .draft import CardDraft, DraftTerm
+from .shortening import ChosenLines
 
 #: A box and its two columns trade points for longer than other terms do.
 _SWEEPS = 30
@@ -21,17 +22,11 @@ class Refitting:
     """The additive model whose granules are a scorecard's lines. A box is a yes/no column."""
 
     def __init__(
-        self,
-        system: DecisionSystem,
-        ranges: Sequence[Ranges],
-        boxes: Sequence[Box],
-        directions: np.ndarray,
-        pause: Callable[[], object],
+        self, system: DecisionSystem, chosen: ChosenLines, pause: Callable[[], object]
     ) -> None:
-        self._system = system
-        self._ranges = list(ranges)
-        self._boxes = list(boxes)
-        self._directions = directions
+        self._ranges = list(chosen.ranges)
+        self._boxes = list(chosen.boxes)
+        self._directions = chosen.directions
         self._pause = pause
         self._decision, self._origin, self._unit = decision_in(system)
         self._values = np.asfortranarray(system.values)
@@ -81,8 +76,7 @@ class Refitting:
         ]
         codes += [box.holds(self._values) for box in self._boxes]
         levels = np.array([side.count for side in self._ranges] + [2 for _ in self._boxes], int)
-        directions = np.zeros(len(levels), int)
-        directions[: len(self._ranges)] = [self._directions[side.column] for side in self._ranges]
+        directions = np.array(self._directions + [0 for _ in self._boxes], int)
         no_cuts = tuple(np.empty(0) for _ in levels)
         fit = Backfitting(
             Granules(levels, no_cuts, no_cuts),

@@ -15,6 +15,7 @@ from ...data.target import decision_in, predictions_of
 from ...predictive.additive.backfitting import monotone
 from ...predictive.additive.model import Additive
 from ..ranges import Joining, Ranges, joinings
+from .accurate import is_proven
 from .boxes import Box, best_box
 
 #: A line must gain so many nats, which one standard error does. Twice as many cost small tables
@@ -28,6 +29,10 @@ _LOOK_AHEAD = 2
 _LONGEST_STEP = 3.0
 #: The last lines are chosen before the others have made room for them, so all are fitted again.
 _LAST_SWEEPS = 3
+#: A step of less than this share of an effect's height does not count as a turn.
+_SLIGHT_TURN = 0.02
+#: Each class steps alone, and two rivals would each go the whole way, so they go only this far.
+_RIVALS_STEP = 0.7
 _TINY = 1e-9
 
 
@@ -49,13 +54,19 @@ class _Step(NamedTuple):
     n_ranges: int  #: the block's, after it
 
 
+class ChosenLines(NamedTuple):
+    ranges: list[Ranges]
+    directions: list[int]  #: for each of those, 1 if its points must rise, -1 if fall, and else 0
+    boxes: list[Box]
+
+
 def shortened(
     model: Additive,
     system: DecisionSystem,
     directions: np.ndarray,
     n_lines: int,
     pause: Callable[[], object],
-) -> tuple[list[Ranges], list[Box]]:
+) -> ChosenLines:
     """Return the columns' ranges and the pairs' boxes, which take up to `n_lines` lines."""
     return _Selection(model, system, directions, pause).run(n_lines)
 
@@ -83,7 +94,9 @@ class _Selection:
         self._weights = weights.astype(np.float32)
         self._scores = np.tile(decision.first_scores().astype(np.float32), (len(scores), 1))
         self._slopes = self._find_slopes()
-        self._pairs = [term for term in model.terms if term.coarse]
+        # A pair that is not proven would get a line only for what its columns do by themselves.
+        pairs = [term for term in model.terms if term.coarse]
+        self._pairs = [pair for pair in pairs if is_proven(pair, len(system.names))]
         self._pair_cells = [term.cells(self._codes) for term in self._pairs]
         self._columns = [
             _Block(self._codes[term.columns[0]], np.zeros_like(term.points), term.columns[0])
@@ -92,10 +105,11 @@ class _Selection:
         ]
         self._chosen: dict[_Block, int] = {}  #: with each one's number of ranges
 
-    def run(self, n_lines: int) -> tuple[list[Ranges], list[Box]]:
-        while steps := [step for step in self._steps() if step.n_lines <= n_lines]:
-            best = max(steps, key=lambda step: step.gain)
-            if best.gain < _LEAST_GAIN:
+    def run(self, n_lines: int) -> ChosenLines:
+        while True:
+            affordable = [step for step in self._steps() if step.n_lines <= n_lines]
+            best = max(affordable, key=lambda step: step.gain, default=None)
+            if best is None or best.gain < _LEAST_GAIN:
                 break
             n_lines -= best.n_lines
             if best.block.box:
@@ -105,12 +119,23 @@ class _Selection:
             self._sweep()
         for _ in range(_LAST_SWEEPS):
             self._sweep()
-        ranges = [
-            Ranges.of(self._granules, block.column, block.slots)
-            for block in self._chosen
-            if block.column is not None and block.slots is not None
-        ]
-        return ranges, [block.box for block in self._chosen if block.box]
+
+        chosen = ChosenLines([], [], [])
+        for block in self._chosen:
+            if block.box:
+                chosen.boxes.append(block.box)
+            elif block.column is not None and block.slots is not None:
+                chosen.ranges.append(Ranges.of(self._granules, block.column, block.slots))
+                chosen.directions.append(self._direction(block.column, block.points))
+        return chosen
+
+    def _direction(self, column: int, points: np.ndarray) -> int:
+        """A number whose smooth points only rise, or only fall, must not zigzag once refitted."""
+        if self._directions[column] or self._granules.levels[column] or self._width > 1:
+            return int(self._directions[column])
+        steps = np.diff(points[:-1, 0])
+        slack = _SLIGHT_TURN * np.ptp(points[:-1, 0])
+        return int(steps.min(initial=0) >= -slack) - int(steps.max(initial=0) <= slack)
 
     def _predictions(self, scores: np.ndarray) -> np.ndarray:
         return predictions_of(scores, self._by_class)[:, -self._width :]
@@ -140,8 +165,8 @@ class _Selection:
         if self._by_class:
             step = step.clip(-_LONGEST_STEP, _LONGEST_STEP)
         points = block.points + step
-        if block.column is not None and (direction := self._directions[block.column]):
-            points[:-1] = monotone(points[:-1], curvature[:-1], direction)
+        if block.column is not None and self._directions[block.column]:
+            points[:-1] = monotone(points[:-1], curvature[:-1], self._directions[block.column])
         return points, curvature
 
     def _joinings(
@@ -163,8 +188,8 @@ class _Selection:
             members = block.slots[:, None] == block.slots
             points = members @ (points * curvature) / (members @ curvature + _TINY)
         step = points - block.points
-        if self._width > 1:  # each class steps alone, and two rivals would each go the whole way
-            step *= 0.7
+        if self._width > 1:
+            step *= _RIVALS_STEP
         self._scores += step.astype(np.float32).take(block.cells, axis=0)
         block.points = block.points + step
         self._slopes = self._find_slopes()
