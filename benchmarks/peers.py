@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from Orange.data import Table
 
-ENVIRONMENT = Path(__file__).parent.parent / ".peers"
+ENVIRONMENT = Path(__file__).parent.parent / ".peers" / "environment"
 PACKAGES = "scikit-rough==0.1.3", "fuzzy-rough-learn==0.2.2", "scikit-learn==1.6.1"
 
 _SCRIPT = """

@@ -165,7 +165,7 @@ print(time.process_time() - began, (peak() - before) / 1000)
 
 
 def start(_tables: Tables) -> None:
-    report = Report("First reduction", {"Seconds": ".1f", "The process grows by, MB": ".0f"})
+    report = Report("First reduction", {"Seconds": ".2f", "The process grows by, MB": ".0f"})
     for kind in ("RoughReducer", "PredictiveReducer"):
         # The shell keeps the child from inheriting this process's peak.
         command = ["sh", "-c", '"$0" -c "$1"; true', sys.executable, _START.format(kind)]

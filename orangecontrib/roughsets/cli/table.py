@@ -31,7 +31,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     repeated("--ignore", "COLUMN", "a column that takes no part")
     repeated("--categorical", "COLUMN", "a column of codes or of text, to use as categories")
     repeated("--numeric", "COLUMN", "a column to take as a number, such as a whole-number decision")
-    add("--use-identifiers", action="store_true", help="set no column aside as an identifier")
+    add("--use-identifiers", action="store_true", help="guess no identifier and no Group")
     repeated("--missing", "TEXT", "a value that means missing")
     add("--keep-sentinels", action="store_true", help="keep far, repeated values such as -999")
     add("--merge-case", action="store_true", help="take Yes and yes as one value")

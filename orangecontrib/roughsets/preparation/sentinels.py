@@ -34,7 +34,10 @@ def sentinels(columns: Sequence[Column]) -> dict[str, tuple[str, ...]]:
 def _far_values(column: Column) -> dict[str, int]:
     """Count the values at either end that lie far out. A real cap is seldom all nines."""
     numbers = column.numbers()
-    values, counts = np.unique(numbers[np.isfinite(numbers)], return_counts=True)
+    numbers = numbers[np.isfinite(numbers)]
+    if not _may_end_with_a_mark(numbers):  # which spares nearly all columns of a wide table
+        return {}
+    values, counts = np.unique(numbers, return_counts=True)
     if len(values) < 3:
         return {}
     ends = [0, 1, 2, -3, -2, -1]  # there may be several, as in 997, 998 and 999
@@ -51,6 +54,19 @@ def _far_values(column: Column) -> dict[str, int]:
     return {number_text(value): int(count) for value, count in suspects if _is_far(value, others)}
 
 
+def _may_end_with_a_mark(numbers: np.ndarray) -> bool:
+    for end in (numbers.min(), numbers.max()) if len(numbers) else ():
+        if _is_customary(end) or _is_round_and_negative(end):
+            return True
+        if np.count_nonzero(numbers == end) >= _LEAST_COUNT:
+            return True
+    return False
+
+
+def _is_round_and_negative(value: float) -> bool:
+    return value == -1 or (value < 0 and value % 50 == 0)
+
+
 def _is_customary(value: float) -> bool:
     return bool(_CUSTOMARY.fullmatch(number_text(value)))
 
@@ -62,6 +78,6 @@ def _is_far(value: float, others: np.ndarray) -> bool:
     gap = max(others[0] - value, value - others[-1])
     if gap >= np.ptp(others):
         return True
-    is_mark = _is_customary(value) or value == -1 or value % 50 == 0
+    is_mark = _is_customary(value) or _is_round_and_negative(value)
     is_apart = gap > _STEPS_APART * np.median(np.diff(others))
     return bool(is_mark and is_apart and value < 0 <= others[0])
