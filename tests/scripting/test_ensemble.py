@@ -137,6 +137,17 @@ def test_claims_that_are_mostly_zero_keep_their_mean_and_their_sign():
     assert predicted.mean() == pytest.approx(table.Y[:3000].mean(), rel=0.15)
 
 
+def test_the_networks_stop_before_they_learn_noise_and_light_kinds_get_few_members():
+    random = np.random.default_rng(0)
+    values = random.normal(size=(6000, 20))
+    truth = values[:, :10].sum(axis=1)
+    table = numeric(values, truth + 4 * random.normal(size=6000))
+    model = rs.ReductEnsembleLearner()(table[:2000])
+    assert np.mean((model(table[2000:]) - truth[2000:]) ** 2) < 0.06 * truth.var()
+    assert model.weights["neural networks"] > 0.1 > model.weights["full-grown trees"]
+    assert len(model.reducts) < 30
+
+
 def test_customers_on_few_tariffs_are_told_apart():
     table = kinds.table("few distinct", signal=True, n=1500)
     model = rs.ReductEnsembleLearner(n_members=10)(table[:1000])

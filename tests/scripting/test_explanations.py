@@ -10,6 +10,7 @@ from Orange.classification import LogisticRegressionLearner, NaiveBayesLearner, 
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 from Orange.regression import LinearRegressionLearner
 
+import orangecontrib.roughsets as rs
 from orangecontrib.roughsets.orange.explanation.changes import NOT_FOUND, NOT_NEEDED, what_if
 from orangecontrib.roughsets.orange.explanation.reasons import explain
 from tests.causes import planted
@@ -117,6 +118,15 @@ def test_a_second_file_with_other_types_and_fewer_categories_is_explained():
     changed = what_if(new, model, fixed=["x0", "x1", "x3", "x4", "x5"])
     assert texts(changed, "Change")[0].startswith("x2 from d to ")
     assert str(changed[0]["x2"]) in "abc" and str(explain(changed, model)[0]["Answer"]) == "no"
+
+
+def test_a_column_that_the_model_does_not_read_may_be_absent():
+    x = np.random.default_rng(0).integers(0, 2, (200, 3))
+    table = table_of(x, x[:, 1] > 0, range(3))
+    model = rs.RoughRulesLearner()(table)
+    rows = table[:1].transform(Domain([table.domain["x1"]]))
+    assert texts(explain(rows, model), "Reason 1") == [f"x1 is {rows[0]['x1']}"]
+    assert model(what_if(rows, model)) != model(rows)
 
 
 def test_bad_input_names_the_remedy():

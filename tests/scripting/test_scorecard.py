@@ -156,6 +156,27 @@ def test_rows_entered_twice_prove_nothing():
     assert rs.ScorecardLearner()(kinds.table("twice", signal=False)).used_columns() == ()
 
 
+def test_rows_entered_often_count_as_common():
+    x = np.random.default_rng(0).normal(size=(1000, 2))
+    table = table_of(x, x[:, 0] + np.random.default_rng(1).logistic(size=1000) > 2.5)
+    oversampled = table[np.repeat(np.arange(1000), np.where(table.Y, 4, 1))]
+    model = rs.ScorecardLearner()(oversampled)
+    shares = model(oversampled, model.Probs)[:, 1]
+    assert shares.mean() == pytest.approx(oversampled.Y.mean(), abs=0.02)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_plain_trends_get_no_zigzag_and_no_pair(seed):
+    random = np.random.default_rng(seed)
+    x = random.normal(size=(1500, 8))
+    model = rs.ScorecardLearner()(table_of(x, x[:, 0] - x[:, 1] + random.logistic(size=1500) > 1))
+    table = model.points_table()
+    names = table.get_column("Column")
+    assert not any(" and " in name for name in names)
+    assert (np.diff(table.X[names == "x0", 0]) > 0).all()
+    assert (np.diff(table.X[names == "x1", 0]) < 0).all()
+
+
 def test_one_far_decision_does_not_take_the_card():
     table, _ = skewed_number(np.random.default_rng(0))
     assert {"x0", "x1"} <= set(rs.ScorecardLearner()(table).used_columns())

@@ -16,11 +16,8 @@ from ..core.exact.search.settings import Settings, unread
 from ..core.models.ensemble.reducts import DEFAULT_MEMBERS
 from ..core.results.ensemble import members_sentence
 from ..core.runtime.progress import Progress
-from ..orange.learners.ensemble import (
-    LearnedEnsembleModel,
-    ReductEnsembleLearner,
-    ReductEnsembleModel,
-)
+from ..orange.learners.ensemble import ReductEnsembleLearner
+from ..orange.learners.ensemble_models import LearnedEnsembleModel, ReductEnsembleModel
 from ..orange.learners.held_out import held_out_summary
 from ..orange.reducers.exact import RoughReducer, reducer_of
 from ..orange.reducers.from_recipe import reducer_in

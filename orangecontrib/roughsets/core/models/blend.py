@@ -44,9 +44,9 @@ class Blend:
     def predict(self, values: np.ndarray) -> np.ndarray:
         """Return rows x the probabilities of the classes, or rows x one number."""
         codes = _codes(self.granules, values)
-        said = sum(tree.outputs(codes).astype(float) for tree in self.trees) / len(self.trees)
+        by_trees = sum(tree.outputs(codes).astype(float) for tree in self.trees) / len(self.trees)
         by_points = self.additive.predict(values[:, self.columns])
-        return np.asarray((self.origin + self.unit * said + by_points) / 2)
+        return np.asarray((self.origin + self.unit * by_trees + by_points) / 2)
 
 
 def fit_blend(system: DecisionSystem, progress: Progress | None = None) -> Blend:

@@ -1,16 +1,24 @@
 """Makes all values alike that lie in one of the user's ranges, for models that read numbers."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 
 import numpy as np
 
-from ..predictive.additive.granules import Granules
+from ..data.system import DecisionSystem
+from ..exact.relations.granulation import Granulation
+from ..predictive.additive.granules import granules_of
 
 #: By attribute, its cuts and the one value that stands for each range.
 Coarsening = dict[int, tuple[np.ndarray, np.ndarray]]
 
 
-def coarsening_of(granules: Granules, attributes: Iterable[int]) -> Coarsening:
+def coarsening_of(
+    system: DecisionSystem, granulation: Granulation | None, attributes: Collection[int]
+) -> Coarsening:
+    """Return the ranges that a granulation gives these attributes."""
+    if not attributes:
+        return {}
+    granules = granules_of(system, granulation)
     return {int(i): (granules.cuts[i], granules.centers[i]) for i in attributes}
 
 

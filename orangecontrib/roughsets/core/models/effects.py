@@ -56,9 +56,8 @@ class _Outcome:
         decision = self.decision[rows]
         losses = decision.losses(self.scores[rows] + shifts[:, None])
         # A number's curvature is its row's weight over the residual variance.
-        return np.asarray(
-            losses * (decision.weights if decision.by_class else self.curvature[rows])
-        )
+        weights = decision.weights if decision.by_class else self.curvature[rows]
+        return np.asarray(losses * weights)
 
 
 class Profiler:
@@ -264,6 +263,5 @@ def _sums(slots: np.ndarray, values: np.ndarray | None, shape: tuple[int, ...]) 
 def _means(
     slots: np.ndarray, values: np.ndarray, weights: np.ndarray, shape: tuple[int, ...]
 ) -> np.ndarray:
-    return np.asarray(
-        _sums(slots, values * weights, shape) / (_sums(slots, weights, shape) + _TINY)
-    )
+    totals = _sums(slots, values * weights, shape)
+    return np.asarray(totals / (_sums(slots, weights, shape) + _TINY))

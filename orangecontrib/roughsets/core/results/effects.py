@@ -77,13 +77,8 @@ class Effect:
 
     def table(self) -> tuple[list[str], list[list[str]]]:
         """Return a header, and a row of texts for each range."""
-        header = [
-            *self.names,
-            "Rows",
-            "Plain rate" if self.by_class else "Plain mean",
-            "Points",
-            "±",
-        ]
+        plain = "Plain rate" if self.by_class else "Plain mean"
+        header = [*self.names, "Rows", plain, "Points", "±"]
         rates = _rates(self.ranges, self.by_class)
         spread = 10 if self.by_class else max(abs(part.points) for part in self.ranges)
         rows = [
@@ -184,13 +179,11 @@ def _quoted(ranges: Sequence[EffectRange], direction: str) -> list[EffectRange]:
     if direction in ("peaks", "dips"):
         places = {0, highest if direction == "peaks" else lowest, len(known) - 1}
     quoted = [known[place] for place in sorted(places)]
-    missing = [
-        part
-        for part in ranges[len(known) :]
-        if len(known) == 1
-        or not min(points) - part.margin < part.points < max(points) + part.margin
-    ]
-    return quoted + missing
+    for missing in ranges[len(known) :]:
+        is_between = min(points) - missing.margin < missing.points < max(points) + missing.margin
+        if len(known) == 1 or not is_between:
+            quoted.append(missing)
+    return quoted
 
 
 def _disagrees(

@@ -1,5 +1,6 @@
 """A scorecard in words: its lines, and the scale from total to answer."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -115,6 +116,6 @@ class CardText:
         low, high = np.clip(self.card.span, -sure, sure)
         steps = (int(share * scale.doubling) for share in _STEPS)
         step = next(step for step in steps if high - low <= _MOST_STEPS * step)
-        totals = step * np.arange(low // step, -(-high // step) + 1)
+        totals = step * np.arange(low // step, math.ceil(high / step) + 1)
         shares = scale.predictions(totals[:, None])[:, scale.target]
         return ["Total", *map(str, totals)], [["Chance", *map(percent, shares)]]

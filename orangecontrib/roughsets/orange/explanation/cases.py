@@ -13,6 +13,7 @@ from ...core.runtime.lazy import lazy
 from ...core.runtime.progress import Progress
 from ...preparation.matching import by_name, inputs_of, match
 from ...preparation.tables import quiet, require_table, warn
+from ..learners.base import RoughModel
 
 #: Without reference rows, so many rows can serve as their own.
 FEWEST_OWN_REFERENCE = 20
@@ -41,9 +42,10 @@ class ExplainedRows:
         self.decision: Variable = model.domain.class_var
         self._given_reference = reference
         self._training_rows = getattr(model, "original_data", None)
+        self._attributes = _used_attributes(model)
         matched, self.notes = self._matched(rows)
         warn(self.notes)
-        used = inputs_of(model.domain.attributes, rows.domain, model.original_domain)
+        used = inputs_of(self._attributes, rows.domain, model.original_domain)
         if not used:
             raise ValueError("The model uses no column, so there is nothing to explain.")
         self.domain = Domain([_with_unseen(variable, matched.domain) for variable in used])
@@ -51,7 +53,7 @@ class ExplainedRows:
 
     def _matched(self, data: Table) -> tuple[Table, tuple[str, ...]]:
         try:
-            found = match(data, Domain(self.model.domain.attributes), self.model.original_domain)
+            found = match(data, Domain(self._attributes), self.model.original_domain)
         except DomainTransformationError as error:
             raise ValueError(str(error)) from None
         return found.table, found.notes
@@ -103,7 +105,7 @@ class ExplainedRows:
             numbers = self.model(table)
         return numbers, numbers[:, None]
 
-    def class_index(self, target: str) -> int:
+    def class_index(self, target: object) -> int:
         if not self.decision.is_discrete:
             raise ValueError(f"'{self.decision.name}' is a number and has no class {target!r}.")
         classes = self.decision.values
@@ -133,6 +135,14 @@ class ExplainedRows:
             table = self.model.data_to_model_domain(Table.from_numpy(self.domain, values))
         target = int(index) if self.decision.is_discrete else None
         return np.asarray(self.model.column_points(dense(table.X), target))
+
+
+def _used_attributes(model: Model) -> list[Variable]:
+    """Our own models know which of their attributes they read."""
+    if not isinstance(model, RoughModel):
+        return list(model.domain.attributes)
+    used = set(model.used_columns())
+    return [variable for variable in model.domain.attributes if variable.name in used]
 
 
 def _with_unseen(variable: Variable, matched: Domain) -> Variable:

@@ -60,7 +60,8 @@ def what_if(
     cases = ExplainedRows(rows, model, reference)
     fixed = checks.names("fixed", fixed)
     known = (rows.domain, model.original_domain, cases.domain)
-    if unknown := [name for name in fixed if not any(name in domain for domain in known)]:
+    unknown = [name for name in fixed if not any(name in domain for domain in known)]
+    if unknown:
         raise ValueError(
             f"There is no column {checks.listing(unknown)} to keep fixed. "
             f"The model uses {checks.listing(cases.names, 10)}."
@@ -107,13 +108,13 @@ def _goals(
             raise ValueError(f"target is {target!r}. Give the '{cases.decision.name}' to reach.")
         yield np.flatnonzero(answers <= target), partial(_passes, cases, target, 1)
         yield np.flatnonzero(answers > target), partial(_passes, cases, target, -1)
-    elif target is None:
+        return
+    is_class = np.eye(len(cases.decision.values), dtype=bool)
+    if target is None:
         for answer in np.unique(answers):
-            others = np.arange(len(cases.decision.values)) != answer
-            yield np.flatnonzero(answers == answer), partial(_is_among, cases, others)
+            yield np.flatnonzero(answers == answer), partial(_is_among, cases, ~is_class[answer])
     else:
-        wanted = np.arange(len(cases.decision.values)) == cases.class_index(target)  # type: ignore[arg-type]
-        yield np.arange(len(values)), partial(_is_among, cases, wanted)
+        yield np.arange(len(values)), partial(_is_among, cases, is_class[cases.class_index(target)])
 
 
 def _is_among(cases: ExplainedRows, is_wanted: np.ndarray, values: np.ndarray) -> np.ndarray:

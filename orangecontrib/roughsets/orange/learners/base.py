@@ -112,6 +112,23 @@ class RoughModel(Model):
         return ByName(self.domain, self.original_domain).backmappers(data)
 
 
+class ClassOrNumberModel(RoughModel):
+    """A model that predicts the likeliest class or, for a numeric decision, a number."""
+
+    @abstractmethod
+    def _outputs(self, values: np.ndarray) -> np.ndarray:
+        """Return rows x the shares of the classes that had training rows, or x one number."""
+
+    def predict(self, X: Any) -> Any:
+        if self.domain.has_discrete_class:
+            return super().predict(X)
+        return self._outputs(dense(X))[:, 0]
+
+    def _classify(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        shares = self._outputs(values)
+        return shares.argmax(axis=1), shares
+
+
 def _unseen_rows(variable: DiscreteVariable, data: Table) -> np.ndarray | bool:
     if variable in data.domain:
         source = data.domain[variable]

@@ -1,32 +1,27 @@
 """The learner that judges Prediction's columns where the user gives none."""
 
-from typing import Any
-
 import numpy as np
 from Orange.data import Domain, Table
 
-from ...core.data.system import DecisionSystem, dense
+from ...core.data.system import DecisionSystem
 from ...core.models.blend import Blend, fit_blend
 from ...core.runtime.progress import Progress
 from ...preparation.tables import incompatibility, system_of
 from ...stored import stored
-from .base import RoughLearner, RoughModel
+from .base import ClassOrNumberModel, RoughLearner
 
 
 @stored("blend model")
-class BlendModel(RoughModel):
+class BlendModel(ClassOrNumberModel):
     def __init__(self, domain: Domain, system: DecisionSystem, blend: Blend) -> None:
         super().__init__(domain, system)
         self._blend = blend
 
-    def predict(self, X: Any) -> Any:
-        if self.domain.has_discrete_class:
-            return super().predict(X)
-        return self._blend.predict(dense(X))[:, 0]
-
-    def _classify(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        shares = self._blend.predict(values)
-        return shares.argmax(axis=1), shares / shares.sum(axis=1, keepdims=True)
+    def _outputs(self, values: np.ndarray) -> np.ndarray:
+        outputs = self._blend.predict(values)
+        if self.domain.has_discrete_class:  # the trees' shares are in single precision
+            outputs /= outputs.sum(axis=1, keepdims=True)
+        return outputs
 
 
 @stored("blend learner")

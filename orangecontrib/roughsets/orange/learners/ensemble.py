@@ -1,128 +1,38 @@
-"""Ensembles of models, each on a reduct of its own."""
+"""The learner of ensembles, whose members each have a reduct of their own."""
 
-from collections import Counter
-from collections.abc import Sequence
-from copy import deepcopy
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
-from Orange.base import Learner, Model, SklLearner
+from Orange.base import Learner
 from Orange.data import Domain, Table
-from Orange.modelling import Fitter
-from sklearn.tree import DecisionTreeClassifier
 
 from ...core.data.system import DecisionSystem, dense
-from ...core.evaluation.scores import Scores
 from ...core.exact.relations.dominance import Dominance
 from ...core.exact.relations.granulation import Granulation
-from ...core.exact.search.settings import Settings
-from ...core.models.ensemble import reducts as exact
 from ...core.models.ensemble.fitting import (
     EnsembleSettings,
-    FittedEnsemble,
     drawn_reducts,
     fit_ensemble,
 )
-from ...core.models.ensemble.model import median_classes
 from ...core.models.ensemble.outliers import lone_far_rows
-from ...core.models.ensemble.tree import Tree
-from ...core.models.voting import winners
+from ...core.models.ensemble.reducts import DEFAULT_MEMBERS
 from ...core.options import checks
 from ...core.predictive.learned_granulation import resolved
 from ...core.results.doubts import misfits
-from ...core.results.ensemble import UNTESTED, held_out_sentence
-from ...core.runtime.jobs import run_jobs
-from ...core.runtime.progress import Progress, Watch, part
+from ...core.runtime.progress import Progress, part
 from ...preparation.roles import select_with_roles, with_roles
-from ...preparation.tables import incompatibility, labelled, levels_of, select, system_of, warn
+from ...preparation.tables import incompatibility, labelled, select, system_of, warn
 from ...stored import stored
 from ..entropy_tree import entropy_tree
-from ..fitting import fit, require_learner
+from ..fitting import require_learner
 from ..reducers.base import find_quietly
 from ..reducers.exact import RoughReducer, settings_of
 from ..reducers.predictive import PredictiveReducer
-from .base import RoughLearner, RoughModel
-
-#: A reduct, the model on it, and how many votes that has.
-Voter = tuple[tuple[str, ...], Model, int]
-
-
-@stored("reduct ensemble model")
-class ReductEnsembleModel(RoughModel):
-    """reducts: the attribute names of each member, equal ones as often as they vote."""
-
-    def __init__(self, domain: Domain, system: DecisionSystem, members: Sequence[Voter]) -> None:
-        super().__init__(Domain(domain.attributes, domain.class_vars), system)
-        self._members = tuple(members)
-
-    @property
-    def reducts(self) -> tuple[tuple[str, ...], ...]:
-        return tuple(names for names, _, votes in self._members for _ in range(votes))
-
-    def used_columns(self) -> tuple[str, ...]:
-        used = {name for reduct in self.reducts for name in reduct}
-        return tuple(variable.name for variable in self.domain.attributes if variable.name in used)
-
-    def predict(self, X: Any) -> Any:
-        if self.domain.has_continuous_class:
-            return self._outputs(dense(X))[:, 0]
-        return super().predict(X)
-
-    def _classify(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        shares = self._outputs(values)
-        return winners(shares, self._class_weights), shares
-
-    def _outputs(self, values: np.ndarray) -> np.ndarray:
-        """Return rows x the shares of the classes, or x one number."""
-        levels = np.array(levels_of(self.domain.attributes))
-        values = np.where((levels > 0) & (values >= levels), np.nan, values)  # unseen categories
-        classes = self._class_ids
-        sums = np.zeros((len(values), len(classes) or 1))
-        if not len(values):
-            return sums
-        for names, model, votes in self._members:
-            Watch()()
-            columns = [self.domain.index(name) for name in names]
-            rows = Table.from_numpy(Domain(model.original_domain.attributes), values[:, columns])
-            answers = model(rows)[:, None]
-            sums += votes * (answers == classes if len(classes) else answers)
-        return sums / len(self.reducts)
-
-
-@stored("learned ensemble model", version=2)
-class LearnedEnsembleModel(ReductEnsembleModel):
-    """held_out: its `Scores` on rows that it had not seen, or None if there were too few.
-    summary: those in a sentence.
-    """
-
-    def __init__(self, domain: Domain, system: DecisionSystem, fitted: FittedEnsemble) -> None:
-        super().__init__(domain, system, ())
-        self._ensemble = fitted.ensemble
-        self.held_out: Scores | None = None
-        self.summary = UNTESTED
-        if fitted.held_out is not None:
-            judge, outcome = fitted.held_out
-            self.held_out = judge.scores(outcome)
-            self.summary = held_out_sentence(judge, outcome)
-
-    @property
-    def reducts(self) -> tuple[tuple[str, ...], ...]:
-        names = [variable.name for variable in self.domain.attributes]
-        return tuple(tuple(names[i] for i in reduct) for reduct in self._ensemble.reducts)
-
-    @property
-    def weights(self) -> dict[str, float]:
-        """Each kind of member's share of the prediction."""
-        return self._ensemble.stacking.shares(self._ensemble.kinds)
-
-    def _classify(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        answers, shares = super()._classify(values)
-        return median_classes(shares) if self._ensemble.is_ordered else answers, shares
-
-    def _outputs(self, values: np.ndarray) -> np.ndarray:
-        return self._ensemble.predict(values)
+from .base import RoughLearner
+from .ensemble_models import LearnedEnsembleModel, ReductEnsembleModel
+from .voters import alpha_voters, random_voters, voters_on
 
 
 @stored("reduct ensemble learner")
@@ -144,7 +54,8 @@ class ReductEnsembleLearner(RoughLearner):
         it is the `PredictiveReducer`'s.
     order: a `Dominance`, which the prediction then obeys exactly. The members are the two kinds
         that can: boosted trees and the additive model.
-    n_members: by default 100, and 20 for "alpha".
+    n_members: by default 100, and 20 for "alpha". On over 1,500 rows the default learned members
+        are at most so many, since a kind that earns little weight gets fewer.
     n_jobs: joblib's workers; None is all. The model depends on `random_state` alone.
 
     >>> from Orange.data import Table
@@ -169,12 +80,12 @@ class ReductEnsembleLearner(RoughLearner):
         if base_learner is not None:
             require_learner("base_learner", base_learner)
         if diversity == "alpha" or not isinstance(reducer, PredictiveReducer):
-            settings_of(reducer)
+            settings_of(reducer)  # refuses all but a RoughReducer
         if diversity is None:
             diversity = "random" if isinstance(reducer, RoughReducer) else "learned"
         self.base_learner = base_learner
         self.reducer = reducer
-        self.diversity = checks.choice("diversity", diversity, exact.DEFAULT_MEMBERS)
+        self.diversity = checks.choice("diversity", diversity, DEFAULT_MEMBERS)
         if granulation is not None:
             checks.instance("granulation", granulation, Granulation, "Granulation(bins=5)")
         if order is not None:
@@ -221,11 +132,8 @@ class ReductEnsembleLearner(RoughLearner):
         reducts = drawn_reducts(system, settings, seeds, part(progress, 0, 0.2))
         used = {name for reduct in reducts for name in reduct}
         data = select_with_roles(data, [name for name in system.names if name in used])
-        jobs = [
-            (self.base_learner, data, system.labels, names, np.random.default_rng(seed))
-            for names, seed in zip(reducts, seeds.spawn(len(reducts)), strict=True)
-        ]
-        members = run_jobs(_member, jobs, self.n_jobs, part(progress, 0.2, 1))
+        progress = part(progress, 0.2, 1)
+        members = voters_on(reducts, self.base_learner, data, seeds, self.n_jobs, progress)
         return ReductEnsembleModel(data.domain, system, members)
 
     def _learned_settings(self, data: Table, system: DecisionSystem) -> EnsembleSettings:
@@ -241,7 +149,7 @@ class ReductEnsembleLearner(RoughLearner):
         if order is not None and not self.preprocessors:  # they may drop columns
             system.columns([*order.gain, *order.cost])
         return EnsembleSettings(
-            n_members=self.n_members or exact.DEFAULT_MEMBERS["learned"],
+            n_members=self._size,
             keep=system.named(system.columns(reducer.keep)) if reducer else (),
             granulation=granulation,
             order=order,
@@ -251,27 +159,18 @@ class ReductEnsembleLearner(RoughLearner):
     def _searched(self, data: Table, progress: Progress | None) -> ReductEnsembleModel:
         system = system_of(data)
         data = select_with_roles(data, system.names)
-        settings = settings_of(self.reducer)  # type: ignore[arg-type]
+        settings = settings_of(self.reducer)
         settings = replace(settings, granulation=resolved(settings.granulation, system))
         warn(misfits(system, settings.granulation))
         learner = self.base_learner or entropy_tree(random_state=None)
-        size = self.n_members or exact.DEFAULT_MEMBERS[self.diversity]
         seeds = np.random.SeedSequence(self.random_state)
-        if self.diversity == "alpha":
-            found = exact.alpha_reducts(system, settings, size, self.n_jobs, part(progress, 0, 0.8))
-            votes = Counter(system.named(sorted(columns)) for columns in found)
-            seed = int(seeds.generate_state(1)[0])
-            jobs = [(learner, select(data, names), seed) for names in votes]
-            models = run_jobs(_fit, jobs, self.n_jobs, part(progress, 0.8, 1))
-            members = list(zip(votes, models, votes.values(), strict=True))
-        else:
-            sizes = [min(exact.TEAM, size - done) for done in range(0, size, exact.TEAM)]
-            teams = [
-                (learner, data, settings, n_members, seed)
-                for n_members, seed in zip(sizes, seeds.spawn(len(sizes)), strict=True)
-            ]
-            members = sum(run_jobs(_fit_team, teams, self.n_jobs, progress), [])
+        fit_voters = alpha_voters if self.diversity == "alpha" else random_voters
+        members = fit_voters(learner, data, settings, self._size, seeds, self.n_jobs, progress)
         return ReductEnsembleModel(data.domain, system, members)
+
+    @property
+    def _size(self) -> int:
+        return self.n_members or DEFAULT_MEMBERS[self.diversity]
 
 
 def _without_slips(data: Table) -> Table:
@@ -295,64 +194,3 @@ def _usable_columns(
         return tuple(found.names)
     twins = [name for name, verdict in found.verdicts.items() if verdict == "replaceable"]
     return (*found.names, *twins)
-
-
-def _fit_team(
-    learner: Learner,
-    data: Table,
-    settings: Settings,
-    n_members: int,
-    seed: np.random.SeedSequence,
-    progress: Progress | None,
-) -> list[Voter]:
-    system = system_of(data)
-    random = np.random.default_rng(seed)
-    members: list[Voter] = []
-    reducts = exact.random_reducts(system, settings, n_members, random, part(progress, 0, 0.5))
-    for columns in reducts:
-        if progress:
-            progress(0.5 + 0.5 * len(members) / n_members)
-        members.append(_member(learner, data, system.labels, system.named(columns), random, None))
-    return members
-
-
-def _member(
-    learner: Learner,
-    data: Table,
-    labels: np.ndarray,
-    names: tuple[str, ...],
-    random: np.random.Generator,
-    progress: Progress | None,
-) -> Voter:
-    rows = select(data, names)[exact.training_rows(labels, random)]
-    return names, _fit(learner, rows, int(random.integers(2**31)), progress), 1
-
-
-def _fit(learner: Learner, data: Table, seed: int, progress: Progress | None) -> Model:
-    if progress:
-        progress(0)
-    learner = deepcopy(learner)
-    _seed(learner, data, seed)
-    model = fit(learner, data)
-    model.original_data = None  # or each member would keep a copy of the table
-    if type(getattr(model, "skl_model", None)) is DecisionTreeClassifier:
-        tree = model.skl_model
-        width = len(data.domain.class_var.values)
-        model.skl_model = Tree.of(tree, np.arange(tree.n_features_in_), width)
-    return model
-
-
-def _seed(learner: Any, data: Table, seed: int) -> None:
-    """Seed a learner that has no seed, and the learners that it holds."""
-    if isinstance(learner, Fitter):
-        _seed(learner.get_learner(data), data, seed)
-    elif isinstance(learner, SklLearner):
-        if learner.params.get("random_state", 0) is None:
-            learner.params["random_state"] = seed
-    elif isinstance(learner, Learner):
-        if vars(learner).get("random_state", 0) is None:
-            learner.random_state = seed
-        _seed(list(vars(learner).values()), data, seed)
-    elif isinstance(learner, list | tuple):
-        for held in learner:
-            _seed(held, data, seed)

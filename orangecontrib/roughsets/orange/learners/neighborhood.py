@@ -19,8 +19,9 @@ from ...preparation.roles import select_with_roles, with_roles
 from ...preparation.tables import incompatibility, select, system_of, warn
 from ...stored import stored
 from ..reducers.base import Reducer
+from ..reducers.exact import RoughReducer
 from ..reducers.predictive import PredictiveReducer
-from .base import RoughLearner, RoughModel
+from .base import ClassOrNumberModel, RoughLearner, RoughModel
 
 
 @stored("neighborhood model")
@@ -43,7 +44,7 @@ class NeighborhoodModel(RoughModel):
 
 
 @stored("learned model")
-class LearnedModel(RoughModel):
+class LearnedModel(ClassOrNumberModel):
     """Every training row votes, with a weight that falls with distance. `found` is the reduct."""
 
     def __init__(
@@ -57,14 +58,8 @@ class LearnedModel(RoughModel):
         self.found = found
         self._neighborhoods = neighborhoods
 
-    def predict(self, X: Any) -> Any:
-        if self.domain.has_discrete_class:
-            return super().predict(X)
-        return self._neighborhoods.predict(dense(X))[:, 0]
-
-    def _classify(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        shares = self._neighborhoods.predict(values)
-        return shares.argmax(axis=1), shares
+    def _outputs(self, values: np.ndarray) -> np.ndarray:
+        return self._neighborhoods.predict(values)
 
     def witnesses(self, data: Table, count: int = 5) -> tuple[np.ndarray, np.ndarray]:
         """Return two arrays of rows x `count`: the training rows with the most weight, and that.
@@ -82,8 +77,9 @@ class NeighborhoodLearner(RoughLearner):
     granulation: one with a radius, bins or an order gives the classical classifier: most of the
         neighbors decide or, if there are none, the nearest rows.
     learned: each attribute gets its own radius, nearer rows weigh more, and the decision may be a
-        number. By default so, unless a granulation is given that is not a learned one. The values
-        in each range that the granulation sets are alike.
+        number. By default so, unless the call names an exact setting: a granulation that is not
+        a learned one, or a `RoughReducer` as preprocessor. The values in each range that the
+        granulation sets are alike.
     reducer: chooses the attributes. Learned neighborhoods default to `PredictiveReducer()`, and
         the classical ones to all attributes.
     size: how many attributes that default `PredictiveReducer` keeps.
@@ -109,7 +105,8 @@ class NeighborhoodLearner(RoughLearner):
         if reducer is not None:
             checks.instance("reducer", reducer, Reducer, "PredictiveReducer() or RoughReducer()")
         if learned is None:
-            learned = granulation is None or granulation.learned
+            has_exact_step = any(isinstance(step, RoughReducer) for step in self.preprocessors)
+            learned = not has_exact_step if granulation is None else granulation.learned
         self.granulation = granulation
         self.learned = checks.flag("learned", learned)
         self.reducer = reducer

@@ -29,25 +29,19 @@ from ..legend import legend_of
 from ..reducers.base import Reducer
 from ..reducers.predictive import PredictiveReducer
 from ..sql.scorecard import scorecard_sql
-from .base import RoughLearner, RoughModel
+from .base import ClassOrNumberModel, RoughLearner
 
 
 @stored("scorecard model")
-class ScorecardModel(RoughModel):
+class ScorecardModel(ClassOrNumberModel):
     """A table of whole points. A row's total is its prediction, on the card's scale."""
 
     def __init__(self, domain: Domain, system: DecisionSystem, card: Scorecard) -> None:
         super().__init__(domain, system)
         self.card = card
 
-    def predict(self, X: Any) -> Any:
-        if self.domain.has_discrete_class:
-            return super().predict(X)
-        return self.card.predict(dense(X))[:, 0]
-
-    def _classify(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        shares = self.card.predict(values)
-        return shares.argmax(axis=1), shares
+    def _outputs(self, values: np.ndarray) -> np.ndarray:
+        return self.card.predict(values)
 
     def used_columns(self) -> tuple[str, ...]:
         return tuple(self.domain.attributes[column].name for column in self.card.columns)

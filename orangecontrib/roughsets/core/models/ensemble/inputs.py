@@ -12,7 +12,7 @@ from ...data.target import Decision, decision_in
 from ...evaluation.units import units_of
 from ...exact.relations.dominance import Dominance
 from ...exact.relations.granulation import Granulation
-from ...predictive.additive.granules import directions_of, granules_of, set_cuts
+from ...predictive.additive.granules import directions_of, set_cuts
 from ...runtime.lazy import lazy
 from ...runtime.progress import Watch
 from ..coarsening import Coarsening, coarsened, coarsening_of
@@ -72,8 +72,7 @@ class TrainingTable:
         granulation: Granulation | None,
         order: Dominance | None,
     ) -> "TrainingTable":
-        granules = granules_of(system, granulation)
-        ranges = coarsening_of(granules, _bound_attributes(system, granulation))
+        ranges = coarsening_of(system, granulation, _bound_attributes(system, granulation))
         levels = system.levels.copy()
         for attribute in np.flatnonzero(directions_of(system, order) * levels).tolist():
             # Ordered categories are read as numbers, and one that was never seen as missing.
@@ -83,7 +82,10 @@ class TrainingTable:
         values = coarsened(system.values, ranges)
         decision = standard_decision(system)
         targets = rated_parts(decision.answers, decision.by_class)
-        encoding, columns = Encoding.with_rates(values, levels, targets, units_of(system))
+        units = units_of(system)
+        Watch()()
+        encoding, columns = Encoding.with_rates(values, levels, targets, units)
+        Watch()()
         rows = EncodedRows(values, columns, encoding)
         inputs = Inputs(ranges, encoding)
         is_kept = np.isin(system.names, keep)

@@ -51,7 +51,7 @@ def fit_members(
     if lineup.rounds:
         seed = int(random.integers(2**31))
         boosting = fit_boosting(table, pool, lineup.rounds, lineup.rate, validation, seed, watch)
-        members.add(boosting.member, [leading(boosting.gains, 1, is_kept)])
+        members.add(boosting.member, [np.flatnonzero((boosting.gains > 0) | is_kept)])
         members.best_rounds = boosting.best_rounds
         importances = boosting.gains
     if lineup.has_kernels or not lineup.rounds:

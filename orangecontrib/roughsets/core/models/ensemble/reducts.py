@@ -17,7 +17,10 @@ DEFAULT_MEMBERS = {"learned": 100, "random": 100, "alpha": 20}
 
 #: Members in one job. They share a sample, a radius, its full value and the tie rule's entropies.
 TEAM = 5
-SAMPLE_SHARE, SAMPLE_ROWS = 0.8, 1500
+#: That sample is a share of the rows, so that teams differ, and no larger than is quick to search.
+SAMPLE_SHARE = 0.8
+SAMPLE_ROWS = 1_500
+#: Its radius is the user's times a factor in this range. Smaller ones leave most rows alone.
 RADIUS_FACTORS = 0.75, 2.0
 #: Each round draws this many times the square root of the number of attributes.
 DRAWN = 0.7
@@ -55,7 +58,8 @@ def random_reducts(
     """Return reducts of one sample at one random radius, each from random candidates per round."""
     size = min(round(SAMPLE_SHARE * len(system.labels)), SAMPLE_ROWS)
     sample = system.subset(sample_rows(system.labels, size, random))
-    granulation = widened(settings.granulation, np.exp(random.uniform(*np.log(RADIUS_FACTORS))))
+    factor = np.exp(random.uniform(*np.log(RADIUS_FACTORS)))
+    granulation = widened(settings.granulation, factor)
     run = Run(sample, replace(settings, granulation=granulation), progress, n_jobs=1)
     n_columns = len(system.names)
     drawn = max(2, round(DRAWN * n_columns**0.5))

@@ -15,6 +15,8 @@ PRIOR_ROWS = 40
 #: In nats, what it costs to move the logarithm of the power by 1. It steadies small tables,
 #: on which 8 and 30 gave worse probabilities.
 POWER_PENALTY = 2
+#: It keeps the weights unique where members predict alike.
+_LEAST_PULL = 1e-6
 
 
 @stored("stacking")
@@ -63,8 +65,9 @@ def fit_stacking(
         wanted = np.r_[truth, np.full(n_members, pull / n_members)]
         return np.asarray(nnls(design, wanted, maxiter=200)[0])
 
-    misses = leads @ weighed(1e-6) - truth
-    shares = weighed((PRIOR_ROWS * (misses @ misses) / n_rows) ** 0.5 + 1e-6)
+    misses = leads @ weighed(_LEAST_PULL) - truth
+    variance = misses @ misses / n_rows
+    shares = weighed((PRIOR_ROWS * variance) ** 0.5 + _LEAST_PULL)
     if not decision.by_class:
         return Stacking(guess, shares)
     # The guess keeps one row's share, so that no class is ever impossible.
@@ -91,5 +94,7 @@ def _possible(outputs: np.ndarray) -> np.ndarray:
     width = outputs.shape[-1]
     if width == 1:
         return outputs
-    excess = (np.sort(outputs)[..., ::-1].cumsum(axis=-1) - 1) / np.arange(1, width + 1)
+    # The Euclidean projection onto the simplex.
+    descending = np.sort(outputs)[..., ::-1]
+    excess = (descending.cumsum(axis=-1) - 1) / np.arange(1, width + 1)
     return np.asarray(outputs - excess.max(axis=-1, keepdims=True)).clip(0, 1)

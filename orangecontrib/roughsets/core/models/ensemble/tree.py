@@ -26,9 +26,12 @@ class Tree:
         is_leaf = tree.children_left < 0
         values = tree.value[is_leaf, 0]
         slots = getattr(fitted, "classes_", np.zeros(1)).astype(int)
+        # `said` starts with a row for each class, to which all pure leaves point.
         is_mixed = (np.count_nonzero(values, axis=1) != 1) | (values.max(axis=1) != 1)
+        pure_rows = slots[values.argmax(axis=1)]
+        mixed_rows = width + is_mixed.cumsum() - 1
         links = tree.children_right.astype(np.int32)
-        links[is_leaf] = np.where(is_mixed, width + is_mixed.cumsum() - 1, slots[values.argmax(1)])
+        links[is_leaf] = np.where(is_mixed, mixed_rows, pure_rows)
         said = np.eye(width + is_mixed.sum(), width, dtype=np.float32)
         said[width:, slots] = values[is_mixed]
         # Rounded down, a cut in single precision sends every row the way that it went.
@@ -45,8 +48,6 @@ class Tree:
         arrays = np.asarray(terms, np.float32), self.tested, self.cuts, self.links
         descend(*(np.require(array, requirements=["C", "W"]) for array in arrays), leaves)
         return np.asarray(self.said[leaves].toarray())
-
-    say = outputs
 
     def predict(self, terms: np.ndarray) -> np.ndarray:
         """Return classes, as the classifier that it was made of."""

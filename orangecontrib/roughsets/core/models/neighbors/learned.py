@@ -12,7 +12,7 @@ from ...data.target import Decision
 from ...evaluation.splits import sample_of
 from ...evaluation.units import units_of
 from ...exact.relations.granulation import Granulation
-from ...predictive.additive.granules import granules_of, set_cuts
+from ...predictive.additive.granules import set_cuts
 from ...predictive.soft.cases import Cases, affordable
 from ...predictive.soft.fit import Fit
 from ...predictive.soft.neighbors import SoftNeighbors
@@ -51,12 +51,11 @@ class LearnedNeighborhoods:
         The values in each range that the `granulation` sets are alike. If it is a learned one, its
         radius multiplies those that are learned here.
         """
-        ranges: Coarsening = {}
-        if bound := set_cuts(system, granulation):
-            ranges = coarsening_of(granules_of(system, granulation), bound)
+        ranges = coarsening_of(system, granulation, set_cuts(system, granulation))
         sample = system.subset(sample_of(system, MOST_ROWS, np.random.default_rng(0)))
-        thinned = np.bincount(system.labels, system.weights)
-        thinned /= np.bincount(sample.labels, sample.weights)
+        # The sample has more than its share of a rare class, which the weights undo.
+        class_weights = np.bincount(system.labels, system.weights)
+        thinned = class_weights / np.bincount(sample.labels, sample.weights)
         sample = replace(
             sample,
             values=coarsened(sample.values, ranges),
@@ -81,10 +80,10 @@ class LearnedNeighborhoods:
         """Return what `use` makes of new rows x the training rows' weights."""
         voters = replace(self.decision, sizes=np.ones(len(self.cells)))
         alone = np.arange(len(self.cells))
-        soft = SoftNeighbors(
-            self.cells, self.encoding.caps, voters, alone, Threads(Watch(), n_jobs)
-        )
-        return soft.consult(self.weights, self.encoding.cells(coarsened(values, self.ranges)), use)
+        threads = Threads(Watch(), n_jobs)
+        neighbors = SoftNeighbors(self.cells, self.encoding.caps, voters, alone, threads)
+        cells = self.encoding.cells(coarsened(values, self.ranges))
+        return neighbors.consult(self.weights, cells, use)
 
     def predict(self, values: np.ndarray, n_jobs: int | None = None) -> np.ndarray:
         """Return rows x the classes' shares, or rows x one number."""

@@ -4,6 +4,7 @@ A pair's prior is the product of its columns' priors: a random walk along a numb
 points for categories. A few principal components of each describe it.
 """
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -91,7 +92,7 @@ class SurfaceFitting(Backfitting):
         components = np.zeros((len(sides), size, rank), np.float32)
         for padded, side in zip(components, sides, strict=True):
             padded[: len(side.components), : side.components.shape[1]] = side.components
-        rows = slice(None, None, -(-len(self.scores) * n_pairs // _WORK))
+        rows = slice(None, None, math.ceil(len(self.scores) * n_pairs / _WORK))
         codes = np.array([self._sides[j].coarse[self.codes[j, rows]] for j in columns], np.uint8)
         directions = directed_slopes(self, rows)
         variances = _VARIANCES[1::2, None, None, None, None].astype(np.float32)
