@@ -76,8 +76,11 @@ def test_the_card_finds_what_was_planted_and_more_lines_predict_better():
     scores = [roc_auc_score(test.Y, model(test, model.Probs)[:, 1]) for model in models]
     assert scores[0] + 0.03 < scores[1] < scores[2]
     assert set(models[1].used_columns()) == {*DIRECTIONS, *PAIR}
-    lines = models[1].points_table().metas.tolist()
-    assert ["rate", f"below {threshold:g}"] in lines
+    table = models[1].points_table()
+    lines = table.metas.tolist()
+    above = lines.index(["rate", f"{threshold:g} or more"])
+    step = table.X[above, 0] - table.X[above - 1, 0]
+    assert step == pytest.approx(20 * 1.5 / np.log(2), rel=0.15)  # 1.5 in log odds was planted
     assert {frozenset(c.split(" and ")) for c, _ in lines if " and " in c} == {frozenset(PAIR)}
     shares = models[1](train, models[1].Probs)[:, 1]
     assert shares.mean() == pytest.approx(train.Y.mean(), abs=0.01)
