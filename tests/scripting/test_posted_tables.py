@@ -156,6 +156,7 @@ def test_values_that_look_the_same_are_one(tmp_path):
         ("gene", ["CC", "NA", "CT"] * 8, ""),
         ("patient", [f"P{i // 2}" for i in range(24)], "is taken as the Group"),
         ("subject_id", [i // 2 for i in range(24)], "is taken as the Group"),
+        ("ID", [i // 2 for i in range(24)], "is taken as the Group"),
         ("batch", [f"B{i // 2}" for i in range(24)], "make it the Group"),
         ("note", [*"abc" * 7, "a", "b", "Total"], "Row 24 has 'Total'"),
     ],

@@ -8,7 +8,7 @@ _ID = re.compile(
 )
 _PEOPLE = "patient|subject|participant|person|customer|client|user|household|family|student|speaker"
 _GROUP = re.compile(rf"(?i)(^|[\W_])({_PEOPLE}|school|hospital|site|batch|group)$")
-_PERSON = re.compile(rf"(?i)({_PEOPLE})[\W_]?(id|key|no|nr|number|#)?\.?")
+_PERSON = re.compile(rf"(?i)({_PEOPLE})[\W_]?(id|key|no|nr|number|#)?\.?|id")
 _AMOUNT = re.compile(
     r"(?i)(^|[\W_])(years|months|weeks|days|hours|minutes|age|tenure|count|score|size|per|"
     r"rooms|floors?|children|visits|quantity|(number|no\.?|num)[\W_]of)([\W_]|$)|^(n|num)[\W_]"

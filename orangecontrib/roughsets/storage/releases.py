@@ -344,7 +344,7 @@ def _with_members_apart(saved: Fields) -> Fields:
         for near in old.nears
         for sharpness, votes in zip(near.sharpness, near.votes, strict=True)
     ]
-    members = (*map(Forest, old.forests), *kernels)
+    members: tuple[Any, ...] = (*map(Forest, old.forests), *kernels)
     kinds = (TREES,) * len(old.forests) + (KERNELS,) * len(kernels)
     stacking = Stacking(old.guess, old.weights)
     ensemble = Ensemble(Inputs({}, encoding), members, kinds, stacking, old.reducts, *old.origin)
@@ -353,7 +353,7 @@ def _with_members_apart(saved: Fields) -> Fields:
 
 def _one_encoding(rating: Any, pool: np.ndarray, terms: Any) -> Encoding:
     """Join the target encoding, the choice of columns, and the encoding of the numeric ones."""
-    columns = [(attribute, None) for attribute in rating.plain]
+    columns: list[tuple[int, Any]] = [(attribute, None) for attribute in rating.plain]
     columns += [(i, rates) for i, table in rating.tables.items() for rates in table.T]
     columns = [columns[i] for i in pool]
 
@@ -364,12 +364,15 @@ def _one_encoding(rating: Any, pool: np.ndarray, terms: Any) -> Encoding:
 
     numbers = terms.encoding
     return Encoding(
-        np.array([attribute for attribute, _ in columns]),
-        {i: rates for i, (_, rates) in enumerate(columns) if rates is not None},
-        *map(widened, (numbers.levels, numbers.knots, numbers.mean, numbers.deviation)),
-        terms.numeric[numbers.gappy],
-        terms.categorical,
-        terms.codes,
+        sources=np.array([attribute for attribute, _ in columns]),
+        rates={i: rates for i, (_, rates) in enumerate(columns) if rates is not None},
+        levels=widened(numbers.levels),
+        knots=widened(numbers.knots),
+        mean=widened(numbers.mean),
+        deviation=widened(numbers.deviation),
+        gappy=terms.numeric[numbers.gappy],
+        indicated=terms.categorical,
+        codes=terms.codes,
     )
 
 

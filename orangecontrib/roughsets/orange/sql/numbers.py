@@ -46,7 +46,8 @@ class NumberColumn:
         return exp.Is(this=exp.paren(self.value), expression=exp.null())
 
     def compare(self, operator: str, value: float) -> Sql:
-        return _COMPARISONS[operator](this=self.value.copy(), expression=self.literal(value))
+        comparison = _COMPARISONS[operator]
+        return cast(Sql, comparison(this=self.value.copy(), expression=self.literal(value)))
 
     def is_within(self, low: float | None, high: float | None) -> Sql:
         """Test for `low` or more and less than `high`, where None is no bound."""

@@ -131,7 +131,7 @@ class Ticks(CategoryColumn):
 
     def __init__(self, ticked: Ticked, dialect: Dialect) -> None:
         cell = dialect.fill(dialect.text, x=dialect.column(ticked.variable.name))
-        text = exp.Coalesce(this=cell, expressions=[dialect.string("")])
+        text: Sql = exp.Coalesce(this=cell, expressions=[dialect.string("")])
         separator = ticked.separator
         if separator == "\n":  # it would go with the other white space
             text = dialect.replaced(text, {separator: "|"})

@@ -124,8 +124,8 @@ class Declared:
             arrays[role].append(self._values(variable, cells))
 
         def matrix(role: Role, kind: type) -> np.ndarray:
-            by_column = np.array(arrays[role], kind).reshape(len(arrays[role]), len(self.rows))
-            return by_column.T.copy()
+            shape = len(arrays[role]), len(self.rows)
+            return np.array(arrays[role], kind).reshape(shape).T.copy()
 
         parts = matrix("condition", float), matrix("decision", float), matrix("meta", object)
         return Table.from_numpy(Domain(*variables.values()), *parts, self._weights())

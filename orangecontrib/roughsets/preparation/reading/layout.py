@@ -33,7 +33,7 @@ def layout_of(grid: CellGrid) -> Layout:
     width = _table_width(grid, lines)
     notes.append(_on_margin(grid, lines, width))
     grid = CellGrid(grid.cells[:, :width], grid.lengths)
-    lines = lines[grid.filled.any(axis=1)[lines]]
+    lines = lines[grid.filled[lines].any(axis=1)]
 
     headers = lines[: count_headers(first_rows(grid.cells, lines))]
     notes.append(_on_header(grid.cells[headers]))
@@ -52,8 +52,7 @@ def layout_of(grid: CellGrid) -> Layout:
     lines = _without(lines, totals)
 
     names = names_in(grid.cells[headers])
-    has_cells = grid.filled[lines].any(axis=0)
-    used = [i for i, name in enumerate(names) if name or has_cells[i]]
+    used = [i for i, name in enumerate(names) if name or grid.filled[lines, i].any()]
     cells = grid.cells[lines[:, None], used]
     return Layout(unique_names([names[i] for i in used]), cells, list(filter(None, notes)))
 
