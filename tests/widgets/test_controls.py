@@ -262,8 +262,11 @@ def test_explorer_says_when_the_list_is_cut(bench):
     assert "incomplete" in bench.messages(2)["Reduct Explorer"]
 
 
-@pytest.mark.parametrize("name", ["Reduct Ensemble", "Neighborhood Classifier", "Rough Rules"])
-def test_models_work_in_predictions_and_roc_analysis(bench, name):
+@pytest.mark.parametrize(
+    ("name", "least"),  # only the ensemble has members that learn their training rows by heart
+    [("Reduct Ensemble", 0.95), ("Neighborhood Classifier", 0.8), ("Rough Rules", 0.8)],
+)
+def test_models_work_in_predictions_and_roc_analysis(bench, name, least):
     bench.chain("heart_disease", name)
     bench.add("Predictions")
     roc = bench.add("ROC Analysis")
@@ -272,11 +275,11 @@ def test_models_work_in_predictions_and_roc_analysis(bench, name):
     bench.link("Predictions", "Evaluation Results", "ROC Analysis")
     bench.settle()
     assert not bench.messages(3)
-    assert np.mean(roc.results.predicted == roc.results.actual) > (0.8 if "Rules" in name else 0.95)
+    assert np.mean(roc.results.predicted == roc.results.actual) > least
 
 
 def test_classifier_says_how_many_rows_have_no_neighbor(bench):
-    widget = bench.chain("iris", "Neighborhood Classifier")
+    widget = bench.chain("iris", ("Neighborhood Classifier", {"neighborhoods": {"mode": "fixed"}}))
     assert not bench.messages(2)
     bench.change(widget.granulation_box.form, radius=0)
     assert "Most rows have no neighbor" in bench.messages(2)["Neighborhood Classifier"]
