@@ -5,6 +5,8 @@ import pytest
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 
 import orangecontrib.roughsets as rs
+from orangecontrib.roughsets.core.predictive.evidence.chance import designs_of
+from orangecontrib.roughsets.core.predictive.evidence.testing import agreement
 from tests import kinds, made_up
 
 
@@ -173,3 +175,12 @@ def test_a_size_that_is_set_is_reached_in_small_steps():
     x = random.normal(size=(1500, 20))
     found = find(made_up.table_of(x, x.sum(axis=1) + random.normal(size=1500)), size=8)
     assert {8, 9, 10, 11, 12} <= set(found.curve)
+
+
+def test_rows_that_were_never_held_out_lend_a_constant_prediction_no_skill():
+    groups = np.arange(600) % 2
+    is_rare = (groups == 0) & (rng().random(600) < 0.3)
+    designs = designs_of(1.0 * is_rare[:, None], groups, groups, None)
+    constant = np.where(is_rare, 0, groups - 0.5).astype(np.float32)
+    assert agreement(constant[:, None, None], designs) < 2
+    assert agreement((is_rare - 0.5).astype(np.float32)[:, None, None], designs) > 5

@@ -34,7 +34,8 @@ ROWS_A_CASE = 4
 #: rows, which can prove columns that matter only together, get about the same.
 LEVEL_ALONE = 0.4
 #: Held-out agreement that counts. It is well above 2, since folds share rows and sizes are many.
-AGREEMENT = 3.3
+#: Noise reached 3.3 in 3% of the tables, and this in 1%.
+AGREEMENT = 3.6
 #: The confidence for which that figure was measured. Another one shifts it along the normal law.
 AGREEMENT_CONFIDENCE = 0.95
 #: Predictions count up to so many of their deviations: one bold, lucky row must not pass for many.

@@ -14,6 +14,8 @@ from .chance import Design
 _TASK = 200_000_000
 #: The evidence of a column that cannot be tested, as it has one value.
 _NONE = -9.0
+#: In the decision's deviations, a difference between predictions that is only rounding.
+_ROUNDING = 1e-5
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +68,8 @@ def agreement(said: np.ndarray, designs: Sequence[Design]) -> float:
             continue
         orders = design.orders(count)
         own = said[design.rows]
+        if design.members is None:
+            own = _within(own, design.bounds)
         products = [own[..., k].T @ column[orders] for k, column in enumerate(design.contrasts.T)]
         sums = np.sum(products, axis=0)  # predictions x (1 + shuffles)
         leads = sums[:, 0] - sums.mean(axis=1)
@@ -74,6 +78,18 @@ def agreement(said: np.ndarray, designs: Sequence[Design]) -> float:
         spread = np.maximum(spread, 1e-3 * abs(leads) + 1e-30)
         best = max(best, float((leads / spread).max()))
     return best
+
+
+def _within(said: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    """Return how predictions differ inside each stretch of rows, and 0 for rows without one.
+
+    Which rows were held out can depend on their class, so a common level would seem to predict.
+    """
+    is_said = said != 0
+    counts = np.add.reduceat(is_said, bounds[:-1], dtype=np.float32)
+    means = np.add.reduceat(said, bounds[:-1], dtype=float) / np.maximum(counts, 1)
+    differences = said - np.repeat(means.astype(np.float32), np.diff(bounds), axis=0)
+    return np.where(is_said & (abs(differences) > _ROUNDING), differences, 0)
 
 
 def _shuffles_for(designs: Sequence[Design]) -> int:
