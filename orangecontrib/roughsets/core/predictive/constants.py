@@ -30,12 +30,12 @@ ROWS_A_CASE = 4
 
 # Evidence
 
-#: Of the chance of error that the confidence allows, the share for the columns one by one. Held-out
-#: rows, which can prove columns that matter only together, get about the same.
+#: Of the chance of error that the confidence allows, the share for the columns one by one. The claim
+#: that the table predicts gets half of that, so that no kind of table comes near the limit.
 LEVEL_ALONE = 0.4
-#: Held-out agreement that counts. It is well above 2, since folds share rows and sizes are many.
-#: Noise reached 3.3 in 3% of the tables, and this in 1%.
-AGREEMENT = 3.6
+#: Held-out agreement that counts. It is well above 2, since folds share rows, sizes are many and a
+#: rare class has long tails. Noise reached 3.3 in 3% of the tables.
+AGREEMENT = 4.0
 #: The confidence for which that figure was measured. Another one shifts it along the normal law.
 AGREEMENT_CONFIDENCE = 0.95
 #: Predictions count up to so many of their deviations: one bold, lucky row must not pass for many.

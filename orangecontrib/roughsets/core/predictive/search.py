@@ -43,7 +43,7 @@ def choose(table: SearchTable, watch: Watch) -> ColumnChoice:
     eliminator = SoftEliminator(table) if table.is_small else BoostedEliminator(table)
     eliminated_at = 0.4 if prices else 0.95
     found = eliminator.eliminate(table.pool, Watch(part(watch, 0.05, eliminated_at)))
-    predicts = bool(table.evidence.tells.any()) or agrees(table, found.blind)
+    predicts = bool(table.evidence.proves.any()) or agrees(table, found.blind)
     advised = choose_size(eliminator, found) if predicts else max(len(table.keep), 1)
     helpful = found.order[:advised]
 
@@ -108,7 +108,7 @@ def _buy(choice: ColumnChoice, prices: Tariff, watch: Watch) -> ColumnChoice:
 def _predicts(choice: ColumnChoice, bought: PricedSet) -> bool:
     table = choice.eliminator.table
     columns = np.array(sorted(bought.columns))
-    if table.evidence.tells[columns].any() or set(choice.helpful) <= bought.columns:
+    if table.evidence.proves[columns].any() or set(choice.helpful) <= bought.columns:
         return True
     return bool(table.splits) and agrees(table, [choice.eliminator.gains(columns)])
 

@@ -171,7 +171,7 @@ class SearchTable:
         found = evidence_of(granules, codes, self.designs, level, self.pause)
         alone = np.full(len(self.codes), -np.inf)
         alone[self.pool] = found.alone
-        return Evidence(alone, found.chance)
+        return replace(found, alone=alone)
 
     def evidence_in(self, rows: np.ndarray) -> np.ndarray:
         """Return each column's evidence in some rows, with one row for each set of copies."""

@@ -24,10 +24,16 @@ class Evidence:
 
     alone: np.ndarray  #: per column
     chance: float  #: what the best of the columns reaches by luck, at the level that was asked for
+    rare_chance: float  #: the same at half that level
 
     @property
     def tells(self) -> np.ndarray:
         return self.alone > self.chance
+
+    @property
+    def proves(self) -> np.ndarray:
+        """Per column, whether it alone shows that the table predicts. That claim needs more."""
+        return self.alone > self.rare_chance
 
 
 def evidence_of(
@@ -43,12 +49,18 @@ def evidence_of(
     for design in designs:
         found = np.maximum(found, _deviations(granules, codes, design, count, pause))
     by_luck = np.sort(found[:, 1:].max(axis=0))
+    chances = [_critical(by_luck, own, len(codes)) for own in (level, level / 2)]
+    return Evidence(found[:, 0], *chances)
+
+
+def _critical(by_luck: np.ndarray, level: float, n_columns: int) -> float:
+    """Return what the best column must pass, from its sorted values in the shuffles."""
     # The observed table is one more among the shuffles, so this many of them may lie above it.
-    above = int(level * (count + 1) + 1e-9) - 1
-    chance = by_luck[-1 - max(above, 0)]
+    above = int(level * (len(by_luck) + 1) + 1e-9) - 1
+    critical = by_luck[-1 - max(above, 0)]
     if above < 0:  # too few shuffles for this level, so the normal law sets it
-        chance = max(chance, -ndtri(level / len(codes)))
-    return Evidence(found[:, 0], float(chance) + 1e-4)  # a tie with a shuffle proves nothing
+        critical = max(critical, -ndtri(level / n_columns))
+    return float(critical) + 1e-4  # a tie with a shuffle proves nothing
 
 
 def evidence_alone(granules: Granules, codes: np.ndarray, design: Design) -> np.ndarray:
