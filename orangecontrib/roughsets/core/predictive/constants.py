@@ -62,13 +62,16 @@ STRETCHES = 40
 SLACK, MORE_ERROR = 0.02, 0.1
 #: On a large table it gives up at most this share of guessing's error.
 MOST_SLACK = 0.003
+#: Once most columns have gone, dropping another saves little. So below this share of the columns
+#: a large table's slack shrinks in proportion, down to the second share of it.
+FULL_SLACK_FROM, LEAST_SLACK = 0.5, 0.25
 #: A column that the order puts early needs this much less evidence of its own.
 ORDER_CREDIT = 0.3
-#: Unproven columns stay if held-out rows miss them by so many standard errors. A near copy only
-#: averages out some noise, and needs the second number. So does any column where the same
-#: held-out rows have chosen the order, as they do under boosting.
+#: Unproven columns stay if held-out rows miss them by so many standard errors. On a small table
+#: a near copy needs the second number, as it only averages out some noise. Under boosting any
+#: other column does, since the same held-out rows have chosen the order.
 MISSED, SURELY_MISSED = 2.0, 3.0
-#: Near copies at the end must together be worth so many times the tolerance.
+#: There, near copies at the end must together be worth so many times the tolerance.
 COPY_TOLERANCES = 3
 #: A kept column that held-out rows miss by fewer standard errors is a toss-up.
 STEADY = 2.0

@@ -64,8 +64,8 @@ class Eliminator(ABC):
         return self.eliminate(pool, progress).order
 
     @abstractmethod
-    def tolerance(self, best: float) -> float:
-        """Return how much of the best score a smaller set may give up."""
+    def tolerance(self, best: float, size: int) -> float:
+        """Return how much of the best score a set of this size may give up."""
 
     @abstractmethod
     def gains(self, columns: np.ndarray) -> Gains:

@@ -25,18 +25,22 @@ def choose_size(eliminator: Eliminator, found: Elimination) -> int:
         return _n_leading_proven(table, found, least)
 
     best = max(curve.values(), key=lambda gains: gains.score)
-    tolerance = eliminator.tolerance(best.score)
-    size = next(n for n, gains in curve.items() if gains.score >= best.score - tolerance)
+    losses = {n: best.score - gains.score for n, gains in curve.items()}
+    tolerances = {n: eliminator.tolerance(best.score, n) for n in curve}
+    size = next(n for n in curve if losses[n] <= tolerances[n])
 
     is_proven, is_copy = _standing(table, found, max(size, c.ONE_BY_ONE))
     last_proven = np.flatnonzero(is_proven[:size]).max(initial=-1)
     n_proven = max(last_proven + 1, least)
     are_copies = is_copy[n_proven:size].all()
-    clearly = c.MISSED if table.is_small and not are_copies else c.SURELY_MISSED
     for fewer in (n for n in curve if n_proven <= n < size):
-        is_missed = curve[fewer].behind(best) >= clearly
-        if are_copies and not table.is_small:  # many rows miss anything clearly
-            is_missed &= best.score - curve[fewer].score > c.COPY_TOLERANCES * tolerance
+        behind = curve[fewer].behind(best)
+        if table.is_small:
+            is_missed = behind >= (c.SURELY_MISSED if are_copies else c.MISSED)
+        elif are_copies:  # many rows miss anything clearly, so the loss must matter too
+            is_missed = behind >= c.MISSED and losses[fewer] > c.COPY_TOLERANCES * tolerances[fewer]
+        else:
+            is_missed = behind >= c.SURELY_MISSED
         if not is_missed:
             size = fewer
             break

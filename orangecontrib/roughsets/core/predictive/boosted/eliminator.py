@@ -78,7 +78,7 @@ class BoostedEliminator(Eliminator):
         """Yield the columns to reject in one round, each judged without the earlier ones."""
         table = self.table
         size = len(found.columns)
-        tolerance = self.tolerance(best)
+        tolerance = self.tolerance(best, len(table.pool))
         is_past = best - found.gains.score > c.PAST_TOLERANCES * tolerance
         n_beyond = max(size - (table.settings.size or size), 0)  # the size that the user has set
         step = c.LATE_STEP if is_past and not n_beyond else c.EARLY_STEP
@@ -98,8 +98,10 @@ class BoostedEliminator(Eliminator):
             found.overlap.remove(place)
             yield int(found.columns[place])
 
-    def tolerance(self, best: float) -> float:
-        return float(np.clip(min(c.SLACK * best, c.MORE_ERROR * (1 - best)), 0, c.MOST_SLACK))
+    def tolerance(self, best: float, size: int) -> float:
+        slack = np.clip(min(c.SLACK * best, c.MORE_ERROR * (1 - best)), 0, c.MOST_SLACK)
+        share_kept = size / len(self.table.pool)
+        return float(slack * np.clip(share_kept / c.FULL_SLACK_FROM, c.LEAST_SLACK, 1))
 
     def _cross_fit(self) -> CrossFit:
         self._judging = self._judging or CrossFit(self.table, self._splits)

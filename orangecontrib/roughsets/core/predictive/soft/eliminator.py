@@ -138,7 +138,7 @@ class SoftEliminator(Eliminator):
             passes.append(Pass(order[:size], whole.needs[size], order[fewer:size], n_rows))
         return passes
 
-    def tolerance(self, best: float) -> float:
+    def tolerance(self, best: float, size: int) -> float:
         return max(min(c.SLACK * best, c.MORE_ERROR * (1 - best)), 0)
 
     def gains(self, columns: np.ndarray) -> Gains:
