@@ -30,8 +30,8 @@ ROWS_A_CASE = 4
 
 # Evidence
 
-#: Of the chance of error that the confidence allows, the share for the columns one by one. The claim
-#: that the table predicts gets half of that, so that no kind of table comes near the limit.
+#: Of the chance of error that the confidence allows, the share for the columns one by one. The
+#: claim that the table predicts gets half of that, so that no kind of table comes near the limit.
 LEVEL_ALONE = 0.4
 #: Held-out agreement that counts. It is well above 2, since folds share rows, sizes are many and a
 #: rare class has long tails. Noise reached 3.3 in 3% of the tables.

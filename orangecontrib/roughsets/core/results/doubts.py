@@ -55,9 +55,7 @@ def unused_prices(prices: Prices, names: Sequence[str]) -> Iterator[str]:
         yield f"The table has no column {checks.listing(unknown)}, so that price is not used."
 
 
-def leakage_warnings(
-    system: DecisionSystem, columns: Iterable[int] | None = None
-) -> Iterator[str]:
+def leakage_warnings(system: DecisionSystem, columns: Iterable[int] | None = None) -> Iterator[str]:
     """Yield sentences about those of the columns (by default, all) that give the answer away."""
     found = leaking_columns(system, range(len(system.names)) if columns is None else columns)
     for only in list(dict.fromkeys(found.values()))[:3]:
