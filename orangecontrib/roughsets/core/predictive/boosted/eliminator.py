@@ -88,12 +88,17 @@ class BoostedEliminator(Eliminator):
         # Of columns that no model uses, the one with less evidence of its own goes first.
         ties = 1e-12 * table.evidence.alone[found.columns]
         most = max(int(c.LONGEST_STEP * size), 1) if table.settings.three_way else fewest
+        tells = table.evidence.tells[found.columns]
+        is_all_chance = True
         for count in range(min(most, is_open.sum(), n_beyond or size)):
             needs = found.needs + ties
             place = np.flatnonzero(is_open)[needs[is_open].argmin()]
             allowance -= max(needs[place], 0)
-            if count >= fewest and allowance < 0:
+            # The size at which the columns within chance end must be on the curve, to be chosen.
+            ends_chance = is_all_chance and tells[place]
+            if count >= fewest and (allowance < 0 or ends_chance):
                 return
+            is_all_chance &= not tells[place]
             is_open[place] = False
             found.overlap.remove(place)
             yield int(found.columns[place])
