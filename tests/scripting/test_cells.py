@@ -32,6 +32,8 @@ def table_of(tmp_path, **columns):
         ([30 * x for x in MEASURED], -200, 6, True),
         ([1, 2, 3, 4, 5] * 12, 99, 4, True),
         ([1, 2, 3, 4, 5] * 12, -9, 4, True),
+        ([0, 1] * 30, -999, 4, True),
+        ([0, 1] * 30, -1, 4, False),
         (MEASURED, -127, 6, True),
         (MEASURED, -1, 6, True),
         (MEASURED, 1e20, 6, True),

@@ -75,6 +75,7 @@ def test_a_measured_decision_is_cut_only_on_request():
     assert np.ptp(np.bincount(table.Y.astype(int))) < 10
     np.testing.assert_array_equal(table.get_column("MEDV"), housing.Y)
     np.testing.assert_array_equal(in_ranges(housing, 4).Y, table.Y)
+    assert "not cut into ranges" in prepared(Table("iris"), decision_bins=4)[1]
     with pytest.raises(ValueError, match="at most 1,000 ranges"):
         decision_table(housing, decision_bins=10**9)
 

@@ -11,6 +11,7 @@ import pytest
 from Orange.data import Table
 from Orange.data.io import CSVReader, FileFormat, TabReader
 
+from orangecontrib.roughsets import read_table
 from orangecontrib.roughsets.preparation.formats import READERS, RsesReader
 from orangecontrib.roughsets.preparation.formats.declared import FormatError
 
@@ -156,6 +157,7 @@ def test_rseslibs_header_may_be_a_file_of_its_own(tmp_path):
         read(tmp_path, "flats.data", text)
     (tmp_path / "flats.hdr").write_text(HEADER)
     assert rows(read(tmp_path, "flats.data", text)) == ROWS
+    assert rows(read_table(tmp_path / "flats.data")) == ROWS
 
 
 def test_oranges_formats_keep_their_readers(tmp_path):

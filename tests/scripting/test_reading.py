@@ -1,5 +1,6 @@
 """`read_table` gives the clean file's table, however the file was saved."""
 
+import gzip
 from datetime import UTC, datetime
 
 import numpy as np
@@ -115,6 +116,45 @@ def test_a_time_without_a_zone_does_not_take_that_of_the_row_before(read):
     assert (table.X[:, 0] / 3600).tolist() == [10.5, 9]
 
 
+def test_names_that_look_like_a_statistic_or_like_oranges_flags_stay(read):
+    table, said = read(["name,C# years,ok", "Ann,3,1", "Bob,4,0", "Eve,5,1", "Jo,9,0", "Max,7,1"])
+    assert table.get_column("C# years").tolist() == [3, 4, 5, 9, 7] and not said
+
+
+def test_prose_over_several_lines_is_no_swallowed_row(read):
+    table, _ = read(column("review", ["fine", "bad", '"Good, cheap, quick.\nThanks"'] * 8, ","))
+    assert len(prepared(table)[0]) == 24
+
+
+@pytest.mark.parametrize("name", ["a.csv.gz", "a.data", "a.dat"])
+def test_text_under_other_endings_is_read_alike(tmp_path, name):
+    content = "\n".join(column("rent", ["950", "1.250", "2.129", "400"] * 3, ";")).encode()
+    (tmp_path / name).write_bytes(gzip.compress(content) if name.endswith("gz") else content)
+    assert told(read_table, tmp_path / name)[0].X[:3, 0].tolist() == [950, 1250, 2129]
+
+
+def test_an_archive_that_is_cut_short_is_named(tmp_path):
+    (tmp_path / "a.csv.gz").write_bytes(gzip.compress("\n".join(LINES).encode())[:-20])
+    with pytest.raises(ValueError, match="cut short"):
+        read_table(tmp_path / "a.csv.gz")
+
+
+def test_a_mark_for_missing_cells_may_be_spelt_as_in_the_file(read):
+    table, _ = read(column("x", ["1,5", "55,5", "2,5", "70,1"] * 3))
+    np.testing.assert_array_equal(prepared(table, missing="55,5")[0].X[:3, 0], [1.5, np.nan, 2.5])
+
+
+@pytest.mark.parametrize(
+    "values", [["36 months", "60 months"], ["1 year", "2 years", "3 years", "10+ years"]]
+)
+def test_categories_that_a_short_second_file_has_as_numbers_keep_their_meaning(read, values):
+    first, _ = prepared(read(column("term", values * 10))[0])
+    second, _ = read(column("term", values[1::-1]))
+    assert first.domain["term"].is_discrete and second.domain["term"].is_continuous
+    answers, said = told(rs.RoughRulesLearner(general=False)(first), second)
+    assert answers.tolist() == [1, 0] and not said
+
+
 def test_row_names_of_r_get_a_column(read):
     table, _ = read([HEADER, *(f"r{i},{line}" for i, line in enumerate(LINES))])
     assert table.get_column("debt")[0] == 100.5 and table.metas[0, 0] == "r0"
@@ -171,7 +211,11 @@ def test_options_override_what_is_detected(read, tmp_path):
         ([HEADER, *LINES, "Ash, Elm,1,2,no"], {}, "Line 26 has 5 cells.*put quotes"),
         ([HEADER], {"sheet": "x"}, "has no sheets"),
         ([HEADER], {"encoding": "klingon"}, "encoding is"),
+        ([HEADER], {"encoding": "hex"}, "encoding is"),
         ([HEADER], {"separator": ";;"}, "one character"),
+        ([HEADER], {"separator": '"'}, "one character"),
+        ([HEADER, *LINES[:9], '"Cork,1,2,no', *LINES[9:]], {}, "line 11 of a.csv is not closed"),
+        ([x.replace(",", ", ") for x in (HEADER, *LINES, '"Cork', *LINES)], {}, "not closed"),
         ([HEADER], {"decimal": ";"}, "decimal is"),
     ],
 )
@@ -235,6 +279,7 @@ def test_codes_keep_their_zeros_and_na_stays_a_place(read):
         ("€1.250|€2.300|€4.999|€7.000", [1250, 2300, 4999, 7000]),
         ("USD 5|7.5 USD|USD 1,000|9", [5, 7.5, 1000, 9]),
         ("12 kr|1 300 kr|14,5 kr|3- kr", [12, 1300, 14.5, -3]),
+        ("1 250 000|2 300 000|950 000|12 400 000", [1250000, 2300000, 950000, 12400000]),
         ("170 cm|165cm|181.5 CM|190", [170, 165, 181.5, 190]),
         ("1 year|2 years|3 years|10 years", [1, 2, 3, 10]),
         ("54 m²|70 m²|81 m²|100 m²", [54, 70, 81, 100]),

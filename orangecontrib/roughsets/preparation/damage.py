@@ -13,6 +13,8 @@ REMEDY = (
     "There, as in CSV File Import, its separator and encoding can be chosen."
 )
 _SEPARATORS = ",;\t"
+#: So many lines that each have the separators of one row are no prose.
+_EVEN_LINES = 5
 #: What two-byte letters look like when each byte is taken for a western one.
 _GARBLED = re.compile("[\x80-\x9f\ufffd]|[\xa1-\xff]{4}")
 
@@ -43,11 +45,26 @@ def _split_elsewhere(columns: Sequence[Column]) -> str | None:
 def _swallowed_rows(columns: Sequence[Column]) -> str | None:
     """An apostrophe that is taken for a quotation mark puts whole lines into one cell."""
     for column in columns:
-        for text in (text for text in column.texts if "\n" in text):
-            breaks = text.count("\n")
-            if any(text.count(sign) >= breaks * max(2, len(columns) - 1) for sign in _SEPARATORS):
-                return f"a quotation mark or an apostrophe in '{column.name}' has swallowed rows"
+        if any(holds_rows(text, len(columns)) for text in column.texts):
+            return f"a quotation mark or an apostrophe in '{column.name}' has swallowed rows"
     return None
+
+
+def holds_rows(cell: str, n_columns: int, separators: str = _SEPARATORS) -> bool:
+    """Tell lines of a table from lines of prose, whose commas have a space after them."""
+    if "\n" not in cell:
+        return False
+    lines = cell.split("\n")
+    whole_lines = lines[1:-1]
+    per_row = max(2, n_columns - 1)
+    for sign in separators:
+        n_tight = cell.count(sign) - cell.count(f"{sign} ")
+        if n_tight >= (len(lines) - 1) * per_row:
+            return True
+        counts = {line.count(sign) for line in whole_lines}
+        if len(whole_lines) >= _EVEN_LINES and counts == {n_columns - 1} and n_columns > 1:
+            return True
+    return False
 
 
 def _garbled(columns: Sequence[Column]) -> str | None:

@@ -224,6 +224,8 @@ def prepare(data: Table, choices: Choices) -> tuple[Table, list[str]]:
     )
     table = carry_out(data, plan, upstream)
     doubts = [hint.text for hint in plan.hints]
+    if choices.decision_bins and not (plan.decision and plan.is_numeric(plan.decision)):
+        doubts.append("The decision is not one number, so it is not cut into ranges.")
     return table, [*plan.guesses, *doubts, *undecided(table)]
 
 

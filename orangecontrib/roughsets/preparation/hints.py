@@ -299,4 +299,4 @@ def _are_numbered(texts: Sequence[str]) -> bool:
 def _are_names(texts: Sequence[str]) -> bool:
     """Tell people's names and long keys from grades and measurements."""
     has_short_number = any(len(text) < 8 and re.search(r"\d", text) for text in texts)
-    return not has_short_number and not all(text[0].isdigit() for text in texts)
+    return not has_short_number and not all(text[:1].isdigit() for text in texts)

@@ -20,7 +20,7 @@ from Orange.preprocess.impute import ReplaceUnknowns
 from Orange.preprocess.transformation import Identity
 
 from ..core.data.folding import word
-from ..core.data.numerals import COMMA, POINT, as_number
+from ..core.data.numerals import COMMA, POINT, as_number, numeral
 from ..stored import stored
 from .dates import ISO
 from .spelling import BLANKS, Spelling, is_no_number, number_text, spellings_of, unit_key
@@ -134,7 +134,8 @@ class Recode:
             converted[used], odd = self._numbers([texts[i] for i in used])
         else:
             key = self._number_key if source.is_continuous else self.text_key
-            converted[used], odd = _indices([texts[i] for i in used], self.values, key)
+            values = _as_read_in(source, self.values)
+            converted[used], odd = _indices([texts[i] for i in used], values, key)
             if NA in self.values and NA not in texts:  # Orange has taken it for a missing cell
                 converted[-1] = self.values.index(NA)
         return converted[rows], odd
@@ -183,8 +184,12 @@ class Recode:
         return np.where(np.isin(numbers, marks), np.nan, numbers)
 
     def mark_value(self, mark: str) -> float:
+        """Return the number or the date that a mark of missing cells stands for, or NaN."""
         if not self._has_dates:
-            return as_number(mark)
+            parts = numeral(mark)
+            if np.isfinite(as_number(mark)) or parts is None or parts.limit:
+                return as_number(mark)
+            return float(Spelling(self.spelling, self.units).read([mark])[0])
         try:
             return float(TimeVariable("mark").parse_exact_iso(mark))
         except ValueError:
@@ -213,6 +218,21 @@ class Recode:
         """A column that was read as numbers has lost its spelling."""
         number = as_number(text)
         return number_text(number) if np.isfinite(number) else text
+
+
+def _as_read_in(source: Variable, values: Sequence[str]) -> Sequence[str]:
+    """Categories such as `36 months` have become numbers in a file that has few rows of them."""
+    reading = source.compute_value
+    if not isinstance(reading, Recode) or not source.is_continuous or source.is_time:
+        return values
+    spelling = Spelling(reading.spelling, reading.units)
+
+    def as_read(value: str) -> str:
+        number = spelling.read([value])[0]
+        is_spelt = np.isfinite(number) and np.isnan(as_number(value))
+        return number_text(number) if is_spelt else value
+
+    return list(map(as_read, values))
 
 
 def _indices(

@@ -44,7 +44,8 @@ def _far_values(column: Column) -> dict[str, int]:
     is_suspect = np.zeros(len(values), bool)
     is_suspect[ends] = [_is_customary(value) for value in values[ends]]
     is_suspect[0] |= values[0] < 0
-    is_suspect[-1] |= values[-1] - values[-2] > _ABSURD * (values[-2] - values[1])
+    inner_range = values[-2] - values[1]
+    is_suspect[-1] |= 0 < _ABSURD * inner_range < values[-1] - values[-2]
     others = values[~is_suspect]
     if not is_suspect.any() or len(others) < 2:
         return {}

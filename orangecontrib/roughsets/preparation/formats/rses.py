@@ -27,6 +27,11 @@ class RsesReader(DeclaredReader, FileFormat):
     COMMENT = "#"
     OPENING = r"\\beginheader|(%.*\n)*TABLE\b.*\n(%.*\n)*ATTRIBUTES\s+\d"
 
+    @classmethod
+    def recognizes(cls, path: Path) -> bool:
+        has_header = path.suffix.lower() in (".dat", ".data") and path.with_suffix(".hdr").is_file()
+        return has_header or super().recognizes(path)
+
     def parse(self, lines: list[Line], end: Line) -> Declared:
         first = next((line for line in lines if not line.text.startswith("%")), end)
         if re.match(r"TABLE\b", first.text, re.IGNORECASE):

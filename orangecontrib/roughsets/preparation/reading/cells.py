@@ -1,8 +1,9 @@
 """The cells of a text file or of a workbook's sheet, as text."""
 
-import codecs
 import csv
 import io
+import lzma
+import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -15,12 +16,14 @@ import clevercsv
 import numpy as np
 import pandas
 from clevercsv.dialect import SimpleDialect
+from Orange.data import open_compressed
 from xlrd import XLRDError
 
 from ...core.data.folding import folded
 from ...core.options.checks import listing
 from ...core.runtime.lazy import lazy
 from ...core.runtime.progress import Watch
+from ..damage import holds_rows
 from .encodings import encoding_of
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls")
@@ -57,7 +60,7 @@ def text_grid(
 ) -> tuple[CellGrid, str]:
     """Return the cells, and the encoding that they were read by."""
     _require_options(separator, encoding)
-    content = path.read_bytes()
+    content = _content(path)
     encoding = encoding or encoding_of(content)
     if encoding is None:
         raise ValueError(f"{path.name} is no text. Save the table as .xlsx or as 'CSV UTF-8'.")
@@ -67,7 +70,7 @@ def text_grid(
         stream.seek(0)
         lines = csv.reader(map(_visible, stream), **dialect)
         chunks = _chunks(lines, lambda: watch(stream.buffer.tell() / (len(content) + 1)))
-        return _grid(chunks), encoding
+        grid = _grid(chunks)
     except UnicodeError:
         raise ValueError(
             f"{path.name} is not {encoding} text throughout. Choose its encoding, such as utf-8 "
@@ -78,6 +81,27 @@ def text_grid(
             f"{path.name} cannot be read as a table of text ({error}). Look for a quotation mark "
             "that is not closed, choose the separator and the encoding, or save it as .xlsx."
         ) from None
+    if lines.line_num > len(grid.cells):  # some cell goes on over several lines
+        _require_closed_quotes(grid, dialect["delimiter"], path)
+    return grid, encoding
+
+
+def _content(path: Path) -> bytes:
+    try:
+        with open_compressed(str(path), "rb") as file:
+            return bytes(file.read())
+    except (EOFError, zlib.error, lzma.LZMAError):
+        raise ValueError(f"{path.name} is damaged or cut short. Copy or export it again.") from None
+
+
+def _require_closed_quotes(grid: CellGrid, separator: str, path: Path) -> None:
+    n_columns = int(np.median(grid.lengths[grid.lengths > 0]))
+    for line, cells in enumerate(grid.cells.tolist(), 1):
+        if "\n" in "".join(cells) and any(holds_rows(c, n_columns, separator) for c in cells):
+            raise ValueError(
+                f"A quotation mark in line {line:,} of {path.name} is not closed, so that the rows "
+                "below it would be lost in one cell. Close it or remove it."
+            )
 
 
 def _visible(text: str) -> str:
@@ -102,10 +126,13 @@ def _dialect(sample: str, separator: str | None, path: Path) -> dict[str, Any]:
 
 
 def _require_options(separator: str | None, encoding: str | None) -> None:
-    if separator is not None and not (isinstance(separator, str) and len(separator) == 1):
-        raise ValueError(f"separator is {separator!r}. Give one character, such as ';'.")
+    is_sign = isinstance(separator, str) and len(separator) == 1 and separator not in '"\r\n'
+    if separator is not None and not is_sign:
+        raise ValueError(
+            f"separator is {separator!r}. Give the one character between cells, such as ';'."
+        )
     try:
-        codecs.lookup(encoding or "utf-8")
+        io.TextIOWrapper(io.BytesIO(), encoding or "utf-8")
     except (LookupError, TypeError):
         raise ValueError(f"encoding is {encoding!r}. Give one such as 'utf-8' or 'gbk'.") from None
 

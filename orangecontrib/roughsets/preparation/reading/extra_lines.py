@@ -33,6 +33,8 @@ _STATISTIC = re.compile(
     r"(?i)(average|mean|avg|median|min(imum)?|max(imum)?|count|sd|std?\.? ?(dev)?|"
     r"standard deviation|mittelwert|moyenne|promedio|média|平均值?)\.?:?"
 )
+#: Alone in a full row, these are more likely a person or South Dakota than a statistic.
+_ALSO_NAMES = ("Max", "Min", "SD")
 
 
 def titles(grid: CellGrid, lines: np.ndarray) -> np.ndarray:
@@ -167,6 +169,8 @@ def totals(grid: CellGrid, lines: np.ndarray) -> list[int]:
         column = _label_of(grid, line)
         if column is not None and grid.cells[line, column] not in grid.cells[ordinary, column]:
             found.append(line)
+    if found == [lines[-1]] and not has_gaps[-1] and _first_cell(grid, lines[-1]) in _ALSO_NAMES:
+        return []
     if not found and _has_sums(grid, lines, has_gaps[-1]):
         return [lines[-1]]
     return found

@@ -15,6 +15,7 @@ from ...core.data.numerals import COMMA, POINT
 from ...core.options import checks
 from ...core.runtime.progress import Progress, Watch, part
 from ..formats import READERS
+from ..formats.declared import FormatError
 from ..tables import warn
 from .cells import WORKBOOKS, CellGrid, likeliest_sheet, sheet_grids, text_grid
 from .encodings import is_certain
@@ -22,10 +23,11 @@ from .kinds import typed_table
 from .layout import layout_of
 
 #: Read here. Any other ending that Orange knows is read by Orange, and the rest is taken for text.
-_TEXTS = (".csv", ".tsv", ".tab", ".txt")
+_TEXTS = (".csv", ".tsv", ".tab", ".txt", ".dat", ".data")
 _TABS = (".tsv", ".tab")
-#: Orange's way to give a column's kind and role in its name, as in `cD#class`.
-_FLAGS = re.compile(r"([cimw][CNDST]?|[CNDST][cimw]?)#(?=.)")
+_COMPRESSED = (".gz", ".bz2", ".xz")
+#: Orange's way to give a column's kind and role in its name, as in `cD#class`. Not `C# skill`.
+_FLAGS = re.compile(r"([cimw][CNDST]?|[CNDST][cimw]?)#(?=\S)")
 
 
 @dataclass(frozen=True)
@@ -129,7 +131,7 @@ def _other_file(path: Path, options: FileOptions, progress: Progress | None) -> 
 
 
 def _text(path: Path, options: FileOptions, progress: Progress | None) -> Opened:
-    separator = options.separator or ("\t" if path.suffix.lower() in _TABS else None)
+    separator = options.separator or ("\t" if _inner_ending(path) in _TABS else None)
     grid, encoding = text_grid(path, separator, options.encoding, Watch(part(progress, 0, 0.5)))
     opened = _of_grid(grid, options.decimal, part(progress, 0.5, 1))
     CSVReader.set_table_metadata(str(path), opened.table)
@@ -179,12 +181,17 @@ def _declared(reader: Any) -> Opened:
     return Opened(table, [str(warning.message) for warning in caught], declared.cells())
 
 
+def _inner_ending(path: Path) -> str:
+    """Return .csv for both loans.csv and loans.csv.gz."""
+    inner = Path(path.stem) if path.suffix in _COMPRESSED else path
+    return inner.suffix.lower()
+
+
 def _oranges_reader(path: Path) -> Any:
-    name = path.name.lower()
-    if name.endswith(_TEXTS):
+    if _inner_ending(path) in _TEXTS:
         return None
     for ending, kind in FileFormat.readers.items():
-        if name.endswith(ending) and ending not in (".gz", ".bz2", ".xz"):
+        if path.name.lower().endswith(ending) and ending not in _COMPRESSED:
             return kind(str(path))
     return None
 
@@ -192,6 +199,8 @@ def _oranges_reader(path: Path) -> Any:
 def _read_by(reader: Any) -> Table:
     try:
         return reader.read()
+    except FormatError:  # it names the line and the remedy
+        raise
     except Exception as error:  # Orange's readers raise all kinds
         raise ValueError(
             f"Cannot read {reader.filename}: {str(error).rstrip('.')}. Save the table as .xlsx or "
