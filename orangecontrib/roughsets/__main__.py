@@ -138,7 +138,7 @@ def _with_flags(error: ValueError) -> str:
     """Replace the remedies that are for widgets and scripts."""
     if not isinstance(error, UnfitTargetError):
         return str(error)
-    cause = error.args[0].partition(". ")[0]
+    cause = error.args[0].rpartition(". ")[0]
     if isinstance(error, NeedsClassesError):
         return f"{cause}. Give another --decision, --decision-bins 3, or --measure prediction."
     return f"{cause}. Name one --decision."

@@ -128,6 +128,20 @@ def test_kept_columns_keep_their_cells(run):
     assert "51.5073318" in lines("again.csv")[3]
 
 
+def test_numbers_that_orange_would_take_for_text_keep_their_roles(run):
+    rows = [[f"{i},5", f"R$ {1 + i}.250,00"] for i in range(40)]
+    loans.save(Path("in.csv"), rows, ["area", "price"], separator=";")
+    run("in.csv", "--measure", "fuzzy", "--output", "out.csv")
+    for table in (Table("out.csv"), rs.read_table("out.csv")):
+        assert (table.X[1].tolist(), table.Y[1]) == ([1.5], 2250)
+
+
+def test_a_point_in_the_decisions_name_does_not_cut_the_message(tmp_path, capsys):
+    rows = [[i % 3, i**1.5] for i in range(20)]
+    assert main([str(loans.save(tmp_path / "in.csv", rows, ["a", "Avg. sum"]))]) == 1
+    assert "Error: The target 'Avg. sum' is numeric" in capsys.readouterr().err
+
+
 def test_weights_ranges_and_a_file_without_names_are_written(run):
     rows = [[i % 2, i % 3, i + 0.5, 10 * (i % 3) - 15 + i / 100] for i in range(24)]
     loans.save(Path("in.csv"), rows, ["i#skipped", "a", "w#weight", "y"])

@@ -8,18 +8,21 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from Orange.base import Learner, Model
-from Orange.data import Table
+from Orange.data import Domain, Table
 from Orange.data.table import DomainTransformationError
 
 from ..core.results.doubts import RoughSetWarning
+from ..core.runtime.progress import Progress
 from ..core.threeway.promise import Promise
 from ..orange.decisions.three_way import three_way_policy
 from ..orange.explanation.reasons import explain
 from ..orange.learners.ensemble import ReductEnsembleLearner
 from ..orange.learners.scorecard import ScorecardLearner
 from ..orange.rules.learner import RoughRulesLearner
-from ..preparation.tables import decision_of
+from ..preparation.matching import by_name
+from ..preparation.tables import decision_of, with_metas
 from .output import replacing
 from .terminal import Notes, progress_bar
 
@@ -98,7 +101,8 @@ def load(file: Path) -> Model:
     except OSError as error:
         raise ValueError(f"Cannot read the model {file}: {error.strerror}. {remedy}") from None
     except Exception as error:  # unpickling raises all kinds
-        raise ValueError(f"Cannot read the model {file}: {error}. {remedy}") from None
+        cause = str(error).rstrip(".")
+        raise ValueError(f"Cannot read the model {file}: {cause}. {remedy}") from None
     if not isinstance(model, Model):
         raise ValueError(f"{file} holds no model. {remedy}")
     return model
@@ -110,9 +114,30 @@ def answered(rows: Table, model: Model, notes: Notes) -> Table:
         with _noted(notes), progress_bar("Deciding") as progress:
             if hasattr(model, "decide"):
                 return model.decide(rows)
-            return explain(rows, model, progress_callback=progress)
+            return _explained(rows, model, notes, progress)
     except DomainTransformationError as error:
         raise ValueError(str(error)) from None
+
+
+def _explained(rows: Table, model: Model, notes: Notes, progress: Progress | None) -> Table:
+    """Too few rows to compare, or a model that uses no column, leave answers without reasons."""
+    try:
+        return explain(rows, model, progress_callback=progress)
+    except ValueError as error:
+        if model.domain.class_var is None:
+            raise
+        answers = _answers(rows, model)  # which refuses a table that does not fit the model
+        cause = str(error).partition(". ")[0].rstrip(".")
+        notes.tell([f"The answers have no reasons. {cause}."])
+    answer = model.domain.class_var.copy(compute_value=None, name="Answer")
+    return with_metas(rows, [(answer, answers)])
+
+
+def _answers(rows: Table, model: Model) -> np.ndarray:
+    """Orange would number the answers by the classes of the rows' own target."""
+    domain = rows.domain
+    without_target = Domain(domain.attributes, None, (*domain.metas, *domain.class_vars))
+    return np.asarray(by_name(model)(rows.transform(without_target)), float)
 
 
 @contextmanager

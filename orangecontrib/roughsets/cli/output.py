@@ -60,13 +60,14 @@ def write(output: Path, source: Opened, table: Table, *, with_roles: bool) -> li
     with replacing(output) as draft:
         if issubclass(writer, CSVReader):
             is_tab = bool(re.search(r"\.tab(\.\w+)?$", output.name.lower()))
-            columns = list(_columns(table, source))
+            has_kinds = with_roles or is_tab
+            columns = list(_columns(table, source, plain_numbers=has_kinds))
             # A spreadsheet opens a .csv file, and would run =1+1 even in quotes.
             written = columns if is_tab else list(map(_without_formulas, columns))
-            _write_text(draft, writer, written, with_roles or is_tab)
+            _write_text(draft, writer, written, has_kinds)
             return [] if written == columns else [_ON_FORMULAS]
         if writer is ExcelReader:
-            draft.write_bytes(_workbook(list(_columns(table, source))))
+            draft.write_bytes(_workbook(list(_columns(table, source, plain_numbers=False))))
         else:
             writer.write_file(str(draft), table)
     return []
@@ -106,7 +107,8 @@ def replacing(output: Path) -> Iterator[Path]:
         raise _cannot_write(output, f"{error.strerror or error}. {remedy}") from None
 
 
-def _columns(table: Table, source: Opened) -> Iterator[_Written]:
+def _columns(table: Table, source: Opened, *, plain_numbers: bool) -> Iterator[_Written]:
+    """`plain_numbers` writes `R$ 1.250` as 1250, since text is no attribute or target to Orange."""
     domain = table.domain
     read = source.table.domain
     roles = {v.name: ["class"] for v in domain.class_vars}
@@ -121,6 +123,10 @@ def _columns(table: Table, source: Opened) -> Iterator[_Written]:
                 as_read = as_read.compute_value.variable
         else:
             cells = _texts(source.table if name in read else table, as_read)
+        takes_part = variable not in domain.metas
+        if plain_numbers and takes_part and variable.is_continuous and not as_read.is_continuous:
+            as_read = variable
+            cells = _texts(table, variable)
         order = tuple(getattr(as_read, "values", ()))
         yield _Written(
             name,
