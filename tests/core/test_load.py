@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import threading
+import time
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -19,6 +20,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from orangecontrib import roughsets as rs
 from orangecontrib.roughsets.core.exact.relations.balls import pairs, walk
+from orangecontrib.roughsets.core.runtime import threads as scheduler
 from orangecontrib.roughsets.core.runtime.compiled import jit
 from orangecontrib.roughsets.core.runtime.jobs import run_jobs
 from orangecontrib.roughsets.core.runtime.threads import CORES, Threads
@@ -234,3 +236,50 @@ def test_the_cache_follows_every_source_and_survives_cut_files(tmp_path):
         for file in files:
             os.truncate(file, size)
         assert printed(2) == 2
+
+
+@pytest.fixture
+def three_cores(monkeypatch):
+    monkeypatch.setattr(joblib, "cpu_count", lambda: 3)
+    monkeypatch.setattr(scheduler, "CORES", scheduler._Cores())
+
+
+def test_a_cancel_is_noticed_while_only_a_helper_still_works(three_cores):
+    started = threading.Event()
+    owner = threading.get_ident()
+
+    def check():
+        if started.is_set():
+            raise InterruptedError
+
+    def work(_):
+        if threading.get_ident() == owner:
+            started.wait(30)
+            return
+        time.sleep(0.1)  # until the owner has taken the other item
+        started.set()
+        for _ in range(500):
+            shared.pause()
+            time.sleep(0.01)
+
+    shared = Threads(check, 2)
+    with pytest.raises(InterruptedError):
+        shared.map(work, range(2))
+
+
+@pytest.mark.parametrize("failing", [0, 1])
+def test_a_helpers_error_is_raised_and_not_that_of_a_helper_which_it_ended(three_cores, failing):
+    shared = Threads(lambda: None)
+    together = threading.Barrier(3, timeout=30)
+
+    def work(_):
+        together.wait()
+        name = threading.current_thread().name
+        if name == f"roughsets_{failing}":
+            shared.map(lambda _: 1 / 0, [None])
+        while name.startswith("roughsets"):
+            shared.pause()
+            time.sleep(0.01)
+
+    with pytest.raises(ZeroDivisionError):
+        shared.map(work, range(3))

@@ -15,7 +15,7 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, TypeVar
 
@@ -23,6 +23,9 @@ import joblib
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+#: A thread that waits gives its caller a chance to cancel every so many seconds.
+_WAIT = 0.05
 
 
 class _ThisThread(threading.local):
@@ -43,7 +46,7 @@ class _Cores:
         if not self.free.acquire(blocking=False):
             self.waiting.add(threading.get_ident())
             try:
-                while not self.free.acquire(timeout=0.05):
+                while not self.free.acquire(timeout=_WAIT):
                     check()
             finally:
                 self.waiting.discard(threading.get_ident())
@@ -146,6 +149,7 @@ class Threads:
                 for i in pending:
                     self.pause()
                     results[i] = work(items[i])
+            self._wait_for(helpers)
         except BaseException:
             self._failed = True
             raise
@@ -154,6 +158,13 @@ class Threads:
             if not nested:
                 self._mapping = False
                 self._failed = False
-        for error in filter(None, errors):
-            raise error
+        failures = [error for error in errors if error]
+        if failures:  # a helper that was abandoned is not the cause
+            raise min(failures, key=lambda error: isinstance(error, _AbandonedError))
         return results
+
+    def _wait_for(self, helpers: Sequence[Future[None]]) -> None:
+        """A helper's item may be a whole fit, and only this thread can notice a cancel."""
+        for helper in helpers:
+            while not helper.cancel() and wait([helper], _WAIT).not_done:
+                self.pause()
