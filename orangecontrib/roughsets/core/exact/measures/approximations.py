@@ -44,18 +44,18 @@ class Regions:
 
     def lower(self, name: str) -> np.ndarray:
         """Return which rows certainly belong to the class."""
-        return np.asarray(self.positive & (self._decision == self._class_id(name)))
+        return np.asarray(self.positive & (self._decision == class_number(name, self._classes)))
 
     def upper(self, name: str) -> np.ndarray:
         """Return which rows may belong to the class."""
-        return np.asarray(self._possible[:, self._class_ids == self._class_id(name)].any(axis=1))
+        is_asked = self._class_ids == class_number(name, self._classes)
+        return np.asarray(self._possible[:, is_asked].any(axis=1))
 
-    def _class_id(self, name: str) -> int:
-        if name not in self._classes:
-            raise ValueError(
-                f"There is no class {name!r}. Choose from {checks.listing(self._classes)}."
-            )
-        return self._classes.index(name)
+
+def class_number(name: str, classes: Sequence[str]) -> int:
+    if name not in classes:
+        raise ValueError(f"There is no class {name!r}. Choose from {checks.listing(classes)}.")
+    return classes.index(name)
 
 
 def regions(
@@ -70,7 +70,6 @@ def regions(
 ) -> Regions:
     """Approximate the classes. `n_rows` and `classes` are those of the caller's table."""
     beta = checks.number("beta", beta, 0.5, 1)
-    checks.instance("granulation", granulation, Granulation, "Granulation(radius=0.5)")
     purity, neighbors = np.full((2, n_rows), np.nan)
     possible = np.zeros((n_rows, len(system.classes)), bool)
 

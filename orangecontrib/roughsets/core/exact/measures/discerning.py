@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...data.system import DecisionSystem
-from ...options import checks
 from ...runtime.progress import Watch
 from ..relations.cones.engine import SIGNS
 from ..relations.dominance import Dominance
@@ -25,7 +24,6 @@ class Discerner:
     """Tells whether attributes keep the positive region, and which pairs of rows they confuse."""
 
     def __init__(self, system: DecisionSystem, granulation: Granulation, watch: Watch) -> None:
-        checks.instance("granulation", granulation, Granulation, "Granulation(radius=0)")
         space = granulate(system, granulation, watch)
         self.engine = start_engine(space, watch, Request(any_foe=True))
         self.columns = list(range(len(system.names)))

@@ -7,13 +7,13 @@ import numpy as np
 
 from ....stored import stored
 from ...data.system import DecisionSystem
-from ...options import checks
 from ...runtime.progress import Watch
 from ...runtime.threads import Threads
 from ..relations.cones.engine import SIGNS, Cones
 from ..relations.dominance import Dominance
 from ..relations.space import granulate
 from ..relations.sums import Request
+from .approximations import class_number
 
 
 @stored("unions")
@@ -58,11 +58,7 @@ class Unions:
         return np.asarray(self._lower[SIGNS.index(sign), within[:1]].any(axis=0))
 
     def _class_id(self, name: str) -> int:
-        if name not in self._classes:
-            raise ValueError(
-                f"There is no class {name!r}. Choose from {checks.listing(self._classes)}."
-            )
-        return self._classes.index(name)
+        return class_number(name, self._classes)
 
 
 def cones_of(system: DecisionSystem, order: Dominance, watch: Watch) -> Cones:

@@ -52,7 +52,7 @@ class NeighborEngine(Engine):
 
     @abstractmethod
     def clashes(self, columns: Sequence[int], among: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return some rows out of a mask that have a foe, and one foe of each. None if none has."""
+        """Return rows out of a mask that have a foe, at least one if any has, and a foe of each."""
 
 
 class NestedSets(Generic[Known]):

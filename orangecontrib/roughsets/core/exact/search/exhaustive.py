@@ -110,7 +110,6 @@ class _Enumeration:
     def __init__(
         self, system: DecisionSystem, granulation: Granulation, tariff: Tariff, clock: _Clock
     ) -> None:
-        checks.instance("granulation", granulation, Granulation, "Granulation(radius=0)")
         if not can_enumerate(system.named(np.flatnonzero(system.levels == 0)), granulation):
             raise ValueError(
                 f"All reducts cannot be listed under the {granulation.metric.capitalize()} metric, "

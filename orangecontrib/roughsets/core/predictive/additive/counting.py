@@ -22,14 +22,19 @@ def find_cuts(
         while n_known and np.isnan(x[n_known - 1]):
             n_known -= 1
         most = n_known / n_ranges
-        total, start = 0.0, 0
+        total = 0.0
+        start = 0
         for row in range(1, n_known + 1):
             if row == n_known or x[row] != x[start]:
                 total += min(row - start, most)
                 start = row
 
         outer = max(_OUTER * n_known, 10.0)  # fewer rows than ten would tell nothing
-        count, passed, start, range_start, reached = 0, 0.0, 0, 0, 0
+        count = 0
+        passed = 0.0
+        start = 0
+        range_start = 0
+        reached = 0
         for row in range(1, n_known):
             if x[row] == x[start]:
                 continue
@@ -63,7 +68,8 @@ def place(
     codes: np.ndarray,
 ) -> None:
     """Fill in columns x rows. Counting the cuts below a tile of cells beats searching for each."""
-    cells, counts = scratch[0], scratch[1]
+    cells = scratch[0]
+    counts = scratch[1]
     for first in range(0, len(values), len(cells)):
         n_rows = min(len(cells), len(values) - first)
         for column in range(len(sizes)):
@@ -105,7 +111,9 @@ def advance(codes: np.ndarray, step: np.ndarray, scores: np.ndarray, slopes: np.
             slopes[row, 0] -= slopes[row, 1] * change
         return
     for row in range(len(codes)):
-        changes, own_scores, own_slopes = step[codes[row]], scores[row], slopes[row]
+        changes = step[codes[row]]
+        own_scores = scores[row]
+        own_slopes = slopes[row]
         for k in range(width):
             own_scores[k] += changes[k]
         curvatures = own_slopes[width:]
@@ -119,7 +127,9 @@ def tally_pairs(
 ) -> None:
     """Sum a gradient and a curvature into pairs x granules of the first x of the second x 2."""
     for pair in range(len(firsts)):
-        first, second, cells = codes[firsts[pair]], codes[seconds[pair]], sums[pair]
+        first = codes[firsts[pair]]
+        second = codes[seconds[pair]]
+        cells = sums[pair]
         for row in range(len(first)):
             cells[first[row], second[row], 0] += slopes[row, 0]
             cells[first[row], second[row], 1] += slopes[row, 1]

@@ -16,7 +16,10 @@ def _solve(
     Return the logarithm of its determinant, less that of an infinitely stiff walk.
     """
     size = len(curvature)
-    held, total, ratio, logarithm = 0.0, 0.0, 1.0, 0.0
+    held = 0.0
+    total = 0.0
+    ratio = 1.0
+    logarithm = 0.0
     for i in range(size):
         held += curvature[i] + _TINY  # by this granule and, through the walk, by those before it
         total += curvature[i] + _TINY
@@ -55,12 +58,17 @@ def trend_and_walk(
     scratch: outputs + 2 rows, each one longer than the granules.
     """
     n_outputs, size = pull.shape
-    trend, pivots = scratch[n_outputs], scratch[n_outputs + 1]
+    trend = scratch[n_outputs]
+    pivots = scratch[n_outputs + 1]
     for p in range(len(precisions)):
         evidence = surplus = 0.0
         for k in range(n_outputs):
-            weights, walk, rest = curvature[k], points[p, k], scratch[k]
-            total, level, middle = _TINY, 0.0, 0.0
+            weights = curvature[k]
+            walk = points[p, k]
+            rest = scratch[k]
+            total = _TINY
+            level = 0.0
+            middle = 0.0
             for i in range(size):
                 total += weights[i]
                 level += pull[k, i]
@@ -73,7 +81,8 @@ def trend_and_walk(
             evidence -= _solve(weights, precisions[p], walk, rest, pivots)
 
             # The trend explains what the walk leaves.
-            slope_pull, slope_curvature = 0.0, _TINY
+            slope_pull = 0.0
+            slope_curvature = _TINY
             for i in range(size):
                 own_pull = pull[k, i] - weights[i] * level
                 rest[i] = trend[i] - rest[i]

@@ -146,7 +146,8 @@ class FoldModel:
         codes = self.additive.codes[:, : c.OVERLAP_ROWS]
         features = np.zeros((codes.shape[1], len(columns), 2), np.float32)
         for i, column in enumerate(columns):
-            if term := self.additive.terms.get((column,)):
+            term = self.additive.terms.get((column,))
+            if term:
                 features[:, i, 0] = self._bins(column)[codes[column]]
                 features[:, i, 1] = term.points[codes[column], term.points.std(axis=0).argmax()]
         return features

@@ -14,13 +14,17 @@ UNCUT = 255
 @loose_inline
 def _count(row: np.ndarray, slopes: np.ndarray, sums: np.ndarray) -> None:
     if len(slopes) == 2:
-        curvature, gradient = slopes[0], slopes[1]
+        curvature = slopes[0]
+        gradient = slopes[1]
         for i in range(len(row)):
             place = row[i]
             sums[i, place, 0] += curvature
             sums[i, place, 1] += gradient
     else:
-        curvature, first, second, third = slopes[0], slopes[1], slopes[2], slopes[3]
+        curvature = slopes[0]
+        first = slopes[1]
+        second = slopes[2]
+        third = slopes[3]
         for i in range(len(row)):
             place = row[i]
             sums[i, place, 0] += curvature
@@ -43,7 +47,9 @@ def _best_split(
             second += sums[0, place, 2]
             third += sums[0, place, 3]
     best = (first**2 + second**2 + third**2) / (weight + ridge) + least_gain
-    chosen, cut, is_left_lighter = 0, UNCUT, False
+    chosen = 0
+    cut = UNCUT
+    is_left_lighter = False
     for i in range(len(sizes) if weight > ridge else 0):
         left = left_first = left_second = left_third = 0.0
         for place in range(sizes[i] - 1):
@@ -55,10 +61,13 @@ def _best_split(
             on_left = left_first**2 + left_second**2 + left_third**2
             on_right = (first - left_first) ** 2
             on_right += (second - left_second) ** 2 + (third - left_third) ** 2
-            left_doubt, right_doubt = left + ridge, weight - left + ridge
+            left_doubt = left + ridge
+            right_doubt = weight - left + ridge
             if on_left * right_doubt + on_right * left_doubt > best * left_doubt * right_doubt:
                 best = on_left / left_doubt + on_right / right_doubt
-                chosen, cut, is_left_lighter = i, place, 2 * left < weight
+                chosen = i
+                cut = place
+                is_left_lighter = 2 * left < weight
     return chosen, cut, is_left_lighter
 
 
@@ -82,7 +91,8 @@ def grow(
     nodes, counted, sums: scratch, all 0. Of two children only the lighter is counted, and the other
     is their parent less that one.
     """
-    n_nodes, first = len(cuts), 0
+    n_nodes = len(cuts)
+    first = 0
     flat = sums.reshape(n_nodes, sums.size // n_nodes)
     counted[0] = True
     while first < n_nodes:
@@ -96,17 +106,23 @@ def grow(
         for node in range(first, 2 * first + 1):
             parent = (node - 1) >> 1
             if node and cuts[parent] == UNCUT:
-                tested[node], cuts[node] = 0, UNCUT
+                tested[node] = 0
+                cuts[node] = UNCUT
                 continue
             if not counted[node]:
-                own, whole, sibling = flat[node], flat[parent], flat[node - 1 + 2 * (node & 1)]
+                own = flat[node]
+                whole = flat[parent]
+                sibling = flat[node - 1 + 2 * (node & 1)]
                 for i in range(len(own)):
                     own[i] = whole[i] - sibling[i]
-            chosen, cut, is_left_lighter = np.int64(tested[node]), np.int64(cuts[node]), True
+            chosen = np.int64(tested[node])
+            cut = np.int64(cuts[node])
+            is_left_lighter = True
             if node >= n_given:
                 least = least_gain if node > 2 else 0.0  # the additive model has left the top none
                 chosen, cut, is_left_lighter = _best_split(sums[node], sizes, ridge, least)
-            tested[node], cuts[node] = chosen, cut
+            tested[node] = chosen
+            cuts[node] = cut
             if cut != UNCUT and 2 * node + 2 < n_nodes:
                 counted[2 * node + 2 - is_left_lighter] = True
         first = 2 * first + 1

@@ -9,7 +9,8 @@ from ...runtime.compiled.jit import kernel, loose_kernel
 def shuffle(order: np.ndarray, bounds: np.ndarray, draws: np.ndarray, shifts: bool) -> None:
     """Shuffle each stretch of `order` between two bounds, or shift it in a circle."""
     for stretch in range(len(bounds) - 1):
-        start, size = bounds[stretch], bounds[stretch + 1] - bounds[stretch]
+        start = bounds[stretch]
+        size = bounds[stretch + 1] - bounds[stretch]
         if shifts:
             offset = int(draws[start] * size)
             for i in range(size):
@@ -47,17 +48,23 @@ def chi_squares(
         for row in range(n_rows):
             code = codes[column, row]
             counts[code] += 1
-            own_sums, own = sums[code], shuffles[row]
+            own_sums = sums[code]
+            own = shuffles[row]
             for k in range(width):
                 own_sums[k] += own[k]
 
         # The quarters and the missing cells follow the granules, and then comes the trend.
-        n_known, below, spread, trend = n_rows - counts[size - 1], 0.0, 0.0, sums[size + 5]
+        n_known = n_rows - counts[size - 1]
+        below = 0.0
+        spread = 0.0
+        trend = sums[size + 5]
         for granule in range(size if is_number[column] else 0):
-            quarter, place = size + 4, 0.0
+            quarter = size + 4
+            place = 0.0
             if granule < size - 1 and counts[granule]:
                 rank = (below + counts[granule] / 2) / n_known
-                quarter, place = size + int(4 * rank), rank - 0.5
+                quarter = size + int(4 * rank)
+                place = rank - 0.5
             below += counts[granule]
             counts[quarter] += counts[granule]
             spread += counts[granule] * place**2
@@ -70,9 +77,11 @@ def chi_squares(
                 statistics[column, 0, k] += trend[k] ** 2 / (spread + damping / 4)
 
         for granule in range(size + 5):
-            count, test = counts[granule], 2 if granule < size else 1
+            count = counts[granule]
+            test = 2 if granule < size else 1
             if count:
                 freedoms[column, test] += count / (count + damping) * (1 - count / n_rows)
-                own_statistics, own_sums = statistics[column, test], sums[granule]
+                own_statistics = statistics[column, test]
+                own_sums = sums[granule]
                 for k in range(width):
                     own_statistics[k] += own_sums[k] ** 2 / (count + damping)

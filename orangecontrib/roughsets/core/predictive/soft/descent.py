@@ -39,7 +39,8 @@ def _scaled(gradient: np.ndarray, history: list[tuple[np.ndarray, np.ndarray]]) 
     """Return the gradient times the inverse curvature that the steps so far imply."""
     if not history:
         return np.asarray(gradient / (np.linalg.norm(gradient) or 1))
-    direction, parts = gradient.astype(float), []
+    direction = gradient.astype(float)
+    parts = []
     for step, change in reversed(history):
         parts.append(step @ direction / (step @ change))
         direction -= parts[-1] * change
