@@ -75,3 +75,25 @@ def test_a_weak_column_that_only_all_rows_prove_gets_a_radius():
     )
     radii = resolved(rs.Granulation(learned=True), system_of(table)).radii
     assert radii["x1"] < 1.05 < 2 < min(radii["x2"], radii["x3"])
+
+
+def test_cuts_that_have_seen_the_decisions_do_not_make_noise_predict():
+    reducer = rs.PredictiveReducer(granulation=rs.Granulation(bins="discernibility"))
+    for seed in range(4):
+        random = np.random.default_rng(seed)
+        table = made_up.table_of(random.normal(size=(300, 30)), random.random(300) < 0.2)
+        with pytest.warns(rs.RoughSetWarning, match="by learned ranges"):
+            assert not reducer.find(table).predicts
+
+
+@pytest.mark.parametrize(
+    "granulation, words",
+    [
+        (rs.Dominance(gain="agee"), "no column 'agee', so that order"),
+        (rs.Granulation(learned=True, radii={"agee": 1}), "no numeric column 'agee'"),
+        (rs.Granulation(learned=True, cuts={"gender": [1]}), "no numeric column 'gender'"),
+    ],
+)
+def test_prediction_names_what_it_cannot_use_of_a_granulation(granulation, words):
+    with pytest.warns(rs.RoughSetWarning, match=words):
+        rs.PredictiveReducer(granulation=granulation).find(Table("heart_disease")[:40])

@@ -8,6 +8,8 @@ from Orange.data import ContinuousVariable, Domain, Table, TimeVariable
 from Orange.evaluation import CA, CrossValidation
 
 import orangecontrib.roughsets as rs
+from orangecontrib.roughsets.orange.reducers.suspicion import suspicion_of
+from orangecontrib.roughsets.storage import recipe
 from tests.tables import make, noise, refused
 
 NEEDING_CLASSES = [
@@ -119,3 +121,21 @@ def test_on_noise_only_reducing_inside_the_folds_scores_near_chance():
     assert np.mean(honest) == pytest.approx(0.5, abs=0.08)
     assert np.mean(preprocessed) == pytest.approx(np.mean(honest))
     assert np.mean(leaky) > np.mean(honest) + 0.08
+
+
+def test_a_suspect_column_may_have_a_direction_or_be_all_that_the_budget_buys():
+    random = np.random.default_rng(0)
+    values = random.normal(size=(300, 3))
+    labels = values[:, 1] + random.normal(size=300) > 0
+    values[:, 0] = 5 * labels + random.random(300)
+    table = make(values, labels)
+    ordered = rs.RoughReducer(granulation=rs.Dominance(gain=["a0", "a1", "a2"]))
+    frugal = rs.PredictiveReducer(prices={"a0": 1, "a1": 5, "a2": 5}, budget=2)
+    first, second = (suspicion_of(one.find(table), one, table) for one in (ordered, frugal))
+    assert first.names == second.names == ["a0"]
+    assert "a1" in first.without.names and second.without is None
+
+
+def test_no_reduct_holds_the_group():
+    zoo = recipe.attach(Table("zoo"), recipe.Recipe(groups="legs"))
+    assert "legs" not in rs.core_attributes(zoo) + rs.shortest_reduct(zoo).names

@@ -1,7 +1,6 @@
 """A learned granulation, as the exact measures read it."""
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -64,9 +63,9 @@ def _evidence(system: DecisionSystem, progress: Progress | None) -> np.ndarray:
     """Return each column's evidence in the additive model, beside the other columns."""
     columns = np.arange(len(system.names))
     if len(columns) > _MOST_WEIGHED:
-        granules = granules_of(system)
+        pause = Watch(progress)
+        granules = granules_of(system, pause=pause)
         decision = decision_in(system)[0]
-        pause = partial(Watch(progress), 0)
         empty = Backfitting(granules, granules.codes(system.values), decision, pause=pause)
         columns = np.argsort(-empty.evidence_of(columns), kind="stable")[:_MOST_WEIGHED]
     terms = fit_additive(system.restrict(columns.tolist()), progress=progress).terms

@@ -18,6 +18,10 @@ from .table import SearchTable
 from .twins import stand_in_shares
 
 
+class UnaffordableError(ValueError):
+    """The budget buys no set of columns."""
+
+
 @dataclass(frozen=True, eq=False)
 class ColumnChoice:
     """What the search chose. Columns are numbered as in the `SearchTable`."""
@@ -74,7 +78,9 @@ def _tariff(table: SearchTable) -> Tariff | None:
         least = found.of([column])
         what = "The cheapest column costs"
     if settings.budget is not None and settings.budget < least:
-        raise ValueError(f"{what} {least:,.10g}, more than the budget. Raise it to that at least.")
+        raise UnaffordableError(
+            f"{what} {least:,.10g}, more than the budget. Raise it to that at least."
+        )
     return found
 
 

@@ -13,6 +13,7 @@ from ..data.target import Decision, decision_in
 from ..evaluation.content import content_order
 from ..evaluation.splits import Split, holdouts
 from ..evaluation.units import units_of
+from ..exact.relations.granulation import CUTS, Granulation
 from ..runtime.lazy import lazy
 from ..runtime.threads import Threads
 from . import constants as c
@@ -54,9 +55,11 @@ class SearchTable:
 
         self.rows = self._random.permutation(content_order(system))
         self.pause()
-        granules = granules_of(system, settings.granulation)
+        self._granulation = _blind(settings.granulation)
+        granules = granules_of(system, self._granulation, pause=self.pause)
         self.pause()
         codes = granules.codes(system.values)
+        self.pause()
         self.columns = _column_order(codes, self.rows, system.names)
         self.codes = codes[self.columns].take(self.rows, axis=1)
         self.granules = granules.restrict(self.columns.tolist())
@@ -70,10 +73,12 @@ class SearchTable:
         if not len(self.pool):
             raise ValueError("Every column is marked as never kept. Allow at least one.")
 
+        self.pause()
         self.units = units_of(system)[self.rows]
         self.n_cases = int(self.units.max()) + 1
         self.is_small = self._suits_soft_neighbors()
         self.decision = self._decision()
+        self.pause()
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -126,7 +131,8 @@ class SearchTable:
         for (train, test), columns in zip(splits, sets, strict=True):
             self.pause()
             names = self.system.named(self.columns[columns])
-            predictions.append(self.learn(rows[train[: c.MOST_TREE_ROWS]], rows[test], names))
+            sample = train[: c.MOST_TREE_ROWS]  # it is fitted once for every size and fold
+            predictions.append(self.learn(rows[sample], rows[test], names))
         return self._vectors_of(np.concatenate(predictions))[:, None]
 
     @lazy
@@ -177,7 +183,8 @@ class SearchTable:
         """Return each column's evidence in some rows, with one row for each set of copies."""
         if self.system.groups is None:
             rows = np.sort(rows[np.unique(self.units[rows], return_index=True)[1]])
-        return evidence_alone(self.granules, self.codes, plain_design(self.contrasts, rows))
+        design = plain_design(self.contrasts, rows)
+        return evidence_alone(self.granules, self.codes, design, self.pause)
 
     def screened(self, columns: np.ndarray, rows: np.ndarray, most: int) -> np.ndarray:
         """Return those of some columns that have the most evidence in some rows, in their order."""
@@ -206,7 +213,17 @@ class SearchTable:
 
     @lazy
     def set_columns(self) -> list[int]:
-        return list(set_cuts(self.system, self.settings.granulation))
+        return list(set_cuts(self.system, self._granulation))
+
+
+def _blind(granulation: Granulation | None) -> Granulation | None:
+    """Replace cuts by discernibility with learned ranges, which look at no decision.
+
+    Such cuts have seen the held-out rows too, so under them noise would pass the tests.
+    """
+    if granulation is None or granulation.bins != CUTS:
+        return granulation
+    return Granulation(learned=True, cuts=granulation.cuts)
 
 
 def _column_order(codes: np.ndarray, rows: np.ndarray, names: Sequence[str]) -> np.ndarray:

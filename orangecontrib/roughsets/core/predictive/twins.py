@@ -9,6 +9,8 @@ from .table import SearchTable
 _MOST_VALUES = 8
 #: A granule's mean decision counts as if so many average rows were in it too.
 _PRIOR_ROWS = 5
+#: Rows times features times columns in one call of the kernel, so that cancelling stays quick.
+_TASK = 200_000_000
 
 
 def stand_in_shares(table: SearchTable, columns: np.ndarray) -> np.ndarray:
@@ -18,27 +20,45 @@ def stand_in_shares(table: SearchTable, columns: np.ndarray) -> np.ndarray:
     decision, whichever is greater. So a grade of 35 values can stand in for a rate, and the rate
     for the grade.
     """
-    from .evidence.shuffling import chi_squares
-
     codes = np.ascontiguousarray(table.codes[:, : c.OVERLAP_ROWS])
-    n_rows = codes.shape[1]
     parts = []
     for column in columns:
+        table.pause()
         parts += _described(table, column, codes[column])
     features = np.hstack(parts, dtype=np.float32)
-    statistics = np.zeros((len(codes), 3, features.shape[1]), np.float32)
-    freedoms = np.zeros((len(codes), 3))
-    counts = np.empty(table.sizes.max() + 6)
-    sums = np.empty((len(counts), features.shape[1]), np.float32)
-    is_number = table.granules.levels == 0
-    chi_squares(codes, table.sizes, is_number, features, 0.0, counts, sums, statistics, freedoms)
-
     starts = np.cumsum([0, *(part.shape[1] for part in parts[:-1])])
+    is_number = table.granules.levels == 0
+    step = max(_TASK // features.size, 1)
+    shares = []
+    for start in range(0, len(codes), step):
+        table.pause()
+        some = slice(start, start + step)
+        shares.append(_explained(codes[some], table.sizes[some], is_number[some], features, starts))
+    return np.concatenate(shares).reshape(len(codes), -1, 2).max(axis=2)
+
+
+def _explained(
+    codes: np.ndarray,
+    sizes: np.ndarray,
+    is_number: np.ndarray,
+    features: np.ndarray,
+    starts: np.ndarray,
+) -> np.ndarray:
+    """Return columns x groups of features: the share of each group that the granules explain."""
+    from .evidence.shuffling import chi_squares
+
+    n_rows, n_features = features.shape
+    statistics = np.zeros((len(codes), 3, n_features), np.float32)
+    freedoms = np.zeros((len(codes), 3))
+    counts = np.empty(sizes.max() + 6)
+    sums = np.empty((len(counts), n_features), np.float32)
+    chi_squares(codes, sizes, is_number, features, 0.0, counts, sums, statistics, freedoms)
+
     explained = np.add.reduceat(statistics[:, 2], starts, axis=1)
     free_rows = n_rows - 1 - freedoms[:, [2]]
     adjusted = 1 - (1 - explained) * (n_rows - 1) / np.maximum(free_rows, 1)
     adjusted *= 2 * free_rows >= n_rows  # an identifier explains everything, and nothing
-    return np.asarray(adjusted.reshape(len(codes), -1, 2).max(axis=2).clip(0, 1))
+    return np.asarray(adjusted.clip(0, 1))
 
 
 def _described(table: SearchTable, column: int, codes: np.ndarray) -> list[np.ndarray]:

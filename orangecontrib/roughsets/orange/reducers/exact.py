@@ -17,7 +17,7 @@ from ...core.options.settings import declared
 from ...core.predictive.learned_granulation import resolved
 from ...core.results.doubts import misfits
 from ...core.results.reduct import Reduct, reduce
-from ...core.runtime.progress import Progress, Watch
+from ...core.runtime.progress import Progress, Watch, part
 from ...preparation.order import out_of_order
 from ...preparation.tables import system_of, warn
 from ...stored import stored
@@ -109,7 +109,7 @@ def approximate_quietly(
 ) -> Regions | Unions:
     system = system_of(data)
     checks.instance("granulation", granulation, Granulation, "Granulation(radius=0.5)")
-    granulation = resolved(granulation, system)
+    granulation = resolved(granulation, system, part(progress, 0, 0))
     names = system.names if attributes is None else checks.names("attributes", attributes)
     columns = system.columns(names)
     watch = Watch(progress)

@@ -14,12 +14,14 @@ from ...core.predictive.learned_granulation import resolved
 from ...core.results.doubts import misfits, unused_prices
 from ...core.runtime.progress import Progress, Watch
 from ...preparation.order import out_of_order
-from ...preparation.tables import system_of, warn
+from ...preparation.roles import roles_aside
+from ...preparation.tables import require_table, system_of, warn
 
 
 def _checked(data: Table, granulation: Granulation) -> tuple[DecisionSystem, Granulation]:
     """Return the table's rows, and the granulation with all that it learns from them."""
-    system = system_of(data)
+    require_table(data)
+    system = system_of(roles_aside(data))
     checks.instance("granulation", granulation, Granulation, "Granulation(radius=0)")
     warn([*out_of_order(data, granulation), *misfits(system, granulation)])
     return system, resolved(granulation, system)

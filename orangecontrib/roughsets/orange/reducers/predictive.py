@@ -1,6 +1,6 @@
 """The Prediction search on Orange Tables, as a reducer and as a scorer for Rank."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import partial
@@ -11,12 +11,15 @@ from Orange.base import Learner, Model
 from Orange.data import Table, Variable
 from Orange.preprocess.score import Scorer
 
+from ...core.exact.relations.dominance import Dominance
+from ...core.exact.relations.granulation import CUTS, Granulation
 from ...core.options import checks
 from ...core.predictive.settings import PredictionSettings
 from ...core.predictive.table import Learn
 from ...core.results.doubts import unused_prices
 from ...core.results.prediction import PredictiveReduct, find_predictive
 from ...core.runtime.progress import Progress
+from ...preparation.order import out_of_order
 from ...preparation.roles import select_with_roles, with_roles
 from ...preparation.several import several_of
 from ...preparation.tables import quiet, system_of
@@ -36,7 +39,8 @@ class PredictiveReducer(PredictionSettings, Reducer[PredictiveReduct]):
     prices: `Prices`. It then keeps the cheapest set that predicts about as well as any, or with a
         `budget` the best that costs no more. `size` is then the most to keep.
     granulation: its cuts, radii or bins say which values are alike, and a `Dominance` in which
-        direction columns may act. By default all that is learned.
+        direction columns may act. By default all that is learned, as are the ranges in place of
+        cuts by discernibility, which have seen the rows that are held out.
     confidence: how sure a decision about a column must be.
     three_way: settle the clear columns of a large table on samples. False weighs all on all rows.
     groups: a column, which may be a meta. Rows with one value of it do not vouch for each other.
@@ -57,13 +61,15 @@ class PredictiveReducer(PredictionSettings, Reducer[PredictiveReduct]):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.groups, self.time = checks.name("groups", self.groups), checks.name("time", self.time)
+        self.groups = checks.name("groups", self.groups)
+        self.time = checks.name("time", self.time)
         self.n_jobs = checks.jobs(self.n_jobs)
         if self.learner is not None:
             require_learner("learner", self.learner)
 
     def _search(self, data: Table, progress: Progress | None) -> PredictiveReduct:
-        several, learn = None, None
+        several = None
+        learn = None
         if len(data.domain.class_vars) > 1:
             system, several = several_of(data)
         else:
@@ -82,17 +88,42 @@ class PredictiveReducer(PredictionSettings, Reducer[PredictiveReduct]):
         )
         listed = [v.name for v in (*data.domain.attributes, *data.domain.metas)]
         unused = unused_prices(self.prices, listed) if self.prices else ()
-        return replace(found, warnings=(*unused, *found.warnings))
+        unheeded = _unheeded(self.granulation, data) if self.granulation else ()
+        return replace(found, warnings=(*unused, *unheeded, *found.warnings))
 
     def _learn_from(self, data: Table) -> Learn | None:
         if self.learner is None:
             return None
-        if reason := self.learner.incompatibility_reason(data.domain):
+        reason = self.learner.incompatibility_reason(data.domain)
+        if reason:
             raise ValueError(f"{self.learner.name} cannot learn this table. {reason} Give another.")
         return partial(_learn, deepcopy(self.learner), data)
 
     def _takes_numbers(self) -> bool:
         return True
+
+
+def _unheeded(granulation: Granulation, data: Table) -> Iterator[str]:
+    """Yield a sentence for each part of a granulation that does not act as it was meant to."""
+    domain = data.domain
+    if granulation.bins == CUTS:
+        yield (
+            "Cuts by discernibility have seen every row's decision, and no row would be left to "
+            "test them. So Prediction chooses the columns by learned ranges."
+        )
+    for what, given in (
+        ("that radius is", granulation.radii),
+        ("those cuts are", granulation.cuts),
+    ):
+        unfit = [name for name in given or () if name not in domain or domain[name].is_discrete]
+        if unfit:
+            yield f"The table has no numeric column {checks.listing(unfit)}, so {what} not used."
+    if isinstance(granulation, Dominance):
+        unknown = [name for name in (*granulation.gain, *granulation.cost) if name not in domain]
+        if unknown:
+            yield f"The table has no column {checks.listing(unknown)}, so that order is not used."
+        if domain.class_var is not None:
+            yield from out_of_order(data, granulation)
 
 
 def _learn(

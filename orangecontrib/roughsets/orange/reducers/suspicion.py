@@ -1,11 +1,13 @@
 """A kept column that may have been recorded after the decision, and the answer without it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from Orange.data import Domain, Table, Variable
 from Orange.preprocess.transformation import Identity
 
 from ...core.audit.leaks import Leak
+from ...core.exact.relations.dominance import Dominance
+from ...core.predictive.search import UnaffordableError
 from ...core.results.audit import leak_question
 from ...core.results.selection import SelectionResult
 from ...core.runtime.progress import Progress, part
@@ -20,7 +22,7 @@ from .predictive import PredictiveReducer
 @dataclass(frozen=True)
 class Suspicion:
     leaks: tuple[Leak, ...]
-    without: SelectionResult | None  #: None if no column would be left
+    without: SelectionResult | None  #: None if no column would be left, or none within the budget
 
     @property
     def names(self) -> list[str]:
@@ -59,4 +61,10 @@ def suspicion_of(
     if suspects.issuperset(allowed):
         return Suspicion(leaks, None)
     rest = [variable.name for variable in data.domain.attributes if variable.name not in suspects]
-    return Suspicion(leaks, find_quietly(reducer, select(data, rest), part(progress, 0.3, 1)))
+    if isinstance(reducer.granulation, Dominance):
+        reducer = replace(reducer, granulation=reducer.granulation._among(rest))
+    try:
+        without = find_quietly(reducer, select(data, rest), part(progress, 0.3, 1))
+    except UnaffordableError:
+        without = None
+    return Suspicion(leaks, without)

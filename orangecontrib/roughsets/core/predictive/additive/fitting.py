@@ -31,7 +31,7 @@ def fit_additive(
     granules: to use in place of the learned and set ones.
     """
     watch = Watch(progress)
-    granules = granules or granules_of(system, granulation)
+    granules = granules or granules_of(system, granulation, pause=watch)
     directions = directions_of(system, granulation)
     decision, origin, unit = decision_in(system)
     fit = Backfitting(granules, granules.codes(system.values), decision, directions, watch)

@@ -1,12 +1,13 @@
 """Each column's granules: the ranges of a number, or the values of a category."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ....stored import stored
 from ...data.system import DecisionSystem
+from ...exact.relations.dominance import Dominance
 from ...exact.relations.granulation import CUTS, Granulation
 from ...exact.relations.space import fit_scaling
 
@@ -14,6 +15,7 @@ from ...exact.relations.space import fit_scaling
 _FEWEST_RANGES, _MOST_RANGES, _ROOTS_A_RANGE = 8, 32, 2.0
 #: Ranges of a set width leave so many at most; the far ends share the outer ones.
 _MOST_SET_RANGES = 255
+#: So many cells are sorted at once, between two chances to cancel.
 _SLAB_CELLS = 1 << 23
 #: So many rows stay in the processor's cache.
 _TILE_ROWS = 256
@@ -38,6 +40,7 @@ class Granules:
         levels: np.ndarray,
         n_ranges: int | None = None,
         given: Mapping[int, np.ndarray] | None = None,
+        pause: Callable[[], object] = lambda: None,
     ) -> "Granules":
         """Cut numbers by their quantiles, but for the columns whose cuts are `given`."""
         from .counting import find_cuts
@@ -47,6 +50,7 @@ class Granules:
         centers = [np.empty(0)] * len(levels)
         numeric = np.flatnonzero(levels == 0)
         for slab in np.array_split(numeric, len(numeric) * len(values) // _SLAB_CELLS + 1):
+            pause()
             ordered = np.ascontiguousarray(values[:, slab].T)
             ordered.sort()
             found = np.zeros((len(slab), 2 * n_ranges + 2))
@@ -103,21 +107,23 @@ def _centers(x: np.ndarray, cuts: np.ndarray) -> np.ndarray:
 
 
 def granules_of(
-    system: DecisionSystem, granulation: Granulation | None = None, n_ranges: int | None = None
+    system: DecisionSystem,
+    granulation: Granulation | None = None,
+    n_ranges: int | None = None,
+    pause: Callable[[], object] = lambda: None,
 ) -> Granules:
     """Return the granules of a table: learned, but for what the user's granulation sets."""
     n_ranges = n_ranges or ranges_for(len(system.values))
     if granulation and granulation.learned and granulation.radius:  # it widens what is learned
         n_ranges = min(max(round(n_ranges / granulation.radius), 2), _MOST_SET_RANGES // 2)
-    return Granules.of(system.values, system.levels, n_ranges, set_cuts(system, granulation))
+    return Granules.of(system.values, system.levels, n_ranges, set_cuts(system, granulation), pause)
 
 
 def directions_of(system: DecisionSystem, granulation: Granulation | None) -> np.ndarray:
     """Return per column 1 if more is better, -1 if less is, and else 0."""
-    directions = np.zeros(len(system.names), int)
-    for direction, attribute in ((1, "gain"), (-1, "cost")):
-        directions[np.isin(system.names, list(getattr(granulation, attribute, ())))] = direction
-    return directions
+    if isinstance(granulation, Dominance):
+        return granulation._among(set(system.names))._directions(system)
+    return np.zeros(len(system.names), int)
 
 
 def set_cuts(system: DecisionSystem, granulation: Granulation | None) -> dict[int, np.ndarray]:

@@ -63,9 +63,11 @@ def _critical(by_luck: np.ndarray, level: float, n_columns: int) -> float:
     return float(critical) + 1e-4  # a tie with a shuffle proves nothing
 
 
-def evidence_alone(granules: Granules, codes: np.ndarray, design: Design) -> np.ndarray:
+def evidence_alone(
+    granules: Granules, codes: np.ndarray, design: Design, pause: Callable[[], object]
+) -> np.ndarray:
     """Return each column's evidence in plain rows, to rank by."""
-    return _deviations(granules, codes, design, 0, lambda: None)[:, 0]
+    return _deviations(granules, codes, design, 0, pause)[:, 0]
 
 
 def agreement(said: np.ndarray, designs: Sequence[Design]) -> float:
