@@ -1,6 +1,7 @@
 """The learned ensemble, and the size of every ensemble."""
 
 import pickle
+import traceback
 from collections import Counter
 
 import joblib
@@ -228,3 +229,13 @@ def test_the_encoding_ranks_ties_in_the_middle_and_rates_many_categories():
     encoding, _ = Encoding.with_rates(codes, np.array([40]), codes % 2, np.arange(800))
     even, odd, unseen, missing = encoding.columns(np.array([[0], [1], [40], [np.nan]]))[:, 0]
     assert even < 0.1 and odd > 0.9 and unseen == missing == 0.5
+
+
+def test_it_can_be_cancelled_while_a_fold_is_encoded_on_another_thread():
+    def cancel(_done):
+        steps = {frame.name for frame in traceback.extract_stack()}
+        if {"_predict_fold", "tamed"} <= steps:
+            raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        learned(n_members=2, n_jobs=2)(noise(40, 3), cancel)

@@ -1,1 +1,1 @@
-"""What predicts: neighborhoods, rules and the reducts of an ensemble."""
+"""What predicts: the scorecard, the ensemble, neighbors and rules; and how each column acts."""

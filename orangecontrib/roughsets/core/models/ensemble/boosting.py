@@ -85,6 +85,7 @@ def fit_boosting(
 
     terms = table.terms_of(attributes)
     known = _matrix(table, terms, table.rows, table.decision)
+    watch()
     callbacks: list[Any] = [Watching()]
     watched = []
     if validation is not None:
@@ -93,6 +94,7 @@ def fit_boosting(
         callbacks.append(xgboost.callback.EarlyStopping(rounds=PATIENCE, min_delta=least_gain))
         watched.append((_matrix(table, terms, validation.rows, validation.decision), "validation"))
     settings = _settings(table, terms) | {"eta": rate, "seed": seed}
+    watch()
     booster = xgboost.train(
         settings, known, rounds, evals=watched, verbose_eval=False, callbacks=callbacks
     )

@@ -13,7 +13,7 @@ from ...evaluation.scores import Judge, Outcome, judge_of
 from ...evaluation.splits import holdouts, sample_of
 from ...exact.relations.dominance import Dominance
 from ...exact.relations.granulation import Granulation
-from ...runtime.progress import Progress, Watch, part
+from ...runtime.progress import Progress, Watch, cancellable, part
 from .forest import draw_reduct
 from .importance import screened, steady_importances
 from .inputs import TrainingTable, ValidationRows, standard_decision
@@ -22,8 +22,10 @@ from .members import fit_members
 from .model import ROWS_AT_ONCE, Ensemble, each_prediction, median_classes
 from .stacking import Stacking, fit_stacking
 
-#: A table of so many rows or more has 3 folds, and a smaller one 5, in which it loses fewer rows.
+#: A table of so many rows or more has few folds. A smaller one loses fewer rows in more of them.
 MANY_ROWS = 1_000
+_FEW_FOLDS = 3
+_MORE_FOLDS = 5
 #: A user's own members draw attributes by this power of the importance. They may be models that
 #: noise misleads, but must still differ.
 _DRAWING_POWER = 1.5
@@ -55,6 +57,7 @@ def fit_ensemble(
     n_jobs: int | None,
     progress: Progress | None,
 ) -> FittedEnsemble:
+    watch = Watch(progress)
     random = np.random.default_rng(seed)
     n_rows = len(system.labels)
     system = system.subset(sample_of(system, n_rows, random))  # the rows' order must not matter
@@ -62,21 +65,22 @@ def fit_ensemble(
     standard = _in_standard_scores(system)
     is_ordered = settings.order is not None
     lineup = Lineup.of(settings.n_members, n_rows, len(system.classes), is_ordered)
-    splits = holdouts(system, 3 if n_rows >= MANY_ROWS else 5, random)
+    splits = holdouts(system, _FEW_FOLDS if n_rows >= MANY_ROWS else _MORE_FOLDS, random)
 
     folds = None
     stacking = Stacking.equal(decision.guess, len(lineup.kinds))
     if splits:
         fold_seed = int(random.integers(2**31))
         predict = partial(_predict_fold, standard, settings, lineup.in_a_fold(), fold_seed)
-        folds = out_of_fold(splits, predict, n_jobs, part(progress, 0, 0.6))
+        folds = out_of_fold(splits, predict, n_jobs, part(watch, 0, 0.6))
         found = folds.predictions
         stacking = fit_stacking(found["outputs"], decision[folds.rows], decision.guess, is_ordered)
         shares = stacking.shares(lineup.kinds)
         lineup = lineup.after_folds(found["rounds"].mean(), found["steps"].mean(), shares)
 
-    table = _training_table(standard, settings, part(progress, 0.6, 0.65))
-    members = fit_members(table, lineup, None, random, Watch(part(progress, 0.65, 1)))
+    with cancellable(watch):  # encoding takes no callback
+        table = _training_table(standard, settings, part(watch, 0.6, 0.65))
+        members = fit_members(table, lineup, None, random, Watch(part(watch, 0.65, 1)))
     ensemble = Ensemble(
         inputs=table.inputs,
         members=tuple(members.fitted),
@@ -88,7 +92,7 @@ def fit_ensemble(
         bounds=_bounds(system),
         is_ordered=is_ordered,
     )
-    held_out = _judged(system, decision, ensemble, folds) if folds else None
+    held_out = _judged(system, decision, ensemble, folds, watch) if folds else None
     return FittedEnsemble(ensemble, table.system.names, held_out)
 
 
@@ -100,8 +104,10 @@ def drawn_reducts(
 ) -> list[tuple[str, ...]]:
     """Return a reduct for each member, drawn by importance, for members of the user's own kind."""
     random = np.random.default_rng(seed)
-    table = _training_table(_in_standard_scores(system), settings, part(progress, 0, 0.5))
-    importances = steady_importances(table, screened(table), random, Watch(part(progress, 0.5, 1)))
+    watch = Watch(progress)
+    with cancellable(watch):
+        table = _training_table(_in_standard_scores(system), settings, part(watch, 0, 0.5))
+        importances = steady_importances(table, screened(table), random, Watch(part(watch, 0.5, 1)))
     chances = importances**_DRAWING_POWER
     reducts = [draw_reduct(chances, table.is_kept, random) for _ in range(settings.n_members)]
     return [table.system.named(reduct) for reduct in reducts]
@@ -133,14 +139,17 @@ def _predict_fold(
     progress: Progress | None,
 ) -> np.ndarray:
     """Return a record for each held-out row: members x "outputs", and the best lengths."""
-    table = _training_table(system.subset(train), settings, part(progress, 0, 0.2))
-    values = system.values[np.ix_(test, system.columns(table.system.names))]
-    validation = ValidationRows(table.inputs.of(values), standard_decision(system)[test])
     random = np.random.default_rng([seed, int(test[0])])
-    members = fit_members(table, lineup, validation, random, Watch(part(progress, 0.2, 1)))
+    watch = Watch(progress)
+    with cancellable(watch):  # the caller's check does not reach a fold's thread
+        table = _training_table(system.subset(train), settings, part(watch, 0, 0.2))
+        values = system.values[np.ix_(test, system.columns(table.system.names))]
+        validation = ValidationRows(table.inputs.of(values), standard_decision(system)[test])
+        members = fit_members(table, lineup, validation, random, Watch(part(watch, 0.2, 1)))
+        slabs = np.array_split(values, len(values) // ROWS_AT_ONCE + 1)
+        by_slab = [each_prediction(members.fitted, table.inputs.of(slab)) for slab in slabs]
 
-    slabs = np.array_split(values, len(values) // ROWS_AT_ONCE + 1)
-    outputs = np.vstack([each_prediction(members.fitted, table.inputs.of(slab)) for slab in slabs])
+    outputs = np.vstack(by_slab)
     fields = [("outputs", float, outputs.shape[1:]), ("rounds", int), ("steps", int)]
     records = np.empty(len(test), fields)
     records["outputs"] = outputs
@@ -159,12 +168,13 @@ def _bounds(system: DecisionSystem) -> tuple[float, float]:
 
 
 def _judged(
-    system: DecisionSystem, decision: Decision, ensemble: Ensemble, folds: OutOfFold
+    system: DecisionSystem, decision: Decision, ensemble: Ensemble, folds: OutOfFold, watch: Watch
 ) -> tuple[Judge, Outcome]:
     """Predict each fold under the weights that the other folds give."""
     outputs = folds.predictions["outputs"]
     stacked = np.empty((len(outputs), decision.width))
     for fold, (train, _) in enumerate(folds.splits):
+        watch()
         own = folds.folds == fold
         guess = decision[train].guess
         if own.all():

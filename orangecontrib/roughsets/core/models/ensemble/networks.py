@@ -19,6 +19,9 @@ BATCH = 256
 #: Adam's rate, and the weights' decay per unit of it. Much more of either lost the sharp shapes.
 RATE = 0.015
 DECAY = 0.05
+#: The share of a step in Adam's means of the gradient and of its square.
+_MOMENTUM_SHARE = 0.1
+_SQUARES_SHARE = 0.01
 #: The weights are averaged over about this last share of the steps (Polyak). Unlike a falling
 #: rate, that gives a finished network at every step, so training can stop early.
 AVERAGED = 0.1
@@ -136,9 +139,9 @@ class _Training:
         errors = (activations[-1] - targets) * weights
         _backward(self._layers, activations, errors, self._gradient_layers)
         # The tiny terms keep a dead unit's numbers from becoming subnormal, which is very slow.
-        self._momentum += 0.1 * (self._gradient + 1e-20 - self._momentum)
-        self._squares += 0.01 * (self._gradient**2 + 1e-16 - self._squares)
-        bias_correction = (1 - 0.99 ** (self.step + 1)) ** 0.5
+        self._momentum += _MOMENTUM_SHARE * (self._gradient + 1e-20 - self._momentum)
+        self._squares += _SQUARES_SHARE * (self._gradient**2 + 1e-16 - self._squares)
+        bias_correction = (1 - (1 - _SQUARES_SHARE) ** (self.step + 1)) ** 0.5
         self._parameters *= 1 - RATE * DECAY
         self._parameters -= RATE * bias_correction * self._momentum / np.sqrt(self._squares)
         self.average += (self._parameters - self.average) / (1 + AVERAGED * self.step)

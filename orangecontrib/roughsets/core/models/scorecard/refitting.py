@@ -38,6 +38,7 @@ class Refitting:
         def rounded(side: Ranges, losses: Callable[[np.ndarray, int], np.ndarray]) -> Ranges:
             if side.column in fixed:
                 return side
+            self._pause()
             cells = self._values[:, side.column]
             return with_round_cuts(side, cells, losses, side.column in times)
 

@@ -33,6 +33,8 @@ _LAST_SWEEPS = 3
 _SLIGHT_TURN = 0.02
 #: Each class steps alone, and two rivals would each go the whole way, so they go only this far.
 _RIVALS_STEP = 0.7
+#: It is added to each row's curvature, so that a range of certain rows still has a weight.
+_LEAST_CURVATURE = 1e-4
 _TINY = 1e-9
 
 
@@ -135,7 +137,9 @@ class _Selection:
             return int(self._directions[column])
         steps = np.diff(points[:-1, 0])
         slack = _SLIGHT_TURN * np.ptp(points[:-1, 0])
-        return int(steps.min(initial=0) >= -slack) - int(steps.max(initial=0) <= slack)
+        never_falls = steps.min(initial=0) >= -slack
+        never_rises = steps.max(initial=0) <= slack
+        return int(never_falls) - int(never_rises)
 
     def _predictions(self, scores: np.ndarray) -> np.ndarray:
         return predictions_of(scores, self._by_class)[:, -self._width :]
@@ -147,7 +151,7 @@ class _Selection:
         slopes[:, : self._width] = (self._goal - predictions) * self._weights
         slopes[:, self._width :] = self._weights
         if self._by_class:
-            slopes[:, self._width :] *= predictions * (1 - predictions) + 1e-4
+            slopes[:, self._width :] *= predictions * (1 - predictions) + _LEAST_CURVATURE
         return slopes
 
     def _sums(self, cells: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
