@@ -246,3 +246,10 @@ def test_a_frame_gives_the_tables_card():
     np.testing.assert_allclose(classifier.predict_proba(X), model(table, model.Probs))
     lines = classifier.points_table()[["Column", "Condition"]].to_numpy()
     assert lines.tolist() == model.points_table().metas.tolist()
+
+
+def test_a_reducer_of_its_own_is_obeyed_on_a_reduced_table():
+    reduced = recipe.attach(Table("iris"), recipe.Recipe(reduced=True))
+    reducer = rs.PredictiveReducer(never=["petal length", "petal width"])
+    used = rs.ScorecardLearner(reducer)(reduced).used_columns()
+    assert set(used) == set(reducer.find(reduced).names)

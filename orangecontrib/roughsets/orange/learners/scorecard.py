@@ -27,6 +27,7 @@ from ...storage import recipe
 from ...stored import stored
 from ..legend import legend_of
 from ..reducers.base import Reducer
+from ..reducers.from_recipe import reducer_in
 from ..reducers.predictive import PredictiveReducer
 from ..sql.scorecard import scorecard_sql
 from .base import ClassOrNumberModel, RoughLearner
@@ -98,6 +99,7 @@ class ScorecardLearner(RoughLearner):
 
     reducer: chooses the columns, inside each fit. Without one the card chooses among all; in a
         table with a Group or a Time, among those that Prediction proves on held-out rows.
+        A table that a widget upstream has reduced by this reducer is taken as it is.
     order: a `Dominance`. A better value then never gives a worse prediction.
     lines: the most lines. None gives the most accurate card, which may have thousands.
     granulation: the cuts, radii or bins that it sets for a column are the only bounds there.
@@ -151,6 +153,7 @@ class ScorecardLearner(RoughLearner):
         self, data: Table, sizes: Sequence[int | None], progress: Progress | None = None
     ) -> list[ScorecardModel]:
         """Return a model for each number of lines. They share most of the work."""
+        sizes = [checked_lines(lines) for lines in sizes]
         whole = system_of(data, numbers=True)
         if self.order is not None and not self.preprocessors:  # they may drop columns
             whole.columns((*self.order.gain, *self.order.cost))
@@ -163,7 +166,8 @@ class ScorecardLearner(RoughLearner):
         reducer = self.reducer
         if reducer is None and (system.groups is not None or system.times is not None):
             reducer = PredictiveReducer()
-        if reducer is not None and not carried.reduced:
+        is_chosen = carried.reduced and self.reducer in (None, reducer_in(carried))
+        if reducer is not None and not is_chosen:
             found = reducer.find(data, part(progress, 0, 0.5))
             if found.predicts is not None and not found.predicts:
                 return [_model(data.domain, system, blank_card(system, self.target)) for _ in sizes]
