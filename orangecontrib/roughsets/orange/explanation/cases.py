@@ -88,8 +88,8 @@ class ExplainedRows:
     @lazy
     def distributions(self) -> list[Distribution]:
         """Points need no reference. Without one, no number is then called high or low."""
-        lacks_none = self.has_points and self._known_reference is None
-        reference = self.values[:0] if lacks_none else self.reference
+        does_without = self.has_points and self._known_reference is None
+        reference = self.values[:0] if does_without else self.reference
         return [
             Distribution.of(cells, variable.is_continuous)
             for cells, variable in zip(reference.T, self.domain.attributes, strict=True)

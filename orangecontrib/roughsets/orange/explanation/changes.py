@@ -91,10 +91,9 @@ def propose(
             reaches[rows] = goal(changed[rows])[:, 0] > 0
             n_done += len(rows)
     changed[~reaches] = values[~reaches]
-    texts = [
-        (change_text(cases.domain.attributes, old, new) or NOT_NEEDED) if is_found else NOT_FOUND
-        for old, new, is_found in zip(values, changed, reaches, strict=True)
-    ]
+    texts = [NOT_FOUND] * len(values)
+    for row in np.flatnonzero(reaches):
+        texts[row] = change_text(cases.domain.attributes, values[row], changed[row]) or NOT_NEEDED
     return Proposals(changed, texts)
 
 

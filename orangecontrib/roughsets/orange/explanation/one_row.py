@@ -105,10 +105,10 @@ def _reasons(cases: ExplainedRows, values: np.ndarray, contributions: np.ndarray
 
 def _amounts(cases: ExplainedRows, contributions: np.ndarray) -> list[str]:
     if cases.decision.is_discrete and not cases.has_points:
-        return [f"{round(share, 3) + 0:+.1%}" for share in contributions.tolist()]
+        return [f"{share:+z.1%}" for share in contributions.tolist()]
     largest = abs(contributions).max() or 1
     decimals = max(0, 1 - int(np.floor(np.log10(largest))))
-    return [f"{round(amount, decimals) + 0:+,.{decimals}f}" for amount in contributions.tolist()]
+    return [f"{amount:+z,.{decimals}f}" for amount in contributions.tolist()]
 
 
 def _advice(
