@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,6 +15,8 @@ from orangecontrib.roughsets.estimators import (
     NeighborhoodRegressor,
     PredictiveSelector,
     RoughSetSelector,
+    ScorecardClassifier,
+    ScorecardRegressor,
 )
 
 
@@ -119,3 +123,46 @@ def test_a_single_group_is_refused(heart):
     _, X, y = heart
     with pytest.raises(ValueError, match="All rows are in one group, 'ward A'"):
         PredictiveSelector().fit(X, y, ["ward A"] * len(y))
+
+
+def test_under_an_order_a_better_row_never_gets_a_worse_class():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(60, 2))
+    y = np.digitize(X.sum(axis=1) + 2 * random.normal(size=60), [-1.5, 0, 1.5])
+    classifier = NeighborhoodClassifier(granulation=rs.Dominance(gain=["x0", "x1"])).fit(X, y)
+    better = X + random.exponential(0.3, X.shape)
+    assert (classifier.predict(better) >= classifier.predict(X)).all()
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        ScorecardClassifier(order=rs.Dominance(gain="size")),
+        NeighborhoodClassifier(granulation=rs.Dominance(gain="size")),
+        RoughSetSelector(granulation=rs.Dominance(gain="size")),
+    ],
+)
+def test_a_scale_that_sorting_shuffles_is_named(estimator):
+    X = pd.DataFrame({"size": ["small", "medium", "huge", "large"] * 10})
+    with pytest.warns(rs.RoughSetWarning) as caught:
+        estimator.fit(X, ["low", "medium", "high", "high"] * 10)
+    said = " ".join(str(warning.message) for warning in caught)
+    assert "'y' are taken in the order 'high', 'low'" in said and "'size' are taken" in said
+
+
+@pytest.mark.parametrize("convert", [float, Decimal])
+def test_fractions_that_come_as_objects_are_numbers(convert):
+    y = np.random.default_rng(0).normal(size=300)
+    X = pd.DataFrame({"amount": pd.Series([None, *map(convert, y[1:])], dtype=object)})
+    assert ScorecardRegressor().fit(X[:200], y[:200]).score(X[200:], y[200:]) > 0.8
+
+
+def test_a_regressor_refuses_text():
+    with pytest.raises(ValueError, match="use a classifier"):
+        ScorecardRegressor().fit([[0], [1]], ["no", "yes"])
+
+
+def test_a_card_writes_date_objects_as_dates():
+    days = pd.Series(pd.date_range("2021-01-01", periods=200))
+    card = ScorecardClassifier().fit(pd.DataFrame({"day": days.dt.date}), days >= "2021-03-01")
+    assert card.points_table()["Condition"][1].startswith("before 2021-0")

@@ -1,7 +1,7 @@
 """What our estimators have in common: from X and y to a decision system."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from inspect import signature
 from numbers import Real
 from typing import Any
@@ -13,7 +13,11 @@ from sklearn.utils import check_array, check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
 from ..core.data.system import DecisionSystem, decision_system, dense
+from ..core.exact.relations.dominance import Dominance
+from ..core.exact.relations.granulation import Granulation
+from ..core.options.checks import listing
 from ..core.results.doubts import RoughSetWarning
+from ..preparation.order import recognised
 from . import frames
 
 try:
@@ -29,6 +33,13 @@ def warn_caller(sentences: Iterable[str]) -> None:
     """Warn at the line that called `fit`."""
     for sentence in sentences:
         warnings.warn(sentence, RoughSetWarning, stacklevel=3)
+
+
+def _numbers(y: np.ndarray) -> np.ndarray:
+    try:
+        return y.astype(float)
+    except ValueError:
+        raise ValueError("y holds text. Give numbers, or use a classifier.") from None
 
 
 class RoughEstimator(BaseEstimator):
@@ -54,6 +65,8 @@ class RoughEstimator(BaseEstimator):
             check_classification_targets(y)
         elif len(y) == 1:
             raise ValueError("There is only 1 sample. Give more rows.")
+        else:
+            y = _numbers(y)
         classes, labels = np.unique(y, return_inverse=True)
 
         if isinstance(sample_weight, Real):
@@ -72,6 +85,22 @@ class RoughEstimator(BaseEstimator):
             weights=sample_weight,
         )
         return system, classes
+
+    def _out_of_order(self, system: DecisionSystem, order: Granulation | None) -> Iterator[str]:
+        """Name the columns of an order whose words are a known scale, but not in its order."""
+        if not isinstance(order, Dominance):
+            return
+        ordered = [("y", system.classes)] if system.classes else []
+        for position, categories in self._categories.items():
+            if system.names[position] in (*order.gain, *order.cost):
+                ordered.append((system.names[position], tuple(map(str, categories))))
+        for name, values in ordered:
+            known = recognised(values)
+            if known and values != known:
+                yield (
+                    f"The values of '{name}' are taken in the order {listing(values)}, not "
+                    f"{listing(known)}. Replace them by numbers in the right order."
+                )
 
     def _values(self, X: Any, reset: bool) -> np.ndarray:
         is_frame = isinstance(X, pd.DataFrame)

@@ -11,6 +11,8 @@ from ..core.options import checks
 #: What pandas calls the contents of columns that hold moments, and lengths of time.
 _MOMENTS = {"datetime64", "datetime", "date", "period"}
 _DURATIONS = {"timedelta64", "timedelta"}
+#: And of those whose objects are numbers that need not be whole.
+_REALS = {"floating", "mixed-integer-float", "decimal"}
 
 
 def require_distinct_names(X: Any) -> None:
@@ -34,8 +36,16 @@ def categories_of(X: Any) -> dict[int, pd.Index]:
     return {
         position: column.astype("category").cat.categories
         for position, (_, column) in enumerate(X.items())
-        if column.dtype.kind not in "iuf" and not _holds_times(column)
+        if column.dtype.kind not in "iuf" and not (_holds_times(column) or _holds_fractions(column))
     }
+
+
+def moments_in(X: Any) -> list[int]:
+    """Return the positions of the columns that hold dates."""
+    if is_numeric(X):
+        return []
+    contents = [pd.api.types.infer_dtype(column) for _, column in X.items()]
+    return [position for position, content in enumerate(contents) if content in _MOMENTS]
 
 
 def as_numbers(frame: pd.DataFrame, categories: dict[int, pd.Index]) -> pd.DataFrame:
@@ -46,6 +56,8 @@ def as_numbers(frame: pd.DataFrame, categories: dict[int, pd.Index]) -> pd.DataF
             numbers.isetitem(position, _codes(column, categories[position]))
         elif _holds_times(column):
             numbers.isetitem(position, _seconds(column))
+        elif pd.api.types.infer_dtype(column) in _REALS:
+            numbers.isetitem(position, _reals(column))
     return numbers
 
 
@@ -71,6 +83,15 @@ def _codes(column: pd.Series, categories: pd.Index) -> np.ndarray:
 
 def _holds_times(column: pd.Series) -> bool:
     return pd.api.types.infer_dtype(column) in _MOMENTS | _DURATIONS
+
+
+def _holds_fractions(column: pd.Series) -> bool:
+    """A database's decimals come as objects. Whole ones may be codes, and stay categories."""
+    return pd.api.types.infer_dtype(column) in _REALS and bool((_reals(column) % 1 > 0).any())
+
+
+def _reals(column: pd.Series) -> np.ndarray:
+    return np.asarray(column.to_numpy(float, na_value=np.nan))
 
 
 def _seconds(column: pd.Series) -> np.ndarray:

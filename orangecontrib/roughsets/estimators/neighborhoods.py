@@ -8,7 +8,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..core.exact.relations.granulation import Granulation
 from ..core.models.neighbors.learned import LearnedNeighborhoods
-from ..core.models.neighbors.radius import Neighborhoods
+from ..core.models.neighbors.radius import Classification, Neighborhoods
 from ..core.options import checks
 from ..core.predictive.settings import PredictionSettings
 from ..core.results.doubts import misfits
@@ -70,17 +70,21 @@ class NeighborhoodClassifier(ClassifierMixin, RoughEstimator):
         checks.instance("granulation", granulation, Granulation, "Granulation(radius=0.5)")
         system, self.classes_ = self._system(X, y, sample_weight)
         self._neighborhoods = Neighborhoods.of(system, granulation)
-        warn_caller(misfits(system, granulation))
+        warn_caller([*self._out_of_order(system, granulation), *misfits(system, granulation)])
         return self
 
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def _classified(self, X: Any) -> Classification:
         check_is_fitted(self)
         values = self._values(X, reset=False)
-        probabilities = np.zeros((len(values), len(self.classes_)))
-        found = self._neighborhoods.classify(values, Watch(), checks.jobs(self.n_jobs))
+        return self._neighborhoods.classify(values, Watch(), checks.jobs(self.n_jobs))
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        found = self._classified(X)
+        probabilities = np.zeros((len(found.labels), len(self.classes_)))
         probabilities[:, self._neighborhoods.system.class_ids] = found.probabilities
         return probabilities
 
     def predict(self, X: Any) -> np.ndarray:
-        leaders = self.predict_proba(X).argmax(axis=1)
-        return np.asarray(self.classes_[leaders])
+        """Under a `Dominance` it is the median class, as the likeliest could break the order."""
+        labels = self._classified(X).labels
+        return np.asarray(self.classes_[self._neighborhoods.system.class_ids[labels]])

@@ -14,7 +14,8 @@ from ..core.options import checks
 from ..core.results.legend import Legend
 from ..core.results.scorecard import CardText
 from ..stored import stored
-from .base import RoughEstimator
+from . import frames
+from .base import RoughEstimator, warn_caller
 
 
 class _ScorecardEstimator(RoughEstimator):
@@ -28,8 +29,7 @@ class _ScorecardEstimator(RoughEstimator):
         if self.order is not None:
             checks.instance("order", self.order, Dominance, "Dominance(gain='x0', cost='x3')")
             system.columns((*self.order.gain, *self.order.cost))
-        dtypes = X.dtypes if isinstance(X, pd.DataFrame) else ()
-        self._times = [column for column, dtype in enumerate(dtypes) if dtype.kind == "M"]
+        self._times = frames.moments_in(X)
         self._names = system.names
         self._class_ids = system.class_ids
         self._classes = system.classes
@@ -74,6 +74,7 @@ class ScorecardClassifier(ClassifierMixin, _ScorecardEstimator):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "ScorecardClassifier":
         system, self.classes_ = self._system(X, y, sample_weight)
         self._fit_card(system, X)
+        warn_caller(self._out_of_order(system, self.order))
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
@@ -101,7 +102,9 @@ class ScorecardRegressor(RegressorMixin, _ScorecardEstimator):
         return True
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "ScorecardRegressor":
-        self._fit_card(self._system(X, y, sample_weight)[0], X)
+        system, _ = self._system(X, y, sample_weight)
+        self._fit_card(system, X)
+        warn_caller(self._out_of_order(system, self.order))
         return self
 
     def predict(self, X: Any) -> np.ndarray:

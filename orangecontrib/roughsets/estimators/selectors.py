@@ -76,6 +76,7 @@ class RoughSetSelector(NamedInPlainPickles, _Selector, Settings):
         system, _ = self._system(X, y, sample_weight)
         self.reduct_ = reduce(system, Settings(**given), n_jobs)
         self._support = np.isin(system.names, self.reduct_.names)
+        warn_caller(self._out_of_order(system, self.granulation))
         warn_caller(self.reduct_.warnings)
         return self
 
