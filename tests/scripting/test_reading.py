@@ -184,6 +184,7 @@ def test_an_accent_and_a_quotation_mark_may_come_late(read, encoding):
     [
         ("gbk", "颜色 合格 红色 绿色"),
         ("cp932", "商品の色 判定結果 赤いリンゴ 緑のメロン"),
+        ("cp1250", "město výsledek Plzeň Děčín"),
         ("cp1250", "miasto wynik Łódź Kraków Gdańsk Poznań"),
         ("cp1252", "price sold £small £large"),
         ("cp1252", "Preis€ ok Köln München"),
