@@ -104,7 +104,7 @@ def test_order():
     with lesson("order") as workflow:
         assert len(workflow.output("Decision Table", "Conflicts")) > 2
         rules = workflow.output("Rough Rules", "Rules").metas[:, 0]
-        assert len(rules) < 15 and any("RM is at least" in rule for rule in rules)
+        assert len(rules) < 15 and any("RM is at most" in rule for rule in rules)
 
 
 def test_whole_chain():

@@ -32,8 +32,8 @@ def choose_size(eliminator: Eliminator, found: Elimination) -> int:
     is_proven, is_copy = _standing(table, found, max(size, c.ONE_BY_ONE))
     last_proven = np.flatnonzero(is_proven[:size]).max(initial=-1)
     n_proven = max(last_proven + 1, least)
-    are_copies = is_copy[n_proven:size].all()
-    for fewer in (n for n in curve if n_proven <= n < size):
+    for fewer in reversed([n for n in curve if n_proven <= n < size]):
+        are_copies = is_copy[n_proven:size].all()
         behind = curve[fewer].behind(best)
         if table.is_small:
             is_missed = behind >= (c.SURELY_MISSED if are_copies else c.MISSED)
@@ -43,7 +43,6 @@ def choose_size(eliminator: Eliminator, found: Elimination) -> int:
             is_missed = behind >= c.SURELY_MISSED
         if not is_missed:
             size = fewer
-            break
 
     if len(table.pool) > table.n_cases:  # the folds' orders are too unsteady to speak against proof
         return max(size, _n_leading_proven(table, found, least))
