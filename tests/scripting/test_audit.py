@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from Orange.data import Domain, Table
+from Orange.data import DiscreteVariable, Domain, Table
 
 from orangecontrib.roughsets import audit
 from orangecontrib.roughsets.orange.evaluation.audit import leaks_in
@@ -95,7 +95,7 @@ def test_a_proxy_that_the_decision_does_not_need_is_free_to_drop():
     assert said.startswith("'height' stands in for 'sex'. Dropping it leaves the AUC at 0.")
 
 
-def test_a_new_category_and_a_broken_sensor_are_told_in_words():
+def test_a_commoner_category_and_a_broken_sensor_are_told_in_words():
     table = loans(0)
     later = table[750:].copy()
     with later.unlocked():
@@ -104,3 +104,30 @@ def test_a_new_category_and_a_broken_sensor_are_told_in_words():
     said = audit(table[:750], later=later).history.values
     assert said["cards"].startswith("'cards' is missing in 100% of the rows in the second table")
     assert said["region"].startswith("'region' is 'E' in 6")
+
+
+def test_a_category_that_only_the_second_table_has_is_not_called_missing():
+    table = loans(0, n=800)
+    later = table[400:]
+    *numbers, _ = table.domain.attributes
+    region = DiscreteVariable("region", ("abroad", *"NESW"))
+    codes = np.where(np.arange(400) % 2, 0, later.X[:, -1] + 1)
+    domain = Domain([*numbers, region], table.domain.class_var)
+    later = Table.from_numpy(domain, np.c_[later.X[:, :-1], codes], later.Y)
+    said = audit(table[:400], later=later).history.values
+    assert said["region"].startswith("'region' is 'abroad' in 50% of the rows")
+
+
+def test_numbers_far_from_zero_are_written_with_the_digits_that_differ():
+    table = loans(0, shift=True).copy()
+    with table.unlocked():
+        table.X[:, table.domain.index("tenure")] += 1000
+        table.X[:, table.domain.index("age")] = 2000 + np.arange(1500) % 12
+    found = audit(table, time="day", protected=["age"])
+    assert "has a median of 1000.5" in found.history.values["tenure"]
+    assert list(found.protections["age"].by_value) == [
+        "up to 2002",
+        "over 2002, up to 2005",
+        "over 2005, up to 2008",
+        "over 2008",
+    ]

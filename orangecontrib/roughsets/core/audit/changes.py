@@ -22,10 +22,12 @@ from ..runtime.progress import Watch
 from .fits import quick_fit
 
 #: Bounds on the chance of any false finding in a whole table: among its values, and its effects.
-#: The second is far from reached: it raised no alarm in 100 tables, and named a planted change in
-#: 79 of 80, against 76 at 0.01.
 VALUES_LEVEL = 0.01
 EFFECTS_LEVEL = 0.05
+#: A changed effect must stand with clusters as the cases at so many times its level, since that
+#: second test is of few cases. At 1, 2 and 5 a planted change was missed in 8, 3 and 2 tables of
+#: 400, and unrelated random walks raised an alarm in 0, 2 and 7 of 60.
+CLUSTERED_SLACK = 2
 #: In log odds, or deviations of a numeric decision. On very many rows less is sure, but no news.
 LEAST_CHANGE = 0.1
 #: A number's shift is told by its missing cells if their share moved so much, else by its median.
@@ -174,7 +176,8 @@ class Periods:
                 if finding.test.chance < level
             ]
             for finding in sorted(findings, key=_by_strength):
-                if self._stands(finding, self._effect_parts(finding, slopes), level):
+                parts = self._effect_parts(finding, slopes)
+                if self._stands(finding, parts, CLUSTERED_SLACK * level):
                     found[finding.column] = self._effect_change(finding)
                     break
             else:

@@ -19,6 +19,7 @@ from ...core.evaluation.chance import renumbered
 from ...core.evaluation.scores import Outcome, scores_for
 from ...core.options import checks
 from ...core.results.audit import Audit, History, Protection, effect_sentence, value_sentence
+from ...core.results.legend import amount
 from ...core.runtime.progress import Progress, Watch, part
 from ...preparation.matching import match
 from ...preparation.recode import texts_of
@@ -103,7 +104,7 @@ def _by_time(folds: Folds, score: str, watch: Watch) -> History | None:
     dated = np.flatnonzero(~np.isnan(folds.system.times))
     system = folds.system.subset(dated)
     periods, starts = periods_of(folds.system.times[dated])
-    texts = [_written(folds.data.domain[folds.time], start, exact=True) for start in starts]
+    texts = [_written(folds.data.domain[folds.time], start) for start in starts]
     since = [f"from {folds.time} {text} on" for text in texts]
     scores = dict(zip(texts, scores_by_period(system, periods, score, watch), strict=True))
     compared = Periods(system, periods, watch)
@@ -112,7 +113,7 @@ def _by_time(folds: Folds, score: str, watch: Watch) -> History | None:
         f"Periods, by the '{folds.time}' at which they start",
         scores,
         effects,
-        _shifts(compared, folds.data.domain, since),
+        _shifts(compared, system, folds.data.domain, since),
     )
 
 
@@ -120,9 +121,8 @@ def _against(folds: Folds, later: Table, score: str, watch: Watch) -> History:
     require_table(later)
     if not len(later):
         raise ValueError("The second table has no rows. Check the file or the filter for it.")
-    domain = folds.data.domain
-    wanted = Domain(domain.attributes, domain.class_vars)
-    second = match(later, wanted, domain).table.transform(wanted)
+    second = _in_terms_of(folds.data.domain, later)
+    domain = second.domain
     values = np.vstack([folds.system.values, dense(second.X)])
     periods = np.repeat([0, 1], [len(folds.data), len(second)])
     since = ["", "in the second table"]
@@ -135,7 +135,7 @@ def _against(folds: Folds, later: Table, score: str, watch: Watch) -> History:
 
     # Values are compared in rows without a decision too, so the period stands in for it.
     everyone = joined(DiscreteVariable(get_unique_names(domain, "table"), ("1", "2")), periods)
-    shifts = _shifts(Periods(everyone, everyone.labels, watch), domain, since)
+    shifts = _shifts(Periods(everyone, everyone.labels, watch), everyone, domain, since)
     both = joined(domain.class_var, np.r_[dense(folds.data.Y).ravel(), dense(second.Y).ravel()])
     periods = periods[both.row_ids]
     if not periods.any():
@@ -145,6 +145,20 @@ def _against(folds: Folds, later: Table, score: str, watch: Watch) -> History:
     effects = {change.column: effect_sentence(change, since[1]) for change in changes}
     by_table = dict(zip(("first table", "second table"), scores, strict=True))
     return History("", by_table, effects, shifts)
+
+
+def _in_terms_of(domain: Domain, later: Table) -> Table:
+    """Return the second table with the first's columns. New categories follow the known ones."""
+    matched = match(later, Domain(domain.attributes, domain.class_vars), domain).table
+    attributes = []
+    for variable in domain.attributes:
+        if variable.is_discrete and variable in matched.domain:
+            own = matched.domain[variable]
+            is_wider = own.values[: len(variable.values)] == variable.values
+            attributes.append(own if is_wider else variable)
+        else:
+            attributes.append(variable)
+    return matched.transform(Domain(attributes, domain.class_vars))
 
 
 def _with_joint_roles(system: DecisionSystem, folds: Folds, later: Table) -> DecisionSystem:
@@ -170,21 +184,28 @@ def _joint_groups(tables: Iterable[Table], name: str) -> np.ndarray:
     return np.array([numbers[key] for key in keys])
 
 
-def _shifts(compared: Periods, domain: Domain, since: list[str]) -> dict[str, str]:
+def _shifts(
+    compared: Periods, system: DecisionSystem, domain: Domain, since: list[str]
+) -> dict[str, str]:
     sentences = {}
     for change in compared.changed_values():
-        write = partial(_written, domain[change.column])
+        cells = system.values[:, system.names.index(change.column)]
+        write = partial(_written, domain[change.column], spread=_spread(cells))
         sentences[change.column] = value_sentence(change, since[change.since], write)
     return sentences
 
 
-def _written(variable: Variable, value: float, exact: bool = False) -> str:
+def _spread(cells: np.ndarray) -> float:
+    """Return the distance between the quartiles, or the whole range if those are equal."""
+    least, low, high, greatest = np.nanquantile(cells, [0, 0.25, 0.75, 1])
+    return float(high - low or greatest - least)
+
+
+def _written(variable: Variable, value: float, spread: float = 0) -> str:
+    """A number gets two digits of the `spread` that it is compared within, or else all."""
     if variable.is_discrete or variable.is_time:
         return str(variable.str_val(value))
-    if exact:
-        return f"{value:.12g}"
-    rounded = float(f"{value:.3g}")
-    return f"{rounded:,.10g}"
+    return amount(value, spread) if spread else f"{value:.12g}"
 
 
 def _protection(
@@ -222,7 +243,8 @@ def _values_of(variable: Variable, cells: np.ndarray) -> tuple[list[str], np.nda
     if variable.is_continuous:
         numbers = cells.astype(float)
         cuts = np.unique(np.nanquantile(numbers, [0.25, 0.5, 0.75], method="lower"))
-        bounds = [_written(variable, cut) for cut in cuts]
+        narrowest = np.diff(cuts).min(initial=_spread(numbers))
+        bounds = [_written(variable, cut, narrowest) for cut in cuts]
         middle = [f"over {low}, up to {high}" for low, high in pairwise(bounds)]
         names = [f"up to {bounds[0]}", *middle, f"over {bounds[-1]}"]
         return names, np.where(codes < 0, -1, cuts.searchsorted(numbers))
