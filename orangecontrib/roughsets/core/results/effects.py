@@ -132,7 +132,7 @@ def _effect(
     names = system.named(side.column for side in profile.ranges)
     sides = list(zip(names, profile.ranges, strict=True))
     by_class = profile.label is not None
-    outcome = legend.outcome(None if profile.label is None else system.classes[profile.label])
+    outcome = legend.outcome(system.classes, profile.label)
     factor = DOUBLING / np.log(2) if by_class else 1
     ranges = tuple(
         EffectRange(
@@ -179,7 +179,7 @@ def _quoted(ranges: Sequence[EffectRange], direction: str) -> list[EffectRange]:
     if direction in ("peaks", "dips"):
         places = {0, highest if direction == "peaks" else lowest, len(known) - 1}
     quoted = [known[place] for place in sorted(places)]
-    for missing in ranges[len(known) :]:
+    for missing in (part for part in ranges if part not in known):
         is_between = min(points) - missing.margin < missing.points < max(points) + missing.margin
         if len(known) == 1 or not is_between:
             quoted.append(missing)

@@ -10,6 +10,7 @@ from ..models.ranges import Ranges
 
 MISSING = "missing"
 _YES = {"yes", "y", "true", "1"}
+_NO = {"no", "n", "false", "0"}
 
 
 @dataclass(frozen=True)
@@ -18,19 +19,25 @@ class Legend:
 
     decision: str = "decision"
     categories: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    dates: Mapping[str, Callable[[float], str]] = field(
-        default_factory=dict
-    )  #: how each is written
+    #: By the name of each column of dates, how to write one.
+    dates: Mapping[str, Callable[[float], str]] = field(default_factory=dict)
 
     def times(self, system: DecisionSystem) -> list[int]:
         """Return the columns that hold dates."""
         return [column for column, name in enumerate(system.names) if name in self.dates]
 
-    def outcome(self, label: str | None) -> str:
-        """Name a class, or the numeric decision. "churn" says more than "churn = yes"."""
-        if label is None or label.lower() in _YES:
+    def outcome(self, classes: Sequence[str], label: int | None) -> str:
+        """Name one of the classes, or the numeric decision.
+
+        "churn" says more than "churn = yes". But of the grades 1 to 5, "grade" is not the first.
+        """
+        if label is None:
             return self.decision
-        return f"{self.decision} = {label}"
+        name = classes[label]
+        others = {other.lower() for other in classes if other != name}
+        if name.lower() in _YES and others <= _NO:
+            return self.decision
+        return f"{self.decision} = {name}"
 
     def members(self, name: str, ranges: Ranges, slot: int) -> list[str]:
         """Return the categories in a slot. A number has none."""

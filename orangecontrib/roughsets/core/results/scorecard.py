@@ -76,8 +76,7 @@ class CardText:
 
     @property
     def outcome(self) -> str:
-        target = self.card.scale.target
-        return self.legend.outcome(None if target is None else self.classes[target])
+        return self.legend.outcome(self.classes, self.card.scale.target)
 
     def summary(self) -> str:
         card = self.card
