@@ -18,11 +18,13 @@ from orangecontrib.roughsets.core.evaluation.scores import Outcome, judge_of, sc
 from orangecontrib.roughsets.core.results.doubts import leakage_warnings
 from orangecontrib.roughsets.core.results.verdict import verdict
 from orangecontrib.roughsets.orange.entropy_tree import entropy_tree
+from orangecontrib.roughsets.orange.evaluation.brevity import price_of_brevity
 from orangecontrib.roughsets.orange.evaluation.check import checks_of
 from orangecontrib.roughsets.orange.evaluation.folds import Folds
 from orangecontrib.roughsets.orange.fitting import fit
 from orangecontrib.roughsets.orange.learners.blend import BlendLearner
 from orangecontrib.roughsets.preparation.tables import system_of, with_metas
+from orangecontrib.roughsets.reporting.selection import Findings
 from orangecontrib.roughsets.storage import recipe
 from tests.tables import make, noise, numeric
 
@@ -285,3 +287,30 @@ def test_a_column_that_is_never_kept_is_not_among_all_attributes():
     leaky = make(np.c_[table.X[:, :2], table.Y], table.Y)
     checked = rs.check_reduct(leaky, rs.PredictiveReducer(never=["a2"]), folds=2)
     assert checked.all_attributes.auc < 0.95 and not checked.warnings
+
+
+def test_a_leak_that_both_the_search_and_the_check_see_is_told_once():
+    table = loans(300, 0)
+    leaky = make(np.c_[table.X[:, :2], table.Y, 1 - table.Y], table.Y)
+    reducer = rs.PredictiveReducer()
+    with pytest.warns(rs.RoughSetWarning, match="gives the answer away"):
+        found = reducer.find(leaky)
+        checked = rs.check_reduct(leaky, Fixed(*found.names), NaiveBayesLearner(), folds=2)
+    assert len(found.names) == 1
+    (note,) = Findings(found, leaky, reducer, check=checked).doubts()
+    assert note.startswith("Each of 'a2', 'a3' gives the answer away")
+
+
+def test_the_search_for_leaks_can_be_cancelled_at_every_column():
+    calls = []
+    assert not list(Folds(noise(40, 30)).doubts(calls.append))
+    assert len(calls) >= 30
+
+
+def test_a_short_card_with_a_greater_mean_error_is_behind():
+    values = np.random.default_rng(0).normal(size=(600, 4))
+    amounts = values.sum(axis=1)
+    amounts[:3] += 35
+    brevity = price_of_brevity(rs.ScorecardLearner(), numeric(values, amounts), [5])
+    assert brevity.score == "mean_error" and brevity.scores[5] > brevity.scores[None]
+    assert brevity.is_behind == {5: True, None: False}

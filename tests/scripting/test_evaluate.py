@@ -65,6 +65,8 @@ def test_a_learner_that_fails_is_named_and_cancelling_is_no_failure():
     assert [bool(error) for error in results.failed] == [True, False]
     with pytest.raises(ValueError, match="cannot learn this table"):
         evaluate(iris, [LinearRegressionLearner()])
+    with pytest.raises(ValueError, match="learners is"):
+        evaluate(iris, NaiveBayesLearner)
     calls = []
 
     def cancel(done):

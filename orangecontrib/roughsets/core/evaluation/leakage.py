@@ -6,6 +6,7 @@ import numpy as np
 from scipy.stats import rankdata
 
 from ..data.system import DecisionSystem
+from ..runtime.progress import Progress, Watch
 from .content import cell_hashes
 from .splits import sample_of
 
@@ -21,8 +22,11 @@ _MOST_RANGES = 20
 _MOST_CODES = 10
 
 
-def leaking_columns(system: DecisionSystem, columns: Iterable[int]) -> dict[int, str | None]:
+def leaking_columns(
+    system: DecisionSystem, columns: Iterable[int], progress: Progress | None = None
+) -> dict[int, str | None]:
     """Return such columns, each with the one class that it is filled in for, if that is how."""
+    watch = Watch(progress)
     random = np.random.default_rng(0)
     sample = system.subset(random.permutation(sample_of(system, SAMPLE, random)))
     # Equal rows are next to each other in every column, so they speak for none.
@@ -31,6 +35,7 @@ def leaking_columns(system: DecisionSystem, columns: Iterable[int]) -> dict[int,
     is_class = sample.numbers is None
     decision = sample.labels if sample.numbers is None else rankdata(sample.numbers) / len(units)
     for column in columns:
+        watch()
         x = sample.values[:, column]
         is_category = bool(system.levels[column])
         codes = np.unique(x, return_inverse=True)[1]

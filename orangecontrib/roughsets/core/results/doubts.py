@@ -13,6 +13,7 @@ from ..exact.relations.granulation import CUTS, Granulation
 from ..exact.relations.space import squeezed
 from ..exact.search.run import Run
 from ..options import checks
+from ..runtime.progress import Progress
 from .wording import percent
 
 GIVES_AWAY = "gives the answer away"
@@ -55,9 +56,12 @@ def unused_prices(prices: Prices, names: Sequence[str]) -> Iterator[str]:
         yield f"The table has no column {checks.listing(unknown)}, so that price is not used."
 
 
-def leakage_warnings(system: DecisionSystem, columns: Iterable[int] | None = None) -> Iterator[str]:
+def leakage_warnings(
+    system: DecisionSystem, columns: Iterable[int] | None = None, progress: Progress | None = None
+) -> Iterator[str]:
     """Yield sentences about those of the columns (by default, all) that give the answer away."""
-    found = leaking_columns(system, range(len(system.names)) if columns is None else columns)
+    columns = range(len(system.names)) if columns is None else columns
+    found = leaking_columns(system, columns, progress)
     for only in list(dict.fromkeys(found.values()))[:3]:
         names = system.named(column for column in found if found[column] == only)
         subject = checks.listing(names)

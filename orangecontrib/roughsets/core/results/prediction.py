@@ -9,6 +9,7 @@ import numpy as np
 from ...stored import stored
 from ..data.several import SeveralDecisions
 from ..data.system import DecisionSystem
+from ..evaluation.leakage import leaking_columns
 from ..exact.measures.counted import Hybrid
 from ..exact.measures.fuzzy import FuzzyDependency
 from ..exact.search.selection import Round
@@ -21,7 +22,7 @@ from ..predictive.search import ColumnChoice, choose, importances
 from ..predictive.serving import losses_by_decision, served_decisions
 from ..predictive.settings import PredictionSettings
 from ..predictive.table import Learn, SearchTable
-from ..runtime.progress import Progress, Watch
+from ..runtime.progress import Progress, Watch, cancellable
 from ..runtime.threads import Threads
 from .column_verdicts import summary, too_few, verdicts_of
 from .doubts import leakage_warnings
@@ -183,10 +184,22 @@ def _toss_ups(choice: ColumnChoice) -> np.ndarray:
 def _doubts(choice: ColumnChoice) -> Iterator[str]:
     table = choice.eliminator.table
     if table.several is None:
-        yield from leakage_warnings(table.system, table.columns[choice.columns].tolist())
+        yield from _leaks(table, choice.columns)
     if not choice.predicts and not too_few(choice):
         remedy = "Raise the budget." if choice.tells.any() else "Get more rows, or other columns."
         yield f"No kept column predicts better than chance. {remedy}"
+
+
+def _leaks(table: SearchTable, kept: np.ndarray) -> list[str]:
+    """If a kept column gives the answer away, name all that do, in the same words as the check.
+
+    The others would take its place once it is set aside.
+    """
+    with cancellable(table.pause):
+        if not leaking_columns(table.system, table.columns[kept].tolist()):
+            return []
+        allowed = np.sort(table.columns[table.pool])
+        return list(leakage_warnings(table.system, allowed.tolist()))
 
 
 def _rounds(choice: ColumnChoice) -> Iterator[tuple[Round, int]]:

@@ -9,7 +9,7 @@ from ..exact.measures.losses import ACCEPT, DEFER, REJECT
 from ..options.checks import listing
 from ..threeway.policy import Policy, Shortfall
 from ..threeway.promise import Promise
-from ..threeway.tally import Comparison, Tally
+from ..threeway.tally import PolicyTallies, Tally
 from .wording import percent
 
 Rows = list[tuple[str, ...]]
@@ -147,7 +147,7 @@ def tally_table(question: Question, tally: Tally) -> Rows:
     return rows
 
 
-def comparison_table(question: Question, policy: Policy, comparison: Comparison) -> Rows:
+def comparison_table(question: Question, policy: Policy, comparison: PolicyTallies) -> Rows:
     """Return a header, and the mistakes of the policy and of simpler ones."""
     titles = [
         "Three-way decisions",

@@ -3,6 +3,8 @@
 import numpy as np
 from scipy.special import chdtrc
 
+from ..runtime.progress import Watch
+
 #: A column has shifted if at least this share of the rows would have to change their range to make
 #: both tables alike (the total variation distance). That is a quarter of a standard deviation.
 _LEAST_SHIFT = 0.1
@@ -19,8 +21,10 @@ def shifted_columns(
     `levels` is 0 for a numeric column. `n_old` and `n_new` count independent cases, which are the
     groups if there are any.
     """
+    watch = Watch()
     shifts = {}
     for column, level in enumerate(levels):
+        watch()
         before, after = _histograms(old[:, column], new[:, column], is_categorical=level > 0)
         pooled = (n_old * before + n_new * after) / (n_old + n_new)
         # Pearson's test overrates a range in which the smaller table expects under a few rows.

@@ -47,7 +47,7 @@ class Tally:
         return float(np.average(paid(losses, actions, classes == 0), weights=self.counts))
 
 
-class Comparison(NamedTuple):
+class PolicyTallies(NamedTuple):
     """A policy beside the simpler ones that it has to beat."""
 
     three_way: Tally
@@ -57,7 +57,7 @@ class Comparison(NamedTuple):
     defer_all: Tally
 
 
-def compare(policy: Policy, sample: CalibrationSample) -> Comparison:
+def compare(policy: Policy, sample: CalibrationSample) -> PolicyTallies:
     """A policy without calibration rows faces the threshold that is best in hindsight."""
     single = policy.single_threshold
     if single is None:
@@ -68,7 +68,7 @@ def compare(policy: Policy, sample: CalibrationSample) -> Comparison:
         Thresholds(reject_up_to=np.inf),
         Thresholds(),
     )
-    return Comparison(*(Tally.of(each, sample) for each in (policy.thresholds, *rivals)))
+    return PolicyTallies(*(Tally.of(each, sample) for each in (policy.thresholds, *rivals)))
 
 
 def trade_off(sample: CalibrationSample, confidence: float) -> dict[float, Tally]:

@@ -102,7 +102,7 @@ def _out_of_fold(learner: Learner, training: Table, progress: Progress | None) -
     found = folds.predictions(learner, part(progress, 0, share_of_folds))
     with quiet():
         model = fit(learner, folds.data, part(progress, share_of_folds, 1))
-    notes = tuple(folds.doubts())
+    notes = tuple(folds.doubts(part(progress, 1, 1)))
     positions = folds.row_ids[found.rows]
     roles = Recipe(groups=folds.groups, time=folds.time)
     return CalibrationRows(model, training[positions], found.predictions, roles, notes, positions)

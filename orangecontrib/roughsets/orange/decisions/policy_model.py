@@ -9,9 +9,10 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 from Orange.util import dummy_callback
 
 from ...core.exact.measures.losses import REJECT, Losses
+from ...core.options import checks
 from ...core.results import promises
 from ...core.results.promises import Question
-from ...core.runtime.progress import Progress
+from ...core.runtime.progress import Progress, part
 from ...core.threeway.drift import shifted_columns
 from ...core.threeway.policy import Policy, policy_by_costs, policy_by_promise
 from ...core.threeway.promise import Promise
@@ -86,10 +87,11 @@ class ThreeWayModel(Model):
         self, rows: Table, *, reasons: int = REASONS, progress_callback: Progress | None = None
     ) -> Table:
         """Return the rows with the metas "Decision", "P(X)", "Reason 1" and so on."""
-        probabilities = predict(rows, self.model, progress_callback)
+        reasons = checks.whole("reasons", reasons, 0)
+        probabilities = predict(rows, self.model, part(progress_callback, 0, 0.5))
         warn(self.doubts(rows, probabilities))
         toward = self.explained_classes(probabilities)
-        found = self.reasons(rows, toward, reasons, progress_callback)
+        found = self.reasons(rows, toward, reasons, part(progress_callback, 0.5, 1))
         return self.annotated(rows, probabilities, found)
 
     # The steps of `decide`, for those who keep the slow ones. `probabilities` are the classifier's.

@@ -10,7 +10,7 @@ from ...core.results import promises
 from ...core.runtime.progress import Progress
 from ...core.threeway.promise import Promise
 from ...core.threeway.sample import CalibrationSample
-from ...core.threeway.tally import Comparison, Tally, broken_bounds, compare, trade_off
+from ...core.threeway.tally import PolicyTallies, Tally, broken_bounds, compare, trade_off
 from .held_out import labelled_rows
 from .policy_model import REASONS, Columns, ThreeWayModel
 from .probabilities import classes_in, weights_in
@@ -36,7 +36,7 @@ class Review:
     actions: np.ndarray
     doubts: tuple[str, ...]
     #: On labelled rows, if there are any, and which rows those are.
-    comparison: Comparison | None
+    comparison: PolicyTallies | None
     counted_on: str
     #: On the calibration rows, if there are any: by the capacity for review, and for the policy.
     trade_off: dict[float, Tally]

@@ -234,7 +234,7 @@ class StagedLearner(RoughLearner):
         measured = list(zip(plans, figures, strict=True))
         chosen = tolerances.index(self.tolerance)
         model = StagedModel(domain, system, self.prices, planner.is_balanced, measured, chosen)
-        model.warnings = tuple(folds.doubts())
+        model.warnings = tuple(folds.doubts(part(progress, 1, 1)))
         if figures[0].lead <= SURE:
             model.warnings += (NO_SKILL,)
         warn(model.warnings)

@@ -7,10 +7,10 @@ import numpy as np
 from Orange.base import Model
 from Orange.data import Table
 
-from ...core.evaluation.scores import scores_for
+from ...core.evaluation.scores import LOSSES, scores_for
 from ...core.results.brevity import Brevity
 from ...core.results.verdict import beats_guessing
-from ...core.runtime.progress import Progress
+from ...core.runtime.progress import Progress, part
 from ..learners.scorecard import ScorecardLearner
 from .folds import Folds
 
@@ -30,13 +30,14 @@ def price_of_brevity(
     judge = folds.judge()
     score = scores_for(folds.system)[0]
     leads = {size: judge.difference(outcomes[None], o, score) for size, o in outcomes.items()}
+    sign = -1 if score in LOSSES else 1
     return Brevity(
         score=score,
         scores={size: judge.read(o)[score].value for size, o in outcomes.items()},
         guessing=judge.read(judge.guessing)[score].value,
         beats_guessing={size: beats_guessing(judge, score, o) for size, o in outcomes.items()},
-        is_behind={size: lead > margin for size, (lead, margin) in leads.items()},
-        doubts=tuple(folds.doubts()),
+        is_behind={size: sign * lead > margin for size, (lead, margin) in leads.items()},
+        doubts=tuple(folds.doubts(part(progress, 1, 1))),
     )
 
 

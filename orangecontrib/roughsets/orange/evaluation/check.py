@@ -210,7 +210,7 @@ def _checks_of_one_decision(
     everything = folds.system.names
     answers = folds.answers(learner, [[*own, everything] for own in sets], progress)
     *outcomes, full = map(folds.outcome, answers)
-    doubts = tuple(folds.doubts())
+    doubts = tuple(folds.doubts(part(progress, 1, 1)))
     found = []
     for reducts, outcome in zip(zip(*sets, strict=True), outcomes, strict=True):
         is_whole = min(map(len, reducts)) == len(everything)

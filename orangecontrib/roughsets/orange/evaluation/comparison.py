@@ -1,7 +1,7 @@
 """Tests any learners on the same held-out rows, from the one splitter."""
 
 import time as clock
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass
 from itertools import pairwise
@@ -63,7 +63,8 @@ def evaluate(
     [0.9]
     """
     held = Folds(data, n_folds=folds, groups=groups, time=time, random_state=random_state)
-    given = [learners] if isinstance(learners, Learner) else list(learners)
+    is_several = isinstance(learners, Iterable) and not isinstance(learners, str)
+    given = list(learners) if is_several else [learners]
     comparison = compare(data, held, given, progress_callback)
     warn(comparison.warnings)
     return comparison.results
@@ -101,7 +102,7 @@ def compare(
         ranked,
         outcomes[ranked.learners[0].name],
         folds.described(judge),
-        (*failures, *folds.doubts()),
+        (*failures, *folds.doubts(watch)),
     )
 
 

@@ -149,9 +149,9 @@ class Folds:
     def described(self, judge: Judge) -> str:
         return held_out_rows(judge, self.groups, self.time)
 
-    def doubts(self) -> Iterator[str]:
+    def doubts(self, progress: Progress | None = None) -> Iterator[str]:
         """Yield sentences on how scores from these folds could still flatter."""
-        yield from leakage_warnings(self.system)
+        yield from leakage_warnings(self.system, progress=progress)
         if not self.groups:
             metas = survey(self.data.transform(Domain([], metas=self.data.domain.metas)))
             named = [column for column in metas if column.name != self.time]

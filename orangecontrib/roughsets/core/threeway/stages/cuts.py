@@ -11,6 +11,7 @@ from ...data.system import DecisionSystem
 from ...evaluation.splits import sample_of
 from ...exact.relations.granulation import Granulation
 from ...predictive.additive.granules import Granules, granules_of, set_cuts
+from ...runtime.progress import Progress, Watch
 
 #: A further cut must lower the log loss of the best usual cut by so many nats, which luck does not,
 #: and by this share. Where an effect is smooth, a further cut cost a tenth of a point.
@@ -20,14 +21,18 @@ _LEAST_SHARE = 0.1
 _ROWS = 10_000
 
 
-def sharp_granules(system: DecisionSystem, granulation: Granulation | None) -> Granules:
+def sharp_granules(
+    system: DecisionSystem, granulation: Granulation | None, progress: Progress | None = None
+) -> Granules:
     """Columns whose ranges the user has set keep them."""
+    watch = Watch(progress)
     granules = granules_of(system, granulation)
     fixed = set_cuts(system, granulation)
     sample = system.subset(sample_of(system, _ROWS, np.random.default_rng(0)))
     cuts = {int(column): granules.cuts[column] for column in np.flatnonzero(system.levels == 0)}
     sharp = {}
     for column, usual in cuts.items():
+        watch()
         cut = None if column in fixed else _sharp_cut(sample, column, usual)
         if cut is not None:
             sharp[column] = np.append(usual, cut)

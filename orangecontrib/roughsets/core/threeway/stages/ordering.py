@@ -57,7 +57,7 @@ def nested_sets(
     """Return ever dearer sets, each with all columns of the last. All of them have `keep`."""
     watch = Watch(progress)
     most = min(size or _MOST_COLUMNS, len(system.names))
-    granules = sharp_granules(system, granulation)
+    granules = sharp_granules(system, granulation, watch)
     # Counted as rows, a patient's visits would prove every column that recognizes the patient.
     decision = replace(decision_in(system)[0], weights=case_worths(system))
     directions = directions_of(system, granulation)
