@@ -1,8 +1,10 @@
 """The textbook's objects in Reduct Explorer."""
 
+import numpy as np
 from AnyQt.QtWidgets import QApplication
 from Orange.data import Table
 
+from ..made_up import table_of
 from ..textbook import flu
 
 
@@ -27,3 +29,13 @@ def test_the_flu_table_is_shown_copied_and_reported(bench):
 
     bench.feed(Table("housing"))
     assert widget.textbook.page.toPlainText() == ""
+
+
+def test_codes_that_the_radius_joins_are_named_and_told_apart_in_one_click(bench):
+    codes = np.c_[[1.0, 2, 4, 5], [0, 0, 0, 1]]
+    widget = bench.fed(table_of(codes, np.array([0, 1, 0, 1]) > 0), "Reduct Explorer")
+    assert "In 'x0', some different numbers count as alike" in widget.textbook.page.toPlainText()
+    widget.offer.button.click()
+    bench.settle()
+    assert widget.result.found.reducts == (("x0",),) and widget.offer.isHidden()
+    assert "count as alike" not in widget.textbook.page.toPlainText()

@@ -11,6 +11,7 @@ from ..core.exact.measures.approximations import Regions
 from ..core.exact.measures.textbook import Clause, RowComparison, absorbed, equivalence_classes
 from ..core.exact.relations.granulation import Granulation
 from ..core.exact.search import exhaustive
+from ..core.options.checks import listing
 from ..core.predictive.learned_granulation import resolved
 from ..core.results.wording import counted
 from ..core.runtime.progress import Watch
@@ -30,7 +31,7 @@ _LONGEST_ENTRY = 40
 def textbook_report(
     data: Table, granulation: Granulation, beta: float = 1.0
 ) -> list[ReportSection]:
-    """Return the sections, or one caution that says why this table has none."""
+    """Return the sections, or only a caution that says why this table has none."""
     n_attributes = len(data.domain.attributes)
     try:
         if len(data) > MOST_ROWS or n_attributes > MOST_ATTRIBUTES:
@@ -51,12 +52,14 @@ def textbook_report(
     names = row_names(data)
     names_in_system = names[system.row_ids]
     symbols = _symbols(system.names)
-    return [
+    sections = [
         _classes(comparison, names_in_system, rows_without_decision(data)),
         _approximations(system, regions, names, data.domain.class_var.name, beta),
         _matrix(system, comparison, names_in_system, symbols),
         _function(system, granulation, comparison, symbols),
     ]
+    caution = _inexact(system, granulation, comparison)
+    return [caution, *sections] if caution else sections
 
 
 def is_refusal(report: Sequence[ReportSection]) -> bool:
@@ -96,6 +99,22 @@ def _are_symbols(names: Sequence[str]) -> bool:
 def _set(members: Iterable[str]) -> str:
     text = ", ".join(members)
     return f"{{{text}}}" if text else "∅"
+
+
+def _inexact(
+    system: DecisionSystem, granulation: Granulation, comparison: RowComparison
+) -> ReportSection:
+    """Name the attributes in which rows with different values are not told apart."""
+    exact = RowComparison.of(system, Granulation(radius=0, missing=granulation.missing), Watch())
+    is_blurred = (exact.discerning & ~comparison.discerning).any(axis=(0, 1))
+    names = system.named(np.flatnonzero(is_blurred))
+    if not names:
+        return ReportSection()
+    sentence = (
+        f"In {listing(names)}, some different numbers count as alike. A textbook that compares "
+        "exact values may get other results."
+    )
+    return ReportSection(lines=[sentence], role="caution")
 
 
 def _classes(comparison: RowComparison, names: np.ndarray, remarks: list[str]) -> ReportSection:

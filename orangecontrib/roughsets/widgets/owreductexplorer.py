@@ -241,6 +241,7 @@ class OWReductExplorer(RoughWidget):
         self.show_doubts(doubts)
         self.core.setText(_about_core(result.core))
         self.textbook.fill(result.textbook)
+        self._offer_exact_values()
         reducts = result.found.reducts
         self.Outputs.reducts.send(result.table if reducts else None)
         if not reducts:
@@ -249,6 +250,14 @@ class OWReductExplorer(RoughWidget):
         self._fill_grid(result)
         saved = tuple(self.selection)
         self.grid.selectColumn(reducts.index(saved) if saved in reducts else 0)
+
+    def _offer_exact_values(self) -> None:
+        """An exercise's codes 1 to 5 look like measurements, and the radius would join some."""
+        form = self.granulation_box.form
+        for section in self.textbook.sections():
+            if section.role == "caution" and not form.isHidden():
+                choose = partial(form.set, mode="exact")
+                self.offer.fill(section.lines[0], "Use exact values", choose)
 
     def _fill_grid(self, result: Explored) -> None:
         head = "price" if result.prices else "size"
