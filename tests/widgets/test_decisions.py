@@ -138,9 +138,18 @@ def test_our_models_are_cancelled_in_the_middle_of_a_prediction():
     assert calls == [0, 0]
 
 
-def test_new_cases_given_as_calibration_data_are_named(bench):
+def test_new_cases_given_as_calibration_data_are_decided(bench):
     past = loans(0)
     *others, last = past.domain.attributes
     new = loans(1, 50).transform(Domain(others, last))  # as Decision Table would guess
-    start(bench, past, learner=LogisticRegressionLearner(), calibration=new)
-    assert "the cases to decide to Data" in bench.messages(3)[NAME]
+    widget = start(bench, past, learner=LogisticRegressionLearner(), calibration=new)
+    assert "changed places" in bench.messages(1)[NAME]
+    decided = bench.output(NAME, "Data")
+    expected = bench.output(NAME, "Model").decide(loans(1, 50)).get_column("Decision")
+    np.testing.assert_array_equal(decided.get_column("Decision"), expected)
+
+    for calibration, n_decided in ((new.transform(past.domain), 50), (loans(1, 300), len(past))):
+        widget.set_calibration(calibration)
+        widget.handleNewSignals()
+        bench.settle()
+        assert len(bench.output(NAME, "Data")) == n_decided

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+import pandas as pd
 from Orange.base import Learner, Model
 from Orange.data import Table
 from Orange.widgets import gui
@@ -85,16 +86,21 @@ def _with_predictions(job: Job, progress: Progress | None) -> Job:
     return replace(job, predicted=predicted, obstacle=obstacle)
 
 
-def _refuse_swapped(data: Table, calibration: Table) -> None:
+def _are_swapped(data: Table, calibration: Table) -> bool:
     """A drag gives the second table to Calibration Data, even if it holds the new cases."""
     decision = data.domain.class_var
-    if decision is None or decision.name in calibration.domain:
-        return
-    if all(other.name in data.domain for other in calibration.domain.class_vars):
-        raise ValueError(
-            f"Calibration Data lacks '{decision.name}'. Connect the labelled rows to Calibration "
-            "Data, and the cases to decide to Data. Double-click a link to change it."
-        )
+    if decision is None or not _has_values(data, decision.name):
+        return False
+    # Decision Table may have taken one of the new cases' conditions for their decision.
+    has_no_other = all(other.name in data.domain for other in calibration.domain.class_vars)
+    return has_no_other and not _has_values(calibration, decision.name)
+
+
+def _has_values(table: Table, name: str) -> bool:
+    if name not in table.domain:
+        return False
+    cells = pd.Series(table.get_column(name))
+    return bool((cells.notna() & (cells != "")).any())
 
 
 class OWThreeWayDecisions(RoughWidget):
@@ -117,6 +123,10 @@ class OWThreeWayDecisions(RoughWidget):
     class Information(RoughWidget.Information):
         other_class = Msg("The settings were made for another class, so these are the defaults.")
         saved = Msg("The policy is applied as it was saved. Calibration Data would renew it.")
+        swapped = Msg(
+            "Calibration Data has no known decisions, so the two tables have changed places: its "
+            "rows are the cases to decide."
+        )
         both = Msg("The Learner is used, and the Model is not.")
 
     graph_name = "view.plot"
@@ -199,13 +209,16 @@ class OWThreeWayDecisions(RoughWidget):
         is_saved = isinstance(source, ThreeWayModel) and self.calibration is None
         self.Information.both(shown=bool(self.learner and self.model))
         self.Information.saved(shown=is_saved)
+        self.Information.swapped.clear()
         self.form.setVisible(not is_saved)
         if self.data is None or source is None:
             return None
-        labelled = self.data
-        if self.calibration is not None:
-            _refuse_swapped(self.data, self.calibration)
-            labelled = self.calibration
+        cases = self.data
+        calibration = self.calibration
+        if calibration is not None and _are_swapped(cases, calibration):
+            cases, calibration = calibration, cases
+            self.Information.swapped()
+        labelled = cases if calibration is None else calibration
         decision = decision_for(source, labelled)
         self._recall_settings(decision.name, decision.values)
         suggested = default_target(source, labelled)
@@ -213,14 +226,14 @@ class OWThreeWayDecisions(RoughWidget):
         target = suggested if is_saved else self.form.target or suggested
         wish = None if is_saved else self.form.wish
 
-        job = Job(self.data, source, self.calibration, target, wish, self.with_reasons)
+        job = Job(cases, source, calibration, target, wish, self.with_reasons)
         last = self._last_job
         if last:
             # Without other rows, it depends on these whether the table's own classes are used.
             is_same_question = (type(last.wish), last.target) == (type(wish), target)
             if is_same_question or self.learner or self.calibration is not None:
                 job = replace(last, target=target, wish=wish, with_reasons=self.with_reasons)
-        if self.with_reasons and len(self.data) * len(self.attribute_names()) > _MANY_CELLS:
+        if self.with_reasons and len(cases) * len(cases.domain.attributes) > _MANY_CELLS:
             text = "Reasons for so many rows may take minutes."
             self.offer.fill(text, "Leave the reasons out", self._reasons_box.click)
         return partial(run, job)
