@@ -53,7 +53,8 @@ def test_a_file_is_dropped_reloaded_and_yields_to_the_input(bench, tmp_path):
 
 
 def test_a_moved_workflow_opens_the_file_beside_it(bench, tmp_path):
-    (old := tmp_path / "old" / "data").mkdir(parents=True)
+    old = tmp_path / "old" / "data"
+    old.mkdir(parents=True)
     widget = opened(bench, loans.save(old / "loans.csv", separator=";"))
     pick(bench, widget.file_form.combos["separator"], "comma")
     assert "Only one column" in bench.messages(3)[NAME]
@@ -106,3 +107,21 @@ def test_prediction_offers_the_columns_that_stand_in_for_the_rest(bench):
     bench.feed(rs.decision_table(Table("iris"), decision=()))
     press(bench, widget.mending.stand_in.button)
     assert 1 <= len(bench.names("Rough Reducer")) <= 4 and not bench.messages(3)
+
+
+def test_one_new_case_is_offered_no_decision_and_another_widget_does_not_inherit_that(
+    bench, tmp_path, monkeypatch
+):
+    widget = opened(
+        bench, loans.save(tmp_path / "new.csv", [loans.ROWS[0][:-1]], loans.HEADER[:-1])
+    )
+    press(bench, widget.offer.button)
+    assert len(bench.output(NAME, "Data")) == 1 and not widget.taken_as.currentText()
+
+    saved = widget.settingsHandler.pack_data(widget)["context_settings"]
+    monkeypatch.setattr(widget.settingsHandler, "global_contexts", saved)
+    for title, file in ("past", loans.save(tmp_path / "past.csv")), ("new", tmp_path / "new.csv"):
+        bench.add(NAME, title).file_form.open(file)
+    bench.settle()
+    assert bench.output("past", "Data").domain.class_var.name == "granted"
+    assert not bench.output("new", "Data").domain.class_vars

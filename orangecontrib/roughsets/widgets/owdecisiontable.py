@@ -56,6 +56,11 @@ _NEXT = (
     "Select columns to change their roles. Then connect Rough Reducer for the columns that "
     "predict, Scorecard for points and reasons, or Reduct Check for changes, leaks and proxies."
 )
+_NO_DECISION_TIP = (
+    "For new cases, whose decision is not known yet, or to keep the columns that best stand in for "
+    "the rest."
+)
+_NEW_CASES = "Are these new cases, whose decision is not known yet?"
 _TIPS = {
     CONDITION: "May explain the decision.",
     DECISION: "The column to explain. Select several to find one set of columns for all of them.",
@@ -201,7 +206,7 @@ class OWDecisionTable(RoughWidget):
         self.suggest_button = button(order, label="", callback=self._take_suggested)
         row = gui.hBox(box)
         self.none_button = button(row, label="No decision", callback=self._drop_decision)
-        self.none_button.setToolTip("To keep the columns that best stand in for the rest.")
+        self.none_button.setToolTip(tooltip(_NO_DECISION_TIP))
         button(row, label="Back to the guesses", callback=self.forget)
 
     def _add_value_controls(self) -> None:
@@ -378,6 +383,8 @@ class OWDecisionTable(RoughWidget):
         self._show_decision(found)
         if found.table is None:
             self.on_exception(ValueError(found.headline))
+            if found.plan.decisions and DECISION not in self.roles.values():
+                self.offer.fill(_NEW_CASES, "Go on without a decision", self._drop_decision)
             return
         self.headline.setText(found.headline)
         self.health.setText(found.health)
@@ -390,6 +397,8 @@ class OWDecisionTable(RoughWidget):
         has_ranges = is_numeric and self.cut_decision
         as_number = _RANGES if has_ranges else _NUMBER
         self.taken_as.setCurrentText(as_number if is_numeric else _CLASSES)
+        if decision is None:
+            self.taken_as.setCurrentIndex(-1)
         has_numbers = decision is not None and not decision.obstacles(self._marks())
         self.taken_as.setEnabled(is_numeric or has_numbers)
         self.controls.decision_bins.setEnabled(has_ranges)

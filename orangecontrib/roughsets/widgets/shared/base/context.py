@@ -7,6 +7,7 @@ from typing import Any
 from Orange.data import Domain
 from orangewidget.settings import Context, ContextHandler
 
+#: So many hashes of names are kept for a table.
 _SKETCH = 64
 
 
@@ -25,6 +26,18 @@ class ColumnContextHandler(ContextHandler):
 
     def new_context(self, hashes: list[int], digest: str) -> Context:
         return Context(digest=digest, sketch=hashes[:_SKETCH])
+
+    def find_context(
+        self, known_contexts: list[Context], args: tuple[list[int], str], *best: Any, **how: Any
+    ) -> Any:
+        """Another widget's choices hold only for the very same columns.
+
+        Past cases and new ones are similar tables, yet only the new ones have no decision.
+        """
+        if known_contexts is self.global_contexts:
+            _, digest = args
+            known_contexts = [context for context in known_contexts if context.digest == digest]
+        return super().find_context(known_contexts, args, *best, **how)
 
     def match(self, context: Context, hashes: list[int], digest: str) -> float:
         if context.digest == digest:
