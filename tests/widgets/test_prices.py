@@ -117,8 +117,13 @@ def test_stages_are_a_scripts_and_decide_new_cases(bench):
     assert bench.output(widget.name, "Model").mean_price == price < model.mean_price
     assert bench.output(widget.name, "Learner")(table).mean_price == price
     assert set(bench.output(widget.name, "Decided Cases").get_column("Next")) == {"decided", "x1"}
+    n_waiting = (bench.output(widget.name, "Decided Cases").get_column("Next") == "x1").sum()
+    assert f"{50 - n_waiting} of 50. Next: x1 for {n_waiting}." in widget.about_cases.text()
     bench.change(widget.form, way="same", limited=False)
     assert bench.output(widget.name, "Decided Cases") is None
+    widget.set_prices(new)
+    bench.change(widget.form)
+    assert "holds cases, not prices" in bench.messages(3)[widget.name]
 
 
 def test_what_is_set_upstream_binds_both_ways(bench):

@@ -1,7 +1,10 @@
 """What is said about a choice by prices: of one set for every case, or of a plan of stages."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
+
+from Orange.data import Table
 
 from ..core.data.prices import Prices, tariff
 from ..core.options.checks import listing
@@ -15,6 +18,7 @@ from .sections import ReportSection
 
 #: Scores within half a point count as equal.
 _AS_ACCURATE = 0.005
+_MOST_NEXT_STEPS = 4
 
 
 class BudgetWords(NamedTuple):
@@ -89,6 +93,18 @@ def _beside_sets(model: StagedModel, fixed_sets: Mapping[float, float]) -> str:
         f"The same columns for every case reach {percent(fixed_sets[best])} at most, for "
         f"{money(best)}."
     )
+
+
+def about_cases(decided: Table) -> str:
+    """Sum up what `StagedModel.decide` returned. Its last meta says what comes next."""
+    counts = Counter(decided.get_column(decided.domain.metas[-1]))
+    n_decided = counts.pop("decided", 0)
+    sentences = [f"New cases decided: {n_decided:,} of {len(decided):,}."]
+    if counts:
+        steps = (f"{step} for {count:,}" for step, count in counts.most_common(_MOST_NEXT_STEPS))
+        more = "; …" if len(counts) > _MOST_NEXT_STEPS else "."
+        sentences.append(f"Next: {'; '.join(steps)}{more}")
+    return " ".join([*sentences, "The output Decided Cases lists them."])
 
 
 def plan_section(model: StagedModel) -> ReportSection:

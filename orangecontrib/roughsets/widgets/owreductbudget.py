@@ -138,6 +138,7 @@ class OWReductBudget(RoughWidget):
         self.add_box("Choice", self.form).layout().addWidget(self.marks)
         gui.rubber(self.controlArea)
 
+        self.about_cases = paragraph(self.mainArea)
         self.view = BudgetView()
         self.view.price_chosen.connect(lambda price: self.form.set(limited=True, budget=price))
         self.mainArea.layout().addWidget(self.view, 1)
@@ -186,6 +187,7 @@ class OWReductBudget(RoughWidget):
 
     def clear(self) -> None:
         self.view.wipe()
+        self.about_cases.setText("")
         self.verdict.setText("")
         self.held_out.setText("")
 
@@ -284,6 +286,8 @@ class OWReductBudget(RoughWidget):
         self._send_columns([name for stage in stages for name in stage.names])
         self.Outputs.verdicts.send(None)
         self.Outputs.decided.send(result.decided)
+        if result.decided is not None:
+            self.about_cases.setText(wording.about_cases(result.decided))
         numbers = {
             "Price": [stage.price for stage in stages],
             "Decided": [stage.decided for stage in stages],
@@ -338,7 +342,7 @@ class OWReductBudget(RoughWidget):
         self.show_doubts(doubts)
 
     def send_report(self) -> None:
-        self.report_answer(self.prices_form.summary.text())
+        self.report_answer(self.prices_form.summary.text(), self.about_cases.text())
         result = self.result
         if isinstance(result, InStages):
             self.report_sections(wording.plan_section(result.model))

@@ -133,6 +133,18 @@ class PriceEditor(QDialog):
             super().accept()
 
 
+def _connected_lines(table: Table, names: Sequence[str]) -> list[PriceLine]:
+    try:
+        return lines_of_table(table, names)
+    except ValueError:
+        if len(table) > 1 and sum(name in table.domain for name in names) > 1:
+            raise ValueError(
+                "The table at the input Prices holds cases, not prices. Double-click its link to "
+                "choose another input."
+            ) from None
+        raise
+
+
 class PricesForm(Form):
     """`store` gets what the user typed. A connected `table` goes before it."""
 
@@ -165,7 +177,7 @@ class PricesForm(Form):
         self.summary.setText("")
         lines = [PriceLine(*row) for row in typed]
         if self.table is not None and names:
-            lines = lines_of_table(self.table, names)
+            lines = _connected_lines(self.table, names)
         if not (names and lines):
             return None, []
         given = prices_of(lines)
