@@ -46,7 +46,7 @@ def _by_period(history: History, score: str) -> Chart | None:
     if len(scored) < 2:
         return None
     curve = Curve(
-        "Each period predicted from the earlier ones, with the 95% interval",
+        "Predicted from the earlier periods, the first from itself; with the 95% interval",
         "unseen",
         list(scored),
         [one.value or 0.0 for one in scored.values()],
