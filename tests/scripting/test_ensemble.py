@@ -18,7 +18,7 @@ from sklearn.tree import DecisionTreeClassifier
 import orangecontrib.roughsets as rs
 from orangecontrib.roughsets.core.data.encoding import Encoding
 from orangecontrib.roughsets.core.models.ensemble.tree import Tree
-from orangecontrib.roughsets.preparation.tables import with_metas
+from orangecontrib.roughsets.preparation.tables import select, with_metas
 from orangecontrib.roughsets.storage.recipe import Recipe, attach
 from tests import kinds
 from tests.tables import make, noise, numeric, random_table
@@ -145,7 +145,7 @@ def test_the_networks_stop_before_they_learn_noise_and_light_kinds_get_few_membe
     table = numeric(values, truth + 4 * random.normal(size=6000))
     model = rs.ReductEnsembleLearner()(table[:2000])
     assert np.mean((model(table[2000:]) - truth[2000:]) ** 2) < 0.06 * truth.var()
-    assert model.weights["neural networks"] > 0.1 > model.weights["full-grown trees"]
+    assert model.weights["neural networks"] > 0.2 > model.weights["full-grown trees"]
     assert len(model.reducts) < 30
 
 
@@ -239,3 +239,10 @@ def test_it_can_be_cancelled_while_a_fold_is_encoded_on_another_thread():
 
     with pytest.raises(InterruptedError):
         learned(n_members=2, n_jobs=2)(noise(40, 3), cancel)
+
+
+def test_the_order_of_the_columns_does_not_matter():
+    heart = Table("heart_disease")[:120]
+    mirrored = select(heart, [variable.name for variable in heart.domain.attributes][::-1])
+    one, other = (learned(n_members=10)(table)(heart, Model.Probs) for table in (heart, mirrored))
+    assert np.allclose(one, other)

@@ -123,9 +123,8 @@ def _in_standard_scores(system: DecisionSystem) -> DecisionSystem:
 def _training_table(
     system: DecisionSystem, settings: EnsembleSettings, progress: Progress | None
 ) -> TrainingTable:
-    if settings.select is not None:
-        names = settings.select(system.row_ids, progress)
-        system = system.restrict(sorted(system.columns(names)))
+    names = settings.select(system.row_ids, progress) if settings.select else system.names
+    system = system.restrict(system.columns(sorted(names)))  # the columns' order must not matter
     return TrainingTable.of(system, settings.keep, settings.granulation, settings.order)
 
 
