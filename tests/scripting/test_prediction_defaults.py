@@ -93,6 +93,13 @@ def test_six_rows_are_too_few_to_test_and_get_the_exact_answer():
     assert found.names == rs.RoughReducer().find(table).names == ("x2",)
 
 
+def test_the_exact_answer_of_a_tiny_table_goes_by_the_users_cuts():
+    x = np.array([[1, 0], [2, 0], [3, 1], [10, 1], [11, 0], [12, 0]])
+    table = made_up.table_of(x, x[:, 0] > 5)
+    assert find(table).names == ("x0",)
+    assert find(table, granulation=rs.Granulation(cuts={"x0": [2.5]})).names == ("x0", "x1")
+
+
 @pytest.mark.parametrize("decision", ["balanced", "numeric"])
 def test_a_signal_that_died_halfway_is_dropped(decision):
     found = find(kinds.table("dying", decision, signal=True))

@@ -12,6 +12,7 @@ from ..data.system import DecisionSystem
 from ..evaluation.leakage import leaking_columns
 from ..exact.measures.counted import Hybrid
 from ..exact.measures.fuzzy import FuzzyDependency
+from ..exact.relations.dominance import Dominance
 from ..exact.search.selection import Round
 from ..exact.search.settings import Settings
 from ..options.checks import listing
@@ -138,7 +139,8 @@ def _effects(choice: ColumnChoice, legend: Legend | None) -> Effects:
     system = table.part(slice(None), kept)
     granulation = table.settings.granulation
     granules = table.granules.restrict(kept.tolist())
-    model = fit_additive(system, granulation, granules=granules, most_pairs=c.MOST_PAIRS)
+    with cancellable(table.pause):
+        model = fit_additive(system, granulation, granules=granules, most_pairs=c.MOST_PAIRS)
     fixed = np.flatnonzero(np.isin(table.columns[kept], table.set_columns))
     return effects_of(model, system, legend, set(fixed.tolist()))
 
@@ -147,7 +149,12 @@ def _exact(table: SearchTable, untested: PredictiveReduct) -> PredictiveReduct:
     """Return the textbook's answer, for rows that are too few to test."""
     system = table.system.restrict(np.sort(table.columns[table.pool]).tolist())
     measure = Hybrid() if system.numbers is None else FuzzyDependency()
-    exact = reduce(system, Settings(measure=measure, keep=table.settings.keep))
+    settings = Settings(measure=measure, keep=table.settings.keep)
+    granulation = table.settings.granulation
+    # An order has approximations of classes only.
+    if granulation and (system.numbers is None or not isinstance(granulation, Dominance)):
+        settings = replace(settings, granulation=granulation)
+    exact = reduce(system, settings)
     never = [name for name in untested.order if name not in exact.order]
     shared = {one.name: getattr(exact, one.name) for one in fields(SelectionResult)}
     places = np.array(table.system.columns(system.names))
