@@ -177,6 +177,8 @@ def test_columns_that_only_recognize_patients_are_not_taken_for_skill():
 
 
 def test_bad_tables_name_their_cause():
+    with pytest.raises(ValueError, match="2 columns are always kept, but the size is 1"):
+        rs.StagedLearner(PRICES, keep=("x0", "x1"), size=1)
     with pytest.raises(ValueError, match="no price for 'x3'"):
         rs.StagedLearner({"x0": 1, "x1": 1, "x2": 1})(clinic(0, 50))
     with pytest.raises(ValueError, match="numeric"):

@@ -80,3 +80,16 @@ def listing(items: Iterable[str], most: int = 5) -> str:
     if len(items) <= most:
         return shown
     return f"{shown} and {len(items) - most:,} more"
+
+
+def marks(keep: Iterable[str], never: Iterable[str], size: int | None) -> None:
+    """Refuse columns that are always and never kept, and more kept ones than the size allows."""
+    kept = dict.fromkeys(keep)
+    both = [name for name in never if name in kept]
+    if both:
+        raise ValueError(f"{listing(both)} is both always and never kept. Choose one.")
+    if size is not None and size < len(kept):
+        raise ValueError(
+            f"{len(kept)} columns are always kept, but the size is {size}. "
+            "Keep fewer, or raise the size."
+        )

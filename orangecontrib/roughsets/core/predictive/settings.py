@@ -7,7 +7,6 @@ from typing import Annotated
 from ..data.prices import Prices, as_prices
 from ..exact.relations.granulation import Granulation
 from ..options import checks
-from ..options.checks import listing
 from ..options.settings import Checked, Count, Flag, Names, Number, Setting
 
 
@@ -33,12 +32,4 @@ class PredictionSettings(Checked):
             self.budget = checks.number("budget", self.budget, 0)
             if self.prices is None:
                 raise ValueError("There is a budget, but there are no prices. Give them too.")
-        both = [name for name in self.keep if name in self.never]
-        if both:
-            raise ValueError(f"{listing(both)} is both always and never kept. Choose one.")
-        n_kept = len(set(self.keep))
-        if self.size is not None and self.size < n_kept:
-            raise ValueError(
-                f"{n_kept} columns are always kept, but the size is {self.size}. "
-                "Keep fewer, or raise the size."
-            )
+        checks.marks(self.keep, self.never, self.size)

@@ -215,9 +215,7 @@ class StagedLearner(RoughLearner):
         if granulation is not None:
             checks.instance("granulation", granulation, Granulation, "Granulation(bins=5)")
         self.granulation = granulation
-        both = [name for name in self.keep if name in self.never]
-        if both:
-            raise ValueError(f"{checks.listing(both)} is in both keep and never. Choose one.")
+        checks.marks(self.keep, self.never, self.size)
 
     @property
     def fitted_parameters(self) -> list[Learner.FittedParameter]:
