@@ -33,6 +33,9 @@ def test_a_row_is_explained_changed_and_advised(view):
     model = LogisticRegressionLearner()(heart)
     view.show_cases(heart, model, heart)
     assert settled(view).answer.startswith("Row 1: ")
+    view.resize(650, 400)
+    view.show()
+    assert view.table.horizontalHeader().length() <= view.table.viewport().width()
     view.rows.selectRow(1)
     assert "narrowing = 1" in settled(view).answer
     assert view.account.reasons.startswith("Main reasons: major vessels colored is high (3);")

@@ -10,6 +10,7 @@ import orangecontrib.roughsets as rs
 from orangecontrib.roughsets.storage import recipe
 from orangecontrib.roughsets.widgets.shared.views.effect import EffectView
 from tests.known_effects import planted
+from tests.planted import loans
 from tools.workflow import wait_until
 
 HEART = Table("heart_disease")
@@ -50,6 +51,14 @@ def test_it_obeys_the_reducer_and_the_order_upstream(bench):
     assert bench.output("Scorecard", "Model").used_columns() == ("income",)  # debt raises the risk
 
 
+def test_a_leak_on_the_card_is_asked_about_until_it_is_set_aside(bench):
+    table = loans(0, leak=True)
+    widget = bench.fed(table, "Scorecard")
+    assert "When is 'calls' recorded?" in widget.doubts.label.text()
+    bench.feed(recipe.attach(table, recipe.Recipe(prediction={"never": ("calls",)})))
+    assert not bench.messages(2)
+
+
 def test_thirty_lines_print_on_one_page(bench):
     widget = bench.add("Scorecard")
     model = rs.ScorecardLearner()(planted(0).table)
@@ -63,13 +72,14 @@ def test_thirty_lines_print_on_one_page(bench):
 
 def test_new_rows_get_reasons_from_the_card_or_from_any_model(bench):
     widget = bench.chain("heart_disease", "Scorecard")
+    assert "rows of Data" in widget.which_rows.text()
     new = HEART[:7].transform(Domain(HEART.domain.attributes))
     for model in (None, TreeLearner()(HEART)):
         give(bench, widget, new_rows=new, model=model)
         expected = rs.explain(new, model or bench.output("Scorecard", "Model"))
         assert bench.output("Scorecard", "Reasons").metas.tolist() == expected.metas.tolist()
         wait_until(lambda: widget.cases.account is not None)
-        assert widget.tabs.isTabEnabled(0) == (model is None)
+        assert widget.tabs.isTabEnabled(0) == (model is None) and not widget.which_rows.text()
     assert bench.output("Scorecard", "Points") is None
 
     give(bench, widget, new_rows=Table("iris"), model=None)

@@ -1,5 +1,6 @@
 """The Scorecard widget."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -15,10 +16,12 @@ from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input, Output
 
 from ..core.models.scorecard.fitting import DEFAULT_LINES
+from ..core.results.audit import leak_question
 from ..core.results.brevity import Brevity
 from ..core.results.scorecard import CardText
 from ..core.results.wording import counted
 from ..core.runtime.progress import Progress, part
+from ..orange.evaluation.audit import leaks_in
 from ..orange.evaluation.brevity import price_of_brevity
 from ..orange.explanation.cases import ExplainedRows
 from ..orange.explanation.phrases import CAVEAT
@@ -27,7 +30,8 @@ from ..orange.learners.scorecard import ScorecardLearner, ScorecardModel
 from ..orange.reducers.from_recipe import reducer_in
 from ..orange.sql.scorecard import OUTPUTS
 from ..preparation.order import out_of_order
-from ..preparation.tables import quiet
+from ..preparation.roles import roles_aside
+from ..preparation.tables import quiet, select
 from ..reporting.markup import as_html
 from ..reporting.scorecard import scorecard_sections
 from ..reporting.sections import ReportSection
@@ -45,6 +49,7 @@ SIZES = 10, 15, 20, 30, 50
 ALL = "all"
 LINES = {str(size): f"At most {size}" for size in SIZES} | {ALL: "All (most accurate)"}
 POINTS_TAB, REASONS_TAB = range(2)
+_OWN_ROWS = "These are the rows of Data. To explain new cases, send them to the input New Rows."
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +88,22 @@ def fit(new: Table | None, learner: Learner, data: Table, progress: Progress) ->
     return score(model, data if new is None else new, None, part(progress, 0.9, 1))
 
 
+def ask_about_leaks(
+    learner: ScorecardLearner, model: ScorecardModel, data: Table, progress: Progress
+) -> list[str]:
+    """Return the question about a suspect column on the card, unless the user has marked it."""
+    never = getattr(learner.reducer, "never", ())
+    keep = getattr(learner.reducer, "keep", ())
+    data = roles_aside(data)
+    allowed = [variable.name for variable in data.domain.attributes if variable.name not in never]
+    with quiet():
+        leaks = leaks_in(select(data, allowed), progress)
+    unmarked = set(model.used_columns()).difference(keep)
+    if not any(leak.column in unmarked for leak in leaks):
+        return []
+    return [f"{leak_question(leaks)} To do that, click Ignored in Decision Table."]
+
+
 class OWScorecard(RoughWidget):
     name = "Scorecard"
     description = "Make a table of points, give each row its reasons, and try changes."
@@ -112,6 +133,7 @@ class OWScorecard(RoughWidget):
         self.learner: ScorecardLearner | None = None
         #: It holds for every size, so it lasts as long as the table.
         self.brevity: Brevity | None = None
+        self._doubts: list[str] = []
 
         edit = gui.lineEdit(
             self.controlArea, self, "learner_name", box="Name", callback=self.refresh
@@ -134,15 +156,18 @@ class OWScorecard(RoughWidget):
 
         self.card_view = ScorecardView()
         self.cases = CasesView(SideTask)
-        self.cases.layout().setContentsMargins(6, 6, 6, 6)
         self.cases.fixed = self.fixed
         self.cases.fixed_changed.connect(self._keep_fixed)
+        reasons_tab = gui.vBox(None, margin=6)
+        self.which_rows = paragraph(reasons_tab)
+        reasons_tab.layout().addWidget(self.cases, 1)
         self.tabs = QTabWidget()
         self.tabs.addTab(self.card_view, "Points")
-        self.tabs.addTab(self.cases, "Reasons and what-if")
+        self.tabs.addTab(reasons_tab, "Reasons and what-if")
         self.mainArea.layout().addWidget(self.tabs, 1)
         self._pricing = SideTask(self, self._priced, self._not_priced, self._show_progress)
-        self.side_tasks += [self._pricing, *self.cases.tasks]
+        self._leak_finder = SideTask(self, self._add_doubts, self._leak_search_failed)
+        self.side_tasks += [self._pricing, self._leak_finder, *self.cases.tasks]
         self.take_data()
         self.refresh()
 
@@ -203,8 +228,10 @@ class OWScorecard(RoughWidget):
         return self.learner
 
     def clear(self) -> None:
+        self._doubts = []
         self.card_view.fill(None)
         self.cases.show_cases(None, None)
+        self.which_rows.setText("")
         self.plot.fill(None)
         self.price.setText("")
         self.export.offer_model(None)
@@ -215,8 +242,10 @@ class OWScorecard(RoughWidget):
         self.Outputs.model.send(model)
         self.Outputs.points.send(result.points)
         self.Outputs.reasons.send(result.reasons)
-        self.show_doubts(result.notes)
+        self._add_doubts(result.notes)
         self.cases.show_cases(result.rows, model, self.data)
+        if result.rows is not None and self.new_rows is None:
+            self.which_rows.setText(_OWN_ROWS)
         self.card_view.fill(result.text)
         self.tabs.setTabEnabled(POINTS_TAB, result.text is not None)
         if result.text is None:
@@ -230,11 +259,19 @@ class OWScorecard(RoughWidget):
         if self.given_model is not None:
             return
         assert self.learner is not None
+        self._leak_finder.begin(partial(ask_about_leaks, self.learner, model, self.data))
         if self.brevity is None:
             self._show_progress(0)
             self._pricing.begin(partial(price_of_brevity, self.learner, self.data, SIZES))
         else:
             self._priced(self.brevity)
+
+    def _add_doubts(self, sentences: Sequence[str]) -> None:
+        self._doubts += sentences
+        self.show_doubts(self._doubts)
+
+    def _leak_search_failed(self, reason: str) -> None:
+        self._add_doubts([f"The search for leaks could not run. {reason}"])
 
     def _show_progress(self, percent: float) -> None:
         self.price.setText(f"Testing on unseen rows… {percent:.0f}%")
@@ -247,7 +284,7 @@ class OWScorecard(RoughWidget):
         self.price.setText(brevity.price(lines))
         self.headline.setText(f"{self.result.text.summary()} {brevity.verdict(lines)}")
         shuffled = out_of_order(self.data, self.learner.order)
-        self.show_doubts([*self.result.notes, *shuffled, *brevity.doubts])
+        self._add_doubts([*shuffled, *brevity.doubts])
 
     def _not_priced(self, reason: str) -> None:
         self.price.setText(f"The card is not tested on unseen rows. {reason}")

@@ -37,7 +37,6 @@ NAME, VALUE, FIXED, EFFECT = range(4)
 #: Under these roles an item holds its variable, its column's position, and its bar from -1 to 1.
 _VARIABLE, _POSITION, _BAR = (Qt.UserRole + i for i in range(3))
 #: In pixels.
-_WIDEST_COLUMN = 170
 _AMOUNT_WIDTH = 52
 
 
@@ -117,8 +116,8 @@ class CasesView(QWidget):
         table.verticalHeader().hide()
         table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         header = table.horizontalHeader()
-        header.setSectionResizeMode(QHeaderView.Interactive)
-        header.setStretchLastSection(True)
+        header.setSectionResizeMode(QHeaderView.Stretch)
+        header.setTextElideMode(Qt.ElideRight)
         header.setDefaultAlignment(Qt.AlignLeft)
         return table
 
@@ -212,37 +211,36 @@ class CasesView(QWidget):
             self.wanted_number.setText(cell_text(decision, float(f"{listed.usual:.3g}")))
         hint = "Click a value to change it. Bars compare the row with a usual one."
         self.note.setText(" ".join(filter(None, [hint, CAVEAT, listed.note])))
+        titles = self.rows.horizontalHeader()
+        titles.setSortIndicatorShown(False)  # or each column would leave room for the arrow
         self.rows.fill(listed.header, listed.lines)
         self.rows.narrow()
-        self.rows.horizontalHeader().setSortIndicator(-1, Qt.AscendingOrder)
+        titles.setSortIndicatorShown(True)
+        titles.setSortIndicator(-1, Qt.AscendingOrder)
         self.rows.selectRow(0)
 
     def _show_account(self, account: RowAccount) -> None:
         assert self.listed is not None
         cases = self.listed.cases
         self._is_filling = True
-        is_new = not self.cells.rowCount()
-        if is_new:
+        if not self.cells.rowCount():
             for position in np.argsort(-account.contributions, kind="stable").tolist():
                 self.cells.appendRow(self._items(cases.domain[position], position))
         self.cells.setHorizontalHeaderLabels(["Column", "Value", "Fixed", account.unit])
+        self.table.horizontalHeader().setSectionResizeMode(FIXED, QHeaderView.ResizeToContents)
         longest = abs(account.contributions).max() or 1.0
         is_changed = differs(cases.values[self._row], self._values)
         for line in range(self.cells.rowCount()):
             value = self.cells.item(line, VALUE)
             position = value.data(_POSITION)
             value.setText(cell_text(cases.domain[position], self._values[position]))
+            value.setToolTip(tooltip(value.text()))
             font = value.font()
             font.setBold(bool(is_changed[position]))
             value.setFont(font)
             effect = self.cells.item(line, EFFECT)
             effect.setText(account.amounts[position])
             effect.setData(float(account.contributions[position] / longest), _BAR)
-        if is_new:
-            for column in (NAME, VALUE, FIXED):
-                self.table.resizeColumnToContents(column)
-                width = min(self.table.columnWidth(column) + 12, scaled(_WIDEST_COLUMN))
-                self.table.setColumnWidth(column, width)
         self._is_filling = False
         self.account = account
         self.answer.setText(account.answer)

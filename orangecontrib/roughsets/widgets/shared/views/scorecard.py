@@ -11,6 +11,9 @@ from .style import RED, scaled
 from .tables import RowsView
 from .text import paragraph
 
+#: As a share of the greatest score. A narrower axis would make noise look like a slope.
+_LEAST_RANGE = 0.05
+
 
 class ScorecardView(QWidget):
     def __init__(self) -> None:
@@ -69,7 +72,9 @@ class BrevityPlot(Plot):
         self.line(list(places), scores, RED, f"Unseen rows: {brevity.title}", symbol="o")
         self.getAxis("bottom").setTicks([[(i, str(sizes[i] or "all")) for i in places]])
         self.marker(sizes.index(lines))
-        self.setRange(xRange=(0, len(sizes) - 1), yRange=(min(scores), max(scores)), padding=0.12)
+        high = max(scores)
+        low = min(*scores, high - _LEAST_RANGE * abs(high))
+        self.setRange(xRange=(0, len(sizes) - 1), yRange=(low, high), padding=0.12)
 
     def _choose(self, x: float, _y: float) -> None:
         if 0 <= round(x) < self._count:
