@@ -84,7 +84,8 @@ def test_granulation_follows_its_plots(bench):
     name = "Neighborhood Granulation"
     widget = bench.chain("iris", BY_RADIUS)
     click(bench, widget, widget.radius_plot, 0.5, 0.5)
-    assert (radius := widget.granulation["radius"]) == pytest.approx(0.5, abs=0.02)
+    radius = widget.granulation["radius"]
+    assert radius == pytest.approx(0.5, abs=0.02)
     regions = rs.approximate(Table("iris"), granulation=rs.Granulation(radius=radius))
     data = bench.output(name, "Data")
     np.testing.assert_array_equal(data.get_column("Region") == 0, regions.positive)
@@ -166,7 +167,8 @@ def test_reducer_offers_every_measure(bench):
     measures = set()
     for key in MEASURES:
         bench.change(widget.reducer_form, measure=key)
-        measures.add(measure := bench.output("Rough Reducer", "Preprocessor").measure)
+        measure = bench.output("Rough Reducer", "Preprocessor").measure
+        measures.add(measure)
         assert bench.names("Rough Reducer") == rs.RoughReducer(measure=measure).find(heart).names
     assert len(measures) == 7
     bench.change(widget.reducer_form, measure="cost")
@@ -231,7 +233,8 @@ def test_a_new_ensemble_is_learned_and_takes_a_number_and_an_old_one_stays(bench
     widget = bench.chain("housing", "Reduct Ensemble")
     assert bench.output(widget.name, "Learner").diversity == "learned"
     assert str(bench.output(widget.name, "Attribute Votes")[0]["Attribute"]) in ("LSTAT", "RM")
-    widget.migrate_settings(old := {"ensemble": {"seed": 2}}, 1)
+    old = {"ensemble": {"seed": 2}}
+    widget.migrate_settings(old, 1)
     assert old["ensemble"] == {"diversity": "random", "seed": 2}
 
 

@@ -19,9 +19,11 @@ def test_the_pages_are_those_of_the_docs():
 def test_no_link_of_the_help_is_broken():
     for name, html in make_help.pages().items():
         for element in ElementTree.fromstring(html).iter():
-            if target := element.get("href") or element.get("src"):
+            target = element.get("href") or element.get("src")
+            if target:
                 file, _, place = target.partition("#")
-                assert (path := make_help.FOLDER / (file or name)).is_file(), (name, target)
+                path = make_help.FOLDER / (file or name)
+                assert path.is_file(), (name, target)
                 assert not place or f'id="{place}"' in path.read_text("utf-8"), (name, target)
 
 

@@ -188,7 +188,8 @@ def test_the_word_automatic_fits_under_a_large_font(bench):
 
 
 def test_settings_of_release_1_keep_their_measure():
-    OWRoughReducer.migrate_settings(settings := {"reducer": {"tune": False}}, 1)
+    settings = {"reducer": {"tune": False}}
+    OWRoughReducer.migrate_settings(settings, 1)
     assert settings == {"reducer": {"measure": "hybrid"}}
 
 

@@ -16,8 +16,7 @@ NAME = "Rough Rules"
 
 @pytest.fixture
 def widget(bench):
-    widget = bench.fed(survey(800), NAME)
-    return widget
+    return bench.fed(survey(800), NAME)
 
 
 def give(bench, handler, value):
