@@ -191,3 +191,9 @@ def test_rows_that_were_never_held_out_lend_a_constant_prediction_no_skill():
     constant = np.where(is_rare, 0, groups - 0.5).astype(np.float32)
     assert agreement(constant[:, None, None], designs) < 2
     assert agreement((is_rare - 0.5).astype(np.float32)[:, None, None], designs) > 5
+
+
+def test_columns_that_only_a_set_size_leaves_out_are_said_to_help():
+    x = rng().normal(size=(300, 5))
+    found = find(made_up.table_of(x, x[:, :3].sum(axis=1) > 0), size=1)
+    assert "Of the rest, 2 would help too and 2 can be dropped." in found.summary

@@ -125,7 +125,7 @@ def summary(
     sentences = [f"Keep all {total} columns{price}."]
     if len(names) < total:
         sentences = [f"Keep {len(names):,} of {total:,} columns{price}: {listing(names, 5)}."]
-        sentences.append(f"Of the rest, {_rest(verdicts)}.")
+        sentences.append(f"Of the rest, {_rest(choice, verdicts)}.")
     if len(toss_ups) == 1:
         sentences.append(f"{listing(toss_ups)} is a toss-up: other rows might not choose it.")
     elif toss_ups:
@@ -133,12 +133,19 @@ def summary(
     return " ".join(sentences)
 
 
-def _rest(verdicts: Mapping[str, ColumnVerdict]) -> str:
+def _rest(choice: ColumnChoice, verdicts: Mapping[str, ColumnVerdict]) -> str:
+    """Columns that only a set size or a price left out are not called replaceable."""
+    table = choice.eliminator.table
+    left_out = table.system.named(table.columns[np.setdiff1d(choice.helpful, choice.columns)])
+    n_helping = sum(not verdicts[name].twin for name in left_out)
     counts = Counter(one.verdict for one in verdicts.values())
+    n_replaceable = counts["replaceable"] - n_helping
     parts = []
-    if counts["replaceable"]:
-        verb = "is" if counts["replaceable"] == 1 else "are"
-        parts.append(f"{counts['replaceable']:,} {verb} replaceable")
+    if n_helping:
+        parts.append(f"{n_helping:,} would help too")
+    if n_replaceable:
+        parts.append(f"{n_replaceable:,} {'is' if n_replaceable == 1 else 'are'} replaceable")
     if counts["drop"]:
         parts.append(f"{counts['drop']:,} can be dropped")
-    return " and ".join(parts)
+    *first, last = parts
+    return f"{', '.join(first)} and {last}" if first else last
