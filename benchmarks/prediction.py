@@ -5,6 +5,7 @@ Each selector is a part of its own, since the peers take most of an hour and do 
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 from Orange.data import Table
@@ -92,7 +93,7 @@ def truth(_tables: Tables) -> None:
     titles = "True kept", "Noise kept", "Second twins kept", "Twins named", "Exactly right"
     report = Report("Made-up table", dict.fromkeys(titles, ".2f"))
     for make in makers:
-        rows = []
+        rows: list[list[Any]] = []
         for table, true in map(make, map(np.random.default_rng, range(SEEDS))):
             found = REDUCER.find(table)
             hits = np.array([len(twins.intersection(found.names)) for twins in true])
@@ -120,7 +121,7 @@ def _peer(select: Callable[[Table], Choice], takes: set[str]) -> Callable[[Table
 
 CLASSES = {"classes", "unseen half", "two classes"}
 ALL = CLASSES | {"numbers"}
-PARTS = {
+PARTS: dict[str, Callable[[Tables], None]] = {
     "Prediction": partial(compare, ours, ALL),
     "All columns": partial(compare, all_columns, ALL),
     "Forest elimination": _peer(selectors.forest_elimination, ALL),

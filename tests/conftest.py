@@ -40,4 +40,6 @@ def checks_wait_for_a_click(request, monkeypatch):
     """A widget's check is ten more searches, so only the tests that are marked start it unasked."""
     if not request.node.get_closest_marker("checked"):
         monkeypatch.setattr(f"{rs.__name__}.widgets.shared.searching.CHEAP_ROWS", 0)
+        monkeypatch.setattr(f"{rs.__name__}.widgets.shared.searching._CHEAP_EXACT_ROWS", 0)
+        monkeypatch.setattr(f"{rs.__name__}.widgets.owreductensemble.TESTED_ROWS", 0)
         monkeypatch.setattr(f"{rs.__name__}.orange.evaluation.budget.FOLDS", 2)

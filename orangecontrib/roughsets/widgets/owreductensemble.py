@@ -26,7 +26,6 @@ from ..reporting.labels import described
 from ..reporting.settings import describe_section
 from ..storage.recipe import Section
 from . import icon_path
-from .shared import searching
 from .shared.base.tasks import SideTask, Work
 from .shared.base.widget import RoughWidget
 from .shared.forms.form import Form, Inheritable
@@ -297,7 +296,7 @@ class OWReductEnsemble(RoughWidget):
             self.headline.setText(REDUCED)
         elif isinstance(model, LearnedEnsembleModel):
             self.headline.setText(model.summary)
-        elif self.data and len(self.data) <= min(TESTED_ROWS, searching.CHEAP_ROWS):
+        elif self.data and len(self.data) <= TESTED_ROWS:
             self._begin_test()
         else:
             self.headline.setText("The model is ready. It has not been tested on unseen rows.")

@@ -137,7 +137,7 @@ def _lead_over_shifts(said: np.ndarray, truth: np.ndarray, folds: np.ndarray) ->
     for fold in np.flatnonzero(np.bincount(folds) > 2):
         inside = folds == fold
         cross_spectrum = spectrum(said[inside]) * spectrum(truth[inside]).conj()
-        by_shift = np.fft.irfft(cross_spectrum.sum(axis=1), np.count_nonzero(inside) - 1)
+        by_shift = np.fft.irfft(cross_spectrum.sum(axis=1), int(inside.sum()) - 1)
         covariance += by_shift[0] - by_shift.mean()
         variance += by_shift.var()
     return _in_errors(covariance, variance)

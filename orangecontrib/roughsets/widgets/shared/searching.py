@@ -165,8 +165,7 @@ class Searching:
         n_rows, n_columns = self._data.X.shape
         if self.made.prediction:
             return bool(n_rows <= CHEAP_ROWS and n_rows * n_columns <= CHEAP_CELLS)
-        most_rows = min(CHEAP_ROWS, _CHEAP_EXACT_ROWS)
-        return bool(n_rows <= most_rows and n_rows * n_columns <= _CHEAP_EXACT_CELLS)
+        return bool(n_rows <= _CHEAP_EXACT_ROWS and n_rows * n_columns <= _CHEAP_EXACT_CELLS)
 
     def _send_tools(self) -> None:
         learner = scorer = None

@@ -142,7 +142,7 @@ def _predict_fold(
     watch = Watch(progress)
     with cancellable(watch):  # the caller's check does not reach a fold's thread
         table = _training_table(system.subset(train), settings, part(watch, 0, 0.2))
-        values = system.values[np.ix_(test, system.columns(table.system.names))]
+        values = system.values[test].take(system.columns(table.system.names), axis=1)
         validation = ValidationRows(table.inputs.of(values), standard_decision(system)[test])
         members = fit_members(table, lineup, validation, random, Watch(part(watch, 0.2, 1)))
         slabs = np.array_split(values, len(values) // ROWS_AT_ONCE + 1)

@@ -54,7 +54,7 @@ def find_pairs(fit: Backfitting, columns: Sequence[int], most: int) -> list[Term
             grid = evidences[:, pair].argmax()
             found.append((evidences[grid, pair], some[0][pair], some[1][pair], _JOINED[grid]))
 
-    terms = []
+    terms: list[Term] = []
     for _, first, second, joined in sorted(found, reverse=True):
         key = columns[first], columns[second]
         if len(terms) < most and key not in fit.terms and key[::-1] not in fit.terms:
