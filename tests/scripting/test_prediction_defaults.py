@@ -41,12 +41,22 @@ def test_clear_columns_are_settled_on_a_sample_and_a_rare_flag_waits_for_more_ro
     assert names(0, 1, 2, 3) <= set(plain.names) <= names(*range(8))
 
 
-@pytest.mark.parametrize("make", [made_up.pair, made_up.parity, made_up.friedman, made_up.sensors])
-def test_columns_that_matter_together_and_twins_are_found_in_many_rows(make):
+@pytest.mark.parametrize("make", [made_up.pair, made_up.parity, made_up.friedman])
+def test_columns_that_matter_together_are_found_in_many_rows(make):
     table, true = make(rng(), n=4000)
     found = find(table)
     groups = [{name, *twins} for name, twins in found.twins.items()]
     assert sorted(groups, key=min) == sorted(true, key=min)
+
+
+@pytest.mark.parametrize(("seed", "n_kept"), [(0, 5), (1, 3)])
+def test_many_rows_keep_a_second_twin_only_if_they_clearly_miss_it(seed, n_kept):
+    """With the first seed, one of each signal would lose half a point, by 3 standard errors."""
+    table, true = made_up.sensors(np.random.default_rng(seed), n=4000)
+    found = find(table)
+    named = set(found.names).union(*found.twins.values())
+    assert named == set().union(*true) and len(found.names) <= n_kept
+    assert all(twins.intersection(found.names) for twins in true)
 
 
 def test_customers_on_twenty_tariffs_are_no_copies():

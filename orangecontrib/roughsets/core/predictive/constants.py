@@ -71,7 +71,7 @@ ORDER_CREDIT = 0.3
 #: a near copy needs the second number, as it only averages out some noise. Under boosting any
 #: other column does, since the same held-out rows have chosen the order.
 MISSED, SURELY_MISSED = 2.0, 3.0
-#: There, near copies at the end must together be worth so many times the whole slack.
+#: There, near copies at the end must together be worth so many times the tolerance.
 COPY_TOLERANCES = 3
 #: A kept column that held-out rows miss by fewer standard errors is a toss-up.
 STEADY = 2.0

@@ -26,8 +26,8 @@ def choose_size(eliminator: Eliminator, found: Elimination) -> int:
 
     best = max(curve.values(), key=lambda gains: gains.score)
     losses = {n: best.score - gains.score for n, gains in curve.items()}
-    size = next(n for n in curve if losses[n] <= eliminator.tolerance(best.score, n))
-    copies_worth = c.COPY_TOLERANCES * eliminator.tolerance(best.score, len(table.pool))
+    tolerances = {n: eliminator.tolerance(best.score, n) for n in curve}
+    size = next(n for n in curve if losses[n] <= tolerances[n])
 
     is_proven, is_copy = _standing(table, found, max(size, c.ONE_BY_ONE))
     last_proven = np.flatnonzero(is_proven[:size]).max(initial=-1)
@@ -38,7 +38,7 @@ def choose_size(eliminator: Eliminator, found: Elimination) -> int:
         if table.is_small:
             is_missed = behind >= (c.SURELY_MISSED if are_copies else c.MISSED)
         elif are_copies:  # many rows miss anything clearly, so the loss must matter too
-            is_missed = behind >= c.MISSED and losses[fewer] > copies_worth
+            is_missed = behind >= c.MISSED and losses[fewer] > c.COPY_TOLERANCES * tolerances[fewer]
         else:
             is_missed = behind >= c.SURELY_MISSED
         if not is_missed:
