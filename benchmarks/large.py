@@ -14,6 +14,7 @@ from tests import made_up
 
 from . import boosting, uncut
 from .common import Report, Tables, clocked, main, noisy
+from .halves import summarize
 
 REDUCER = rs.PredictiveReducer(n_jobs=1)
 
@@ -41,21 +42,13 @@ def uncut_tables(tables: Tables) -> None:
         row = whole, ours - whole, ours - peer, kept, seconds, ordering + 3 * one_fold
         report.add(case.name, row)
         halves.append(case.half)
-    for name, over in (("Mean", np.mean), ("Median", np.median), ("Least", np.min)):
-        report.summarize(name, over)
-        for half in dict.fromkeys(halves):
-            of_half = partial(_over_some, over, np.array(halves) == half)
-            report.summarize(f"{name} of the {half}", of_half)
+    summarize(report, halves)
     ours, theirs = gmean(np.array(report.rows)[:, -2:])
     Report("Seconds", {"Ours": ".2f", "The peer": ".2f"}).add("Geometric mean", [ours, theirs])
 
 
 def _once(what: str, work: Callable[[Table], list], case: uncut.Case) -> tuple[list, float]:
     return uncut.kept(f"lightgbm-{what}-{case.name}", partial(clocked, work, case.train))
-
-
-def _over_some(over: Callable, some: np.ndarray, rows: np.ndarray, axis: int) -> np.ndarray:
-    return np.asarray(over(rows[some], axis=axis))
 
 
 def _widened(table: Table, n_columns: int) -> Table:
@@ -79,8 +72,11 @@ def scale(_tables: Tables) -> None:
         noise = sum(table.domain.index(name) >= 12 for name in found.names)
         row = seconds, plain_seconds, peak, found.rows_used, len(found.names), noise
         report.add(f"{n_rows:,} x {n_columns}", row)
-    fitting = clocked(boosting.fit, table, range(50))[1]
-    Report("Peer", {"Seconds": ".1f"}).add("One fit of LightGBM on 1,000,000 x 50", [fitting])
+    others = Report("Work", {"Seconds": ".1f"})
+    others.add(
+        "One fit of LightGBM on 1,000,000 x 50", [clocked(boosting.fit, table, range(50))[1]]
+    )
+    others.add("200 x 20,000", [clocked(REDUCER.find, _widened(noisy(200), 20_000))[1]])
 
 
 def planted(_tables: Tables) -> None:

@@ -10,7 +10,7 @@ from .common import FIGURES
 from .judging import SIZES
 
 OURS, PEERS = "#d55e00", ("#0072b2", "#009e73", "#cc79a7", "#56b4e9", "#999999")
-SELECTORS = "Prediction", "Forest elimination", "Boruta", "mRMR", "ReliefF", "Information gain"
+SELECTORS = "Prediction", "Forest elimination", "Lasso", "Boruta", "mRMR", "ReliefF"
 
 Rows = dict[str, dict[str, float]]
 
@@ -24,43 +24,45 @@ def recorded(benchmark: str, *parts: str) -> Rows:
 
 
 def by_table(rows: Rows, figure: str) -> dict[str, float]:
-    summaries = "Mean", "Median", "Geometric mean"
+    summaries = "Mean", "Median", "Least", "Geometric mean"
     found = {name: row[figure] for name, row in rows.items() if not name.startswith(summaries)}
     return dict(sorted(found.items(), key=lambda item: item[1]))
 
 
-def _panels(count: int) -> tuple[Figure, list[Axes]]:
-    figure = Figure((11, 3.6), layout="constrained")
+def _panels(count: int, height: float = 3.6) -> tuple[Figure, list[Axes]]:
+    figure = Figure((11, height), layout="constrained")
     panels = list(figure.subplots(1, count))
     for panel in panels:
         panel.spines[["top", "right"]].set_visible(False)
     return figure, panels
 
 
+def _bars(panel: Axes, leads: dict[str, float], title: str, label: str) -> None:
+    panel.bar(range(len(leads)), list(leads.values()), color=OURS)
+    panel.set(title=title, xlabel="Uncut tables", ylabel=label, xticks=[])
+
+
 def accuracy() -> Figure:
-    figure, (few, own, ensemble) = _panels(3)
-    rows = recorded("prediction", "classes")
-    mean, median = rows["Mean"], rows["Median"]
+    figure, (small, large, ensemble) = _panels(3)
     for name, color in zip(SELECTORS, (OURS, *PEERS), strict=True):
-        few.plot(SIZES, [mean[f"{name} at {n}"] for n in SIZES], "o-", color=color, label=name)
-        own.plot(median[f"{name}: percent kept"], mean[f"{name} at its size"], "o", color=color)
-    for panel in few, own:
-        panel.axhline(mean["All columns"], color="black", linestyle=":", label="All columns")
-    few.set(title="With few columns", xlabel="Columns kept", ylabel="Mean score", xticks=SIZES)
-    few.legend(frameon=False, fontsize=9)
-    own.set(title="At each one's own size", xlabel="Median % of the columns kept", xlim=(0, 100))
-    leads = by_table(recorded("ensemble", "tuned", "others"), "Over the forest")
-    ensemble.bar(range(len(leads)), list(leads.values()), color=OURS)
-    ensemble.set(title="The learned ensemble", xlabel="Tables", xticks=[])
-    ensemble.set_ylabel("Points of accuracy above a forest")
+        means = recorded("prediction", name)["Mean of classes"]
+        small.plot(SIZES, [means[f"At {size}"] for size in SIZES], "o-", color=color, label=name)
+    small.set(title="Small tables", xlabel="Columns kept", ylabel="Mean score", xticks=SIZES)
+    small.legend(frameon=False, fontsize=9)
+    leads = by_table(recorded("large", "uncut_tables"), "Ours less the peer")
+    _bars(large, leads, "Prediction's columns", "Points above LightGBM's elimination")
+    leads = by_table(recorded("ensemble", "large"), "Lead")
+    _bars(ensemble, leads, "The ensemble", "Points above CatBoost")
     return figure
 
 
 def performance() -> Figure:
-    figure, panels = _panels(2)
-    ratios = by_table(recorded("prediction", "time"), "Ratio")
+    figure, panels = _panels(2, height=5.2)
+    uncut = recorded("large", "uncut_tables")
+    ours = by_table(uncut, "Our seconds")
+    theirs = by_table(uncut, "The peer's seconds")
     leads = {
-        "Prediction, against elimination by a forest": {n: 1 / r for n, r in ratios.items()},
+        "Prediction, against elimination by LightGBM": {n: theirs[n] / ours[n] for n in ours},
         "Categorical reducts, against scikit-rough": by_table(
             recorded("speed", "categorical"), "Times faster"
         ),
