@@ -197,3 +197,16 @@ def test_the_reported_months(reference, name):
     np.testing.assert_array_equal(model(second), model(typed))
     # The first month has no row like the fifth, and the rows nearest to it were sold.
     assert np.flatnonzero(model(second) != typed.Y).tolist() == [4] * (name == "neighborhood")
+
+
+@pytest.mark.parametrize(
+    "learner",
+    [rs.ScorecardLearner, rs.NeighborhoodLearner, rs.RoughRulesLearner, rs.ReductEnsembleLearner],
+)
+def test_default_models_of_the_reduced_first_month_give_the_second(reference, learner):
+    first, second = (
+        rs.read_table(reference.sample(f"reported/{m}-month")) for m in ("first", "second")
+    )
+    model = learner()(rs.PredictiveReducer()(rs.decision_table(first)))
+    answers = [model.domain.class_var.values[int(answer)] for answer in model(second)]
+    assert answers == [str(row["sold"]) for row in second]

@@ -4,6 +4,8 @@ Equal rows are either copies, or different cases in a table with few distinct ro
 the decision too, and come in twos and threes. Different cases come by the dozen, or disagree.
 """
 
+import math
+
 import numpy as np
 
 from ..data.system import DecisionSystem
@@ -20,6 +22,8 @@ COMMON_SIZE = 8
 DISAGREEMENT = 0.1
 #: With fewer distinct rows, their counts could all be even by chance.
 _ENOUGH_FOR_A_DIVISOR = 6
+#: A column with more values is rather a measurement or a name than a factor of a design.
+_MOST_FACTOR_LEVELS = 20
 
 
 def units_of(system: DecisionSystem) -> np.ndarray:
@@ -45,6 +49,8 @@ def _copies(system: DecisionSystem) -> np.ndarray:
         case_hashes(system), return_index=True, return_inverse=True, return_counts=True
     )
     entries = _times_entered(counts)
+    if entries > 1 and _is_full_design(system.values[first], len(sizes)):
+        entries = 1
     sizes = sizes // entries
     agreeing = np.bincount(equals[first], _pairs(counts // entries))
     disagreeing = _pairs(sizes) - agreeing
@@ -62,6 +68,12 @@ def _times_entered(counts: np.ndarray) -> int:
     """Return how often the whole table is repeated, given the count of each distinct row."""
     divisor = int(np.gcd.reduce(counts))
     return divisor if divisor < CROWD and len(counts) >= _ENOUGH_FOR_A_DIVISOR else 1
+
+
+def _is_full_design(values: np.ndarray, n_distinct_rows: int) -> bool:
+    """Tell whether each combination of some factors occurs. Equal rows are then its replicates."""
+    levels = [len(np.unique(column)) for column in values.T]
+    return max(levels) <= _MOST_FACTOR_LEVELS and math.prod(levels) == n_distinct_rows
 
 
 def _has_few_distinct_rows(
