@@ -86,8 +86,8 @@ def test_the_replicates_of_a_full_design_are_different_cases(levels):
 
 
 def test_a_table_without_some_combinations_can_be_entered_thrice():
-    x = np.indices((6, 4)).reshape(2, -1).T[:20].repeat(3, axis=0)
-    assert count_units(x, x.sum(axis=1) % 2) == 20
+    x = np.indices((6, 4)).reshape(2, -1).T[:22].repeat(3, axis=0)
+    assert count_units(x, x.sum(axis=1) % 2) == 22
 
 
 def test_equal_rows_never_join_two_groups():
