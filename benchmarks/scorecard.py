@@ -23,7 +23,7 @@ from .halves import summarize
 from .uncut import Case, cases, kept, score
 
 #: The seconds of processor time that a peer gets for a table.
-EBM_LIMIT = 200
+EBM_LIMIT = 40
 SHEET_LIMIT = 15
 #: EBM is not tried on these. They have more cells times classes than any that it finished in time.
 TOO_LARGE = "abalone", "musk2", "satimage", "shuttle", "letter", "connect-4"
