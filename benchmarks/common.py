@@ -74,7 +74,7 @@ def record(benchmark: str, part: str, figures: Iterable[Sequence[str]]) -> None:
     file = FIGURES / f"{benchmark}.csv"
     old = list(csv.reader(file.read_text("utf-8").splitlines()))[1:] if file.exists() else []
     rows = [row for row in old if row[0] != part]
-    rows += [[part, *figure] for figure in figures if figure[2] != "nan"]
+    rows += [[part, *figure] for figure in figures if not figure[2].endswith("nan")]
     rows.sort(key=lambda row: row[0])
     with file.open("w", encoding="utf-8", newline="") as stream:
         csv.writer(stream, lineterminator="\n").writerows([HEADER, *rows])

@@ -23,8 +23,8 @@ from .halves import summarize
 MOST_ROWS, FOLDS = 900, 3
 #: On these, default CatBoost takes from two to ten minutes a fit.
 TOO_SLOW = ("connect-4", "splice")
-#: Of the small tables it gets those of at most so many numeric columns and classes.
-FEW_COLUMNS, FEW_CLASSES = 20, 3
+#: Of the small tables it gets those of at most so many columns and classes, for the same reason.
+FEW_COLUMNS, FEW_CLASSES = 40, 4
 SEEDS = 20
 
 
@@ -80,10 +80,7 @@ def _small_scores(test: Table, probabilities: np.ndarray) -> list[float]:
 
 def _suits_catboost(table: Table) -> bool:
     domain = table.domain
-    is_narrow = (
-        len(domain.attributes) <= FEW_COLUMNS and len(domain.class_var.values) <= FEW_CLASSES
-    )
-    return is_narrow and not domain.has_discrete_attributes()
+    return len(domain.attributes) <= FEW_COLUMNS and len(domain.class_var.values) <= FEW_CLASSES
 
 
 def small(half: slice, tables: Tables) -> None:
