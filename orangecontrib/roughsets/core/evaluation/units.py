@@ -1,10 +1,9 @@
 """Which rows count as one case: those of a group, and copies.
 
 Equal rows are either copies, or different cases in a table with few distinct rows. Copies agree in
-the decision too, and come in twos and threes. Different cases come by the dozen, or disagree.
+the decision too, and come in twos and threes. Different cases come by the dozen, disagree, or are
+the replicates of a design.
 """
-
-import math
 
 import numpy as np
 
@@ -49,7 +48,7 @@ def _copies(system: DecisionSystem) -> np.ndarray:
         case_hashes(system), return_index=True, return_inverse=True, return_counts=True
     )
     entries = _times_entered(counts)
-    if entries > 1 and _is_full_design(system.values[first], len(sizes)):
+    if entries > 1 and _is_full_design(system.values, len(sizes)):
         entries = 1
     sizes = sizes // entries
     agreeing = np.bincount(equals[first], _pairs(counts // entries))
@@ -72,8 +71,13 @@ def _times_entered(counts: np.ndarray) -> int:
 
 def _is_full_design(values: np.ndarray, n_distinct_rows: int) -> bool:
     """Tell whether each combination of some factors occurs. Equal rows are then its replicates."""
-    levels = [len(np.unique(column)) for column in values.T]
-    return max(levels) <= _MOST_FACTOR_LEVELS and math.prod(levels) == n_distinct_rows
+    combinations = 1
+    for column in values.T:
+        levels = len(np.unique(column))
+        combinations *= levels
+        if levels > _MOST_FACTOR_LEVELS or combinations > n_distinct_rows:
+            return False
+    return combinations == n_distinct_rows
 
 
 def _has_few_distinct_rows(
