@@ -265,8 +265,11 @@ def test_explorer_says_when_the_list_is_cut(bench):
     assert "incomplete" in bench.messages(2)["Reduct Explorer"]
 
 
-@pytest.mark.parametrize("name", ["Reduct Ensemble", "Neighborhood Classifier", "Rough Rules"])
-def test_models_work_in_predictions_and_roc_analysis(bench, name):
+@pytest.mark.parametrize(
+    ("name", "least"),  # only the ensemble has members that learn their training rows by heart
+    [("Reduct Ensemble", 0.9), ("Neighborhood Classifier", 0.8), ("Rough Rules", 0.8)],
+)
+def test_models_work_in_predictions_and_roc_analysis(bench, name, least):
     bench.chain("heart_disease", name)
     bench.add("Predictions")
     roc = bench.add("ROC Analysis")
@@ -277,7 +280,7 @@ def test_models_work_in_predictions_and_roc_analysis(bench, name):
     assert not bench.messages(3)
     model = bench.output(name, "Model")
     np.testing.assert_array_equal(roc.results.predicted[0], model(Table("heart_disease")))
-    assert np.mean(roc.results.predicted == roc.results.actual) > 0.8
+    assert np.mean(roc.results.predicted == roc.results.actual) > least
 
 
 def test_classifier_says_how_many_rows_have_no_neighbor(bench):
