@@ -78,16 +78,23 @@ def test_copies_are_found_in_part_of_a_table_and_beside_a_crowd():
     assert count_units(with_blanks, np.r_[y[some_twice], np.arange(100) % 2]) == 400
 
 
+def count_reduced_units(x, y):
+    wider = system_of(make(np.c_[x, np.arange(len(x))], y))
+    return units_of(wider.restrict(range(x.shape[1]))).max() + 1
+
+
 @pytest.mark.parametrize("levels", [(6, 4), (8,), (2, 2, 3)])
 def test_the_replicates_of_a_full_design_are_different_cases(levels):
     x = np.indices(levels).reshape(len(levels), -1).T.repeat(3, axis=0)
     y = x.sum(axis=1) % 2
-    assert count_units(x, y) == len(x)
+    assert count_reduced_units(x, y) == len(x)
+    assert count_units(x, y) == len(x) // 3  # with no column dropped, it was entered thrice
 
 
 def test_a_table_without_some_combinations_can_be_entered_thrice():
     x = np.indices((6, 4)).reshape(2, -1).T[:22].repeat(3, axis=0)
     assert count_units(x, x.sum(axis=1) % 2) == 22
+    assert count_reduced_units(x, x.sum(axis=1) % 2) == 22
 
 
 def test_equal_rows_never_join_two_groups():

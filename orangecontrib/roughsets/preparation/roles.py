@@ -20,6 +20,8 @@ def with_roles(
     have one value, as it has in the training rows of a table with two groups. It then says nothing.
     """
     carried = recipe.read(data)[0]
+    if carried.reduced:
+        system = replace(system, is_reduced=True)
     group_name = groups or carried.groups
     time_name = time or carried.time
     if group_name:

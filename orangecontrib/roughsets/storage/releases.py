@@ -180,7 +180,7 @@ _IMPLIED: dict[str, Fields] = {
         "predicts": None,
         "decisions": {},
     },
-    "decision system": {"numbers": None, "groups": None, "times": None},
+    "decision system": {"numbers": None, "groups": None, "times": None, "is_reduced": False},
     "dominance": {"learned": False, "cuts": None},
     "exact settings": {"max_rows": None},
     "granulation": {"cut_tolerance": 0.0, "learned": False, "cuts": None},

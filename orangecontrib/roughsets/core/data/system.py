@@ -43,6 +43,7 @@ class DecisionSystem:
     numbers: np.ndarray | None = None
     groups: np.ndarray | None = None  #: per row, its group, numbered from 0
     times: np.ndarray | None = None  #: per row, its time; NaN if unknown
+    is_reduced: bool = False  #: columns were dropped, so equal rows may have differed
 
     @lazy
     def class_weights(self) -> np.ndarray:
@@ -86,7 +87,11 @@ class DecisionSystem:
         """Return some of the attributes."""
         taken = list(columns)
         return replace(
-            self, values=self.values[:, taken], levels=self.levels[taken], names=self.named(taken)
+            self,
+            values=self.values[:, taken],
+            levels=self.levels[taken],
+            names=self.named(taken),
+            is_reduced=self.is_reduced or len(taken) < len(self.names),
         )
 
 

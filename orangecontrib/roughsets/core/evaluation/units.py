@@ -2,7 +2,7 @@
 
 Equal rows are either copies, or different cases in a table with few distinct rows. Copies agree in
 the decision too, and come in twos and threes. Different cases come by the dozen, disagree, or are
-the replicates of a design.
+the replicates of a design from which columns were dropped.
 """
 
 import numpy as np
@@ -48,7 +48,8 @@ def _copies(system: DecisionSystem) -> np.ndarray:
         case_hashes(system), return_index=True, return_inverse=True, return_counts=True
     )
     entries = _times_entered(counts)
-    if entries > 1 and _is_full_design(system.values, len(sizes)):
+    # Dropping columns from a balanced design leaves even counts, though no row was entered again.
+    if entries > 1 and system.is_reduced and _is_full_design(system.values, len(sizes)):
         entries = 1
     sizes = sizes // entries
     agreeing = np.bincount(equals[first], _pairs(counts // entries))
