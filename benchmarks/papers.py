@@ -10,9 +10,9 @@ from Orange.classification import NaiveBayesLearner
 from Orange.data import Table
 
 from orangecontrib import roughsets as rs
-from orangecontrib.roughsets.core.results.reduct import Reduct
 from orangecontrib.roughsets.orange.entropy_tree import entropy_tree
 from orangecontrib.roughsets.preparation.tables import select
+from orangecontrib.roughsets.results.reduct import Reduct
 
 from .common import (
     KNN,

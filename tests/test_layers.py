@@ -25,12 +25,14 @@ LAYERS = [
     "orange",
     "preparation",
     "storage",
-    "core.results",
+    "results",
     "core.threeway",
     "core.audit",
     "core.explanation",
     "core.models",
     "core.predictive",
+    "core.inference",
+    "core.additive",
     "core.exact.search",
     "core.exact.measures",
     "core.exact.relations",
@@ -86,7 +88,11 @@ def test_libraries_stay_in_their_layers():
         "core.runtime.compiled"
     }
     assert {m.split(".")[0] for m in users("AnyQt", "pyqtgraph", "orangewidget")} == {"widgets"}
-    assert not {module.split(".")[0] for module in users("Orange")} & {"core", "estimators"}
+    assert not {module.split(".")[0] for module in users("Orange")} & {
+        "core",
+        "results",
+        "estimators",
+    }
     assert users("PyQt5", "PyQt6") == set()
     assert "functools.cached_property" not in {name for _, name in imports()}  # see lazy.py
 

@@ -14,7 +14,6 @@ from .core.exact.measures.fuzzy import FuzzyDependency
 from .core.exact.measures.losses import Losses
 from .core.exact.relations.dominance import Dominance
 from .core.exact.relations.granulation import Granulation
-from .core.results.doubts import RoughSetWarning
 from .core.threeway.promise import Promise
 from .orange.decisions.staged import StagedLearner
 from .orange.decisions.three_way import three_way_decisions, three_way_policy
@@ -26,7 +25,6 @@ from .orange.explanation.reasons import explain
 from .orange.learners.ensemble import ReductEnsembleLearner
 from .orange.learners.neighborhood import NeighborhoodLearner
 from .orange.learners.reduced import ReducedLearner
-from .orange.learners.scorecard import ScorecardLearner
 from .orange.reducers.cuts import DiscernibilityDiscretizer
 from .orange.reducers.exact import RoughReducer, approximate
 from .orange.reducers.exhaustive import (
@@ -38,10 +36,12 @@ from .orange.reducers.exhaustive import (
 from .orange.reducers.predictive import PredictionScorer, PredictiveReducer
 from .orange.reducers.textbook import discernibility_matrix, indiscernibility_classes
 from .orange.rules.learner import RoughRulesLearner
+from .orange.scorecard.learner import ScorecardLearner
 from .preparation import formats  # noqa: F401  (registers the readers with Orange)
 from .preparation.decision_table import decision_table
 from .preparation.reading.table import read_table
-from .storage import releases  # noqa: F401  (lets old pickles open)
+from .results.doubts import RoughSetWarning
+from .storage import releases, upgrades  # noqa: F401  (lets old pickles open)
 
 __all__ = [
     "AttributeQuality",

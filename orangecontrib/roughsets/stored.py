@@ -20,7 +20,7 @@ class StoredKind(NamedTuple):
 
 
 KINDS: dict[str, StoredKind] = {}
-#: By kind and the version that it reads. storage/releases.py fills this.
+#: By kind and the version that it reads. storage/ fills this.
 UPGRADES: dict[tuple[str, int], Upgrade] = {}
 
 

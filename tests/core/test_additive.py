@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from orangecontrib.roughsets.core.predictive.additive import smoothing
-from orangecontrib.roughsets.core.predictive.additive.counting import tally, tally_pairs
-from orangecontrib.roughsets.core.predictive.additive.fitting import fit_additive
-from orangecontrib.roughsets.core.predictive.additive.granules import Granules
+from orangecontrib.roughsets.core.additive import smoothing
+from orangecontrib.roughsets.core.additive.counting import tally, tally_pairs
+from orangecontrib.roughsets.core.additive.fitting import fit_additive
+from orangecontrib.roughsets.core.additive.granules import Granules
 from orangecontrib.roughsets.core.predictive.boosted.growing import route, swap_changes
 from orangecontrib.roughsets.core.predictive.boosted.overlap import Overlap
 from orangecontrib.roughsets.preparation.tables import system_of

@@ -1,6 +1,6 @@
 import pytest
 
-from orangecontrib.roughsets.core.results.legend import Legend
+from orangecontrib.roughsets.results.legend import Legend
 
 
 @pytest.mark.parametrize(

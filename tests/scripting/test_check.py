@@ -15,16 +15,16 @@ from sklearn import metrics
 import orangecontrib.roughsets as rs
 from orangecontrib.roughsets.core.evaluation.folds import cross_validation, enough_of
 from orangecontrib.roughsets.core.evaluation.scores import Outcome, judge_of, scores_for
-from orangecontrib.roughsets.core.results.doubts import leakage_warnings
-from orangecontrib.roughsets.core.results.verdict import verdict
 from orangecontrib.roughsets.orange.entropy_tree import entropy_tree
-from orangecontrib.roughsets.orange.evaluation.brevity import price_of_brevity
 from orangecontrib.roughsets.orange.evaluation.check import checks_of
 from orangecontrib.roughsets.orange.evaluation.folds import Folds
 from orangecontrib.roughsets.orange.fitting import fit
 from orangecontrib.roughsets.orange.learners.blend import BlendLearner
+from orangecontrib.roughsets.orange.scorecard.brevity import price_of_brevity
 from orangecontrib.roughsets.preparation.tables import system_of, with_metas
 from orangecontrib.roughsets.reporting.selection import Findings
+from orangecontrib.roughsets.results.doubts import leakage_warnings
+from orangecontrib.roughsets.results.verdict import verdict
 from orangecontrib.roughsets.storage import recipe
 from tests.tables import make, noise, numeric
 

@@ -16,7 +16,7 @@ from Orange.data import Table
 import orangecontrib.roughsets as rs
 from orangecontrib.roughsets import __main__ as command_line
 from orangecontrib.roughsets.cli import output
-from orangecontrib.roughsets.core.results.reduct import summary
+from orangecontrib.roughsets.results.reduct import summary
 from tests import loans
 
 

@@ -9,7 +9,7 @@ from Orange.data import Domain, Table
 from sklearn.metrics import roc_auc_score
 
 from orangecontrib import roughsets as rs
-from orangecontrib.roughsets.core.results.rules import RuleOutcomes, summarize_rules
+from orangecontrib.roughsets.results.rules import RuleOutcomes, summarize_rules
 
 from .. import kinds
 from ..tables import make, survey

@@ -6,11 +6,11 @@ import pytest
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, TimeVariable
 
 import orangecontrib.roughsets as rs
+from orangecontrib.roughsets.core.additive.fitting import fit_additive
 from orangecontrib.roughsets.core.models.ranges import joinings
-from orangecontrib.roughsets.core.predictive.additive.fitting import fit_additive
-from orangecontrib.roughsets.core.results.effects import effects_of
 from orangecontrib.roughsets.orange.legend import legend_of
 from orangecontrib.roughsets.preparation.tables import system_of
+from orangecontrib.roughsets.results.effects import effects_of
 from tests.known_effects import DECISIONS, DIRECTIONS, NOISE, PAIR, planted
 from tests.made_up import table_of
 

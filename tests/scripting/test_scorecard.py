@@ -10,7 +10,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import orangecontrib.roughsets as rs
 from orangecontrib.roughsets.estimators import ScorecardClassifier, ScorecardRegressor
-from orangecontrib.roughsets.orange.evaluation.brevity import price_of_brevity
+from orangecontrib.roughsets.orange.scorecard.brevity import price_of_brevity
 from orangecontrib.roughsets.storage import recipe
 from tests import kinds
 from tests.known_effects import DIRECTIONS, NOISE, PAIR, planted

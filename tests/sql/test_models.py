@@ -9,7 +9,7 @@ from Orange.preprocess import Discretize, Impute, Normalize
 from sqlglot import parse_one
 
 from orangecontrib import roughsets as rs
-from orangecontrib.roughsets.orange.learners.scorecard import ScorecardLearner
+from orangecontrib.roughsets.orange.scorecard.learner import ScorecardLearner
 
 from ..scripting.test_rules import loosen
 from ..tables import make, numeric, random_table

@@ -7,12 +7,12 @@ import pytest
 from Orange.data import Table
 
 import orangecontrib.roughsets as rs
-from orangecontrib.roughsets.core.results.selection import Curve
 from orangecontrib.roughsets.reporting import selection
 from orangecontrib.roughsets.reporting.chart import svg
 from orangecontrib.roughsets.reporting.markup import as_page
 from orangecontrib.roughsets.reporting.sections import Chart, ReportSection
 from orangecontrib.roughsets.reporting.text import as_text
+from orangecontrib.roughsets.results.selection import Curve
 
 
 @pytest.mark.parametrize(

@@ -13,16 +13,16 @@ from Orange.base import Learner, Model
 from Orange.data import Domain, Table
 from Orange.data.table import DomainTransformationError
 
-from ..core.results.doubts import RoughSetWarning
 from ..core.runtime.progress import Progress
 from ..core.threeway.promise import Promise
 from ..orange.decisions.three_way import three_way_policy
 from ..orange.explanation.reasons import explain
 from ..orange.learners.ensemble import ReductEnsembleLearner
-from ..orange.learners.scorecard import ScorecardLearner
 from ..orange.rules.learner import RoughRulesLearner
+from ..orange.scorecard.learner import ScorecardLearner
 from ..preparation.matching import by_name
 from ..preparation.tables import decision_of, with_metas
+from ..results.doubts import RoughSetWarning
 from .output import replacing
 from .terminal import Notes, progress_bar
 

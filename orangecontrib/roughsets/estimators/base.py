@@ -16,8 +16,8 @@ from ..core.data.system import DecisionSystem, decision_system, dense
 from ..core.exact.relations.dominance import Dominance
 from ..core.exact.relations.granulation import Granulation
 from ..core.options.checks import listing
-from ..core.results.doubts import RoughSetWarning
 from ..preparation.order import recognised
+from ..results.doubts import RoughSetWarning
 from . import frames
 
 try:

@@ -11,9 +11,9 @@ from ..core.models.neighbors.learned import LearnedNeighborhoods
 from ..core.models.neighbors.radius import Classification, Neighborhoods
 from ..core.options import checks
 from ..core.predictive.settings import PredictionSettings
-from ..core.results.doubts import misfits
-from ..core.results.prediction import find_predictive
 from ..core.runtime.progress import Watch
+from ..results.doubts import misfits
+from ..results.prediction import find_predictive
 from ..stored import stored
 from .base import RoughEstimator, warn_caller
 

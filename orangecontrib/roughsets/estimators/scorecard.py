@@ -11,8 +11,8 @@ from ..core.data.system import DecisionSystem
 from ..core.exact.relations.dominance import Dominance
 from ..core.models.scorecard.fitting import DEFAULT_LINES, checked_lines, fit_scorecards
 from ..core.options import checks
-from ..core.results.legend import Legend
-from ..core.results.scorecard import CardText
+from ..results.legend import Legend
+from ..results.scorecard import CardText
 from ..stored import stored
 from . import frames
 from .base import RoughEstimator, warn_caller

@@ -13,8 +13,8 @@ from ..core.exact.relations.granulation import Granulation
 from ..core.exact.search.settings import Settings
 from ..core.options import checks
 from ..core.predictive.settings import PredictionSettings
-from ..core.results.prediction import find_predictive
-from ..core.results.reduct import reduce
+from ..results.prediction import find_predictive
+from ..results.reduct import reduce
 from ..storage.releases import NamedInPlainPickles
 from ..stored import stored
 from . import frames

@@ -4,8 +4,8 @@ from functools import partial
 
 from Orange.data import Domain
 
-from ..core.results.legend import Legend
 from ..preparation.recode import holds_dates
+from ..results.legend import Legend
 from .rules.phrases import threshold
 
 

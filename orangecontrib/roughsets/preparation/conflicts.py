@@ -8,8 +8,8 @@ from ..core.exact.measures.health import Health
 from ..core.exact.measures.unions import breaches
 from ..core.exact.relations.dominance import Dominance
 from ..core.exact.search.sampling import sampled
-from ..core.results.wording import counted, percent
 from ..core.runtime.progress import Watch
+from ..results.wording import counted, percent
 from .tables import with_metas
 
 #: Under an order the time grows with the square of the rows, and so does the number of pairs.

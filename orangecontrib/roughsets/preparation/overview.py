@@ -7,13 +7,13 @@ import scipy.stats
 from Orange.data import Table, Variable
 
 from ..core.data.system import DecisionSystem
-from ..core.evaluation.leakage import leaking_columns
 from ..core.exact.measures.health import Health, examine
 from ..core.exact.relations.dominance import Dominance
+from ..core.inference.leakage import leaking_columns
 from ..core.options.checks import listing
-from ..core.results.doubts import misfits
-from ..core.results.wording import counted
 from ..core.runtime.progress import Progress, Watch, part
+from ..results.doubts import misfits
+from ..results.wording import counted
 from ..storage import recipe
 from ..storage.recipe import Recipe
 from . import conflicts

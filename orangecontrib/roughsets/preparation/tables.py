@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import replace
 
 import numpy as np
 from Orange.data import DiscreteVariable, Domain, Table, Variable
@@ -18,7 +19,10 @@ from ..core.data.system import (
     require_dense_room,
 )
 from ..core.options import checks
-from ..core.results.doubts import RoughSetWarning
+from ..results.doubts import RoughSetWarning
+
+#: In a variable's attributes, its special codes as text, such as "9997;9998". A .tab file keeps it.
+SPECIAL_CODES = "special-codes"
 
 _QUIET = ContextVar("quiet", default=False)
 
@@ -89,7 +93,7 @@ def levels_of(variables: Iterable[Variable]) -> list[int]:
 def system_of(data: Table, numbers: bool = False) -> DecisionSystem:
     require_table(data)
     decision, attributes = decision_of(data.domain, numbers), data.domain.attributes
-    return decision_system(
+    system = decision_system(
         data.X,
         dense(data.Y).ravel(),
         levels=levels_of(attributes),
@@ -97,6 +101,14 @@ def system_of(data: Table, numbers: bool = False) -> DecisionSystem:
         classes=decision.values if decision.is_discrete else None,
         weights=data.W.ravel() if data.has_weights() else None,
     )
+    return replace(system, codes_by_name=special_codes_in(attributes))
+
+
+def special_codes_in(variables: Iterable[Variable]) -> dict[str, tuple[float, ...]]:
+    """Return by name the special codes of the numeric columns that have some."""
+    marked = (v for v in variables if SPECIAL_CODES in v.attributes and v.is_continuous)
+    texts = {v.name: str(v.attributes[SPECIAL_CODES]).split(";") for v in marked}
+    return {name: tuple(sorted(map(float, own))) for name, own in texts.items()}
 
 
 def rows_without_decision(data: Table) -> list[str]:

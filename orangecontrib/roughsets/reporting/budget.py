@@ -8,12 +8,12 @@ from Orange.data import Table
 
 from ..core.data.prices import Prices, tariff
 from ..core.options.checks import listing
-from ..core.results.prediction import PredictiveReduct
-from ..core.results.stages import plan_lines
-from ..core.results.verdict import score_lines
-from ..core.results.wording import counted, money, percent
 from ..orange.decisions.staged import StagedModel
 from ..orange.evaluation.budget import Returns
+from ..results.prediction import PredictiveReduct
+from ..results.stages import plan_lines
+from ..results.verdict import score_lines
+from ..results.wording import counted, money, percent
 from .sections import ReportSection
 
 #: Scores within half a point count as equal.

@@ -3,11 +3,11 @@
 from ..core.audit.periods import PeriodScore
 from ..core.audit.proxies import Treatment
 from ..core.evaluation.scores import TITLES, Scores
-from ..core.results.audit import Audit, History, Protection
-from ..core.results.selection import Curve
-from ..core.results.verdict import figure, guess
-from ..core.results.wording import percent
 from ..orange.evaluation.comparison import Comparison
+from ..results.audit import Audit, History, Protection
+from ..results.selection import Curve
+from ..results.verdict import figure, guess
+from ..results.wording import percent
 from .sections import Chart, ReportSection
 
 SCORES = "Scores"

@@ -1,6 +1,6 @@
 """How a column or a pair acts, as a section of a report."""
 
-from ..core.results.effects import Effect
+from ..results.effects import Effect
 from .sections import ReportSection
 
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ..core.options.checks import listing
-from ..core.results.rounds import STATES, RoundHistory, evaluations_of
-from ..core.results.wording import percent
 from ..orange.reducers.comparison import SearchComparison
+from ..results.rounds import STATES, RoundHistory, evaluations_of
+from ..results.wording import percent
 from .sections import ReportSection
 
 #: Two timings of the same work differ by about so much.

@@ -1,6 +1,6 @@
 """A scorecard as the sections of a report."""
 
-from ..orange.learners.scorecard import ScorecardModel
+from ..orange.scorecard.learner import ScorecardModel
 from .sections import ReportSection
 
 

@@ -7,8 +7,8 @@ from typing import Any, Literal
 from Orange.data import Table
 
 from ..core.options.checks import listing
-from ..core.results.selection import Curve
-from ..core.results.wording import counted
+from ..results.selection import Curve
+from ..results.wording import counted
 
 #: By the kind of a curve. From Okabe and Ito's palette, which color-blind readers can tell apart.
 COLORS = {"training": "#0072B2", "level": "#999999", "unseen": "#D55E00"}

@@ -10,14 +10,14 @@ from Orange.data import Table
 from ..core.data.system import dense
 from ..core.evaluation.scores import LOSSES, TITLES
 from ..core.options.checks import listing
-from ..core.results.doubts import GIVES_AWAY
-from ..core.results.effects import Effect
-from ..core.results.selection import Curve, SelectionResult
-from ..core.results.verdict import figure, score_lines
-from ..core.results.wording import counted, percent
 from ..orange.evaluation.check import Check
 from ..orange.reducers.suspicion import Suspicion
 from ..preparation.tables import select
+from ..results.doubts import GIVES_AWAY
+from ..results.effects import Effect
+from ..results.selection import Curve, SelectionResult
+from ..results.verdict import figure, score_lines
+from ..results.wording import counted, percent
 from ..storage.recipe import read
 from .effects import effect_section
 from .sections import Chart, ReportSection, about, facts_section

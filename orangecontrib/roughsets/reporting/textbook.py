@@ -13,10 +13,10 @@ from ..core.exact.relations.granulation import Granulation
 from ..core.exact.search import exhaustive
 from ..core.options.checks import listing
 from ..core.predictive.learned_granulation import resolved
-from ..core.results.wording import counted
 from ..core.runtime.progress import Watch
 from ..orange.reducers.exact import approximate_quietly
 from ..preparation.tables import rows_without_decision, system_of
+from ..results.wording import counted
 from .sections import ReportSection
 
 #: Nobody reads a larger table's matrix. The attributes must not outnumber the letters.

@@ -1,8 +1,7 @@
-"""Opens what earlier releases saved. No other module knows their layouts.
+"""Opens the plain pickles of releases 1.0 and 2.0.
 
-Releases 1.0 and 2.0 wrote plain pickles, which name modules and classes that are gone. Those names
-lead here. An object's attributes become its fields of version 0, and pass through the upgrades as
-any stored form does.
+They name modules and classes that are gone. Those names lead here. An object's attributes become
+its fields of version 0, and pass through the upgrades as any stored form does.
 """
 
 import sys
@@ -14,20 +13,10 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any, ClassVar
 
-import numpy as np
-
-from ..core.data.encoding import Encoding
 from ..core.exact.measures.counted import Hybrid
 from ..core.exact.relations.granulation import Granulation
-from ..core.models.ensemble.forest import Forest
-from ..core.models.ensemble.inputs import Inputs
-from ..core.models.ensemble.kernels import KernelRidge
-from ..core.models.ensemble.lineup import KERNELS, TREES
-from ..core.models.ensemble.model import Ensemble
-from ..core.models.ensemble.stacking import Stacking
-from ..core.models.neighbors.radius import Neighborhoods
-from ..core.results.doubts import RoughSetWarning
-from ..stored import KINDS, UPGRADES, Fields, fields_of, restore, upgrade
+from ..results.doubts import RoughSetWarning
+from ..stored import KINDS, UPGRADES, Fields, restore, upgrade
 
 _PACKAGE = __package__.rpartition(".")[0]
 #: The modules that plain pickles name, and their packages. No live module may take such a name.
@@ -305,75 +294,6 @@ def _ensemble_with_its_reducer(saved: Fields) -> Fields:
 def _exact_reducer() -> Any:
     """Return what `reducer=None` meant."""
     return KINDS["rough reducer"].cls(measure=Hybrid(alpha=0.5), granulation=Granulation(radius=1))
-
-
-# From version 1 on
-
-
-@upgrade("neighborhoods", 1)
-def _with_fitted_scaling(saved: Fields) -> Fields:
-    return fields_of(Neighborhoods.of(saved["system"], saved["granulation"]))
-
-
-@upgrade("recode", 1)
-def _with_units(saved: Fields) -> Fields:
-    reads_text = saved["values"] is None and not saved["variable"].is_continuous
-    units = ("$", "€", "£", "¥", "₹", "%") if reads_text else ()
-    return saved | {"units": units, "limits": False, "typical": 0.0}
-
-
-@upgrade("column matcher", 1)
-def _using_every_column(saved: Fields) -> Fields:
-    return saved | {"used": None}
-
-
-@upgrade("encoding", 1)
-def _without_rates(saved: Fields) -> Fields:
-    nothing = np.arange(0)
-    sources = np.arange(len(saved["levels"]))
-    return saved | {"sources": sources, "rates": {}, "indicated": nothing, "codes": nothing}
-
-
-@upgrade("learned ensemble model", 1)
-def _with_members_apart(saved: Fields) -> Fields:
-    old = saved.pop("_committee")
-    encoding = _one_encoding(old.rating, old.pool, old.terms)
-    terms = np.arange(len(encoding.term_owners))
-    kernels = [
-        KernelRidge(near.power, terms, near.scales, near.witnesses, sharpness, votes, old.guess)
-        for near in old.nears
-        for sharpness, votes in zip(near.sharpness, near.votes, strict=True)
-    ]
-    members: tuple[Any, ...] = (*map(Forest, old.forests), *kernels)
-    kinds = (TREES,) * len(old.forests) + (KERNELS,) * len(kernels)
-    stacking = Stacking(old.guess, old.weights)
-    ensemble = Ensemble(Inputs({}, encoding), members, kinds, stacking, old.reducts, *old.origin)
-    return saved | {"_ensemble": ensemble, "held_out": None, "summary": ""}
-
-
-def _one_encoding(rating: Any, pool: np.ndarray, terms: Any) -> Encoding:
-    """Join the target encoding, the choice of columns, and the encoding of the numeric ones."""
-    columns: list[tuple[int, Any]] = [(attribute, None) for attribute in rating.plain]
-    columns += [(i, rates) for i, table in rating.tables.items() for rates in table.T]
-    columns = [columns[i] for i in pool]
-
-    def widened(by_number: np.ndarray) -> np.ndarray:
-        by_column = np.ones((len(pool), *by_number.shape[1:]), by_number.dtype)
-        by_column[terms.numeric] = by_number
-        return by_column
-
-    numbers = terms.encoding
-    return Encoding(
-        sources=np.array([attribute for attribute, _ in columns]),
-        rates={i: rates for i, (_, rates) in enumerate(columns) if rates is not None},
-        levels=widened(numbers.levels),
-        knots=widened(numbers.knots),
-        mean=widened(numbers.mean),
-        deviation=widened(numbers.deviation),
-        gappy=terms.numeric[numbers.gappy],
-        indicated=terms.categorical,
-        codes=terms.codes,
-    )
 
 
 # How plain pickles get here

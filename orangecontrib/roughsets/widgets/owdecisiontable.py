@@ -14,7 +14,6 @@ from Orange.widgets.settings import ContextSetting, Setting
 from Orange.widgets.widget import Msg, Output
 from orangewidget.settings import Context
 
-from ..core.results.wording import counted
 from ..core.runtime.progress import Progress
 from ..preparation.choices import (
     CATEGORICAL,
@@ -37,6 +36,7 @@ from ..preparation.order import has_order
 from ..preparation.overview import DIRECTIONS, HEADER, Overview, Surveyed, overview
 from ..preparation.reading.table import FileOptions, Opened, open_file
 from ..preparation.recode import without_byte_order_mark
+from ..results.wording import counted
 from . import icon_path
 from .shared.base.context import ColumnContextHandler
 from .shared.base.tasks import Work

@@ -16,7 +16,6 @@ from Orange.widgets.widget import Input, Output
 
 from ..core.exact.relations.dominance import Dominance
 from ..core.options.checks import listing
-from ..core.results.wording import counted, percent
 from ..core.runtime.progress import Progress
 from ..orange.explanation.deciding_rows import DecidingRows
 from ..orange.learners.neighborhood import NeighborhoodLearner
@@ -24,6 +23,7 @@ from ..orange.reducers.from_recipe import reducer_in
 from ..preparation.matching import mismatches
 from ..preparation.tables import quiet
 from ..reporting.settings import describe_section
+from ..results.wording import counted, percent
 from . import icon_path
 from .shared.base.tasks import Work
 from .shared.base.widget import RoughWidget

@@ -13,8 +13,6 @@ from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import AttributeList, Input, Msg, Output
 
 from ..core.data.prices import Prices
-from ..core.results.prediction import PredictiveReduct
-from ..core.results.wording import money
 from ..core.runtime.progress import Progress, part
 from ..orange.decisions.staged import StagedLearner, StagedModel
 from ..orange.evaluation.budget import fixed_set_accuracies, offered_scores, returns
@@ -26,6 +24,8 @@ from ..preparation.matching import by_name
 from ..preparation.roles import roles_aside
 from ..preparation.tables import labelled, quiet, select
 from ..reporting import budget as wording
+from ..results.prediction import PredictiveReduct
+from ..results.wording import money
 from ..storage.recipe import attach
 from . import icon_path
 from .shared.base.context import ColumnContextHandler

@@ -14,7 +14,6 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input, MultiInput, Output
 
-from ..core.results.audit import Audit, leak_question
 from ..core.runtime.progress import Progress
 from ..orange.evaluation.audit import audit_of
 from ..orange.evaluation.comparison import FOLDS, Comparison, compare, predictions_table
@@ -26,6 +25,7 @@ from ..orange.reducers.predictive import PredictiveReducer
 from ..preparation.tables import quiet
 from ..reporting import comparison as sections
 from ..reporting.sections import ReportSection
+from ..results.audit import Audit, leak_question
 from ..storage.recipe import Recipe, attach
 from . import icon_path
 from .shared.base.tasks import SideTask, Work

@@ -14,7 +14,6 @@ from Orange.widgets.widget import Input, Output
 from ..core.exact.relations.dominance import Dominance
 from ..core.exact.search.settings import Settings, unread
 from ..core.models.ensemble.reducts import DEFAULT_MEMBERS
-from ..core.results.ensemble import members_sentence
 from ..core.runtime.progress import Progress
 from ..orange.learners.ensemble import ReductEnsembleLearner
 from ..orange.learners.ensemble_models import LearnedEnsembleModel, ReductEnsembleModel
@@ -24,6 +23,7 @@ from ..orange.reducers.from_recipe import reducer_in
 from ..orange.reducers.predictive import PredictiveReducer
 from ..reporting.labels import described
 from ..reporting.settings import describe_section
+from ..results.ensemble import members_sentence
 from ..storage.recipe import Section
 from . import icon_path
 from .shared.base.tasks import SideTask, Work

@@ -19,11 +19,11 @@ from ..core.exact.search import exhaustive
 from ..core.exact.search.exhaustive import AllReducts, StopSearchError
 from ..core.options.checks import listing
 from ..core.predictive.learned_granulation import resolved
-from ..core.results.wording import counted, money, percent
 from ..core.runtime.progress import Progress, Watch, part
 from ..preparation.tables import select, system_of, with_metas
 from ..reporting.sections import ReportSection
 from ..reporting.textbook import textbook_report
+from ..results.wording import counted, money, percent
 from ..storage.recipe import attach
 from . import icon_path
 from .shared.base.context import ColumnContextHandler

@@ -17,7 +17,6 @@ from Orange.widgets.widget import Input, Output
 from ..core.exact.relations.dominance import Dominance
 from ..core.exact.relations.granulation import Granulation
 from ..core.models.rulesets.general import Strictness
-from ..core.results.rules import RuleOutcomes, RulesSummary, summarize_rules
 from ..core.runtime.progress import Progress, part
 from ..orange.reducers.base import Reducer
 from ..orange.reducers.from_recipe import reducer_in
@@ -25,6 +24,7 @@ from ..orange.rules.learner import RoughRulesLearner
 from ..orange.rules.model import AppliedRules, RoughRulesModel
 from ..preparation.tables import quiet
 from ..reporting.labels import phrases
+from ..results.rules import RuleOutcomes, RulesSummary, summarize_rules
 from . import icon_path
 from .shared.base.tasks import Work
 from .shared.base.widget import RoughWidget

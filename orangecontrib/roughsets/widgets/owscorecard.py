@@ -16,25 +16,25 @@ from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input, Output
 
 from ..core.models.scorecard.fitting import DEFAULT_LINES
-from ..core.results.audit import leak_question
-from ..core.results.brevity import Brevity
-from ..core.results.scorecard import CardText
-from ..core.results.wording import counted
 from ..core.runtime.progress import Progress, part
 from ..orange.evaluation.audit import leaks_in
-from ..orange.evaluation.brevity import price_of_brevity
 from ..orange.explanation.cases import ExplainedRows
 from ..orange.explanation.phrases import CAVEAT
 from ..orange.explanation.reasons import explain
-from ..orange.learners.scorecard import ScorecardLearner, ScorecardModel
 from ..orange.reducers.from_recipe import reducer_in
-from ..orange.sql.scorecard import OUTPUTS
+from ..orange.scorecard.brevity import price_of_brevity
+from ..orange.scorecard.learner import ScorecardLearner, ScorecardModel
+from ..orange.scorecard.sql import OUTPUTS
 from ..preparation.order import out_of_order
 from ..preparation.roles import roles_aside
 from ..preparation.tables import quiet, select
 from ..reporting.markup import as_html
 from ..reporting.scorecard import scorecard_sections
 from ..reporting.sections import ReportSection
+from ..results.audit import leak_question
+from ..results.brevity import Brevity
+from ..results.scorecard import CardText
+from ..results.wording import counted
 from . import icon_path
 from .shared.base.tasks import SideTask, Work
 from .shared.base.widget import RoughWidget

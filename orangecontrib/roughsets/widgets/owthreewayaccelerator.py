@@ -13,11 +13,11 @@ from Orange.widgets.widget import Input, Output
 
 from ..core.exact.search.settings import Settings
 from ..core.predictive.settings import PredictionSettings
-from ..core.results.rounds import RoundHistory
 from ..orange.reducers.comparison import SearchComparison, compare_with_plain
 from ..reporting.labels import described
 from ..reporting.rounds import comparison_section, rounds_section
 from ..reporting.sections import ReportSection
+from ..results.rounds import RoundHistory
 from ..storage.recipe import Recipe, Section
 from . import icon_path
 from .shared.base.tasks import SideTask, Work

@@ -13,7 +13,6 @@ from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input, Msg, Output
 
 from ..core.exact.measures.losses import ACCEPT, Losses
-from ..core.results.promises import exact_percent
 from ..core.runtime.progress import Progress, part
 from ..core.threeway.policy import Policy, Thresholds
 from ..core.threeway.promise import Promise
@@ -21,6 +20,7 @@ from ..orange.decisions.policy_model import ThreeWayModel, policy_model
 from ..orange.decisions.review import Reasons, Review, review, update_reasons
 from ..orange.decisions.three_way import Predicted, decision_for, default_target, predict_rows
 from ..orange.decisions.unseen import CannotVouchError
+from ..results.promises import exact_percent
 from . import icon_path
 from .shared.base.tasks import Work
 from .shared.base.widget import RoughWidget

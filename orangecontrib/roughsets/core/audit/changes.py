@@ -12,12 +12,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtrc, fdtrc
 
+from ..additive.granules import Granules
 from ..data.system import DecisionSystem
 from ..data.target import decision_in
 from ..evaluation.chance import centered, renumbered
 from ..evaluation.content import row_hashes
 from ..evaluation.units import units_of
-from ..predictive.additive.granules import Granules
 from ..runtime.progress import Watch
 from .fits import quick_fit
 

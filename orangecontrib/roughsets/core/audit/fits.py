@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..additive.fitting import fit_additive
+from ..additive.granules import Granules
+from ..additive.model import Additive
 from ..data.system import DecisionSystem
 from ..data.target import decision_in
 from ..evaluation.out_of_fold import out_of_fold
 from ..evaluation.scores import Outcome
 from ..evaluation.splits import Split, sample_of
-from ..predictive.additive.fitting import fit_additive
-from ..predictive.additive.granules import Granules
-from ..predictive.additive.model import Additive
 from ..runtime.progress import Progress, Watch
 
 FOLDS = 3

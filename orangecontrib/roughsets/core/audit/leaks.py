@@ -11,9 +11,9 @@ from scipy.stats import rankdata
 
 from ...stored import stored
 from ..data.system import DecisionSystem
-from ..evaluation.leakage import leaking_columns
 from ..evaluation.scores import TITLES, judge_of, scores_for
 from ..evaluation.splits import holdouts
+from ..inference.leakage import leaking_columns
 from ..runtime.progress import Progress, Watch
 from .fits import FOLDS, MOST_COLUMNS, held_out, other_columns, sampled, strongest
 

@@ -1,7 +1,7 @@
 """A decision table as checked arrays."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ import scipy.sparse
 from ...stored import stored
 from ..options.checks import listing
 from ..runtime.lazy import lazy
+from .special_codes import SpecialCodes
 
 MAX_CLASSES = 1_000
 MAX_DENSE_CELLS = 250_000_000
@@ -26,7 +27,7 @@ class NeedsClassesError(UnfitTargetError):
     """The decision is a number."""
 
 
-@stored("decision system")
+@stored("decision system", version=2)
 @dataclass(frozen=True, eq=False)
 class DecisionSystem:
     """The rows that take part: those with a known decision and a positive weight."""
@@ -44,6 +45,13 @@ class DecisionSystem:
     groups: np.ndarray | None = None  #: per row, its group, numbered from 0
     times: np.ndarray | None = None  #: per row, its time; NaN if unknown
     is_reduced: bool = False  #: columns were dropped, so equal rows may have differed
+    #: By the name of a numeric attribute, its values that are no amounts, such as -999.
+    codes_by_name: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+
+    @lazy
+    def special_codes(self) -> SpecialCodes:
+        known = self.codes_by_name
+        return {i: known[name] for i, name in enumerate(self.names) if name in known}
 
     @lazy
     def class_weights(self) -> np.ndarray:

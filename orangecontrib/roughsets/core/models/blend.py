@@ -11,12 +11,12 @@ from sklearn import config_context
 from sklearn.tree import ExtraTreeClassifier, ExtraTreeRegressor
 
 from ...stored import stored
+from ..additive.fitting import fit_additive
+from ..additive.granules import Granules
+from ..additive.model import Additive
 from ..data.system import DecisionSystem
 from ..data.target import decision_in
 from ..evaluation.content import content_order
-from ..predictive.additive.fitting import fit_additive
-from ..predictive.additive.granules import Granules
-from ..predictive.additive.model import Additive
 from ..runtime.progress import Progress, Watch, part
 from .ensemble.tree import Tree
 

@@ -4,9 +4,9 @@ from collections.abc import Collection
 
 import numpy as np
 
+from ..additive.granules import granules_of
 from ..data.system import DecisionSystem
 from ..exact.relations.granulation import Granulation
-from ..predictive.additive.granules import granules_of
 
 #: By attribute, its cuts and the one value that stands for each range.
 Coarsening = dict[int, tuple[np.ndarray, np.ndarray]]

@@ -7,9 +7,9 @@ from itertools import groupby
 import numpy as np
 from scipy.special import softmax
 
+from ..additive.model import Additive, Term
 from ..data.system import DecisionSystem
 from ..data.target import Classes, Decision, decision_in
-from ..predictive.additive.model import Additive, Term
 from .ranges import Joining, Ranges, cells_of, joinings, with_round_cuts
 
 #: From this evidence on a term is beyond chance. A useless column has it once in 150 tables.

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...stored import stored
+from ..additive.granules import Granules
 from ..data.rounding import round_steps, roundest
-from ..predictive.additive.granules import Granules
 
 #: Joining takes the square of the granules, so more categories than this are pooled first.
 _MOST_GRANULES = 128

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..additive.backfitting import Backfitting
+from ..additive.fitting import fit_additive
+from ..additive.granules import granules_of
 from ..data.system import DecisionSystem
 from ..data.target import decision_in
 from ..exact.relations.granulation import Granulation
 from ..exact.relations.space import fit_scaling
 from ..runtime.progress import Progress, Watch, part
-from .additive.backfitting import Backfitting
-from .additive.fitting import fit_additive
-from .additive.granules import granules_of
 from .radii import learned_radii
 
 #: Up to so many rows, as in a textbook's table, learned radii would be mostly chance.

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..additive.backfitting import Backfitting
+from ..additive.granules import Granules
 from ..data.target import Decision
 from . import constants as c
-from .additive.backfitting import Backfitting
-from .additive.granules import Granules
 
 
 def with_fewer_classes(decision: Decision) -> Decision:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ..additive.backfitting import Backfitting
 from . import constants as c
-from .additive.backfitting import Backfitting
 from .search import ColumnChoice
 from .table import SearchTable
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import ndtri
 
+from ..additive.granules import directions_of, granules_of, set_cuts
 from ..data.several import SeveralDecisions
 from ..data.system import DecisionSystem
 from ..data.target import Decision, decision_in
@@ -17,7 +18,6 @@ from ..exact.relations.granulation import CUTS, Granulation
 from ..runtime.lazy import lazy
 from ..runtime.threads import Threads
 from . import constants as c
-from .additive.granules import directions_of, granules_of, set_cuts
 from .evidence.chance import Design, contrasts_of, designs_of, plain_design
 from .evidence.testing import Evidence, evidence_alone, evidence_of
 from .search_decision import evenly_weighed, winsorized, with_fewer_classes

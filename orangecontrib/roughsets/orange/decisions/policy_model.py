@@ -10,14 +10,14 @@ from Orange.util import dummy_callback
 
 from ...core.exact.measures.losses import REJECT, Losses
 from ...core.options import checks
-from ...core.results import promises
-from ...core.results.promises import Question
 from ...core.runtime.progress import Progress, part
 from ...core.threeway.drift import shifted_columns
 from ...core.threeway.policy import Policy, policy_by_costs, policy_by_promise
 from ...core.threeway.promise import Promise
 from ...preparation.matching import mismatches
 from ...preparation.tables import levels_of, quiet, warn, with_metas
+from ...results import promises
+from ...results.promises import Question
 from ...stored import stored
 from ..explanation.cases import FEWEST_OWN_REFERENCE, ExplainedRows
 from ..explanation.reasons import reason_metas

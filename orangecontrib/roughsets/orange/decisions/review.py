@@ -6,11 +6,11 @@ import numpy as np
 from Orange.data import Table
 
 from ...core.exact.measures.losses import DEFER
-from ...core.results import promises
 from ...core.runtime.progress import Progress
 from ...core.threeway.promise import Promise
 from ...core.threeway.sample import CalibrationSample
 from ...core.threeway.tally import PolicyTallies, Tally, broken_bounds, compare, trade_off
+from ...results import promises
 from .held_out import labelled_rows
 from .policy_model import REASONS, Columns, ThreeWayModel
 from .probabilities import classes_in, weights_in

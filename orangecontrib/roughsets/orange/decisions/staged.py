@@ -13,9 +13,6 @@ from ...core.data.system import DecisionSystem, dense, require_rows
 from ...core.evaluation.scores import TITLES
 from ...core.exact.relations.granulation import Granulation
 from ...core.options import checks
-from ...core.results.stages import NO_SKILL, Stage, plan_lines, plan_summary
-from ...core.results.verdict import SURE
-from ...core.results.wording import money
 from ...core.runtime.progress import Progress, part
 from ...core.threeway.stages.plan import Plan
 from ...core.threeway.stages.planning import (
@@ -27,6 +24,9 @@ from ...core.threeway.stages.planning import (
 )
 from ...preparation.matching import ByName
 from ...preparation.tables import decision_of, require_table, warn, with_metas
+from ...results.stages import NO_SKILL, Stage, plan_lines, plan_summary
+from ...results.verdict import SURE
+from ...results.wording import money
 from ...stored import stored
 from ..evaluation.folds import Folds
 from ..learners.base import RoughLearner, RoughModel

@@ -18,13 +18,13 @@ from ...core.data.system import DecisionSystem, dense
 from ...core.evaluation.chance import renumbered
 from ...core.evaluation.scores import Outcome, scores_for
 from ...core.options import checks
-from ...core.results.audit import Audit, History, Protection, effect_sentence, value_sentence
-from ...core.results.legend import amount
 from ...core.runtime.progress import Progress, Watch, part
 from ...preparation.matching import match
 from ...preparation.recode import texts_of
 from ...preparation.roles import role_column, roles_aside, times_in, with_roles
 from ...preparation.tables import decision_of, require_table, system_of
+from ...results.audit import Audit, History, Protection, effect_sentence, value_sentence
+from ...results.legend import amount
 from ...storage import recipe
 from .folds import Folds
 

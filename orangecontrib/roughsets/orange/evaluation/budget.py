@@ -11,12 +11,12 @@ from Orange.data import Domain, Table
 
 from ...core.evaluation.out_of_fold import out_of_fold
 from ...core.evaluation.scores import LOSSES, TITLES, scores_for
-from ...core.results.prediction import PredictiveReduct
-from ...core.results.verdict import figure
-from ...core.results.wording import money, percent
 from ...core.runtime.progress import Progress, Watch, part
 from ...core.threeway.stages.planning import accuracy, fixed_set_answers
 from ...preparation.tables import quiet, system_of
+from ...results.prediction import PredictiveReduct
+from ...results.verdict import figure
+from ...results.wording import money, percent
 from ..reducers.predictive import PredictiveReducer
 from .check import Check, checks_of
 from .folds import Folds, Names

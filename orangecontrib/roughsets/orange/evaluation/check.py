@@ -12,9 +12,9 @@ from Orange.base import Learner
 from Orange.data import Table
 
 from ...core.evaluation.scores import Scores, score_for, scores_for
-from ...core.results.verdict import joint_verdict, loss_share, verdict
 from ...core.runtime.progress import Progress, part
 from ...preparation.tables import decision_of, require_table, warn
+from ...results.verdict import joint_verdict, loss_share, verdict
 from ...stored import stored
 from ..fitting import learner_for, require_able, require_learner
 from ..reducers.base import Reducer

@@ -15,9 +15,9 @@ from Orange.evaluation import Results
 
 from ...core.evaluation.out_of_fold import HeldOut
 from ...core.evaluation.scores import Outcome
-from ...core.results.standings import Standings, standings
 from ...core.runtime.progress import Progress, Watch
 from ...preparation.tables import decision_of, warn
+from ...results.standings import Standings, standings
 from ..fitting import require_able, require_learner
 from .folds import Folds
 

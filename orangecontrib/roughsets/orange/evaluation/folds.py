@@ -15,8 +15,6 @@ from ...core.evaluation.folds import cross_validation, enough_of
 from ...core.evaluation.out_of_fold import OutOfFold, out_of_fold
 from ...core.evaluation.scores import Judge, Outcome, Priced, judge_of
 from ...core.options import checks
-from ...core.results.doubts import leakage_warnings
-from ...core.results.verdict import held_out_rows
 from ...core.runtime.jobs import run_jobs
 from ...core.runtime.progress import Progress, Watch, part
 from ...preparation import hints
@@ -24,6 +22,8 @@ from ...preparation.columns import survey
 from ...preparation.roles import roles_aside, select_with_roles, with_roles
 from ...preparation.several import several_of
 from ...preparation.tables import quiet, require_table, system_of
+from ...results.doubts import leakage_warnings
+from ...results.verdict import held_out_rows
 from ...storage import recipe
 from ..fitting import fit
 from .flattery import REDUCED

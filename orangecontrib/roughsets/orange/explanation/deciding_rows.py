@@ -6,8 +6,8 @@ import numpy as np
 from Orange.data import ContinuousVariable, Table
 
 from ...core.data.system import dense
-from ...core.results.wording import percent
 from ...preparation.tables import with_metas
+from ...results.wording import percent
 from ..learners.neighborhood import LearnedModel
 from .phrases import cell_text
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core.explanation.contributions import main_columns
 from ...core.explanation.reference import differs
-from ...core.results.wording import percent
+from ...results.wording import percent
 from .cases import ExplainedRows
 from .changes import NOT_FOUND, propose
 from .phrases import cell_text, change_text, reason_texts

@@ -20,10 +20,10 @@ from ...core.models.ensemble.outliers import lone_far_rows
 from ...core.models.ensemble.reducts import DEFAULT_MEMBERS
 from ...core.options import checks
 from ...core.predictive.learned_granulation import resolved
-from ...core.results.doubts import misfits
 from ...core.runtime.progress import Progress, part
 from ...preparation.roles import select_with_roles, with_roles
 from ...preparation.tables import incompatibility, labelled, select, system_of, warn
+from ...results.doubts import misfits
 from ...stored import stored
 from ..entropy_tree import entropy_tree
 from ..fitting import require_learner

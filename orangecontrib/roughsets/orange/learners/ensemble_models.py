@@ -10,9 +10,9 @@ from ...core.evaluation.scores import Scores
 from ...core.models.ensemble.fitting import FittedEnsemble
 from ...core.models.ensemble.model import median_classes
 from ...core.models.voting import winners
-from ...core.results.ensemble import UNTESTED, held_out_sentence
 from ...core.runtime.progress import Watch
 from ...preparation.tables import levels_of
+from ...results.ensemble import UNTESTED, held_out_sentence
 from ...stored import stored
 from .base import ClassOrNumberModel
 from .voters import Voter

@@ -3,8 +3,8 @@
 from Orange.base import Learner
 from Orange.data import Table
 
-from ...core.results.ensemble import held_out_sentence
 from ...core.runtime.progress import Progress
+from ...results.ensemble import held_out_sentence
 from ..evaluation.folds import Folds
 
 N_FOLDS = 3

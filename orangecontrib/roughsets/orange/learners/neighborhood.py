@@ -12,11 +12,11 @@ from ...core.exact.relations.granulation import Granulation
 from ...core.models.neighbors.learned import LearnedNeighborhoods
 from ...core.models.neighbors.radius import Neighborhoods
 from ...core.options import checks
-from ...core.results.doubts import misfits
 from ...core.runtime.progress import Progress, Watch, part
 from ...preparation.order import out_of_order
 from ...preparation.roles import select_with_roles, with_roles
 from ...preparation.tables import incompatibility, select, system_of, warn
+from ...results.doubts import misfits
 from ...stored import stored
 from ..reducers.base import Reducer
 from ..reducers.exact import RoughReducer

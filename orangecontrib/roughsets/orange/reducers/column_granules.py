@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from Orange.data import Table, Variable
 
+from ...core.additive.granules import granules_of
 from ...core.data.system import DecisionSystem, dense
 from ...core.exact.relations.granulation import Granulation
 from ...core.exact.relations.space import fit_scaling
-from ...core.predictive.additive.granules import granules_of
-from ...core.results.wording import counted
+from ...results.wording import counted
 from ..rules.phrases import threshold
 
 DAY = 86_400  #: seconds, the unit of Orange's dates

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from Orange.data import Table
 
-from ...core.results.selection import SelectionResult
 from ...core.runtime.progress import Progress, part
+from ...results.selection import SelectionResult
 from .base import find_quietly
 from .exact import RoughReducer
 from .predictive import PredictiveReducer

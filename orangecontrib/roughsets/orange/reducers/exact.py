@@ -15,11 +15,11 @@ from ...core.exact.search.settings import Settings
 from ...core.options import checks
 from ...core.options.settings import declared
 from ...core.predictive.learned_granulation import resolved
-from ...core.results.doubts import misfits
-from ...core.results.reduct import Reduct, reduce
 from ...core.runtime.progress import Progress, Watch, part
 from ...preparation.order import out_of_order
 from ...preparation.tables import system_of, warn
+from ...results.doubts import misfits
+from ...results.reduct import Reduct, reduce
 from ...stored import stored
 from .base import Reducer
 

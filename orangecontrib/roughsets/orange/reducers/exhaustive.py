@@ -11,11 +11,11 @@ from ...core.exact.search import exhaustive
 from ...core.exact.search.exhaustive import AllReducts, CheapestReduct, ShortestReduct
 from ...core.options import checks
 from ...core.predictive.learned_granulation import resolved
-from ...core.results.doubts import misfits, unused_prices
 from ...core.runtime.progress import Progress, Watch
 from ...preparation.order import out_of_order
 from ...preparation.roles import roles_aside
 from ...preparation.tables import require_table, system_of, warn
+from ...results.doubts import misfits, unused_prices
 
 
 def _checked(data: Table, granulation: Granulation) -> tuple[DecisionSystem, Granulation]:

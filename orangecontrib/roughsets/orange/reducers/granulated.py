@@ -11,10 +11,10 @@ from ...core.exact.relations.dominance import Dominance
 from ...core.exact.relations.granulation import CUTS, Granulation
 from ...core.options.checks import listing
 from ...core.predictive.learned_granulation import resolved, telling_columns
-from ...core.results.wording import counted, percent
 from ...core.runtime.progress import Progress, Watch, part
 from ...preparation.decision_table import in_ranges
 from ...preparation.tables import rows_without_decision, system_of, with_metas
+from ...results.wording import counted, percent
 from ..rules.phrases import threshold
 from .column_granules import ColumnGranules
 from .cuts import DiscernibilityDiscretizer

@@ -16,13 +16,13 @@ from ...core.exact.relations.granulation import CUTS, Granulation
 from ...core.options import checks
 from ...core.predictive.settings import PredictionSettings
 from ...core.predictive.table import Learn
-from ...core.results.doubts import unused_prices
-from ...core.results.prediction import PredictiveReduct, find_predictive
 from ...core.runtime.progress import Progress
 from ...preparation.order import out_of_order
 from ...preparation.roles import select_with_roles, with_roles
 from ...preparation.several import several_of
 from ...preparation.tables import quiet, system_of
+from ...results.doubts import unused_prices
+from ...results.prediction import PredictiveReduct, find_predictive
 from ...stored import stored
 from ..fitting import fit, require_learner
 from ..legend import legend_of

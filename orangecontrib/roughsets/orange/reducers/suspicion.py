@@ -8,11 +8,11 @@ from Orange.preprocess.transformation import Identity
 from ...core.audit.leaks import Leak
 from ...core.exact.relations.dominance import Dominance
 from ...core.predictive.search import UnaffordableError
-from ...core.results.audit import leak_question
-from ...core.results.selection import SelectionResult
 from ...core.runtime.progress import Progress, part
 from ...preparation.roles import roles_aside
 from ...preparation.tables import select
+from ...results.audit import leak_question
+from ...results.selection import SelectionResult
 from ..evaluation.audit import leaks_in
 from .base import find_quietly
 from .exact import RoughReducer

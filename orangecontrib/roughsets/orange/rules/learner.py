@@ -13,12 +13,12 @@ from ...core.models.rulesets.lem2 import induce
 from ...core.models.rulesets.ranges import code_spans, cuts_of, in_ranges, on_cuts
 from ...core.models.rulesets.trials import MOST_RULES
 from ...core.options import checks
-from ...core.results.rules import too_few_rows
 from ...core.runtime.progress import Progress, Watch
 from ...preparation.order import out_of_order
 from ...preparation.recode import holds_dates
 from ...preparation.roles import with_roles
 from ...preparation.tables import select, system_of, warn
+from ...results.rules import too_few_rows
 from ...stored import stored
 from ..learners.base import RoughLearner
 from ..reducers.cuts import DiscernibilityDiscretizer

@@ -17,8 +17,8 @@ from ...preparation.matching import match
 from ...preparation.tables import require_table, warn, with_metas
 from ...stored import stored
 from ..learners.base import RoughModel
-from ..sql.rules import rules_sql
 from .phrases import Phrasing
+from .sql import rules_sql
 from .viewer import ShownRule
 
 

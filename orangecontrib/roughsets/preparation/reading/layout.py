@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...core.options.checks import listing
-from ...core.results.wording import counted
+from ...results.wording import counted
 from . import extra_lines
 from .cells import CellGrid
 from .contents import first_rows

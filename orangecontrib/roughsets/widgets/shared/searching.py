@@ -15,8 +15,6 @@ from Orange.widgets.widget import AttributeList, Output
 
 from ...core.evaluation.scores import scores_for
 from ...core.options.checks import listing
-from ...core.results.effects import Effect
-from ...core.results.selection import SelectionResult
 from ...core.runtime.progress import Progress
 from ...orange.evaluation.check import Check, check_reduct
 from ...orange.fitting import learner_for
@@ -30,6 +28,8 @@ from ...preparation.tables import quiet, select, system_of
 from ...reporting.labels import title_of
 from ...reporting.sections import ReportSection
 from ...reporting.selection import Findings, pair_name, report_of
+from ...results.effects import Effect
+from ...results.selection import SelectionResult
 from ...storage.recipe import Recipe, Section, attach
 from .base.tasks import SideTask, Work
 from .base.widget import RoughWidget

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ....stored import stored
+from ...additive.granules import directions_of, set_cuts
 from ...data.encoding import Encoding
 from ...data.rates import rated_parts
 from ...data.system import DecisionSystem
@@ -12,7 +13,6 @@ from ...data.target import Decision, decision_in
 from ...evaluation.units import units_of
 from ...exact.relations.dominance import Dominance
 from ...exact.relations.granulation import Granulation
-from ...predictive.additive.granules import directions_of, set_cuts
 from ...runtime.lazy import lazy
 from ...runtime.progress import Watch
 from ..coarsening import Coarsening, coarsened, coarsening_of

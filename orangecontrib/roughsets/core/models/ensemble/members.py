@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ...predictive.additive.granules import directions_of
+from ...additive.granules import directions_of
 from ...runtime.progress import Watch
 from ..scorecard.accurate import accurate_model
 from .boosting import fit_boosting

@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from ....stored import stored
-from ...predictive.additive.model import Additive
+from ...additive.model import Additive
 from ...runtime.progress import Watch
 from .inputs import EncodedRows, Inputs
 from .stacking import Stacking

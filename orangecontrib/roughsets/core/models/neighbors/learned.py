@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ....stored import stored
+from ...additive.granules import set_cuts
 from ...data.encoding import Encoding
 from ...data.system import DecisionSystem
 from ...data.target import Decision
 from ...evaluation.splits import sample_of
 from ...evaluation.units import units_of
 from ...exact.relations.granulation import Granulation
-from ...predictive.additive.granules import set_cuts
 from ...predictive.soft.cases import Cases, affordable
 from ...predictive.soft.fit import Fit
 from ...predictive.soft.neighbors import SoftNeighbors

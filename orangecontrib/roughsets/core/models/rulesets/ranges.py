@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...additive.granules import set_cuts
 from ...data.system import DecisionSystem
 from ...exact.relations.granulation import Granulation
-from ...predictive.additive.granules import set_cuts
 from .rule import Condition, Rule
 
 #: Whole numbers that are no further apart, such as 0 to 2 or the grades 1 to 6, are codes.

@@ -9,12 +9,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...additive.backfitting import Backfitting
+from ...additive.granules import Granules, granules_of, set_cuts
+from ...additive.model import Additive, Term
 from ...data.system import DecisionSystem
 from ...data.target import decision_in
 from ...exact.relations.granulation import Granulation
-from ...predictive.additive.backfitting import Backfitting
-from ...predictive.additive.granules import Granules, granules_of, set_cuts
-from ...predictive.additive.model import Additive, Term
 from ...runtime.progress import Watch
 from ..ranges import round_cuts
 from .surfaces import SurfaceFitting

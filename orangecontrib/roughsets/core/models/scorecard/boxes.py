@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...predictive.additive.granules import Granules
-from ...predictive.additive.model import Term
+from ...additive.granules import Granules
+from ...additive.model import Term
 from ..ranges import Ranges, main_axis
 
 

@@ -5,6 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...additive.granules import directions_of, set_cuts
+from ...additive.model import Additive
 from ...data.system import DecisionSystem
 from ...data.target import decision_in
 from ...evaluation.content import content_order
@@ -12,8 +14,6 @@ from ...evaluation.units import units_of
 from ...exact.relations.dominance import Dominance
 from ...exact.relations.granulation import Granulation
 from ...options import checks
-from ...predictive.additive.granules import directions_of, set_cuts
-from ...predictive.additive.model import Additive
 from ...runtime.progress import Progress, Watch, part
 from ..effects import rarer
 from ..ranges import Ranges

@@ -5,10 +5,10 @@ from functools import partial
 
 import numpy as np
 
+from ...additive.backfitting import Backfitting
+from ...additive.granules import Granules
 from ...data.system import DecisionSystem
 from ...data.target import decision_in
-from ...predictive.additive.backfitting import Backfitting
-from ...predictive.additive.granules import Granules
 from ..ranges import Ranges, with_round_cuts
 from .boxes import Box
 from .draft import CardDraft, DraftTerm

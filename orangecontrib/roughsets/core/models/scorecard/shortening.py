@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...additive.backfitting import monotone
+from ...additive.model import Additive
 from ...data.system import DecisionSystem
 from ...data.target import decision_in, predictions_of
-from ...predictive.additive.backfitting import monotone
-from ...predictive.additive.model import Additive
 from ..ranges import Joining, Ranges, joinings
 from .accurate import is_proven
 from .boxes import Box, best_box
@@ -155,7 +155,7 @@ class _Selection:
         return slopes
 
     def _sums(self, cells: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
-        from ...predictive.additive.counting import tally
+        from ...additive.counting import tally
 
         self._pause()
         sums = np.zeros((size, 2 * self._width))

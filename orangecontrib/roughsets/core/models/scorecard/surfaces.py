@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...predictive.additive.backfitting import Backfitting
-from ...predictive.additive.model import Term
-from ...predictive.additive.pairs import coarse_granules, directed_slopes
-from ...predictive.additive.smoothing import Smoothed, centered
+from ...additive.backfitting import Backfitting
+from ...additive.model import Term
+from ...additive.pairs import coarse_granules, directed_slopes
+from ...additive.smoothing import Smoothed, centered
 
 #: The ranges of a number in a pair. With ten, a product of two columns lost 3 points of R squared.
 _SIDE = 16
@@ -85,7 +85,7 @@ class SurfaceFitting(Backfitting):
 
     def _scan(self, columns: list[int], n_pairs: int) -> list[tuple[float, tuple[int, int]]]:
         """Return each pair's evidence, taking its components for independent."""
-        from ...predictive.additive.counting import tally_pairs
+        from ...additive.counting import tally_pairs
 
         sides = [self._sides[column] for column in columns]
         size, rank = np.max([side.components.shape for side in sides], axis=0)
@@ -119,7 +119,7 @@ class SurfaceFitting(Backfitting):
         return super()._sweep(loss)
 
     def _smoothed(self, term: Term, pull: np.ndarray, curvature: np.ndarray) -> Smoothed:
-        from ...predictive.additive.counting import tally
+        from ...additive.counting import tally
 
         if not term.coarse:
             return super()._smoothed(term, pull, curvature)

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...additive.backfitting import Backfitting
 from ...evaluation.splits import Split
 from .. import constants as c
-from ..additive.backfitting import Backfitting
 from ..scoring import Gains, Scorer
 from ..table import SearchTable
 from .fold import FoldModel, FoldOutcome

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...additive.backfitting import Backfitting
+from ...additive.pairs import find_pairs
 from ...data.target import predictions_of
 from ...evaluation.splits import Split
 from .. import constants as c
-from ..additive.backfitting import Backfitting
-from ..additive.pairs import find_pairs
 from ..soft.nominating import nominated
 from ..table import SearchTable
 from .trees import BinnedRows, BoostedTree, add_swap_changes, boost

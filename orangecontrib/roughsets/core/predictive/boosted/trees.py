@@ -33,7 +33,7 @@ def boost(
     The trees therefore take turns: one is greedy, and for each of `starts`, which are columns with
     the most promising first, one begins by halving two of them.
     """
-    from ..additive.counting import tally
+    from ...additive.counting import tally
     from .growing import route
 
     random = np.random.default_rng(0)

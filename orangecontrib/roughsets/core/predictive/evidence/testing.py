@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
-from ..additive.granules import Granules
+from ...additive.granules import Granules
 from ..constants import FEWEST_SHUFFLES, SHUFFLED_CELLS, SHUFFLES, TEST_HANDICAPS
 from .chance import Design
 

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...additive.backfitting import Backfitting
 from ...data.target import Numbers
 from .. import constants as c
-from ..additive.backfitting import Backfitting
 from ..table import SearchTable
 from .cases import Cases
 from .fit import Fit

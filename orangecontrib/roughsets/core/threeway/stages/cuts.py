@@ -7,10 +7,10 @@ range around that value in doubt, however much is paid.
 import numpy as np
 from scipy.special import xlogy
 
+from ...additive.granules import Granules, granules_of, set_cuts
 from ...data.system import DecisionSystem
 from ...evaluation.splits import sample_of
 from ...exact.relations.granulation import Granulation
-from ...predictive.additive.granules import Granules, granules_of, set_cuts
 from ...runtime.progress import Progress, Watch
 
 #: A further cut must lower the log loss of the best usual cut by so many nats, which luck does not,

@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ....stored import stored
+from ...additive.backfitting import Backfitting
+from ...additive.fitting import SWEEPS, fit_additive
+from ...additive.granules import directions_of
+from ...additive.model import Additive, Term
+from ...additive.smoothing import smooth_categories
 from ...data.prices import Tariff
 from ...data.system import DecisionSystem
 from ...data.target import decision_in
 from ...evaluation.worth import case_worths
 from ...exact.relations.granulation import Granulation
-from ...predictive.additive.backfitting import Backfitting
-from ...predictive.additive.fitting import SWEEPS, fit_additive
-from ...predictive.additive.granules import directions_of
-from ...predictive.additive.model import Additive, Term
-from ...predictive.additive.smoothing import smooth_categories
 from ...runtime.progress import Progress, Watch
 from .cuts import sharp_granules
 

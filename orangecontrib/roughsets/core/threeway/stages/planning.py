@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ....stored import stored
+from ...additive.fitting import fit_additive
 from ...data.prices import Tariff
 from ...data.system import DecisionSystem
 from ...evaluation.chance import Chance
@@ -15,7 +16,6 @@ from ...evaluation.content import content_order
 from ...evaluation.out_of_fold import out_of_fold
 from ...evaluation.splits import Split, sample_of
 from ...exact.relations.granulation import Granulation
-from ...predictive.additive.fitting import fit_additive
 from ...runtime.progress import Progress, Watch, part
 from .cuts import sharp_granules
 from .ordering import MOST_PAIRS, Prefix, nested_sets

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from ....core.exact.measures.losses import Losses
-from ....core.results.wording import percent
+from ....results.wording import percent
 from .form import Form
 
 

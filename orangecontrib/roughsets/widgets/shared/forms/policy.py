@@ -5,8 +5,8 @@ from dataclasses import asdict
 from typing import Any
 
 from ....core.exact.measures.losses import Losses
-from ....core.results.promises import Question
 from ....core.threeway.promise import Promise
+from ....results.promises import Question
 from .losses import LossesForm
 
 #: Shares are saved as the percentages that are shown. An error of 0 means no such answer.

@@ -19,9 +19,9 @@ from Orange.data import Table
 
 from ....core.data.prices import Prices, amount, positions, unpriced
 from ....core.options.checks import listing
-from ....core.results.doubts import unused_prices
-from ....core.results.wording import money
 from ....preparation.pricelist import PriceLine, lines_of_table, lines_of_text, prices_of
+from ....results.doubts import unused_prices
+from ....results.wording import money
 from ..views.style import scaled
 from ..views.tables import PlainTableModel, RowsView
 from ..views.text import cautions, paragraph

@@ -3,7 +3,7 @@
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
 
-from ....core.results.rounds import STATES, RoundHistory
+from ....results.rounds import STATES, RoundHistory
 
 
 def rounds_table(history: RoundHistory) -> Table:

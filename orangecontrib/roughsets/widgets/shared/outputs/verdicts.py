@@ -3,8 +3,8 @@
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
 
-from ....core.results.selection import VERDICTS, SelectionResult
 from ....reporting.selection import missing_shares
+from ....results.selection import VERDICTS, SelectionResult
 from .side_tables import side_table
 
 

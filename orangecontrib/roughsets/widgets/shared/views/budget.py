@@ -7,11 +7,11 @@ import numpy as np
 from AnyQt.QtCore import QModelIndex, Qt, Signal
 from AnyQt.QtWidgets import QSplitter, QTableView
 
-from ....core.results.stages import plan_table
-from ....core.results.wording import money
 from ....orange.decisions.staged import StagedModel
 from ....orange.evaluation.budget import Returns
 from ....reporting.budget import sets_in_brief
+from ....results.stages import plan_table
+from ....results.wording import money
 from .plots import Plot
 from .style import BLUE, GRAY, RED
 from .tables import RowsView

@@ -5,9 +5,9 @@ from AnyQt.QtCore import Qt, Signal
 from AnyQt.QtWidgets import QVBoxLayout, QWidget
 
 from ....core.exact.measures.losses import ACCEPT, DEFER, REJECT
-from ....core.results.promises import Rows, comparison_table, tally_table
-from ....core.results.wording import percent
 from ....orange.decisions.review import Review
+from ....results.promises import Rows, comparison_table, tally_table
+from ....results.wording import percent
 from .plots import Plot
 from .style import BLUE, GRAY, ORANGE
 from .tables import RowsView

@@ -2,7 +2,7 @@
 
 from AnyQt.QtWidgets import QVBoxLayout, QWidget
 
-from ....core.results.effects import Effect
+from ....results.effects import Effect
 from .bars import Bars, BarsView
 from .style import GRAY
 from .text import paragraph

@@ -9,9 +9,9 @@ from AnyQt.QtCore import Qt, Signal
 from AnyQt.QtGui import QPalette
 
 from ....core.exact.measures.approximations import RadiusCurve
-from ....core.results.wording import counted
 from ....orange.reducers.column_granules import GranuleRows
 from ....orange.reducers.granulated import PARTS
+from ....results.wording import counted
 from .plots import PERCENT_TICKS, Plot
 from .style import BLUE, GRAY, ORANGE, RED, SKY, scaled
 

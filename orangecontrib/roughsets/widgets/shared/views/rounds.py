@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from ....core.results.rounds import ACCEPTED, STATES, RoundHistory
+from ....results.rounds import ACCEPTED, STATES, RoundHistory
 from .grid import Grid, Mark
 from .style import BLUE, ORANGE
 

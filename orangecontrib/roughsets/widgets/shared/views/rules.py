@@ -16,7 +16,7 @@ from AnyQt.QtGui import QColor, QPainter
 from AnyQt.QtWidgets import QStyledItemDelegate, QTableView
 
 from ....core.models.rulesets.rule import Rule
-from ....core.results.wording import percent
+from ....results.wording import percent
 from .style import BLUE, ORANGE, scaled
 from .tables import MOST_WRAPPED, PlainTableModel
 

@@ -3,8 +3,8 @@
 from AnyQt.QtCore import QSize, Signal
 from AnyQt.QtWidgets import QHeaderView, QVBoxLayout, QWidget
 
-from ....core.results.brevity import Brevity
-from ....core.results.scorecard import CardText
+from ....results.brevity import Brevity
+from ....results.scorecard import CardText
 from .bars import Bars, BarsView
 from .plots import Plot
 from .style import RED, scaled

@@ -6,8 +6,8 @@ from AnyQt.QtGui import QPalette
 from AnyQt.QtWidgets import QVBoxLayout, QWidget
 
 from ....core.evaluation.scores import LOSSES, TITLES
-from ....core.results.standings import Standings
 from ....reporting.sections import ReportSection
+from ....results.standings import Standings
 from .plots import Plot
 from .report import ChartPlot
 from .style import BLUE, GRAY

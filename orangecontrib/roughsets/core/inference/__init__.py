@@ -1,0 +1,1 @@
+"""Questions of evidence, each asked in one place."""

@@ -1,0 +1,1 @@
+"""The scorecard for Orange Tables."""

@@ -1,0 +1,197 @@
+"""What an audit found, and its sentences."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..core.audit.changes import EffectChange, ValueChange
+from ..core.audit.leaks import Leak
+from ..core.audit.periods import PeriodScore
+from ..core.audit.proxies import Proxies, Treatment
+from ..core.evaluation.scores import TITLES
+from ..core.options.checks import listing
+from ..stored import stored
+from .verdict import FEW, figure
+from .wording import percent
+
+#: An effect that keeps less than this share of its size is gone, and below the second it is weaker.
+_GONE = 0.3
+_WEAKER = 0.8
+#: Two effects that correlate less than this have different shapes.
+_SAME_SHAPE = 0.5
+
+
+@stored("audit history")
+@dataclass(frozen=True)
+class History:
+    """periods: by name, the score of each, from a model of the periods before it.
+    effects, values: by column, a sentence on how it changed.
+    """
+
+    axis: str  #: what the names of the periods are
+    periods: dict[str, PeriodScore]
+    effects: dict[str, str]
+    values: dict[str, str]
+    has_decisions: bool = True  #: in the later rows. Without them only values are compared
+
+    @property
+    def summary(self) -> str:
+        is_small = any(period.n_rows < FEW for period in self.periods.values())
+        if is_small and not (self.effects or self.values):
+            return "The rows are too few to tell whether anything has changed."
+        if not self.has_decisions:
+            effects = "The second table has no decisions, so effects cannot be compared."
+        elif self.effects:
+            effects = f"The effect of {listing(self.effects, 5)} has changed."
+        else:
+            effects = "No column's effect has changed by more than chance."
+        if self.values:
+            return f"{effects} The values of {listing(self.values, 5)} have shifted."
+        return f"{effects} No column's values have shifted."
+
+
+@stored("protection")
+@dataclass(frozen=True)
+class Protection:
+    """score, with_all, without: the decision's score on unseen rows, with and without the proxies.
+    margin: half the width of the 95% interval of their difference.
+    target: the class whose rates `by_value` gives; None for a numeric decision.
+    """
+
+    column: str
+    proxies: Proxies
+    score: str
+    with_all: float
+    without: float
+    margin: float
+    target: str | None
+    by_value: dict[str, Treatment]
+
+    @property
+    def summary(self) -> str:
+        names = list(self.proxies.alone)
+        left = f"an AUC of {figure('auc', self.proxies.left)}"
+        if not names and sum(own.n_rows for own in self.by_value.values()) < FEW:
+            return f"The rows are too few to tell whether any column stands in for '{self.column}'."
+        if not names and self.proxies.left == 0.5:
+            return f"No column stands in for '{self.column}'."
+        if not names:
+            return f"No one column stands in for '{self.column}'. All together tell it with {left}."
+        verb, pronoun = ("stands", "it") if len(names) == 1 else ("stand", "them")
+        sentences = [f"{listing(names, 5)} {verb} in for '{self.column}'."]
+        sentences.append(f"Dropping {pronoun} {self._cost}.")
+        if self.proxies.left > 0.5:
+            sentences.append(f"The other columns together still tell '{self.column}' with {left}.")
+        return " ".join(sentences)
+
+    @property
+    def _cost(self) -> str:
+        title = TITLES[self.score]
+        before = figure(self.score, self.with_all)
+        after = figure(self.score, self.without)
+        if before == after:
+            return f"leaves the {title} at {after}"
+        if abs(self.with_all - self.without) > self.margin:
+            return f"takes the {title} from {before} to {after}"
+        return f"costs no more than chance: the {title} goes from {before} to {after}"
+
+
+@stored("audit")
+@dataclass(frozen=True)
+class Audit:
+    """changed: the columns whose effect differs between periods, beyond chance.
+    shifted: the columns whose values do.
+    proxies: for each Protected column, the columns that stand in for it.
+    leaks: the columns that may have been recorded after the decision.
+    history, protections, suspects: the figures behind those. `history` is None without periods.
+    score: the kind of score that the figures are.
+    """
+
+    score: str
+    suspects: tuple[Leak, ...] = ()
+    history: History | None = None
+    protections: dict[str, Protection] = field(default_factory=dict)
+
+    @property
+    def changed(self) -> tuple[str, ...]:
+        return tuple(self.history.effects) if self.history else ()
+
+    @property
+    def shifted(self) -> tuple[str, ...]:
+        return tuple(self.history.values) if self.history else ()
+
+    @property
+    def proxies(self) -> dict[str, tuple[str, ...]]:
+        return {name: tuple(found.proxies.alone) for name, found in self.protections.items()}
+
+    @property
+    def leaks(self) -> tuple[str, ...]:
+        return tuple(leak.column for leak in self.suspects)
+
+    def __str__(self) -> str:
+        return "\n".join(self.sentences())
+
+    def alarms(self) -> Iterator[str]:
+        """Yield those of `sentences` that name something."""
+        if self.suspects:
+            yield leak_question(self.suspects)
+        if self.history and (self.changed or self.shifted):
+            yield self.history.summary
+        yield from (one.summary for one in self.protections.values() if one.proxies.alone)
+
+    def sentences(self) -> Iterator[str]:
+        yield leak_question(self.suspects)
+        if self.history:
+            yield self.history.summary
+        yield from (protection.summary for protection in self.protections.values())
+
+
+def leak_question(leaks: Sequence[Leak]) -> str:
+    """Ask when the columns are recorded, and say what is left without them."""
+    if not leaks:
+        return "No column looks as if it were recorded after the decision."
+    first = leaks[0]
+    names = listing([leak.column for leak in leaks])
+    alone = figure(first.score, first.alone)
+    others = figure(first.score, first.others)
+    if len(leaks) == 1:
+        return (
+            f"When is {names} recorded? Alone it takes the {first.title} to {alone}, and all the "
+            f"other columns together to {others}. If it is known only after the decision, set it "
+            "aside."
+        )
+    return (
+        f"When are {names} recorded? One of them alone takes the {first.title} to {alone}, and "
+        f"all the other columns together to {others}. Set aside those that are known only after "
+        "the decision."
+    )
+
+
+def effect_sentence(change: EffectChange, since: str) -> str:
+    """`since` says when, as in "from 2024-03-01 on"."""
+    if change.after < _GONE * change.before:
+        return f"'{change.column}' mattered before, and hardly does {since}."
+    if change.before < _GONE * change.after:
+        return f"'{change.column}' hardly mattered before, and does {since}."
+    if change.agreement < -_SAME_SHAPE:
+        return f"'{change.column}' acts the other way {since}."
+    if change.agreement > _SAME_SHAPE and change.after < _WEAKER * change.before:
+        return f"'{change.column}' matters less {since}."
+    if change.agreement > _SAME_SHAPE and change.before < _WEAKER * change.after:
+        return f"'{change.column}' matters more {since}."
+    return f"'{change.column}' acts differently {since}."
+
+
+def value_sentence(change: ValueChange, since: str, text: Callable[[float], str]) -> str:
+    """`text` writes a value of the column."""
+    if change.category is not None:
+        what = "missing" if np.isnan(change.category) else f"'{text(change.category)}'"
+        return (
+            f"'{change.column}' is {what} in {percent(change.after)} of the rows {since}, and was "
+            f"in {percent(change.before)} before."
+        )
+    before, after = text(change.before), text(change.after)
+    if before == after:
+        return f"'{change.column}' is spread differently {since}, around the same median."
+    return f"'{change.column}' has a median of {after} {since}, and had {before} before."

@@ -1,0 +1,48 @@
+"""An ensemble in sentences: how well it predicts unseen rows, and what it is made of."""
+
+from collections.abc import Mapping, Sequence
+
+from ..core.evaluation.scores import Judge, Outcome
+from .verdict import beats_guessing, figure, too_few
+from .wording import counted, percent
+
+UNTESTED = "There are too few rows to hold some out, so it is not known how well it predicts."
+
+
+def held_out_sentence(judge: Judge, outcome: Outcome) -> str:
+    ours = judge.scores(outcome)
+    guessed = judge.scores(judge.guessing)
+    if ours.accuracy is not None and guessed.accuracy is not None:
+        figures = (
+            f"it is right for {percent(ours.accuracy)}, against {percent(guessed.accuracy)} by "
+            "guessing"
+        )
+        if ours.auc is not None:
+            figures += f", and its AUC is {figure('auc', ours.auc)}"
+    else:
+        assert ours.mean_error is not None and guessed.mean_error is not None
+        figures = (
+            f"it is off by {figure('mean_error', ours.mean_error)} on average, against "
+            f"{figure('mean_error', guessed.mean_error)} by always saying the mean"
+        )
+        if ours.r2 is not None:
+            figures += f", and its R² is {figure('r2', ours.r2)}"
+    predicts = beats_guessing(judge, judge.suited(judge.system)[0], outcome)
+    if predicts:
+        return f"On unseen rows {figures}."
+    if predicts is None:
+        return f"{too_few(judge)} whether it beats guessing. On unseen rows {figures}."
+    return f"On unseen rows it predicts no better than guessing: {figures}."
+
+
+def members_sentence(reducts: Sequence[Sequence[str]], weights: Mapping[str, float]) -> str:
+    """`weights` has each kind of member's share of the prediction, or is empty for equal votes."""
+    n_different = len(set(map(frozenset, reducts)))
+    mean_size = sum(map(len, reducts)) / len(reducts)
+    sentence = (
+        f"It has {counted(len(reducts), 'member')} with "
+        f"{counted(n_different, 'different reduct')}, of {mean_size:.1f} attributes on average."
+    )
+    kinds = sorted(weights, key=lambda kind: -weights[kind])
+    shares = ", ".join(f"{kind} {weights[kind]:.0%}" for kind in kinds)
+    return f"{sentence} Shares of the prediction: {shares}." if any(weights.values()) else sentence

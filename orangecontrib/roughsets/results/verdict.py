@@ -1,0 +1,197 @@
+"""Whether a reduct holds, in one sentence."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.evaluation.scores import FEW_IN_CLASS, LOSSES, TITLES, Judge, Outcome, Scores
+from .wording import counted, percent
+
+#: A reduct holds if it loses no more than the first, and its interval ends within the second.
+NEGLIGIBLE = 0.02
+MARGIN = 0.05
+#: A lead counts from this many standard errors. Each pair of rows meets in two folds, which can
+#: double the variance, so this is the usual 2 times the root of 2.
+SURE = 2.8
+#: From this lead, or from this gain over guessing, "no better than guessing" would say too much.
+LIKELY = 2.0
+VISIBLE_GAIN = 0.15
+#: Fewer units say little about whether guessing is beaten.
+FEW = 30
+#: With fewer groups, the verdict says that it rests on them alone.
+FEW_GROUPS = 10
+CLASSES_NAMED = 8
+
+
+class Verdict(NamedTuple):
+    holds: bool | None
+    sentence: str
+    difference: float
+    interval: tuple[float, float]
+    predicts: bool | None
+
+
+def figure(score: str, value: float) -> str:
+    """Format a value of a score."""
+    if score in LOSSES:
+        return f"{value:,.0f}" if 1e3 <= abs(value) < 1e15 else f"{value:.3g}"
+    return percent(value) if score.endswith("accuracy") else f"{round(value, 2) + 0:.2f}"
+
+
+def gap(score: str, value: float) -> str:
+    """Format a difference between two values of a score."""
+    if score in LOSSES:
+        return f"+{figure(score, value)}" if value >= 0 else figure(score, value)
+    return f"{value:+.1%}" if score.endswith("accuracy") else f"{value:+.3f}"
+
+
+def beats_guessing(judge: Judge, score: str, outcome: Outcome) -> bool | None:
+    """Tell whether predictions beat guessing beyond chance. None means too few rows to tell."""
+    lead = judge.lead(outcome)
+    gain = judge.read(outcome)[score].value - judge.read(judge.guessing)[score].value
+    gain = -gain if score in LOSSES else gain
+    if lead > SURE:
+        return gain > 0
+    looks_good = gain > VISIBLE_GAIN * judge.scale(score) or (lead > LIKELY and gain > 0)
+    return None if looks_good or judge.n_telling < FEW else False
+
+
+def verdict(judge: Judge, score: str, reduct: Outcome, full: Outcome, is_whole: bool) -> Verdict:
+    """`is_whole` says that every fold kept all attributes, so that nothing can be lost."""
+    difference, reach = (0.0, 0.0) if is_whole else judge.difference(reduct, full, score)
+    low = difference - reach
+    high = difference + reach
+    ours, theirs, blind = map(judge.scores, (reduct, full, judge.guessing))
+    its, with_all, guessed = (figure(score, getattr(s, score)) for s in (ours, theirs, blind))
+    loss = difference if score in LOSSES else -difference
+    scale = judge.scale(score)
+    loses = loss > max(NEGLIGIBLE * scale, reach)
+    predicts = beats_guessing(judge, score, reduct)
+
+    holds: bool | None
+    if predicts is False:
+        verb = "decides" if score == "cost" else "predicts"
+        holds = False
+        start = f"On unseen rows the reduct {verb} no better than guessing"
+    elif loses:
+        holds = False
+        start = "The reduct loses something on unseen rows"
+    elif predicts is None:
+        holds = None
+        start = f"{too_few(judge)} whether the reduct beats guessing by more than luck"
+    elif loss <= NEGLIGIBLE * scale and loss + reach <= MARGIN * scale:
+        holds = True
+        start = "The reduct holds on unseen rows"
+    else:
+        holds = None
+        start = f"The reduct beats guessing. {too_few(judge)} whether it loses something"
+
+    figures = f"its {TITLES[score]} is {its}, against "
+    if not predicts:
+        figures += f"{guessed} by {guess(score, blind)} and "
+    figures += f"{with_all} with all attributes"
+    if not is_whole and (predicts or loses):
+        figures += f" (a difference of {gap(score, low)} to {gap(score, high)})"
+    clauses = [figures, *_caveats(judge, ours, blind)] if predicts else [figures]
+    if np.ptp(judge.weights):
+        clauses.append("a weighted row is held out whole, not copy by copy")
+    return Verdict(holds, f"{start}: {'; '.join(clauses)}.", difference, (low, high), predicts)
+
+
+def loss_share(score: str, reduct: Scores, full: Scores, guessing: Scores) -> float:
+    """Return what a reduct loses against all attributes, on one scale for all scores."""
+    difference = float(getattr(reduct, score) - getattr(full, score))
+    return difference / (getattr(guessing, score) or 1) if score in LOSSES else -difference
+
+
+def joint_verdict(verdicts: Mapping[str, tuple[bool | None, float, str]]) -> tuple[str, str]:
+    """Return the decision that a reduct serves worst, and a sentence about all of them.
+
+    `verdicts` has for each decision whether the reduct holds, its `loss_share`, and the sentence.
+    """
+
+    def badness(name: str) -> tuple[int, float]:
+        holds, loss, _ = verdicts[name]
+        return [True, None, False].index(holds), loss
+
+    worst = max(verdicts, key=badness)
+    n_holding = sum(holds is True for holds, _, _ in verdicts.values())
+    if n_holding == len(verdicts):
+        return worst, f"The reduct holds on unseen rows for all {len(verdicts)} decisions."
+    _, _, sentence = verdicts[worst]
+    return worst, (
+        f"The reduct holds for {n_holding} of {len(verdicts)} decisions. "
+        f"For '{worst}', {sentence[0].lower()}{sentence[1:]}"
+    )
+
+
+def guess(score: str, scores: Scores) -> str:
+    """Say what guessing is."""
+    if score == "cost":
+        return "treating all rows alike"
+    return "always saying the mean" if scores.recall is None else "guessing"
+
+
+def score_lines(ours: Scores, theirs: Scores, blind: Scores, learner: str) -> Iterator[str]:
+    """Yield every score that applies, and the recall of the classes that are recognized least."""
+    shown = [
+        f"{title} {' / '.join(figure(key, getattr(s, key)) for s in (ours, theirs, blind))}"
+        for key, title in TITLES.items()
+        if getattr(ours, key) is not None
+    ]
+    yield f"By {learner}, with a reduct / all attributes / {guess('', blind)}: {', '.join(shown)}."
+    if ours.recall and theirs.recall:
+        names = sorted(ours.recall, key=ours.recall.__getitem__)[:CLASSES_NAMED]
+        shown = [f"'{n}' {percent(ours.recall[n])} / {percent(theirs.recall[n])}" for n in names]
+        if len(names) < len(ours.recall):
+            shown.append("and more of the other classes")
+        yield f"Recognized (recall), with a reduct / all attributes: {', '.join(shown)}."
+
+
+def too_few(judge: Judge) -> str:
+    """Return the start of a sentence, such as "12 rows are too few to tell"."""
+    if judge.system.groups is not None:
+        noun = "group"
+    elif judge.n_units < len(judge.rows):
+        noun = "distinct row"
+    else:
+        noun = "row" if judge.system.times is None else "later row"
+    if judge.n_telling < FEW <= judge.n_units:
+        return f"The {noun}s outside the largest class are too few to tell"
+    verb = "is" if judge.n_units == 1 else "are"
+    return f"{counted(judge.n_units, noun)} {verb} too few to tell"
+
+
+def held_out_rows(judge: Judge, groups: str | None, time: str | None) -> str:
+    """Say which rows were held out. `groups` and `time` are the names of those columns."""
+    n_folds = counted(judge.folds.max() + 1, "fold")
+    clauses = [f"{len(judge.rows):,} rows were held out in {n_folds}"]
+    if time:
+        clauses.append(f"each later by '{time}' than the rows that were learned from")
+    if groups:
+        clauses.append(f"as {counted(judge.n_units, 'whole group')} of '{groups}'")
+    elif judge.n_units < len(judge.rows):
+        clauses.append(f"each with its copies: {judge.n_units:,} are distinct")
+    return f"{', '.join(clauses)}."
+
+
+def _caveats(judge: Judge, ours: Scores, blind: Scores) -> Iterator[str]:
+    """Yield what a good score could hide."""
+    if judge.system.groups is not None and judge.n_units < FEW_GROUPS:
+        yield f"that is in {counted(judge.n_units, 'group')}, and other groups may differ"
+    if ours.recall is None or ours.cost is not None:
+        return
+    sizes = dict(zip(judge.system.classes, np.bincount(judge.system.labels), strict=True))
+    recalls = [(share, name) for name, share in ours.recall.items() if sizes[name] >= FEW_IN_CLASS]
+    share, name = min(recalls, default=(1, ""))
+    if share == 0:
+        yield f"it recognizes no row of '{name}'"
+    elif share < 0.5:
+        yield f"it recognizes only {percent(share)} of '{name}'"
+    assert ours.accuracy is not None and blind.accuracy is not None
+    if ours.accuracy < blind.accuracy + NEGLIGIBLE:
+        yield (
+            f"it is right for {percent(ours.accuracy)} of the rows, and always guessing the "
+            f"largest class for {percent(blind.accuracy)}"
+        )
