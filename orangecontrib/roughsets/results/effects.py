@@ -11,7 +11,7 @@ from ..core.data.system import DecisionSystem
 from ..core.models.effects import CLEAR, EffectProfile, Profiler, direction_of
 from ..core.models.scorecard.card import DOUBLING
 from ..stored import stored
-from .legend import MISSING, Legend, amount, signed
+from .legend import CODE, MISSING, Legend, amount, signed
 from .wording import percent
 
 _MOST_CATEGORIES = 3  #: named in one range's label
@@ -170,8 +170,8 @@ def _effect(
 
 
 def _quoted(ranges: Sequence[EffectRange], direction: str) -> list[EffectRange]:
-    """Return the few ranges that show a direction, and missing cells if they lie beyond those."""
-    known = [part for part in ranges if part.label != MISSING] or list(ranges)
+    """Return the few ranges that show a direction, and missing cells or codes beyond those."""
+    known = [part for part in ranges if _has_order(part)] or list(ranges)
     points = [part.points for part in known]
     lowest = int(np.argmin(points))
     highest = int(np.argmax(points))
@@ -186,12 +186,16 @@ def _quoted(ranges: Sequence[EffectRange], direction: str) -> list[EffectRange]:
     return quoted
 
 
+def _has_order(part: EffectRange) -> bool:
+    return part.label != MISSING and not part.label.startswith(f"{CODE} ")
+
+
 def _disagrees(
     quoted: Sequence[EffectRange], direction: str, rates: dict[EffectRange, str]
 ) -> bool:
     """Tell whether the quoted rates would read as flat, or against the direction."""
     if direction != "varies":
-        quoted = [part for part in quoted if part.label != MISSING]
+        quoted = [part for part in quoted if _has_order(part)]
     steps = np.diff([(part.points, part.rate) for part in quoted], axis=0)
     is_flat = len({rates[part] for part in quoted}) == 1
     return is_flat or bool((steps.prod(axis=1) < 0).any())

@@ -9,6 +9,7 @@ from ..core.data.system import DecisionSystem
 from ..core.models.ranges import Ranges
 
 MISSING = "missing"
+CODE = "exactly"  #: stands before a special code, which may also be a real value
 _YES = {"yes", "y", "true", "1"}
 _NO = {"no", "n", "false", "0"}
 
@@ -55,10 +56,12 @@ class Legend:
         """
         if slot == ranges.count:
             return MISSING
+        if (code := ranges.code_in(slot)) is not None:
+            return f"{CODE} {code:.15g}"
         if ranges.groups is not None:
             return _alternatives(self.members(name, ranges, slot), most)
         if ranges.count == 1:
-            return "known"
+            return "any other number" if ranges.codes else "known"
         write = self.dates.get(name, bound)
         below, beyond = ("before", "later") if name in self.dates else ("below", "more")
         if slot == 0:

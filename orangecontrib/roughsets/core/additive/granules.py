@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...stored import stored
+from ..data.special_codes import SpecialCodes, amounts
 from ..data.system import DecisionSystem
 from ..exact.relations.dominance import Dominance
 from ..exact.relations.granulation import CUTS, Granulation
@@ -13,25 +14,31 @@ from ..exact.relations.space import fit_scaling
 
 #: Ranges grow with the root of the rows. With 32, rounding costs a quarter percent of a trend.
 _FEWEST_RANGES, _MOST_RANGES, _ROOTS_A_RANGE = 8, 32, 2.0
-#: Ranges of a set width leave so many at most; the far ends share the outer ones.
+#: The most ranges of a set width. The far ends share the outer ones.
 _MOST_SET_RANGES = 255
-#: So many cells are sorted at once, between two chances to cancel.
+#: The cells that are sorted at once, between two chances to cancel.
 _SLAB_CELLS = 1 << 23
-#: So many rows stay in the processor's cache.
+#: A tile of this many rows stays in the processor's cache.
 _TILE_ROWS = 256
 
 
-@stored("granules")
+@stored("granules", version=2)
 @dataclass(frozen=True, eq=False)
 class Granules:
     """A column's last granule holds its missing cells, and categories that were never seen.
 
     A number's granule g holds the values from `cuts[g - 1]` up to, but without, `cuts[g]`.
+    After its ranges comes a granule for each of its special codes.
     """
 
     levels: np.ndarray  #: per column, its number of categories; 0 for a number
     cuts: tuple[np.ndarray, ...]  #: per column; none for a category
     centers: tuple[np.ndarray, ...]  #: per column, a middle value of each range
+    special: tuple[tuple[float, ...], ...] = ()  #: per column, its special codes
+
+    def __post_init__(self) -> None:
+        if not self.special:
+            object.__setattr__(self, "special", ((),) * len(self.levels))
 
     @classmethod
     def of(
@@ -41,10 +48,13 @@ class Granules:
         n_ranges: int | None = None,
         given: Mapping[int, np.ndarray] | None = None,
         pause: Callable[[], object] = lambda: None,
+        special: SpecialCodes | None = None,
     ) -> "Granules":
         """Cut numbers by their quantiles, but for the columns whose cuts are `given`."""
         from .counting import find_cuts
 
+        special = special or {}
+        values = amounts(values, special)
         n_ranges = n_ranges or ranges_for(len(values))
         cuts = [np.empty(0)] * len(levels)
         centers = [np.empty(0)] * len(levels)
@@ -63,25 +73,32 @@ class Granules:
         for column, own in (given or {}).items():
             cuts[column] = np.unique(np.asarray(own, float))
             centers[column] = _centers(values[:, column], cuts[column])
-        return cls(np.array(levels), tuple(cuts), tuple(centers))
+        codes = tuple(special.get(column, ()) for column in range(len(levels)))
+        return cls(np.array(levels), tuple(cuts), tuple(centers), codes)
+
+    def n_ordered(self, column: int) -> int:
+        """Return how many of a column's granules are ranges or categories. They come first."""
+        return int(self.levels[column]) or len(self.cuts[column]) + 1
 
     @property
     def sizes(self) -> np.ndarray:
         """Per column, its number of granules."""
         n_ranges = np.array([len(cuts) + 1 for cuts in self.cuts], np.int64)
-        return np.where(self.levels > 0, self.levels, n_ranges) + 1
+        n_codes = np.array([len(codes) for codes in self.special], np.int64)
+        return np.asarray(np.where(self.levels > 0, self.levels, n_ranges) + n_codes + 1)
 
     def restrict(self, columns: Sequence[int]) -> "Granules":
         cuts = tuple(self.cuts[column] for column in columns)
         centers = tuple(self.centers[column] for column in columns)
-        return Granules(self.levels[list(columns)], cuts, centers)
+        special = tuple(self.special[column] for column in columns)
+        return Granules(self.levels[list(columns)], cuts, centers, special)
 
     def codes(self, values: np.ndarray) -> np.ndarray:
         """Return columns x rows: the granule of each cell."""
         from .counting import place
 
         sizes = self.sizes
-        padded = np.zeros((len(sizes), max(map(len, self.cuts), default=0)))
+        padded = np.full((len(sizes), sizes[self.levels == 0].max(initial=0)), np.nan)
         for row, cuts in zip(padded, self.cuts, strict=True):
             row[: len(cuts)] = cuts
         kind = np.uint16 if sizes.max(initial=0) <= 2**16 else np.uint32
@@ -89,6 +106,9 @@ class Granules:
         cells = np.ascontiguousarray(values, float).view()
         cells.flags.writeable = False  # Orange's are read-only, and each kind is compiled anew
         place(cells, padded, self.levels.astype(np.int64), sizes, np.empty((2, _TILE_ROWS)), codes)
+        for column, special in enumerate(self.special):
+            for granule, code in enumerate(special, self.n_ordered(column)):
+                codes[column, cells[:, column] == code] = granule
         return codes
 
 
@@ -116,7 +136,8 @@ def granules_of(
     n_ranges = n_ranges or ranges_for(len(system.values))
     if granulation and granulation.learned and granulation.radius:  # it widens what is learned
         n_ranges = min(max(round(n_ranges / granulation.radius), 2), _MOST_SET_RANGES // 2)
-    return Granules.of(system.values, system.levels, n_ranges, set_cuts(system, granulation), pause)
+    given = set_cuts(system, granulation)
+    return Granules.of(system.values, system.levels, n_ranges, given, pause, system.special_codes)
 
 
 def directions_of(system: DecisionSystem, granulation: Granulation | None) -> np.ndarray:
@@ -141,6 +162,7 @@ def set_cuts(system: DecisionSystem, granulation: Granulation | None) -> dict[in
             scale=granulation.scale, bins=granulation.bins, cut_tolerance=granulation.cut_tolerance
         )
         scaling = fit_scaling(system, plain)
+        values = amounts(system.values, system.special_codes)
         for name, column in numeric.items():
             if granulation.bins == CUTS:
                 found[column] = scaling.cuts[column]
@@ -149,7 +171,7 @@ def set_cuts(system: DecisionSystem, granulation: Granulation | None) -> dict[in
                 found[column] = scaling.low[column] + shares * scaling.span[column]
             elif radii.get(name, 0) and scaling.scale[column]:
                 width = 2 * radii[name] * scaling.scale[column]
-                found[column] = _evenly(system.values[:, column], width)
+                found[column] = _evenly(values[:, column], width)
     for name in numeric.keys() & own_cuts.keys():
         found[numeric[name]] = np.asarray(own_cuts[name], float)
     return found

@@ -94,9 +94,9 @@ class Profiler:
         if term.coarse:
             joined = self._pair_ranges(term, points, curvature)
         else:
-            is_number = not self._system.levels[term.columns[0]]
-            found = joinings(points[:, None], curvature[:, None], _MOST_RANGES, is_number)
-            joined = [Ranges.of(self._model.granules, term.columns[0], _fewest(found))]
+            joined = [
+                self._joined(term.columns[0], points[:, None], curvature[:, None], _MOST_RANGES)
+            ]
 
         row_points = points[cells]
         columns = [np.ascontiguousarray(self._system.values[:, j]) for j in term.columns]
@@ -171,10 +171,15 @@ class Profiler:
             weights = np.moveaxis(curvature.reshape(term.shape), axis, 0)[coarse]
             counts = np.bincount(self._codes[column], minlength=len(coarse))
             shares = counts / np.maximum(np.bincount(coarse, counts)[coarse], 1)
-            is_number = not self._system.levels[column]
-            found = joinings(grid, weights * shares[:, None], _MOST_RANGES_IN_A_PAIR, is_number)
-            ranges.append(Ranges.of(self._model.granules, column, _fewest(found)))
+            weights = weights * shares[:, None]
+            ranges.append(self._joined(column, grid, weights, _MOST_RANGES_IN_A_PAIR))
         return ranges
+
+    def _joined(self, column: int, points: np.ndarray, curvature: np.ndarray, most: int) -> Ranges:
+        granules = self._model.granules
+        is_number = not granules.levels[column]
+        found = joinings(points, curvature, most, is_number, len(granules.special[column]))
+        return Ranges.of(granules, column, _fewest(found))
 
     def _rounded(
         self,

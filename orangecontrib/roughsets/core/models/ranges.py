@@ -12,25 +12,25 @@ from ..data.rounding import round_steps, roundest
 
 #: Joining takes the square of the granules, so more categories than this are pooled first.
 _MOST_GRANULES = 128
-#: A cut on the next finer step (10, 5, 1, 0.5...) must fit so many nats better. There are two to
+#: A cut on the next finer step (10, 5, 1, 0.5...) must fit this many nats better. There are two to
 #: five times as many such cuts, and the best of them is that much luckier.
 _FINER_PRICE = 2.0
 #: Or by this share of what the cut gains, if that is more, or large tables would have no round cut.
 _FINER_SHARE = 0.015
-#: So many rows around a cut place it to a fraction of a percent of their span.
+#: This many rows around a cut place it to a fraction of a percent of their span.
 _MOST_ROWS_A_CUT = 10_000
 #: Rounding moves a granule's cut across at most this share of its rows, so no two cuts meet.
 _REACH = 0.45
 _TINY = 1e-12
 
 
-@stored("ranges")
+@stored("ranges", version=2)
 @dataclass(frozen=True, eq=False)
 class Ranges:
-    """A column's values in `count` ranges, or its categories in so many groups.
+    """A column's values in `count` ranges, or its categories in `count` groups.
 
-    A cell's *slot* is its range. After them come the slot of missing cells, and last the one of
-    categories that no training row had.
+    A cell's *slot* is its range. After them come the slot of missing cells, the one of categories
+    that no training row had, and one for each special code.
     """
 
     column: int
@@ -38,6 +38,7 @@ class Ranges:
     cuts: np.ndarray  #: of a number: where each range but the first starts
     groups: np.ndarray | None = None  #: of a category: the slot of each
     is_whole: bool = False  #: whether the column holds whole numbers
+    codes: tuple[float, ...] = ()  #: of a number: its special codes
 
     @classmethod
     def of(cls, granules: Granules, column: int, slots: np.ndarray) -> "Ranges":
@@ -45,11 +46,17 @@ class Ranges:
         count = int(slots[-1])
         if granules.levels[column]:
             return cls(column, count, np.empty(0), slots[:-1])
-        return cls(column, count, granules.cuts[column][np.diff(slots[:-1]) != 0])
+        starts_range = np.diff(slots[: granules.n_ordered(column)]) != 0
+        cuts = granules.cuts[column][starts_range]
+        return cls(column, count, cuts, codes=granules.special[column])
 
     @property
     def n_slots(self) -> int:
-        return self.count + 2
+        return self.count + 2 + len(self.codes)
+
+    def code_in(self, slot: int) -> float | None:
+        """Return the special code that a slot holds, if it holds one."""
+        return self.codes[slot - self.count - 2] if slot >= self.count + 2 else None
 
     def slots(self, cells: np.ndarray) -> np.ndarray:
         is_missing = np.isnan(cells)
@@ -59,6 +66,8 @@ class Ranges:
             codes = np.fmin(cells, len(self.groups)).astype(np.intp)
             slots = np.append(self.groups, self.count + 1)[codes]
         slots[is_missing] = self.count
+        for slot, code in enumerate(self.codes, self.count + 2):
+            slots[cells == code] = slot
         return slots
 
     def labelled_for(self, cells: np.ndarray) -> "Ranges":
@@ -79,15 +88,19 @@ class Joining(NamedTuple):
     gain: float  #: the nats that the ranges explain beyond a single one
 
 
-def joinings(points: np.ndarray, curvature: np.ndarray, most: int, ordered: bool) -> list[Joining]:
+def joinings(
+    points: np.ndarray, curvature: np.ndarray, most: int, ordered: bool, n_codes: int = 0
+) -> list[Joining]:
     """Return the best ways to join a column's granules into one range, two, and up to `most`.
 
-    `points` and `curvature` are granules x outputs, with the granule of missing cells last. That
-    one stays apart. Granules that are not `ordered` are first sorted by their points.
+    `points` and `curvature` are granules x outputs. The last granules, those of the special codes
+    and of missing cells, stay apart. Granules that are not `ordered` are sorted by their points.
     """
-    seen = np.flatnonzero(curvature[:-1].any(axis=1))
+    n_joined = len(points) - 1 - n_codes
+    apart = np.r_[2 + np.arange(n_codes), 0]  # their slots, counted from the last range on
+    seen = np.flatnonzero(curvature[:n_joined].any(axis=1))
     if not len(seen):
-        return [Joining(np.append(np.zeros(len(points) - 1, int), 1), 0.0)]
+        return [Joining(np.r_[np.zeros(n_joined, int), 1 + apart], 0.0)]
     if not ordered:
         seen = seen[np.argsort(main_axis(points[seen], curvature[seen]), kind="stable")]
     n_pools = len(seen) if ordered else min(len(seen), _MOST_GRANULES)
@@ -101,7 +114,7 @@ def joinings(points: np.ndarray, curvature: np.ndarray, most: int, ordered: bool
         slots[seen] = runs[pools]
         if ordered:  # a granule without rows joins the one before it
             slots = np.maximum.accumulate(slots)
-        slots[-1] = count
+        slots[n_joined:] = count + apart
         found.append(Joining(slots, gain))
     return found
 
@@ -156,6 +169,7 @@ def with_round_cuts(
     `losses(rows, slot)` returns the nats that each of the rows loses with that slot's points.
     """
     cuts = ranges.cuts.copy()
+    cells = np.where(np.isin(cells, ranges.codes), np.nan, cells)
     for i, cut in enumerate(ranges.cuts):
         before = cuts[i - 1] if i else -np.inf
         after = cuts[i + 1] if i + 1 < len(cuts) else np.inf

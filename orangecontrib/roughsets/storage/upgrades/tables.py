@@ -1,4 +1,4 @@
-"""Earlier decision systems."""
+"""Earlier decision systems, granules and ranges."""
 
 from ...stored import Fields, upgrade
 
@@ -6,3 +6,13 @@ from ...stored import Fields, upgrade
 @upgrade("decision system", 1)
 def _without_special_codes(saved: Fields) -> Fields:
     return saved | {"codes_by_name": {}}
+
+
+@upgrade("granules", 1)
+def _granules_without_special_codes(saved: Fields) -> Fields:
+    return saved | {"special": ((),) * len(saved["levels"])}
+
+
+@upgrade("ranges", 1)
+def _ranges_without_special_codes(saved: Fields) -> Fields:
+    return saved | {"codes": ()}
