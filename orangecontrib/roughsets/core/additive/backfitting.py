@@ -17,7 +17,7 @@ _LONGEST_STEP = 3.0
 _SETTLED = 3e-4
 #: A sweep may raise the loss by this share, as shrinking does. One that does more is cut back.
 _RISE = 0.05
-#: It is halved so many times at most, which leaves less than 2% of it.
+#: It is halved at most this often, which leaves less than 2% of it.
 _HALVINGS = 6
 
 
@@ -139,7 +139,8 @@ class Backfitting:
             found = smooth_ranges(pull, curvature, _positions(self.granules.centers[column]))
         direction = self.directions[column]
         if direction:
-            found.points[:-1] = monotone(found.points[:-1], curvature[:-1], direction)
+            ordered = slice(self.granules.n_ordered(column))
+            found.points[ordered] = monotone(found.points[ordered], curvature[ordered], direction)
         return found
 
     def centered_terms(self) -> tuple[list[Term], np.ndarray]:
@@ -151,11 +152,12 @@ class Backfitting:
             shares = np.bincount(self._cells[key], weights, len(term.points))
             mean = shares @ term.points
             points = term.points - mean
+            # What no row has shown gets the average, unless it has neighbors in an order.
+            is_unseen = shares == 0
             is_unordered = self.granules.levels[key[0]] and not self.directions[key[0]]
-            if term.coarse or is_unordered:  # what no row has shown gets the average
-                points[shares == 0] = 0
-            elif not shares[-1]:
-                points[-1] = 0
+            if not (term.coarse or is_unordered):
+                is_unseen[: self.granules.n_ordered(key[0])] = False
+            points[is_unseen] = 0
             terms.append(replace(term, points=points))
             intercept = intercept + mean
         return terms, intercept

@@ -48,19 +48,26 @@ def smooth_categories(pull: np.ndarray, curvature: np.ndarray) -> Smoothed:
 
 
 def smooth_ranges(pull: np.ndarray, curvature: np.ndarray, centers: np.ndarray) -> Smoothed:
-    """The points are a trend plus a random walk. The granule of missing cells stands apart."""
-    known_pull, known_curvature = pull[:-1], curvature[:-1]
-    points, evidence = np.zeros_like(pull), 0.0
-    if curvature[-1].any():
+    """The ranges' points are a trend plus a random walk.
+
+    The granules after them, those of special codes and of missing cells, are like categories.
+    """
+    n_ranges = len(centers)
+    known_pull = pull[:n_ranges]
+    known_curvature = curvature[:n_ranges]
+    points = np.zeros_like(pull)
+    evidence = 0.0
+    if curvature[n_ranges:].any():
         apart = smooth_categories(
-            np.stack([known_pull.sum(axis=0), pull[-1]]),
-            np.stack([known_curvature.sum(axis=0), curvature[-1]]),
+            np.vstack([known_pull.sum(axis=0), pull[n_ranges:]]),
+            np.vstack([known_curvature.sum(axis=0), curvature[n_ranges:]]),
         )
-        points[:-1], points[-1] = apart.points
+        points[:n_ranges] = apart.points[0]
+        points[n_ranges:] = apart.points[1:]
         evidence = apart.evidence
-    if len(centers) > 1 and known_curvature.any():
+    if n_ranges > 1 and known_curvature.any():
         along = _trend_and_walk(known_pull, known_curvature, centers)
-        points[:-1] += along.points
+        points[:n_ranges] += along.points
         evidence += along.evidence
     return Smoothed(points, evidence)
 

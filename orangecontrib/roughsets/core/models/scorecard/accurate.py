@@ -121,11 +121,11 @@ def _refined(
             continue
         watch()
         cells = values[:, column]
-        ordered = np.sort(cells[~np.isnan(cells)])
+        ordered = np.sort(cells[~np.isnan(cells) & ~np.isin(cells, granules.special[column])])
         cuts[column] = round_cuts(ordered, _with_tails(ordered, cuts[column]), column in times)
         bounds = np.r_[0, ordered.searchsorted(cuts[column]), len(ordered)]
         centers[column] = ordered[(bounds[:-1] + bounds[1:]) // 2]
-    return Granules(granules.levels, tuple(cuts), tuple(centers))
+    return replace(granules, cuts=tuple(cuts), centers=tuple(centers))
 
 
 def _with_tails(ordered: np.ndarray, cuts: np.ndarray) -> np.ndarray:

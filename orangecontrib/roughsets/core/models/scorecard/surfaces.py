@@ -27,8 +27,9 @@ _TINY = 1e-9
 
 
 class _Side(NamedTuple):
-    coarse: np.ndarray  #: per granule, its place in the grid; missing cells come last
-    components: np.ndarray  #: places x components
+    coarse: np.ndarray  #: per granule, its place in the grid
+    #: Places x components. The last place is that of missing cells and special codes.
+    components: np.ndarray
 
 
 class SurfaceFitting(Backfitting):
@@ -67,7 +68,8 @@ class SurfaceFitting(Backfitting):
             coarse = np.unique(coarse_granules(self, column), return_inverse=True)[1]
             covariance = np.eye(coarse[-1])
         else:
-            coarse = _coarse_ranges(len(counts) - 1)
+            coarse = _coarse_ranges(self.granules.n_ordered(column))
+            coarse = np.pad(coarse, (0, len(counts) - len(coarse)), "edge")
             places = np.arange(coarse[-1])
             covariance = -abs(places - places[:, None]) / 2
         shares = np.bincount(coarse, counts)[:-1] + _TINY
@@ -79,7 +81,7 @@ class SurfaceFitting(Backfitting):
         squares = (components**2).sum(axis=1)
         components /= (shares @ squares * squares.mean() + _TINY) ** 0.25  # about 1 for a row
         components = np.vstack([components, np.zeros(len(kept))])
-        if counts[-1]:
+        if counts[coarse == coarse[-1]].any():
             components = np.column_stack([components, np.arange(len(components)) == len(shares)])
         return _Side(coarse, components)
 
