@@ -4,8 +4,8 @@ import csv
 import io
 import os
 import re
+import secrets
 import shutil
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -95,16 +95,22 @@ def _cannot_write(output: Path, why: str) -> ValueError:
 def replacing(output: Path) -> Iterator[Path]:
     """Yield a file that replaces the output once it is whole. Its mode and any link to it stay."""
     target = output.resolve()
+    # Not from tempfile: on Windows its folders give their files owner-only rights, and it retries
+    # almost without end where it may not write.
+    folder = target.with_name(f".draft-{secrets.token_hex(8)}")
+    draft = folder / output.name.lower()
     try:
-        with tempfile.TemporaryDirectory(dir=target.parent) as folder:
-            draft = Path(folder, output.name.lower())
-            yield draft
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
+        folder.mkdir()
+        if target.exists():
+            draft.touch()
+            shutil.copymode(target, draft)
+        yield draft
+        draft.replace(target)
     except OSError as error:
         remedy = "Close the file if it is open, or choose another folder."
         raise _cannot_write(output, f"{error.strerror or error}. {remedy}") from None
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _columns(table: Table, source: Opened, *, plain_numbers: bool) -> Iterator[_Written]:
