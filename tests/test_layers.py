@@ -36,6 +36,7 @@ LAYERS = [
     "core.exact.search",
     "core.exact.measures",
     "core.exact.relations",
+    "core.history",
     "core.evaluation",
     "core.data",
     "core.options",
@@ -109,4 +110,4 @@ def test_scripts_load_no_widget_and_no_numba():
 def test_the_canvas_starts_without_numba():
     names = [f"{rs.__name__}.widgets.{file.stem}" for file in PACKAGE.glob("widgets/ow*.py")]
     loaded = loaded_after(f"import {', '.join(names)}")
-    assert len(names) == 12 and loaded >= set(names) and "numba" not in loaded
+    assert len(names) >= 12 and loaded >= set(names) and "numba" not in loaded

@@ -37,12 +37,12 @@ def learner_for(reducer: Any) -> Learner:
 
 
 def fit(learner: Learner, data: Table, progress: Progress | None = None) -> Model:
-    """Return the learner's model. Only our own learners report progress, and can be cancelled."""
+    """Return a bare model. Only our own learners report progress, and can be cancelled."""
     if np.isnan(dense(data.X)).all():  # Orange's learners would fail
         guesser = MeanLearner() if data.domain.has_continuous_class else MajorityLearner()
         return guesser(data)
     if isinstance(learner, RoughLearner):
-        return learner(data, progress)
+        return learner.bare_model(data, progress)
     inner = learner.get_learner(data) if isinstance(learner, Fitter | TreeOrForest) else learner
     many = max(MANY_VALUES, MANY_CELLS // len(data))
     wide = [v for v in data.domain.attributes if v.is_discrete and len(v.values) > many]

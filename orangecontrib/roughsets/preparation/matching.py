@@ -19,9 +19,8 @@ from Orange.util import dummy_callback
 from ..core.data.folding import folded
 from ..core.data.system import dense
 from ..core.options.checks import listing
-from ..stored import stored
 from .recode import NA, Recode, is_as_written, texts_of
-from .tables import require_dense_size, warn
+from .tables import FROM_LOG, require_dense_size, warn
 from .ticks import Ticked
 
 
@@ -56,10 +55,10 @@ def match(
         read = set(used)
         inputs = inputs_of([v for v in domain.attributes if v.name in read], data.domain, original)
     needed = {variable.name for variable in inputs}
-    sources = _namesakes(filter(_is_read, others), data.domain, original)
+    sources = _namesakes(filter(is_read, others), data.domain, original)
     table, odd = _converted(data, wanted, sources, needed)
     unmatched = [v for v in others if v.name in needed and v.name not in sources]
-    absent = [_in_file(v).name for v in unmatched if _is_read(v) or _is_empty(table, v)]
+    absent = [in_file(v).name for v in unmatched if is_read(v) or _is_empty(table, v)]
     if absent and len(data):
         raise UnfitColumnError(" ".join(_on_absent(absent, data.domain, original)))
     return Match(table, tuple(_on_unseen(v, odd[v.name]) for v in inputs if odd.get(v.name)))
@@ -83,15 +82,15 @@ def _split_by(root: Any) -> Iterator[str]:
             nodes += node.children
 
 
-def _in_file(variable: Variable) -> Variable:
+def in_file(variable: Variable) -> Variable:
     """Return the column as it stood in the file, before it was converted."""
     compute = variable.compute_value
     return compute.variable if isinstance(compute, Recode | Ticked) else variable
 
 
-def _is_read(variable: Variable) -> bool:
+def is_read(variable: Variable) -> bool:
     """Tell a column that was read from a file from one that is computed from others."""
-    return _in_file(variable).compute_value is None
+    return in_file(variable).compute_value is None
 
 
 def _is_there(variable: Variable, domain: Domain) -> bool:
@@ -107,12 +106,12 @@ def inputs_of(variables: Iterable[Variable], given: Domain, original: Domain) ->
     found = {}
     is_traced = True
     for variable in variables:
-        while not (variable in given or _is_read(variable)):
+        while not (variable in given or is_read(variable)):
             inner = getattr(variable.compute_value, "variable", None)
             if not (isinstance(inner, Variable) and inner.is_primitive()):
                 break
             variable = inner
-        if variable in given or _is_read(variable) or variable in original:
+        if variable in given or is_read(variable) or variable in original:
             found[variable.name] = variable
         else:  # such as a principal component, which may need any column
             is_traced = False
@@ -127,7 +126,7 @@ def _namesakes(wanted: Iterable[Variable], given: Domain, original: Domain) -> d
     offered = names_alike(given)
     found = {}
     for variable in wanted:
-        name = _in_file(variable).name
+        name = in_file(variable).name
         alike = offered[folded(name)] if len(known[folded(name)]) < 2 else []
         names = [name] if name in given else alike
         if len(names) == 1 and is_as_written(given[names[0]]):
@@ -201,6 +200,9 @@ def _on_absent(names: Sequence[str], given: Domain, original: Domain) -> Iterato
     if lacking:
         yield f"The table lacks {listing(lacking, 10)}, which the model uses."
         new = [v.name for v in (*given.variables, *given.metas) if v.name not in original]
+        if any(name in original and FROM_LOG in original[name].attributes for name in lacking):
+            yield "Give the log and the model to Case History, or to from_log(log, like=model)."
+            return
         yield f"Add it, or rename {listing(new, 3)} if that is the same." if new else "Add it."
     changed = [name for name in names if name in given]
     if changed:
@@ -223,7 +225,6 @@ def _on_unseen(variable: Variable, texts: Sequence[str]) -> str:
     )
 
 
-@stored("column matcher", version=2)
 @dataclass(frozen=True, eq=False)
 class ByName:
     """A model's `data_to_model_domain`."""
@@ -249,7 +250,7 @@ class ByName:
         """
         ours = self.domain.class_var
         theirs = data.domain.class_var
-        are_read = all(v is not None and _is_read(v) for v in (ours, theirs))
+        are_read = all(v is not None and is_read(v) for v in (ours, theirs))
         if are_read and ours.name == theirs.name and ours != theirs:
             if ours.is_discrete and theirs.is_discrete:
                 return [theirs.get_mapper_from(ours)], [len(theirs.values)]

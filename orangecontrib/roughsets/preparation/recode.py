@@ -1,6 +1,7 @@
 """Converted columns, which also convert new data."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -24,6 +25,7 @@ from ..core.data.numerals import COMMA, POINT, as_number, numeral
 from ..stored import stored
 from .dates import ISO
 from .spelling import BLANKS, Spelling, is_no_number, number_text, spellings_of, unit_key
+from .truth import truth
 
 #: In a variable's attributes, how `read_table` took numbers such as 5.300: with POINT as the
 #: decimal sign for a reason, or OPEN if all its cells are like that and nothing decided.
@@ -51,6 +53,15 @@ def texts_of(variable: Variable, column: np.ndarray) -> tuple[list[str], np.ndar
 
 def holds_dates(variable: Variable) -> bool:
     return bool(variable.is_time and (variable.have_date or variable.have_time))
+
+
+def is_in_percent(variable: Variable, data: Table | None = None) -> bool:
+    """Tell whether a column was written with percent signs, or in `data` still is."""
+    if isinstance(variable.compute_value, Recode) and variable.is_continuous:
+        return "%" in variable.compute_value.units
+    if variable.is_continuous or data is None:
+        return False
+    return any("%" in text for text in texts_of(variable, data.get_column(variable))[0])
 
 
 def has_three_decimals(variable: Variable) -> bool:
@@ -238,13 +249,28 @@ def _as_read_in(source: Variable, values: Sequence[str]) -> Sequence[str]:
 def _indices(
     texts: Sequence[str], values: Sequence[str], key: Callable[[str], str]
 ) -> tuple[np.ndarray, list[str]]:
+    """Number texts by the category that they spell. Other texts are numbered on from those."""
+    is_yes_or_no = all(truth(value) is not None for value in values)
+
+    def loosely(text: str) -> str:
+        meaning = truth(text) if is_yes_or_no else None
+        return word(text, merge_case=True) if meaning is None else str(meaning)
+
     index = {value: i for i, value in enumerate(values)}
     others = [text for text in texts if text not in index]
-    alike = {key(value): i for i, value in enumerate(values)} if others else {}
-    index |= {text: alike[key(text)] for text in others if key(text) in alike}
+    for spelling in (key, loosely) if others else ():
+        alike = _unambiguous(values, spelling)
+        others = [text for text in others if text not in index]
+        index |= {text: alike[spelling(text)] for text in others if spelling(text) in alike}
     odd = [text for text in others if text not in index]
     index |= {text: i for i, text in enumerate(odd, len(values))}
     return np.array([index[text] for text in texts], float), odd
+
+
+def _unambiguous(values: Sequence[str], key: Callable[[str], str]) -> dict[str, int]:
+    keys = list(map(key, values))
+    counts = Counter(keys)
+    return {own: i for i, own in enumerate(keys) if counts[own] == 1}
 
 
 def _unread(texts: Sequence[str], numbers: np.ndarray) -> list[str]:

@@ -23,6 +23,10 @@ from ..results.doubts import RoughSetWarning
 
 #: In a variable's attributes, its special codes as text, such as "9997;9998". A .tab file keeps it.
 SPECIAL_CODES = "special-codes"
+#: In the attributes of a Time, how long after it a row's decision is settled, in its own units.
+HORIZON = "horizon"
+#: In the attributes of a column that Case History has made, how it is made from the log.
+FROM_LOG = "_log"
 
 _QUIET = ContextVar("quiet", default=False)
 

@@ -1,8 +1,9 @@
 """Tick-all questions, whose answers become a yes/no column each."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
 
@@ -10,9 +11,11 @@ import numpy as np
 from Orange.data import DiscreteVariable, Domain, Instance, Table, Variable
 from Orange.data.util import get_unique_names
 
+from ..core.data.folding import word
 from ..stored import stored
 from .recode import source_in, texts_of
 from .spelling import is_mark, spellings_of
+from .truth import truth
 
 VALUES = ("no", "yes")
 
@@ -22,14 +25,12 @@ _SEPARATORS = "\n┋;；|、，,/+"
 _MOST_ANSWERS = 40
 #: On a form, few people write an answer of their own.
 _OFFERED_SHARE = 0.9
-#: In so many cells, an answer that one in a thousand gave is seen twenty times.
+#: In this many cells, an answer that one in a thousand gave is seen twenty times.
 _MOST_CELLS = 20_000
-#: What stands in a box that is named by its header.
-_CROSSES = frozenset({"yes", "true", "checked", "selected", "ticked", "on", "1.0"})
 NO_CROSS = frozenset({"no", "false", "0"})
 
 
-@stored("ticked answer")
+@stored("ticked answer", version=2)
 @dataclass(frozen=True)
 class Ticked:
     """Computes whether an answer was ticked. An empty cell means that it was not."""
@@ -37,6 +38,7 @@ class Ticked:
     variable: Variable
     answer: str
     separator: str  #: between the answers in a cell; empty if the column is one answer's box
+    offered: tuple[str, ...] = field(default=(), compare=False)  #: all of the question's answers
 
     InheritEq = True
 
@@ -46,17 +48,40 @@ class Ticked:
         source = source_in(data, self.variable)
         if source is None:
             return np.full(len(data), np.nan)
-        return self.convert(source, data.get_column(source))[0]
+        ticks = self.convert(source, data.get_column(source))[0]
+        return np.where(ticks < len(VALUES), ticks, np.nan)
 
     def convert(self, source: Variable, cells: np.ndarray) -> tuple[np.ndarray, list[str]]:
-        """Return the column, and as `Recode` does the texts that were not understood: none."""
+        """Return the column, and as `Recode` does the texts that were not understood."""
         texts, rows = texts_of(source, cells)
-        return np.array([*map(self._is_in, texts), False], float)[rows], []
+        ticks = [self._is_in(text) for text in texts]
+        odd = [text for text, tick in zip(texts, ticks, strict=True) if tick is None]
+        unknown = iter(range(len(VALUES), len(VALUES) + len(odd)))
+        numbers = [next(unknown) if tick is None else tick for tick in ticks]
+        return np.array([*numbers, False], float)[rows], odd
 
-    def _is_in(self, text: str) -> bool:
+    def _is_in(self, text: str) -> bool | None:
+        answer = _key(self.answer)
         if self.separator:
-            return self.answer in _parts(text, self.separator)
-        return text.casefold() not in NO_CROSS
+            return answer in map(_key, self._answers_in(text))
+        if _key(text) == answer:
+            return True
+        return False if is_mark(text) else truth(text)
+
+    def _answers_in(self, text: str) -> list[str]:
+        """Another export may use another separator: any that none of the answers contains."""
+        if self.separator in text:
+            return _parts(text, self.separator)
+        return re.split(f"[{re.escape(self.other_separators)}]", text)
+
+    @property
+    def other_separators(self) -> str:
+        inside = "".join(self.offered) if self.offered else _SEPARATORS
+        return "".join(s for s in _SEPARATORS if s not in inside or s == self.separator)
+
+
+def _key(text: str) -> str:
+    return word(text, merge_case=True)
 
 
 def _parts(text: str, separator: str) -> list[str]:
@@ -99,7 +124,7 @@ def _names(ticks: Sequence[Ticked], domain: Domain) -> list[str]:
     taken = [variable.name for variable in (*domain.variables, *domain.metas)]
     for tick in ticks:
         question, answer = tick.variable.name, tick.answer
-        is_cross = len(answer) == 1 or answer.casefold() in _CROSSES or counts[answer] > 1
+        is_cross = len(answer) == 1 or truth(answer) or counts[answer] > 1
         if not tick.separator and (is_cross or answer == question or answer in domain):
             names.append(question)
             continue
@@ -136,7 +161,7 @@ def _in_one_cell(variable: Variable, cells: np.ndarray) -> list[Ticked]:
         lists = [[] if is_mark(text) else _parts(text, separator) for text in texts]
         offered = _offered_answers(lists, rows[rows >= 0])
         if offered and not _are_numbers(texts):
-            return [Ticked(variable, answer, separator) for answer in offered]
+            return [Ticked(variable, answer, separator, tuple(offered)) for answer in offered]
     return []
 
 

@@ -47,6 +47,8 @@ class DecisionSystem:
     is_reduced: bool = False  #: columns were dropped, so equal rows may have differed
     #: By the name of a numeric attribute, its values that are no amounts, such as -999.
     codes_by_name: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+    #: A row's decision is settled this long after its time. Until then no model can learn from it.
+    horizon: float = 0.0
 
     @lazy
     def special_codes(self) -> SpecialCodes:

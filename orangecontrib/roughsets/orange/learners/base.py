@@ -12,10 +12,11 @@ from Orange.util import dummy_callback
 
 from ...core.data.system import DecisionSystem, dense
 from ...core.runtime.progress import Progress, part
-from ...preparation.matching import ByName
 from ...preparation.recode import Recode
 from ...preparation.roles import roles_aside
 from ...preparation.tables import incompatibility, require_table, select
+from ..door.door import Door, door_of, guarded
+from ..door.profile import TrainingProfile
 from ..evaluation.flattery import refuse_flattering_test
 from ..reducers.base import Reducer
 
@@ -41,8 +42,11 @@ class RoughLearner(Learner):
         # be cancelled.
         require_table(data)
         refuse_flattering_test(getattr(self, "reducer", None))
+        return equipped(self.bare_model(data, progress_callback), data)
+
+    def bare_model(self, data: Table, progress: Progress | None = None) -> Model:
+        """Return a model for a fold or for another model's use, which is not `equipped`."""
         table = roles_aside(data)
-        progress = progress_callback
         for step in self.active_preprocessors:
             if type(step).__call__ is Reducer.__call__:
                 table = select(table, step.find(table, part(progress, 0, 0.5)).names)
@@ -59,8 +63,17 @@ class RoughLearner(Learner):
     def _learn(self, data: Table, progress: Progress | None) -> Model: ...
 
 
+def equipped(model: Model, data: Table) -> Model:
+    """Return a model for a user's new rows: it has the profile of its training table."""
+    model = guarded(model, data)
+    model.original_data = data
+    return model
+
+
 class RoughModel(Model):
     """A model that finds its columns in any table by their names."""
+
+    profile: TrainingProfile | None = None
 
     def __init__(self, domain: Domain, system: DecisionSystem) -> None:
         Model.__init__(self, domain)
@@ -81,8 +94,12 @@ class RoughModel(Model):
         return np.asarray(self(data, Model.Probs))
 
     def used_columns(self) -> tuple[str, ...]:
-        """Return the attributes that the model reads, and that a new table must therefore have."""
+        """Return the attributes that the model reads."""
         return tuple(variable.name for variable in self.domain.attributes)
+
+    def required_columns(self) -> tuple[str, ...]:
+        """Return the attributes that a new table must have, and must have filled in."""
+        return self.used_columns()
 
     @abstractmethod
     def _classify(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -91,8 +108,7 @@ class RoughModel(Model):
     def data_to_model_domain(
         self, data: Table, progress_callback: Callable[..., Any] = dummy_callback
     ) -> Table:
-        matcher = ByName(self.domain, self.original_domain, self.used_columns())
-        return self._converted(matcher.matched(data))
+        return self._converted(door_of(self).matched(data))
 
     def _converted(self, data: Table) -> Table:
         """Orange turns an unseen category into a missing cell. Give it a number of its own."""
@@ -109,7 +125,7 @@ class RoughModel(Model):
         return converted
 
     def get_backmappers(self, data: Table) -> tuple[Any, list[int]]:
-        return ByName(self.domain, self.original_domain).backmappers(data)
+        return Door(self.domain, self.original_domain).backmappers(data)
 
 
 class ClassOrNumberModel(RoughModel):

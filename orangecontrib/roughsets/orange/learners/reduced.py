@@ -8,9 +8,9 @@ from Orange.modelling import Fitter
 
 from ...core.options import checks
 from ...core.runtime.progress import Progress, part
-from ...preparation.matching import by_name
 from ...preparation.tables import incompatibility, labelled, select, warn
 from ...stored import stored
+from ..door.door import by_name
 from ..fitting import fit, learner_for, require_learner
 from ..reducers.base import Reducer, find_quietly
 from ..reducers.predictive import PredictiveReducer

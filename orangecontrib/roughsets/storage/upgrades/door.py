@@ -13,3 +13,13 @@ def _with_units(saved: Fields) -> Fields:
 @upgrade("column matcher", 1)
 def _using_every_column(saved: Fields) -> Fields:
     return saved | {"used": None}
+
+
+@upgrade("column matcher", 2)
+def _without_a_profile(saved: Fields) -> Fields:
+    return saved | {"profile": None, "model": None}
+
+
+@upgrade("ticked answer", 1)
+def _without_the_other_answers(saved: Fields) -> Fields:
+    return saved | {"offered": ()}
