@@ -20,7 +20,7 @@ from ..core.options.settings import Setting, declared
 from ..core.predictive.settings import PredictionSettings
 
 KEY = "roughsets"
-VERSION = 3
+VERSION = 4
 
 #: Some of the arguments of `Settings`.
 Section = dict[str, Any]
@@ -35,9 +35,11 @@ class Recipe:
     prediction: Section | None = None  #: of `PredictionSettings`, in place of `reducer`
     groups: str | None = None  #: the column whose rows are held out together
     time: str | None = None  #: the column by which the later rows are held out
+    time_guessed: bool = False  #: nobody chose the Time, so Orange's own validation is not refused
     protected: tuple[str, ...] = ()  #: metas that no model uses, and that the audit looks at
     gain: tuple[str, ...] = ()  #: attributes of which more is better
     cost: tuple[str, ...] = ()  #: attributes of which less is better
+    known_before: tuple[str, ...] = ()  #: attributes that are no leaks, by the user's word
 
     def order(self) -> Dominance | None:
         """Return the order that a granulation has, or else the one of the directions."""
@@ -81,9 +83,11 @@ def dumps(recipe: Recipe) -> str:
         "three_way": recipe.three_way,
         "groups": recipe.groups,
         "time": recipe.time,
+        "time_guessed": recipe.time_guessed,
         "protected": recipe.protected,
         "gain": recipe.gain,
         "cost": recipe.cost,
+        "known_before": recipe.known_before,
     }
     made = {name: section for name, section in sections.items() if section}
     return json.dumps(
@@ -121,6 +125,8 @@ def loads(text: str) -> Recipe:
         protected=checks.names("protected", stored.get("protected", ())),
         gain=checks.names("gain", stored.get("gain", ())),
         cost=checks.names("cost", stored.get("cost", ())),
+        time_guessed=checks.flag("time_guessed", stored.get("time_guessed", False)),
+        known_before=checks.names("known_before", stored.get("known_before", ())),
     )
 
 
