@@ -9,7 +9,7 @@ import orangecontrib.roughsets as rs
 from orangecontrib.roughsets.orange.reducers.from_recipe import reducer_in
 from orangecontrib.roughsets.storage import recipe
 from orangecontrib.roughsets.widgets.owroughreducer import OWRoughReducer
-from tests import made_up
+from tests import made_up, planted
 from tools.workflow import description
 
 from .conftest import BY_RADIUS
@@ -144,10 +144,10 @@ def test_a_noisy_leak_is_asked_about_and_set_aside_in_one_click(bench):
     is_bad = values[:, 0] + 1.5 * random.normal(size=1500) > 2.8
     calls = random.random(1500) < np.where(is_bad, 0.96, 0.055)
     widget = bench.fed(made_up.table_of(np.c_[values, calls], is_bad), NAME)
-    question = widget.doubts
+    question = widget.leaks.question
     assert "x3" in bench.names(NAME)
     assert "When is 'x3' recorded?" in question.label.text()
-    assert "without it: Keep 1 of 3 columns: 'x0'" in question.label.text()
+    assert "without it the other columns reach 0.8" in question.label.text()
     question.button.click()
     bench.settle()
     assert bench.names(NAME) == ("x0",) and not bench.messages(2)
@@ -161,9 +161,25 @@ def test_a_plain_leak_gets_one_note(bench):
     values = np.random.default_rng(0).normal(size=(300, 3))
     is_bad = values[:, 0] > values[:, 2]
     widget = bench.fed(made_up.table_of(np.c_[values[:, :2], is_bad], is_bad), NAME)
-    assert "gives the answer away" in widget.result.reduct.warnings[0]
-    (note,) = widget.doubts.label.text().splitlines()
-    assert "When is 'x2' recorded?" in note
+    (note,) = bench.messages(2)[NAME].splitlines()
+    assert "When is 'x2' recorded?" in note and not widget.doubts.label.text()
+    widget.create_report_html()
+    assert widget.report_html.count("recorded?") == 1
+
+
+@pytest.mark.parametrize("name", [NAME, "Rough Rules"])
+def test_a_leak_is_answered_either_way_and_the_answer_can_be_undone(bench, name):
+    table = planted.loans(0, leak=True, n=600)
+    leaks = bench.fed(table, name).leaks
+    leaks.known_button.click()
+    bench.settle()
+    assert not leaks.text and "Known before the decision: 'calls'" in leaks.undo.label.text()
+    leaks.undo.button.click()
+    bench.settle()
+    leaks.question.button.click()
+    bench.settle()
+    model = bench.output(name, "Learner")(table)  # as Test and Score calls it
+    assert not leaks.text and "calls" not in [v.name for v in model.profile.variables]
 
 
 def test_without_a_decision_one_click_finds_the_columns_that_stand_in(bench):

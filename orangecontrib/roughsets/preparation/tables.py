@@ -1,7 +1,7 @@
 """From an Orange Table to the core's arrays, and back."""
 
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import replace
@@ -134,6 +134,16 @@ def select(data: Table, names: Iterable[str], metas: bool = True) -> Table:
     domain = data.domain
     attributes = [domain[name] for name in names]
     return data.transform(Domain(attributes, domain.class_vars, domain.metas if metas else ()))
+
+
+def set_aside(data: Table, names: Collection[str]) -> Table:
+    """Return the table with these attributes among the metas."""
+    domain = data.domain
+    aside = tuple(variable for variable in domain.attributes if variable.name in names)
+    if not aside:
+        return data
+    attributes = [variable for variable in domain.attributes if variable.name not in names]
+    return data.transform(Domain(attributes, domain.class_vars, domain.metas + aside))
 
 
 def with_metas(data: Table, columns: Sequence[tuple[Variable, np.ndarray]]) -> Table:

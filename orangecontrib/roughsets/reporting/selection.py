@@ -11,9 +11,7 @@ from ..core.data.system import dense
 from ..core.evaluation.scores import LOSSES, TITLES
 from ..core.options.checks import listing
 from ..orange.evaluation.check import Check
-from ..orange.reducers.suspicion import Suspicion
 from ..preparation.tables import select
-from ..results.doubts import GIVES_AWAY
 from ..results.effects import Effect
 from ..results.selection import Curve, SelectionResult
 from ..results.verdict import figure, score_lines
@@ -26,7 +24,7 @@ from .settings import describe_section
 #: A column that is not kept is worth naming if this share of the check's folds chose it.
 _OFTEN = 0.4
 _GAPS_NAMED = 5
-#: Of the kept columns, so many have their effect on a page, and the first few with a chart.
+#: Of the kept columns, this many have their effect on a page, and the first few with a chart.
 _MOST_EFFECTS = 30
 _MOST_EFFECT_CHARTS = 5
 #: A narrower axis would make noise look like a slope.
@@ -44,26 +42,18 @@ class Findings:
     check: Check | None = None
     learner: str = ""  #: the name of the check's learner
     check_failure: str = ""  #: why the check could not run
-    suspicion: Suspicion | None = None
+    question: str = ""  #: about a kept column that may be a leak
+    suspicion: Any = None
 
     def doubts(self) -> list[str]:
         of_check = self.check.warnings if self.check else ()
-        doubts = list(dict.fromkeys([*self.notes, *self.found.warnings, *of_check]))
-        if self.suspicion is None:
-            return doubts
-        asked = self.suspicion.names
-        others = [doubt for doubt in doubts if not _calls_a_leak(doubt, asked)]
-        return [self.suspicion.question(), *others]
+        doubts = [self.question, *self.notes, *self.found.warnings, *of_check]
+        return list(dict.fromkeys(filter(None, doubts)))
 
     @property
     def check_leads(self) -> bool:
         """Whether a check's verdict displaces a summary that rests on the training rows alone."""
         return self.check is not None and any(c.kind == "training" for c in self.found.curves())
-
-
-def _calls_a_leak(sentence: str, names: Sequence[str]) -> bool:
-    subject, claim, _ = sentence.partition(GIVES_AWAY)
-    return bool(claim) and any(f"'{name}'" in subject for name in names)
 
 
 def answer(findings: Findings) -> Iterator[ReportSection]:
@@ -74,9 +64,10 @@ def answer(findings: Findings) -> Iterator[ReportSection]:
         if len(found.names) == len(found.order):
             kept += ": none can go"
         headline = f"{kept}. {check.verdict}"
-    yield ReportSection(lines=[headline], role="answer")
+    question = [findings.question] if findings.question else []
+    yield ReportSection(lines=[*question, headline], role="answer")
     yield ReportSection(lines=[about(findings.data)], role="page")
-    yield ReportSection(lines=findings.doubts(), role="caution")
+    yield ReportSection(lines=findings.doubts()[len(question) :], role="caution")
 
 
 def verdict(findings: Findings) -> Iterator[ReportSection]:

@@ -17,10 +17,10 @@ from Orange.widgets.widget import Input, Output
 from ..core.exact.relations.dominance import Dominance
 from ..core.options.checks import listing
 from ..core.runtime.progress import Progress
+from ..orange.door.door import mismatches
 from ..orange.explanation.deciding_rows import DecidingRows
 from ..orange.learners.neighborhood import NeighborhoodLearner
 from ..orange.reducers.from_recipe import reducer_in
-from ..preparation.matching import mismatches
 from ..preparation.tables import quiet
 from ..reporting.settings import describe_section
 from ..results.wording import counted, percent
@@ -235,6 +235,7 @@ class OWNeighborhoodClassifier(RoughWidget):
     def present(self, fitted: Fitted) -> None:
         self.headline.setText(fitted.headline)
         self.show_doubts(fitted.doubts)
+        self.leaks.ask(self.data, fitted.model.used_columns())
         if fitted.deciding is not None:
             self.table.fill(("Test row", "Prediction"), fitted.deciding.predictions())
             self.table.narrow()

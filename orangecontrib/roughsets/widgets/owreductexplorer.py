@@ -239,6 +239,7 @@ class OWReductExplorer(RoughWidget):
         if not result.found.complete:
             doubts.insert(0, "The list is incomplete: there may be more reducts, and shorter ones.")
         self.show_doubts(doubts)
+        self.leaks.ask(self.data, None)
         self.core.setText(_about_core(result.core))
         self.textbook.fill(result.textbook)
         self._offer_exact_values()

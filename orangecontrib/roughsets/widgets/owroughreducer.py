@@ -59,7 +59,6 @@ class OWRoughReducer(RoughWidget):
             self.reducer, self.losses, predicting=True, measure=PREDICTION
         )
         self.searching = Searching(self, self.reducer_form, self.checking, self.headline)
-        self.searching.set_aside = lambda names: self.set_marks(self.keep, [*self.never, *names])
         self.unused = Offer(quiet=True)
         self.mainArea.layout().addWidget(self.unused)
         self.mainArea.layout().addWidget(self.searching.view, 1)

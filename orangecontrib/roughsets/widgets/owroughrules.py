@@ -208,6 +208,7 @@ class OWRoughRules(RoughWidget):
         self.legend.setText(summary.legend)
         self.chosen.setText(self._chosen(result.model._limits))
         self.show_doubts([*result.notes, *summary.doubts])
+        self.leaks.ask(self.data, result.model.used_columns())
         self.export.offer_model(result.model.to_sql)
         self.Outputs.model.send(result.model)
         self.Outputs.rules.send(result.table)

@@ -38,7 +38,9 @@ class Fault(Enum):
     EMPTY = auto()
     RESCALED = auto()
     UNKNOWN = auto()  #: its categories are not those of training
-    NOT_YET_RECORDED = auto()  #: it may give the decision away, and here it has one value
+    NOT_YET_RECORDED = (
+        auto()
+    )  #: it may give the decision away, and here it lacks its telling values
 
 
 class Unreadable(NamedTuple):
@@ -90,16 +92,20 @@ def _is_empty(profile: ColumnProfile, cells: np.ndarray, values: np.ndarray) -> 
 
 
 def _has_lost_its_variety(profile: ColumnProfile, cells: np.ndarray) -> bool:
-    """Tell whether nearly all cells have one value, or none, as they had not in training."""
-    values, counts = np.unique(cells, return_counts=True)
-    commonest = values[counts.argmax()]
-    if np.isnan(commonest):
-        share = profile.missing
-    elif profile.counts is None:
-        share = (1 - profile.missing) * np.mean(profile.percentiles == commonest)
+    """Tell whether nearly all cells have one value, or a common value or the gaps have gone."""
+    if profile.counts is None:
+        values, counts = np.unique(profile.percentiles, return_counts=True)
+        shares = (1 - profile.missing) * counts / max(counts.sum(), 1)
     else:
-        share = profile.counts[np.arange(len(profile.counts)) == commonest].sum() / profile.n_rows
-    return _is_rarer(len(cells) - counts.max(), len(cells), 1 - share, _SUSPECT_SIGNIFICANCE)
+        values, shares = np.arange(len(profile.counts)), profile.counts / profile.n_rows
+    kinds = [(cells == value, share) for value, share in zip(values, shares, strict=True)]
+    kinds.append((np.isnan(cells), profile.missing))
+    given, counts = np.unique(cells, return_counts=True)
+    commonest = given[counts.argmax()]
+    share = profile.missing if np.isnan(commonest) else shares[values == commonest].sum()
+    counted = [(np.count_nonzero(is_kind), own) for is_kind, own in kinds if own >= _COMMON / 2]
+    counted.append((len(cells) - counts.max(), 1 - share))
+    return any(_is_rarer(n, len(cells), own, _SUSPECT_SIGNIFICANCE) for n, own in counted)
 
 
 def _is_recoded(profile: ColumnProfile, counts: np.ndarray, cells: np.ndarray) -> bool:

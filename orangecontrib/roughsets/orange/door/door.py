@@ -154,6 +154,11 @@ def _inputs(domain: Domain, original: Domain, used: tuple[str, ...] | None) -> l
     return [v for v in inputs_of(attributes, original, original) if v in original]
 
 
+def inputs_in(model: Model, training: Domain) -> list[Variable]:
+    """Return the training table's columns that a model reads."""
+    return _inputs(model.domain, training, used_columns(model))
+
+
 def door_of(model: Model) -> Door:
     """Return the door of any Orange model."""
     attached = vars(model).get("data_to_model_domain")
@@ -196,8 +201,7 @@ def by_name(model: Model) -> Model:
 def guarded(model: Model, data: Table, suspects: tuple[str, ...] = ()) -> Model:
     """Give a model the profile of its training table. Another learner's model is copied."""
     model = by_name(model)
-    variables = _inputs(model.domain, data.domain, used_columns(model))
-    profile = TrainingProfile.of(data, variables, suspects)
+    profile = TrainingProfile.of(data, inputs_in(model, data.domain), suspects)
     if "data_to_model_domain" in vars(model):
         _attach(model, replace(door_of(model), profile=profile, model=copy(model)))
     model.profile = profile

@@ -18,9 +18,10 @@ def refusal(
     name = variable.name
     if fault is Fault.NOT_YET_RECORDED:
         return (
-            f"'{name}' all but gave the decision away in training, and here nearly all rows are "
-            "alike in it. It seems to be filled in only after the decision, so the answers would "
-            "be wrong. Set it aside, and train the model anew."
+            f"'{name}' all but gave the decision away in training, and these rows lack some of the "
+            "values that it had there. It seems to be filled in only after the decision, so the "
+            "answers would be wrong. Train the model anew: without it or, if it is known "
+            "beforehand, after saying so."
         )
     if fault is Fault.EMPTY:
         return (

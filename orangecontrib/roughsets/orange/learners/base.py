@@ -14,11 +14,13 @@ from ...core.data.system import DecisionSystem, dense
 from ...core.runtime.progress import Progress, part
 from ...preparation.recode import Recode
 from ...preparation.roles import roles_aside
-from ...preparation.tables import incompatibility, require_table, select
-from ..door.door import Door, door_of, guarded
+from ...preparation.tables import incompatibility, require_table, select, set_aside, warn
+from ...results.leaks import leak_question
+from ..door.door import Door, door_of, guarded, inputs_in
 from ..door.profile import TrainingProfile
 from ..evaluation.flattery import refuse_flattering_test
-from ..reducers.base import Reducer
+from ..leaks import leaks_in
+from ..reducers.base import Reducer, find_quietly
 
 
 class RoughLearner(Learner):
@@ -27,6 +29,10 @@ class RoughLearner(Learner):
     It never learns from a Group, a Time or a Protected column, and refuses a test that flatters.
     It does not claim `supports_weights`, by which AdaBoost knows the learners of scikit-learn.
     """
+
+    #: Attributes that it never sees, since the user has called them leaks.
+    set_aside: tuple[str, ...] = ()
+    reducer: Any = None  #: the `Reducer` that chooses its columns, if it has one
 
     def incompatibility_reason(self, domain: Domain) -> str | None:
         return incompatibility(domain)
@@ -41,15 +47,16 @@ class RoughLearner(Learner):
         # Learner.__call__ keeps its callback from preprocessors and the fit, which then could not
         # be cancelled.
         require_table(data)
-        refuse_flattering_test(getattr(self, "reducer", None))
-        return equipped(self.bare_model(data, progress_callback), data)
+        refuse_flattering_test(self.reducer)
+        model = self.bare_model(data, progress_callback)
+        return equipped(model, data, self, part(progress_callback, 1, 1))
 
     def bare_model(self, data: Table, progress: Progress | None = None) -> Model:
         """Return a model for a fold or for another model's use, which is not `equipped`."""
-        table = roles_aside(data)
+        table = set_aside(roles_aside(data), self.set_aside)
         for step in self.active_preprocessors:
             if type(step).__call__ is Reducer.__call__:
-                table = select(table, step.find(table, part(progress, 0, 0.5)).names)
+                table = select(table, _quietly_found(step, table, part(progress, 0, 0.5)))
                 progress = part(progress, 0.5, 1)
             else:
                 table = step(table)
@@ -63,9 +70,26 @@ class RoughLearner(Learner):
     def _learn(self, data: Table, progress: Progress | None) -> Model: ...
 
 
-def equipped(model: Model, data: Table) -> Model:
-    """Return a model for a user's new rows: it has the profile of its training table."""
-    model = guarded(model, data)
+def _quietly_found(
+    reducer: Reducer[Any], data: Table, progress: Progress | None
+) -> tuple[str, ...]:
+    """The model asks the leak question, so its reducer does not."""
+    reduct = find_quietly(reducer, data, progress)
+    warn(reduct.warnings)
+    return tuple(reduct.names)
+
+
+def equipped(
+    model: Model, data: Table, learner: RoughLearner | None = None, progress: Progress | None = None
+) -> Model:
+    """Return a model for a user's new rows. It has a profile of the columns, and knows of leaks."""
+    used = [variable.name for variable in inputs_in(model, data.domain)]
+    table = set_aside(data, learner.set_aside if learner else ())
+    reducer = learner.reducer if learner else None
+    leaks = (reducer.leaks if reducer else leaks_in)(table, used, progress)
+    if leaks:
+        warn([leak_question(leaks)])
+    model = guarded(model, data, tuple(leak.column for leak in leaks))
     model.original_data = data
     return model
 

@@ -1,15 +1,19 @@
 """What all reducers have in common."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any, Generic, TypeVar, cast
 
 from Orange.data import Table
 from Orange.preprocess.preprocess import Preprocess
 
-from ...core.runtime.progress import Progress
+from ...core.inference.leaks import Leak
+from ...core.runtime.progress import Progress, part
 from ...preparation.roles import roles_aside
-from ...preparation.tables import require_table, rows_without_decision, select, warn
+from ...preparation.tables import require_table, rows_without_decision, select, set_aside, warn
+from ...results.leaks import leak_question
 from ...storage import recipe
+from ..leaks import leaks_in
 
 Result = TypeVar("Result")
 
@@ -17,11 +21,31 @@ Result = TypeVar("Result")
 class Reducer(Preprocess, Generic[Result]):
     """It keeps nothing from the data it sees, so it can be used inside cross-validation."""
 
+    #: Attributes that it never sees, since the user has called them leaks.
+    set_aside: tuple[str, ...] = ()
+    #: What a reducer may be told, and whoever validates it must heed.
+    keep: Any = ()
+    never: Any = ()
+    groups: str | None = None
+    time: str | None = None
+    n_jobs: int | None = None
+
     def find(self, data: Table, progress_callback: Progress | None = None) -> Result:
         """Search for a reduct. The callback gets the share done, and may raise to cancel."""
         reduct = find_quietly(self, data, progress_callback)
+        leaks = self.leaks(data, reduct.names, part(progress_callback, 1, 1))
+        if leaks:
+            question = leak_question(leaks)
+            summary = f"{question} {reduct.summary}"
+            reduct = replace(reduct, summary=summary, warnings=(question, *reduct.warnings))
         warn(reduct.warnings)
         return cast(Result, reduct)
+
+    def leaks(
+        self, data: Table, used: Collection[str] | None, progress: Progress | None = None
+    ) -> tuple[Leak, ...]:
+        """Return the columns to ask about. Those that the user has marked are not among them."""
+        return leaks_in(data, used, progress, keep=self.keep, never=(*self.never, *self.set_aside))
 
     def __call__(self, data: Table) -> Table:
         """Return the same rows, class and metas with only the reduct's attributes.
@@ -46,5 +70,5 @@ class Reducer(Preprocess, Generic[Result]):
 def find_quietly(reducer: Reducer[Any], data: Table, progress: Progress | None = None) -> Any:
     """Search without issuing the warnings, which is not safe across threads."""
     require_table(data)
-    reduct = reducer._search(roles_aside(data), progress)
+    reduct = reducer._search(set_aside(roles_aside(data), reducer.set_aside), progress)
     return replace(reduct, warnings=(*rows_without_decision(data), *reduct.warnings))

@@ -23,3 +23,8 @@ def _without_a_profile(saved: Fields) -> Fields:
 @upgrade("ticked answer", 1)
 def _without_the_other_answers(saved: Fields) -> Fields:
     return saved | {"offered": ()}
+
+
+@upgrade("leak", 1)
+def _nearly_perfect_alone(saved: Fields) -> Fields:
+    return saved | {"together": None, "only_in": None}

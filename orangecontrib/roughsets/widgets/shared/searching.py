@@ -14,7 +14,6 @@ from Orange.preprocess.score import Scorer
 from Orange.widgets.widget import AttributeList, Output
 
 from ...core.evaluation.scores import scores_for
-from ...core.options.checks import listing
 from ...core.runtime.progress import Progress
 from ...orange.evaluation.check import Check, check_reduct
 from ...orange.fitting import learner_for
@@ -23,7 +22,6 @@ from ...orange.reducers.base import find_quietly
 from ...orange.reducers.exact import RoughReducer
 from ...orange.reducers.from_recipe import reducer_in
 from ...orange.reducers.predictive import PredictionScorer, PredictiveReducer
-from ...orange.reducers.suspicion import Suspicion, suspicion_of
 from ...preparation.tables import quiet, select, system_of
 from ...reporting.labels import title_of
 from ...reporting.sections import ReportSection
@@ -41,7 +39,7 @@ from .views.effect import EffectView
 from .views.report import ReportView
 from .views.text import Paragraph, paragraph
 
-#: Up to so many rows and cells, the check on unseen rows starts by itself.
+#: Up to this many rows and cells, the check on unseen rows starts by itself.
 CHEAP_ROWS = 200_000
 CHEAP_CELLS = 10_000_000
 #: The same for an exact search, whose work grows with the square of the rows.
@@ -97,13 +95,10 @@ class Searching:
         self._form = form
         self._data: Any = None
         self.learner: Learner | None = None
-        #: Takes columns out of the search, if the widget can do that.
-        self.set_aside: Callable[[list[str]], object] | None = None
         self.made = Recipe()
         self.reducer: Any = None
         self.check: Check | None = None
         self._check_failure = ""
-        self._suspicion: Suspicion | None = None
         self.report: list[ReportSection] = []
 
         self.view = ReportView("(click to choose it)")
@@ -127,8 +122,7 @@ class Searching:
         self.score_form.changed.connect(self._renew_check)
         self.view.details.content.layout().addWidget(self.score_form)
         self._checker = SideTask(widget, self._checked, self._check_failed, self._checking)
-        self._leak_finder = SideTask(widget, self._suspected, self._leak_search_failed)
-        widget.side_tasks += [self._checker, self._leak_finder]
+        widget.side_tasks += [self._checker]
 
     def handle_signals(self) -> None:
         widget = self._widget
@@ -144,7 +138,6 @@ class Searching:
         self._data = self._widget.data
         self.reducer = None
         self.check = None
-        self._suspicion = None
         self.report = []
         self.view.fill()
         self._show_effect(None)
@@ -201,7 +194,7 @@ class Searching:
         if self._keeps_all_unasked(found.reduct):
             self._widget.offer.fill(_KEEPS_ALL)
         self._show_effect(next(iter(found.reduct.effects.values()), None))
-        self._leak_finder.begin(partial(suspicion_of, found.reduct, self.reducer, data))
+        self._widget.leaks.ask(data, found.reduct.names, self.reducer)
         self._renew_check()
 
     def _keeps_all_unasked(self, found: SelectionResult) -> bool:
@@ -279,13 +272,6 @@ class Searching:
         self.check_button.setEnabled(True)
         self.check_button.setHidden(check is not None)
 
-    def _suspected(self, suspicion: Suspicion | None) -> None:
-        self._suspicion = suspicion
-        self._write_report()
-
-    def _leak_search_failed(self, reason: str) -> None:
-        self._widget.Warning.fallback(f"The search for leaks could not run. {reason}")
-
     def _write_report(self) -> None:
         findings = Findings(
             self._widget.result.reduct,
@@ -294,23 +280,15 @@ class Searching:
             check=self.check,
             learner=self._base_learner().name,
             check_failure=self._check_failure,
-            suspicion=self._suspicion,
+            question=self._widget.leaks.text,
         )
         self.report = report_of(findings)
-        self._answer.setText(self.report[0].lines[0])
-        self._show_doubts(findings)
-
-    def _show_doubts(self, findings: Findings) -> None:
-        suspicion = findings.suspicion
-        if suspicion and suspicion.without and self.set_aside and self.made.prediction:
-            click = f"Set {listing(suspicion.names, 1)} aside"
-            act = partial(self.set_aside, suspicion.names)
-            self._widget.show_doubts(findings.doubts(), click, act)
-        else:
-            self._widget.show_doubts(findings.doubts())
+        self._answer.setText(self.report[0].lines[-1])
+        self._widget.show_doubts(findings.doubts())
 
     def send_report(self) -> None:
         if self.report:
+            self._write_report()  # the leak question may have come since
             self._widget.report_sections(*self.report)
         else:
             self._widget.report_answer()

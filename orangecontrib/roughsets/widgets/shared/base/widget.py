@@ -13,6 +13,8 @@ from Orange.widgets.utils.concurrent import ConcurrentWidgetMixin
 from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input, Msg, OWWidget
 
+from ....orange.learners.base import RoughLearner
+from ....orange.reducers.base import Reducer
 from ....reporting.markup import as_html
 from ....reporting.sections import ReportSection, about, facts_section
 from ....storage import recipe
@@ -21,6 +23,7 @@ from ..forms.form import fit_controls
 from ..views.offer import Offer
 from ..views.style import scaled
 from ..views.text import cautions, paragraph
+from .leak_question import ASIDE, LeakQuestion
 from .mending import Mending
 from .tasks import SideTask, Work, begin, explain
 
@@ -43,6 +46,7 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
 
     auto_apply: bool = Setting(True)
     mended: list[str] = Setting([], schema_only=True)
+    leak_answers: dict[str, str] = Setting({}, schema_only=True)
     #: What a migration changed in an older workflow. It is shown once.
     migrated: str = Setting("", schema_only=True)
 
@@ -64,6 +68,7 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
         recipe = Msg("{}")
         fallback = Msg("{}")
         doubts = Msg("{}")
+        leak = Msg("{}")
 
     def __init__(self) -> None:
         OWWidget.__init__(self)
@@ -73,6 +78,9 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
         self.data: Table | None = None
         self.upstream = Recipe()
         self.result: Any = None
+        self._given: Table | None = None  #: `data` before the answers about leaks
+        self.leaks = LeakQuestion(self.leak_answers, self._show_leak, self._use_answers)
+        self.mainArea.layout().addWidget(self.leaks)
         self.headline = paragraph(self.mainArea, bold=True)
         self.doubts = Offer()  #: the warnings in full, since the status bar cuts them off
         self._remedy: tuple[str, Callable[[], object] | None] = "", None
@@ -82,7 +90,7 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
         self.mending = Mending(self.mended, self._use_mended, self.takes_several_decisions)
         self.mainArea.layout().addWidget(self.mending)
         self.offer = self.mending.offer  #: `prepare` may fill it, for as long as the work runs
-        self.side_tasks: list[SideTask] = [self.mending.task]
+        self.side_tasks: list[SideTask] = [self.mending.task, self.leaks.task]
         self._is_due = True  #: whether there is a new table, which never waits for Apply
         self._holds_outputs = False
         self._patience = QTimer(self, singleShot=True, interval=3000, timeout=self._explain_wait)
@@ -106,7 +114,15 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
         self._use(data)
         self.refresh()
 
+    def _use_answers(self) -> None:
+        self._use_mended(self._given)
+
+    def _show_leak(self) -> None:
+        self.Warning.leak(self.leaks.text, shown=bool(self.leaks.text))
+
     def _use(self, data: Table | None) -> None:
+        self._given = data
+        data = self.leaks.applied_to(data)
         self._is_due = True
         if hasattr(self.settingsHandler, "open_context"):
             self.closeContext()
@@ -133,6 +149,9 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
         self._restart(hold=False)
 
     def _send(self, send: Callable[..., None], *value: Any) -> None:
+        aside = self.leaks.with_answer(ASIDE)
+        if aside and isinstance(value[0], RoughLearner | Reducer):  # they get tables elsewhere
+            value[0].set_aside = aside
         if not self._holds_outputs:
             send(*value)
 
@@ -147,6 +166,7 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
         self.result = None
         self.Error.failed.clear()
         self.Warning.fallback.clear()
+        self.leaks.withdraw()
         self.show_doubts([])
         self.clear()
         try:
@@ -166,7 +186,9 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
 
     def _explain_wait(self) -> None:
         if self.task is not None:
-            self.headline.setText("Working… The first run after installing takes a minute longer.")
+            self.headline.setText(
+                "Working… The first search after installing takes up to a minute longer."
+            )
 
     def on_done(self, delivered: list[Any]) -> None:
         (self.result,) = delivered
@@ -233,6 +255,7 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
 
     def spell_out_warnings(self) -> None:
         lines = [line for warning in self.Warning.active for line in str(warning).splitlines()]
+        lines = [line for line in lines if line != self.leaks.text]  # it stands above the answer
         self.doubts.fill(cautions(lines), *self._remedy)
 
     def report_sections(self, *sections: ReportSection) -> None:
@@ -242,10 +265,11 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
     def report_answer(self, *texts: str) -> None:
         """Open a report with the answer, the table that it is about, and every warning."""
         table = "" if self.result is None or self.data is None else about(self.data)
+        cautioned = [line for shown in self.Warning.active for line in str(shown).splitlines()]
         self.report_sections(
             ReportSection(lines=[self.headline.text()], role="answer"),
             ReportSection(lines=[table, *texts]),
-            ReportSection(lines=[str(warning) for warning in self.Warning.active], role="caution"),
+            ReportSection(lines=list(dict.fromkeys(cautioned)), role="caution"),
         )
 
     def report_facts(self, title: str, facts: Iterable[tuple[str, Any]]) -> None:

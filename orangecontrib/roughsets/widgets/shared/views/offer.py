@@ -15,9 +15,9 @@ class Offer(QWidget):
 
     filled = Signal()
 
-    def __init__(self, quiet: bool = False) -> None:
+    def __init__(self, quiet: bool = False, bold: bool = False) -> None:
         super().__init__(visible=False)
-        self.label = Paragraph(quiet=quiet)
+        self.label = Paragraph(quiet=quiet, bold=bold)
         self.button = QPushButton(autoDefault=False)
         self._act: Callable[[], object] | None = None
         self.button.clicked.connect(self._clicked)

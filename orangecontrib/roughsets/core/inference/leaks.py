@@ -1,0 +1,258 @@
+"""Columns that may have been recorded after the decision.
+
+A table cannot prove a leak. It can only show a column with the marks of one, which the other
+columns cannot make up for. Counts find the marks, and only then is a model fitted.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy.stats import rankdata
+
+from ...stored import stored
+from ..audit.fits import FOLDS, held_out, other_columns, sampled
+from ..data.system import DecisionSystem
+from ..evaluation.content import cell_hashes
+from ..evaluation.out_of_fold import out_of_fold
+from ..evaluation.scores import TITLES, Outcome, judge_of, scores_for
+from ..evaluation.splits import holdouts
+from ..runtime.progress import Progress, Watch
+
+#: Skill is the share of the way from guessing to a perfect score. These are AUCs of 0.925 and 0.99.
+_NEARLY_PERFECT = 0.85
+_PERFECT = 0.98
+#: A nearly perfect column explains at least this share of the variance, with classes of equal size.
+_LEAST_EXPLAINED = 0.45
+#: The lead in skill over the other columns: for one column, and for a few that are all nearly
+#: perfect. Those need more, since honest measurements of one thing come in twos and threes too.
+_FAR_AHEAD = 0.2
+_FAR_AHEAD_TOGETHER = 0.4
+_MOST_TOGETHER = 3
+#: A one-sided cell is in this share of one class, and this many times rarer in all other rows.
+_LEAST_COVERED = 0.25
+_ONE_SIDED = 25
+#: To be asked about, such columns must add this skill, and this share of what the others leave.
+_LEAST_GAIN = 0.05
+_LEAST_SHARE_OF_GAP = 0.2
+#: A leak is a strong effect, which this many rows show as well as all would.
+_SAMPLE = 6_000
+#: With fewer units, some column is nearly perfect or one-sided by luck.
+_FEWEST_UNITS = 30
+_FEWEST_MARKED = 12
+#: The ranges in which a number is counted. A copy of a numeric decision keeps an R² of 0.999.
+_RANGES = 32
+
+
+@stored("leak", version=2)
+@dataclass(frozen=True)
+class Leak:
+    """The scores are on unseen rows: of the column `alone`, and of the `others` together."""
+
+    column: str
+    score: str
+    title: str  #: of the score, in words
+    alone: float
+    others: float
+    together: float | None = None  #: of all columns, if it is asked about for being one-sided
+    only_in: str | None = None  #: then the class that its telling cells come with
+
+
+class _Marks(NamedTuple):
+    explained: float  #: the share of the decision's variance that the column's granules explain
+    only_in: int | None  #: the class to which some of its cells are all but confined
+    is_decision_cut: bool  #: whether it is the numeric decision in a few ranges
+
+    @property
+    def is_doubtful(self) -> bool:
+        is_strong = self.explained >= _LEAST_EXPLAINED
+        return is_strong or self.only_in is not None or self.is_decision_cut
+
+
+def find_leaks(
+    system: DecisionSystem, used: Iterable[int] | None = None, progress: Progress | None = None
+) -> tuple[Leak, ...]:
+    """Return the columns to ask about, the strongest first, if one of them is among those `used`.
+
+    The others would take its place once it is set aside.
+    """
+    watch = Watch(progress)
+    everything = range(len(system.names))
+    used = list(everything if used is None else used)
+    if len(everything) < 2 or len(system.labels) < _FEWEST_UNITS:
+        return ()
+    sample = sampled(system, _SAMPLE)
+    # Equal rows agree in every column, so they speak for none.
+    units = cell_hashes(sample) if sample.groups is None else sample.groups
+    marks = dict(_marks_of(sample, units, used, watch))
+    if not any(own.is_doubtful for own in marks.values()):
+        return ()
+    marks |= _marks_of(sample, units, (c for c in everything if c not in marks), watch)
+    leaks = _confirmed(sample, marks, watch)
+    return leaks if {leak.column for leak in leaks}.intersection(system.named(used)) else ()
+
+
+def _confirmed(sample: DecisionSystem, marks: dict[int, _Marks], watch: Watch) -> tuple[Leak, ...]:
+    """Compare the doubtful columns with the others, on held-out rows."""
+    score = scores_for(sample)[0]
+    title = TITLES[score]
+    if score == "mean_error":  # a few far values would hide what all the other rows show
+        sample = replace(sample, numbers=rankdata(sample.numbers))
+        score, title = "r2", "R² of the ranks"
+    splits = holdouts(sample, FOLDS, np.random.default_rng(0))
+    try:
+        judge = judge_of(sample, splits)
+    except ValueError:  # no rows of different decisions can be held out
+        return ()
+    if judge.n_telling < _FEWEST_UNITS:
+        return ()
+    guessed = max(0, judge.read(judge.guessing)[score].value)
+    way = 1 - guessed
+
+    def scored(outcome: Outcome) -> float:
+        watch()
+        return judge.read(outcome)[score].value
+
+    def without(columns: Sequence[int]) -> float:
+        return scored(held_out(sample, other_columns(sample, columns), splits, watch))
+
+    strongest = sorted(marks, key=lambda column: -marks[column].explained)[: _MOST_TOGETHER + 1]
+    doubtful = sorted({*strongest, *(c for c in marks if marks[c].is_doubtful)})
+    alone = {column: scored(_by_rates(sample, column, splits)) for column in doubtful}
+    ranked = sorted(alone, key=lambda column: -alone[column])
+    least = guessed + _NEARLY_PERFECT * way
+    strong = [column for column in ranked if alone[column] >= least and marks[column].is_doubtful]
+
+    found = {column for column in strong if alone[column] >= guessed + _PERFECT * way}
+    found.update(column for column in ranked if marks[column].is_decision_cut)
+    for count in range(1, min(len(strong), _MOST_TOGETHER, len(marks) - 1) + 1):
+        behind = alone[strong[count - 1]] - way * (
+            _FAR_AHEAD if count == 1 else _FAR_AHEAD_TOGETHER
+        )
+        # The next column alone is a bound on all the others, and often spares the fit.
+        if alone[ranked[count]] <= behind and without(strong[:count]) <= behind:
+            found.update(strong[:count])
+            break
+    one_sided = {column for column in ranked if marks[column].only_in is not None} - found
+    if not found and not one_sided:
+        return ()
+
+    others = without([*found, *one_sided])
+    together = None
+    if not found:
+        together = without([])
+        if together - others < max(_LEAST_GAIN * way, _LEAST_SHARE_OF_GAP * (1 - others)):
+            return ()
+    elif others >= max(alone[ranked[0]], least):
+        return ()  # the table is simply easy
+    leaks = []
+    for column in (column for column in ranked if column in found | one_sided):
+        label = marks[column].only_in if column in one_sided else None
+        only_in = None if label is None else sample.classes[label]
+        name = sample.names[column]
+        leaks.append(Leak(name, score, title, alone[column], others, together, only_in))
+    return tuple(leaks)
+
+
+def _granules(system: DecisionSystem, column: int) -> np.ndarray:
+    """Number a column's values from 1, or its ranges if it has many. Missing cells get 0."""
+    cells = system.values[:, column]
+    is_known = ~np.isnan(cells)
+    values, places, counts = np.unique(cells[is_known], return_inverse=True, return_counts=True)
+    n_ranges = min(_RANGES, int(len(cells) ** 0.5))
+    if not system.levels[column] and len(values) > n_ranges:
+        places = ((counts.cumsum() - counts / 2) * n_ranges // len(places))[places]
+    granules = np.zeros(len(cells), int)
+    granules[is_known] = places + 1
+    return granules
+
+
+def _targets(system: DecisionSystem) -> np.ndarray:
+    if system.numbers is None:
+        return np.eye(len(system.classes))[system.labels]
+    return system.numbers[:, None]
+
+
+def _by_rates(
+    system: DecisionSystem, column: int, splits: Sequence[tuple[np.ndarray, np.ndarray]]
+) -> Outcome:
+    """Predict held-out rows by the mean decision in their granule."""
+    granules = _granules(system, column)
+    targets = _targets(system)
+
+    def predict(train: np.ndarray, test: np.ndarray, _progress: Progress | None) -> np.ndarray:
+        prior = 0.01  # rows; it only breaks ties, and fills the granules that training lacks
+        sums = np.tile(prior * targets[train].mean(axis=0), (granules.max() + 1, 1))
+        np.add.at(sums, granules[train], targets[train])
+        rows = np.bincount(granules[train], minlength=len(sums)) + prior
+        return np.asarray((sums / rows[:, None])[granules[test]])
+
+    means = out_of_fold(splits, predict).predictions
+    return (
+        Outcome(means.argmax(axis=1), means)
+        if system.classes
+        else Outcome(means[:, 0], means[:, :0])
+    )
+
+
+def _marks_of(
+    system: DecisionSystem, units: np.ndarray, columns: Iterable[int], watch: Watch
+) -> Iterator[tuple[int, _Marks]]:
+    labels = system.labels
+    n_labels = labels.max() + 1
+    n_distinct = len(np.unique(cell_hashes(system)))
+    order = None if system.numbers is None else system.numbers.argsort(kind="stable")
+    for column in columns:
+        watch()
+        granules = _granules(system, column)
+        counts = np.bincount(
+            granules * n_labels + labels, minlength=(granules.max() + 1) * n_labels
+        )
+        counts = counts.reshape(-1, n_labels)
+        only_in = _only_in(counts, granules, units) if order is None else None
+        is_cut = order is not None and _is_cut(granules[order], units[order])
+        yield column, _Marks(_explained(counts, n_distinct), only_in, is_cut)
+
+
+def _explained(counts: np.ndarray, n_distinct: int) -> float:
+    """Return Goodman and Kruskal's tau for classes of equal size, less what chance would give.
+
+    A numeric decision's classes are its quartiles.
+    """
+    shares = counts[counts.any(axis=1)] / counts.sum(axis=0)
+    tau = ((shares**2).sum(axis=1) / shares.sum(axis=1)).sum() - 1
+    return float(tau / (counts.shape[1] - 1) - (len(shares) - 1) / n_distinct)
+
+
+def _only_in(counts: np.ndarray, granules: np.ndarray, units: np.ndarray) -> int | None:
+    """Return the class to which the filled cells are confined, or some other kind of cell.
+
+    Of more than two classes, each may well have values of its own, as birds have feathers.
+    """
+    each = np.arange(len(counts))
+    kinds = [each > 0]
+    if counts.shape[1] == 2:
+        common = np.flatnonzero((counts >= _LEAST_COVERED * counts.sum(axis=0)).any(axis=1))
+        kinds += [each != counts.sum(axis=1).argmax(), *(each == granule for granule in common)]
+    sizes = counts.sum(axis=0)
+    for is_of_kind in kinds:
+        rows = counts[is_of_kind].sum(axis=0)
+        label = int((rows / sizes).argmax())
+        inside = rows[label] / sizes[label]
+        outside = (rows.sum() - rows[label]) / (sizes.sum() - sizes[label])
+        if inside >= max(_LEAST_COVERED, _ONE_SIDED * outside):
+            n_units = len(np.unique(units[is_of_kind[granules]]))
+            if n_units * (1 - sizes[label] / sizes.sum()) >= _FEWEST_MARKED:
+                return label
+    return None
+
+
+def _is_cut(granules: np.ndarray, units: np.ndarray) -> bool:
+    """Tell whether few granules, in the order of the decision, hardly ever change."""
+    is_pair = np.diff(units) != 0
+    shares = np.bincount(granules) / len(granules)
+    n_borders = np.count_nonzero(shares) - 1
+    changes = np.count_nonzero(np.diff(granules)[is_pair]) - n_borders
+    expected = (1 - shares @ shares) * np.count_nonzero(is_pair) - n_borders
+    return bool(expected >= _FEWEST_MARKED and changes <= (1 - _PERFECT) * expected)

@@ -1,0 +1,89 @@
+"""Asks whether a column was recorded after the decision, with a click for each answer."""
+
+from collections.abc import Callable, Collection
+from functools import partial
+from typing import Any
+
+from AnyQt.QtCore import Qt
+from AnyQt.QtWidgets import QPushButton, QVBoxLayout, QWidget
+from Orange.data import Table
+
+from ....core.inference.leaks import Leak
+from ....core.options.checks import listing
+from ....orange.leaks import answered, leaks_in
+from ....orange.reducers.base import Reducer
+from ....results.leaks import leak_question
+from ..views.offer import Offer
+from .tasks import SideTask
+
+ASIDE = "aside"
+KNOWN = "known"
+
+
+class LeakQuestion(QWidget):
+    """`answers` is the widget's setting: by a column's name, `ASIDE` or `KNOWN`."""
+
+    def __init__(
+        self, answers: dict[str, str], asked: Callable[[], object], changed: Callable[[], object]
+    ) -> None:
+        super().__init__(visible=False)
+        self._answers = answers
+        self._asked = asked
+        self._changed = changed
+        self._names: list[str] = []
+        self.text = ""
+        self.question = Offer(bold=True)
+        self.known_button = QPushButton("Known beforehand", autoDefault=False)
+        self.known_button.clicked.connect(lambda: self._answer(KNOWN))
+        self.question.layout().addWidget(self.known_button, 0, Qt.AlignTop)
+        self.undo = Offer(quiet=True)
+        self.task = SideTask(self, self._show, self._failed)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        for part in (self.question, self.undo):
+            layout.addWidget(part)
+            part.filled.connect(self._fit)
+
+    def _fit(self) -> None:
+        self.setHidden(self.question.isHidden() and self.undo.isHidden())
+
+    def with_answer(self, answer: str) -> tuple[str, ...]:
+        return tuple(name for name, given in self._answers.items() if given == answer)
+
+    def applied_to(self, data: Table | None) -> Table | None:
+        """Return the table as the answers so far have it, and say what they were."""
+        names = set() if data is None else {v.name for v in data.domain.attributes}
+        aside, known = ([n for n in self.with_answer(a) if n in names] for a in (ASIDE, KNOWN))
+        told = [f"Set aside: {listing(aside)}."] * bool(aside)
+        told += [f"Known before the decision: {listing(known)}."] * bool(known)
+        self.undo.fill(" ".join(told), "Undo", self._undo)
+        return answered(data, aside, known) if told else data
+
+    def ask(
+        self, data: Table, used: Collection[str] | None, reducer: Reducer[Any] | None = None
+    ) -> None:
+        """Look in the background at the columns that a result rests on; by default at all."""
+        self.task.begin(partial(reducer.leaks if reducer else leaks_in, data, used))
+
+    def withdraw(self) -> None:
+        self._show(())
+
+    def _show(self, leaks: tuple[Leak, ...]) -> None:
+        self._names = [leak.column for leak in leaks]
+        self.text = leak_question(leaks) if leaks else ""
+        click = f"Set {listing(self._names, 1)} aside"
+        self.question.fill(self.text, click, partial(self._answer, ASIDE))
+        self.known_button.show()
+        self._asked()
+
+    def _failed(self, reason: str) -> None:
+        self.question.fill(f"The search for leaks could not run. {reason}")
+        self.known_button.hide()
+
+    def _answer(self, answer: str) -> None:
+        self._answers.update(dict.fromkeys(self._names, answer))
+        self._changed()
+
+    def _undo(self) -> None:
+        self._answers.clear()
+        self._changed()
