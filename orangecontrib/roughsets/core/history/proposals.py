@@ -1,0 +1,69 @@
+"""Which summaries to make of a log: many, so that Prediction can keep the few that matter."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from . import summaries as s
+from .log import Conditions
+from .summaries import Summary
+
+#: Of each category, the commonest values get columns of their own.
+MOST_VALUES = 12
+
+
+def proposals(
+    numbers: Sequence[str],
+    categories: Mapping[str, Sequence[str]],
+    windows: Sequence[float] | None,
+    event: Conditions,
+) -> list[Summary]:
+    """Return the summaries, the most promising first.
+
+    categories: by column, its commonest values. windows: None for a table without times.
+    event: the rows that are to be predicted. Their own past tells most about them.
+    """
+    found = list(_of_rows((), windows))
+    if event:
+        found += _of_rows(event, windows)
+    for where in dict.fromkeys([event, ()]):
+        for number in numbers:
+            found += _of_number(number, where, windows)
+    found += [Summary(s.DIFFERENT, name) for name in categories]
+    for rank in range(MOST_VALUES):
+        for name, values in categories.items():
+            if rank < len(values):
+                found += _of_value(((name, (values[rank],)),), numbers, windows)
+    return list(dict.fromkeys(found))
+
+
+def _of_rows(where: Conditions, windows: Sequence[float] | None) -> Iterator[Summary]:
+    if windows is not None:
+        for statistic in (s.SINCE_LAST, s.ACTIVE_SHARE):
+            yield Summary(statistic, where=where)
+        for statistic in (s.ACTIVE_DAYS, s.COUNT):
+            yield from (Summary(statistic, None, where, window) for window in windows)
+        for statistic in (s.SINCE_FIRST, s.ACTIVE_DAYS):
+            yield Summary(statistic, where=where)
+    yield Summary(s.COUNT, where=where)
+    if where:
+        yield Summary(s.SHARE, where=where)
+
+
+def _of_number(name: str, where: Conditions, windows: Sequence[float] | None) -> Iterator[Summary]:
+    for window in windows or ():
+        yield Summary(s.TOTAL, name, where, window)
+        yield Summary(s.MEAN, name, where, window)
+    for statistic in (s.TOTAL, s.MEAN, s.HIGHEST, s.LOWEST):
+        yield Summary(statistic, name, where)
+    if windows is not None:
+        yield Summary(s.LAST, name, where)
+
+
+def _of_value(
+    where: Conditions, numbers: Sequence[str], windows: Sequence[float] | None
+) -> Iterator[Summary]:
+    yield Summary(s.COUNT, where=where)
+    if windows is not None:
+        yield Summary(s.SINCE_LAST, where=where)
+        yield Summary(s.SHARE, where=where)
+        yield from (Summary(s.COUNT, None, where, window) for window in windows[-2:-1])
+    yield from (Summary(s.TOTAL, name, where) for name in numbers)

@@ -1,0 +1,1 @@
+"""Models of Case History's tables: their columns in SQL, and the chance of ending."""

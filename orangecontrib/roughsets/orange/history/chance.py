@@ -1,0 +1,79 @@
+"""The chance that a case ends within a horizon, by a model of periods at risk."""
+
+from typing import Any
+
+import numpy as np
+from Orange.base import Model
+from Orange.data import ContinuousVariable, Domain, Table
+
+from ...core.data.folding import folded
+from ...core.data.system import dense
+from ...core.history.periods import chance_of_ending, periods_ahead
+from ...core.options import checks
+from ...preparation.history.case_tables import rebuilt
+from ...preparation.history.cells import columns_of
+from ...preparation.history.durations import PERIODS, Periods, durations_in
+from ...preparation.tables import quiet, require_table, warn
+from ...results import history as say
+from ..door.door import admit, by_name, unguarded
+
+
+def periods_of(model: Any) -> Periods | None:
+    """Return the periods that a model predicts for, if it does."""
+    decision = model.domain.class_var if isinstance(model, Model) else None
+    found = decision and decision.attributes.get(PERIODS)
+    return found if isinstance(found, Periods) else None
+
+
+def chance_within(rows: Table, model: Model, *, horizon: float) -> np.ndarray:
+    """Return each row's chance of ending within the horizon, which is in the duration's unit.
+
+    It counts from the row's duration so far, or from the start if the rows have no duration.
+
+    model: any that was fitted on a table from `from_durations`.
+    """
+    chances, notes = chances_of(rows, model, horizon)
+    warn(notes)
+    return chances
+
+
+def chances_of(rows: Table, model: Model, horizon: float) -> tuple[np.ndarray, list[str]]:
+    require_table(rows)
+    horizon = checks.number("horizon", horizon, 0, exclude=0)
+    periods = periods_of(model)
+    if periods is None:
+        raise ValueError(
+            "The model does not predict periods at risk. Fit it on the table that Case History or "
+            "from_durations makes of durations."
+        )
+    if not len(rows):
+        return np.empty(0), []
+    so_far = _so_far(rows, periods)
+    cases, places, exposures = periods_ahead(so_far, horizon, periods.length, periods.count)
+    # The rows pass the door as they are. The periods ahead need not be spread as in training.
+    admitted = admit(model, _at(rows, periods, so_far))
+    ahead = _at(admitted.table[cases], periods, places * periods.length)
+    with quiet():
+        hazards = by_name(unguarded(model))(ahead, Model.Probs)[:, say.CLASSES.index("yes")]
+    longest = periods.count * periods.length
+    n_beyond = int(np.count_nonzero(so_far + horizon > longest + periods.length / 2))
+    notes = [say.beyond_training(n_beyond, periods.duration.name, longest)] if n_beyond else []
+    return chance_of_ending(cases, hazards, exposures), [*admitted.notes, *notes]
+
+
+def _so_far(rows: Table, periods: Periods) -> np.ndarray:
+    names = {folded(variable.name) for variable in columns_of(rows)}
+    for variable in (ContinuousVariable(periods.so_far), periods.duration):
+        if folded(variable.name) in names:
+            return np.nan_to_num(durations_in(rows, variable))
+    return np.zeros(len(rows))
+
+
+def _at(rows: Table, periods: Periods, so_far: np.ndarray) -> Table:
+    """Return the rows as they would be after some time, and without a target."""
+    domain = rows.domain
+    attributes = [v for v in domain.variables if v.name != periods.so_far]
+    metas = [v for v in domain.metas if v.name != periods.so_far]
+    rows = rows.transform(Domain(attributes, None, metas))
+    later = Domain([*attributes, ContinuousVariable(periods.so_far)], None, metas)
+    return rebuilt(rows, later, X=np.c_[dense(rows.X), so_far])

@@ -1,0 +1,1 @@
+"""Case History: from a log, or from durations, to a decision table."""

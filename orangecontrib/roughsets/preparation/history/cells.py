@@ -1,0 +1,135 @@
+"""A column of a log or of its cases as numbers, times or categories, however the file spells it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from datetime import date
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas
+from Orange.data import DiscreteVariable, Table, TimeVariable, Variable
+
+from ...core.data.folding import folded
+from ...core.options.checks import listing
+from ..matching import names_alike
+from ..recode import Recode, as_numbers, holds_dates, texts_of
+from ..spelling import spellings_of
+
+#: By their number of digits, the dates that files hold as numbers, such as 20241231.
+DIGIT_DATES = {8: "%Y%m%d", 6: "%Y%m"}
+#: In a time's attributes, the number of digits of such dates.
+DIGITS = "_digits"
+
+
+def column_named(data: Table, name: str, table: str) -> Variable:
+    """Letter case and spaces in the name are ignored where that leaves no doubt."""
+    names = [name] if name in data.domain else names_alike(data.domain)[folded(name)]
+    if len(names) != 1:
+        others = listing((variable.name for variable in columns_of(data)), 12)
+        raise ValueError(f"There is no column '{name}' in the {table}, only {others}.")
+    return data.domain[names[0]]
+
+
+def columns_of(data: Table) -> tuple[Variable, ...]:
+    return (*data.domain.variables, *data.domain.metas)
+
+
+@dataclass(frozen=True, eq=False)
+class Distinct:
+    """A column by its distinct values, in their order."""
+
+    variable: Variable
+    cells: np.ndarray  #: one for each value
+    texts: list[str]
+    codes: np.ndarray  #: per row; -1 if missing
+
+    @classmethod
+    def of(cls, data: Table, variable: Variable) -> "Distinct":
+        rows, cells = pandas.factorize(data.get_column(variable), sort=True)
+        texts, places = texts_of(variable, cells)
+        used, first = np.unique(places, return_index=True)
+        first = first[used >= 0]
+        used = used[used >= 0]
+        codes = np.append(np.where(places < 0, -1, used.searchsorted(places)), -1).astype(np.int32)
+        return cls(variable, cells[first], [texts[i] for i in used], codes[rows])
+
+    def as_values_of(self, known: Variable) -> np.ndarray:
+        """Return which of a category's values each distinct one spells. Others are numbered on."""
+        return np.asarray(known.compute_value.convert(self.variable, self.cells)[0])
+
+
+def with_values(variable: Variable, values: tuple[str, ...]) -> Variable:
+    """Return a column as a category of which only some values are known."""
+    step = variable.compute_value
+    if not isinstance(step, Recode):
+        step = Recode(variable, None, (), False)
+    return DiscreteVariable(variable.name, values, compute_value=replace(step, values=values))
+
+
+def numbers_in(data: Table, known: Variable, table: str) -> np.ndarray:
+    """Return the numbers or times in a column, read as those of the known variable were."""
+    source = column_named(data, known.name, table)
+    cells = data.get_column(source)
+    if DIGITS in known.attributes and not holds_dates(source):
+        return _digit_dates(Distinct.of(data, source), known.attributes[DIGITS])
+    step = known.compute_value
+    reading = step if isinstance(step, Recode) else Recode(known, None, (), False)
+    numbers, odd = reading.convert(source, cells)
+    if odd and len(odd) > len(pandas.unique(numbers)) - 1:
+        kind = "dates" if holds_dates(known) else "numbers"
+        raise ValueError(
+            f"'{source.name}' in the {table} must hold {kind}, and has cells such as "
+            f"{listing(odd, 3)}. Write them as they were written for training."
+        )
+    return np.where(np.isinf(numbers), np.nan, numbers)
+
+
+def _digit_dates(column: Distinct, n_digits: int) -> np.ndarray:
+    texts = [text if len(text) == n_digits and "19" <= text < "21" else "" for text in column.texts]
+    dates = pandas.to_datetime(texts, format=DIGIT_DATES[n_digits], errors="coerce")
+    seconds = (dates - pandas.Timestamp(0)) / pandas.Timedelta(seconds=1)
+    return np.asarray(np.append(seconds, np.nan)[column.codes])
+
+
+def as_time(data: Table, variable: Variable) -> Variable:
+    """Return the variable by which a column is read as dates, or as numbers that count time."""
+    if holds_dates(variable):
+        return variable
+    column = Distinct.of(data, variable)
+    for n_digits in DIGIT_DATES:
+        if np.isfinite(_digit_dates(column, n_digits)).sum() > 0.9 * (column.codes >= 0).sum():
+            dated = TimeVariable(variable.name, have_date=1)
+            dated.attributes[DIGITS] = n_digits
+            return dated
+    if variable.is_continuous:
+        return variable
+    spellings = spellings_of(column.texts)
+    if len(spellings) != 1:
+        fault = "may have the day or the month first" if spellings else "holds no dates or numbers"
+        raise ValueError(
+            f"'{variable.name}' {fault}, as in {listing(column.texts[:2])}. Choose another column, "
+            "or write its dates as 2024-12-31."
+        )
+    return as_numbers(variable, column.texts, spellings[0], ())
+
+
+def times_given(as_of: Any, has_dates: bool) -> np.ndarray:
+    """Return one or several dates, or numbers where the log counts time so, in their order."""
+    several = isinstance(as_of, Iterable) and not isinstance(as_of, str)
+    times = [_time_given(one, has_dates) for one in (as_of if several else [as_of])]
+    if not times or not np.isfinite(times).all():
+        example = "dates such as '2024-12-31'" if has_dates else "numbers, as the log has them"
+        raise ValueError(f"as_of is {as_of!r}. Give {example}.")
+    return np.unique(times)
+
+
+def _time_given(given: Any, has_dates: bool) -> float:
+    try:
+        if not has_dates:
+            return float(given) if isinstance(given, str | Real) else np.nan
+        if isinstance(given, str | date | np.datetime64):
+            return float(pandas.to_datetime(given, format="ISO8601", utc=True).timestamp())
+    except ValueError:
+        pass
+    return np.nan

@@ -1,0 +1,240 @@
+"""From durations that may not have ended yet to periods at risk, and back to a chance."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, Variable
+from Orange.data.util import get_unique_names
+
+from ...core.data.system import dense, require_rows
+from ...core.history.periods import MOST_PERIODS, periods_at_risk, usual_period
+from ...core.options import checks
+from ...core.options.checks import listing
+from ...results import history as say
+from ...storage import recipe
+from ...stored import stored
+from ..choices import CONDITION, DECISION, Choices
+from ..decision_table import prepare
+from ..recode import holds_dates
+from ..tables import require_table, warn
+from .case_tables import rebuilt
+from .cells import Distinct, column_named, numbers_in, with_values
+from .guessing import ended_values
+from .question import conditions_of
+from .sources import amounts_of
+
+#: In the attributes of the decision.
+PERIODS = "_periods"
+#: Among cases that still run, the duration is only how long they were watched. A column whose
+#: ranks follow it this closely tells when a case began, or has grown with it, as a total does.
+_TELLS_DURATION = 0.8
+#: A column that is filled for this much larger a share of one status was filled in afterwards.
+_TELLS_STATUS = 0.9
+_FEWEST_TO_TELL = 20
+
+
+@stored("periods at risk")
+@dataclass(frozen=True)
+class Periods:
+    duration: Variable
+    event: str  #: what ending is called
+    so_far: str  #: the name of the column with the time before a period
+    length: float
+    count: int  #: the most that a case has
+
+    def __str__(self) -> str:
+        """This is what a text file keeps of it."""
+        return f"{self.length:g}"
+
+
+@dataclass(frozen=True, eq=False)
+class AtRisk:
+    table: Table
+    running: Table  #: the cases that have not ended, as of their duration so far
+    periods: Periods
+    has_ended: np.ndarray  #: per case that has a duration and a status
+    guesses: tuple[str, ...]
+    doubts: tuple[str, ...]
+
+
+def from_durations(
+    table: Table, *, duration: str, event: str | Mapping[str, Any], period: float | None = None
+) -> Table:
+    """Return a row for each case and period at risk. The decision is whether the case ends in it.
+
+    A case that has not ended yet thus counts for as long as it was watched. `chance_within` turns
+    a model of these rows into the chance of ending within any horizon.
+
+    duration: the column with how long each case has lasted, until its end or until now.
+    event: the column that says whether it has ended, by yes or 1. Or that column with the values
+        that mean so, as in `{"status": ["cancelled"]}`.
+    period: its length, in the duration's unit. By default most durations get about six.
+    """
+    require_table(table)
+    if period is not None:
+        checks.number("period", period, 0, exclude=0)
+    if isinstance(event, Mapping) and len(event) == 1:
+        ((status, ended),) = conditions_of(event)
+    else:
+        status, ended = str(checks.name("event", event)), ()
+    found = at_risk(table, str(checks.name("duration", duration)), status, ended, period)
+    warn([*found.guesses, *found.doubts])
+    return found.table
+
+
+def at_risk(
+    table: Table, duration: str, status: str, ended: tuple[str, ...], length: float | None
+) -> AtRisk:
+    require_rows(len(table))
+    lasted = _duration_variable(table, duration)
+    durations = durations_in(table, lasted)
+    column = Distinct.of(table, column_named(table, status, "table"))
+    status = column.variable.name
+    if status == lasted.name:
+        raise ValueError(f"'{status}' is both the duration and the status. Choose two columns.")
+    guesses = []
+    if not ended:
+        ended = ended_values(column)
+        running = next(text for text in column.texts if text not in ended)
+        guesses.append(say.means_ended(status, ended[0], running))
+    has_ended = _has_ended(column, ended)
+
+    is_known = (column.codes >= 0) & ~np.isnan(durations)
+    known = np.flatnonzero(is_known)
+    if not (durations[known] > 0).any():
+        raise ValueError(f"No case has lasted longer than 0 in '{lasted.name}'. Choose another.")
+    length = length or usual_period(durations[known])
+    cases, places, ends = periods_at_risk(durations[known], has_ended[known], length)
+    cases = known[cases]
+    if ends.all() or not ends.any():
+        raise ValueError(
+            f"With periods of {length:g}, a case ends in {'all' if ends.any() else 'none'} of "
+            "them, so there is nothing to predict. Choose another length."
+        )
+
+    described, notes = _described(table, lasted.name, status)
+    telling = _telling(described, durations, has_ended)
+    is_word = set(map(str.lower, ended)).isdisjoint({"1", "yes", "true", "0", "no", "false"})
+    event = " or ".join(ended) if is_word else status
+    if not is_word and ended[0].lower() in ("0", "no", "false"):
+        event = f"not {status}"
+    so_far = get_unique_names(described.domain, say.so_far_name(lasted.name))
+    periods = Periods(lasted, event, so_far, length, int(places.max()) + 1)
+    described = _by_case(described, [*telling, lasted.name])
+
+    doubts = [say.tell_duration(telling)] if telling else []
+    if not is_known.all():
+        names = lasted.name, status
+        doubts.append(say.cases_without_duration(names, np.flatnonzero(~is_known)))
+    young = np.setdiff1d(known, cases)
+    doubts += [say.too_young(young)] if len(young) else []
+    old = np.flatnonzero(is_known & (durations > MOST_PERIODS * length))
+    doubts += [say.too_old(old, MOST_PERIODS)] if len(old) else []
+
+    rows = _with_so_far(described[cases], periods, places * length)
+    running_cases = np.flatnonzero(is_known & ~has_ended)
+    return AtRisk(
+        _with_ending(rows, periods, ends),
+        _with_so_far(described[running_cases], periods, durations[running_cases]),
+        periods,
+        has_ended[known],
+        (*guesses, *notes),
+        tuple(doubts),
+    )
+
+
+def _duration_variable(table: Table, name: str) -> Variable:
+    variable = column_named(table, name, "table")
+    if holds_dates(variable):
+        raise ValueError(
+            f"'{variable.name}' holds dates, and a duration is a number, such as months. Choose "
+            "another column, or subtract the start from it in Formula."
+        )
+    return amounts_of(variable if variable.is_continuous else ContinuousVariable(variable.name))
+
+
+def durations_in(table: Table, variable: Variable) -> np.ndarray:
+    durations = numbers_in(table, variable, "table")
+    if (durations < 0).any():
+        raise ValueError(
+            f"'{variable.name}' is negative in row {np.argmax(durations < 0) + 1}, which no "
+            "duration can be. Mend such cells, or empty them."
+        )
+    return durations
+
+
+def _has_ended(column: Distinct, ended: tuple[str, ...]) -> np.ndarray:
+    others = [text for text in column.texts if text not in ended]
+    is_exact = len(others) == len(column.texts) - len(ended)
+    known = with_values(column.variable, (*ended, *others) if is_exact else ended)
+    spelt = column.as_values_of(known)
+    lacking = [value for place, value in enumerate(ended) if place not in spelt]
+    if lacking:
+        raise ValueError(
+            f"No case has {listing(lacking)} in '{column.variable.name}'. Choose among "
+            f"{listing(column.texts, 12)}."
+        )
+    return np.append(spelt < len(ended), False)[column.codes]
+
+
+def _described(table: Table, duration: str, status: str) -> tuple[Table, list[str]]:
+    """Return the cases with Decision Table's guesses, such as identifiers set aside."""
+    domain = table.domain
+    attributes = [v for v in domain.attributes if v.name not in (duration, status)]
+    metas = [v for v in (*domain.metas, *domain.class_vars) if v.name not in (duration, status)]
+    # The duration is a condition only here, since a table may have no other.
+    table = table.transform(Domain([*attributes, domain[duration]], domain[status], metas))
+    return prepare(table, Choices(roles={duration: CONDITION, status: DECISION}))
+
+
+def _telling(table: Table, durations: np.ndarray, has_ended: np.ndarray) -> list[str]:
+    """Return the columns that would let a model see the end of a case's watch."""
+    if min(has_ended.sum(), (~has_ended).sum()) < _FEWEST_TO_TELL:
+        return []
+    watched = pandas.Series(durations[~has_ended])
+    found = []
+    for variable in table.domain.attributes:
+        cells = table.get_column(variable)
+        is_filled = ~np.isnan(cells)
+        tells = abs(is_filled[has_ended].mean() - is_filled[~has_ended].mean()) >= _TELLS_STATUS
+        running = pandas.Series(cells[~has_ended])
+        if variable.is_continuous and min(running.nunique(), watched.nunique()) > 2:
+            tells |= abs(running.corr(watched, "spearman", _FEWEST_TO_TELL)) >= _TELLS_DURATION
+        if tells and not np.array_equal(cells, durations, equal_nan=True):
+            found.append(variable.name)
+    return found
+
+
+def _by_case(table: Table, aside: list[str]) -> Table:
+    """Move some columns and the status to the metas. A case's periods are held out together."""
+    domain = table.domain
+    attributes = [v for v in domain.attributes if v.name not in aside]
+    moved = [v for v in domain.variables if v not in attributes]
+    table = table.transform(Domain(attributes, None, (*domain.metas, *moved)))
+    # A Time would hold out the latest cases, which have only their first periods.
+    roles = replace(recipe.read(table)[0], time=None)
+    if roles.groups is None:
+        case = ContinuousVariable(get_unique_names(domain, "case"), number_of_decimals=0)
+        numbered = Domain(attributes, None, (*table.domain.metas, case))
+        table = rebuilt(table, numbered, metas=np.c_[table.metas, np.arange(len(table)) + 1.0])
+        roles = replace(roles, groups=case.name)
+    return recipe.attach(table, roles)
+
+
+def _with_so_far(table: Table, periods: Periods, cells: np.ndarray) -> Table:
+    domain = table.domain
+    attributes = (*domain.attributes, ContinuousVariable(periods.so_far))
+    return rebuilt(table, Domain(attributes, None, domain.metas), X=np.c_[dense(table.X), cells])
+
+
+def _with_ending(table: Table, periods: Periods, ends: np.ndarray) -> Table:
+    domain = table.domain
+    name = say.ending_name(periods.event, periods.duration.name, periods.length)
+    decision = DiscreteVariable(get_unique_names(domain, name), say.CLASSES)
+    decision.attributes[PERIODS] = periods
+    table = rebuilt(table, Domain(domain.attributes, decision, domain.metas), Y=ends.astype(float))
+    Table._init_ids(table)  # Orange's widgets take rows with one id for the same row
+    return table

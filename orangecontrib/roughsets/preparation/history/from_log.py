@@ -1,0 +1,106 @@
+"""Case History for scripts and for the command line."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from Orange.base import Model
+from Orange.data import Table
+
+from ...core.options import checks
+from ...core.runtime.progress import Progress, part
+from ..tables import require_table, warn
+from .later import cases_to_decide, origins_like
+from .making import form_of, history_of
+from .question import Question, conditions_of
+from .sorted_log import SortedLog
+
+
+def from_log(
+    log: Table,
+    *,
+    key: str | None = None,
+    when: str | None = None,
+    horizon: float | None = None,
+    event: Mapping[str, Any] | None = None,
+    absent: bool = False,
+    total: str | None = None,
+    as_of: Any = None,
+    cases: Table | None = None,
+    cases_key: str | None = None,
+    decision: str | None = None,
+    ignore: Iterable[str] = (),
+    like: Model | Table | None = None,
+    progress_callback: Progress | None = None,
+) -> Table:
+    """Return a row for each case, with columns from its key's rows strictly before its date.
+
+    What is left open is guessed. Guesses and doubts are a `RoughSetWarning`.
+
+    key, when: the log's columns for whom a row is about and for its date. With `when=""`, or if
+        there is no date, all rows of a key count, as the items of a basket do.
+    horizon: in days, or in the log's own unit if `when` holds plain numbers. The decision is
+        whether the key has a row in that time from the case's date on.
+    event: only rows with these values count for the decision, as in `{"department": ["DELI"]}`.
+    absent: the decision is whether there is no such row.
+    total: the decision is the total of this column over those rows.
+    as_of: the cases' dates. By default several, the last of whose horizons ends with the log.
+        With `cases` it names their column of dates, or is one date for all.
+    cases, cases_key, decision: a table with a row for each case, its key, and what to predict.
+    ignore: columns of the log to make nothing of, such as those that are filled in later.
+    like: a model, or a table from this function. Returns the rows to decide, with the columns
+        that it uses: the `cases`, or else every key, by default as of the log's end.
+    """
+    require_table(log)
+    if cases is not None:
+        require_table(cases)
+    question = Question(
+        key=checks.name("key", key),
+        when=checks.name("when", when),
+        horizon=horizon,
+        event=conditions_of(event),
+        absent=absent,
+        total=checks.name("total", total),
+        as_of=getattr(as_of, "name", None) or as_of,
+        cases_key=checks.name("cases_key", cases_key),
+        decision=checks.name("decision", decision),
+        ignore=checks.names("ignore", ignore),
+    )
+    if like is None:
+        table, notes = to_learn_from(log, question, cases, progress_callback)
+    else:
+        table, notes = to_decide(log, question, cases, like, progress_callback)
+    warn(notes)
+    return table
+
+
+def to_learn_from(
+    log: Table, question: Question, cases: Table | None, progress: Progress | None
+) -> tuple[Table, list[str]]:
+    """Return the decision table, and what to tell the user."""
+    form, guesses = form_of(log, question, cases)
+    sorted_log = SortedLog(log, form, part(progress, 0, 0.2))
+    found = history_of(sorted_log, question, cases, part(progress, 0.2, 1))
+    return found.table, [*guesses, *found.guesses, *found.doubts]
+
+
+def to_decide(
+    log: Table, question: Question, cases: Table | None, like: Any, progress: Progress | None
+) -> tuple[Table, list[str]]:
+    """Return the rows that a model can decide, and what to tell the user."""
+    if question.looks_ahead or question.decision or question.ignore:
+        raise ValueError(
+            "The model says which columns to make, and new cases have no decision. Give only the "
+            "log, the cases and their date."
+        )
+    form, origins = origins_like(like, log.name, log)
+    as_read = replace(form, key=question.key or form.key)
+    if question.when and form.when is not None and question.when != form.when.name:
+        as_read = replace(
+            as_read, when=form_of(log, replace(question, key=as_read.key), None)[0].when
+        )
+    sorted_log = SortedLog(log, as_read, part(progress, 0, 0.5))
+    table, notes = cases_to_decide(
+        sorted_log, form, origins, cases, question, part(progress, 0.5, 1)
+    )
+    return table, [*sorted_log.notes, *notes]

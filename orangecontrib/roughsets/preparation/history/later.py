@@ -1,0 +1,95 @@
+"""The cases to decide: the columns of training, made again from a later log."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+from Orange.base import Model
+from Orange.data import Table
+
+from ...core.data.folding import folded
+from ...core.options.checks import listing
+from ...core.runtime.progress import Progress
+from ...results import history as say
+from ..matching import used_columns
+from .case_tables import given_cases, keys_at, known_by, with_columns
+from .cells import columns_of, times_given
+from .origins import LogForm, Origin, from_logs
+from .question import Question
+from .sorted_log import SortedLog
+
+
+def made_for(like: Any) -> tuple[dict[str, Origin], dict[str, Origin]]:
+    """Return the made columns that a model was offered, and those that it uses."""
+    if isinstance(like, Table):
+        made = from_logs(like.domain.attributes)
+        return made, made
+    if not isinstance(like, Model):
+        raise ValueError(f"{like!r} is no model. Give one that was fitted on Case History's table.")
+    names = used_columns(like)
+    used = from_logs(v for v in like.domain.attributes if names is None or v.name in names)
+    return from_logs(like.original_domain.attributes) | used, used
+
+
+def origins_like(
+    like: Any, name: str, log: Table | None = None
+) -> tuple[LogForm, dict[str, Origin]]:
+    """Return how a log was read for a model or a table, and the columns that it uses of that log.
+
+    Of several logs it is the one whose columns this one has, and then the one of a like name.
+    """
+    offered, used = made_for(like)
+    if not offered:
+        raise ValueError(
+            "The model has no column that Case History made from a log. Give it the table itself."
+        )
+    forms = list(dict.fromkeys(origin.log for origin in offered.values()))
+    fitting = forms
+    if len(forms) > 1 and log is not None:
+        fitting = [form for form in forms if _has_columns(log, form, offered.values())] or forms
+    if len(fitting) > 1:
+        fitting = [form for form in fitting if _is_named_like(form, name)]
+    if len(fitting) != 1:
+        raise ValueError(
+            f"The model has columns from {listing(form.name for form in forms)}, and '{name}' is "
+            "not clearly one of these logs. Give it the name that it had for training."
+        )
+    (form,) = fitting
+    return form, {column: origin for column, origin in used.items() if origin.log == form}
+
+
+def _has_columns(log: Table, form: LogForm, origins: Iterable[Origin]) -> bool:
+    needed = {name for origin in origins if origin.log == form for name in origin.sources}
+    needed |= {form.key} if form.when is None else {form.key, form.when.name}
+    return set(map(folded, needed)) <= {folded(variable.name) for variable in columns_of(log)}
+
+
+def _is_named_like(form: LogForm, name: str) -> bool:
+    return folded(form.name) == folded(name) or form.words.noun == say.noun_in(name) != "row"
+
+
+def cases_to_decide(
+    log: SortedLog,
+    form: LogForm,
+    origins: Mapping[str, Origin],
+    cases: Table | None,
+    question: Question,
+    progress: Progress | None = None,
+) -> tuple[Table, list[str]]:
+    """Return the given cases, or else every key, with the columns. By default, as of today."""
+    as_of = question.as_of
+    notes = []
+    if cases is None:
+        today = np.array([log.extent.today])
+        given = keys_at(log, today if as_of is None else times_given(as_of, form.words.has_dates))
+    else:
+        names = {folded(variable.name) for variable in columns_of(cases)}
+        key = form.cases_key if folded(form.cases_key or "") in names else None
+        if as_of is None and form.when is not None:
+            as_of = form.cases_when
+            if as_of is None or folded(as_of.name) not in names:
+                as_of = form.words.time(log.extent.today)
+                notes.append(form.words.as_of_today(log.extent.today))
+        given = given_cases(log, cases, question.cases_key or key, as_of)
+    table = with_columns(given.table, log, origins, known_by(form, given), progress)
+    return table, [*given.notes, *notes]

@@ -1,0 +1,243 @@
+"""From a log and a question to a decision table."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
+from Orange.data.util import get_unique_names
+
+from ...core.history import timeline
+from ...core.history.log import Cases, Conditions
+from ...core.history.proposals import proposals
+from ...core.history.summaries import COUNT, TOTAL, Summary
+from ...core.options.checks import listing
+from ...core.runtime.progress import Progress, part
+from ...results import history as say
+from ...results.history import LogWords
+from ...storage import recipe
+from ..choices import CONDITION, DECISION, IGNORED, Choices
+from ..decision_table import prepare
+from ..recode import holds_dates
+from . import guessing, keys
+from .case_tables import (
+    CaseTable,
+    given_cases,
+    keys_at,
+    known_by,
+    rebuilt,
+    with_columns,
+    with_roles_set,
+)
+from .cells import as_time, column_named, columns_of, times_given
+from .origins import LogForm, Origin
+from .question import NO_TIME, Question
+from .sorted_log import SortedLog
+from .sources import Sources, amounts_of, event_in, sources_of
+
+#: 800 MB. With more cases, the least promising columns are left out.
+_MOST_CELLS = 100_000_000
+_FEWEST_COLUMNS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    """A decision table, and what it was made of."""
+
+    table: Table
+    log: SortedLog
+    form: LogForm
+    origins: Mapping[str, Origin]
+    cases: Cases
+    horizon: float | None  #: in days; None if the decision is not from the log
+    guesses: tuple[str, ...]
+    doubts: tuple[str, ...]
+
+
+def form_of(log: Table, question: Question, cases: Table | None) -> tuple[LogForm, list[str]]:
+    """Return the log's key and date, and a sentence for each that is a guess."""
+    guesses = []
+    if question.key is None:
+        key = guessing.key_of(log, cases)
+        guesses.append(say.guessed("key", key.name))
+    else:
+        key = column_named(log, question.key, "log")
+    if question.when is None:
+        when = guessing.when_of(log, key, question.ignore)
+        guesses += [] if when is None else [say.guessed("date", when.name)]
+    else:
+        when = None if question.when == NO_TIME else column_named(log, question.when, "log")
+    if when is not None and when.name == key.name:
+        raise ValueError(f"'{key.name}' is both the key and the date. Choose two columns.")
+    when = when and as_time(log, when)
+    has_dates = when is not None and holds_dates(when)
+    unit = "day" if has_dates or when is None else say.unit_in(when.name)
+    words = LogWords(say.noun_in(log.name), unit, has_dates)
+    return LogForm(log.name, key.name, when, words), guesses
+
+
+def history_of(
+    log: SortedLog, question: Question, cases: Table | None, progress: Progress | None = None
+) -> History:
+    _require_fit(log, question, cases)
+    guesses = []
+    horizon = question.horizon
+    if horizon is None and (question.looks_ahead or cases is None):
+        horizon = timeline.usual_horizon(log.log, log.extent)
+        guesses.append(log.form.words.guessed_horizon(horizon))
+    if cases is None:
+        assert horizon is not None
+        dates, doubts = _dates(log, question.as_of, horizon)
+        given = keys_at(log, dates)
+    else:
+        given = given_cases(log, cases, question.cases_key, question.as_of)
+        doubts = list(keys.unclaimed(given.cases.keys, log.keys))
+
+    times = given.cases.times[~np.isnan(given.cases.times)]
+    if not len(times) or (given.cases.keys < 0).all():
+        raise ValueError(
+            f"No case has a date and a key of the log, such as {listing(log.keys.texts[:3])} in "
+            f"'{log.form.key}'. Choose other columns for the keys."
+        )
+    past = log.log.times[log.log.times < times.max()]
+    if not len(past):
+        raise ValueError("All rows of the log are later than all cases. Check both dates.")
+    before = timeline.extent_of(past, log.form.day)
+    form = replace(
+        log.form, has_whole_days=before.has_whole_days, cases_key=given.key, cases_when=given.when
+    )
+    event = event_in(log, question.event)
+    ignored = [column_named(log.table, name, "log").name for name in question.ignore]
+    ignored += recipe.read(log.table)[0].protected
+    sources = sources_of(log, times.max(), event, ignored, part(progress, 0.05, 0.25))
+    doubts += [say.unused_columns(sources.unused)] if sources.unused else []
+
+    windows = None if form.when is None else timeline.windows_for(log.log, times, before.first)
+    summaries = proposals(list(sources.numbers), sources.common, windows, event)
+    room = max(_MOST_CELLS // len(given.table), _FEWEST_COLUMNS)
+    doubts += [say.too_many_cells(room, len(summaries))] if len(summaries) > room else []
+    origins = _named([sources.origin(form, summary) for summary in summaries[:room]], given.table)
+
+    if horizon is None:
+        table, notes = _with_own_decision(log, given, origins, question.decision)
+        guesses += notes
+    else:
+        outcome = _outcome(log, form, sources, question.total, event, horizon)
+        table, notes = _with_outcome(log, given, outcome, question.absent)
+        doubts += notes
+    table = with_roles_set(table, given, horizon and horizon * form.day)
+    table = with_columns(table, log, origins, known_by(form, given), part(progress, 0.3, 1))
+    doubts = [*log.notes, *given.notes, *doubts]
+    return History(table, log, form, origins, given.cases, horizon, tuple(guesses), tuple(doubts))
+
+
+def _require_fit(log: SortedLog, question: Question, cases: Table | None) -> None:
+    if cases is None and (question.decision or question.cases_key):
+        raise ValueError("A column of the cases is named, but there is no table of cases. Add it.")
+    if log.form.when is None and (cases is None or question.looks_ahead):
+        raise ValueError(
+            "The log has no date, so it has no future to predict. Choose its date, or add a table "
+            "of cases that has the decision."
+        )
+    if log.form.when is None and question.as_of is not None:
+        raise ValueError("The log has no date, so no as-of date applies. Choose the log's date.")
+
+
+def _dates(log: SortedLog, as_of: Any, horizon: float) -> tuple[np.ndarray, list[str]]:
+    """Return the as-of dates whose horizon the log covers, and a note on the others."""
+    words = log.form.words
+    extent = log.extent
+    if as_of is None:
+        dates = timeline.as_of_dates(log.log, extent, horizon)
+    else:
+        dates = times_given(as_of, words.has_dates)
+    is_open = dates + horizon * extent.day > extent.end
+    if is_open.all():
+        raise ValueError(
+            f"The log runs from {words.time(extent.first)} to {words.time(extent.last)}, which "
+            f"leaves no room for a horizon of {horizon:g} {words.unit}s. Choose a shorter one"
+            f"{'' if as_of is None else ', or earlier dates'}."
+        )
+    notes = [words.open_horizons(dates[is_open], extent.last, "no case")] if is_open.any() else []
+    return dates[~is_open], notes
+
+
+def _named(origins: list[Origin], cases: Table) -> dict[str, Origin]:
+    """Where the cases have such names already, as from another log, all get the log's name."""
+    taken = [variable.name for variable in columns_of(cases)]
+    names = [origin.log.words.column(origin.summary) for origin in origins]
+    if not set(taken).isdisjoint(names):
+        names = [f"{name} ({origins[0].log.name})" for name in names]
+    found: dict[str, Origin] = {}
+    for name, origin in zip(names, origins, strict=True):
+        is_free = name not in taken and name not in found
+        found[name if is_free else get_unique_names([*taken, *found], name)] = origin
+    return found
+
+
+def _outcome(
+    log: SortedLog,
+    form: LogForm,
+    sources: Sources,
+    total: str | None,
+    event: Conditions,
+    horizon: float,
+) -> Origin:
+    if total is None:
+        return sources.origin(form, Summary(COUNT, None, event, horizon))
+    variable = column_named(log.table, total, "log")
+    if not variable.is_continuous or holds_dates(variable) or variable.name in dict(event):
+        raise ValueError(
+            f"'{variable.name}' holds no amounts, so it has no total. Choose a column of numbers."
+        )
+    known = replace(sources, numbers={variable.name: amounts_of(variable)})
+    return known.origin(form, Summary(TOTAL, variable.name, event, horizon))
+
+
+def _with_outcome(
+    log: SortedLog, given: CaseTable, outcome: Origin, absent: bool
+) -> tuple[Table, list[str]]:
+    """Return the cases with the decision from the log. It is missing while the horizon is open."""
+    form = outcome.log
+    summary = outcome.summary
+    assert summary.window is not None
+    cases = known_by(form, given)
+    cells = log.outcomes(outcome, cases)
+    domain = given.table.domain
+    name = get_unique_names(domain, form.words.decision(summary, absent))
+    decision = ContinuousVariable(name) if summary.column else DiscreteVariable(name, say.CLASSES)
+    if decision.is_discrete:
+        cells = ((cells > 0) != absent).astype(float)
+    is_open = cases.times + summary.window * form.day > log.extent.end
+    cells[is_open | np.isnan(cases.times)] = np.nan
+    if len(np.unique(cells[~np.isnan(cells)])) < 2:
+        raise ValueError(
+            f"“{name}” is the same for all cases whose horizon the log covers, so there is "
+            "nothing to predict. Choose another horizon or event."
+        )
+    notes = []
+    if is_open.any():
+        notes.append(form.words.open_horizons(cases.times[is_open], log.extent.last, "no decision"))
+    metas = (*domain.metas, *domain.class_vars)
+    table = given.table.transform(Domain(domain.attributes, None, metas))
+    return rebuilt(table, Domain(domain.attributes, decision, metas), Y=cells), notes
+
+
+def _with_own_decision(
+    log: SortedLog, given: CaseTable, origins: Mapping[str, Origin], decision: str | None
+) -> tuple[Table, list[str]]:
+    """Return the cases as Decision Table makes them, unless they have that decision already."""
+    table = given.table
+    targets = [variable.name for variable in table.domain.class_vars]
+    name = decision and column_named(table, decision, "cases").name
+    aside = [given.key, *([] if given.when is None else [given.when.name])]
+    if {name, *([] if name else targets)}.intersection(aside):
+        raise ValueError("The decision is also the key or the date of the cases. Choose another.")
+    if targets and (name is None or [name] == targets):
+        return table, []
+    # Cases may have nothing but a key and a decision, and a decision table needs a condition.
+    first = dict(list(origins.items())[:1])
+    table = with_columns(table, log, first, given.cases, None)
+    roles = dict.fromkeys(aside, IGNORED) | dict.fromkeys(first, CONDITION)
+    return prepare(table, Choices(roles=roles | ({name: DECISION} if name else {})))

@@ -1,0 +1,99 @@
+"""From a log as a Table to the core's sorted arrays, and from those to made columns."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+from Orange.data import Table, Variable
+
+from ...core.data.system import require_rows
+from ...core.history.log import Cases, Conditions, Log, log_order
+from ...core.history.summaries import outcomes, summarize
+from ...core.history.timeline import extent_of
+from ...core.runtime.progress import Progress, Watch
+from ...results import history as say
+from .cells import Distinct, column_named, numbers_in
+from .keys import spelt_twice
+from .origins import LogForm, Origin
+
+
+class SortedLog:
+    """A log's keys and times. Its other columns are read when they are needed."""
+
+    def __init__(self, table: Table, form: LogForm, progress: Progress | None) -> None:
+        require_rows(len(table))
+        watch = Watch(progress)
+        self.table = table
+        self.form = form
+        self.keys = Distinct.of(table, column_named(table, form.key, "log"))
+        watch(0.4)
+        times = np.zeros(len(table)) if form.when is None else numbers_in(table, form.when, "log")
+        self._order = log_order(self.keys.codes, times)
+        if not len(self._order):
+            raise ValueError("No row of the log has both a key and a date. Choose other columns.")
+        watch(0.8)
+        self._numbers: dict[str, np.ndarray] = {}
+        self._categories: dict[str, np.ndarray] = {}
+        self._distinct: dict[str, Distinct] = {}
+        #: By category, the values that were known in training, and which each distinct one spells.
+        self._known: dict[str, tuple[Sequence[str], np.ndarray]] = {}
+        keys = self.keys.codes[self._order]
+        self.log = Log(keys, times[self._order], form.day, self._numbers, self._categories)
+        self.extent = extent_of(self.log.times, form.day)
+        self.notes = list(self._doubts(times))
+        watch(1)
+
+    def _doubts(self, times: np.ndarray) -> Iterator[str]:
+        if (self.keys.codes < 0).any():
+            yield say.log_rows_without(self.form.key, np.flatnonzero(self.keys.codes < 0))
+        if self.form.when is not None and np.isnan(times).any():
+            yield say.log_rows_without(self.form.when.name, np.flatnonzero(np.isnan(times)))
+        first = self.extent.first
+        last = self.extent.last
+        strays = self.log.times[(self.log.times < first) | (self.log.times > last)]
+        if len(strays):
+            yield self.form.words.strays(strays, first, last)
+        yield from spelt_twice(self.keys, "log")
+
+    def numbers(self, known: Variable) -> np.ndarray:
+        """Return a column in the log's order."""
+        if known.name not in self._numbers:
+            self._numbers[known.name] = numbers_in(self.table, known, "log")[self._order]
+        return self._numbers[known.name]
+
+    def distinct(self, name: str) -> Distinct:
+        """Return a column in the log's order."""
+        if name not in self._distinct:
+            column = Distinct.of(self.table, column_named(self.table, name, "log"))
+            self._categories[name] = column.codes[self._order]
+            self._distinct[name] = replace(column, codes=self._categories[name])
+        return self._distinct[name]
+
+    def _read(self, origins: Sequence[Origin]) -> None:
+        for known in {v.name: v for origin in origins for v in origin.variables}.values():
+            if known.is_continuous:
+                self.numbers(known)
+            else:
+                spelt = self.distinct(known.name).as_values_of(known)
+                self._known[known.name] = known.values, spelt
+
+    def _matches(self, where: Conditions) -> np.ndarray:
+        found = np.ones(len(self._order), bool)
+        for name, wanted in where:
+            values, spelt = self._known[name]
+            is_wanted = np.isin(spelt, [values.index(value) for value in wanted])
+            found &= np.append(is_wanted, False)[self._categories[name]]
+        return found
+
+    def columns(
+        self, origins: Sequence[Origin], cases: Cases, progress: Progress | None
+    ) -> np.ndarray:
+        """Return cases x the made columns."""
+        self._read(origins)
+        summaries = [origin.summary for origin in origins]
+        return summarize(self.log, self._matches, summaries, cases, Watch(progress))
+
+    def outcomes(self, origin: Origin, cases: Cases) -> np.ndarray:
+        """Return what the cases did in the horizon, which is the origin's window."""
+        self._read([origin])
+        return outcomes(self.log, self._matches, origin.summary, cases)

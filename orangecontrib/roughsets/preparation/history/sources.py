@@ -1,0 +1,132 @@
+"""What a log's other columns are, and so which columns are made from them.
+
+Only the rows before the last as-of date have a say here, so that the future chooses no column.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+import numpy as np
+from Orange.data import Variable
+
+from ...core.history.log import Conditions
+from ...core.history.proposals import MOST_VALUES
+from ...core.history.summaries import Summary
+from ...core.options.checks import listing
+from ...core.runtime.progress import Progress, Watch
+from ..names import is_code_name, is_id_name
+from ..recode import as_numbers, holds_dates
+from ..spelling import Spelling, number_text
+from ..tables import special_codes_in
+from .cells import Distinct, column_named, columns_of, with_values
+from .origins import LogForm, Origin
+from .sorted_log import SortedLog
+
+#: A value gets columns of its own if it has this many rows, and this share of them.
+_LEAST_ROWS = 5
+_LEAST_SHARE = 0.002
+#: Text or a code in which this share of the rows differ only names the rows.
+_DISTINCT_SHARE = 0.9
+
+
+@dataclass
+class Sources:
+    numbers: dict[str, Variable] = field(default_factory=dict)
+    #: Their values are the commonest ones first, then those of the event.
+    categories: dict[str, Variable] = field(default_factory=dict)
+    common: dict[str, list[str]] = field(default_factory=dict)  #: the values that get columns
+    unused: list[str] = field(default_factory=list)
+
+    def origin(self, form: LogForm, summary: Summary) -> Origin:
+        known = self.categories | self.numbers
+        return Origin(form, summary, tuple(known[name] for name in summary.sources))
+
+
+def sources_of(
+    log: SortedLog,
+    before: float,
+    event: Conditions,
+    ignored: Collection[str],
+    progress: Progress | None,
+) -> Sources:
+    watch = Watch(progress)
+    is_past = log.log.times < before
+    wanted = dict(event)
+    own = log.form.key, log.form.when and log.form.when.name
+    variables = [v for v in columns_of(log.table) if v.name not in own or v.name in wanted]
+    found = Sources()
+    for place, variable in enumerate(variables):
+        watch(place / len(variables))
+        name = variable.name
+        if name in ignored and name not in wanted:
+            continue
+        if holds_dates(variable):
+            found.unused.append(name)
+        elif name not in wanted and _is_amount(log, variable, is_past):
+            found.numbers[name] = amounts_of(variable)
+        else:
+            column = log.distinct(name)
+            counts = np.bincount(column.codes[is_past] + 1, minlength=2)
+            ranked = _by_frequency(column, counts[1:])
+            values = dict.fromkeys([*ranked, *wanted.get(name, ())])
+            found.categories[name] = with_values(variable, tuple(values))
+            if not _tells_rows_apart(counts):
+                found.unused += [] if name in wanted else [name]
+            elif name not in (*ignored, *own):
+                least = max(_LEAST_ROWS, _LEAST_SHARE * counts.sum())
+                common = [text for text, count in ranked.items() if count >= least]
+                found.common[name] = common[:MOST_VALUES]
+    return found
+
+
+def amounts_of(variable: Variable) -> Variable:
+    """Return a number in which a marked code, such as -999, is missing and so adds to no total."""
+    codes = special_codes_in([variable]).get(variable.name, ())
+    return as_numbers(variable, (), Spelling(), tuple(map(number_text, codes)))
+
+
+def _is_amount(log: SortedLog, variable: Variable, is_past: np.ndarray) -> bool:
+    """Whole numbers under a name such as `store id` are codes."""
+    if not variable.is_continuous:
+        return False
+    cells = log.numbers(amounts_of(variable))[is_past]
+    cells = cells[~np.isnan(cells)]
+    is_named = is_id_name(variable.name) or is_code_name(variable.name)
+    is_code = is_named and (cells == np.floor(cells)).all()
+    return bool(len(cells) and np.ptp(cells) and not is_code)
+
+
+def _by_frequency(column: Distinct, counts: np.ndarray) -> dict[str, int]:
+    """Return more values than get columns, so that a rarer one is not taken for a misspelling."""
+    most = 2 * MOST_VALUES
+    least = max(np.sort(counts)[-most:][0], 2)
+    ranked = sorted((-counts[code], column.texts[code]) for code in np.flatnonzero(counts >= least))
+    return {text: -int(count) for count, text in ranked[:most]}
+
+
+def _tells_rows_apart(counts: np.ndarray) -> bool:
+    """Tell a category from a constant and from a row's name. The first count is of empty cells."""
+    names_rows = np.count_nonzero(counts[1:]) > _DISTINCT_SHARE * max(counts[1:].sum(), 10)
+    return np.count_nonzero(counts) > 1 and not names_rows
+
+
+def event_in(log: SortedLog, event: Conditions) -> Conditions:
+    """Return the event as the log spells it."""
+    found = []
+    for given, values in event:
+        variable = column_named(log.table, given, "log")
+        if holds_dates(variable):
+            raise ValueError(f"'{variable.name}' holds dates. For the event, choose a category.")
+        column = log.distinct(variable.name)
+        spelt = column.as_values_of(with_values(variable, values))
+        own = []
+        for place, value in enumerate(values):
+            alike = [column.texts[i] for i in np.flatnonzero(spelt == place)]
+            if not alike:
+                raise ValueError(
+                    f"No row of the log has '{value}' in '{variable.name}'. Choose among "
+                    f"{listing(column.texts, 12)}."
+                )
+            own.append(value if value in alike else alike[0])
+        found.append((variable.name, tuple(own)))
+    return tuple(found)
