@@ -1,7 +1,7 @@
-"""Runs the SQL tests on a PostgreSQL and a MariaDB that live in a scratch folder meanwhile.
+"""Runs the SQL tests on PostgreSQL, MariaDB and MySQL servers that live in a scratch folder.
 
-Both listen on free ports of the loopback interface, with a password made for this run. No server
-or configuration of the machine is used. Further arguments go to pytest.
+They listen on free ports of the loopback interface, with a password made for this run. No server
+or configuration of the machine is used. Arguments go to pytest, and are by default `tests/sql`.
 """
 
 import json
@@ -15,13 +15,18 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 HOST = "127.0.0.1"
 USER = "roughsets"
-PACKAGES = "postgresql mariadb-server-core mariadb-client-core"
+DEBIAN = "On Debian: sudo apt-get install postgresql mariadb-server-core mariadb-client-core"
+#: Debian has no MySQL, and its `mysqld` is MariaDB's.
+CONDA = (
+    "Install conda-forge's mysql-server in a FOLDER that all users can read, and run "
+    "make test-sql MYSQLD=FOLDER/bin/mysqld"
+)
 STARTING_SECONDS = 120
 #: PostgreSQL refuses to run as root.
 ACCOUNT = "nobody" if os.geteuid() == 0 else None
@@ -32,8 +37,15 @@ def program(name: str) -> str:
     folders = [*map(str, sorted(Path("/usr/lib/postgresql").glob("*/bin"))), "/usr/sbin"]
     found = shutil.which(name, path=os.pathsep.join([*folders, os.environ["PATH"]]))
     if found is None:
-        sys.exit(f"There is no {name}. On Debian: sudo apt-get install {PACKAGES}")
+        sys.exit(f"There is no {name}. {DEBIAN}")
     return found
+
+
+def mysqld() -> str:
+    found = shutil.which(os.environ.get("MYSQLD") or "mysqld")
+    if found is None or "MariaDB" in subprocess.check_output([found, "--version"], text=True):
+        sys.exit(f"There is no MySQL server. {CONDA}")
+    return os.path.abspath(found)
 
 
 def free_port() -> int:
@@ -78,21 +90,25 @@ def postgresql(folder: Path, password: str) -> Iterator[dict[str, Any]]:
 
 
 @contextmanager
-def mariadb(folder: Path, password: str) -> Iterator[dict[str, Any]]:
-    shared = ["--no-defaults", f"--datadir={folder / 'mariadb'}", "--skip-name-resolve"]
+def mysql_like(
+    name: str, installer: Sequence[str], server: Sequence[str], folder: Path, password: str
+) -> Iterator[dict[str, Any]]:
+    shared = ["--no-defaults", f"--datadir={folder / name}", "--skip-name-resolve"]
     port = free_port()
     start = folder / "start.sql"
     start.write_text(
         f"CREATE DATABASE {USER} CHARACTER SET utf8mb4;\n"
-        f"GRANT ALL ON {USER}.* TO '{USER}'@'{HOST}' IDENTIFIED BY '{password}';\n"
+        f"CREATE USER '{USER}'@'{HOST}' IDENTIFIED BY '{password}';\n"
+        f"GRANT ALL ON {USER}.* TO '{USER}'@'{HOST}';\n"
     )
-    set_up([program("mariadb-install-db"), *shared, "--skip-test-db"], folder)
+    set_up([installer[0], *shared, *installer[1:]], folder)
     command = [
-        program("mariadbd"),
+        server[0],
         *shared,
+        *server[1:],
         f"--bind-address={HOST}",
         f"--port={port}",
-        f"--socket={folder / 'mariadb.socket'}",
+        f"--socket={folder / name}.socket",
         f"--init-file={start}",
     ]
     with running(command, folder, "ready for connections", signal.SIGTERM):
@@ -101,14 +117,21 @@ def mariadb(folder: Path, password: str) -> Iterator[dict[str, Any]]:
 
 def main() -> int:
     password = secrets.token_hex(16)
-    with tempfile.TemporaryDirectory(prefix="roughsets-sql-") as scratch:
-        folder = Path(scratch)
+    commands = {
+        "mariadb": ([program("mariadb-install-db"), "--skip-test-db"], [program("mariadbd")]),
+        "mysql": ([mysqld(), "--initialize"], [mysqld(), "--mysqlx=OFF", "--skip-log-bin"]),
+    }
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="roughsets-sql-")))
         if ACCOUNT:
             shutil.chown(folder, ACCOUNT)
-        with postgresql(folder, password) as first, mariadb(folder, password) as second:
-            servers = json.dumps({"postgresql": first, "mysql": second})
-            command = [sys.executable, "-m", "pytest", "tests/sql", *sys.argv[1:]]
-            return subprocess.call(command, env=os.environ | {"ROUGHSETS_SQL_SERVERS": servers})
+        servers = {"postgresql": stack.enter_context(postgresql(folder, password))}
+        for name, (installer, server) in commands.items():
+            started = mysql_like(name, installer, server, folder, password)
+            servers[name] = stack.enter_context(started)
+        command = [sys.executable, "-m", "pytest", *(sys.argv[1:] or ["tests/sql"])]
+        environment = os.environ | {"ROUGHSETS_SQL_SERVERS": json.dumps(servers)}
+        return subprocess.call(command, env=environment)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Databases that hold one table. `make test-sql` adds the two servers that it has started."""
+"""Databases that hold one table. `make test-sql` adds the three servers that it has started."""
 
 import json
 import os
@@ -34,16 +34,16 @@ def connect(name):
 
 
 class Database:
-    def __init__(self, name):
-        self.name = name
-        self.dialect = DIALECTS[name]
-        self._connection = connect(name)
+    def __init__(self, server):
+        self.name = "mysql" if server == "mariadb" else server  #: the dialect's
+        self.dialect = DIALECTS[self.name]
+        self._connection = connect(server)
         self._cursor = self._connection.cursor()
 
     def close(self):
         self._connection.close()
 
-    def load(self, columns, types=None):
+    def load(self, columns, types=None, table="t"):
         """Make the table from lists of texts, None being NULL. `types` are DuckDB's names."""
         write = self.dialect.write
         headings = ["place INTEGER"]
@@ -54,9 +54,9 @@ class Database:
             f"({place}, {', '.join(write(exp.convert(cell)) for cell in row)})"
             for place, row in enumerate(zip(*columns.values(), strict=True))
         ]
-        self._cursor.execute("DROP TABLE IF EXISTS t")
-        self._cursor.execute(f"CREATE TABLE t ({', '.join(headings)})")
-        self._cursor.execute(f"INSERT INTO t VALUES {', '.join(rows)}")
+        self._cursor.execute(f"DROP TABLE IF EXISTS {table}")
+        self._cursor.execute(f"CREATE TABLE {table} ({', '.join(headings)})")
+        self._cursor.execute(f"INSERT INTO {table} VALUES {', '.join(rows)}")
 
     def _type(self, kind):
         if self.name == "mysql" and kind.is_type("timestamp", "timestampntz"):
@@ -75,9 +75,16 @@ class Database:
             types[variable.name] = "DOUBLE" if is_number else "TEXT"
         self.load(columns, types)
 
+    def query(self, sql):
+        self._cursor.execute(sql)
+        rows = [tuple(row) for row in self._cursor.fetchall()]
+        if self.name == "mysql":  # a warning would be an error where the result is stored
+            self._cursor.execute("SHOW WARNINGS")
+            assert not self._cursor.fetchall()[:1]
+        return rows
+
     def rows(self, sql):
-        self._cursor.execute(f"SELECT {sql} FROM t ORDER BY place")
-        return [tuple(row) for row in self._cursor.fetchall()]
+        return self.query(f"SELECT {sql} FROM t ORDER BY place")
 
     def select(self, sql):
         return [cell for (cell,) in self.rows(sql)]

@@ -2,11 +2,12 @@
 
 import numpy as np
 import pytest
-from Orange.data import Domain
+from Orange.data import ContinuousVariable, Domain
 from sqlglot import parse_one
 
 from orangecontrib import roughsets as rs
-from orangecontrib.roughsets.orange.sql.columns import category_column, number_column
+from orangecontrib.roughsets.orange.door.door import unguarded
+from orangecontrib.roughsets.orange.sql.cells import Cells
 from orangecontrib.roughsets.orange.sql.dialects import DIALECTS, case, number
 from orangecontrib.roughsets.preparation.ticks import question_of
 
@@ -62,6 +63,8 @@ NUMBERS = {
             "2024-03-01T09:30:00Z",
             "2024-03-01T10:00:00+02:00",
             "2024-03-01T05:00:00.250-05:30",
+            "2024-03-01 11:00:00+0130",
+            "1965-03-01 11:00:00-03",
             "n/a",
             "0000-00-00",
         ],
@@ -76,6 +79,14 @@ NUMBERS = {
         "DATE",
         ["2024-12-31", "2024-02-01", "1965-11-05", "2025-01-13", None],
     ),
+}
+BAD_CELLS = {
+    "plain": ["1e999", "-1e999", "Infinity", "NaN", "1.2.3", "0x1F", "1e", "--1"],
+    "money": ["$1e999", "$", "$1.2.3"],
+    "days": ["2024-02-30", "2023-02-29", "2024-13-01", "2024-00-10", "2024-03-01x", "infinity"],
+    "times with T": ["2024-03-01 25:00:00", "2024-03-01 10:61", "2024-03-01 10:00:00+99:00"],
+    "times of day": ["25:00:00", "10:61:00"],
+    "day first": ["30.02.2024", "1.13.2024", "a.b.cdef", "..2024"],
 }
 #: Likewise, and last the cells of a later file.
 CATEGORIES = {
@@ -100,6 +111,8 @@ CATEGORIES = {
     "numbers as classes": (["1.5", "2", "7.25"], {"categorical": ["x"]}, "DOUBLE", ["2.0", "3"]),
     "marks": (["a", "b", "unknown", "n/a"], {"missing": ["unknown", "n/a"]}, "TEXT", ["NA", "c"]),
     "quotes": (["it's", 'a "b"', "back\\slash", "100%", "a_b"], {}, "TEXT", ["axb", "back\\"]),
+    "any case of one value": (["Basic", "Pro Plus", "Max"], {}, "TEXT", ["BASIC", "pro  plus."]),
+    "yes and no": (["yes", "no"], {}, "TEXT", ["TRUE", "N", "0", "Oui", "maybe", "2"]),
     "ticks in lines": (
         ["Bus\nBike", "Bike", "Car\nBus", "Bike\nCar", "Bus"],
         {},
@@ -110,7 +123,7 @@ CATEGORIES = {
         ["Bus; Bike", "Bike", "Car;Bus ; Bike", "Bike; Car", "Bus", "Car; Bus", None],
         {},
         "TEXT",
-        ["Bus stop", "bus", "Car;"],
+        ["Bus stop", "bus", "Car;", "Car, Bus", "Bike/Car; Bus", "Car|BIKE"],
     ),
 }
 
@@ -119,9 +132,19 @@ def file_of(cells):
     return {"x": [*cells] * 8, "y": ["p", "q"] * (4 * len(cells))}
 
 
-def passes(database, tests):
-    columns = (database.dialect.write(case([(test, number(1))], number(0))) for test in tests)
-    return np.array(database.rows(", ".join(columns)), bool).T
+def converted(database, variable):
+    """Return the numbers that a model's SQL gets for a column."""
+    cells = Cells(database.dialect)
+    column = cells.column(variable)
+    column.is_among(range(len(getattr(variable, "values", ()))))
+    return np.array(database.select(cells.around(column.name)), float)
+
+
+def as_the_model_reads(table, later):
+    model = rs.RoughRulesLearner(general=False)(table)
+    values = unguarded(model).data_to_model_domain(later).X
+    unseen = [len(v.values) if v.is_discrete else np.inf for v in table.domain.attributes]
+    return np.minimum(values, unseen)
 
 
 @pytest.mark.parametrize("name", NUMBERS)
@@ -130,19 +153,41 @@ def test_numbers_and_dates(database, read, name):
     table = rs.decision_table(read(file_of(cells)), decision="y", ignore=(), **settings)
     variable = table.domain["x"]
     x = table.get_column(variable)[: len(cells)]
-    known = np.unique(x[~np.isnan(x)])
-    assert variable.is_continuous and len(known) > 2
-    if name == "day first" and not database.dialect.parses_dates:
-        with pytest.raises(ValueError, match="'x', whose dates SQLite cannot read"):
-            number_column(variable, database.dialect)
-        return
-    column = number_column(variable, database.dialect)
-    tests = [column.compare(operator, value) for value in known for operator in ("<=", ">=")]
-    expected = [side for value in known for side in (x <= value, x >= value)]
+    assert variable.is_continuous and len(np.unique(x[~np.isnan(x)])) > 2
     for own_kind, own_cells in {"TEXT": cells, kind: typed or cells}.items():
         database.load({"x": own_cells}, {"x": own_kind})
-        found = passes(database, [column.is_missing(), *tests])
-        assert found.tolist() == np.array([np.isnan(x), *expected]).tolist(), own_kind
+        np.testing.assert_array_equal(converted(database, variable), x, own_kind)
+
+
+@pytest.mark.parametrize("name", BAD_CELLS)
+def test_a_bad_cell_is_missing_and_stops_nothing(database, read, name):
+    cells = NUMBERS[name][0]
+    table = rs.decision_table(read(file_of(cells)), decision="y", ignore=())
+    bad = [*BAD_CELLS[name], "", "####", "none", "now", "1" * 400]
+    database.load({"x": [cells[0], *bad]})
+    first, *others = converted(database, table.domain["x"])
+    assert first == table.get_column("x")[0]
+    assert [cell for cell, x in zip(bad, others, strict=True) if not np.isnan(x)] == []
+
+
+def test_the_calendar_is_that_of_numpy(database, read):
+    years = 1900, 1996, 2000, 2023, 2024, 2100
+    texts = [f"{y}-{m:02}-{d:02}" for y in years for m in range(14) for d in (0, 1, *range(28, 33))]
+    days = np.arange("1900", "2101", dtype="M8[D]")
+    seconds = dict(zip(days.astype(str), days.astype("M8[s]").astype(float), strict=True))
+    database.load({"x": texts})
+    variable = read(file_of(NUMBERS["days"][0])).domain["x"]
+    expected = [seconds.get(text, np.nan) for text in texts]
+    np.testing.assert_array_equal(converted(database, variable), expected)
+
+
+def test_a_double_is_compared_to_its_last_digit(database):
+    x = np.random.default_rng(0).normal(size=40) * 10.0 ** np.arange(-20, 20)
+    database.load({"x": x.tolist()}, {"x": "DOUBLE"})
+    cells = Cells(database.dialect)
+    column = cells.column(ContinuousVariable("x"))
+    places = case((column.compare("==", value), number(i)) for i, value in enumerate(x))
+    assert database.select(cells.around(database.dialect.write(places))) == list(range(40))
 
 
 @pytest.mark.parametrize("name", CATEGORIES)
@@ -151,45 +196,47 @@ def test_categories(database, read, name):
     table = rs.decision_table(read(file_of(cells)), decision="y", ignore=(), **settings)
     variables = table.domain.attributes
     assert all(v.is_discrete and bool(question_of(v)) == ("ticks" in name) for v in variables)
-    model = rs.RoughRulesLearner(general=False)(table)
-    values = model.data_to_model_domain(read(file_of(cells + later))).X[: len(cells + later)]
+    values = as_the_model_reads(table, read(file_of(cells + later)))[: len(cells + later)]
     database.load({"x": cells + later}, {"x": kind})
     for variable, x in zip(variables, values.T, strict=True):
-        column = category_column(variable, database.dialect)
-        codes = range(len(variable.values))
-        tests = [column.is_missing(), column.is_none_of([0]), column.is_among(codes[1:])]
-        tests += [column.is_among([code]) for code in codes]
-        expected = [np.isnan(x), x > 0, np.isin(x, codes[1:]), *(x == code for code in codes)]
-        assert passes(database, tests).tolist() == np.array(expected).tolist()
+        np.testing.assert_array_equal(converted(database, variable), x)
+        for code in range(len(variable.values)):  # asked alone, the other values are left out
+            own = Cells(database.dialect)
+            column = own.column(variable)
+            tests = column.is_missing(), column.is_none_of([code]), column.is_among([code])
+            which = case((test, number(i)) for i, test in enumerate(tests))
+            expected = np.where(np.isnan(x), 0, 1 + (x == code)).tolist()
+            assert database.select(own.around(database.dialect.write(which))) == expected
+
+
+def test_a_tick_box(database, read):
+    boxes = {"x": ["Bus", None, None] * 8, "z": [None, "Car", "Car"] * 8, "y": ["p", "q"] * 12}
+    variable = rs.decision_table(read(boxes), decision="y", ignore=()).domain.attributes[0]
+    meanings = {"Bus": 1, "BUS": 1, "x": 1, "TRUE": 1, None: 0, "N": 0, "-": 0, "Tram": np.nan}
+    database.load({"x": list(meanings)})
+    np.testing.assert_array_equal(converted(database, variable), list(meanings.values()))
 
 
 @pytest.mark.parametrize("words", [("no", "yes"), ("FALSE", "TRUE"), ("0", "1")])
 def test_yes_and_no_may_be_stored_as_booleans(database, read, words):
-    column = category_column(read(file_of(words)).domain["x"], database.dialect)
     database.load({"x": [False, True, None]}, {"x": "BOOLEAN"})
-    tests = [column.is_among([0]), column.is_among([1]), column.is_missing()]
-    assert passes(database, tests).tolist() == np.eye(3, dtype=bool).tolist()
+    found = converted(database, read(file_of(words)).domain["x"])
+    np.testing.assert_array_equal(found, [0, 1, np.nan])
 
 
 def test_a_renamed_column_is_read_under_its_name_in_the_file(database, read):
     table = read(file_of(["1", "5", "9"]))
     renamed = table.transform(Domain([table.domain["x"].renamed("z")])).domain["z"]
     database.load({"x": ["1", "5", "9"]})
-    test = number_column(renamed, database.dialect).compare(">=", 5)
-    assert passes(database, [test]).tolist() == [[False, True, True]]
+    assert converted(database, renamed).tolist() == [1, 5, 9]
 
 
 def test_each_conversion_parses_as_sql_server(read):
     """No such server is at hand, so this shows the syntax and not the result."""
-    dialect = DIALECTS["sqlserver"]
-    for name, (cells, settings, *_) in [*NUMBERS.items(), *CATEGORIES.items()]:
-        table = rs.decision_table(read(file_of(cells)), decision="y", ignore=(), **settings)
-        variable = table.domain.attributes[0]
-        if variable.is_discrete:
-            test = category_column(variable, dialect).is_none_of([0])
-        elif name != "day first":
-            test = number_column(variable, dialect).compare("<=", 0)
-        sql = dialect.write(test)
-        assert "[x]" in sql and "||" not in sql
-        assert name != "single precision" or "AS FLOAT(24)" in sql
-        parse_one(f"SELECT 1 FROM t WHERE {sql}", read="tsql")
+    for text, settings, *_ in [*NUMBERS.values(), *CATEGORIES.values()]:
+        table = rs.decision_table(read(file_of(text)), decision="y", ignore=(), **settings)
+        cells = Cells(DIALECTS["sqlserver"])
+        test = cells.column(table.domain.attributes[0]).is_none_of([0])
+        sql = cells.around(cells.dialect.write(case([(test, number(1))])))
+        assert "[x]" in sql and "||" not in sql and "SQL_VARIANT" not in sql
+        parse_one(f"SELECT {sql} FROM t", read="tsql")

@@ -10,6 +10,7 @@ from sqlglot import parse_one
 
 from orangecontrib import roughsets as rs
 from orangecontrib.roughsets.orange.scorecard.learner import ScorecardLearner
+from orangecontrib.roughsets.preparation.tables import SPECIAL_CODES
 
 from ..scripting.test_rules import loosen
 from ..tables import make, numeric, random_table
@@ -110,7 +111,8 @@ def scorecard(decision):
         table = make(values, np.searchsorted(cuts[decision], merit), [0, 0, 5])
     model = ScorecardLearner(lines=40)(table)
     assert any(len(term.ranges) == 2 for term in model.card.terms)
-    new = values[:150] * [3, 1, 1]
+    new = values[:150].copy()
+    new[10:30, 0] *= 3
     new[:10, 2] = 4
     return model, Table.from_numpy(table.domain, new, table.Y[:150])
 
@@ -153,3 +155,21 @@ def test_the_longest_conversion_fits_into_the_vote_of_exact_rules(database, read
     model = rs.RoughRulesLearner(general=False)(table)
     database.load({"x": columns["x"]})
     assert table.domain["x"].is_continuous and database.predict(model) == predicted(model, table)
+
+
+def with_codes(random, n_rows=900):
+    """Low amounts and the code 9999 are good; high ones and the code -9 are bad."""
+    amounts = random.uniform(0, 100, n_rows).round()
+    x = np.select([np.arange(n_rows) % 6 == code for code in (0, 1)], [9999, -9], amounts)
+    is_good = np.select([x == 9999, x == -9], [True, False], x < 50)
+    variable = ContinuousVariable("x")
+    variable.attributes[SPECIAL_CODES] = "-9;9999"
+    domain = Domain([variable], DiscreteVariable("y", ["bad", "good"]))
+    return Table.from_numpy(domain, x[:, None], is_good ^ (random.random(n_rows) < 0.1))
+
+
+@pytest.mark.parametrize("learner", [ScorecardLearner, rs.RoughRulesLearner])
+def test_special_codes_stand_outside_the_order(database, learner):
+    model = learner()(with_codes(np.random.default_rng(0)))
+    database.load({"x": [9999, -9, 10, 90]}, {"x": "INTEGER"})
+    assert database.predict(model) == ["good", "bad", "good", "bad"]

@@ -8,7 +8,8 @@ from Orange.data import Variable
 from sqlglot import exp
 
 from ...core.models.rulesets.rule import Condition, Rule, is_idle, is_list
-from ..sql.columns import category_column, number_column
+from ..door.profile import TrainingProfile
+from ..sql.cells import Cells
 from ..sql.dialects import Dialect, Sql, all_of, case, dialect_named, double, negated, number
 
 ToSql = Callable[[Condition], Sql]
@@ -27,10 +28,12 @@ def rules_sql(
     classes: Sequence[str],
     class_weights: np.ndarray,
     dialect_name: str,
+    profile: TrainingProfile | None = None,
 ) -> str:
     """Return an expression that gives the name of each row's class."""
     dialect = dialect_named(dialect_name)
-    test = cache(partial(_test, attributes, dialect))
+    cells = Cells(dialect, profile)
+    test = cache(partial(_test, attributes, cells))
     answers = [dialect.string(name) for name in classes]
     if is_list(rules):
         branches = [
@@ -38,14 +41,14 @@ def rules_sql(
             for rule in rules[:-1]
             if not is_idle(rule, rules)
         ]
-        return dialect.write_case(branches, answers[rules[-1].label])
+        return cells.around(dialect.write_case(branches, answers[rules[-1].label]))
 
     largest_first = (-class_weights).argsort(kind="stable").tolist()
     branches = [(number(place), answers[label]) for place, label in enumerate(largest_first)]
     if not rules:
         return dialect.write(answers[largest_first[0]])
     vote = _vote(rules, test, largest_first, class_weights.mean(), dialect)
-    return dialect.write_case(branches[1:], answers[largest_first[0]], subject=vote)
+    return cells.around(dialect.write_case(branches[1:], answers[largest_first[0]], subject=vote))
 
 
 def _vote(
@@ -67,16 +70,19 @@ def _plus(left: Sql, right: Sql) -> Sql:
     return exp.Add(this=left, expression=right)
 
 
-def _test(attributes: Sequence[Variable], dialect: Dialect, condition: Condition) -> Sql:
+def _test(attributes: Sequence[Variable], cells: Cells, condition: Condition) -> Sql:
     variable = attributes[condition.column]
-    operator = condition.operator
-    if operator in ("missing", "known"):
-        column_of = category_column if variable.is_discrete else number_column
-        is_missing = column_of(variable, dialect).is_missing()
-        return is_missing if operator == "missing" else negated(is_missing)
-    if not variable.is_discrete:
-        return number_column(variable, dialect).compare(operator, condition.value)
-    column = category_column(variable, dialect)
-    if operator == "not in":
-        return column.is_none_of(condition.members)
-    return column.is_among(condition.members if operator == "in" else [int(condition.value)])
+    column = cells.column(variable)
+    match condition.operator:
+        case "missing":
+            return column.is_missing()
+        case "known":
+            return negated(column.is_missing())
+        case "in":
+            return column.is_among(condition.members)
+        case "not in":
+            return column.is_none_of(condition.members)
+        case operator:
+            if variable.is_discrete:
+                return column.is_among([condition.value])
+            return column.compare(operator, condition.value)

@@ -11,7 +11,8 @@ from sqlglot import exp
 from ...core.models.ranges import Ranges
 from ...core.models.scorecard.card import Scorecard
 from ...core.options import checks
-from ..sql.columns import category_column, number_column
+from ..door.profile import TrainingProfile
+from ..sql.cells import Cells
 from ..sql.dialects import Dialect, Sql, case, dialect_named, double, number, written
 
 #: What the SQL can give, each with its title.
@@ -24,14 +25,21 @@ def scorecard_sql(
     classes: Sequence[str],
     dialect_name: str,
     output: str,
+    profile: TrainingProfile | None = None,
 ) -> str:
     """`classes` are empty if the card predicts a number."""
     dialect = dialect_named(dialect_name)
     checks.choice("output", output, OUTPUTS)
-    totals = _Totals(card, attributes, dialect).written()
+    cells = Cells(dialect, profile)
+    totals = _Totals(card, attributes, cells).written()
     if len(totals) > 1:
-        return _of_many_classes(card, totals, classes, dialect, output)
-    (total,) = totals
+        return _of_many_classes(card, totals, classes, cells, output)
+    return cells.around(_of_one_total(card, totals[0], classes, dialect, output))
+
+
+def _of_one_total(
+    card: Scorecard, total: Sql, classes: Sequence[str], dialect: Dialect, output: str
+) -> str:
     if output == "total":
         return dialect.write(total)
     score = double(card.scale.unit) * total
@@ -48,20 +56,23 @@ def scorecard_sql(
 
 
 def _of_many_classes(
-    card: Scorecard, totals: list[Sql], classes: Sequence[str], dialect: Dialect, output: str
+    card: Scorecard, totals: list[Sql], classes: Sequence[str], cells: Cells, output: str
 ) -> str:
+    dialect = cells.dialect
     rows = [[number(label), total] for label, total in enumerate(totals)]
     table = dialect.write_table("totals", ["choice", "total"], rows)
     if output == "prediction":
         query = "SELECT choice FROM totals ORDER BY total DESC, choice LIMIT 1"
         branches = [(number(label), dialect.string(name)) for label, name in enumerate(classes)]
-        return dialect.write_case(branches[1:], branches[0][1], dialect.write_query(query, table))
+        winner = dialect.write_query(query, table)
+        return cells.around(dialect.write_case(branches[1:], branches[0][1], winner))
     columns = totals
     if output == "probability":
         odds = f"EXP({double(card.scale.unit).sql()} * total)"
         query = f"SELECT SUM(CASE WHEN choice = {{}} THEN {odds} END) / SUM({odds}) FROM totals"
         queries = [query.format(label) for label in range(len(classes))]
         columns = [written(dialect.write_query(own, table)) for own in queries]
+    columns = [written(cells.around(dialect.write(column))) for column in columns]
     named = [
         exp.alias_(column, f"{output.capitalize()} of {name}", quoted=True)
         for column, name in zip(columns, classes, strict=True)
@@ -72,10 +83,11 @@ def _of_many_classes(
 class _Totals:
     """Writes each total as the start plus one CASE for each column or pair."""
 
-    def __init__(self, card: Scorecard, attributes: Sequence[Variable], dialect: Dialect) -> None:
+    def __init__(self, card: Scorecard, attributes: Sequence[Variable], cells: Cells) -> None:
         self._card = card
         self._attributes = attributes
-        self._dialect = dialect
+        self._cells = cells
+        self._dialect = cells.dialect
         self._tests = cache(self._slot_tests)
 
     def written(self) -> list[Sql]:
@@ -96,10 +108,11 @@ class _Totals:
         side = sides[0]
         tests = self._tests(side)
         if side.groups is None:
-            # The tests are for missing cells and for upper bounds. The top range takes the rest.
+            # Special codes and missing cells, then upper bounds. The top range takes the rest.
             otherwise = points[side.count - 1]
             ends = [s for s in range(side.count - 1) if np.any(points[s] != points[s + 1])]
             slots = [side.count, *ends] if np.any(points[side.count] != otherwise) else ends
+            slots = [*range(side.count + 2, side.count + 2 + len(side.codes)), *slots]
         else:
             otherwise = points[side.count + 1]
             slots = [slot for slot in tests if np.any(points[slot] != otherwise)]
@@ -108,14 +121,13 @@ class _Totals:
         return written(self._dialect.write(case(branches, rest))) if branches else rest
 
     def _slot_tests(self, side: Ranges) -> dict[int, Sql]:
-        variable = self._attributes[side.column]
+        column = self._cells.column(self._attributes[side.column])
         if side.groups is None:
-            numbers = number_column(variable, self._dialect)
-            tests = {slot: numbers.compare("<", cut) for slot, cut in enumerate(side.cuts)}
-            tests[side.count] = numbers.is_missing()
+            tests = {slot: column.compare("<", cut) for slot, cut in enumerate(side.cuts)}
+            for slot, code in enumerate(side.codes, side.count + 2):
+                tests[slot] = column.compare("==", code)
         else:
-            categories = category_column(variable, self._dialect)
             members = [np.flatnonzero(side.groups == slot).tolist() for slot in range(side.count)]
-            tests = {slot: categories.is_among(codes) for slot, codes in enumerate(members)}
-            tests[side.count] = categories.is_missing()
+            tests = {slot: column.is_among(codes) for slot, codes in enumerate(members)}
+        tests[side.count] = column.is_missing()
         return {slot: written(self._dialect.write(test)) for slot, test in tests.items()}

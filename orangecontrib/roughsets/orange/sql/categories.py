@@ -1,65 +1,181 @@
-"""A categorical column in SQL, and those that Orange's preprocessors compute."""
+"""Reads categories in SQL as `Recode` and `Ticked` read them."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
-from itertools import groupby
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 
-from .dialects import Sql, any_of, negated
-from .numbers import NumberColumn
+import numpy as np
+from sqlglot import exp
 
+from ...core.data.folding import word
+from ...core.data.numerals import as_number
+from ...preparation.recode import Recode, holds_dates
+from ...preparation.spelling import _MISSING_MARKS, BLANKS
+from ...preparation.ticks import Ticked
+from ...preparation.truth import NO, YES, truth
+from .dialects import Dialect, Sql, any_of, case, first_known, negated, number
 
-class CategoryColumn(ABC):
-    """Its values are numbered as in the model. A test may be NULL only for a missing cell."""
-
-    @abstractmethod
-    def is_missing(self) -> Sql: ...
-
-    @abstractmethod
-    def is_among(self, codes: Collection[int]) -> Sql: ...
-
-    def is_none_of(self, codes: Collection[int]) -> Sql:
-        """A value that the model has never seen passes, and a missing cell does not."""
-        return negated(any_of([self.is_missing(), self.is_among(codes)]))
-
-
-@dataclass(frozen=True)
-class Binned(CategoryColumn):
-    """Numbers in ranges. A cut belongs to the range above it."""
-
-    source: NumberColumn
-    cuts: Sequence[float]
-
-    def is_missing(self) -> Sql:
-        return self.source.is_missing()
-
-    def is_among(self, codes: Collection[int]) -> Sql:
-        bounds = [None, *self.cuts, None]
-        tests = []
-        for is_wanted, run in groupby(range(len(self.cuts) + 1), codes.__contains__):
-            if is_wanted:
-                ranges = list(run)
-                tests.append(self.source.is_within(bounds[ranges[0]], bounds[ranges[-1] + 1]))
-        return any_of(tests)
+#: Longer codes may be the same double, so they are compared as text.
+_MOST_DIGITS = 15
+#: Stands for a missing cell while NULL still means that no spelling has matched.
+_MISSING = -1
+_WHITE_SPACE = " \t\r\xa0"
 
 
-@dataclass(frozen=True)
-class Copied(CategoryColumn):
-    """Orange's own steps take an unseen value for a missing cell, which they may then fill."""
+def read_categories(recode: Recode, dialect: Dialect, wanted: Collection[int] | None) -> Sql:
+    """A text has the value that it equals, or else the only one that it is a spelling of."""
+    assert recode.values is not None
+    source = recode.variable
+    if holds_dates(source) or len(set(map(str.strip, recode.values))) < len(recode.values):
+        raise ValueError(
+            f"The model uses '{source.name}', whose values are dates or differ only in spaces. "
+            "SQL cannot tell them apart safely. Give them other names."
+        )
+    positions = _positions(recode.values, wanted)
+    marks = [mark for mark in (*sorted(BLANKS), *recode.missing) if mark not in recode.values]
+    exact = dict.fromkeys(marks, _MISSING) | positions
+    cell = dialect.column(source.name)
+    text = first_known(dialect.fill(dialect.text, x=cell), dialect.string(""))
+    lookups = [
+        _looked_up(text, [(dialect.string(t.strip()), i) for t, i in exact.items()]),
+        *_by_number(exact, cell, source.is_continuous, dialect),
+        *_by_spelling(positions, recode, text, dialect),
+    ]
+    position = first_known(*lookups, number(len(recode.values)))
+    return exp.Nullif(this=position, expression=number(_MISSING))
 
-    source: CategoryColumn
-    size: int
-    filling: int | None = None
 
-    def is_missing(self) -> Sql:
-        if self.filling is None:
-            return self._is_outside(range(self.size))
-        return any_of([])
+def _positions(values: Sequence[str], wanted: Collection[int] | None) -> dict[str, int]:
+    """Return the wanted values, and those that could be taken for a spelling of one."""
 
-    def is_among(self, codes: Collection[int]) -> Sql:
-        if self.filling in codes:
-            return self._is_outside([code for code in range(self.size) if code not in codes])
-        return self.source.is_among(codes)
+    def likeness(value: str) -> Hashable:
+        if truth(value) is not None:
+            return float(bool(truth(value)))
+        return as_number(value) if _is_number(value) else _folded(value)
 
-    def _is_outside(self, codes: Collection[int]) -> Sql:
-        return any_of([self.source.is_missing(), negated(self.source.is_among(codes))])
+    asked = {likeness(value) for i, value in enumerate(values) if wanted is None or i in wanted}
+    return {value: i for i, value in enumerate(values) if likeness(value) in asked}
+
+
+def _by_number(
+    positions: Mapping[str, int], cell: Sql, was_numeric: bool, dialect: Dialect
+) -> Iterator[Sql]:
+    """01 is 1. As text, 1.10 is not 1.1, but a numeric type of the database has lost that."""
+    numbers = {text: i for text, i in positions.items() if _is_number(text)}
+    codes: list[tuple[Sql, int]] = []
+    fractions: list[tuple[Sql, int]] = []
+    for text, position in _unambiguous(numbers, as_number).items():
+        is_code = was_numeric or as_number(text) % 1 == 0 or position == _MISSING
+        (codes if is_code else fractions).append((number(as_number(text)), position))
+    value = dialect.fill(dialect.number, x=cell)
+    if codes:
+        yield _looked_up(value, codes)
+    if fractions:
+        is_typed = negated(dialect.fill(dialect.is_text, x=cell))
+        yield case([(is_typed, _looked_up(value, fractions))])
+
+
+def _by_spelling(
+    positions: Mapping[str, int], recode: Recode, text: Sql, dialect: Dialect
+) -> Iterator[Sql]:
+    """Spacing never counts, and letter case only between values that differ in nothing else."""
+    assert recode.values is not None
+    is_yes_or_no = all(truth(value) is not None for value in recode.values)
+    caseless = _unambiguous(positions, truth if is_yes_or_no else _folded)
+    if is_yes_or_no or any(" " in _spaced(value) for value in positions):
+        text = dialect.fill(dialect.spaced, x=text)
+
+    cased = {value: i for value, i in positions.items() if value not in caseless}
+    cased = {f: i for v, i in _unambiguous(cased, _spaced).items() for f in _forms(v)}
+    if cased:
+        yield _looked_up(text, [(dialect.string(form), i) for form, i in cased.items()])
+
+    seen = defaultdict(list)  # the training file's own casings
+    for spelling in recode.variable.values if recode.variable.is_discrete else ():
+        seen[_folded(spelling)].append(spelling)
+    lowered: dict[str, int] = {}
+    for value, position in caseless.items():
+        spellings = [] if _is_number(value) else _lowered([value, *seen[_folded(value)]])
+        if is_yes_or_no:
+            spellings += _lowered(sorted(YES if truth(value) else NO), with_stop=False)
+        lowered |= dict.fromkeys(spellings, position)
+    if lowered:
+        entries = [(dialect.string(spelling), i) for spelling, i in lowered.items()]
+        yield _looked_up(exp.Lower(this=text.copy()), entries)
+
+
+def read_ticks(ticked: Ticked, dialect: Dialect) -> Sql:
+    """Return 1 if an answer of a tick-all question was ticked, and 0 if not."""
+    cell = dialect.fill(dialect.text, x=dialect.column(ticked.variable.name))
+    text = exp.Lower(this=first_known(cell, dialect.string("")))
+    if ticked.separator:
+        return case([(_has_answer(ticked, text, dialect), number(1))], number(0))
+    noes = [*sorted(BLANKS | _MISSING_MARKS), *_lowered(sorted(NO), with_stop=False)]
+    yeses = [*_lowered(sorted(YES), with_stop=False), *_lowered([ticked.answer])]
+    meanings = dict.fromkeys(noes, 0) | dict.fromkeys(yeses, 1)
+    entries = [(dialect.string(spelling), tick) for spelling, tick in meanings.items()]
+    return _looked_up(dialect.fill(dialect.spaced, x=text), entries)
+
+
+def _has_answer(ticked: Ticked, text: Sql, dialect: Dialect) -> Sql:
+    """A cell without the training file's separator is split at the other ones."""
+
+    def contains(whole: Sql, part: Sql) -> Sql:
+        return exp.StrPosition(this=whole.copy(), substr=part) > 0
+
+    separator = ticked.separator
+    others = dict.fromkeys(ticked.other_separators.replace(separator, ""), separator)
+    has_separator = contains(text, dialect.string(separator))
+    separated = case([(has_separator, text)], dialect.replaced(text, others))
+    tight = dialect.replaced(separated, dict.fromkeys(_WHITE_SPACE, ""))
+    framed = dialect.joined(separator, tight, separator)
+    answers = [answer.replace(" ", "") for answer in _lowered([ticked.answer])]
+    return any_of([contains(framed, dialect.joined(separator, a, separator)) for a in answers])
+
+
+def _looked_up(subject: Sql, entries: Sequence[tuple[Sql, int]]) -> Sql:
+    """Return the position of the literal that the subject equals, or NULL."""
+    literals = defaultdict(list)
+    for literal, position in entries:
+        literals[position].append(literal)
+    if len(entries) > 10 * len(literals):  # many spellings of few values are shorter as lists
+        return case(
+            (exp.In(this=subject.copy(), expressions=own), number(position))
+            for position, own in literals.items()
+        )
+    branches = [exp.If(this=literal, true=number(position)) for literal, position in entries]
+    return exp.Case(this=subject.copy(), ifs=branches)
+
+
+def _unambiguous(positions: Mapping[str, int], key: Callable[[str], Hashable]) -> dict[str, int]:
+    counts = Counter(map(key, positions))
+    return {text: i for text, i in positions.items() if counts[key(text)] == 1}
+
+
+def _is_number(text: str) -> bool:
+    return bool(np.isfinite(as_number(text))) and sum(map(str.isdigit, text)) <= _MOST_DIGITS
+
+
+def _spaced(text: str) -> str:
+    return word(text, merge_case=False)
+
+
+def _folded(text: str) -> str:
+    return word(text, merge_case=True)
+
+
+def _forms(text: str) -> list[str]:
+    """Return a text with its accents as part of their letters, and as characters of their own."""
+    return [_spaced(text), unicodedata.normalize("NFD", _spaced(text))]
+
+
+def _lowered(texts: Iterable[str], with_stop: bool = True) -> list[str]:
+    """Return what LOWER makes of words' usual casings. In some databases it knows ASCII only."""
+    found = []
+    for text in chain.from_iterable(map(_forms, texts)):
+        for cased in (_folded(text), text, text.upper(), text.title(), text.capitalize()):
+            found += [cased.lower(), cased.encode().lower().decode()]
+    if with_stop:
+        found += [f"{lowered}." for lowered in found if lowered[-1:].isalpha()]
+    return list(dict.fromkeys(found))

@@ -1,9 +1,10 @@
-"""What differs between databases: how a cell is read as text, as a number or as a moment.
+"""What differs between databases: how a cell is read as text, as a number or as a date.
 
 A column may have any type in the database, so each reading takes them all. A cell that cannot be
 read gives NULL, and neither 0 nor an error.
 """
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, reduce
@@ -17,11 +18,26 @@ from ...core.options import checks
 
 Sql = exp.Expression
 
-# These patterns have no backslash, since its meaning in a literal depends on a server's mode.
-_NUMBER = "^[[:space:]]*[-+]?(?:[0-9]+[.]?[0-9]*|[.][0-9]+)(?:[eE][-+]?[0-9]+)?[[:space:]]*$"
-_DAY = "^[1-9][0-9]{3}-[0-9][0-9]?-[0-9]"
-_MOMENT = f"{_DAY}[0-9]?(?:[ T][0-9:.]+)?"
-_ZONED = f"{_MOMENT} ?[-+][0-9:]+$"
+# PostgreSQL aborts a query at a cast that fails, and so does MySQL when it stores the result. So
+# only what these patterns match is cast. They have no backslash, whose meaning in a literal depends
+# on a server's mode.
+_DECIMAL = "[0-9]{1,99}(?:[.][0-9]{0,99})?|[.][0-9]{1,99}"
+#: With these lengths it is within a double's range.
+_SCIENTIFIC = "(?:[0-9]{1,8}(?:[.][0-9]{0,20})?|[.][0-9]{1,20})[eE][-+]?[0-2]?[0-9]{1,2}"
+_NUMBER = f"^[[:space:]]*[-+]?(?:{_DECIMAL}|{_SCIENTIFIC})[[:space:]]*$"
+_MONTH_AND_DAY = (
+    "(?:0?[1-9]|1[0-2])-(?:0?[1-9]|1[0-9]|2[0-8])"
+    "|(?:0?[13-9]|1[0-2])-(?:29|30)"
+    "|(?:0?[13578]|1[02])-31"
+)
+_LEAP_YEAR = "[1-9][0-9](?:0[48]|[2468][048]|[13579][26])|(?:[2468][048]|[13579][26])00"
+_DAY = f"(?:[1-9][0-9]{{3}}-(?:{_MONTH_AND_DAY})|(?:{_LEAP_YEAR})-0?2-29)"
+_CLOCK = "[ T](?:[01]?[0-9]|2[0-3]):[0-5][0-9](?::[0-5][0-9](?:[.][0-9]{1,9})?)?"
+_ZONE = " ?(?:Z|UTC|[-+](?:0[0-9]|1[0-4])(?::?[0-5][0-9])?)"
+_DATE = f"^{_DAY}(?:{_CLOCK}(?:{_ZONE})?)?$"
+#: These two only take apart a text that is known to be a date.
+_BEFORE_ZONE = "^[0-9-]+(?:[ T][0-9:.]+)?"
+_OFFSET = ":.*[-+]"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,29 +47,27 @@ class Dialect:
     name: str  #: for the `dialect` argument
     title: str
     sqlglot_name: str
+    character: str  #: the character with the ASCII code `x`
     text: str  #: the cell without padding, in a form that is compared letter for letter
     spaced: str  #: a text with one space for each run of white space
     stripped: str  #: a text without any of the characters `signs` at its ends
     is_text: str  #: whether the cell's type is one of text
     #: The cell as a double. One of single precision goes through text: its 0.3 is above 0.3.
     number: str
-    moment: str  #: the text of a date, year first, as a moment in UTC
-    parses_dates: bool  #: whether it has a function that reads a date by a format
+    seconds: str  #: the text of a date, year first, as a double: the seconds since 1970 in UTC
+    found: str | None = None  #: a text's first match of a regular `pattern`, or NULL
     clipped: str = "LEAST(GREATEST(x, low), high)"
     #: `{rows}` of numbers, which may name the outer query's columns, as a table of `{columns}`.
     table: str = "(VALUES\n{rows}\n  ) AS {name} ({columns})"
     row: str = "({cells})"
     heading: str = "{name}"  #: one of the `{columns}`, which has a `{place}` from 0
+    afresh: str = ""  #: ends a subquery, so that no row gets the remembered answer of another
 
     def fill(self, template: str, **parts: Sql) -> Sql:
         """Return a template with expressions in place of its names."""
-
-        def filled(node: Sql) -> Sql:
-            if isinstance(node, exp.Column) and node.name in parts:
-                return parts[node.name].copy()
-            return node
-
-        return _parsed(template, self.sqlglot_name).transform(filled)
+        texts = {name: self.write(part) for name, part in parts.items()}
+        literal_or_name = r"'[^']*'|\w+"
+        return written(re.sub(literal_or_name, lambda x: texts.get(x[0], x[0]), template))
 
     def column(self, name: str) -> Sql:
         if self.name == "sqlite":
@@ -62,6 +76,8 @@ class Dialect:
         return exp.column(name, quoted=True)
 
     def string(self, text: str) -> Sql:
+        if text in ("\t", "\n", "\r"):  # an editor may change these in a literal
+            return self.fill(self.character, x=number(ord(text)))
         if self.name == "sqlserver":
             return exp.National(this=text)
         return exp.Literal.string(text)
@@ -99,29 +115,32 @@ class Dialect:
         lines += [f"  ELSE {self.write(otherwise)}", "END"]
         return "\n".join(lines)
 
-    def write_table(self, name: str, columns: Sequence[str], rows: Iterable[Sequence[Sql]]) -> str:
+    def write_table(
+        self, name: str, columns: Sequence[str], rows: Iterable[Sequence[Sql]], between: str = ", "
+    ) -> str:
         """Write a table for a FROM clause, with one row a line."""
-        lines = [self.row.format(cells=", ".join(map(self.write, row))) for row in rows]
+        lines = [self.row.format(cells=between.join(map(self.write, row))) for row in rows]
         headings = [self.heading.format(name=c, place=i) for i, c in enumerate(columns)]
         written_rows = ",\n".join(f"    {line}" for line in lines)
         return self.table.format(name=name, columns=", ".join(headings), rows=written_rows)
 
     def write_query(self, query: str, table: str) -> str:
         """Write a query in standard SQL as a subquery, on a table from `write_table`."""
-        select = _parsed(query, "").copy()
+        select = _parsed(query).copy()
         select.set("from_", exp.From(this=written(table)))
         return f"({self.write(select)})"
 
 
 @cache
-def _parsed(template: str, dialect: str) -> Sql:
-    """Without the parentheses, a template that starts with REPLACE would be a statement."""
-    return cast(Sql, sqlglot.parse_one(f"({template})", read=dialect).this)
+def _parsed(query: str) -> Sql:
+    return cast(Sql, sqlglot.parse_one(query))
 
 
 def number(value: float) -> Sql:
     """Return a literal that is read back as the same double."""
-    return cast(Sql, exp.Literal.number(repr(float(value)).removesuffix(".0")))
+    text = repr(float(value)).removesuffix(".0")
+    # DuckDB rounds a longer decimal twice on its way to a double.
+    return double(value) if len(text) > 15 else cast(Sql, exp.Literal.number(text))
 
 
 def double(value: float) -> Sql:
@@ -146,9 +165,14 @@ def negated(test: Sql) -> Sql:
     return exp.Not(this=exp.paren(test))
 
 
-def case(branches: Iterable[tuple[Sql, Sql]], otherwise: Sql) -> Sql:
+def case(branches: Iterable[tuple[Sql, Sql]], otherwise: Sql | None = None) -> Sql:
     ifs = [exp.If(this=when.copy(), true=then.copy()) for when, then in branches]
-    return exp.Case(ifs=ifs, default=otherwise.copy())
+    return exp.Case(ifs=ifs, default=None if otherwise is None else otherwise.copy())
+
+
+def first_known(*values: Sql) -> Sql:
+    first, *others = (value.copy() for value in values)
+    return exp.Coalesce(this=first, expressions=others) if others else first
 
 
 def _spaced_without_patterns(char: str, plus: str) -> str:
@@ -163,28 +187,45 @@ def _spaced_without_patterns(char: str, plus: str) -> str:
 
 _PADDING = "' ' || CHR(9) || CHR(10) || CHR(13) || CHR(160)"
 _SPACED = "REGEXP_REPLACE(x, '[[:space:]' || CHR(160) || ']+', ' ', 'g')"
-# SQLite needs two digits for each part of a date. It casts a text to the number that starts it.
-_FROM_DAY = "SUBSTRING(LTRIM(SUBSTRING(x, 6), '0123456789'), 2)"
-_FROM_HOUR = f"SUBSTRING(LTRIM({_FROM_DAY}, '0123456789'), 2)"
 _SQL_SERVER_TEXT = "CONVERT(NVARCHAR(4000), x, 121)"  # style 121 writes dates year first
+
+# SQLite needs two digits for each part of a date, and a zone as +02:00. It casts a text to the
+# number that starts it. It takes 30 February for a day in March, which the round trip shows.
+_FROM_DAY = "SUBSTR(LTRIM(SUBSTR(cell, 6), '0123456789'), 2)"
+_AFTER_DAY = f"LTRIM({_FROM_DAY}, '0123456789')"
+_SQLITE_CLOCK = (
+    "CASE WHEN clock GLOB '?:*' THEN '0' ELSE '' END || CASE "
+    "WHEN clock GLOB '*[-+]????' THEN SUBSTR(clock, 1, LENGTH(clock) - 2) || ':' "
+    "|| SUBSTR(clock, -2) WHEN clock GLOB '*[-+]??' THEN clock || ':00' "
+    "ELSE REPLACE(clock, 'UTC', 'Z') END"
+)
+_SQLITE_SECONDS = (
+    "(SELECT CASE WHEN DATE(day, '+0 days') = day AND clock NOT GLOB '24*' "
+    "AND (rest = '' OR rest GLOB '[ T][0-9]*') "
+    f"THEN ROUND((JULIANDAY(day || ' ' || {_SQLITE_CLOCK}) - 2440587.5) * 86400, 3) END "
+    f"FROM (SELECT PRINTF('%.5s%02d-%02d', cell, SUBSTR(cell, 6), {_FROM_DAY}) AS day, "
+    f"{_AFTER_DAY} AS rest, SUBSTR({_AFTER_DAY}, 2) AS clock FROM (SELECT x AS cell)))"
+)
+# Its zone is read as a time, such as -53000 for -05:30:00. CONVERT_TZ ignores years before 1970.
+_MYSQL_SECONDS = (
+    f"CASE WHEN x REGEXP '{_DATE}' THEN TIMESTAMPDIFF(MICROSECOND, '1970-01-01', "
+    f"CAST(REGEXP_SUBSTR(x, '{_BEFORE_ZONE}') AS DATETIME(6))) / 1e6 - TIME_TO_SEC(CAST("
+    f"RPAD(REGEXP_REPLACE(x, '{_BEFORE_ZONE}|[^-+0-9]', ''), 7, '0') AS SIGNED)) END"
+)
 
 _ALL = (
     Dialect(
         name="sqlite",
         title="SQLite",
         sqlglot_name="sqlite",
+        character="CHAR(x)",
         text="TRIM(x, CHAR(32, 9, 10, 13, 160))",
         spaced=_spaced_without_patterns("CHAR", "||"),
         stripped="TRIM(x, signs)",
         is_text="TYPEOF(x) = 'text'",
-        # The comparison converts a text only if all of it is a number.
-        number="CASE WHEN CAST(x AS NUM) = x THEN CAST(x AS REAL) END",
-        moment=(
-            "STRFTIME('%Y-%m-%d %H:%M:%f', PRINTF('%.5s%02d-%02d %s%s', "
-            f"x, SUBSTRING(x, 6), {_FROM_DAY}, "
-            f"CASE WHEN x LIKE '% _:%' THEN '0' END, {_FROM_HOUR}))"
-        ),
-        parses_dates=False,
+        # The comparison converts a text only if all of it is a number. 1e999 is infinite.
+        number="CASE WHEN CAST(x AS NUMERIC) = x THEN NULLIF(NULLIF(x + 0.0, 9e999), -9e999) END",
+        seconds=_SQLITE_SECONDS,
         clipped="MIN(MAX(x, low), high)",
         table="(WITH {name} ({columns}) AS (VALUES\n{rows}\n  ) SELECT * FROM {name})",
     ),
@@ -192,22 +233,26 @@ _ALL = (
         name="postgresql",
         title="PostgreSQL",
         sqlglot_name="postgres",
+        character="CHR(x)",
         text=f"BTRIM(CAST(x AS TEXT), {_PADDING})",
         spaced=_SPACED,
         stripped="BTRIM(x, signs)",
         is_text="CAST(PG_TYPEOF(x) AS TEXT) IN ('text', 'character varying', 'character')",
         number=f"CAST(SUBSTRING(CAST(x AS TEXT) FROM '{_NUMBER}') AS DOUBLE PRECISION)",
-        moment=(
-            f"CASE WHEN x ~ '{_ZONED}' "
-            "THEN CAST(x AS TIMESTAMPTZ) AT TIME ZONE 'UTC' "
-            f"WHEN x ~ '{_DAY}' THEN CAST(x AS TIMESTAMP) END"
+        seconds=(
+            f"CASE WHEN x ~ '{_DATE}' THEN CAST(CASE "
+            f"WHEN x ~ '{_OFFSET}' THEN EXTRACT(EPOCH FROM CAST(x AS TIMESTAMPTZ)) "
+            "ELSE EXTRACT(EPOCH FROM CAST(x AS TIMESTAMP)) END AS DOUBLE PRECISION) END"
         ),
-        parses_dates=True,
+        found="SUBSTRING(x FROM pattern)",
+        # Without the OFFSET, it would compute a cell anew wherever it is used.
+        table="(VALUES\n{rows}\n  OFFSET 0) AS {name} ({columns})",
     ),
     Dialect(
         name="mysql",
         title="MySQL or MariaDB",
         sqlglot_name="mysql",
+        character="CHAR(x USING utf8mb4)",
         text=(
             "REGEXP_REPLACE(CAST(x AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_bin, "
             "'^[[:space:]]+|[[:space:]]+$', '')"
@@ -216,53 +261,58 @@ _ALL = (
         stripped="REGEXP_REPLACE(x, CONCAT('^[', signs, ']+|[', signs, ']+$'), '')",
         is_text="CHARSET(x) <> 'binary'",
         number=f"CAST(NULLIF(REGEXP_SUBSTR(CAST(x AS CHAR), '{_NUMBER}'), '') AS DOUBLE)",
-        # CONVERT_TZ would leave the years before 1970 as they are.
-        moment=(
-            f"SUBTIME(CAST(NULLIF(REGEXP_SUBSTR(x, '{_MOMENT}'), '') AS DATETIME(6)), COALESCE("
-            "NULLIF(REPLACE(REGEXP_SUBSTR(x, '[-+][0-9][0-9]:[0-9][0-9]$'), '+', ''), ''), '0'))"
-        ),
-        parses_dates=True,
+        seconds=_MYSQL_SECONDS,
+        found="NULLIF(REGEXP_SUBSTR(x, pattern), '')",
         # MariaDB lets no other kind of table name the outer query's columns.
         table="JSON_TABLE(JSON_ARRAY(\n{rows}\n  ), '$[*]' COLUMNS ({columns})) AS {name}",
         row="JSON_ARRAY({cells})",
         heading="{name} DOUBLE PATH '$[{place}]'",
+        # MariaDB's cache of subqueries takes 'a' and 'A' for the same cell.
+        afresh=" WHERE RAND() < 2",
     ),
     Dialect(
         name="sqlserver",
         title="SQL Server",
         sqlglot_name="tsql",
+        character="NCHAR(x)",
         text=(
             "TRIM(CONCAT(' ', NCHAR(9), NCHAR(10), NCHAR(13), NCHAR(160)) "
             f"FROM {_SQL_SERVER_TEXT}) COLLATE Latin1_General_100_BIN2"
         ),
         spaced=_spaced_without_patterns("NCHAR", "+"),
         stripped="TRIM(signs FROM x)",
-        is_text="CAST(SQL_VARIANT_PROPERTY(x, 'BaseType') AS VARCHAR(20)) LIKE '%char'",
-        # The text of a double has only six digits here, so only that of a REAL is used. That
-        # type is named FLOAT(24), since sqlglot would write REAL as FLOAT.
+        # Only a text has the bytes of its own text. SQL_VARIANT_PROPERTY refuses VARCHAR(MAX).
+        is_text=(
+            "CAST(x AS VARBINARY(MAX)) IN (CAST(CAST(x AS VARCHAR(MAX)) AS VARBINARY(MAX)), "
+            "CAST(CAST(x AS NVARCHAR(MAX)) AS VARBINARY(MAX)))"
+        ),
+        # The text of a double has only six digits here, so only that of a REAL is used.
         number=(
-            "CASE WHEN TRY_CAST(x AS FLOAT) = "
-            f"TRY_CAST(NULLIF({_SQL_SERVER_TEXT}, '') AS FLOAT(24)) "
+            f"CASE WHEN TRY_CAST(x AS FLOAT) = TRY_CAST(NULLIF({_SQL_SERVER_TEXT}, '') AS REAL) "
             f"THEN TRY_CAST({_SQL_SERVER_TEXT} AS FLOAT) "
             f"WHEN {_SQL_SERVER_TEXT} <> '' THEN TRY_CAST(x AS FLOAT) END"
         ),
-        moment="TRY_CAST(NULLIF(x, '') AS DATETIMEOFFSET)",
-        parses_dates=False,
+        seconds=(
+            "(DATEDIFF_BIG(MICROSECOND, CAST('1970-01-01' AS DATETIMEOFFSET), "
+            "TRY_CAST(NULLIF(x, '') AS DATETIMEOFFSET)) / 1e6)"
+        ),
     ),
     Dialect(
         name="duckdb",
         title="DuckDB",
         sqlglot_name="duckdb",
+        character="CHR(x)",
         text=f"TRIM(CAST(x AS TEXT), {_PADDING})",
         spaced=_SPACED,
         stripped="TRIM(x, signs)",
         is_text="TYPEOF(x) = 'VARCHAR'",
         number=f"TRY_CAST(REGEXP_EXTRACT(CAST(x AS TEXT), '{_NUMBER}') AS DOUBLE)",
-        moment=(
-            f"CASE WHEN REGEXP_MATCHES(x, '{_ZONED}') "
-            "THEN TRY_CAST(x AS TIMESTAMPTZ) AT TIME ZONE 'UTC' ELSE TRY_CAST(x AS TIMESTAMP) END"
+        seconds=(
+            f"CASE WHEN REGEXP_MATCHES(x, '{_DATE}') THEN CASE "
+            f"WHEN REGEXP_MATCHES(x, '{_OFFSET}') THEN EPOCH(TRY_CAST(x AS TIMESTAMPTZ)) "
+            "ELSE EPOCH(TRY_CAST(x AS TIMESTAMP)) END END"
         ),
-        parses_dates=True,
+        found="NULLIF(REGEXP_EXTRACT(x, pattern), '')",
     ),
 )
 DIALECTS = {dialect.name: dialect for dialect in _ALL}
