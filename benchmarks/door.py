@@ -66,7 +66,7 @@ def damaged_files(rows: Table, name: str) -> Iterator[tuple[str, Table]]:
         codes = [f"code {i}" for i in range(len(variable.values))]
         yield "recoded", changed(rows.X[:, column], codes)
     elif not variable.is_time:
-        yield from (("rescaled", changed(factor * rows.X[:, column])) for factor in FACTORS)
+        yield from ((f"times {by:.3g}", changed(by * rows.X[:, column])) for by in FACTORS)
 
 
 def leaned_on(model: Model, rows: Table) -> list[str]:
@@ -79,9 +79,8 @@ def leaned_on(model: Model, rows: Table) -> list[str]:
         values = rows.X.copy()
         column = rows.domain.index(name)
         values[:, column] = np.roll(values[:, column], 1)
-        moves[name] = abs(
-            plain(Table.from_numpy(rows.domain, values, rows.Y), kind) - before
-        ).mean()
+        after = plain(Table.from_numpy(Domain(rows.domain.attributes), values), kind)
+        moves[name] = abs(after - before).mean()
     return sorted(moves, key=lambda name: -moves[name])[:3]
 
 
@@ -92,9 +91,9 @@ def errors(tables: Tables) -> None:
     def tried(model: Model, table: str, kind: str, rows: Table, is_honest: bool) -> None:
         given[kind] += 1
         try:
-            admit(model, rows)
+            notes = admit(model, rows).notes
             if not is_honest:
-                print(f"  answered: {table}, {kind}")
+                print(f"  answered: {table}, {kind}. {' '.join(notes)[-14:]}")
         except ValueError as error:
             refused[kind] += 1
             if is_honest:

@@ -22,6 +22,7 @@ from .orange.evaluation.check import check_reduct
 from .orange.evaluation.comparison import evaluate
 from .orange.explanation.changes import what_if
 from .orange.explanation.reasons import explain
+from .orange.history.chance import chance_within
 from .orange.learners.ensemble import ReductEnsembleLearner
 from .orange.learners.neighborhood import NeighborhoodLearner
 from .orange.learners.reduced import ReducedLearner
@@ -39,6 +40,8 @@ from .orange.rules.learner import RoughRulesLearner
 from .orange.scorecard.learner import ScorecardLearner
 from .preparation import formats  # noqa: F401  (registers the readers with Orange)
 from .preparation.decision_table import decision_table
+from .preparation.history.durations import from_durations
+from .preparation.history.from_log import from_log
 from .preparation.reading.table import read_table
 from .results.doubts import RoughSetWarning
 from .storage import releases, upgrades  # noqa: F401  (lets old pickles open)
@@ -70,6 +73,7 @@ __all__ = [
     "all_reducts",
     "approximate",
     "audit",
+    "chance_within",
     "cheapest_reduct",
     "check_reduct",
     "core_attributes",
@@ -77,6 +81,8 @@ __all__ = [
     "discernibility_matrix",
     "evaluate",
     "explain",
+    "from_durations",
+    "from_log",
     "indiscernibility_classes",
     "read_table",
     "shortest_reduct",

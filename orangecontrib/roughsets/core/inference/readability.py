@@ -23,14 +23,20 @@ _SUSPECT_SIGNIFICANCE = 0.01
 _EMPTY = 1 / 3
 #: A category of this share is missed if it vanishes, and noticed if it is new.
 _COMMON = 0.1
-#: The least change of unit that is looked for. Kilometers for miles are 1.6.
-_LEAST_FACTOR = 1.5
+#: The least change of unit that is looked for. Pounds are 2.2; a few years' growth was 1.6.
+_LEAST_FACTOR = 1.9
 #: Segments differ severalfold, so amounts within the training range need this. Dozens are 12.
 _LEAST_FACTOR_INSIDE = 8
 #: The Kolmogorov distance that two honest months may have, beside that of sampling.
 _ALIKE = 0.1
+#: A factor is estimated at each of these quantiles, since one may fall into a gap.
+_MATCHED = (0.25, 0.5, 0.75, 0.9)
+#: The share beyond the training range that, with an unchanged shape, shows a change of unit.
+_OUTSIDE = 0.05
+#: Within that range only the shape tells, and a few amounts have none.
+_FEWEST_FOR_A_SHAPE = 20
 #: A model leans on columns that move its answers by this share of what all its columns do.
-_LEANS = 0.1
+_LEANS = 0.05
 _TRIAL_ROWS = 300
 
 
@@ -80,7 +86,9 @@ def leans_on(
     return bool(abs(after - before).mean() > _LEANS * abs(unrelated - before).mean())
 
 
-def _is_rarer(count: int, n_rows: int, expected: float, level: float = _SIGNIFICANCE) -> bool:
+def _is_rarer(
+    count: int | np.integer, n_rows: int, expected: float, level: float = _SIGNIFICANCE
+) -> bool:
     return bool(count <= _EMPTY * expected * n_rows and binom.cdf(count, n_rows, expected) < level)
 
 
@@ -149,12 +157,15 @@ def _is_rescaled(profile: ColumnProfile, cells: np.ndarray) -> bool:
         return True
 
     # Otherwise a change of unit shows by keeping the distribution's shape.
-    as_rescaled = _distance(amounts / ratio, known)
+    ratios = np.quantile(abs(amounts), _MATCHED) / np.quantile(abs(known), _MATCHED)
+    as_rescaled = min(_distance(amounts / one, known) for one in ratios)
     if as_rescaled > _ALIKE + 1 / len(amounts) ** 0.5:
         return False
     n_outside = np.count_nonzero((amounts < known[0]) | (known[-1] < amounts))
-    if n_outside >= max(FEWEST_ROWS, 2 * _COMMON * len(amounts)):
+    if n_outside >= max(FEWEST_ROWS, _OUTSIDE * len(amounts)):
         return True
+    if len(amounts) < _FEWEST_FOR_A_SHAPE or (profile.is_whole and ratio < 1):
+        return False  # small whole numbers are as likely a segment's
     segment = known[(amounts[0] <= known) & (known <= amounts[-1])]
     as_segment = _distance(amounts, segment) if len(segment) > 1 else 1.0
     return factor >= _LEAST_FACTOR_INSIDE and as_segment > as_rescaled + _ALIKE

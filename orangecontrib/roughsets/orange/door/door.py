@@ -14,6 +14,7 @@ from Orange.util import dummy_callback
 from ...core.data.system import dense
 from ...core.inference.readability import Fault, leans_on, size_ratio, unreadable_columns
 from ...core.options.checks import listing
+from ...preparation.history.origins import Origin
 from ...preparation.matching import (
     Match,
     UnfitColumnError,
@@ -24,7 +25,7 @@ from ...preparation.matching import (
     used_columns,
 )
 from ...preparation.recode import holds_dates, is_in_percent
-from ...preparation.tables import warn
+from ...preparation.tables import FROM_LOG, warn
 from ...stored import stored
 from .profile import TrainingProfile
 from .refusals import refusal
@@ -87,9 +88,16 @@ class Door:
         raise UnfitColumnError(" ".join(sentences))
 
     def _counts(self, fault: Fault, variable: Variable, table: Table) -> bool:
-        """Dates move on, and a column that is bought at a later stage may still be empty."""
+        """Dates move on, and a column that is bought at a later stage may still be empty.
+
+        Counts from a log grow with time, and its means are empty for a key without rows.
+        """
+        origin = variable.attributes.get(FROM_LOG)
+        is_from_log = isinstance(origin, Origin)
         if fault is Fault.RESCALED:
-            return not holds_dates(variable)
+            return origin.has_fixed_scale if is_from_log else not holds_dates(variable)
+        if fault is Fault.EMPTY and is_from_log:
+            return False
         if fault is Fault.UNKNOWN:
             return variable.name in table.domain
         return variable in _inputs(self.domain, self.original, self.used)

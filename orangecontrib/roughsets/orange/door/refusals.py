@@ -41,7 +41,7 @@ def refusal(
     is_unknown = profile.is_unknown(cells)
     texts, rows = texts_of(data.domain[name], data.get_column(name))
     unknown = [texts[i] for i in np.unique(rows[is_unknown])]
-    known = [variable.values[i] for i in np.flatnonzero(profile.counts)]
+    known = [variable.values[i] for i in np.flatnonzero(np.asarray(profile.counts))]
     return (
         f"In {percent(is_unknown.mean())} of these rows '{name}' has values that the model has "
         f"never seen: {listing(unknown, 3)}. Write them as in training: {listing(known, 3)}. "

@@ -11,6 +11,7 @@ from ...core.models.rulesets.domlem import induce_ordered
 from ...core.models.rulesets.general import FEWEST_ROWS, Strictness, induce_general
 from ...core.models.rulesets.lem2 import induce
 from ...core.models.rulesets.ranges import code_spans, cuts_of, in_ranges, on_cuts
+from ...core.models.rulesets.special import on_coded_columns, with_codes_apart
 from ...core.models.rulesets.trials import MOST_RULES
 from ...core.options import checks
 from ...core.runtime.progress import Progress, Watch
@@ -118,10 +119,10 @@ class RoughRulesLearner(RoughLearner):
             system = with_roles(system, data)
         domain = select(data[:0], system.names).domain
         cuts = cuts_of(system, self.granulation)
-        coarse = in_ranges(system, cuts)
         times = [i for i, v in enumerate(domain.attributes) if holds_dates(v) and i not in cuts]
         order = self.order._among(system.names) if self.order else None
         directions = order._directions(system) if order else None
+        coarse = in_ranges(with_codes_apart(system, has_order=bool(order)), cuts)
 
         n_rows = len(system.labels)
         is_too_small = self.general and n_rows < FEWEST_ROWS and self._asked() == Strictness()
@@ -136,7 +137,7 @@ class RoughRulesLearner(RoughLearner):
         return RoughRulesModel(
             domain,
             system,
-            on_cuts(rules, cuts),
+            on_coded_columns(on_cuts(rules, cuts), system),
             limits=limits,
             directions=None if directions is None else tuple(directions.tolist()),
             code_spans=code_spans(system),

@@ -13,9 +13,9 @@ from ...core.data.system import DecisionSystem, dense
 from ...core.models.rulesets.deciding import Rulings, decide
 from ...core.models.rulesets.general import Strictness
 from ...core.models.rulesets.rule import Rule, is_list, recounted, rows_of
-from ...preparation.matching import match
 from ...preparation.tables import require_table, warn, with_metas
 from ...stored import stored
+from ..door.door import door_of
 from ..learners.base import RoughModel
 from .phrases import Phrasing
 from .sql import rules_sql
@@ -124,7 +124,7 @@ class RoughRulesModel(RoughModel, cn2._RuleClassifier):
 
     def _apply(self, data: Table) -> AppliedRules:
         require_table(data)
-        found = match(data, self.domain, self.original_domain, self.used_columns())
+        found = door_of(self).admit(data)
         table = self._converted(found.table)
         values = dense(table.X)
         labels = dense(table.Y).ravel()

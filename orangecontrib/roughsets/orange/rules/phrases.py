@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
 from Orange.data import Variable
@@ -53,13 +53,18 @@ class Phrasing:
             return "no rule applies" if rule.is_default else "anything"
         columns: dict[int, dict[str, Condition]] = {}
         for condition in rule.conditions:
-            columns.setdefault(condition.column, {})[condition.operator] = condition
+            tests = columns.setdefault(condition.column, {})
+            if condition.operator == "not in" and "not in" in tests:  # of amounts, and of codes
+                condition = replace(condition, members=condition.members + tests["not in"].members)
+            tests[condition.operator] = condition
         return " AND ".join(self._phrase(column, tests) for column, tests in columns.items())
 
     def _phrase(self, column: int, tests: dict[str, Condition]) -> str:
         """Word all conditions on one column, which are given by their operators."""
         variable = self.attributes[column]
         is_ordered = bool(self.directions and self.directions[column])
+        if variable.is_continuous and any(test.members for test in tests.values()):
+            return self._with_codes(column, tests)
         if "==" in tests:
             return f"{variable.name} = {variable.values[int(tests['=='].value)]}"
         if "in" in tests or "not in" in tests:
@@ -73,6 +78,29 @@ class Phrasing:
         if column in self.code_spans and "<" not in bounds:
             bounds = _whole(bounds, None if is_ordered else self.code_spans[column])
         return _bounded(variable, bounds, is_ordered)
+
+    def _with_codes(self, column: int, tests: dict[str, Condition]) -> str:
+        """Word the conditions on a number that name some of its special codes."""
+        variable = self.attributes[column]
+
+        def codes(*conditions: Condition) -> str:
+            members = sorted({code for condition in conditions for code in condition.members})
+            return " or ".join(threshold(variable, code) for code in members)
+
+        if "in" in tests:
+            return f"{variable.name} = {codes(tests['in'])}"
+        if "missing" in tests:
+            barred = set(tests["not in"].members) if "not in" in tests else set()
+            left = replace(tests["missing"], members=tuple(set(tests["missing"].members) - barred))
+            if tests.keys() & {"known", "not in"}:
+                return f"{variable.name} = {codes(left)}"
+            return f"{variable.name} is missing or {codes(left)}"
+        plain = {
+            sign: replace(test, members=()) for sign, test in tests.items() if sign != "not in"
+        }
+        if not plain:
+            return f"{variable.name} ≠ {codes(*tests.values())}"
+        return f"{self._phrase(column, plain)} (but not {codes(*tests.values())})"
 
 
 def _whole(bounds: dict[str, float], span: tuple[float, float] | None) -> dict[str, float]:

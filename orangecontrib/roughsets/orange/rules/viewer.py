@@ -59,9 +59,13 @@ def _selectors(condition: Condition, domain: Domain) -> Iterator[cn2.Selector]:
             others = set(range(len(variable.values))) - members
             excluded = members if operator in ("not in", "known") else others
             yield from (cn2.Selector(column, "!=", i) for i in sorted(excluded))
-    elif operator in ("missing", "known"):
-        yield cn2.Selector(column, "==" if operator == "missing" else "!=", "?")
+    elif operator in ("in", "missing", "known"):
+        values = ["?"] * (operator != "in") + [threshold(variable, c) for c in condition.members]
+        yield cn2.Selector(column, "!=" if operator == "known" else "==", " or ".join(values))
     else:
+        yield from (cn2.Selector(column, "!=", code) for code in condition.members)
+        if operator == "not in":
+            return
         value = _Threshold(condition.value)
         value.text = threshold(variable, condition.value)
         if operator == "<":

@@ -1,4 +1,4 @@
-"""Earlier decision systems, granules and ranges."""
+"""Tables, granules and scales from before there were special codes."""
 
 from ...stored import Fields, upgrade
 
@@ -16,3 +16,8 @@ def _granules_without_special_codes(saved: Fields) -> Fields:
 @upgrade("ranges", 1)
 def _ranges_without_special_codes(saved: Fields) -> Fields:
     return saved | {"codes": ()}
+
+
+@upgrade("scaling", 1)
+def _scaling_without_special_codes(saved: Fields) -> Fields:
+    return saved | {"special": {}}

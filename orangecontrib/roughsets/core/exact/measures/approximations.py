@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from ....stored import stored
+from ...data.special_codes import amounts
 from ...data.system import DecisionSystem
 from ...options import checks
 from ...runtime.progress import Watch
@@ -121,7 +122,7 @@ def radius_curve(
     n_rows, n_columns = system.values.shape
     size = min(n_rows, _CURVE_ROWS, max(_CURVE_PAIRS, _CURVE_CELLS // n_columns))
     rows = np.sort(np.random.default_rng(0).permutation(n_rows)[:size])
-    values = system.values[rows]
+    values = amounts(system.values[rows], system.special_codes)
     labels = system.labels[rows]
     weights = system.weights[rows]
     own_radius = np.isin(system.names, list(granulation.radii or ()))

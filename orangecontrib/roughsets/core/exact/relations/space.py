@@ -1,11 +1,12 @@
 """A table under a granulation, in the form that the counting engine reads."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ....stored import stored
+from ...data.special_codes import SpecialCodes, amounts, code_numbers
 from ...data.spread import central_width, deviation, robust_deviation
 from ...data.system import DecisionSystem
 from ...options.checks import listing
@@ -24,7 +25,7 @@ _SLAB_CELLS = 1 << 19
 _SQUEEZED = {"std": 0.5, "range": 0.05}
 
 
-@stored("scaling")
+@stored("scaling", version=2)
 @dataclass(frozen=True, eq=False)
 class Scaling:
     """What a granulation learns from training rows, and how it places any row."""
@@ -37,12 +38,36 @@ class Scaling:
     unit: np.ndarray  #: scale times radius; 0 where values must be equal or are binned
     cuts: dict[int, np.ndarray]  #: by column, where each range but the first starts
     directions: np.ndarray | None  #: under `Dominance`
+    special: SpecialCodes
+
+    def with_codes_apart(self, values: np.ndarray, unit: np.ndarray) -> np.ndarray:
+        """Move each special code that is measured in a unit to where it has no neighbor but itself.
+
+        An order compares every value, so there a code is a missing cell.
+        """
+        if self.directions is not None:
+            return amounts(values, self.special)
+        measured = {column: codes for column, codes in self.special.items() if unit[column]}
+        moved = amounts(values, measured)
+        for column, codes in measured.items():
+            least = np.fmin.reduce(moved[:, column], initial=self.low[column])
+            gap = self.span[column] + 2 * APART * unit[column]
+            for place, code in enumerate(codes, 1):
+                moved[values[:, column] == code, column] = least - place * gap
+        return moved
 
     def categories(self, column: int, values: np.ndarray) -> np.ndarray:
         """Number the values of an attribute with no unit: equal numbers match. NaN stays."""
-        bins = self.granulation.bins
         if self.levels[column]:
             return values
+        if column not in self.special:
+            return self._ranges(column, values)
+        codes = code_numbers(values, self.special[column])
+        ranges = self._ranges(column, np.where(codes < 0, values, np.nan))
+        return np.where(codes < 0, ranges, np.fmax.reduce(ranges, initial=-1) + 1 + codes)
+
+    def _ranges(self, column: int, values: np.ndarray) -> np.ndarray:
+        bins = self.granulation.bins
         if column in self.cuts:
             ranges = self.cuts[column].searchsorted(values, "right")
             values = np.where(np.isnan(values), np.nan, ranges)
@@ -89,6 +114,9 @@ def fit_scaling(
     """Measure the training rows' spreads, and find their cuts."""
     if granulation.learned:
         raise TypeError("A learned granulation has no radii until it is resolved on training rows.")
+    special = system.special_codes
+    if special:
+        system = replace(system, values=amounts(system.values, special), codes_by_name={})
     low, span, scale = np.zeros((3, len(system.names)))
     for columns in _slabs(np.flatnonzero(system.levels == 0), len(system.labels)):
         values = system.values[:, columns]
@@ -117,7 +145,7 @@ def fit_scaling(
     directions = None
     if isinstance(granulation, Dominance):
         directions = granulation._directions(system)
-    return Scaling(granulation, system.levels, low, span, scale, unit, cuts, directions)
+    return Scaling(granulation, system.levels, low, span, scale, unit, cuts, directions, special)
 
 
 def own_cuts(system: DecisionSystem, granulation: Granulation) -> dict[int, np.ndarray]:
@@ -144,7 +172,7 @@ def squeezed(system: DecisionSystem, granulation: Granulation) -> np.ndarray:
     if limit is None or granulation.bins == CUTS or not len(numeric) or n_rows < 8:
         return numeric[:0]
     rows = np.random.default_rng(0).choice(n_rows, min(n_rows, 1000), replace=False)
-    values = system.values[np.ix_(rows, numeric)]
+    values = amounts(system.values[rows], system.special_codes)[:, numeric]
     scaling = fit_scaling(system, granulation)
     scale = scaling.span if granulation.bins else scaling.scale
     reach = scaling.span / int(granulation.bins) if granulation.bins else scaling.unit
@@ -165,6 +193,7 @@ def place(
 ) -> Space:
     """Encode rows with a scaling."""
     n_rows, n_columns = values.shape
+    values = scaling.with_codes_apart(values, scaling.unit)
     wildcards = scaling.granulation.missing == "any"
     discrete = scaling.unit == 0
     exact = discrete & ~np.isnan(values).any(axis=0) if wildcards else discrete

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...data.special_codes import amounts
 from ...data.system import DecisionSystem
 from ...exact.relations.cones.bits import Ranks
 from ...exact.relations.sums import SHARE_SLACK
@@ -37,7 +38,7 @@ def _ranks(
     system: DecisionSystem, directions: np.ndarray, values: np.ndarray, threads: Threads
 ) -> Ranks:
     """Rank the training rows and the new ones together."""
-    cells = np.concatenate([system.values, values])
+    cells = amounts(np.concatenate([system.values, values]), system.special_codes)
     is_ordered_category = (directions != 0) & (system.levels > 0)
     cells[is_ordered_category & (cells >= system.levels)] = np.nan  # an unseen one has no place
     codes = np.array([np.unique(column, return_inverse=True)[1] for column in cells.T])

@@ -22,9 +22,9 @@ from .monotone import classify_by_cones
 _AROUND = 15
 #: ...which together count as this many neighbors.
 _SMOOTHING = 8
-#: One kernel call compares at most so many cells, so that cancelling stays quick...
+#: One kernel call compares at most this many cells, so that cancelling stays quick...
 _CELLS_PER_CALL = 20_000_000
-#: ...and keeps about so many distances, so that they stay in the processor's cache.
+#: ...and keeps about this many distances, so that they stay in the processor's cache.
 _DISTANCES_PER_CALL = 80_000
 
 
@@ -125,7 +125,7 @@ class Neighborhoods:
         if not (unit.any() or self.granulation.bins):
             unit = scaling.scale.copy()
             unit[list(scaling.cuts)] = 0
-        cells = np.concatenate([system.values, values]).T.copy()
+        cells = scaling.with_codes_apart(np.concatenate([system.values, values]), unit).T.copy()
         for column in range(len(cells)):
             if unit[column]:
                 cells[column] = (cells[column] - scaling.low[column]) / unit[column]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -23,24 +23,26 @@ class Condition:
     """A missing cell meets only "missing".
 
     operator: "==", "<", "<=", ">=", "missing", "known", or "in" or "not in" the `members`.
+    members: categories, or a number's special codes. These fail a comparison, and count as missing.
     """
 
     column: int
     operator: str
     value: float = 0.0
-    members: tuple[int, ...] = ()
+    members: tuple[Any, ...] = ()
 
     def holds(self, values: np.ndarray) -> np.ndarray:
         x = values[..., self.column]
         if self.operator == "missing":
-            return np.isnan(x)
+            return np.isnan(x) | np.isin(x, self.members) if self.members else np.isnan(x)
         if self.operator == "known":
             return ~np.isnan(x)
         if self.operator == "in":
             return np.isin(x, self.members)
         if self.operator == "not in":
             return ~np.isin(x, self.members) & ~np.isnan(x)
-        return np.asarray(_COMPARE[self.operator](x, self.value))
+        passes = np.asarray(_COMPARE[self.operator](x, self.value))
+        return passes & ~np.isin(x, self.members) if self.members else passes
 
 
 def meeting(conditions: Iterable[Condition], values: np.ndarray) -> np.ndarray:
