@@ -38,7 +38,8 @@ def test_the_robust_scale_is_that_of_numpys_quartiles_over_copies():
 def test_one_far_value_does_not_hide_the_deciding_column(far):
     table = decided_by_a2(far=far)
     reduct = rs.RoughReducer(granulation=ROBUST).find(table)
-    assert (reduct.names, reduct.value, reduct.warnings) == (("a2",), 1, ())
+    assert (reduct.names, reduct.value) == (("a2",), 1)
+    assert [warning[:22] for warning in reduct.warnings] == ["When is 'a2' recorded?"]
     assert rs.RoughReducer().find(table).value < 0.5
 
 

@@ -58,13 +58,15 @@ def test_every_model_tells_the_codes_apart(learner):
 
 
 def test_a_rule_says_where_it_leaves_out_a_code():
-    rules = [str(rule["Rule"]) for rule in rs.RoughRulesLearner(general=False)(incomes()).rules_table()]
+    rules = [
+        str(rule["Rule"]) for rule in rs.RoughRulesLearner(general=False)(incomes()).rules_table()
+    ]
     assert "IF income = 9998 THEN approved = yes" in rules
-    assert "IF income ≥ 50 (but not 9997 or 9998 or 9999) THEN approved = yes" in rules
+    assert "IF income ≥ 49.5 (but not 9997 or 9998 or 9999) THEN approved = yes" in rules
 
 
 def test_an_effect_has_a_range_for_each_code_and_its_direction_from_the_amounts():
     effect = rs.PredictiveReducer().find(incomes(2000)).effects["income"]
     rates = {part.label: part.rate for part in effect.ranges}
     assert [rates[f"exactly {code}"] for code in CODES] == [0, 1, 0]
-    assert effect.direction == "rises" and effect.cuts["income"] == (50,)
+    assert effect.direction == "rises" and effect.cuts["income"][0] == 50

@@ -122,13 +122,14 @@ def radius_curve(
     n_rows, n_columns = system.values.shape
     size = min(n_rows, _CURVE_ROWS, max(_CURVE_PAIRS, _CURVE_CELLS // n_columns))
     rows = np.sort(np.random.default_rng(0).permutation(n_rows)[:size])
-    values = amounts(system.values[rows], system.special_codes)
+    values = system.values[rows]
     labels = system.labels[rows]
     weights = system.weights[rows]
     own_radius = np.isin(system.names, list(granulation.radii or ()))
 
     varied = (scaling.unit > 0) & ~own_radius
-    differences = np.abs(values[:_CURVE_PAIRS] - values[::-1][:_CURVE_PAIRS])
+    measured = amounts(values, system.special_codes)
+    differences = np.abs(measured[:_CURVE_PAIRS] - measured[::-1][:_CURVE_PAIRS])
     gaps = np.nan_to_num(differences[:, varied] / scaling.unit[varied])
     order = NORM_POWERS[granulation.metric]
     typical = np.linalg.norm(gaps, order, axis=1).mean() if varied.any() else 0

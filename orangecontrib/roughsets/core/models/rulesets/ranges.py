@@ -13,7 +13,7 @@ from .rule import Condition, Rule
 
 #: Whole numbers that are no further apart, such as 0 to 2 or the grades 1 to 6, are codes.
 _WIDEST_CODES = 5
-#: A table of up to this many rows is read as complete, like an exercise: no code lies beyond its ends.
+#: A table this small is read as complete, like an exercise: no code lies beyond its ends.
 _SMALL_TABLE = 100
 
 
