@@ -13,8 +13,9 @@ from Orange.regression import LinearRegressionLearner
 from sklearn import metrics
 
 import orangecontrib.roughsets as rs
-from orangecontrib.roughsets.core.evaluation.folds import cross_validation, enough_of
-from orangecontrib.roughsets.core.evaluation.scores import Outcome, judge_of, scores_for
+from orangecontrib.roughsets.core.evaluation.folds import cross_validation, spared
+from orangecontrib.roughsets.core.evaluation.scores import Outcome, scores_for
+from orangecontrib.roughsets.core.inference.evaluator import evaluator_of
 from orangecontrib.roughsets.orange.entropy_tree import entropy_tree
 from orangecontrib.roughsets.orange.evaluation.check import checks_of
 from orangecontrib.roughsets.orange.evaluation.folds import Folds
@@ -137,9 +138,9 @@ def test_the_score_suits_the_table():
     assert [scores_for(any_system(table))[0] for table in tables.values()] == list(tables)
 
 
-def judge_for(table, groups=None):
+def evaluator_for(table, groups=None):
     system = replace(any_system(table), groups=groups)
-    return judge_of(system, [(np.arange(len(table)),) * 2])
+    return evaluator_of(system, [(np.arange(len(table)),) * 2])
 
 
 def said(chances):
@@ -153,13 +154,13 @@ def test_scores_are_those_of_scikit_learn():
         random.random(90),
         random.random(90).round(1),
     )
-    found = judge_for(make(noise(90, 2).X, labels, weights=weights)).scores(said(chances))
+    found = evaluator_for(make(noise(90, 2).X, labels, weights=weights)).scores(said(chances))
     given, weighted = (labels, chances > 0.5), {"sample_weight": weights}
     assert found.auc == pytest.approx(metrics.roc_auc_score(labels, chances, **weighted))
     balanced = metrics.balanced_accuracy_score(*given, **weighted)
     assert found.balanced_accuracy == pytest.approx(balanced)
     assert found.recall["c1"] == pytest.approx(metrics.recall_score(*given, **weighted))
-    found = judge_for(numeric(noise(90, 2).X, weights)).scores(Outcome(chances, None))
+    found = evaluator_for(numeric(noise(90, 2).X, weights)).scores(Outcome(chances, None))
     assert found.r2 == pytest.approx(metrics.r2_score(weights, chances))
     assert found.mean_error == pytest.approx(metrics.mean_absolute_error(weights, chances))
 
@@ -173,15 +174,15 @@ def test_false_verdicts_are_rare_when_rows_come_in_groups(score):
         signal, *errors = (random.normal(size=150)[groups] for _ in range(4))
         guesses = [signal + error / 2 for error in errors[:2]] + [signal + errors[0], errors[2]]
         if score in ("r2", "mean_error"):
-            judge = judge_for(numeric(values, signal), groups)
+            evaluator = evaluator_for(numeric(values, signal), groups)
             ours, full, worse, luck = (Outcome(guess / 1.5, None) for guess in guesses)
         else:
-            judge = judge_for(make(values, signal > 0.5), groups)
+            evaluator = evaluator_for(make(values, signal > 0.5), groups)
             ours, full, worse, luck = (said(1 / (1 + np.exp(0.5 - guess))) for guess in guesses)
-        low, high = verdict(judge, score, ours, full, False).interval
+        low, high = verdict(evaluator, score, ours, full, False).interval
         covered.append(low <= 0 <= high)
-        flattered.append(verdict(judge, score, worse, full, False).holds is True)
-        lucky.append(verdict(judge, score, luck, luck, True).holds is True)
+        flattered.append(verdict(evaluator, score, worse, full, False).holds is True)
+        lucky.append(verdict(evaluator, score, luck, luck, True).holds is True)
     assert 0.91 <= np.mean(covered) <= 0.99
     assert np.mean(flattered) <= 0.02 and np.mean(lucky) <= 0.02
 
@@ -196,7 +197,7 @@ def test_a_large_table_takes_fewer_folds_unless_a_class_is_rare():
     values, rows = noise(25_000, 2).X, np.arange(25_000)
     for labels, n_folds in (rows % 2, 4), (rows < 150, 10):
         system = any_system(make(values, labels))
-        assert len(enough_of(system, cross_validation(system, 10, 0))) == n_folds
+        assert len(spared(system, cross_validation(system, 10, 0))) == n_folds
 
 
 def test_columns_that_give_the_answer_away_are_named():
@@ -248,11 +249,11 @@ def test_auc_is_the_mean_of_the_folds_so_a_drifting_share_is_no_skill():
     labels = random.random(900) < shares
     chances = shares + random.normal(size=900) / 100
     splits = [(np.flatnonzero(folds != k), np.flatnonzero(folds == k)) for k in range(3)]
-    judge = judge_of(any_system(make(noise(900, 1).X, labels)), splits)
+    evaluator = evaluator_of(any_system(make(noise(900, 1).X, labels)), splits)
     by_fold = [metrics.roc_auc_score(labels[test], chances[test]) for _, test in splits]
     assert metrics.roc_auc_score(labels, chances) > 0.7
-    assert judge.scores(said(chances)).auc == pytest.approx(np.mean(by_fold), abs=0.01)
-    assert abs(judge.lead(said(chances))) < 2
+    assert evaluator.scores(said(chances)).auc == pytest.approx(np.mean(by_fold), abs=0.01)
+    assert abs(evaluator.z_score(said(chances))) < 2
 
 
 def test_the_default_is_what_a_new_widget_does():

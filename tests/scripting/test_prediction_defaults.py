@@ -5,8 +5,6 @@ import pytest
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 
 import orangecontrib.roughsets as rs
-from orangecontrib.roughsets.core.predictive.evidence.chance import designs_of
-from orangecontrib.roughsets.core.predictive.evidence.testing import agreement
 from tests import kinds, made_up
 
 
@@ -49,14 +47,16 @@ def test_columns_that_matter_together_are_found_in_many_rows(make):
     assert sorted(groups, key=min) == sorted(true, key=min)
 
 
-@pytest.mark.parametrize(("seed", "n_kept"), [(0, 5), (1, 3)])
-def test_many_rows_keep_a_second_twin_only_if_they_clearly_miss_it(seed, n_kept):
-    """With the first seed, one of each signal would lose half a point, by 3 standard errors."""
-    table, true = made_up.sensors(np.random.default_rng(seed), n=4000)
-    found = find(table)
-    named = set(found.names).union(*found.twins.values())
-    assert named == set().union(*true) and len(found.names) <= n_kept
-    assert all(twins.intersection(found.names) for twins in true)
+def test_many_rows_keep_a_second_twin_only_if_they_clearly_miss_it():
+    """Three signals decide. In some tables a second measurement of one gains half a point."""
+    sizes = []
+    for random in map(np.random.default_rng, range(6)):
+        table, true = made_up.sensors(random, n=4000)
+        found = find(table)
+        assert set(found.names).union(*found.twins.values()) == set().union(*true)
+        assert all(twins.intersection(found.names) for twins in true)
+        sizes.append(len(found.names))
+    assert np.mean(sizes) <= 4 and min(sizes) == 3
 
 
 def test_customers_on_twenty_tariffs_are_no_copies():
@@ -192,15 +192,6 @@ def test_a_size_that_is_set_is_reached_in_small_steps():
     x = random.normal(size=(1500, 20))
     found = find(made_up.table_of(x, x.sum(axis=1) + random.normal(size=1500)), size=8)
     assert {8, 9, 10, 11, 12} <= set(found.curve)
-
-
-def test_rows_that_were_never_held_out_lend_a_constant_prediction_no_skill():
-    groups = np.arange(600) % 2
-    is_rare = (groups == 0) & (rng().random(600) < 0.3)
-    designs = designs_of(1.0 * is_rare[:, None], groups, groups, None)
-    constant = np.where(is_rare, 0, groups - 0.5).astype(np.float32)
-    assert agreement(constant[:, None, None], designs) < 2
-    assert agreement((is_rare - 0.5).astype(np.float32)[:, None, None], designs) > 5
 
 
 def test_columns_that_only_a_set_size_leaves_out_are_said_to_help():

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..core.evaluation.scores import LOSSES, TITLES, Judge, Outcome, Scores, scores_for
+from ..core.evaluation.scores import LOSSES, TITLES, Outcome, Scores, scores_for
+from ..core.inference.evaluator import Evaluator
 from ..core.options.checks import listing
 from .verdict import beats_guessing, figure, guess, too_few
 
@@ -26,22 +27,26 @@ class Standings:
     guessing: Scores
 
 
-def standings(judge: Judge, outcomes: Sequence[tuple[str, Outcome]]) -> Standings:
+def standings(evaluator: Evaluator, outcomes: Sequence[tuple[str, Outcome]]) -> Standings:
     """Rank named predictions by the score that suits the table."""
-    shown = scores_for(judge.system)
+    shown = scores_for(evaluator.system)
     score = shown[0]
     sign = 1 if score in LOSSES else -1
-    ranked = sorted(outcomes, key=lambda named: sign * judge.read(named[1])[score].value)
+    ranked = sorted(outcomes, key=lambda named: sign * evaluator.read(named[1])[score].value)
     learners = []
     for place, (name, outcome) in enumerate(ranked):
-        difference, reach = judge.difference(outcome, ranked[0][1], score)
-        predicts = beats_guessing(judge, score, outcome)
+        difference, reach = evaluator.difference(outcome, ranked[0][1], score)
+        predicts = beats_guessing(evaluator, score, outcome)
         is_behind = abs(difference) > reach
         remark = _remark(predicts, is_behind, place, len(ranked))
-        margin = judge.margin(outcome, score)
-        learners.append(Standing(name, judge.scores(outcome), margin, predicts, is_behind, remark))
-    guessing = judge.scores(judge.guessing)
-    return Standings(_sentence(judge, score, learners, guessing), shown, tuple(learners), guessing)
+        margin = evaluator.margin(outcome, score)
+        learners.append(
+            Standing(name, evaluator.scores(outcome), margin, predicts, is_behind, remark)
+        )
+    guessing = evaluator.scores(evaluator.guessing)
+    return Standings(
+        _sentence(evaluator, score, learners, guessing), shown, tuple(learners), guessing
+    )
 
 
 def _remark(predicts: bool | None, is_behind: bool, place: int, count: int) -> str:
@@ -56,7 +61,9 @@ def _remark(predicts: bool | None, is_behind: bool, place: int, count: int) -> s
     return "worse than the best" if is_behind else "as good, within chance"
 
 
-def _sentence(judge: Judge, score: str, learners: Sequence[Standing], guessing: Scores) -> str:
+def _sentence(
+    evaluator: Evaluator, score: str, learners: Sequence[Standing], guessing: Scores
+) -> str:
     best = next((one for one in learners if one.predicts), learners[0])
     figures = (
         f"{TITLES[score]} is {figure(score, getattr(best.scores, score))}, against "
@@ -64,7 +71,7 @@ def _sentence(judge: Judge, score: str, learners: Sequence[Standing], guessing: 
     )
     if not best.predicts:
         if any(one.predicts is None for one in learners):
-            start = f"{too_few(judge)} whether anything beats guessing by more than luck"
+            start = f"{too_few(evaluator)} whether anything beats guessing by more than luck"
         else:
             start = "On unseen rows, nothing here predicts better than guessing"
         return f"{start}. The best {figures}."

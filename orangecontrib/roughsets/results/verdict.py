@@ -5,16 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.evaluation.scores import FEW_IN_CLASS, LOSSES, TITLES, Judge, Outcome, Scores
+from ..core.evaluation.scores import FEW_IN_CLASS, LOSSES, TITLES, Outcome, Scores
+from ..core.inference.chance import critical_z
+from ..core.inference.evaluator import Evaluator
 from .wording import counted, percent
 
 #: A reduct holds if it loses no more than the first, and its interval ends within the second.
 NEGLIGIBLE = 0.02
 MARGIN = 0.05
-#: A lead counts from this many standard errors. Each pair of rows meets in two folds, which can
-#: double the variance, so this is the usual 2 times the root of 2.
-SURE = 2.8
-#: From this lead, or from this gain over guessing, "no better than guessing" would say too much.
+SURE = critical_z()
+#: From this z score, or from this gain over guessing, "no better than guessing" would say too much.
 LIKELY = 2.0
 VISIBLE_GAIN = 0.15
 #: Fewer units say little about whether guessing is beaten.
@@ -46,28 +46,30 @@ def gap(score: str, value: float) -> str:
     return f"{value:+.1%}" if score.endswith("accuracy") else f"{value:+.3f}"
 
 
-def beats_guessing(judge: Judge, score: str, outcome: Outcome) -> bool | None:
+def beats_guessing(evaluator: Evaluator, score: str, outcome: Outcome) -> bool | None:
     """Tell whether predictions beat guessing beyond chance. None means too few rows to tell."""
-    lead = judge.lead(outcome)
-    gain = judge.read(outcome)[score].value - judge.read(judge.guessing)[score].value
+    z = evaluator.z_score(outcome)
+    gain = evaluator.read(outcome)[score].value - evaluator.read(evaluator.guessing)[score].value
     gain = -gain if score in LOSSES else gain
-    if lead > SURE:
+    if z > SURE:
         return gain > 0
-    looks_good = gain > VISIBLE_GAIN * judge.scale(score) or (lead > LIKELY and gain > 0)
-    return None if looks_good or judge.n_telling < FEW else False
+    looks_good = gain > VISIBLE_GAIN * evaluator.scale(score) or (z > LIKELY and gain > 0)
+    return None if looks_good or evaluator.n_informative < FEW else False
 
 
-def verdict(judge: Judge, score: str, reduct: Outcome, full: Outcome, is_whole: bool) -> Verdict:
+def verdict(
+    evaluator: Evaluator, score: str, reduct: Outcome, full: Outcome, is_whole: bool
+) -> Verdict:
     """`is_whole` says that every fold kept all attributes, so that nothing can be lost."""
-    difference, reach = (0.0, 0.0) if is_whole else judge.difference(reduct, full, score)
+    difference, reach = (0.0, 0.0) if is_whole else evaluator.difference(reduct, full, score)
     low = difference - reach
     high = difference + reach
-    ours, theirs, blind = map(judge.scores, (reduct, full, judge.guessing))
+    ours, theirs, blind = map(evaluator.scores, (reduct, full, evaluator.guessing))
     its, with_all, guessed = (figure(score, getattr(s, score)) for s in (ours, theirs, blind))
     loss = difference if score in LOSSES else -difference
-    scale = judge.scale(score)
+    scale = evaluator.scale(score)
     loses = loss > max(NEGLIGIBLE * scale, reach)
-    predicts = beats_guessing(judge, score, reduct)
+    predicts = beats_guessing(evaluator, score, reduct)
 
     holds: bool | None
     if predicts is False:
@@ -79,13 +81,13 @@ def verdict(judge: Judge, score: str, reduct: Outcome, full: Outcome, is_whole: 
         start = "The reduct loses something on unseen rows"
     elif predicts is None:
         holds = None
-        start = f"{too_few(judge)} whether the reduct beats guessing by more than luck"
+        start = f"{too_few(evaluator)} whether the reduct beats guessing by more than luck"
     elif loss <= NEGLIGIBLE * scale and loss + reach <= MARGIN * scale:
         holds = True
         start = "The reduct holds on unseen rows"
     else:
         holds = None
-        start = f"The reduct beats guessing. {too_few(judge)} whether it loses something"
+        start = f"The reduct beats guessing. {too_few(evaluator)} whether it loses something"
 
     figures = f"its {TITLES[score]} is {its}, against "
     if not predicts:
@@ -93,8 +95,8 @@ def verdict(judge: Judge, score: str, reduct: Outcome, full: Outcome, is_whole: 
     figures += f"{with_all} with all attributes"
     if not is_whole and (predicts or loses):
         figures += f" (a difference of {gap(score, low)} to {gap(score, high)})"
-    clauses = [figures, *_caveats(judge, ours, blind)] if predicts else [figures]
-    if np.ptp(judge.weights):
+    clauses = [figures, *_caveats(evaluator, ours, blind)] if predicts else [figures]
+    if np.ptp(evaluator.weights):
         clauses.append("a weighted row is held out whole, not copy by copy")
     return Verdict(holds, f"{start}: {'; '.join(clauses)}.", difference, (low, high), predicts)
 
@@ -149,40 +151,40 @@ def score_lines(ours: Scores, theirs: Scores, blind: Scores, learner: str) -> It
         yield f"Recognized (recall), with a reduct / all attributes: {', '.join(shown)}."
 
 
-def too_few(judge: Judge) -> str:
+def too_few(evaluator: Evaluator) -> str:
     """Return the start of a sentence, such as "12 rows are too few to tell"."""
-    if judge.system.groups is not None:
+    if evaluator.system.groups is not None:
         noun = "group"
-    elif judge.n_units < len(judge.rows):
+    elif evaluator.n_units < len(evaluator.rows):
         noun = "distinct row"
     else:
-        noun = "row" if judge.system.times is None else "later row"
-    if judge.n_telling < FEW <= judge.n_units:
+        noun = "row" if evaluator.system.times is None else "later row"
+    if evaluator.n_informative < FEW <= evaluator.n_units:
         return f"The {noun}s outside the largest class are too few to tell"
-    verb = "is" if judge.n_units == 1 else "are"
-    return f"{counted(judge.n_units, noun)} {verb} too few to tell"
+    verb = "is" if evaluator.n_units == 1 else "are"
+    return f"{counted(evaluator.n_units, noun)} {verb} too few to tell"
 
 
-def held_out_rows(judge: Judge, groups: str | None, time: str | None) -> str:
+def held_out_rows(evaluator: Evaluator, groups: str | None, time: str | None) -> str:
     """Say which rows were held out. `groups` and `time` are the names of those columns."""
-    n_folds = counted(judge.folds.max() + 1, "fold")
-    clauses = [f"{len(judge.rows):,} rows were held out in {n_folds}"]
+    n_folds = counted(evaluator.folds.max() + 1, "fold")
+    clauses = [f"{len(evaluator.rows):,} rows were held out in {n_folds}"]
     if time:
         clauses.append(f"each later by '{time}' than the rows that were learned from")
     if groups:
-        clauses.append(f"as {counted(judge.n_units, 'whole group')} of '{groups}'")
-    elif judge.n_units < len(judge.rows):
-        clauses.append(f"each with its copies: {judge.n_units:,} are distinct")
+        clauses.append(f"as {counted(evaluator.n_units, 'whole group')} of '{groups}'")
+    elif evaluator.n_units < len(evaluator.rows):
+        clauses.append(f"each with its copies: {evaluator.n_units:,} are distinct")
     return f"{', '.join(clauses)}."
 
 
-def _caveats(judge: Judge, ours: Scores, blind: Scores) -> Iterator[str]:
+def _caveats(evaluator: Evaluator, ours: Scores, blind: Scores) -> Iterator[str]:
     """Yield what a good score could hide."""
-    if judge.system.groups is not None and judge.n_units < FEW_GROUPS:
-        yield f"that is in {counted(judge.n_units, 'group')}, and other groups may differ"
+    if evaluator.system.groups is not None and evaluator.n_units < FEW_GROUPS:
+        yield f"that is in {counted(evaluator.n_units, 'group')}, and other groups may differ"
     if ours.recall is None or ours.cost is not None:
         return
-    sizes = dict(zip(judge.system.classes, np.bincount(judge.system.labels), strict=True))
+    sizes = dict(zip(evaluator.system.classes, np.bincount(evaluator.system.labels), strict=True))
     recalls = [(share, name) for name, share in ours.recall.items() if sizes[name] >= FEW_IN_CLASS]
     share, name = min(recalls, default=(1, ""))
     if share == 0:

@@ -69,14 +69,15 @@ def find_pairs(fit: Backfitting, columns: Sequence[int], most: int) -> list[Term
 
 def coarse_granules(fit: Backfitting, column: int) -> np.ndarray:
     """Join a column's granules into some of about equal rows. Categories go by their points."""
-    points = fit.terms[column,].points[:-1]
-    counts = np.bincount(fit.codes[column], minlength=len(points) + 1)[:-1]
+    n_ordered = fit.granules.n_ordered(column)
+    points = fit.terms[column,].points[:n_ordered]
+    counts = np.bincount(fit.codes[column], minlength=n_ordered)[:n_ordered]
     order = np.arange(len(counts))
     if fit.granules.levels[column] > _SIDE:
         order = np.lexsort((-counts, points[:, points.std(axis=0).argmax()]))
-    coarse = np.full(len(counts) + 1, _SIDE)
+    coarse = np.full(len(fit.terms[column,].points), _SIDE)  # special codes join the missing cells
     if len(counts) <= _SIDE:
-        coarse[:-1] = order * _SIDE // len(counts)
+        coarse[order] = order * _SIDE // len(counts)
     else:
         middles = counts[order].cumsum() - counts[order] / 2
         coarse[order] = np.minimum(_SIDE * middles // max(counts.sum(), 1), _SIDE - 1)

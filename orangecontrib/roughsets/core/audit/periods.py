@@ -6,11 +6,11 @@ import numpy as np
 
 from ...stored import stored
 from ..data.system import DecisionSystem
-from ..evaluation.scores import judge_of
 from ..evaluation.splits import Split, holdouts
 from ..evaluation.units import units_of
+from ..inference.evaluator import evaluator_of
+from ..inference.quick_fits import FOLDS, held_out, other_columns
 from ..runtime.progress import Watch
-from .fits import FOLDS, held_out, other_columns
 
 #: Their number is even, so that the two halves are compared too.
 MOST_PERIODS = 6
@@ -47,14 +47,16 @@ def scores_by_period(
         n_rows = int(np.count_nonzero(periods == period))
         splits = _splits(system, periods, period)
         try:
-            judge = judge_of(system, splits)
+            evaluator = evaluator_of(system, splits)
         except ValueError:  # no rows of different decisions can be held out
             found.append(PeriodScore(n_rows, None, None))
             continue
         outcome = held_out(system, other_columns(system, ()), splits, watch)
-        readings = judge.read(outcome)
+        readings = evaluator.read(outcome)
         if score in readings:  # a new class in a second table leaves no AUC
-            found.append(PeriodScore(n_rows, readings[score].value, judge.margin(outcome, score)))
+            found.append(
+                PeriodScore(n_rows, readings[score].value, evaluator.margin(outcome, score))
+            )
         else:
             found.append(PeriodScore(n_rows, None, None))
     return found

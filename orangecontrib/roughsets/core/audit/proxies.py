@@ -8,13 +8,15 @@ from scipy.special import ndtri
 
 from ...stored import stored
 from ..data.system import DecisionSystem
-from ..evaluation.chance import renumbered
 from ..evaluation.out_of_fold import HeldOut
-from ..evaluation.scores import Outcome, auc, judge_of
+from ..evaluation.scores import Outcome, auc
 from ..evaluation.splits import Split, holdouts
 from ..evaluation.units import units_of
+from ..inference.dependence import renumbered, variance_of_sum
+from ..inference.evaluator import evaluator_of
+from ..inference.quick_fits import FOLDS, held_out, other_columns, quick_fit, sampled
+from ..inference.screening.permutation import strongest
 from ..runtime.progress import Watch
-from .fits import FOLDS, held_out, other_columns, quick_fit, sampled, strongest
 
 #: A proxy tells some value of the Protected column from the others with at least this AUC. Nearly
 #: every column of a real table tells a little.
@@ -84,7 +86,7 @@ def find_proxies(system: DecisionSystem, values: np.ndarray, watch: Watch) -> Pr
             fewest = min(len(np.unique(units[side])) for side in (is_member, ~is_member))
             if fewest >= FEWEST_ROWS:
                 reading = auc(shares[:, label], is_member, asked.weights[tested])
-                error = np.linalg.norm(np.bincount(units, reading.influence))
+                error = variance_of_sum(reading.influence, [units]).error
                 error_by_chance = (12 * fewest) ** -0.5  # of the AUC of a column that is noise
                 if reading.value - sureness * max(error, error_by_chance) > 0.5:
                     best = max(best, reading.value)
@@ -133,7 +135,7 @@ def _score(
     system: DecisionSystem, splits: Sequence[Split], outcome: Outcome, score: str
 ) -> float | None:
     try:
-        judge = judge_of(system, [(train, test) for train, test in splits if len(test)])
+        evaluator = evaluator_of(system, [(train, test) for train, test in splits if len(test)])
     except ValueError:  # they all have one decision
         return None
-    return judge.read(outcome)[score].value if judge.n_telling >= FEWEST_ROWS else None
+    return evaluator.read(outcome)[score].value if evaluator.n_informative >= FEWEST_ROWS else None

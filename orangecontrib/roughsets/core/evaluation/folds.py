@@ -6,10 +6,10 @@ import numpy as np
 from sklearn.model_selection import StratifiedKFold
 
 from ..data.system import DecisionSystem
-from .splits import Split, strict_holdouts
+from .splits import Split, enough_of, strict_holdouts
 from .units import units_of
 
-#: More held-out units would change no verdict, as long as each class has enough of them.
+#: More held-out units would change no verdict, as long as each class has enough rows among them.
 _ENOUGH = 10_000
 _ENOUGH_PER_CLASS = 200
 #: Fewer folds would say too little about which columns are chosen every time.
@@ -41,6 +41,13 @@ def cross_validation(
     )
 
 
+def spared(system: DecisionSystem, splits: list[Split]) -> list[Split]:
+    """Return only as many of a large table's splits as a verdict needs."""
+    units = units_of(system)
+    for_rarest_class = _ENOUGH_PER_CLASS * (units.max() + 1) // np.bincount(system.labels).min()
+    return enough_of(splits, units, max(_ENOUGH, for_rarest_class), _FEWEST_FOLDS)
+
+
 def _deal_by_position(
     seed: int | None, labels: np.ndarray, n_folds: int, _random: np.random.Generator
 ) -> np.ndarray:
@@ -52,14 +59,3 @@ def _deal_by_position(
         for fold, (_, test) in enumerate(splitter.split(rows, labels[rows])):
             folds[rows[test]] = fold
     return folds
-
-
-def enough_of(system: DecisionSystem, splits: list[Split]) -> list[Split]:
-    """Return only the last few splits of a large table: as many as hold out enough."""
-    units = units_of(system)
-    for count in range(_FEWEST_FOLDS, len(splits)):
-        rows = np.concatenate([test for _, test in splits[-count:]])
-        sizes = np.bincount(system.labels[rows], minlength=system.labels.max() + 1)
-        if sizes.min() >= _ENOUGH_PER_CLASS and len(np.unique(units[rows])) >= _ENOUGH:
-            return splits[-count:]
-    return splits

@@ -264,7 +264,7 @@ def _class_weights(system: DecisionSystem, rows: np.ndarray) -> np.ndarray:
 
 def auc(shares: np.ndarray, is_member: np.ndarray, weights: np.ndarray) -> Reading:
     """Return the area under the ROC curve, with each row's influence as in DeLong's method."""
-    ties = renumbered(shares)
+    ties = np.unique(shares, return_inverse=True)[1]
     in_class = weights / np.where(is_member, weights[is_member].sum(), weights[~is_member].sum())
 
     def share_below(among: np.ndarray) -> np.ndarray:
@@ -317,14 +317,31 @@ class NumberJudge(Judge):
         }
 
 
-def _priced(system: DecisionSystem, measure: Priced | None) -> Priced | None:
+def priced(system: DecisionSystem, measure: Priced | None) -> Priced | None:
     return measure if measure and system.classes and measure._request(system).losses else None
+
+
+def _scores_of_classes(system: DecisionSystem) -> tuple[str, ...]:
+    weights = system.class_weights
+    if weights.max() < UNEVEN * weights.min():
+        by_answers = ("accuracy", "balanced_accuracy")
+    else:
+        by_answers = ("balanced_accuracy", "accuracy")
+    return ("auc", *by_answers) if len(weights) == 2 else by_answers
+
+
+def _scores_of_numbers(system: DecisionSystem) -> tuple[str, ...]:
+    """R² is about the far values only, if one row in a hundred has half of the variance."""
+    assert system.numbers is not None
+    squares = np.sort((system.numbers - system.numbers.mean()) ** 2)
+    is_tailed = 2 * squares[-len(squares) // 100 :].sum() > squares.sum()
+    return ("mean_error", "r2") if is_tailed else ("r2", "mean_error")
 
 
 def scores_for(system: DecisionSystem, measure: Priced | None = None) -> tuple[str, ...]:
     """Return the scores that apply to a table, the most suitable first."""
-    suited = (ClassJudge if system.classes else NumberJudge).suited(system)
-    return ("cost", *suited) if _priced(system, measure) else suited
+    suited = _scores_of_classes(system) if system.classes else _scores_of_numbers(system)
+    return ("cost", *suited) if priced(system, measure) else suited
 
 
 def score_for(system: DecisionSystem, measure: Priced | None, wanted: str | None) -> str:
@@ -341,5 +358,5 @@ def judge_of(
     system: DecisionSystem, splits: Sequence[Split], measure: Priced | None = None
 ) -> Judge:
     if system.classes:
-        return ClassJudge(system, splits, _priced(system, measure))
+        return ClassJudge(system, splits, priced(system, measure))
     return NumberJudge(system, splits)

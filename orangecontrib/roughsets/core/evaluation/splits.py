@@ -99,6 +99,15 @@ def strict_holdouts(
     ]
 
 
+def enough_of(splits: list[Split], units: np.ndarray, n_units: int, fewest: int = 1) -> list[Split]:
+    """Return the last few splits: as many as hold out `n_units` units, and at least `fewest`."""
+    for count in range(fewest, len(splits)):
+        rows = np.concatenate([test for _, test in splits[-count:]])
+        if len(np.unique(units[rows])) >= n_units:
+            return splits[-count:]
+    return splits
+
+
 def _sides(
     system: DecisionSystem,
     units: np.ndarray,

@@ -25,34 +25,19 @@ MOST_FAR_SHARE = 0.05
 #: One of several decisions counts at most so many times another. One that nothing predicts would
 #: otherwise be magnified until its noise chose the columns.
 MOST_DECISION_WEIGHT = 5
-#: A large group is more evidence than one row: it counts as one case for so many of its rows.
-ROWS_A_CASE = 4
 
 # Evidence
 
 #: Of the chance of error that the confidence allows, the share for the columns one by one. The
 #: claim that the table predicts gets half of that, so that no kind of table comes near the limit.
 LEVEL_ALONE = 0.4
-#: Held-out agreement that counts. It is well above 2, since folds share rows, sizes are many and a
-#: rare class has long tails. Noise reached 3.3 in 3% of the tables.
-AGREEMENT = 4.0
-#: The confidence for which that figure was measured. Another one shifts it along the normal law.
-AGREEMENT_CONFIDENCE = 0.95
-#: Predictions count up to so many of their deviations: one bold, lucky row must not pass for many.
+#: Held-out predictions are tested as the best of this number of tries, since sizes are many and
+#: trees stop where the same rows are predicted best. That makes a z score of 4.05.
+TRIES = 12
+#: A residual counts up to this number of standard deviations: one far row must not pass for many.
 BOLDEST = 3
 #: As folds share rows, a column's need takes so many more standard errors to prove it.
 SHARED_ROWS = 1.0
-#: With the observed table they make 100 and 20, so that a level of 2% or 5% is a whole count.
-SHUFFLES, FEWEST_SHUFFLES = 99, 19
-#: Rows times shuffles. Large tables get fewer shuffles, and there the normal law holds.
-SHUFFLED_CELLS = 4_000_000
-#: Many classes are tested in so many mixes of them.
-MOST_CONTRASTS = 8
-#: What a number's tests for a trend, for quarters and for all granules start behind. Most true
-#: effects are trends, and three equal tests would raise the bar for all of them.
-TEST_HANDICAPS = (0.0, 0.3, 0.6)
-#: The drift of a decision is its mean over one part in so many of the later rows.
-DRIFT_WINDOWS = 10
 #: Rows that follow each other in time are one case for standard errors: so many stretches in all.
 STRETCHES = 40
 

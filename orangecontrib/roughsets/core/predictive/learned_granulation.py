@@ -4,13 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..additive.backfitting import Backfitting
 from ..additive.fitting import fit_additive
-from ..additive.granules import granules_of
 from ..data.system import DecisionSystem
-from ..data.target import decision_in
 from ..exact.relations.granulation import Granulation
 from ..exact.relations.space import fit_scaling
+from ..inference.chance import critical_evidence
+from ..inference.screening.permutation import strongest
 from ..runtime.progress import Progress, Watch, part
 from .radii import learned_radii
 
@@ -18,8 +17,6 @@ from .radii import learned_radii
 _TOO_FEW_ROWS = 50
 #: In such a table, a column with at most so many whole numbers is taken for codes.
 _MOST_CODES = 7
-#: In nats, the evidence that a useless column reaches about once in 150 tables.
-_TELLING = 2.5
 #: Of a wider table, the columns with the most evidence by themselves are weighed together.
 _MOST_WEIGHED = 100
 #: Columns are added to an approximation until more than this share of the rows would stand alone.
@@ -46,7 +43,7 @@ def resolved(
         learned = learned_radii(system, part(progress, 0, 0.5))
         # Those come from a sample, which can miss a weak column that all rows prove.
         evidence = _evidence(system, part(progress, 0.5, 1))
-        is_proven = evidence > _TELLING + np.log(len(evidence))
+        is_proven = evidence > critical_evidence(len(evidence))
         deviations = fit_scaling(system, Granulation()).unit
         learned[is_proven] = np.minimum(learned, deviations)[is_proven]
     own_radii = granulation.radii or {}
@@ -61,14 +58,8 @@ def resolved(
 
 def _evidence(system: DecisionSystem, progress: Progress | None) -> np.ndarray:
     """Return each column's evidence in the additive model, beside the other columns."""
-    columns = np.arange(len(system.names))
-    if len(columns) > _MOST_WEIGHED:
-        pause = Watch(progress)
-        granules = granules_of(system, pause=pause)
-        decision = decision_in(system)[0]
-        empty = Backfitting(granules, granules.codes(system.values), decision, pause=pause)
-        columns = np.argsort(-empty.evidence_of(columns), kind="stable")[:_MOST_WEIGHED]
-    terms = fit_additive(system.restrict(columns.tolist()), progress=progress).terms
+    columns = strongest(system, _MOST_WEIGHED, Watch(progress))
+    terms = fit_additive(system.restrict(columns), progress=progress).terms
     evidence = np.zeros(len(system.names))
     evidence[columns] = [term.evidence for term in terms]
     return evidence
@@ -95,7 +86,7 @@ def telling_columns(
     if len(system.values) <= _TOO_FEW_ROWS:
         return list(range(len(system.names)))
     evidence = _evidence(system, progress)
-    n_telling = max(np.sum(evidence > _TELLING), 1)
+    n_telling = max(np.sum(evidence > critical_evidence()), 1)
     candidates = np.argsort(-evidence, kind="stable")[:n_telling]
     scaling = fit_scaling(system, granulation)
     blocks = np.zeros(len(system.values), np.int64)

@@ -5,22 +5,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import nnls
-from scipy.special import ndtri, stdtr
 
 from ..evaluation.out_of_fold import HeldOut
 from ..evaluation.splits import Split
+from ..inference.chance import Chance, critical_z
+from ..inference.dependence import cluster_variance
 from . import constants as c
-from .evidence.chance import contrast_axes
-from .evidence.testing import agreement
 from .table import SearchTable
 
 
 @dataclass(frozen=True, eq=False)
 class Gains:
     gains: np.ndarray  #: per held-out case. They add up to the score
-    leads: np.ndarray  #: per held-out row, its prediction less the guess
+    predictions: np.ndarray  #: per held-out row, less the guess
     by_output: np.ndarray  #: per part of the decision, the squared error before and after
-    rows: np.ndarray
+    splits: Sequence[Split]
 
     @property
     def score(self) -> float:
@@ -28,10 +27,10 @@ class Gains:
 
     @property
     def error(self) -> float:
-        return standard_error(self.gains)
+        return cluster_variance(self.gains).error
 
     def behind(self, other: "Gains") -> float:
-        """Return by how many deviations the other is better on the same rows."""
+        """Return the z score by which the other is better on the same rows."""
         return deviations(other.gains - self.gains)
 
     def at_least(self, score: float) -> "Gains":
@@ -40,20 +39,9 @@ class Gains:
         return replace(self, gains=self.gains + lack / len(self.gains))
 
 
-def standard_error(terms: np.ndarray) -> float:
-    """Of a sum."""
-    return float(terms.std() * len(terms) ** 0.5)
-
-
 def deviations(terms: np.ndarray) -> float:
-    """Return how far a sum is above 0, on the normal scale. A few terms prove less (Student)."""
-    freedom = len(terms) - 1
-    error = standard_error(terms) * (len(terms) / max(freedom, 1)) ** 0.5
-    if not error:
-        return 0.0
-    ratio = terms.sum() / error
-    tail = max(stdtr(freedom, -abs(ratio)), 1e-300)
-    return float(-np.sign(ratio) * ndtri(tail))
+    """Return the z score of a sum of independent terms."""
+    return cluster_variance(terms).z_score(terms.sum())
 
 
 class Scorer:
@@ -67,35 +55,34 @@ class Scorer:
         self._drifts = table.system.times is not None
         self._guesses = np.array([decision[train].guess for train, _ in splits])[self._held.folds]
         self._scales = decision.weights[rows, None] ** 0.5 * _lifts(table)
-        self._truth = self._leads(decision[rows].vectors) * self._scales
+        self._truth = self._beyond_guess(decision[rows].vectors) * self._scales
         self._cases = np.unique(table.blocks[rows], return_inverse=True)[1]
 
-    def _leads(self, predictions: np.ndarray) -> np.ndarray:
+    def _beyond_guess(self, predictions: np.ndarray) -> np.ndarray:
         """Under a time, knowing that a later window differs as a whole is no skill."""
-        leads = predictions - self._guesses
-        return self._centered(leads) if self._drifts else leads
+        beyond = predictions - self._guesses
+        return self._centered(beyond) if self._drifts else beyond
 
-    def _centered(self, leads: np.ndarray) -> np.ndarray:
+    def _centered(self, beyond: np.ndarray) -> np.ndarray:
         folds = self._held.folds
-        means = [leads[folds == fold].mean(axis=0) for fold in range(folds.max() + 1)]
-        return np.asarray(leads - np.array(means)[folds])
+        means = [beyond[folds == fold].mean(axis=0) for fold in range(folds.max() + 1)]
+        return np.asarray(beyond - np.array(means)[folds])
 
     def gains(self, predictions: np.ndarray) -> Gains:
         """Score held-out rows x judges x the decision's width."""
-        leads = np.array([self._leads(own) for own in predictions.swapaxes(0, 1)])
-        said = (leads * self._scales).reshape(len(leads), -1)
+        beyond = np.array([self._beyond_guess(own) for own in predictions.swapaxes(0, 1)])
+        scaled = (beyond * self._scales).reshape(len(beyond), -1)
         truth = self._truth
-        if len(said) == 1:
-            shares = np.maximum(said @ truth.ravel(), 0) / (said[0] @ said[0] or 1)
+        if len(scaled) == 1:
+            shares = np.maximum(scaled @ truth.ravel(), 0) / (scaled[0] @ scaled[0] or 1)
         else:
-            shares = nnls(said.T, truth.ravel(), maxiter=100)[0]
-        mixed = (shares / max(shares.sum(), 1) @ said).reshape(truth.shape)
+            shares = nnls(scaled.T, truth.ravel(), maxiter=100)[0]
+        mixed = (shares / max(shares.sum(), 1) @ scaled).reshape(truth.shape)
         before = truth**2
         after = (truth - mixed) ** 2
         gains = np.bincount(self._cases, (before - after).sum(axis=1)) / (before.sum() or 1)
         by_output = np.array([before.sum(axis=0), after.sum(axis=0)])
-        plain = self._centered(leads.mean(axis=0)).astype(np.float32)
-        return Gains(gains, plain, by_output, self._held.rows)
+        return Gains(gains, beyond.mean(axis=0).astype(np.float32), by_output, self._held.splits)
 
 
 def _lifts(table: SearchTable) -> np.ndarray | float:
@@ -108,15 +95,15 @@ def _lifts(table: SearchTable) -> np.ndarray | float:
     return np.where(counts >= c.RARE_ROWS, lifts, 1)
 
 
-def agrees(table: SearchTable, scored: Sequence[Gains]) -> bool:
-    """Tell whether one of some predictions agrees with the held-out rows beyond chance."""
+def beats_chance(table: SearchTable, scored: Sequence[Gains]) -> bool:
+    """Tell whether one of some predictions of the same held-out rows is beyond chance."""
     if not scored:
         return False
-    axes = contrast_axes(table.decision)
-    said = np.zeros((len(table), len(scored), axes.shape[1]), np.float32)
-    for i, gains in enumerate(scored):
-        leads = gains.leads @ axes
-        reach = c.BOLDEST * leads.std(axis=0)
-        said[gains.rows, i] = leads.clip(-reach, reach)
-    stricter = ndtri(table.settings.confidence) - ndtri(c.AGREEMENT_CONFIDENCE)
-    return bool(agreement(said, table.designs) > c.AGREEMENT + stricter)
+    splits = scored[0].splits
+    truth = table.decision[HeldOut(splits).rows].vectors
+    is_binary = table.decision.by_class and table.decision.width == 2
+    in_system = HeldOut([(table.rows[train], table.rows[test]) for train, test in splits])
+    chance = Chance(table.system, in_system, truth[:, 1:] if is_binary else truth)
+    bar = critical_z((1 - table.settings.confidence) / 2, c.TRIES)
+    # Rounding errors differ between rows with equal predictions, and would be ranked.
+    return any(chance.z_score(gains.predictions.round(5)) > bar for gains in scored)

@@ -11,7 +11,7 @@ from . import constants as c
 from .boosted.eliminator import BoostedEliminator
 from .budget import FrontSearch, PricedSet, best_for, cheapest
 from .elimination import Elimination, Eliminator, put_first
-from .scoring import agrees
+from .scoring import beats_chance
 from .sizing import choose_size
 from .soft.eliminator import SoftEliminator
 from .table import SearchTable
@@ -47,7 +47,7 @@ def choose(table: SearchTable, watch: Watch) -> ColumnChoice:
     eliminator = SoftEliminator(table) if table.is_small else BoostedEliminator(table)
     eliminated_at = 0.4 if prices else 0.95
     found = eliminator.eliminate(table.pool, Watch(part(watch, 0.05, eliminated_at)))
-    predicts = bool(table.evidence.proves.any()) or agrees(table, found.blind)
+    predicts = bool(table.evidence.proves.any()) or beats_chance(table, found.blind)
     advised = choose_size(eliminator, found) if predicts else max(len(table.keep), 1)
     helpful = found.order[:advised]
 
@@ -116,7 +116,7 @@ def _predicts(choice: ColumnChoice, bought: PricedSet) -> bool:
     columns = np.array(sorted(bought.columns))
     if table.evidence.proves[columns].any() or set(choice.helpful) <= bought.columns:
         return True
-    return bool(table.splits) and agrees(table, [choice.eliminator.gains(columns)])
+    return bool(table.splits) and beats_chance(table, [choice.eliminator.gains(columns)])
 
 
 def importances(choice: ColumnChoice) -> tuple[np.ndarray, np.ndarray]:

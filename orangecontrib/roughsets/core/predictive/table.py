@@ -15,11 +15,12 @@ from ..evaluation.content import content_order
 from ..evaluation.splits import Split, holdouts
 from ..evaluation.units import units_of
 from ..exact.relations.granulation import CUTS, Granulation
+from ..inference.dependence import effective_weights, time_clusters
+from ..inference.screening.designs import Design, contrasts_of, designs_of, plain_design
+from ..inference.screening.permutation import Evidence, evidence_alone, evidence_of
 from ..runtime.lazy import lazy
 from ..runtime.threads import Threads
 from . import constants as c
-from .evidence.chance import Design, contrasts_of, designs_of, plain_design
-from .evidence.testing import Evidence, evidence_alone, evidence_of
 from .search_decision import evenly_weighed, winsorized, with_fewer_classes
 from .settings import PredictionSettings
 from .soft.cases import tamed
@@ -155,8 +156,12 @@ class SearchTable:
         times = self.system.times
         if times is None or self.system.groups is not None:
             return self.units
-        cuts = np.nanquantile(times, np.arange(1, c.STRETCHES) / c.STRETCHES)
-        return np.asarray(cuts.searchsorted(times[self.rows]))
+        return time_clusters(times[self.rows], c.STRETCHES)
+
+    @lazy
+    def worths(self) -> np.ndarray:
+        """Per row, the independent rows that it counts for."""
+        return effective_weights(self.decision.vectors, np.ones(len(self)), self.blocks)
 
     @lazy
     def contrasts(self) -> np.ndarray:
@@ -204,7 +209,9 @@ class SearchTable:
         own = self.columns[columns]
         values = self.system.values[np.ix_(self.rows[rows], own)]
         for i in np.flatnonzero(np.isin(own, self.set_columns)):
-            centers = np.r_[self.granules.centers[columns[i]], np.nan]
+            centers = np.r_[
+                self.granules.centers[columns[i]], self.granules.special[columns[i]], np.nan
+            ]
             values[:, i] = centers[self.codes[columns[i], rows]]
         empty = replace(self.system, values=self.system.values[:, :0]).subset(self.rows[rows])
         return replace(

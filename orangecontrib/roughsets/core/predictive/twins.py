@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..inference.screening.permutation import range_counts
 from . import constants as c
 from .table import SearchTable
 
@@ -27,32 +28,32 @@ def stand_in_shares(table: SearchTable, columns: np.ndarray) -> np.ndarray:
         parts += _described(table, column, codes[column])
     features = np.hstack(parts, dtype=np.float32)
     starts = np.cumsum([0, *(part.shape[1] for part in parts[:-1])])
-    is_number = table.granules.levels == 0
+    n_ranges = range_counts(table.granules)
     step = max(_TASK // features.size, 1)
     shares = []
     for start in range(0, len(codes), step):
         table.pause()
         some = slice(start, start + step)
-        shares.append(_explained(codes[some], table.sizes[some], is_number[some], features, starts))
+        shares.append(_explained(codes[some], table.sizes[some], n_ranges[some], features, starts))
     return np.concatenate(shares).reshape(len(codes), -1, 2).max(axis=2)
 
 
 def _explained(
     codes: np.ndarray,
     sizes: np.ndarray,
-    is_number: np.ndarray,
+    n_ranges: np.ndarray,
     features: np.ndarray,
     starts: np.ndarray,
 ) -> np.ndarray:
     """Return columns x groups of features: the share of each group that the granules explain."""
-    from .evidence.shuffling import chi_squares
+    from ..inference.screening.shuffling import chi_squares
 
     n_rows, n_features = features.shape
     statistics = np.zeros((len(codes), 3, n_features), np.float32)
     freedoms = np.zeros((len(codes), 3))
     counts = np.empty(sizes.max() + 6)
     sums = np.empty((len(counts), n_features), np.float32)
-    chi_squares(codes, sizes, is_number, features, 0.0, counts, sums, statistics, freedoms)
+    chi_squares(codes, sizes, n_ranges, features, 0.0, counts, sums, statistics, freedoms)
 
     explained = np.add.reduceat(statistics[:, 2], starts, axis=1)
     free_rows = n_rows - 1 - freedoms[:, [2]]
@@ -68,9 +69,11 @@ def _described(table: SearchTable, column: int, codes: np.ndarray) -> list[np.nd
         frequent = np.argsort(-counts, kind="stable")[:_MOST_VALUES]
         values = 1.0 * (codes[:, None] == frequent)
     else:
-        ranks = (counts.cumsum() - counts / 2) / max(counts[:-1].sum(), 1)
-        ranks[-1] = 0.5
-        values = np.column_stack([ranks[codes], (codes == len(counts) - 1) / 2])
+        n_ranges = table.granules.n_ordered(column)
+        ranks = (counts.cumsum() - counts / 2) / max(counts[:n_ranges].sum(), 1)
+        ranks[n_ranges:] = 0.5
+        is_apart = codes[:, None] == np.arange(n_ranges, len(counts))
+        values = np.column_stack([ranks[codes], is_apart / 2])
     contrasts = table.contrasts[: len(codes)]
     sums = [np.bincount(codes, contrast, len(counts)) for contrast in contrasts.T]
     effect = max(((own / (counts + _PRIOR_ROWS))[codes] for own in sums), key=np.std)

@@ -10,13 +10,13 @@ from Orange.data import DiscreteVariable, Domain, Table, Variable
 from Orange.data.util import get_unique_names
 
 from ...core.audit.changes import Periods
-from ...core.audit.fits import held_out, other_columns
 from ...core.audit.leaks import Leak, find_leaks
 from ...core.audit.periods import periods_of, scores_by_period
 from ...core.audit.proxies import find_proxies, treatments
 from ...core.data.system import DecisionSystem, dense
-from ...core.evaluation.chance import renumbered
 from ...core.evaluation.scores import Outcome, scores_for
+from ...core.inference.dependence import renumbered
+from ...core.inference.quick_fits import held_out, other_columns
 from ...core.options import checks
 from ...core.runtime.progress import Progress, Watch, part
 from ...preparation.matching import match
@@ -214,7 +214,7 @@ def _protection(
     system = folds.system
     texts, values = _values_of(variable, folds.data.get_column(variable))
     proxies = find_proxies(system, values, watch)
-    judge = folds.judge()
+    evaluator = folds.evaluator()
     with_all = held_out(system, other_columns(system, ()), folds.splits, watch)
     without = with_all
     if proxies.alone:
@@ -226,9 +226,9 @@ def _protection(
         column=variable.name,
         proxies=proxies,
         score=score,
-        with_all=judge.read(with_all)[score].value,
-        without=judge.read(without)[score].value,
-        margin=judge.difference(with_all, without, score)[1],
+        with_all=evaluator.read(with_all)[score].value,
+        without=evaluator.read(without)[score].value,
+        margin=evaluator.difference(with_all, without, score)[1],
         target=system.classes[target] if system.classes else None,
         by_value={texts[v] if v >= 0 else MISSING: found for v, found in by_value.items()},
     )

@@ -204,7 +204,7 @@ def _checks_of_one_decision(
     progress: Progress | None,
 ) -> list[Check]:
     measure = getattr(reducer, "measure", None)
-    judge = folds.judge(measure)
+    evaluator = folds.evaluator(measure)
     suited = scores_for(folds.system, measure)
     score = score if score and score in suited else suited[0]
     everything = folds.system.names
@@ -214,13 +214,13 @@ def _checks_of_one_decision(
     found = []
     for reducts, outcome in zip(zip(*sets, strict=True), outcomes, strict=True):
         is_whole = min(map(len, reducts)) == len(everything)
-        said = verdict(judge, score, outcome, full, is_whole)
+        said = verdict(evaluator, score, outcome, full, is_whole)
         chosen = Counter(name for names in reducts for name in names)
         check = Check(
             verdict=said.sentence,
-            reduct=judge.scores(outcome),
-            all_attributes=judge.scores(full),
-            guessing=judge.scores(judge.guessing),
+            reduct=evaluator.scores(outcome),
+            all_attributes=evaluator.scores(full),
+            guessing=evaluator.scores(evaluator.guessing),
             curve={},
             stability=dict(chosen.most_common()),
             folds=len(folds.splits),
@@ -228,7 +228,7 @@ def _checks_of_one_decision(
             score=score,
             difference=said.difference,
             interval=said.interval,
-            held_out=folds.described(judge),
+            held_out=folds.described(evaluator),
             warnings=doubts,
             predicts=said.predicts,
         )

@@ -80,7 +80,7 @@ def compare(
         raise ValueError("There is no learner to test. Give one, such as ReducedLearner().")
     for learner in learners:
         require_learner("learners", learner)
-    judge = folds.judge()
+    evaluator = folds.evaluator()
     watch = Watch(progress)
     attempts = [
         _attempt(folds, learner, watch, i / len(learners), (i + 1) / len(learners))
@@ -96,12 +96,12 @@ def compare(
             failures.append(f"{name} failed: {attempt.error}")
         else:
             outcomes[name] = folds.outcome(attempt.answers)
-    ranked = standings(judge, list(outcomes.items()))
+    ranked = standings(evaluator, list(outcomes.items()))
     return Comparison(
         _results(data, folds, learners, attempts),
         ranked,
         outcomes[ranked.learners[0].name],
-        folds.described(judge),
+        folds.described(evaluator),
         (*failures, *folds.doubts(watch)),
     )
 

@@ -11,9 +11,10 @@ from Orange.base import Learner, Model
 from Orange.data import Domain, Table, Variable
 
 from ...core.data.system import DecisionSystem
-from ...core.evaluation.folds import cross_validation, enough_of
+from ...core.evaluation.folds import cross_validation, spared
 from ...core.evaluation.out_of_fold import OutOfFold, out_of_fold
-from ...core.evaluation.scores import Judge, Outcome, Priced, judge_of
+from ...core.evaluation.scores import Outcome, Priced
+from ...core.inference.evaluator import Evaluator, evaluator_of
 from ...core.options import checks
 from ...core.runtime.jobs import run_jobs
 from ...core.runtime.progress import Progress, Watch, part
@@ -76,7 +77,7 @@ class Folds:
         n_folds = checks.whole("folds", n_folds, 2)
         seed = checks.seed(random_state)
         splits = cross_validation(self.system, n_folds, seed, by_position=by_position)
-        self.splits = enough_of(self.system, splits) if sparing else splits
+        self.splits = spared(self.system, splits) if sparing else splits
         #: Which of the whole table's folds these are. Those of one decision may be fewer.
         self.numbers = list(range(len(self.splits)))
 
@@ -137,17 +138,19 @@ class Folds:
         return [np.vstack(by_set) for by_set in zip(*by_fold, strict=True)]
 
     def outcome(self, answers: np.ndarray) -> Outcome:
-        """Return one of `answers` in the form that a judge reads."""
+        """Return one of `answers` in the form that an evaluator reads."""
         class_ids = self.system.class_ids
         if not len(class_ids):
             return Outcome(answers[:, 0], answers[:, 1:])
         return Outcome(class_ids.searchsorted(answers[:, 0]), answers[:, 1 + class_ids])
 
-    def judge(self, measure: Priced | None = None) -> Judge:
-        return judge_of(self.system, self.splits, measure)
+    def evaluator(self, measure: Priced | None = None) -> Evaluator:
+        return evaluator_of(self.system, self.splits, measure)
 
-    def described(self, judge: Judge) -> str:
-        return held_out_rows(judge, self.groups, self.time)
+    judge = evaluator
+
+    def described(self, evaluator: Evaluator) -> str:
+        return held_out_rows(evaluator, self.groups, self.time)
 
     def doubts(self, progress: Progress | None = None) -> Iterator[str]:
         """Yield sentences on how scores from these folds could still flatter."""

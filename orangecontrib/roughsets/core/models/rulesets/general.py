@@ -9,7 +9,7 @@ import numpy as np
 from ....stored import stored
 from ...data.system import DecisionSystem
 from ...evaluation.content import content_order
-from ...evaluation.worth import case_worths
+from ...inference.dependence import case_worths
 from ...options.settings import Checked, Count, Share
 from ...runtime.progress import Watch
 from ...runtime.threads import Threads

@@ -6,16 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...evaluation.chance import Chance
 from ...evaluation.out_of_fold import HeldOut
-from ...evaluation.splits import holdouts
+from ...evaluation.splits import enough_of, holdouts
+from ...evaluation.units import units_of
+from ...inference.chance import Chance, critical_z
 from ...runtime.progress import Watch
 from .codes import CodedTable
 from .growing import EVIDENCE, Limits
 from .lists import DraftList, Lister
 from .rare import MOST_POCKETS, with_pockets
 
-#: The cases that a unit of a condition's cost must put right, in a table of up to so many cases.
+#: The cases that a unit of a condition's cost must put right, in a table of up to 1,000 cases.
 #: Beyond that they grow with the root of the cases, as luck does.
 PRICES = (1.6, 0.8, 0.4, 0.28, 0.2, 0.1, 0.04)
 _PRICED_CASES = 1000
@@ -24,15 +25,15 @@ _PRICED_CASES = 1000
 _PEELING_EVIDENCES = (0.6, 0.3)
 #: A peeled rule has beaten chance already, so it needs to earn little.
 _PEELING_PRICES = (0.2, 0.04)
-#: So many prices are always tried, since the first ones often give no rule at all.
+#: The first prices are always tried, since they often give no rule at all.
 _SURE_PRICES = 3
-#: A loss that is so much above the best ends the search at once, and any other at its second time.
+#: A loss that is this far above the best ends the search at once, and any other at its second time.
 _FAR_WORSE = 0.01
 #: The limits that held-out rows choose from, where the user sets none.
 _SUPPORTS = (2, 3, 5, 10, 20, 50)
 _CONFIDENCES = (0.6, 0.7, 0.8, 0.9)
 _FOLDS = 5
-#: So many held-out rows give the share of errors to about one point.
+#: These held-out rows give the share of errors to about one point.
 _ENOUGH_HELD_OUT = 2000
 #: The most rules that are chosen unasked.
 MOST_RULES = 100
@@ -40,12 +41,12 @@ MOST_RULES = 100
 _PER_RULE = 0.0005
 #: The share of the held-out rows that a limit must put right to be set.
 _CLEAR = 0.003
-#: The standard errors by which held-out rows must speak for rules. The best of several lists is
-#: tested, so it is above the 1.65 of one test in twenty.
-_LEAD = 2.3
+#: Held-out rows must speak for rules at this level. It is twice that of a verdict, since a list
+#: without rules is a worse mistake than a few weak rules, whose own verdict follows.
+_SURE_Z = critical_z(0.05)
 #: Covering many classes takes some ten times as long as peeling them. It is spared where peeling
-#: does not even lead by this much.
-_HOPEFUL_LEAD = 1.0
+#: does not even reach this z score.
+_HOPEFUL_Z = 1.0
 
 
 class Method(NamedTuple):
@@ -77,9 +78,8 @@ class Trials:
 
     def __init__(self, table: CodedTable, worths: np.ndarray, limits: Limits, watch: Watch) -> None:
         self._system = table.system
-        latest_first = holdouts(table.system, _FOLDS, np.random.default_rng(0))[::-1]
-        n_held_out = np.cumsum([len(test) for _, test in latest_first])
-        self._splits = latest_first[: n_held_out.searchsorted(_ENOUGH_HELD_OUT) + 1]
+        splits = holdouts(table.system, _FOLDS, np.random.default_rng(0))
+        self._splits = enough_of(splits, units_of(table.system), _ENOUGH_HELD_OUT)
         self._listers = [
             Lister(table, worths, np.bincount(train, minlength=len(worths)) > 0)
             for train, _ in self._splits
@@ -94,7 +94,7 @@ class Trials:
             self._best = self._best_covering(scale, limits, watch)
             return
         self._best = min(self._peelings(scale, limits), key=loss)
-        if self._lead(self._shares(self._longest(limits))) > _HOPEFUL_LEAD:
+        if self._z_score(self._shares(self._longest(limits))) > _HOPEFUL_Z:
             self._best = min(self._best_covering(scale, limits, watch), self._best, key=loss)
 
     @property
@@ -135,7 +135,7 @@ class Trials:
         """
         if not self._splits:
             return limits
-        if self._lead(self._shares(self._longest(limits))) <= _LEAD:
+        if self._z_score(self._shares(self._longest(limits))) <= _SURE_Z:
             return limits._replace(rules=0)
         for name in open_limits:
             if name == "rules":
@@ -159,7 +159,7 @@ class Trials:
             with_pockets(lister, found, loose, decide=True)
             for lister, found in zip(self._listers, plain, strict=True)
         ]
-        return self._lead(self._shares(pocketed) - self._shares(plain)) > _LEAD
+        return self._z_score(self._shares(pocketed) - self._shares(plain)) > _SURE_Z
 
     def _longest(self, limits: Limits) -> list[DraftList]:
         method, lists = self._best
@@ -172,8 +172,8 @@ class Trials:
         each = zip(self._listers, lists, self._splits, strict=True)
         return np.concatenate([lister.shares(found, test) for lister, found, (_, test) in each])
 
-    def _lead(self, shares: np.ndarray) -> float:
-        return Chance(self._system, HeldOut(self._splits)).lead(shares)
+    def _z_score(self, shares: np.ndarray) -> float:
+        return Chance(self._system, HeldOut(self._splits)).z_score(shares)
 
     def _path(self, trial: _Trial, split: int, limits: Limits) -> Iterator[tuple[int, float]]:
         """Yield the lengths of a split's ever shorter lists, each with its part of the loss."""

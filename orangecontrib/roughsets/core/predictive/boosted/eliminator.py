@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...evaluation.splits import Split
+from ...evaluation.out_of_fold import HeldOut
+from ...evaluation.splits import enough_of
 from ...runtime.progress import Progress
 from .. import constants as c
 from ..elimination import Elimination, Eliminator, Pass, descending, put_first
@@ -19,7 +20,8 @@ class BoostedEliminator(Eliminator):
 
     def __init__(self, table: SearchTable) -> None:
         super().__init__(table)
-        self._splits = _enough(table)
+        splits = [(train, test[: c.MOST_HELD_OUT]) for train, test in table.splits]
+        self._splits = enough_of(splits, table.blocks, c.ENOUGH_HELD_OUT)
         self._judging: CrossFit | None = None
 
     def eliminate(self, pool: np.ndarray, progress: Progress) -> Elimination:
@@ -118,7 +120,7 @@ class BoostedEliminator(Eliminator):
     def worth(self, columns: np.ndarray) -> np.ndarray:
         gains = self.gains(columns)
         explained = float(np.clip(gains.score, 1e-9, 1 - 1e-9))
-        n_cases = max(len(gains.gains), len(gains.rows) / c.ROWS_A_CASE)
+        n_cases = self.table.worths[HeldOut(gains.splits).rows].sum()
         nats = n_cases / 2 * -np.log1p(-explained)  # as if the errors were normal
         return np.asarray(gains.gains * nats / explained)
 
@@ -131,13 +133,3 @@ class BoostedEliminator(Eliminator):
             weighing = self._cross_fit().weigh(columns)
             needs[weighing.columns] = weighing.needs
         return needs[columns].clip(0)
-
-
-def _enough(table: SearchTable) -> list[Split]:
-    """Return the last of the table's splits that hold out enough."""
-    splits = [(train, test[: c.MOST_HELD_OUT]) for train, test in table.splits]
-    for count in range(1, len(splits)):
-        rows = np.concatenate([test for _, test in splits[-count:]])
-        if len(np.unique(table.blocks[rows])) >= c.ENOUGH_HELD_OUT:
-            return splits[-count:]
-    return splits

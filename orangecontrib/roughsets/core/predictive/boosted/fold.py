@@ -8,6 +8,7 @@ from ...additive.backfitting import Backfitting
 from ...additive.pairs import find_pairs
 from ...data.target import predictions_of
 from ...evaluation.splits import Split
+from ...inference.dependence import variance_of_sum
 from .. import constants as c
 from ..soft.nominating import nominated
 from ..table import SearchTable
@@ -65,6 +66,7 @@ class FoldModel:
         by_trees = dict(zip(free, changes, strict=True))
         decision = self._held_decision[slice(len(scores))]
         losses = decision.losses(scores)
+        clusterings = [self._units[: len(scores)]]
         for column in columns:
             table.pause()
             change = by_trees.get(column, 0) + self._swap_change(column, partners)
@@ -73,14 +75,8 @@ class FoldModel:
                 lost = (decision.losses(scores + change) - losses) / 2
                 lost *= decision.weights / decision.weights.sum()
                 reliance[column] = lost.sum()
-                variance[column] = self._variance_of_sum(lost)
+                variance[column] = variance_of_sum(lost, clusterings).value
         return FoldOutcome(predictions, reliance, variance)
-
-    def _variance_of_sum(self, terms: np.ndarray) -> float:
-        """Take it over units, but not below that over rows: a few groups can agree by luck."""
-        by_row = terms - terms.mean()
-        by_unit = np.bincount(self._units[: len(terms)], by_row)
-        return float(max(by_unit @ by_unit, by_row @ by_row))
 
     def _boost(
         self, columns: np.ndarray, held_scores: np.ndarray

@@ -8,8 +8,9 @@ from ...data.encoding import Encoding
 from ...data.system import DecisionSystem
 from ...data.target import Decision, decision_in
 from ...evaluation.splits import sample_rows
+from ...inference.dependence import effective_weights
 from ...runtime.lazy import lazy
-from ..constants import FEWEST_SOFT_ROWS, ROWS_A_CASE, SOFT_WORK
+from ..constants import FEWEST_SOFT_ROWS, SOFT_WORK
 
 #: The linear view gives so many of an attribute's categories a coefficient each.
 _MOST_DUMMIES = 12
@@ -51,8 +52,8 @@ class Cases:
 
     @lazy
     def n_independent(self) -> float:
-        """About how many rows' worth of evidence there is. Large groups count for more than one."""
-        return max(len(np.unique(self.units)), len(self) / ROWS_A_CASE)
+        """The effective sample size."""
+        return float(effective_weights(self.decision.vectors, np.ones(len(self)), self.units).sum())
 
     @lazy
     def spread(self) -> np.ndarray:

@@ -6,21 +6,28 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
-from ...additive.granules import Granules
-from ..constants import FEWEST_SHUFFLES, SHUFFLED_CELLS, SHUFFLES, TEST_HANDICAPS
-from .chance import Design
+from ...additive.granules import Granules, granules_of
+from ...data.system import DecisionSystem
+from ...data.target import decision_in
+from ...runtime.progress import Watch
+from .designs import Design, contrasts_of, plain_design
 
+#: With the observed table they make 100 and 20, so that a level of 2% or 5% is a whole count.
+SHUFFLES, FEWEST_SHUFFLES = 99, 19
+#: Rows times shuffles. Large tables get fewer shuffles, and there the normal law holds.
+SHUFFLED_CELLS = 4_000_000
+#: Taken off the z scores of a number's tests for a trend, for quarters and for all granules. Most
+#: true effects are trends, and three equal tests would raise the bar for all of them.
+TEST_HANDICAPS = (0.0, 0.3, 0.6)
 #: Rows times shuffles times columns in one call of the kernel, some hundredths of a second.
 _TASK = 200_000_000
 #: The evidence of a column that cannot be tested, as it has one value.
 _NONE = -9.0
-#: In the decision's deviations, a difference between predictions that is only rounding.
-_ROUNDING = 1e-5
 
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """In standard deviations of chance."""
+    """In z scores."""
 
     alone: np.ndarray  #: per column
     chance: float  #: what the best of the columns reaches by luck, at the level that was asked for
@@ -47,7 +54,7 @@ def evidence_of(
     count = _shuffles_for(designs)
     found = np.full((len(codes), count + 1), _NONE)
     for design in designs:
-        found = np.maximum(found, _deviations(granules, codes, design, count, pause))
+        found = np.maximum(found, _z_scores(granules, codes, design, count, pause))
     by_luck = np.sort(found[:, 1:].max(axis=0))
     chances = [_critical(by_luck, own, len(codes)) for own in (level, level / 2)]
     return Evidence(found[:, 0], *chances)
@@ -67,43 +74,22 @@ def evidence_alone(
     granules: Granules, codes: np.ndarray, design: Design, pause: Callable[[], object]
 ) -> np.ndarray:
     """Return each column's evidence in plain rows, to rank by."""
-    return _deviations(granules, codes, design, 0, pause)[:, 0]
+    return _z_scores(granules, codes, design, 0, pause)[:, 0]
 
 
-def agreement(said: np.ndarray, designs: Sequence[Design]) -> float:
-    """Return how far the best of some predictions agrees with the decision, in deviations.
-
-    said: rows x predictions x contrasts, with a mean of 0, and 0 for rows that were not predicted.
-    """
-    best = 0.0
-    count = _shuffles_for(designs)
-    for design in designs:
-        if design.contrasts.shape[1] != said.shape[2]:
-            continue
-        orders = design.orders(count)
-        own = said[design.rows]
-        if design.members is None:
-            own = _within(own, design.bounds)
-        products = [own[..., k].T @ column[orders] for k, column in enumerate(design.contrasts.T)]
-        sums = np.sum(products, axis=0)  # predictions x (1 + shuffles)
-        leads = sums[:, 0] - sums.mean(axis=1)
-        # Counting the observed sum keeps a few groups, which have few shuffles, from passing.
-        spread = sums[:, 1:].std(axis=1) if design.members is None else sums.std(axis=1)
-        spread = np.maximum(spread, 1e-3 * abs(leads) + 1e-30)
-        best = max(best, float((leads / spread).max()))
-    return best
+def strongest(system: DecisionSystem, count: int, watch: Watch) -> list[int]:
+    """Return up to `count` columns, in their order: those with the most evidence."""
+    if len(system.names) <= count:
+        return list(range(len(system.names)))
+    granules = granules_of(system, pause=watch)
+    design = plain_design(contrasts_of(decision_in(system)[0]), np.arange(len(system.values)))
+    alone = evidence_alone(granules, granules.codes(system.values), design, watch)
+    return sorted(np.argsort(-alone, kind="stable")[:count].tolist())
 
 
-def _within(said: np.ndarray, bounds: np.ndarray) -> np.ndarray:
-    """Return how predictions differ inside each stretch of rows, and 0 for rows without one.
-
-    Which rows were held out can depend on their class, so a common level would seem to predict.
-    """
-    is_said = said != 0
-    counts = np.add.reduceat(is_said, bounds[:-1], dtype=np.float32)
-    means = np.add.reduceat(said, bounds[:-1], dtype=float) / np.maximum(counts, 1)
-    differences = said - np.repeat(means.astype(np.float32), np.diff(bounds), axis=0)
-    return np.where(is_said & (abs(differences) > _ROUNDING), differences, 0)
+def range_counts(granules: Granules) -> np.ndarray:
+    """Return each number's count of ranges, and 0 for a category."""
+    return np.array([len(cuts) + 1 for cuts in granules.cuts], np.int64) * (granules.levels == 0)
 
 
 def _shuffles_for(designs: Sequence[Design]) -> int:
@@ -111,14 +97,14 @@ def _shuffles_for(designs: Sequence[Design]) -> int:
     return int(np.clip(SHUFFLED_CELLS // n_rows, FEWEST_SHUFFLES, SHUFFLES))
 
 
-def _deviations(
+def _z_scores(
     granules: Granules, codes: np.ndarray, design: Design, count: int, pause: Callable[[], object]
 ) -> np.ndarray:
     """Return columns x (1 + count): the greatest of the three tests, as it is and shuffled."""
     from .shuffling import chi_squares
 
     sizes = granules.sizes
-    is_number = granules.levels == 0
+    n_ranges = range_counts(granules)
     orders = design.orders(count)
     statistics = np.zeros((len(codes), 3, count + 1), np.float32)
     freedoms = np.zeros((len(codes), 3))
@@ -135,17 +121,28 @@ def _deviations(
         for start in range(0, len(codes), step):
             pause()
             some = slice(start, start + step)
-            columns = codes[some].take(design.rows, axis=1), sizes[some], is_number[some]
+            columns = codes[some].take(design.rows, axis=1), sizes[some], n_ranges[some]
             chi_squares(*columns, shuffles, damping, counts, sums, statistics[some], freedoms[some])
 
     freedoms = freedoms[..., None].astype(np.float32)
     expected = freedoms if design.is_free else _usual(statistics)
     is_tested = (freedoms > 1e-3) & (expected > 1e-3 * freedoms)
-    # Wilson and Hilferty's normal approximation.
-    spread = 2 / (9 * np.maximum(freedoms, 1))
-    deviations = (np.cbrt(statistics / np.maximum(expected, 1e-9)) - 1 + spread) / spread**0.5
-    handicaps = is_number[:, None, None] * np.array(TEST_HANDICAPS, np.float32)[:, None]
-    return np.asarray(np.where(is_tested, deviations - handicaps, _NONE).max(axis=1))
+    z = _normal_scores(statistics / np.maximum(expected, 1e-9), np.maximum(freedoms, 1))
+    handicaps = (n_ranges > 0)[:, None, None] * np.array(TEST_HANDICAPS, np.float32)[:, None]
+    return np.asarray(np.where(is_tested, z - handicaps, _NONE).max(axis=1))
+
+
+def _normal_scores(ratios: np.ndarray, freedoms: np.ndarray) -> np.ndarray:
+    """Return the z scores of chi-squared statistics, given as ratios to their means.
+
+    Wilson and Hilferty's cube root is too low from about 4.5 on, the more so with few degrees of
+    freedom. There the root of the deviance takes over, so that strong columns are ranked fairly.
+    """
+    spread = 2 / (9 * freedoms)
+    by_cube_root = (np.cbrt(ratios) - 1 + spread) / spread**0.5
+    high = np.maximum(ratios, 1)
+    by_deviance = np.sqrt(freedoms * (high - 1 - np.log(high)).clip(0))
+    return np.where(ratios > 1, np.maximum(by_cube_root, by_deviance), by_cube_root)
 
 
 def _usual(statistics: np.ndarray) -> np.ndarray:

@@ -25,7 +25,7 @@ def shuffle(order: np.ndarray, bounds: np.ndarray, draws: np.ndarray, shifts: bo
 def chi_squares(
     codes: np.ndarray,
     sizes: np.ndarray,
-    is_number: np.ndarray,
+    n_ranges: np.ndarray,
     shuffles: np.ndarray,
     damping: float,
     counts: np.ndarray,
@@ -35,6 +35,7 @@ def chi_squares(
 ) -> None:
     """Add up columns x tests x shuffles: for a trend, for quarters, and for all granules.
 
+    `n_ranges` is 0 for a category. The granules after a number's ranges stand outside its order.
     A granule counts for `damping` more rows than it has, so that one rare row proves nothing.
     `counts` and `sums` are scratch, with six more rows than any column has granules.
     """
@@ -53,15 +54,17 @@ def chi_squares(
             for k in range(width):
                 own_sums[k] += own[k]
 
-        # The quarters and the missing cells follow the granules, and then comes the trend.
-        n_known = n_rows - counts[size - 1]
+        # After the granules come the quarters, the cells outside the order, and the trend.
+        n_known = 0.0
+        for granule in range(n_ranges[column]):
+            n_known += counts[granule]
         below = 0.0
         spread = 0.0
         trend = sums[size + 5]
-        for granule in range(size if is_number[column] else 0):
+        for granule in range(size if n_ranges[column] else 0):
             quarter = size + 4
             place = 0.0
-            if granule < size - 1 and counts[granule]:
+            if granule < n_ranges[column] and counts[granule]:
                 rank = (below + counts[granule] / 2) / n_known
                 quarter = size + int(4 * rank)
                 place = rank - 0.5

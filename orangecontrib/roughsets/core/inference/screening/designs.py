@@ -1,4 +1,4 @@
-"""What chance looks like in a table: the decision as contrasts, and the ways to shuffle them.
+"""The designs of the permutation test: the decision as contrasts, and how they may be shuffled.
 
 Plain rows are shuffled freely, with one row for each set of copies. With groups there are two
 designs: rows are shuffled inside their group, and the groups' means among the groups. With a time,
@@ -13,7 +13,11 @@ from scipy.special import ndtri
 from scipy.stats import rankdata
 
 from ...data.target import Decision
-from ..constants import DRIFT_WINDOWS, MOST_CONTRASTS
+
+#: More classes are tested in this number of random mixes of them, which bounds the time.
+MOST_CONTRASTS = 8
+#: The drift of a decision is its moving mean over a tenth of the later rows.
+DRIFT_WINDOWS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +52,7 @@ class Design:
         return np.ascontiguousarray(orders.T)
 
 
-def contrast_axes(decision: Decision) -> np.ndarray:
+def _contrast_axes(decision: Decision) -> np.ndarray:
     """Return the decision's width x a few independent directions in which it varies."""
     vectors = decision.vectors - decision.vectors.mean(axis=0)
     variances, axes = np.linalg.eigh(vectors.T @ vectors / len(vectors))
@@ -62,7 +66,7 @@ def contrast_axes(decision: Decision) -> np.ndarray:
 
 def contrasts_of(decision: Decision) -> np.ndarray:
     """Return rows x contrasts. A number goes by its normal score, which no far value upsets."""
-    contrasts = decision.vectors @ contrast_axes(decision)
+    contrasts = decision.vectors @ _contrast_axes(decision)
     if not decision.by_class:
         contrasts = ndtri(rankdata(contrasts, axis=0) / (len(contrasts) + 1))
     return np.asarray(contrasts)

@@ -1,1 +1,0 @@
-"""What each column tells about the decision, beside what it tells about a shuffled one."""
