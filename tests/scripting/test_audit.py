@@ -5,7 +5,7 @@ import pytest
 from Orange.data import DiscreteVariable, Domain, Table
 
 from orangecontrib.roughsets import audit
-from orangecontrib.roughsets.orange.evaluation.audit import leaks_in
+from orangecontrib.roughsets.orange.leaks import leaks_in
 from orangecontrib.roughsets.storage import recipe
 from tests import kinds
 from tests.planted import loans

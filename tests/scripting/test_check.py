@@ -16,15 +16,16 @@ import orangecontrib.roughsets as rs
 from orangecontrib.roughsets.core.evaluation.folds import cross_validation, spared
 from orangecontrib.roughsets.core.evaluation.scores import Outcome, scores_for
 from orangecontrib.roughsets.core.inference.evaluator import evaluator_of
+from orangecontrib.roughsets.orange.counts import one_row_a_case
 from orangecontrib.roughsets.orange.entropy_tree import entropy_tree
 from orangecontrib.roughsets.orange.evaluation.check import checks_of
 from orangecontrib.roughsets.orange.evaluation.folds import Folds
 from orangecontrib.roughsets.orange.fitting import fit
+from orangecontrib.roughsets.orange.leaks import leaks_in
 from orangecontrib.roughsets.orange.learners.blend import BlendLearner
 from orangecontrib.roughsets.orange.scorecard.brevity import price_of_brevity
 from orangecontrib.roughsets.preparation.tables import system_of, with_metas
 from orangecontrib.roughsets.reporting.selection import Findings
-from orangecontrib.roughsets.results.doubts import leakage_warnings
 from orangecontrib.roughsets.results.verdict import verdict
 from orangecontrib.roughsets.storage import recipe
 from tests.tables import make, noise, numeric
@@ -214,12 +215,12 @@ def test_columns_that_give_the_answer_away_are_named():
     }
     cells, levels = zip(*columns.values(), strict=True)
     leaky = make(np.column_stack(cells), y, list(levels), names=list(columns))
-    with pytest.warns(rs.RoughSetWarning, match="gives the answer away"):
-        fixed, filled = rs.check_reduct(leaky, Fixed("good"), folds=2).warnings
-    assert fixed.startswith("Each of 'status', 'rating' gives")
-    assert "'recovered', 'fees' gives the answer away: it is filled in only for 'c1'" in filled
-    priced = numeric(np.c_[np.log(amounts), amounts > 1, amounts + table.X[:, 0] / 3], amounts)
-    assert next(leakage_warnings(any_system(priced))).startswith("Each of 'a0', 'a1' gives")
+    with pytest.warns(rs.RoughSetWarning, match="When are"):
+        (question,) = rs.check_reduct(leaky, Fixed("good"), folds=2).warnings
+    assert {"status", "rating", "recovered", "fees"} <= set(question.split("?")[0].split("'"))
+    assert "identifier" not in question and "sparse" not in question
+    priced = numeric(np.c_[np.log(amounts), amounts > 1, table.X[:, 0]], amounts)
+    assert {leak.column for leak in leaks_in(priced)} == {"a0", "a1"}
     copied = noise(30, 50)[np.arange(1500) // 50]
     claims = numeric(table.X, amounts * (random.random(1000) < 0.02))
     for honest in (
@@ -228,7 +229,7 @@ def test_columns_that_give_the_answer_away_are_named():
         noise(20, 500),
         *map(Table, ["iris", "zoo", "housing", "titanic"]),
     ):
-        assert not list(leakage_warnings(any_system(honest)))
+        assert not leaks_in(honest)
 
 
 def test_a_column_of_very_many_values_takes_little_memory_and_still_predicts():
@@ -315,3 +316,31 @@ def test_a_short_card_with_a_greater_mean_error_is_behind():
     brevity = price_of_brevity(rs.ScorecardLearner(), numeric(values, amounts), [5])
     assert brevity.score == "mean_error" and brevity.scores[5] > brevity.scores[None]
     assert brevity.is_behind == {5: True, None: False}
+
+
+def counts_table(weights):
+    """Three plans in two regions, with a row for each class."""
+    cells = np.array(
+        [(plan, region, y) for plan in range(3) for region in range(2) for y in (0, 1)]
+    )
+    return make(cells[:, :2], cells[:, 2], [3, 2], weights=np.array(weights, float))
+
+
+def test_a_table_of_counts_is_as_much_evidence_as_its_cases():
+    table = counts_table([1900, 100] * 2 + [1700, 300] * 2 + [1200, 800] * 2)
+    assert len(one_row_a_case(table)) == 12_000
+    found = rs.PredictiveReducer().find(table)
+    assert found.predicts and found.names == ("a0",) and found.verdicts["a1"] == "drop"
+    assert rs.check_reduct(table, folds=2).holds
+    assert rs.PredictiveReducer().find(counts_table([1700, 300] * 6)).predicts is False
+    millions = one_row_a_case(counts_table([19e6, 1] + [17e6, 3e6] * 5))
+    assert len(millions) < 100_020 and millions.W.sum() == pytest.approx(119e6 + 1)
+
+
+def test_other_weights_are_no_counts():
+    random = np.random.default_rng(0)
+    weights = random.integers(500, 1500, 200) * 1.0
+    measured = make(random.normal(size=(200, 2)), random.integers(2, size=200), weights=weights)
+    survey = make(random.integers(3, size=(200, 2)), measured.Y, [3, 3], weights=weights)
+    for table in measured, survey, counts_table(np.linspace(0.5, 7, 12)):
+        assert one_row_a_case(table) is table

@@ -86,8 +86,8 @@ def test_later_data_is_compared_and_a_bad_one_leaves_the_scores(bench):
 
 def test_a_leak_that_is_set_aside_upstream_reaches_no_learner(bench):
     widget = bench.fed(loans(0, leak=True), "Rough Reducer", (NAME, {"testing": {"folds": 2}}))
-    assert "When is 'calls' recorded?" in widget.doubts.label.text()
-    bench["Rough Reducer"].doubts.button.click()
+    assert "When is 'calls' recorded?" in widget.leaks.text
+    bench["Rough Reducer"].leaks.question.button.click()
     bench.settle()
     assert not bench.messages(2) | bench.messages(3)
     assert max(AUC(bench.output(NAME, "Evaluation Results"))) < 0.87

@@ -1,17 +1,18 @@
 """What an audit found, and its sentences."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from ..core.audit.changes import EffectChange, ValueChange
-from ..core.audit.leaks import Leak
 from ..core.audit.periods import PeriodScore
 from ..core.audit.proxies import Proxies, Treatment
 from ..core.evaluation.scores import TITLES
+from ..core.inference.leaks import Leak
 from ..core.options.checks import listing
 from ..stored import stored
+from .leaks import leak_question
 from .verdict import FEW, figure
 from .wording import percent
 
@@ -145,27 +146,6 @@ class Audit:
         if self.history:
             yield self.history.summary
         yield from (protection.summary for protection in self.protections.values())
-
-
-def leak_question(leaks: Sequence[Leak]) -> str:
-    """Ask when the columns are recorded, and say what is left without them."""
-    if not leaks:
-        return "No column looks as if it were recorded after the decision."
-    first = leaks[0]
-    names = listing([leak.column for leak in leaks])
-    alone = figure(first.score, first.alone)
-    others = figure(first.score, first.others)
-    if len(leaks) == 1:
-        return (
-            f"When is {names} recorded? Alone it takes the {first.title} to {alone}, and all the "
-            f"other columns together to {others}. If it is known only after the decision, set it "
-            "aside."
-        )
-    return (
-        f"When are {names} recorded? One of them alone takes the {first.title} to {alone}, and "
-        f"all the other columns together to {others}. Set aside those that are known only after "
-        "the decision."
-    )
 
 
 def effect_sentence(change: EffectChange, since: str) -> str:

@@ -14,7 +14,6 @@ from ..core.exact.measures.fuzzy import FuzzyDependency
 from ..core.exact.relations.dominance import Dominance
 from ..core.exact.search.selection import Round
 from ..core.exact.search.settings import Settings
-from ..core.inference.leakage import leaking_columns
 from ..core.options.checks import listing
 from ..core.predictive import constants as c
 from ..core.predictive.radii import radii_in
@@ -26,7 +25,6 @@ from ..core.runtime.progress import Progress, Watch, cancellable
 from ..core.runtime.threads import Threads
 from ..stored import stored
 from .column_verdicts import summary, too_few, verdicts_of
-from .doubts import leakage_warnings
 from .effects import Effects, effects_of
 from .legend import Legend
 from .reduct import reduce
@@ -189,24 +187,9 @@ def _toss_ups(choice: ColumnChoice) -> np.ndarray:
 
 
 def _doubts(choice: ColumnChoice) -> Iterator[str]:
-    table = choice.eliminator.table
-    if table.several is None:
-        yield from _leaks(table, choice.columns)
     if not choice.predicts and not too_few(choice):
         remedy = "Raise the budget." if choice.tells.any() else "Get more rows, or other columns."
         yield f"No kept column predicts better than chance. {remedy}"
-
-
-def _leaks(table: SearchTable, kept: np.ndarray) -> list[str]:
-    """If a kept column gives the answer away, name all that do, in the same words as the check.
-
-    The others would take its place once it is set aside.
-    """
-    with cancellable(table.pause):
-        if not leaking_columns(table.system, table.columns[kept].tolist()):
-            return []
-        allowed = np.sort(table.columns[table.pool])
-        return list(leakage_warnings(table.system, allowed.tolist()))
 
 
 def _rounds(choice: ColumnChoice) -> Iterator[tuple[Round, int]]:

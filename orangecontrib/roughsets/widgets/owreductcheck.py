@@ -25,7 +25,8 @@ from ..orange.reducers.predictive import PredictiveReducer
 from ..preparation.tables import quiet
 from ..reporting import comparison as sections
 from ..reporting.sections import ReportSection
-from ..results.audit import Audit, leak_question
+from ..results.audit import Audit
+from ..results.leaks import leak_question
 from ..storage.recipe import Recipe, attach
 from . import icon_path
 from .shared.base.tasks import SideTask, Work
@@ -216,6 +217,7 @@ class OWReductCheck(RoughWidget):
     def present(self, tested: Tested) -> None:
         comparison = tested.comparison
         self.headline.setText(comparison.standings.sentence)
+        self.leaks.ask(tested.folds.data, None)
         self.show_doubts(comparison.warnings)
         self.plot.fill(comparison.standings)
         self.scores_page.fill(sections.scores_section(comparison))

@@ -4,6 +4,7 @@ Held-out rows are what a new case will be like: another row, in a new group, or 
 """
 
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 
@@ -11,10 +12,10 @@ from ..data.system import DecisionSystem
 from .content import content_order
 from .units import units_of
 
-#: A sample has so many rows of a rare class, if there are that many and it has room.
+#: A sample's fewest rows of a rare class, if there are that many and it has room.
 _AT_LEAST_PER_CLASS = 40
 #: Groups that last through time are held out in turns. They get two windows of time only where
-#: that leaves each window so many turns, or too few groups would be left to learn from.
+#: that leaves each window three turns, or too few groups would be left to learn from.
 _TURNS = 3
 
 #: Training rows, and the rows that are held out from them.
@@ -116,9 +117,9 @@ def _sides(
     deal: Deal | None,
 ) -> list[Split]:
     """Return, for each split, a mask of its training rows and one of its held-out rows."""
-    labels, times = system.labels, system.times
-    if times is not None and np.fmin.reduce(times) < np.fmax.reduce(times):
-        sides = list(_later_rows(times, units, n_folds, random))
+    labels, times, horizon = system.labels, system.times, system.horizon
+    if times is not None and _is_settled(np.fmin.reduce(times), horizon, np.fmax.reduce(times)):
+        sides = list(_later_rows(times, horizon, units, n_folds, random))
     else:
         if units.max() + 1 < len(units):
             folds = _deal_units(labels, units, n_folds, random)
@@ -148,7 +149,7 @@ def _deal_units(
 
 
 def _later_rows(
-    times: np.ndarray, units: np.ndarray, n_folds: int, random: np.random.Generator
+    times: np.ndarray, horizon: float, units: np.ndarray, n_folds: int, random: np.random.Generator
 ) -> Iterator[Split]:
     """Cut the later half into windows, each predicted from all before it."""
     n_units = units.max() + 1
@@ -156,11 +157,11 @@ def _later_rows(
     def shares_unit_with(rows: np.ndarray) -> np.ndarray:
         return np.asarray((np.bincount(units[rows], minlength=n_units) > 0)[units])
 
-    windows = _windows(times, n_folds)
+    windows = _windows(times, horizon, n_folds)
     earlier, first = windows[0]
     turns = np.zeros_like(units)
     if shares_unit_with(first)[earlier].mean() > 0.5:  # the groups last
-        windows = _windows(times, 2 if n_folds >= 2 * _TURNS else 1)
+        windows = _windows(times, horizon, 2 if n_folds >= 2 * _TURNS else 1)
         turns = (random.permutation(n_units) % (n_folds // len(windows)))[units]
     for earlier, window in windows:
         for turn in range(turns.max() + 1):
@@ -168,14 +169,19 @@ def _later_rows(
             yield earlier & ~shares_unit_with(test), test
 
 
-def _windows(times: np.ndarray, count: int) -> list[Split]:
+def _windows(times: np.ndarray, horizon: float, count: int) -> list[Split]:
     """Return masks of the rows before each window and in it. Rows of one time stay together."""
     known = np.sort(times[~np.isnan(times)])
     places = np.linspace(len(known) / 2, len(known), count, endpoint=False).astype(int)
-    second_time = known[known > known[0]][0]
-    starts = np.unique(known[places].clip(second_time))
+    first_testable = known[_is_settled(known[0], horizon, known)][0]
+    starts = np.unique(known[places].clip(first_testable))
     ends = [*starts[1:], np.inf]
     return [
-        (~(times >= start), (times >= start) & (times < end))
+        (np.isnan(times) | _is_settled(times, horizon, start), (times >= start) & (times < end))
         for start, end in zip(starts, ends, strict=True)
     ]
+
+
+def _is_settled(times: Any, horizon: float, moment: Any) -> Any:
+    """Tell whether rows' decisions were known at a moment. The others are purged from training."""
+    return (times < moment) & (times + horizon <= moment)

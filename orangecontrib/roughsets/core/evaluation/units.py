@@ -10,7 +10,7 @@ import numpy as np
 from ..data.system import DecisionSystem
 from .content import case_hashes, cell_hashes, row_hashes, set_hashes
 
-#: So many equal rows are a crowd, and no longer look like a row that was entered again.
+#: From this count on, equal rows are a crowd, and no longer look like a row that was entered again.
 CROWD = 12
 #: A table has few distinct rows if three quarters of its rows come in sets of this size or more.
 #: Sets of a dozen on average pass that, and a table whose rare class was oversampled does not.
@@ -36,6 +36,22 @@ def units_of(system: DecisionSystem) -> np.ndarray:
     numbers = np.zeros(len(hashes), np.intp)
     numbers[used[np.argsort(hashes[used], kind="stable")]] = np.arange(len(used))
     return numbers[units]
+
+
+def is_tabulation(system: DecisionSystem) -> bool:
+    """Tell whether the weights count cases: they are whole, and each kind of case has one row.
+
+    Distinct measurements would pass that too. So half of the weight must lie in rows that differ
+    from another in the decision alone, or the classes must be given for a full design.
+    """
+    weights = system.weights
+    is_whole = weights.max() > 1 and not (weights % 1).any()
+    if not is_whole or len(np.unique(case_hashes(system))) < len(weights):
+        return False
+    _, equals, sizes = np.unique(cell_hashes(system), return_inverse=True, return_counts=True)
+    if weights[sizes[equals] > 1].sum() >= weights.sum() / 2:
+        return True
+    return bool(system.classes) and _is_full_design(system.values, len(sizes))
 
 
 def _copies(system: DecisionSystem) -> np.ndarray:

@@ -12,13 +12,14 @@ import numpy as np
 from scipy.stats import rankdata
 
 from ...stored import stored
-from ..audit.fits import FOLDS, held_out, other_columns, sampled
 from ..data.system import DecisionSystem
 from ..evaluation.content import cell_hashes
 from ..evaluation.out_of_fold import out_of_fold
-from ..evaluation.scores import TITLES, Outcome, judge_of, scores_for
+from ..evaluation.scores import TITLES, Outcome, scores_for
 from ..evaluation.splits import holdouts
 from ..runtime.progress import Progress, Watch
+from .evaluator import evaluator_of
+from .quick_fits import FOLDS, held_out, other_columns, sampled
 
 #: Skill is the share of the way from guessing to a perfect score. These are AUCs of 0.925 and 0.99.
 _NEARLY_PERFECT = 0.85
@@ -102,17 +103,17 @@ def _confirmed(sample: DecisionSystem, marks: dict[int, _Marks], watch: Watch) -
         score, title = "r2", "R² of the ranks"
     splits = holdouts(sample, FOLDS, np.random.default_rng(0))
     try:
-        judge = judge_of(sample, splits)
+        evaluator = evaluator_of(sample, splits)
     except ValueError:  # no rows of different decisions can be held out
         return ()
-    if judge.n_telling < _FEWEST_UNITS:
+    if evaluator.n_informative < _FEWEST_UNITS:
         return ()
-    guessed = max(0, judge.read(judge.guessing)[score].value)
+    guessed = max(0, evaluator.read(evaluator.guessing)[score].value)
     way = 1 - guessed
 
     def scored(outcome: Outcome) -> float:
         watch()
-        return judge.read(outcome)[score].value
+        return evaluator.read(outcome)[score].value
 
     def without(columns: Sequence[int]) -> float:
         return scored(held_out(sample, other_columns(sample, columns), splits, watch))

@@ -10,7 +10,6 @@ from Orange.data import DiscreteVariable, Domain, Table, Variable
 from Orange.data.util import get_unique_names
 
 from ...core.audit.changes import Periods
-from ...core.audit.leaks import Leak, find_leaks
 from ...core.audit.periods import periods_of, scores_by_period
 from ...core.audit.proxies import find_proxies, treatments
 from ...core.data.system import DecisionSystem, dense
@@ -21,11 +20,12 @@ from ...core.options import checks
 from ...core.runtime.progress import Progress, Watch, part
 from ...preparation.matching import match
 from ...preparation.recode import texts_of
-from ...preparation.roles import role_column, roles_aside, times_in, with_roles
+from ...preparation.roles import role_column, times_in
 from ...preparation.tables import decision_of, require_table, system_of
 from ...results.audit import Audit, History, Protection, effect_sentence, value_sentence
 from ...results.legend import amount
 from ...storage import recipe
+from ..leaks import leaks_in
 from .folds import Folds
 
 #: A Protected number with more values is cut into its quartiles. Of more categories, the rarest
@@ -63,18 +63,6 @@ def audit(
     return audit_of(folds, later, progress=progress_callback)
 
 
-def leaks_in(data: Table, progress: Progress | None = None) -> tuple[Leak, ...]:
-    """Return the columns to ask about, for any of the table's decisions."""
-    data = roles_aside(data)
-    domain = data.domain
-    for decision in domain.class_vars:
-        own = data.transform(Domain(domain.attributes, decision, domain.metas))
-        leaks = find_leaks(with_roles(system_of(own, numbers=True), own), progress)
-        if leaks:
-            return leaks
-    return ()
-
-
 def audit_of(
     folds: Folds,
     later: Table | None = None,
@@ -86,7 +74,7 @@ def audit_of(
     variables = [role_column(folds.data, name, "protected") for name in folds.protected]
     score = scores_for(folds.system)[0]
     watch = Watch(progress)
-    suspects = find_leaks(folds.system, part(watch, 0, 0.2))
+    suspects = leaks_in(folds.data, progress=part(watch, 0, 0.2))
     watch(0.2)
     if later is None:
         history = _by_time(folds, score, watch)

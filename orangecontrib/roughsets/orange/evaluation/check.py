@@ -17,11 +17,11 @@ from ...preparation.tables import decision_of, require_table, warn
 from ...results.verdict import joint_verdict, loss_share, verdict
 from ...stored import stored
 from ..fitting import learner_for, require_able, require_learner
-from ..reducers.base import Reducer
+from ..reducers.base import Reducer, find_quietly
 from ..reducers.predictive import PredictiveReducer
 from .folds import Folds, Names
 
-#: The held-out curve has at most so many points, as each takes a fit in every fold. Prediction has
+#: The held-out curve has few points, as each takes a fit in every fold. Prediction has
 #: a held-out curve of its own, so its check draws fewer.
 CURVE_POINTS = 12
 PREDICTION_CURVE_POINTS = 2
@@ -33,6 +33,27 @@ PREDICTION_FOLDS = 5
 class Finder(Protocol):
     def find(self, data: Table, progress_callback: Progress | None = None) -> Any:
         """Return something that has the `names` of the attributes to keep."""
+
+
+@dataclass(frozen=True)
+class _Found:
+    names: tuple[str, ...]
+    warnings: tuple[str, ...] = ()
+
+
+class _Adapter(Reducer[_Found]):
+    """Any `Finder` as a reducer."""
+
+    def __init__(self, finder: Finder) -> None:
+        if isinstance(finder, type | str) or not hasattr(finder, "find"):
+            raise ValueError(f"reducer is {finder!r}. Give one such as PredictiveReducer().")
+        self._finder = finder
+
+    def _search(self, data: Table, progress: Progress | None) -> _Found:
+        return _Found(tuple(self._finder.find(data, progress).names))
+
+    def _takes_numbers(self) -> bool:
+        return True
 
 
 @stored("check")
@@ -102,11 +123,10 @@ def check_reduct(
     (True, 'The reduct holds on unseen rows')
     """
     reducer = PredictiveReducer() if reducer is None else reducer
-    if isinstance(reducer, type | str) or not hasattr(reducer, "find"):
-        raise ValueError(f"reducer is {reducer!r}. Give one such as PredictiveReducer().")
+    reducer = reducer if isinstance(reducer, Reducer) else _Adapter(reducer)
     is_prediction = isinstance(reducer, PredictiveReducer)
-    if isinstance(reducer, Reducer) and not is_prediction:
-        require_table(data)
+    require_table(data)
+    if not is_prediction:
         decision_of(data.domain, reducer._takes_numbers())
     if folds is None:
         folds = PREDICTION_FOLDS if is_prediction else FOLDS
@@ -132,7 +152,7 @@ def check_reduct(
 
 def checks_of(
     folds: Folds,
-    reducer: Finder,
+    reducer: Reducer[Any],
     learner: Learner | None,
     sets_of: Callable[[Any], Sequence[Names]],
     score: str | None = None,
@@ -145,7 +165,7 @@ def checks_of(
 
 
 def _checked_learner(
-    folds: Folds, reducer: Finder, learner: Learner | None, score: str | None
+    folds: Folds, reducer: Reducer[Any], learner: Learner | None, score: str | None
 ) -> Learner:
     """Refuse what cannot be checked, before the first search."""
     folds.refuse_reduced()
@@ -160,7 +180,7 @@ def _checked_learner(
     return learner
 
 
-def _reduce(folds: Folds, reducer: Any, progress: Progress | None) -> list[Any]:
+def _reduce(folds: Folds, reducer: Reducer[Any], progress: Progress | None) -> list[Any]:
     if isinstance(reducer, PredictiveReducer):  # the folds' roles hold, and they are in the recipe
         reducer = copy(reducer)
         reducer.groups = None
@@ -170,13 +190,13 @@ def _reduce(folds: Folds, reducer: Any, progress: Progress | None) -> list[Any]:
     return folds.each(partial(_find, reducer), part(progress, 0, 0.5))
 
 
-def _find(reducer: Finder, known: Table, _new: Table, progress: Progress | None) -> Any:
-    return reducer.find(known, progress)
+def _find(reducer: Reducer[Any], known: Table, _new: Table, progress: Progress | None) -> Any:
+    return find_quietly(reducer, known, progress)
 
 
 def _checks(
     folds: Folds,
-    reducer: Finder,
+    reducer: Reducer[Any],
     learner: Learner,
     sets: Sequence[Sequence[Names]],
     score: str | None,
@@ -197,7 +217,7 @@ def _checks(
 
 def _checks_of_one_decision(
     folds: Folds,
-    reducer: Finder,
+    reducer: Reducer[Any],
     learner: Learner,
     sets: Sequence[Sequence[Names]],
     score: str | None,
@@ -214,23 +234,23 @@ def _checks_of_one_decision(
     found = []
     for reducts, outcome in zip(zip(*sets, strict=True), outcomes, strict=True):
         is_whole = min(map(len, reducts)) == len(everything)
-        said = verdict(evaluator, score, outcome, full, is_whole)
+        judged = verdict(evaluator, score, outcome, full, is_whole)
         chosen = Counter(name for names in reducts for name in names)
         check = Check(
-            verdict=said.sentence,
+            verdict=judged.sentence,
             reduct=evaluator.scores(outcome),
             all_attributes=evaluator.scores(full),
             guessing=evaluator.scores(evaluator.guessing),
             curve={},
             stability=dict(chosen.most_common()),
             folds=len(folds.splits),
-            holds=said.holds,
+            holds=judged.holds,
             score=score,
-            difference=said.difference,
-            interval=said.interval,
+            difference=judged.difference,
+            interval=judged.interval,
             held_out=folds.described(evaluator),
             warnings=doubts,
-            predicts=said.predicts,
+            predicts=judged.predicts,
         )
         found.append(check)
     return found

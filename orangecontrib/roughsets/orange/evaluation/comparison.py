@@ -18,6 +18,7 @@ from ...core.evaluation.scores import Outcome
 from ...core.runtime.progress import Progress, Watch
 from ...preparation.tables import decision_of, warn
 from ...results.standings import Standings, standings
+from ..counts import one_row_a_case
 from ..fitting import require_able, require_learner
 from .folds import Folds
 
@@ -74,6 +75,7 @@ def compare(
     data: Table, folds: Folds, learners: Sequence[Learner], progress: Progress | None = None
 ) -> Comparison:
     """Test the learners in the folds of this table."""
+    data = one_row_a_case(data)
     decision_of(data.domain, numbers=True)
     folds.refuse_reduced()
     if not learners:

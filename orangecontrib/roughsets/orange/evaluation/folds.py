@@ -23,10 +23,13 @@ from ...preparation.columns import survey
 from ...preparation.roles import roles_aside, select_with_roles, with_roles
 from ...preparation.several import several_of
 from ...preparation.tables import quiet, require_table, system_of
-from ...results.doubts import leakage_warnings
+from ...results.leaks import leak_question
 from ...results.verdict import held_out_rows
 from ...storage import recipe
+from ..counts import one_row_a_case
 from ..fitting import fit
+from ..leaks import leaks_in
+from ..reducers.base import Reducer
 from .flattery import REDUCED
 
 Result = TypeVar("Result")
@@ -42,7 +45,8 @@ class Folds:
     sparing: of a large table, run only as many folds as it takes to tell.
 
     `data` has those rows, with the roles in its recipe and among its metas. `row_ids` are their
-    places in the given table. With several decisions, `system` serves only to split by.
+    places in `one_row_a_case` of the given table.
+    With several decisions, `system` serves only to split by.
     """
 
     def __init__(
@@ -53,20 +57,23 @@ class Folds:
         groups: str | None = None,
         time: str | None = None,
         random_state: int | None = 0,
-        reducer: Any = None,
+        reducer: Reducer[Any] | None = None,
         by_position: bool = False,
         sparing: bool = False,
     ) -> None:
         require_table(data)
+        data = one_row_a_case(data)
+        reducer = reducer or Reducer()
         carried = recipe.read(data)[0]
-        groups = checks.name("groups", groups) or getattr(reducer, "groups", None)
-        time = checks.name("time", time) or getattr(reducer, "time", None)
+        groups = checks.name("groups", groups) or reducer.groups
+        time = checks.name("time", time) or reducer.time
         self.groups = groups or carried.groups
         self.time = time or carried.time
         self.protected = carried.protected
         self.is_reduced = carried.reduced
-        self.n_jobs = getattr(reducer, "n_jobs", None)
-        barred = tuple(dict.fromkeys((*carried.protected, *getattr(reducer, "never", ()))))
+        self.n_jobs = reducer.n_jobs
+        self._keep = reducer.keep
+        barred = tuple(dict.fromkeys((*carried.protected, *reducer.never, *reducer.set_aside)))
         roles = replace(carried, groups=self.groups, time=self.time, protected=barred)
         data = roles_aside(recipe.attach(data, roles))
         has_several = len(data.domain.class_vars) > 1
@@ -154,7 +161,9 @@ class Folds:
 
     def doubts(self, progress: Progress | None = None) -> Iterator[str]:
         """Yield sentences on how scores from these folds could still flatter."""
-        yield from leakage_warnings(self.system, progress=progress)
+        leaks = leaks_in(self.data, progress=progress, keep=self._keep)
+        if leaks:
+            yield leak_question(leaks)
         if not self.groups:
             metas = survey(self.data.transform(Domain([], metas=self.data.domain.metas)))
             named = [column for column in metas if column.name != self.time]

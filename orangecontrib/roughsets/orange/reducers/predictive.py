@@ -24,6 +24,7 @@ from ...preparation.tables import quiet, system_of
 from ...results.doubts import unused_prices
 from ...results.prediction import PredictiveReduct, find_predictive
 from ...stored import stored
+from ..counts import one_row_a_case
 from ..fitting import fit, require_learner
 from ..legend import legend_of
 from .base import Reducer, find_quietly
@@ -68,6 +69,7 @@ class PredictiveReducer(PredictionSettings, Reducer[PredictiveReduct]):
             require_learner("learner", self.learner)
 
     def _search(self, data: Table, progress: Progress | None) -> PredictiveReduct:
+        data = one_row_a_case(data)
         several = None
         learn = None
         if len(data.domain.class_vars) > 1:
