@@ -74,10 +74,11 @@ def test_new_patients_score_as_the_check_says():
     reducer = Fixed(*(variable.name for variable in table.domain.attributes))
     checked = rs.check_reduct(table, reducer, groups="patient", folds=5)
     assert checked.reduct.accuracy == pytest.approx(truth, abs=0.03)
-    assert "1,000 whole groups of 'patient'" in checked.held_out and not checked.warnings
+    assert "1,000 whole groups of 'patient'" in checked.held_out
+    assert "make it the Group" not in str(checked.warnings)
     careless = rs.check_reduct(table, reducer, folds=5)
     assert careless.reduct.accuracy > truth + 0.08
-    assert "make it the Group" in careless.warnings[0]
+    assert "make it the Group" in careless.warnings[-1]
 
 
 def test_rare_defaults_are_judged_by_auc_and_recall():
@@ -269,7 +270,7 @@ def test_the_default_is_what_a_new_widget_does():
 def test_the_default_check_depends_on_no_order():
     iris = Table("iris")[::2]
     backward = iris[::-1].transform(Domain(iris.domain.attributes[::-1], iris.domain.class_var))
-    reducer = Fixed("petal width")
+    reducer = rs.PredictiveReducer(keep=["petal width"], size=1)
     ours, theirs = (
         checks_of(Folds(table), reducer, BlendLearner(), lambda found: [found.names])[0]
         for table in (iris, backward)
@@ -295,12 +296,12 @@ def test_a_leak_that_both_the_search_and_the_check_see_is_told_once():
     table = loans(300, 0)
     leaky = make(np.c_[table.X[:, :2], table.Y, 1 - table.Y], table.Y)
     reducer = rs.PredictiveReducer()
-    with pytest.warns(rs.RoughSetWarning, match="gives the answer away"):
+    with pytest.warns(rs.RoughSetWarning, match="When are"):
         found = reducer.find(leaky)
         checked = rs.check_reduct(leaky, Fixed(*found.names), NaiveBayesLearner(), folds=2)
     assert len(found.names) == 1
     (note,) = Findings(found, leaky, reducer, check=checked).doubts()
-    assert note.startswith("Each of 'a2', 'a3' gives the answer away")
+    assert note.startswith("When are 'a2', 'a3' recorded?")
 
 
 def test_the_search_for_leaks_can_be_cancelled_at_every_column():

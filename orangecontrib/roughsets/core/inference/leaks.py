@@ -145,8 +145,8 @@ def _confirmed(sample: DecisionSystem, marks: dict[int, _Marks], watch: Watch) -
         together = without([])
         if together - others < max(_LEAST_GAIN * way, _LEAST_SHARE_OF_GAP * (1 - others)):
             return ()
-    elif others >= max(alone[ranked[0]], least):
-        return ()  # the table is simply easy
+    elif others >= max(1 - 2 * (1 - alone[ranked[0]]), least):
+        return ()  # the table is simply easy: the others err at most twice as much
     leaks = []
     for column in (column for column in ranked if column in found | one_sided):
         label = marks[column].only_in if column in one_sided else None
@@ -211,7 +211,10 @@ def _marks_of(
             granules * n_labels + labels, minlength=(granules.max() + 1) * n_labels
         )
         counts = counts.reshape(-1, n_labels)
-        only_in = _only_in(counts, granules, units) if order is None else None
+        has_few_values = (
+            system.levels[column] or len(np.unique(system.values[:, column])) <= _RANGES
+        )
+        only_in = _only_in(counts, granules, units, has_few_values) if order is None else None
         is_cut = order is not None and _is_cut(granules[order], units[order])
         yield column, _Marks(_explained(counts, n_distinct), only_in, is_cut)
 
@@ -226,7 +229,9 @@ def _explained(counts: np.ndarray, n_distinct: int) -> float:
     return float(tau / (counts.shape[1] - 1) - (len(shares) - 1) / n_distinct)
 
 
-def _only_in(counts: np.ndarray, granules: np.ndarray, units: np.ndarray) -> int | None:
+def _only_in(
+    counts: np.ndarray, granules: np.ndarray, units: np.ndarray, has_few_values: bool
+) -> int | None:
     """Return the class to which the filled cells are confined, or some other kind of cell.
 
     Of more than two classes, each may well have values of its own, as birds have feathers.
@@ -235,6 +240,7 @@ def _only_in(counts: np.ndarray, granules: np.ndarray, units: np.ndarray) -> int
     kinds = [each > 0]
     if counts.shape[1] == 2:
         common = np.flatnonzero((counts >= _LEAST_COVERED * counts.sum(axis=0)).any(axis=1))
+        common = common if has_few_values else common[common == 0]  # of a measurement, its gaps
         kinds += [each != counts.sum(axis=1).argmax(), *(each == granule for granule in common)]
     sizes = counts.sum(axis=0)
     for is_of_kind in kinds:

@@ -25,7 +25,7 @@ from ...preparation.tables import decision_of, require_table, system_of
 from ...results.audit import Audit, History, Protection, effect_sentence, value_sentence
 from ...results.legend import amount
 from ...storage import recipe
-from ..leaks import leaks_in
+from .. import leaks
 from .folds import Folds
 
 #: A Protected number with more values is cut into its quartiles. Of more categories, the rarest
@@ -63,6 +63,10 @@ def audit(
     return audit_of(folds, later, progress=progress_callback)
 
 
+def leaks_in(data: Table, progress: Progress | None = None) -> tuple[leaks.Leak, ...]:
+    return leaks.leaks_in(data, None, progress)
+
+
 def audit_of(
     folds: Folds,
     later: Table | None = None,
@@ -74,7 +78,7 @@ def audit_of(
     variables = [role_column(folds.data, name, "protected") for name in folds.protected]
     score = scores_for(folds.system)[0]
     watch = Watch(progress)
-    suspects = leaks_in(folds.data, progress=part(watch, 0, 0.2))
+    suspects = leaks.leaks_in(folds.data, progress=part(watch, 0, 0.2))
     watch(0.2)
     if later is None:
         history = _by_time(folds, score, watch)

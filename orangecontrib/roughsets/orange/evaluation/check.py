@@ -123,10 +123,11 @@ def check_reduct(
     (True, 'The reduct holds on unseen rows')
     """
     reducer = PredictiveReducer() if reducer is None else reducer
-    reducer = reducer if isinstance(reducer, Reducer) else _Adapter(reducer)
-    is_prediction = isinstance(reducer, PredictiveReducer)
     require_table(data)
-    if not is_prediction:
+    is_prediction = isinstance(reducer, PredictiveReducer)
+    if not isinstance(reducer, Reducer):
+        reducer = _Adapter(reducer)
+    elif not is_prediction:
         decision_of(data.domain, reducer._takes_numbers())
     if folds is None:
         folds = PREDICTION_FOLDS if is_prediction else FOLDS
