@@ -7,6 +7,7 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, Tim
 
 import orangecontrib.roughsets as rs
 from orangecontrib.roughsets.core.additive.fitting import fit_additive
+from orangecontrib.roughsets.core.models.pooling import unpooled
 from orangecontrib.roughsets.core.models.ranges import joinings
 from orangecontrib.roughsets.orange.legend import legend_of
 from orangecontrib.roughsets.preparation.tables import system_of
@@ -115,3 +116,39 @@ def test_groups_widen_the_band():
     table = table_of(x[:, None], 2 * x + random.normal(size=150)[groups])
     alone, together = (effects(table, g).columns["x0"].ranges[0].margin for g in (None, groups))
     assert together / alone == pytest.approx(20**0.5, rel=0.1)
+
+
+def test_no_range_pools_rare_cheap_and_rare_dear_woods(reference):
+    table = rs.decision_table(rs.read_table(reference.sample("exported/lumped-effect")))
+    effect = rs.PredictiveReducer().find(table).effects["wood"]
+    means = {part.label: round(part.rate, -2) for part in effect.ranges}
+    assert means["alder, poplar or willow"] == 300 and means["ebony, teak or walnut"] == 1800
+    assert "for alder, poplar or willow, 1800 for ebony, teak or walnut" in effect.sentence
+
+
+@pytest.mark.parametrize("is_category", [False, True])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_rare_highest_value_keeps_its_own_range(is_category, seed):
+    random = np.random.default_rng(seed)
+    calls = random.choice(6, 4000, p=[0.3, 0.3, 0.2, 0.1, 0.08, 0.02])
+    has_left = random.random(4000) < np.array([0.3, 0.3, 0.07, 0.07, 0.07, 0.3])[calls]
+    has_left[calls == 5] = np.arange((calls == 5).sum()) % 10 < 3
+    column = (
+        DiscreteVariable("calls", list("012345")) if is_category else ContinuousVariable("calls")
+    )
+    domain = Domain([column], DiscreteVariable("left", ("no", "yes")))
+    table = Table.from_numpy(domain, calls[:, None].astype(float), has_left.astype(float))
+    effect = rs.PredictiveReducer().find(table).effects["calls"]
+    assert (
+        sum(part.rows for part in effect.ranges if part.rate < 0.15)
+        == np.isin(calls, [2, 3, 4]).sum()
+    )
+
+
+def test_categories_that_differ_by_noise_alone_stay_pooled():
+    random = np.random.default_rng(0)
+    for n_categories in (5, 50, 500):
+        granules = random.integers(n_categories, size=2000)
+        slots = np.r_[np.zeros(n_categories, int), 1]
+        found = unpooled(slots, granules, random.normal(size=2000), np.ones(2000), ordered=False)
+        assert found.tolist() == slots.tolist()

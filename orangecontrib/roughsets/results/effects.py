@@ -155,6 +155,9 @@ def _effect(
     elif direction:
         quoted = _quoted(ranges, direction)
         disagrees = _disagrees(quoted, direction, rates)
+        if profile.ranges[0].groups is not None and not disagrees:
+            by_rate = sorted(ranges, key=lambda part: part.rate)
+            quoted = [by_rate[0], by_rate[-1]]
         figures = ", ".join(f"{rates[part]} {_where(part.label)}" for part in quoted)
         claim = f"'{outcome}' {_VERBS[direction]} '{names[0]}'"
         sentence = f"{claim}: {figures}."

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from typing import Any
 
 import numpy as np
 from scipy.special import softmax
@@ -10,6 +11,7 @@ from scipy.special import softmax
 from ..additive.model import Additive, Term
 from ..data.system import DecisionSystem
 from ..data.target import Classes, Decision, decision_in
+from .pooling import unpooled
 from .ranges import Joining, Ranges, cells_of, joinings, with_round_cuts
 
 #: From this evidence on a term is beyond chance. A useless column has it once in 150 tables.
@@ -90,13 +92,12 @@ class Profiler:
         cells = term.cells(self._codes)
         label, points = self._toward_one(term, cells)
         outcome = self._outcome(label)
+        answers = self._system.numbers if label is None else self._system.labels == label
         curvature = np.bincount(cells, outcome.curvature, len(points))
         if term.coarse:
             joined = self._pair_ranges(term, points, curvature)
         else:
-            joined = [
-                self._joined(term.columns[0], points[:, None], curvature[:, None], _MOST_RANGES)
-            ]
+            joined = [self._column_ranges(term.columns[0], points, curvature, answers)]
 
         row_points = points[cells]
         columns = [np.ascontiguousarray(self._system.values[:, j]) for j in term.columns]
@@ -104,7 +105,6 @@ class Profiler:
         slots = cells_of(ranges, columns)
         shape = tuple(side.n_slots for side in ranges)
         weights = self._system.weights
-        answers = self._system.numbers if label is None else self._system.labels == label
         rows = _sums(slots, None, shape)
         weight = _sums(slots, weights, shape)
         means = _means(slots, row_points, outcome.curvature, shape)
@@ -172,14 +172,27 @@ class Profiler:
             counts = np.bincount(self._codes[column], minlength=len(coarse))
             shares = counts / np.maximum(np.bincount(coarse, counts)[coarse], 1)
             weights = weights * shares[:, None]
-            ranges.append(self._joined(column, grid, weights, _MOST_RANGES_IN_A_PAIR))
+            slots = self._joined(column, grid, weights, _MOST_RANGES_IN_A_PAIR)
+            ranges.append(Ranges.of(self._model.granules, column, slots))
         return ranges
 
-    def _joined(self, column: int, points: np.ndarray, curvature: np.ndarray, most: int) -> Ranges:
+    def _column_ranges(
+        self, column: int, points: np.ndarray, curvature: np.ndarray, answers: Any
+    ) -> Ranges:
+        granules = self._model.granules
+        slots = self._joined(column, points[:, None], curvature[:, None], _MOST_RANGES)
+        if column not in self._fixed:
+            is_number = not granules.levels[column]
+            slots = unpooled(slots, self._codes[column], answers, self._system.weights, is_number)
+        return Ranges.of(granules, column, slots)
+
+    def _joined(
+        self, column: int, points: np.ndarray, curvature: np.ndarray, most: int
+    ) -> np.ndarray:
+        """Return each granule's slot."""
         granules = self._model.granules
         is_number = not granules.levels[column]
-        found = joinings(points, curvature, most, is_number, len(granules.special[column]))
-        return Ranges.of(granules, column, _fewest(found))
+        return _fewest(joinings(points, curvature, most, is_number, len(granules.special[column])))
 
     def _rounded(
         self,

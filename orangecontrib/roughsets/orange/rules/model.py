@@ -216,7 +216,8 @@ class RoughRulesModel(RoughModel, cn2._RuleClassifier):
         dialect: "sqlite", "postgresql", "mysql", "sqlserver" or "duckdb".
         """
         attributes = self.domain.attributes
-        return rules_sql(self._rules, attributes, self._classes, self._class_weights, dialect)
+        classes, weights = self._classes, self._class_weights
+        return rules_sql(self._rules, attributes, classes, weights, dialect, self.profile)
 
 
 def _figures(rules: tuple[Rule, ...]) -> dict[str, list[float]]:
