@@ -1,6 +1,6 @@
 """What a reduct's value does not show, and the warnings for when it misleads."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -11,12 +11,8 @@ from ..core.exact.relations.dominance import Dominance
 from ..core.exact.relations.granulation import CUTS, Granulation
 from ..core.exact.relations.space import squeezed
 from ..core.exact.search.run import Run
-from ..core.inference.leakage import leaking_columns
 from ..core.options import checks
-from ..core.runtime.progress import Progress
 from .wording import percent
-
-GIVES_AWAY = "gives the answer away"
 
 
 class RoughSetWarning(UserWarning):
@@ -38,8 +34,9 @@ def misfits(system: DecisionSystem, granulation: Granulation) -> Iterator[str]:
         names = system.named(np.flatnonzero(is_unordered))
         if names:
             yield (
-                f"{checks.listing(names, 3)} holds numbers without a direction, so only rows that "
-                "are equal there are compared. Give it a direction, or set it aside."
+                f"{checks.listing(names, 3)} is not marked as 'More is better' or 'Less is "
+                "better', so rows are compared only if they have the same number there. Mark it, "
+                "or set it aside."
             )
     # Learned radii follow the rows, however far some of them lie.
     names = () if granulation.learned else system.named(squeezed(system, granulation))
@@ -54,27 +51,6 @@ def unused_prices(prices: Prices, names: Sequence[str]) -> Iterator[str]:
     unknown = strangers(prices, names)
     if unknown:
         yield f"The table has no column {checks.listing(unknown)}, so that price is not used."
-
-
-def leakage_warnings(
-    system: DecisionSystem, columns: Iterable[int] | None = None, progress: Progress | None = None
-) -> Iterator[str]:
-    """Yield sentences about those of the columns (by default, all) that give the answer away."""
-    columns = range(len(system.names)) if columns is None else columns
-    found = leaking_columns(system, columns, progress)
-    for only in list(dict.fromkeys(found.values()))[:3]:
-        names = system.named(column for column in found if found[column] == only)
-        subject = checks.listing(names)
-        if len(names) > 1:
-            subject = f"Each of {subject}"
-        how = "alone it all but fixes the decision"
-        if only is not None:
-            how = f"it is filled in only for '{only}'"
-        yield (
-            f"{subject} {GIVES_AWAY}: {how}. "
-            "If it is known only after the decision, or made from it, set it aside in Decision "
-            "Table, or new rows will be predicted worse than these."
-        )
 
 
 def doubts(run: Run, columns: list[int], seen: Profile, full_value: float) -> Iterator[str]:

@@ -11,17 +11,17 @@ from scipy.special import softmax
 from ..additive.model import Additive, Term
 from ..data.system import DecisionSystem
 from ..data.target import Classes, Decision, decision_in
+from ..inference.chance import critical_evidence
+from ..inference.dependence import design_effect, variance_of_sum
 from .pooling import unpooled
 from .ranges import Joining, Ranges, cells_of, joinings, with_round_cuts
 
-#: From this evidence on a term is beyond chance. A useless column has it once in 150 tables.
-LEAST_EVIDENCE = 2.5
 #: Columns that overlap share their evidence, so it is enough that the decision plainly follows
-#: the points by so many standard errors. The points were fitted to it, so two would be too few.
-_LEAST_PLAIN_LEAD = 4.5
+#: the points by this many standard errors. The points were fitted to it, so two would be too few.
+_PLAIN_Z = 4.5
 #: A turn of less than this share of an effect's height does not change its shape.
 _LEAST_TURN = 0.2
-#: A difference of so many standard errors is clear. The band is as wide to either side.
+#: A difference of this many standard errors is clear. The band is as wide to either side.
 CLEAR = 1.96
 #: The ranges keep this share of what the most would. A straight line then has three or four.
 _KEPT = 0.9
@@ -110,9 +110,9 @@ class Profiler:
         means = _means(slots, row_points, outcome.curvature, shape)
         means = np.where(rows > 0, means - (means * weight).sum() / weight.sum(), 0)
         errors, inflation = self._errors(slots, outcome, shape)
-        is_clear = term.evidence / inflation >= LEAST_EVIDENCE
+        is_clear = term.evidence / inflation >= critical_evidence()
         if not is_clear and not term.coarse:
-            is_clear = self._plain_lead(row_points, outcome) >= _LEAST_PLAIN_LEAD
+            is_clear = self._plain_z_score(row_points, outcome) >= _PLAIN_Z
         return EffectProfile(
             ranges=tuple(map(Ranges.labelled_for, ranges, columns)),
             label=label,
@@ -123,15 +123,14 @@ class Profiler:
             is_clear=bool(is_clear and means.any()),
         )
 
-    def _plain_lead(self, row_points: np.ndarray, outcome: _Outcome) -> float:
+    def _plain_z_score(self, row_points: np.ndarray, outcome: _Outcome) -> float:
         """Return by how many standard errors the decision itself follows a term's points."""
         decision = outcome.decision
         shares = decision.weights / decision.weights.sum()
         answers = decision.answers - shares @ decision.answers
         products = shares * answers * (row_points - shares @ row_points)
-        if self._system.groups is not None:
-            products = np.bincount(self._system.groups, products)
-        return float(products.sum() / (np.linalg.norm(products) or np.inf))
+        groups = self._system.groups
+        return variance_of_sum(products, [] if groups is None else [groups]).z_score(products.sum())
 
     def _toward_one(self, term: Term, cells: np.ndarray) -> tuple[int | None, np.ndarray]:
         """Return the class to speak of, and the term's points toward it.
@@ -228,8 +227,7 @@ class Profiler:
         groups = self._system.groups
         if groups is not None:
             cells = np.unique(groups * curvature.size + slots, return_inverse=True)[1]
-            together = (np.bincount(cells, outcome.gradient) ** 2).sum()
-            inflation = max(1.0, together / (outcome.gradient @ outcome.gradient + _TINY))
+            inflation = design_effect(outcome.gradient, cells)
         variances = 1 / np.where(curvature > 0, curvature, np.nan) - 1 / curvature.sum()
         return np.sqrt(inflation * variances.clip(0)), inflation
 

@@ -16,6 +16,7 @@ from ...preparation.recode import Recode
 from ...preparation.roles import roles_aside
 from ...preparation.tables import incompatibility, require_table, select, set_aside, warn
 from ...results.leaks import leak_question
+from ..counts import one_row_a_case
 from ..door.door import Door, door_of, guarded, inputs_in
 from ..door.profile import TrainingProfile
 from ..evaluation.flattery import refuse_flattering_test
@@ -53,21 +54,31 @@ class RoughLearner(Learner):
 
     def bare_model(self, data: Table, progress: Progress | None = None) -> Model:
         """Return a model for a fold or for another model's use, which is not `equipped`."""
-        table = set_aside(roles_aside(data), self.set_aside)
-        for step in self.active_preprocessors:
-            if type(step).__call__ is Reducer.__call__:
-                table = select(table, _quietly_found(step, table, part(progress, 0, 0.5)))
-                progress = part(progress, 0.5, 1)
-            else:
-                table = step(table)
+        share = 0.5 if any(map(_is_search, self.active_preprocessors)) else 0
+        table = self.training_table(data, part(progress, 0, share))
+        progress = part(progress, share, 1)
         model = self._learn(table, progress)
         model.name = self.name
         model.original_domain = data.domain
         model.original_data = data
         return model
 
+    def training_table(self, data: Table, progress: Progress | None = None) -> Table:
+        """Return the table that it learns from: a row for each case, preprocessed."""
+        table = set_aside(roles_aside(one_row_a_case(data)), self.set_aside)
+        for step in self.active_preprocessors:
+            is_search = _is_search(step)
+            table = (
+                select(table, _quietly_found(step, table, progress)) if is_search else step(table)
+            )
+        return table
+
     @abstractmethod
     def _learn(self, data: Table, progress: Progress | None) -> Model: ...
+
+
+def _is_search(step: Any) -> bool:
+    return type(step).__call__ is Reducer.__call__
 
 
 def _quietly_found(
@@ -89,7 +100,7 @@ def equipped(
     leaks = (reducer.leaks if reducer else leaks_in)(table, used, progress)
     if leaks:
         warn([leak_question(leaks)])
-    model = guarded(model, data, tuple(leak.column for leak in leaks))
+    model = guarded(model, one_row_a_case(data), tuple(leak.column for leak in leaks))
     model.original_data = data
     return model
 

@@ -24,6 +24,7 @@ class Reducer(Preprocess, Generic[Result]):
     #: Attributes that it never sees, since the user has called them leaks.
     set_aside: tuple[str, ...] = ()
     #: What a reducer may be told, and whoever validates it must heed.
+    measure: Any = None
     keep: Any = ()
     never: Any = ()
     groups: str | None = None
