@@ -5,8 +5,11 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 REFERENCE ?=
+MYSQLD ?= mysqld
+PYTHON_3_12 ?= python3.12
+INSTALLERS ?= build/installers
 
-.PHONY: run test test-sql docs tutorials libraries
+.PHONY: run test test-sql test-installers docs tutorials libraries
 
 run: $(READY)
 	$(BIN)/python -m tools.first_run
@@ -17,10 +20,14 @@ test: $(READY)
 	$(BIN)/mypy
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n auto --maxprocesses=4 --dist=worksteal $(if $(REFERENCE),--reference=$(REFERENCE))
 
-# The SQL tests on PostgreSQL and MariaDB too; docs/sql.md names the packages.
+# The SQL tests on PostgreSQL, MariaDB and MySQL too; docs/sql.md names the packages.
 test-sql: $(READY)
 	$(BIN)/python -m pip install --quiet pg8000 PyMySQL
-	$(BIN)/python -m tools.sql_servers
+	MYSQLD=$(MYSQLD) $(BIN)/python -m tools.sql_servers
+
+# The tests with the libraries of Orange's installers for Windows and macOS.
+test-installers: $(READY)
+	$(BIN)/python -m tools.installers $(INSTALLERS) --python=$(PYTHON_3_12) $(if $(REFERENCE),--reference=$(REFERENCE))
 
 tutorials: $(READY)
 	$(BIN)/python -m tools.make_tutorials

@@ -15,8 +15,8 @@ jobs:
   build:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
       - run: python -m pip install build
@@ -25,7 +25,7 @@ jobs:
         env:
           TAG: ${{ github.event.release.tag_name }}
         run: test -f "dist/orange3_roughsets-${TAG#v}-py3-none-any.whl"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: distributions
           path: dist/
@@ -37,7 +37,7 @@ jobs:
     permissions:
       id-token: write # PyPI trusts this workflow itself, so no token is stored
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           name: distributions
           path: dist/

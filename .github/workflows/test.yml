@@ -14,23 +14,34 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - run: make test
 
-  # The job by which Orange's own add-ons are tested. It runs the environments of tox.ini.
-  # Their test-addons.yml would call it for Pythons before 3.11 too, so the matrix is ours.
+  # Each system with the libraries of Orange's installer for it, and with the newest.
   windows-and-macos:
     strategy:
       fail-fast: false
       matrix:
-        os: [windows-latest, macos-latest]
-        tox_env: [orange-oldest, orange-released]
-    uses: biolab/orange-ci-cd/.github/workflows/test-job.yml@35280b87e52790536bd4eb26194ea9f945c5be5e
-    with:
-      os: ${{ matrix.os }}
-      python-version: "3.12"
-      tox_env: ${{ matrix.tox_env }}
-      pyqt: "6.*"
+        system: [windows, macos]
+        libraries: [installer, newest]
+    runs-on: ${{ matrix.system }}-latest
+    timeout-minutes: 45
+    env:
+      OMP_NUM_THREADS: "1"
+      PYTHONUTF8: "1"
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.12"
+      - name: Install the OpenMP library that xgboost needs
+        if: matrix.system == 'macos'
+        run: brew install libomp
+      - if: matrix.libraries == 'installer'
+        run: python -m pip install --requirement tools/installers/${{ matrix.system }}.txt --editable ".[dask,dev]"
+      - if: matrix.libraries == 'newest'
+        run: python -m pip install --editable ".[qt,dask,dev]"
+      - run: python -m pytest -n auto --maxprocesses=4 --dist=worksteal

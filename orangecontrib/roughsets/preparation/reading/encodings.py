@@ -6,8 +6,12 @@ from itertools import islice
 
 import chardet
 
-#: So many lines with letters beyond ASCII show their language.
+#: This many lines with letters beyond ASCII show their language.
 _LINES = 2000
+#: chardet 5, which Orange's installers ship, trusts UTF-8 only after six such letters.
+_REPEATS = 6
+#: The code pages of DOS and of old Macs. They fit a few letters by luck, and no office writes them.
+_RETIRED = re.compile(r"mac|ibm|hp|johab|cp(?!874)[4-8]\d\d$", re.IGNORECASE)
 
 
 def is_certain(encoding: str) -> bool:
@@ -17,13 +21,17 @@ def is_certain(encoding: str) -> bool:
 
 def encoding_of(content: bytes) -> str | None:
     """Return None for what is no text."""
-    era = chardet.EncodingEra.MODERN_WEB  # no code pages of DOS or of old Macs
-    return chardet.detect(_words(content), encoding_era=era)["encoding"]
+    found = chardet.detect_all(_sample(content), ignore_threshold=True)
+    names = [guess["encoding"] for guess in found]
+    return next((name for name in names if name and not _RETIRED.match(name)), None)
 
 
-def _words(content: bytes) -> bytes:
+def _sample(content: bytes) -> bytes:
     """Return each cell of words once. chardet's models are of prose, not of repeated cells."""
     header = io.BytesIO(content).readline()
+    if b"\0" in header:  # UTF-16 and UTF-32 cannot be cut into cells byte by byte
+        return content[:_LINES]
     lines = islice((line for line in io.BytesIO(content) if not line.isascii()), _LINES)
     cells = dict.fromkeys(re.split(rb"[\r\n,;\t]+", b"".join([header, *lines])))
-    return b" ".join(cell for cell in cells if re.search(rb"[A-Za-z\x80-\xff]", cell))
+    words = [cell for cell in cells if re.search(rb"[A-Za-z\x80-\xff]", cell)]
+    return b" ".join(words * _REPEATS)
