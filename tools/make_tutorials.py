@@ -26,6 +26,7 @@ from .workflow import Workflow, wait_until
 
 FOLDER = Path(__file__).parent.parent / "tutorials"
 TABLE = "Decision Table"
+HISTORY = "Case History"
 GRANULATION = "Neighborhood Granulation"
 REDUCER = "Rough Reducer"
 CHECK = "Reduct Check"
@@ -331,6 +332,31 @@ def whole_chain(lesson: Lesson) -> None:
     lesson.note(2.9, 1.3, 2.8, text)
 
 
+def log(lesson: Lesson) -> None:
+    """Who will buy in the next half year?
+
+    From a made-up shop's log of purchases to a list of today's customers, with reasons.
+    """
+    history = lesson.put(HISTORY, 0, 0.3, question={"horizon": 180})
+    history.file_form.open(FOLDER / "purchases.csv")
+    lesson.put("Scorecard", 2.2, 0.3)
+    lesson.put("Data Table", 4.2, 0.3, "Who will buy")
+    lesson.link(HISTORY, "Today's Cases", "Scorecard", "New Rows")
+    lesson.chain(HISTORY, "Scorecard")
+    lesson.link("Scorecard", "Reasons", "Who will buy", "Data")
+    text = (
+        "1. A row for each purchase. Open Case History to see what it looks at and what it "
+        "predicts, to ask something else, or to open a log of your own."
+    )
+    lesson.note(-0.1, -0.9, 1.6, text)
+    text = (
+        "2. Scorecard learns from the past dates, and keeps the few columns that matter. The "
+        "second link brings every customer as of today."
+    )
+    lesson.note(1.7, -0.9, 1.7, text)
+    lesson.note(3.8, -0.9, 1.3, "3. Each customer's answer and three main reasons.")
+
+
 LESSONS: tuple[Callable[[Lesson], None], ...] = (
     predicting,
     scorecard,
@@ -342,6 +368,7 @@ LESSONS: tuple[Callable[[Lesson], None], ...] = (
     textbook,
     order,
     whole_chain,
+    log,
 )
 
 

@@ -128,6 +128,37 @@ def plant(n_rows: int) -> pd.DataFrame:
     )
 
 
+def shop(n_customers: int) -> pd.DataFrame:
+    """Two years of purchases. Each customer buys at a rate of their own until they drift away.
+
+    Those who buy vinyl stay longer. The amounts say nothing more.
+    """
+    random = np.random.default_rng(0)
+    n_days = 731
+    likes_vinyl = random.random(n_customers) < 0.3
+    joined = (
+        random.uniform(-0.5, 0.85, n_customers).clip(0.02 * random.random(n_customers)) * n_days
+    )
+    stay = random.exponential(np.where(likes_vinyl, 1500, 350))
+    left = np.minimum(joined + stay, n_days)
+    counts = 1 + random.poisson(random.gamma(1.5, 1 / 90, n_customers) * (left - joined))
+    customers = np.repeat(np.arange(n_customers), counts)
+    is_first = np.diff(customers, prepend=-1) > 0
+    days = np.where(is_first, joined[customers], random.uniform(joined[customers], left[customers]))
+    is_vinyl = random.random(len(days)) < np.where(likes_vinyl[customers], 0.6, 0.03)
+    log = pd.DataFrame(
+        {
+            "customer": [f"C{number + 1:04}" for number in customers],
+            "date": pd.Timestamp("2023-01-01") + pd.to_timedelta(days.astype(int), "D"),
+            "product": np.where(
+                is_vinyl, "vinyl", random.choice(["CD", "book", "film"], len(days))
+            ),
+            "amount": random.lognormal(3, 0.5, len(days)).round(2),
+        }
+    )
+    return log.sort_values(["date", "customer"], kind="stable")
+
+
 def flu() -> pd.DataFrame:
     """Pawlak's six patients."""
     rows = [
@@ -148,6 +179,7 @@ def tables() -> dict[str, pd.DataFrame]:
         "loans-with-traps": loans_with_traps(1200),
         "questionnaire": questionnaire(400),
         "plant": plant(1200),
+        "purchases": shop(1200),
         "flu": flu(),
     }
 

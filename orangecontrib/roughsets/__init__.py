@@ -23,6 +23,7 @@ from .orange.evaluation.comparison import evaluate
 from .orange.explanation.changes import what_if
 from .orange.explanation.reasons import explain
 from .orange.history.chance import chance_within
+from .orange.history.sql import log_sql
 from .orange.learners.ensemble import ReductEnsembleLearner
 from .orange.learners.neighborhood import NeighborhoodLearner
 from .orange.learners.reduced import ReducedLearner
@@ -84,6 +85,7 @@ __all__ = [
     "from_durations",
     "from_log",
     "indiscernibility_classes",
+    "log_sql",
     "read_table",
     "shortest_reduct",
     "three_way_decisions",

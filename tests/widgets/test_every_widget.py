@@ -18,6 +18,8 @@ from orangewidget.utils import filedialogs
 from tests.tables import make, refused
 from tools.workflow import description, registry
 
+HISTORY = "Case History"
+#: Those that take a decision table. test_history.py asks the same of the one that takes a log.
 NAMES = [
     "Decision Table",
     "Neighborhood Granulation",
@@ -68,9 +70,9 @@ def results(bench, name):
 
 def test_the_canvas_finds_the_widgets_and_their_icons():
     found = registry().widgets("Rough Sets")
-    assert [widget.name for widget in found] == NAMES
+    assert [widget.name for widget in found] == [HISTORY, *NAMES]
     icons = {part.icon for part in (*found, registry().category("Rough Sets"))}
-    assert len(icons) == len(NAMES) + 1
+    assert len(icons) == len(found) + 1
     assert all(Path(icon).is_file() for icon in icons)
 
 
@@ -79,14 +81,14 @@ def test_opening_the_widgets_does_not_load_numba():
 import sys, tools.headless
 from tools.workflow import Workflow
 with Workflow() as workflow:
-    for name in {NAMES}:
+    for name in {[HISTORY, *NAMES]}:
         workflow.add(name)
 assert "numba" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], check=True, cwd=Path(__file__).parents[2])
 
 
-@each_widget
+@pytest.mark.parametrize("name", [HISTORY, *NAMES])
 def test_a_newly_placed_widget_takes_no_method_from_an_earlier_one(bench, name):
     settings = bench.add(name).settingsHandler.provider.settings
     remembered = {key for key, one in settings.items() if one.packable and not one.schema_only}
@@ -176,6 +178,9 @@ def test_the_picture_can_be_saved(bench, name, tmp_path, monkeypatch):
     [
         ("File", "Rough Reducer", ("Data", "Data")),
         ("Decision Table", "Neighborhood Granulation", ("Data", "Data")),
+        ("File", HISTORY, ("Data", "Data")),
+        (HISTORY, "Scorecard", ("Data", "Data")),
+        (HISTORY, "Rough Reducer", ("Data", "Data")),
         ("File", "Reduct Budget", ("Data", "Data")),
         ("File + Reduct Budget", "Test and Score", ("Learner", "Learner")),
         ("Decision Table", "Test and Score", ("Data", "Data")),

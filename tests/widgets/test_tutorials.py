@@ -26,7 +26,7 @@ def test_the_canvas_lists_them_all_and_the_docs_lead_to_each():
     from orangecanvas.application.examples import workflows
 
     ours = [example for example in workflows(Config()) if "roughsets" in example.resource]
-    assert len(ours) == len(LESSONS) == 10
+    assert len(ours) == len(LESSONS) == 11
     questions = (FOLDER.parent / "docs" / "questions.md").read_text("utf-8")
     for build in LESSONS:
         assert build.__doc__.splitlines()[0] in questions
@@ -112,3 +112,11 @@ def test_whole_chain():
         assert {"RM", "LSTAT"} <= set(workflow["Three-Way Accelerator"].result.reduct.names)
         r2 = re.search(r"R² is (0.\d+)", workflow["Reduct Ensemble"].headline.text())
         assert float(r2[1]) > 0.8
+
+
+def test_log():
+    with lesson("log") as workflow:
+        listed = workflow.output("Scorecard", "Reasons")
+        assert len(listed) == 1200 and not workflow.messages(2)
+        assert 0.2 < listed.get_column("Answer").mean() < 0.7
+        assert any("days since the last purchase" in text for text in listed.get_column("Reason 1"))

@@ -1,44 +1,36 @@
-"""The flags that fit and save a model, and that apply a saved one."""
+"""The flags that choose a model and its promise, and the fit that --save asks for."""
 
 import argparse
 import pickle
-import warnings
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from Orange.base import Learner, Model
-from Orange.data import Domain, Table
-from Orange.data.table import DomainTransformationError
+from Orange.data import Table
 
-from ..core.runtime.progress import Progress
 from ..core.threeway.promise import Promise
 from ..orange.decisions.three_way import three_way_policy
-from ..orange.explanation.reasons import explain
 from ..orange.learners.ensemble import ReductEnsembleLearner
 from ..orange.rules.learner import RoughRulesLearner
 from ..orange.scorecard.learner import ScorecardLearner
-from ..preparation.matching import by_name
-from ..preparation.tables import decision_of, with_metas
-from ..results.doubts import RoughSetWarning
+from ..preparation.tables import decision_of
 from .output import replacing
-from .terminal import Notes, progress_bar
+from .terminal import Notes, flag_of, progress_bar
 
 ENDINGS = (".pkcls",)
 
-#: Each takes the reducer, so that a promise rests on folds that chose their own columns.
+#: Each takes the reducer, so that columns are chosen inside each fold that tests a promise.
 _LEARNERS: dict[str, Callable[[Any], Learner]] = {
     "scorecard": lambda reducer: ScorecardLearner(reducer),
     "rules": lambda reducer: RoughRulesLearner(preprocessors=[reducer]),
     "ensemble": lambda reducer: ReductEnsembleLearner(reducer=reducer),
 }
 _BOUNDS = {
-    "reject_error": "of the rows that pass, the greatest share that are of the target class",
-    "accept_error": "of the rows that are flagged, the greatest share of false alarms",
-    "most_deferred": "the greatest share of rows that a human can review",
-    "confidence": "how sure the promise is; default: 0.9",
+    "reject_error": "at most this share of the rows that pass are of the target class",
+    "accept_error": "at most this share of the flagged rows are false alarms",
+    "most_deferred": "at most this share of the rows go to a human",
+    "confidence": "the chance that the promised error rates hold; default: 0.9",
 }
 
 
@@ -49,12 +41,8 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     add("--promise", action="store_true", help="defer the doubtful rows, with a stated error rate")
     add("--target", metavar="CLASS", help="what the promise is about; default: the rarest class")
     for name, meaning in _BOUNDS.items():
-        add(_flag(name), metavar="SHARE", type=float, help=meaning)
+        add(flag_of(name), metavar="SHARE", type=float, help=meaning)
     add("--apply", metavar="FILE", type=Path, help="add a saved model's answers and reasons")
-
-
-def _flag(name: str) -> str:
-    return f"--{name.replace('_', '-')}"
 
 
 def promise_of(options: argparse.Namespace) -> Promise | None:
@@ -63,7 +51,7 @@ def promise_of(options: argparse.Namespace) -> Promise | None:
     bounds = {name: bound for name, bound in bounds.items() if bound is not None}
     given = [*bounds, *(name for name in ("promise", "target") if getattr(options, name))]
     if not options.save and (given or options.model):
-        flag = _flag(given[0] if given else "model")
+        flag = flag_of(given[0] if given else "model")
         raise ValueError(f"{flag} is about a model. Add --save and a file for it.")
     return Promise(**bounds) if given else None
 
@@ -82,7 +70,7 @@ def fit_and_save(
     data: Table, reducer: Any, promise: Promise | None, options: argparse.Namespace, notes: Notes
 ) -> Model:
     learner = _LEARNERS[options.model or "scorecard"](reducer)
-    with _noted(notes), progress_bar("Fitting") as progress:
+    with notes.catching(), progress_bar("Fitting") as progress:
         if promise is None:
             model = learner(data, progress)
         else:
@@ -92,57 +80,3 @@ def fit_and_save(
     with replacing(options.save) as draft:
         draft.write_bytes(pickle.dumps(model))
     return model
-
-
-def load(file: Path) -> Model:
-    remedy = "Give a file from --save, or from Orange's Save Model."
-    try:
-        model = pickle.loads(file.read_bytes())
-    except OSError as error:
-        raise ValueError(f"Cannot read the model {file}: {error.strerror}. {remedy}") from None
-    except Exception as error:  # unpickling raises all kinds
-        cause = str(error).rstrip(".")
-        raise ValueError(f"Cannot read the model {file}: {cause}. {remedy}") from None
-    if not isinstance(model, Model):
-        raise ValueError(f"{file} holds no model. {remedy}")
-    return model
-
-
-def answered(rows: Table, model: Model, notes: Notes) -> Table:
-    """Return the rows with the model's answers and reasons as their last metas."""
-    try:
-        with _noted(notes), progress_bar("Deciding") as progress:
-            if hasattr(model, "decide"):
-                return model.decide(rows)
-            return _explained(rows, model, notes, progress)
-    except DomainTransformationError as error:
-        raise ValueError(str(error)) from None
-
-
-def _explained(rows: Table, model: Model, notes: Notes, progress: Progress | None) -> Table:
-    """Too few rows to compare, or a model that uses no column, leave answers without reasons."""
-    try:
-        return explain(rows, model, progress_callback=progress)
-    except ValueError as error:
-        if model.domain.class_var is None:
-            raise
-        answers = _answers(rows, model)  # which refuses a table that does not fit the model
-        cause = str(error).partition(". ")[0].rstrip(".")
-        notes.tell([f"The answers have no reasons. {cause}."])
-    answer = model.domain.class_var.copy(compute_value=None, name="Answer")
-    return with_metas(rows, [(answer, answers)])
-
-
-def _answers(rows: Table, model: Model) -> np.ndarray:
-    """Orange would number the answers by the classes of the rows' own target."""
-    domain = rows.domain
-    without_target = Domain(domain.attributes, None, (*domain.metas, *domain.class_vars))
-    return np.asarray(by_name(model)(rows.transform(without_target)), float)
-
-
-@contextmanager
-def _noted(notes: Notes) -> Iterator[None]:
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", RoughSetWarning)
-        yield
-    notes.tell(str(each.message) for each in caught if each.category is RoughSetWarning)

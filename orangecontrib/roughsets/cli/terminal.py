@@ -1,12 +1,27 @@
-"""What goes to standard error: the progress bar, and notes."""
+"""What a command prints: its result, and on standard error notes and a progress bar."""
 
 import sys
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
 
 from ..core.runtime.progress import Progress
+from ..reporting.sections import ReportSection
+from ..results.doubts import RoughSetWarning
 
 _WIDTH = 25
+
+
+@dataclass(frozen=True)
+class Printed:
+    report: list[ReportSection]
+    facts: dict[str, Any]  #: the same for --json
+
+
+def flag_of(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
 
 
 class Notes(list[str]):
@@ -17,6 +32,14 @@ class Notes(list[str]):
             if note not in self:
                 self.append(note)
                 print(f"Note: {note}", file=sys.stderr)
+
+    @contextmanager
+    def catching(self) -> Iterator[None]:
+        """Tell the add-on's warnings as notes."""
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", RoughSetWarning)
+            yield
+        self.tell(str(each.message) for each in caught if each.category is RoughSetWarning)
 
 
 @contextmanager

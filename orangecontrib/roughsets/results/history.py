@@ -200,6 +200,13 @@ def unused_columns(names: Sequence[str]) -> str:
     )
 
 
+def values_lacking(name: str, values: Sequence[str]) -> str:
+    return (
+        f"No row of this log has {listing(values)} in '{name}', so such rows are counted as 0. If "
+        "the log now calls them otherwise, write them as in training."
+    )
+
+
 def too_many_cells(n_made: int, n_possible: int) -> str:
     return (
         f"With this many cases, only the first {n_made:,} of {n_possible:,} columns fit into "
@@ -221,7 +228,27 @@ def to_predict(name: str, values: Sequence[str], cells: np.ndarray) -> str:
         return f"To predict: {name}, which is {known.mean():,.5g} on average."
     shares = np.bincount(known.astype(int), minlength=len(values)) / len(known)
     shown = 1 if len(values) == 2 else int(shares.argmax())
-    return f"To predict: {name}, which is “{values[shown]}” for {percent(shares[shown])} of them."
+    return (
+        f"To predict: {name}, which is “{values[shown]}” in {percent(shares[shown])} of the rows."
+    )
+
+
+def of_new_cases(note: str) -> str:
+    return f"New Cases: {note}"
+
+
+def ready_to_decide(n_cases: int, n_columns: int, dates: str) -> str:
+    return (
+        f"{counted(n_cases, 'case')} to decide{dates and ' '}{dates}, with the "
+        f"{counted(n_columns, 'column')} that the model uses of this log."
+    )
+
+
+def chances_given(name: str, chances: np.ndarray) -> str:
+    return (
+        f"For {counted(len(chances), 'case')} still running, the {name} is "
+        f"{percent(chances.mean())} on average, by the model."
+    )
 
 
 def so_far_name(duration: str) -> str:

@@ -18,20 +18,22 @@ def proposals(
 ) -> list[Summary]:
     """Return the summaries, the most promising first.
 
+    numbers: the main amount first. Only that one is summed by category.
     categories: by column, its commonest values. windows: None for a table without times.
     event: the rows that are to be predicted. Their own past tells most about them.
     """
     found = list(_of_rows((), windows))
     if event:
         found += _of_rows(event, windows)
-    for where in dict.fromkeys([event, ()]):
-        for number in numbers:
-            found += _of_number(number, where, windows)
+        for number in numbers[:1]:
+            found += _of_number(number, event, windows)
+    for number in numbers:
+        found += _of_number(number, (), windows)
     found += [Summary(s.DIFFERENT, name) for name in categories]
     for rank in range(MOST_VALUES):
         for name, values in categories.items():
             if rank < len(values):
-                found += _of_value(((name, (values[rank],)),), numbers, windows)
+                found += _of_value(((name, (values[rank],)),), numbers[:1], windows)
     return list(dict.fromkeys(found))
 
 

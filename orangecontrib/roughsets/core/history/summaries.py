@@ -47,11 +47,12 @@ class Summary:
 class _Rows:
     """The rows that some summaries are about, with the running sums that these share."""
 
-    def __init__(self, log: Log, matches: Matcher, where: Conditions, column: str | None) -> None:
+    def __init__(self, log: Log, matches: Matcher, summary: Summary) -> None:
+        column = summary.column
         self._log = log
-        is_used = matches(where)
+        is_used = matches(summary.where)
         cells = log.times
-        if column in log.numbers:
+        if column is not None and summary.statistic != DIFFERENT:
             cells = log.numbers[column]
             is_used = is_used & ~np.isnan(cells)
         elif column is not None:
@@ -141,8 +142,9 @@ def summarize(
 
     found = np.empty((len(cases.keys), len(summaries)), order="F")
     n_done = 0
-    for (where, column), places in groupby(sorted(range(len(summaries)), key=rows_of), rows_of):
-        rows = _Rows(log, matches, where, column or None)
+    for _, alike in groupby(sorted(range(len(summaries)), key=rows_of), rows_of):
+        places = list(alike)
+        rows = _Rows(log, matches, summaries[places[0]])
         for place in places:
             summary = summaries[place]
             found[:, place] = rows.measure(summary.statistic, windows[summary.window], cases.times)
@@ -156,5 +158,5 @@ def outcomes(log: Log, matches: Matcher, summary: Summary, cases: Cases) -> np.n
     """Return a count or a total of the rows from each case's time on. The window is the horizon."""
     assert summary.window is not None
     ahead = log.between(cases.keys, cases.times, cases.times + summary.window * log.day)
-    rows = _Rows(log, matches, summary.where, summary.column)
+    rows = _Rows(log, matches, summary)
     return rows.measure(summary.statistic, ahead, cases.times).astype(float)

@@ -76,15 +76,19 @@ def usual_horizon(log: Log, extent: Extent) -> float:
     return float(ample[0] if len(ample) else fitting[-1])
 
 
-def windows_for(log: Log, dates: np.ndarray, first: float) -> tuple[float, ...]:
+def usual_history(log: Log, dates: np.ndarray, first: float) -> float:
+    """Return the days that three quarters of the cases can look back on."""
+    return float(np.quantile(dates, 0.25, method="lower") - first) / log.day
+
+
+def windows_for(log: Log, before: float, history: float) -> tuple[float, ...]:
     """Return lengths in days, from about the log's pace to what most cases can look back on.
 
     A longer window would be cut short by the log's start, and mean more at a later date.
     """
     lengths = _lengths(log.day)
-    history = (np.quantile(dates, 0.25, method="lower") - first) / log.day
     fitting = lengths[lengths <= history]
-    paced = fitting[fitting >= pace_of(log, dates.max()) / 2]
+    paced = fitting[fitting >= pace_of(log, before) / 2]
     if len(paced) <= _MOST_WINDOWS:
         return tuple(map(float, paced if len(paced) else fitting[-1:]))
     places = np.linspace(0, len(paced) - 1, _MOST_WINDOWS).round().astype(int)

@@ -12,8 +12,8 @@ from ...core.history.periods import chance_of_ending, periods_ahead
 from ...core.options import checks
 from ...preparation.history.case_tables import rebuilt
 from ...preparation.history.cells import columns_of
-from ...preparation.history.durations import PERIODS, Periods, durations_in
-from ...preparation.tables import quiet, require_table, warn
+from ...preparation.history.durations import PERIODS, Periods, durations_in, still_running
+from ...preparation.tables import quiet, require_table, warn, with_metas
 from ...results import history as say
 from ..door.door import admit, by_name, unguarded
 
@@ -59,6 +59,20 @@ def chances_of(rows: Table, model: Model, horizon: float) -> tuple[np.ndarray, l
     n_beyond = int(np.count_nonzero(so_far + horizon > longest + periods.length / 2))
     notes = [say.beyond_training(n_beyond, periods.duration.name, longest)] if n_beyond else []
     return chance_of_ending(cases, hazards, exposures), [*admitted.notes, *notes]
+
+
+def with_chances(table: Table, model: Model, horizon: float | None) -> tuple[Table, list[str]]:
+    """Return the cases that still run, with their chance of ending as the last meta."""
+    periods = periods_of(model)
+    assert periods is not None
+    rows = still_running(table, periods)
+    if not len(rows):
+        raise ValueError(f"By '{periods.status}', all cases have ended. Give some that still run.")
+    horizon = horizon or periods.length
+    chances, notes = chances_of(rows, model, horizon)
+    name = say.chance_name(periods.event, periods.duration.name, horizon)
+    rows = _at(rows, periods, _so_far(rows, periods))
+    return with_metas(rows, [(ContinuousVariable(name), chances)]), notes
 
 
 def _so_far(rows: Table, periods: Periods) -> np.ndarray:

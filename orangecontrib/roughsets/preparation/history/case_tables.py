@@ -194,5 +194,6 @@ def with_roles_set(table: Table, given: CaseTable, horizon: float | None) -> Tab
         carried,
         groups=given.key if given.repeats else carried.groups,
         time=carried.time if given.when is None else given.when.name,
+        time_guessed=carried.time_guessed and given.when is None,
     )
     return recipe.attach(table, roles)

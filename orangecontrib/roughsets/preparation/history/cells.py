@@ -12,6 +12,7 @@ from Orange.data import DiscreteVariable, Table, TimeVariable, Variable
 
 from ...core.data.folding import folded
 from ...core.options.checks import listing
+from ...core.runtime.lazy import lazy
 from ..matching import names_alike
 from ..recode import Recode, as_numbers, holds_dates, texts_of
 from ..spelling import spellings_of
@@ -41,21 +42,34 @@ class Distinct:
 
     variable: Variable
     cells: np.ndarray  #: one for each value
-    texts: list[str]
     codes: np.ndarray  #: per row; -1 if missing
 
     @classmethod
     def of(cls, data: Table, variable: Variable) -> "Distinct":
         rows, cells = pandas.factorize(data.get_column(variable), sort=True)
+        if variable.is_continuous:
+            return cls(variable, cells, rows.astype(np.int32))
         texts, places = texts_of(variable, cells)
+        places[places == (texts.index("") if "" in texts else -1)] = -1
         used, first = np.unique(places, return_index=True)
         first = first[used >= 0]
         used = used[used >= 0]
         codes = np.append(np.where(places < 0, -1, used.searchsorted(places)), -1).astype(np.int32)
-        return cls(variable, cells[first], [texts[i] for i in used], codes[rows])
+        return cls(variable, cells[first], codes[rows])
+
+    @lazy
+    def texts(self) -> list[str]:
+        return self.texts_at(slice(None))
+
+    def texts_at(self, codes: np.ndarray | slice) -> list[str]:
+        """Spell only some values, of which there may be millions."""
+        texts, places = texts_of(self.variable, self.cells[codes])
+        return [texts[place] for place in places]
 
     def as_values_of(self, known: Variable) -> np.ndarray:
         """Return which of a category's values each distinct one spells. Others are numbered on."""
+        if not known.values:
+            return np.arange(len(self.cells))
         return np.asarray(known.compute_value.convert(self.variable, self.cells)[0])
 
 

@@ -40,6 +40,8 @@ _FEWEST_TO_TELL = 20
 @dataclass(frozen=True)
 class Periods:
     duration: Variable
+    status: str
+    ended: tuple[str, ...]  #: the values of the status that mean so
     event: str  #: what ending is called
     so_far: str  #: the name of the column with the time before a period
     length: float
@@ -122,7 +124,7 @@ def at_risk(
     if not is_word and ended[0].lower() in ("0", "no", "false"):
         event = f"not {status}"
     so_far = get_unique_names(described.domain, say.so_far_name(lasted.name))
-    periods = Periods(lasted, event, so_far, length, int(places.max()) + 1)
+    periods = Periods(lasted, status, ended, event, so_far, length, int(places.max()) + 1)
     described = _by_case(described, [*telling, lasted.name])
 
     doubts = [say.tell_duration(telling)] if telling else []
@@ -180,6 +182,15 @@ def _has_ended(column: Distinct, ended: tuple[str, ...]) -> np.ndarray:
     return np.append(spelt < len(ended), False)[column.codes]
 
 
+def still_running(table: Table, periods: Periods) -> Table:
+    """Return the cases that have not ended, or all if the table has no status."""
+    if periods.status not in table.domain:
+        return table
+    column = Distinct.of(table, table.domain[periods.status])
+    spelt = column.as_values_of(with_values(column.variable, periods.ended))
+    return table[np.flatnonzero(np.append(spelt >= len(periods.ended), True)[column.codes])]
+
+
 def _described(table: Table, duration: str, status: str) -> tuple[Table, list[str]]:
     """Return the cases with Decision Table's guesses, such as identifiers set aside."""
     domain = table.domain
@@ -215,7 +226,7 @@ def _by_case(table: Table, aside: list[str]) -> Table:
     moved = [v for v in domain.variables if v not in attributes]
     table = table.transform(Domain(attributes, None, (*domain.metas, *moved)))
     # A Time would hold out the latest cases, which have only their first periods.
-    roles = replace(recipe.read(table)[0], time=None)
+    roles = replace(recipe.read(table)[0], time=None, time_guessed=False)
     if roles.groups is None:
         case = ContinuousVariable(get_unique_names(domain, "case"), number_of_decimals=0)
         numbered = Domain(attributes, None, (*table.domain.metas, case))

@@ -91,5 +91,19 @@ def cases_to_decide(
                 as_of = form.words.time(log.extent.today)
                 notes.append(form.words.as_of_today(log.extent.today))
         given = given_cases(log, cases, question.cases_key or key, as_of)
+    _require_history(log, form, origins.values())
     table = with_columns(given.table, log, origins, known_by(form, given), progress)
-    return table, [*given.notes, *notes]
+    return table, [*given.notes, *notes, *log.lacking(list(origins.values()))]
+
+
+def _require_history(log: SortedLog, form: LogForm, origins: Iterable[Origin]) -> None:
+    """Given only the last month's rows, every customer would look new."""
+    needed = max((origin.summary.window or form.history for origin in origins), default=0)
+    extent = log.extent
+    is_cut = extent.first > form.first
+    if form.when is not None and is_cut and (extent.today - extent.first) / form.day < needed / 2:
+        words = form.words
+        raise ValueError(
+            f"The log begins on {words.time(extent.first)}, and the model looks back on "
+            f"{needed:,.0f} {words.unit}s. Give the whole log, with the earlier rows."
+        )

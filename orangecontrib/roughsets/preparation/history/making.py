@@ -17,7 +17,7 @@ from ...core.runtime.progress import Progress, part
 from ...results import history as say
 from ...results.history import LogWords
 from ...storage import recipe
-from ..choices import CONDITION, DECISION, IGNORED, Choices
+from ..choices import CONDITION, DECISION, IGNORED, TIME, Choices
 from ..decision_table import prepare
 from ..recode import holds_dates
 from . import guessing, keys
@@ -105,7 +105,12 @@ def history_of(
         raise ValueError("All rows of the log are later than all cases. Check both dates.")
     before = timeline.extent_of(past, log.form.day)
     form = replace(
-        log.form, has_whole_days=before.has_whole_days, cases_key=given.key, cases_when=given.when
+        log.form,
+        has_whole_days=before.has_whole_days,
+        first=before.first,
+        history=timeline.usual_history(log.log, times, before.first),
+        cases_key=given.key,
+        cases_when=given.when,
     )
     event = event_in(log, question.event)
     ignored = [column_named(log.table, name, "log").name for name in question.ignore]
@@ -113,7 +118,9 @@ def history_of(
     sources = sources_of(log, times.max(), event, ignored, part(progress, 0.05, 0.25))
     doubts += [say.unused_columns(sources.unused)] if sources.unused else []
 
-    windows = None if form.when is None else timeline.windows_for(log.log, times, before.first)
+    windows = (
+        None if form.when is None else timeline.windows_for(log.log, times.max(), form.history)
+    )
     summaries = proposals(list(sources.numbers), sources.common, windows, event)
     room = max(_MOST_CELLS // len(given.table), _FEWEST_COLUMNS)
     doubts += [say.too_many_cells(room, len(summaries))] if len(summaries) > room else []
@@ -239,5 +246,5 @@ def _with_own_decision(
     # Cases may have nothing but a key and a decision, and a decision table needs a condition.
     first = dict(list(origins.items())[:1])
     table = with_columns(table, log, first, given.cases, None)
-    roles = dict.fromkeys(aside, IGNORED) | dict.fromkeys(first, CONDITION)
+    roles = dict(zip(aside, (IGNORED, TIME), strict=False)) | dict.fromkeys(first, CONDITION)
     return prepare(table, Choices(roles=roles | ({name: DECISION} if name else {})))

@@ -28,6 +28,8 @@ class LogForm:
     words: LogWords
     #: Whether the log has no times of day. No row of a case's own day is then before it.
     has_whole_days: bool = False
+    first: float = 0.0  #: the time at which the log of training began
+    history: float = 0.0  #: in days, how far back most cases of training could look
     cases_key: str | None = None  #: in a table of cases
     cases_when: Variable | None = None
 

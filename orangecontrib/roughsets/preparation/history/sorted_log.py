@@ -10,6 +10,7 @@ from ...core.data.system import require_rows
 from ...core.history.log import Cases, Conditions, Log, log_order
 from ...core.history.summaries import outcomes, summarize
 from ...core.history.timeline import extent_of
+from ...core.options.checks import listing
 from ...core.runtime.progress import Progress, Watch
 from ...results import history as say
 from .cells import Distinct, column_named, numbers_in
@@ -70,12 +71,29 @@ class SortedLog:
         return self._distinct[name]
 
     def _read(self, origins: Sequence[Origin]) -> None:
-        for known in {v.name: v for origin in origins for v in origin.variables}.values():
+        tested = {name for origin in origins for name, _ in origin.summary.where}
+        for name, known in {v.name: v for origin in origins for v in origin.variables}.items():
             if known.is_continuous:
-                self.numbers(known)
+                is_empty = np.isnan(self.numbers(known)).all()
             else:
-                spelt = self.distinct(known.name).as_values_of(known)
-                self._known[known.name] = known.values, spelt
+                is_empty = not len(self.distinct(name).cells)
+            if is_empty:
+                raise ValueError(f"'{name}' is empty in the log, and is needed. Export it again.")
+            if name in tested:
+                self._known[name] = known.values, self.distinct(name).as_values_of(known)
+
+    def lacking(self, origins: Sequence[Origin]) -> Iterator[str]:
+        """Name the values that some columns count and that no row has, as after a renaming."""
+        for name, (values, spelt) in self._known.items():
+            wanted = [v for origin in origins for v in dict(origin.summary.where).get(name, ())]
+            absent = [value for value in dict.fromkeys(wanted) if values.index(value) not in spelt]
+            if absent and not (spelt < len(values)).any():
+                raise ValueError(
+                    f"The log has none of the values that '{name}' had in training, such as "
+                    f"{listing(absent, 3)}. Write them as they were written then."
+                )
+            if absent:
+                yield say.values_lacking(name, absent)
 
     def _matches(self, where: Conditions) -> np.ndarray:
         found = np.ones(len(self._order), bool)

@@ -7,6 +7,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 import numpy as np
+import pandas
 from Orange.data import Variable
 
 from ...core.history.log import Conditions
@@ -24,14 +25,14 @@ from .sorted_log import SortedLog
 
 #: A value gets columns of its own if it has this many rows, and this share of them.
 _LEAST_ROWS = 5
-_LEAST_SHARE = 0.002
+_LEAST_SHARE = 0.01
 #: Text or a code in which this share of the rows differ only names the rows.
 _DISTINCT_SHARE = 0.9
 
 
 @dataclass
 class Sources:
-    numbers: dict[str, Variable] = field(default_factory=dict)
+    numbers: dict[str, Variable] = field(default_factory=dict)  #: the main amount first
     #: Their values are the commonest ones first, then those of the event.
     categories: dict[str, Variable] = field(default_factory=dict)
     common: dict[str, list[str]] = field(default_factory=dict)  #: the values that get columns
@@ -73,10 +74,17 @@ def sources_of(
             if not _tells_rows_apart(counts):
                 found.unused += [] if name in wanted else [name]
             elif name not in (*ignored, *own):
-                least = max(_LEAST_ROWS, _LEAST_SHARE * counts.sum())
+                least = _least_rows(counts[1:])
                 common = [text for text, count in ranked.items() if count >= least]
                 found.common[name] = common[:MOST_VALUES]
+    variety = {name: _variety(log.numbers(v)[is_past]) for name, v in found.numbers.items()}
+    found.numbers = dict(sorted(found.numbers.items(), key=lambda item: -variety[item[0]]))
     return found
+
+
+def _variety(cells: np.ndarray) -> int:
+    """A price has more values than a quantity or a discount has."""
+    return len(pandas.unique(cells))
 
 
 def amounts_of(variable: Variable) -> Variable:
@@ -99,9 +107,15 @@ def _is_amount(log: SortedLog, variable: Variable, is_past: np.ndarray) -> bool:
 def _by_frequency(column: Distinct, counts: np.ndarray) -> dict[str, int]:
     """Return more values than get columns, so that a rarer one is not taken for a misspelling."""
     most = 2 * MOST_VALUES
-    least = max(np.sort(counts)[-most:][0], 2)
-    ranked = sorted((-counts[code], column.texts[code]) for code in np.flatnonzero(counts >= least))
+    if counts.max() < _least_rows(counts):
+        return {}
+    codes = np.flatnonzero(counts >= max(np.sort(counts)[-most:][0], 2))
+    ranked = sorted(zip(-counts[codes], column.texts_at(codes), strict=True))
     return {text: -int(count) for count, text in ranked[:most]}
+
+
+def _least_rows(counts: np.ndarray) -> float:
+    return float(max(_LEAST_ROWS, _LEAST_SHARE * counts.sum()))
 
 
 def _tells_rows_apart(counts: np.ndarray) -> bool:

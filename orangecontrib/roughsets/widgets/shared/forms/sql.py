@@ -16,6 +16,9 @@ class SqlExport(Form):
     outputs: the titles of what the model's `to_sql` takes as its `output`, if it has a choice.
     """
 
+    tip = "Copy an expression that predicts as the model does."
+    advice = "Paste it between SELECT and FROM."
+
     def __init__(
         self, area: QWidget, values: dict[str, Any], outputs: Mapping[str, str] | None = None
     ) -> None:
@@ -26,7 +29,7 @@ class SqlExport(Form):
             values.setdefault("output", next(iter(outputs)))
             self.choice("output", "Gives", outputs)
         self.button = self.add(QPushButton("Copy as SQL", autoDefault=False, enabled=False))
-        self.button.setToolTip("Copy an expression that predicts as the model does.")
+        self.button.setToolTip(self.tip)
         self.button.clicked.connect(self._copy)
         self.outcome = self.note()
         box = gui.vBox(area, "SQL")
@@ -51,4 +54,4 @@ class SqlExport(Form):
             self.outcome.setText(f"⚠ Nothing was copied. {error}")
         else:
             QApplication.clipboard().setText(sql)
-            self.outcome.setText("Copied. Paste it between SELECT and FROM.")
+            self.outcome.setText(f"Copied. {self.advice}")

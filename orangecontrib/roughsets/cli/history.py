@@ -1,0 +1,171 @@
+"""The flags that take the file for a log, or for durations of which some have not ended."""
+
+import argparse
+from collections import defaultdict
+from copy import copy
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from Orange.base import Model
+from Orange.data import Table, Variable
+
+from ..orange.history.chance import periods_of, with_chances
+from ..preparation.history.durations import at_risk
+from ..preparation.history.from_log import to_decide, to_learn_from
+from ..preparation.history.later import made_for
+from ..preparation.history.question import Question, conditions_of
+from ..preparation.reading.table import Opened, locate
+from . import table
+from .terminal import Notes, flag_of, progress_bar
+
+#: Any of these takes the file for a log.
+_OF_LOG = "log", "key", "when", "horizon", "absent", "total", "as_of", "cases", "cases_key"
+#: Those that also say how to apply a saved model.
+WITH_APPLY = "log", "key", "when", "horizon", "as_of", "cases", "cases_key"
+
+
+def add_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("a log").add_argument
+    add("--log", action="store_true", help="the file has many rows a case; any flag below says so")
+    add("--key", metavar="COLUMN", help="whom a row is about; default: guessed")
+    add("--when", metavar="COLUMN", help="a row's date; default: guessed")
+    add("--horizon", metavar="DAYS", type=float, help="predict whether a row comes in this time")
+    add(
+        "--event",
+        metavar="COLUMN=VALUE",
+        action="append",
+        default=[],
+        help="only such rows count, or with --duration the status; may be repeated",
+    )
+    add("--absent", action="store_true", help="predict that no such row comes")
+    add("--total", metavar="COLUMN", help="predict its total over those rows")
+    add(
+        "--as-of",
+        metavar="DATE",
+        action="append",
+        help="the cases' date, which may be repeated, or the column of --cases that has it",
+    )
+    add("--cases", metavar="FILE", type=Path, help="a table with a row for each case")
+    add("--cases-key", metavar="COLUMN", help="its key; default: guessed")
+
+    add = parser.add_argument_group("durations").add_argument
+    add("--duration", metavar="COLUMN", help="how long each case has lasted; needs --event")
+    add("--period", metavar="LENGTH", type=float, help="of a period at risk; default: guessed")
+
+
+def _given(options: argparse.Namespace, names: tuple[str, ...]) -> list[str]:
+    values = {name: getattr(options, name) for name in names}
+    return [
+        flag_of(name) for name, value in values.items() if value is not None and value is not False
+    ]
+
+
+def as_cases(
+    source: Opened, options: argparse.Namespace, notes: Notes
+) -> tuple[Opened, argparse.Namespace]:
+    """Return the file with a row for each case, and the options that are left to apply to it."""
+    of_log = _given(options, _OF_LOG)
+    if options.duration:
+        if of_log:
+            raise ValueError(f"{of_log[0]} does not go with --duration. Leave one out.")
+        return Opened(_periods(source.table, options, notes)), options
+    if options.period is not None:
+        raise ValueError("--period is about durations. Add --duration and --event.")
+    if not (of_log or options.event):
+        return source, options
+    if len(options.decision) > 1:
+        raise ValueError("The cases of a log take one --decision. Name one.")
+    log = source.table
+    ignored = tuple(name for name in options.ignore if name in log.domain)
+    question = replace(
+        _whereabouts(options),
+        horizon=options.horizon,
+        event=conditions_of(_event(options, log)),
+        absent=options.absent,
+        total=options.total,
+        decision=next(iter(options.decision), None),
+        ignore=ignored,
+    )
+    cases = _cases(options, notes)
+    with progress_bar("Making columns") as progress:
+        data, told = to_learn_from(log, question, cases and cases.table, progress)
+    notes.tell(told)
+    rest = copy(options)
+    rest.ignore = [name for name in options.ignore if name not in ignored]
+    return Opened(data, cells=cases.cells if cases else {}), rest
+
+
+def _whereabouts(options: argparse.Namespace) -> Question:
+    as_of = options.as_of[0] if options.as_of and len(options.as_of) == 1 else options.as_of
+    return Question(key=options.key, when=options.when, as_of=as_of, cases_key=options.cases_key)
+
+
+def _cases(options: argparse.Namespace, notes: Notes) -> Opened | None:
+    """The flags on how to read a file are about the log."""
+    if options.cases is None:
+        return None
+    plain = copy(options)
+    plain.sheet = plain.separator = plain.encoding = None
+    return table.opened(locate(options.cases), plain, notes)
+
+
+def _event(options: argparse.Namespace, data: Table) -> dict[str, list[str]]:
+    """A column's name may itself have an equals sign."""
+    found = defaultdict(list)
+    for given in options.event:
+        cuts = [place for place, sign in enumerate(given) if sign == "="]
+        if not cuts:
+            raise ValueError(
+                f"--event is '{given}'. Give a column and a value, as department=DELI."
+            )
+        cut = next((place for place in cuts if given[:place] in data.domain), cuts[0])
+        found[given[:cut]].append(given[cut + 1 :])
+    return found
+
+
+def _periods(data: Table, options: argparse.Namespace, notes: Notes) -> Table:
+    is_bare = len(options.event) == 1 and (
+        "=" not in options.event[0] or options.event[0] in data.domain
+    )
+    event = ((options.event[0], ()),) if is_bare else conditions_of(_event(options, data))
+    if len(event) != 1:
+        raise ValueError(
+            "--duration needs the one column that says whether a case has ended, as in --event "
+            "left or --event status=cancelled."
+        )
+    found = at_risk(data, options.duration, *event[0], options.period)
+    notes.tell([*found.guesses, *found.doubts])
+    return found.table
+
+
+def to_answer(source: Opened, model: Model, options: argparse.Namespace, notes: Notes) -> Opened:
+    """Return the rows that a saved model can decide. The file is a log if it must be one."""
+    given = _given(options, WITH_APPLY)
+    if periods_of(model) is not None:
+        if set(given) - {"--horizon"}:
+            raise ValueError("The model is about durations. Of a log's flags it takes --horizon.")
+        rows, told = with_chances(source.table, model, options.horizon)
+        notes.tell(told)
+        kept = np.flatnonzero(np.isin(source.table.ids, rows.ids))
+        return Opened(rows, cells={name: np.asarray(c)[kept] for name, c in source.cells.items()})
+    offered, used = made_for(model)
+    has_columns = all(name in source.table.domain for name in used or offered)
+    if has_columns and not given:
+        return source
+    cases = _cases(options, notes)
+    question = replace(_whereabouts(options), horizon=options.horizon)
+    with progress_bar("Making columns") as progress:
+        rows, told = to_decide(source.table, question, cases and cases.table, model, progress)
+    notes.tell(told)
+    return Opened(rows, cells=cases.cells if cases else {})
+
+
+def also_shown(
+    rows: Table, source: Opened, model: Model, options: argparse.Namespace
+) -> tuple[Variable, ...]:
+    """Return what to print beside the answers: a duration's chance, or the key of a log's case."""
+    if periods_of(model) is not None:
+        return (rows.domain.metas[-1],)
+    are_keys = rows is not source.table and options.cases is None
+    return (rows.domain.metas[0],) if are_keys else ()
