@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from orangecontrib.roughsets.core.threeway.clusters import time_clusters
-from orangecontrib.roughsets.core.threeway.sample import CalibrationSample
+from orangecontrib.roughsets.core.inference.dependence import time_clusters
+from orangecontrib.roughsets.core.threeway.sample import PERIODS, CalibrationSample
+from orangecontrib.roughsets.core.threeway.top_cases import forecast_hits, ranking
 
 
 class World(NamedTuple):
@@ -42,7 +43,7 @@ def draw(world, random, n_rows=None):
 
 def sample_of(world, random):
     scores, _, is_member, groups = draw(world, random)
-    clusters = time_clusters(np.arange(len(scores)) * 1.0) if world.in_time else groups
+    clusters = time_clusters(np.arange(len(scores)) * 1.0, PERIODS) if world.in_time else groups
     return CalibrationSample(scores, is_member, np.ones(len(scores)), (clusters,))
 
 
@@ -70,3 +71,14 @@ class Future:
         pairs = [*zip(errors, policy.promise.errors, strict=True)]
         pairs.append((1 - decided, policy.promise.most_deferred))
         return any(bound is not None and found > bound for found, bound in pairs)
+
+
+def covers(world, n_new, n_listed, random):
+    """Tell whether the interval of the top cases holds the hits of a new file."""
+    sample = sample_of(world, random)
+    n_groups = world.n_groups and max(world.n_groups * n_new // world.n_rows, 1)
+    scores, _, is_member, groups = draw(world._replace(n_rows=n_new, n_groups=n_groups), random)
+    listed = ranking(scores)[:n_listed]
+    clusters = np.zeros(n_listed, int) if world.in_time else groups[listed]
+    forecast = forecast_hits(scores[listed], [clusters], sample)
+    return forecast.low <= is_member[listed].sum() <= forecast.high

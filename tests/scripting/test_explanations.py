@@ -58,6 +58,21 @@ def test_points_give_exact_reasons_even_for_one_row_of_a_saved_model():
     assert list(against.metas[0, 1:]) == ["x2 is low (-1)"]
 
 
+def test_reasons_are_worded_against_the_training_rows_whatever_the_file():
+    random = np.random.default_rng(0)
+    x = random.normal(40, 10, (600, 2)).round()
+    table = table_of(x, x[:, 0] + random.normal(0, 4, 600) > 50)
+    indebted = table_of(np.c_[np.arange(70, 130), np.full(60, 40)], np.ones(60, bool))
+    for learner in (rs.ScorecardLearner(), rs.RoughRulesLearner()):
+        saved = pickle.loads(pickle.dumps(learner(table)))
+        assert texts(explain(indebted[:1], saved), "Reason 1") == ["x0 is high (70)"]
+        mixed = Table.concatenate([indebted, table[:40]])
+        assert texts(explain(mixed, saved), "Reason 1")[0] == "x0 is high (70)"
+        assert saved(what_if(indebted[:1], saved)) == 0
+    with pytest.raises(ValueError, match="Give reference rows"):
+        explain(indebted, pickle.loads(pickle.dumps(LogisticRegressionLearner()(table))))
+
+
 def test_a_number_is_explained_toward_its_side():
     x = np.random.default_rng(0).normal(size=(200, 3))
     x[:2] = [[3, 0, 0], [0, 3, 0]]

@@ -10,11 +10,10 @@ from Orange.classification import (
     MajorityLearner,
     NaiveBayesLearner,
 )
-from Orange.data import Domain, Table
+from Orange.data import DiscreteVariable, Domain, Table
 from scipy.special import expit
 
 import orangecontrib.roughsets as rs
-from orangecontrib.roughsets.core.threeway.drift import shifted_columns
 from orangecontrib.roughsets.core.threeway.policy import policy_by_costs, policy_by_promise
 from orangecontrib.roughsets.core.threeway.sample import CalibrationSample
 from tests import kinds
@@ -43,7 +42,6 @@ def model():
     [
         (World(), BOTH, 0.6),
         (World(slope=1.8, boldness=4), BOTH, 0.25),
-        (RARE._replace(is_useless=True), rs.Promise(reject_error=0.05), 0),
         (RARE, rs.Promise(reject_error=0.02), 0.4),
         (RARE, rs.Promise(), 0.5),
         (RARE, rs.Promise(most_deferred=0.1), 0.9),
@@ -57,6 +55,15 @@ def test_a_promise_holds_nine_times_in_ten(world, promise, least_decided):
     policies = [policy_by_promise(promise, sample) for sample in samples]
     assert sum(map(future.breaks, policies)) <= 12
     assert np.mean([future.outcome(p.thresholds)[0] for p in policies]) >= least_decided
+
+
+def test_a_useless_model_seldom_proves_a_bound_just_below_the_rate_of_the_class():
+    world, promise = RARE._replace(is_useless=True), rs.Promise(reject_error=0.05)
+    future = Future(world, 50_000)
+    samples = (sample_of(world, np.random.default_rng(seed)) for seed in range(120))
+    policies = [policy_by_promise(promise, sample) for sample in samples]
+    assert sum(map(future.breaks, policies)) <= 12
+    assert sum(policy.promise.n_bounds for policy in policies) <= 12
 
 
 def test_45_flawless_cases_are_the_least_that_promise_5_percent():
@@ -134,8 +141,28 @@ def test_training_rows_are_refused_also_from_a_second_copy(model):
     titanic = Table("titanic")
     bayes = NaiveBayesLearner()(titanic[::2])
     assert "training rows" not in told(rs.three_way_policy, bayes, titanic[1::2])[1]
+
+
+def test_a_saved_model_of_orange_is_vouched_for_only_on_the_users_word(model):
     saved = pickle.loads(pickle.dumps(model))
-    assert "does not say which rows" in told(rs.three_way_policy, saved, loans(1))[1]
+    with pytest.raises(ValueError, match="does not say which rows"):
+        rs.three_way_policy(saved, loans(0))
+    assert rs.three_way_policy(saved, loans(1), assume_unseen=True).promise.n_bounds
+
+
+@pytest.mark.parametrize("n_rows", [1500, 8000])
+def test_a_saved_model_knows_its_training_rows(n_rows):
+    """Of 8,000 rows it remembers a sample. The model inside a policy does so too."""
+    training = loans(0, n_rows)
+    policy = rs.three_way_policy(LogisticRegressionLearner()(training), loans(1))
+    card = rs.ScorecardLearner(lines=8)(training)
+    for fitted, columns in ((policy, 4), (card, 2)):
+        saved = pickle.loads(pickle.dumps(fitted))
+        domain = Domain(training.domain.attributes[:columns], training.domain.class_var)
+        with pytest.raises(ValueError, match="own training rows"):
+            rs.three_way_policy(saved, loans(0, n_rows)[::-2].transform(domain))
+        renewed, said = told(rs.three_way_policy, saved, loans(2).transform(domain))
+        assert renewed.promise.n_bounds and "training rows" not in said
 
 
 @pytest.mark.parametrize(
@@ -145,6 +172,9 @@ def test_rows_of_known_groups_or_earlier_times_are_refused(kind, cause):
     table = kinds.table(kind, "balanced", signal=True)
     with pytest.raises(ValueError, match=cause):
         rs.three_way_policy(NaiveBayesLearner()(table[::2]), table[1::2])
+    saved = pickle.loads(pickle.dumps(rs.RoughRulesLearner()(table[::2])))
+    with pytest.raises(ValueError, match=cause):
+        rs.three_way_policy(saved, table[1::2])
 
 
 def test_rows_that_chose_the_columns_are_refused():
@@ -173,25 +203,59 @@ def test_a_saved_policy_decides_alike_and_notices_other_rows():
     np.testing.assert_array_equal(decided.metas, rs.three_way_decisions(new, saved).metas)
     np.testing.assert_array_equal(saved(new), decided.get_column("Decision"))
     assert str(saved.decide(new[:1])[0]["Reason 1"]) == str(decided[0]["Reason 1"])
-    assert (
-        "unlike those that the thresholds were found on, in 'x0'."
-        in told(saved.decide, loans(3, 400, shift=0.6))[1]
+    assert "unlike the labelled rows, in 'x0'." in told(saved.decide, loans(3, 400, shift=0.6))[1]
+
+
+@pytest.fixture(scope="module")
+def branch_policy():
+    """x0 tells much and x2 nothing. x4 is a branch, and branch "c" is risky."""
+    random = np.random.default_rng(0)
+    x = np.c_[random.normal(size=(4000, 4)), random.integers(3, size=4000)]
+    x[random.random(4000) < 0.1, 1] = np.nan
+    risks = expit(-4 + 2 * x[:, 0] + np.nan_to_num(x[:, 1]) + 2 * (x[:, 4] == 2))
+    table = table_of(x, random.random(4000) < risks, [4])
+    promise = rs.Promise(reject_error=0.04)
+    policy = rs.three_way_policy(LogisticRegressionLearner(), table[:3000], promise=promise)
+    return pickle.loads(pickle.dumps(policy)), table[3000:]
+
+
+def with_gaps(table, column):
+    gappy = table.copy()
+    with gappy.unlocked():
+        gappy.X[:200, column] = np.nan
+    return gappy
+
+
+def test_a_row_is_deferred_whose_telling_cell_is_missing_as_it_never_was(branch_policy):
+    policy, new = branch_policy
+    decided, said = told(policy.decide, with_gaps(new, 0))
+    actions = decided.get_column("Decision")
+    assert (policy(new)[:200] == 1).mean() > 0.6 and (actions[:200] == 1).mean() < 0.1
+    np.testing.assert_array_equal(actions[200:], policy(new)[200:])
+    assert "missing or unknown cell in 'x0'" in said
+    assert np.mean(decided.get_column("Reason 1")[:200] == "x0 is missing or unknown") > 0.6
+    np.testing.assert_array_equal(told(policy, with_gaps(new, 0))[0], actions)
+
+
+def test_a_usual_gap_and_one_in_an_idle_column_defer_next_to_nothing(branch_policy):
+    policy, new = branch_policy
+    assert "missing or unknown" not in told(policy.decide, with_gaps(new, 1))[1]
+    assert np.mean(told(policy, with_gaps(new, 2))[0][:200] != policy(new)[:200]) < 0.05
+
+
+def test_a_new_category_passes_only_where_every_known_one_would(branch_policy):
+    policy, new = branch_policy
+    *numbers, branch = new.domain.attributes
+    domain = Domain([*numbers, DiscreteVariable("x4", (*branch.values, "new"))])
+    first = np.arange(len(new)) < 200
+    unknown, risky = (
+        told(
+            policy, Table.from_numpy(domain, np.c_[new.X[:, :4], np.where(first, own, new.X[:, 4])])
+        )[0]
+        for own in (3, 2)
     )
-
-
-@pytest.mark.parametrize("n_new", [1, 10, 300])
-def test_drift_is_seldom_seen_where_there_is_none(n_new):
-    def rows(random, n):
-        x = random.normal(size=(n, 6))
-        x[:, 0] = random.geometric(0.3, n)
-        x[random.random(n) < 0.01, 1] = np.nan
-        return x
-
-    alarms = 0
-    for random in map(np.random.default_rng, range(60)):
-        old, new = rows(random, 1000), rows(random, n_new)
-        alarms += bool(shifted_columns(old, new, [50, 0, 0, 0, 0, 0], 1000, n_new))
-    assert alarms <= 2
+    np.testing.assert_array_equal(unknown, risky)
+    assert 0.3 < (unknown[:200] == 1).mean() < 0.8
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from Orange.data import Table
 from Orange.regression import LinearRegressionLearner
 
 from orangecontrib.roughsets.widgets.shared.base.tasks import SideTask
-from orangecontrib.roughsets.widgets.shared.views.cases import FIXED, VALUE, CasesView
+from orangecontrib.roughsets.widgets.shared.views.cases import HIGH, VALUE, WAY, CasesView
 from tools.workflow import wait_until
 
 
@@ -41,7 +41,13 @@ def test_a_row_is_explained_changed_and_advised(view):
     assert view.account.reasons.startswith("Main reasons: major vessels colored is high (3);")
     assert "major vessels colored from 3" in view.account.advice
 
-    item(view, "major vessels colored", FIXED).setCheckState(Qt.Checked)
+    item(view, "major vessels colored", WAY).setText("only up")
+    assert "major vessels" not in settled(view).advice
+    item(view, "major vessels colored", HIGH).setText("2")
+    assert view.limits == {"major vessels colored": [None, 2, "up"]}
+    view.limits = {"major vessels colored": [1, None]}
+    assert "colored from 3 to 0" not in settled(view).advice and view.with_bounds.isChecked()
+    item(view, "major vessels colored", WAY).setText("not at all")
     assert "major vessels" not in settled(view).advice and view.fixed == ["major vessels colored"]
     view.advice.button.click()
     assert "with your changes" in settled(view).answer and "narrowing = 0" in view.account.answer

@@ -82,9 +82,59 @@ def test_a_saved_policy_is_applied_and_watched(bench):
     assert not bench.messages(2) and "as it was saved" in bench.messages(1)[NAME]
     np.testing.assert_array_equal(bench.output(NAME, "Data").metas, saved.decide(loans(2)).metas)
     bench.feed(loans(2, shift=0.7).transform(Domain(saved.domain.attributes)))
-    assert "unlike those" in bench.messages(2)[NAME]
+    assert "unlike the labelled" in bench.messages(2)[NAME]
     bench.feed(loans(2, level=-2))
     assert "break the promise" in bench.messages(2)[NAME]
+
+
+def test_the_new_cases_are_counted(bench):
+    new = loans(1, 300).transform(Domain(loans(0).domain.attributes))
+    widget = start(bench, new, learner=LogisticRegressionLearner(), calibration=loans(0))
+    header, passed, *_ = widget.view.tables["Cases"]
+    n_passed = (bench.output(NAME, "Data").get_column("Decision") == 1).sum()
+    assert "300 cases" in header[1] and passed[1] == str(n_passed)
+
+
+def test_a_saved_model_of_orange_waits_for_one_click(bench):
+    saved = pickle.loads(pickle.dumps(LogisticRegressionLearner()(loans(0))))
+    for calibration in (None, loans(2)):
+        widget = bench[NAME] if calibration else start(bench, loans(1), model=saved)
+        widget.set_calibration(calibration)
+        bench.change(widget.form, assume_unseen=False)
+        assert bench.output(NAME, "Model") is None
+        widget.offer.button.click()
+        bench.settle()
+        assert widget.headline.text().startswith("Passing ")
+
+
+def test_the_top_cases_are_those_of_a_script_and_can_be_made_next_month(bench):
+    new, learner = loans(1, 1000), LogisticRegressionLearner()
+    widget = start(bench, new, learner=learner, calibration=loans(0))
+    bench.change(widget.form, n_cases=50)
+    top = rs.top_cases(new, learner, n=50, calibration=loans(0))
+    assert widget.headline.text() == top.summary and bench.output(NAME, "Deferred") is None
+    np.testing.assert_array_equal(bench.output(NAME, "Top Cases").metas, top.rows.metas)
+    assert widget.top_view.list.rows.rows[0][:2] == [
+        "1",
+        str(list(new.ids).index(top.rows.ids[0]) + 1),
+    ]
+    click(bench, widget, widget.top_view.plot, 200, 0.5)
+    assert len(bench.output(NAME, "Top Cases")) == 200
+
+    bench.change(widget.form, with_values=True, hit_value=100.0, action_cost=30.0)
+    widget.offer.button.click()
+    bench.settle()
+    listed = bench.output(NAME, "Top Cases")
+    assert len(listed) == (bench.output(NAME, "Data").get_column("P(yes)") > 0.3).sum()
+    widget.create_report_html()
+    assert "Reason 1" in widget.report_html
+
+    summary, saved = widget.headline.text(), pickle.loads(pickle.dumps(bench.output(NAME, "Model")))
+    widget.set_learner(None)
+    widget.set_calibration(None)
+    widget.set_model(saved)
+    bench.feed(new.transform(Domain(new.domain.attributes)))
+    assert widget.headline.text() == summary and not bench.messages(2)
 
 
 def test_costs_face_the_best_single_threshold(bench):

@@ -10,7 +10,7 @@ from ..core.options.checks import listing
 from ..core.threeway.policy import Policy, Shortfall
 from ..core.threeway.promise import Promise
 from ..core.threeway.tally import PolicyTallies, Tally
-from .wording import percent
+from .wording import counted, percent
 
 Rows = list[tuple[str, ...]]
 
@@ -59,6 +59,8 @@ def headline(question: Question, policy: Policy, shares: np.ndarray) -> str:
     flagging = f"flagging {percent(shares[ACCEPT])} as probably {question.member}"
     deferring = f"{percent(shares[DEFER])} go to a human."
     promise = policy.promise
+    if promise is None and policy.losses is None:
+        return f"At the lowest score of the top cases: {passing}, and {flagging}."
     if promise is None:
         return f"At these costs: {passing}, and {flagging}; {deferring}"
     if not promise.n_bounds:
@@ -124,21 +126,43 @@ def broken(question: Question, policy: Policy, action: int, tally: Tally) -> str
 
 def drifted(names: Sequence[str]) -> str:
     return (
-        f"These rows are unlike those that the thresholds were found on, in {listing(names)}. The "
-        "errors may differ too. Find the thresholds anew on recent labelled rows."
+        f"These rows are unlike the labelled rows, in {listing(names)}. The stated figures may not "
+        "hold for them. Give recent labelled rows as calibration data."
     )
+
+
+def deferred_for_cells(count: int, names: Sequence[str]) -> str:
+    return (
+        f"Deferred for a missing or unknown cell in {listing(names)}: {counted(count, 'case')}. "
+        "The labelled rows had hardly any such cell, so the promise does not cover it."
+    )
+
+
+def counted_on_others(n_rows: int) -> str:
+    return f"Right and wrong are counted on the {n_rows:,} labelled rows that set the thresholds:"
+
+
+def _titles(question: Question) -> dict[int, str]:
+    return {
+        REJECT: f"Passed as probably {question.other}",
+        DEFER: "Deferred to a human",
+        ACCEPT: f"Flagged as probably {question.member}",
+    }
+
+
+def count_table(question: Question, counts: np.ndarray) -> Rows:
+    """Return a header, and how many of the cases to decide got each decision."""
+    rows: Rows = [("Decision", f"Of the {counted(counts.sum(), 'case')} to decide", "Share")]
+    for action, title in _titles(question).items():
+        rows.append((title, _count(counts[action]), percent(counts[action] / counts.sum())))
+    return rows
 
 
 def tally_table(question: Question, tally: Tally) -> Rows:
     """Return a header, and the right and wrong rows of each decision."""
     header = "Decision", "Cases", f"Really {question.member}", f"Really {question.other}", "Wrong"
-    titles = {
-        REJECT: f"Passed as probably {question.other}",
-        DEFER: "Deferred to a human",
-        ACCEPT: f"Flagged as probably {question.member}",
-    }
     rows: Rows = [header]
-    for action, title in titles.items():
+    for action, title in _titles(question).items():
         members, others = tally.counts[action]
         total = members + others
         is_judged = action != DEFER and total > 0

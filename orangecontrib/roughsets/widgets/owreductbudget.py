@@ -17,10 +17,10 @@ from ..core.runtime.progress import Progress, part
 from ..orange.decisions.staged import StagedLearner, StagedModel
 from ..orange.evaluation.budget import fixed_set_accuracies, offered_scores, returns
 from ..orange.fitting import fit, learner_for
+from ..orange.learners.base import equipped
 from ..orange.learners.reduced import ReducedLearner
 from ..orange.reducers.base import find_quietly
 from ..orange.reducers.predictive import PredictionScorer, PredictiveReducer
-from ..preparation.matching import by_name
 from ..preparation.roles import roles_aside
 from ..preparation.tables import labelled, quiet, select
 from ..reporting import budget as wording
@@ -63,9 +63,9 @@ def find_set(learner: ReducedLearner, data: Table, progress: Progress) -> OneSet
     if len(data.domain.class_vars) == 1:
         reduced = labelled(select(roles_aside(data), found.names), numbers=True)
         with quiet():
-            model = by_name(fit(learner.learner, reduced, part(progress, 0.8, 1)))
+            model = fit(learner.learner, reduced, part(progress, 0.8, 1))
+            model = equipped(model, data, learner)
         model.name = learner.name
-        model.original_data = data
     return OneSet(found, model, offered_scores(data))
 
 
@@ -300,6 +300,7 @@ class OWReductBudget(RoughWidget):
         self._score_prices(work, "stages")
 
     def _send_columns(self, names: Sequence[str]) -> None:
+        self.leaks.ask(self.data, names, self._reducer)
         reduced = select(self.data, names)
         self.Outputs.reduced_data.send(attach(reduced, replace(self._made, reduced=True)))
         self.Outputs.data.send(attach(self.data, self._made))

@@ -16,20 +16,31 @@ from ..core.exact.measures.losses import ACCEPT, Losses
 from ..core.runtime.progress import Progress, part
 from ..core.threeway.policy import Policy, Thresholds
 from ..core.threeway.promise import Promise
-from ..orange.decisions.policy_model import ThreeWayModel, policy_model
+from ..orange.decisions.policy_model import REASONS, ThreeWayModel, policy_model
 from ..orange.decisions.review import Reasons, Review, review, update_reasons
-from ..orange.decisions.three_way import Predicted, decision_for, default_target, predict_rows
-from ..orange.decisions.unseen import CannotVouchError
+from ..orange.decisions.three_way import (
+    Predicted,
+    classifier_of,
+    decision_for,
+    default_target,
+    predict_rows,
+    predict_vouched,
+)
+from ..orange.decisions.top_cases import Capacity, TopCases, predict_for_ranking, rank
+from ..orange.decisions.unseen import UnknownTrainingError
+from ..orange.training_record import has_record
 from ..results.promises import exact_percent
 from . import icon_path
 from .shared.base.tasks import Work
 from .shared.base.widget import RoughWidget
 from .shared.forms.policy import DEFAULTS, PolicyForm
 from .shared.views.decisions import DecisionsView
+from .shared.views.plots import Plot
+from .shared.views.top_cases import TopCasesView
 
-#: The settings of so many other decisions are kept, until their models are back.
+#: The settings of this many other decisions are kept, until their models are back.
 _REMEMBERED = 10
-#: From so many cells on, reasons may take long, and the widget offers to leave them out.
+#: From this many cells on, reasons may take long, and the widget offers to leave them out.
 _MANY_CELLS = 200_000
 _NO_ROWS = (
     "A promise needs labelled rows that the model has not seen. Connect such rows as Calibration "
@@ -43,47 +54,46 @@ class Job:
     source: Model | Learner
     calibration: Table | None
     target: str
-    wish: Promise | Losses | None  #: None applies a saved policy as it is
+    wish: Promise | Losses | Capacity | None  #: None applies a saved policy as it is
     with_reasons: bool
+    assume_unseen: bool
     #: The slow parts, as far as an earlier job has found them.
     predicted: Predicted | None = None
     reasons: Reasons | None = None
-    obstacle: str = ""  #: why the table's own classes cannot vouch for a promise
 
 
-def run(job: Job, progress: Progress) -> tuple[Job, Review]:
-    if job.predicted is None:
-        job = _with_predictions(job, part(progress, 0, 0.6))
-    predicted = job.predicted
-    assert predicted is not None
+def run(job: Job, progress: Progress) -> tuple[Job, Review | TopCases]:
+    predicted = job.predicted or _predict(job, part(progress, 0, 0.6))
+    job = replace(job, predicted=predicted)
+    rest = part(progress, 0.6, 1)
+    if isinstance(job.wish, Capacity):
+        n_reasons = REASONS if job.with_reasons else 0
+        return job, rank(job.data, job.source, predicted, job.target, job.wish, n_reasons, rest)
     if job.wish is None:
         policy = job.source
     elif isinstance(job.wish, Promise) and predicted.held_out is None:
         policy = ThreeWayModel(predicted.model, job.target, Policy(Thresholds(), promise=Promise()))
     else:
         policy = policy_model(predicted.model, predicted.held_out, job.target, job.wish)
+    answers = policy.answers(job.data, predicted.probabilities)
     reasons = None
     if job.with_reasons:
-        reasons = update_reasons(job.data, policy, predicted, job.reasons, part(progress, 0.6, 1))
+        reasons = update_reasons(job.data, policy, answers, job.reasons, rest)
     progress(1)
-    shown = review(job.data, policy, predicted, reasons.columns if reasons else [])
+    shown = review(job.data, policy, predicted, answers, reasons.columns if reasons else [])
     return replace(job, reasons=reasons), shown
 
 
-def _with_predictions(job: Job, progress: Progress | None) -> Job:
+def _predict(job: Job, progress: Progress | None) -> Predicted:
     """Without Calibration Data, a promise rests on the table's own classes, if they can vouch."""
-    obstacle = ""
-    lacks_rows = isinstance(job.wish, Promise) and job.calibration is None
-    if lacks_rows and isinstance(job.source, Model):
-        try:
-            predicted = predict_rows(job.data, job.source, job.data, progress)
-            assert predicted.held_out is not None
-            predicted.held_out.sample(job.target)
-            return replace(job, predicted=predicted)
-        except CannotVouchError as error:
-            obstacle = str(error)
-    predicted = predict_rows(job.data, job.source, job.calibration, progress)
-    return replace(job, predicted=predicted, obstacle=obstacle)
+    data, source, calibration = job.data, job.source, job.calibration
+    if isinstance(job.wish, Capacity):
+        return predict_for_ranking(
+            data, source, calibration, job.target, job.assume_unseen, progress
+        )
+    if isinstance(job.wish, Promise) and calibration is None and isinstance(source, Model):
+        return predict_vouched(data, source, job.target, job.assume_unseen, progress)
+    return predict_rows(data, source, calibration, progress, job.assume_unseen)
 
 
 def _are_swapped(data: Table, calibration: Table) -> bool:
@@ -105,10 +115,10 @@ def _has_values(table: Table, name: str) -> bool:
 
 class OWThreeWayDecisions(RoughWidget):
     name = "Three-Way Decisions"
-    description = "Let a model say yes, no or “ask a human”, with a stated rate of errors."
+    description = "Let a model say yes, no or “ask a human”, or list the cases to act on."
     icon = icon_path("decisions")
     priority = 90
-    keywords = "three-way decisions, promise, error rate, cost, defer, threshold, reject option"
+    keywords = "three-way decisions, promise, error rate, cost, defer, reject option, top cases"
 
     class Inputs(RoughWidget.Inputs):
         model = Input("Model", Model)
@@ -119,6 +129,7 @@ class OWThreeWayDecisions(RoughWidget):
         data = Output("Data", Table, default=True, dynamic=False)
         deferred = Output("Deferred", Table, explicit=True, dynamic=False)
         model = Output("Model", Model, dynamic=False)
+        top = Output("Top Cases", Table, explicit=True, dynamic=False)
 
     class Information(RoughWidget.Information):
         other_class = Msg("The settings were made for another class, so these are the defaults.")
@@ -129,9 +140,9 @@ class OWThreeWayDecisions(RoughWidget):
         )
         both = Msg("The Learner is used, and the Model is not.")
 
-    graph_name = "view.plot"
+    graph_name = "plot"
     idle_text = "Connect a table, and a model or a learner, such as Scorecard's."
-    settings_version = 2
+    settings_version = 3
 
     #: The class, and the promise or the costs.
     losses: dict[str, Any] = Setting({}, schema_only=True)
@@ -153,8 +164,15 @@ class OWThreeWayDecisions(RoughWidget):
         gui.rubber(self.controlArea)
         self.view = DecisionsView()
         self.view.capacity_chosen.connect(self._choose_capacity)
+        self.top_view = TopCasesView()
+        self.top_view.count_chosen.connect(lambda count: self.form.set(n_cases=count))
         self.mainArea.layout().addWidget(self.view, 1)
+        self.mainArea.layout().addWidget(self.top_view, 1)
         self.refresh()
+
+    @property
+    def plot(self) -> Plot:
+        return self.view.plot if self.top_view.isHidden() else self.top_view.plot
 
     @classmethod
     def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
@@ -162,6 +180,8 @@ class OWThreeWayDecisions(RoughWidget):
             for saved in (settings.get("losses"), *settings.get("other_losses", ())):
                 if saved:
                     saved["way"] = "costs"
+        if (version or 0) < 3 and settings.get("losses"):  # any saved model was taken at its word
+            settings["losses"]["assume_unseen"] = True
 
     def take_data(self) -> None:
         self._last_job = None
@@ -203,10 +223,19 @@ class OWThreeWayDecisions(RoughWidget):
 
     def clear(self) -> None:
         self.view.fill(None)
+        self.top_view.fill(None)
 
     def prepare(self) -> Work | None:
         source = self.learner or self.model
-        is_saved = isinstance(source, ThreeWayModel) and self.calibration is None
+        policy = source if isinstance(source, ThreeWayModel) and self.calibration is None else None
+        is_saved = policy is not None and policy.sample is None
+        if (
+            policy is not None and not is_saved
+        ):  # a saved list of top cases is made anew for each table
+            self.losses["way"] = "top"
+        is_top = self.losses["way"] == "top" and not is_saved
+        self.view.setHidden(is_top)
+        self.top_view.setVisible(is_top)
         self.Information.both(shown=bool(self.learner and self.model))
         self.Information.saved(shown=is_saved)
         self.Information.swapped.clear()
@@ -214,7 +243,7 @@ class OWThreeWayDecisions(RoughWidget):
         if self.data is None or source is None:
             return None
         cases = self.data
-        calibration = self.calibration
+        calibration = self.calibration and self.leaks.applied_to(self.calibration)
         if calibration is not None and _are_swapped(cases, calibration):
             cases, calibration = calibration, cases
             self.Information.swapped()
@@ -222,39 +251,82 @@ class OWThreeWayDecisions(RoughWidget):
         decision = decision_for(source, labelled)
         self._recall_settings(decision.name, decision.values)
         suggested = default_target(source, labelled)
+        self.form.asks_if_unseen = isinstance(source, Model) and not has_record(
+            classifier_of(source)
+        )
         self.form.set_question(decision.values, suggested)
         target = suggested if is_saved else self.form.target or suggested
         wish = None if is_saved else self.form.wish
 
-        job = Job(cases, source, calibration, target, wish, self.with_reasons)
+        assume_unseen = self.losses["assume_unseen"]
+        job = Job(cases, source, calibration, target, wish, self.with_reasons, assume_unseen)
         last = self._last_job
-        if last:
+        if last and last.assume_unseen == assume_unseen:
             # Without other rows, it depends on these whether the table's own classes are used.
             is_same_question = (type(last.wish), last.target) == (type(wish), target)
             if is_same_question or self.learner or self.calibration is not None:
                 job = replace(last, target=target, wish=wish, with_reasons=self.with_reasons)
-        if self.with_reasons and len(cases) * len(cases.domain.attributes) > _MANY_CELLS:
-            text = "Reasons for so many rows may take minutes."
+        n_explained = wish.n or 0 if isinstance(wish, Capacity) else len(cases)
+        if (
+            self.with_reasons
+            and min(n_explained, len(cases)) * len(cases.domain.attributes) > _MANY_CELLS
+        ):
+            text = "The reasons for a table of this size may take minutes."
             self.offer.fill(text, "Leave the reasons out", self._reasons_box.click)
         return partial(run, job)
 
-    def present(self, result: tuple[Job, Review]) -> None:
+    def on_exception(self, ex: Exception) -> None:
+        super().on_exception(ex)
+        self._ask_if_unseen(ex)
+
+    def _ask_if_unseen(self, obstacle: Exception | None) -> None:
+        if isinstance(obstacle, UnknownTrainingError):
+            confirm = partial(self.form.set, assume_unseen=True)
+            self.offer.fill("Are the labelled rows new to the model?", "They are new", confirm)
+
+    def present(self, result: tuple[Job, Review | TopCases]) -> None:
         job, shown = result
+        assert job.predicted is not None
         self._last_job = job
+        if isinstance(shown, TopCases):
+            self._present_top(shown)
+        else:
+            self._present_decisions(job, shown)
+        self._ask_if_unseen(job.predicted.obstacle)
+        if isinstance(job.source, Learner):
+            self.leaks.ask(job.data if job.calibration is None else job.calibration, None)
+
+    def _present_top(self, top: TopCases) -> None:
+        self.headline.setText(top.summary)
+        self.top_view.fill(top)
+        self.show_doubts(top.warnings)
+        if top.proposed and top.proposed != len(top.rows):
+            take = partial(self.form.set, n_cases=top.proposed)
+            self.offer.fill(
+                "Another number of cases pays better.", f"Act on {top.proposed:,}", take
+            )
+        self.Outputs.data.send(top.ranked)
+        self.Outputs.deferred.send(None)
+        self.Outputs.top.send(top.rows)
+        self.Outputs.model.send(top.model)
+
+    def _present_decisions(self, job: Job, shown: Review) -> None:
+        assert job.predicted is not None
         policy = shown.policy
         lacks_rows = isinstance(job.wish, Promise) and not shown.trade_off
         self.headline.setText(shown.headline)
         self.view.fill(shown)
         if lacks_rows:
             by_costs = partial(self.form.set, way="costs")
-            cause = job.obstacle if job.data.domain.class_vars else ""
-            self.show_doubts([cause or _NO_ROWS], "Decide by costs", by_costs)
+            cause = job.predicted.obstacle if job.data.domain.class_vars else None
+            self.show_doubts([str(cause or _NO_ROWS)], "Decide by costs", by_costs)
         else:
             self.show_doubts(shown.doubts)
         if isinstance(job.wish, Promise) and not lacks_rows:
             self._show_bounds(policy.policy)
         self.Outputs.data.send(shown.table)
         self.Outputs.deferred.send(shown.deferred or None)
+        self.Outputs.top.send(None)
         self.Outputs.model.send(None if lacks_rows else policy)
 
     def _show_bounds(self, policy: Policy) -> None:
@@ -271,8 +343,15 @@ class OWThreeWayDecisions(RoughWidget):
             self.form.suggest(*errors)
 
     def send_report(self) -> None:
-        self.report_answer(self.view.caption.text())
+        self.report_answer(self.view.caption.text(), self.top_view.caption.text())
         if self.result is None:
+            return
+        if isinstance(self.result[1], TopCases):
+            if self.result[1].gains is not None:
+                self.report_plot(self.plot)
+            self.report_rows(
+                "Top cases", self.top_view.list.rows.header, self.top_view.list.rows.rows
+            )
             return
         losses = self.result[1].policy.policy.losses
         if losses is not None:

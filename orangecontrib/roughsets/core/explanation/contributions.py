@@ -8,7 +8,7 @@ from ..runtime.progress import Progress, Watch
 from .reference import Distribution
 from .trials import Predict, moves_of, slabs, with_each_move
 
-#: A contribution below this share of the row's largest is rounding error or too slight to name.
+#: An estimated contribution below this share of the row's largest is too slight to name.
 SLIGHT = 1e-3
 
 
@@ -39,10 +39,10 @@ def by_replacement(
     return contributions
 
 
-def main_columns(contributions: np.ndarray, top: int) -> np.ndarray:
+def main_columns(contributions: np.ndarray, top: int, is_exact: bool) -> np.ndarray:
     """Return rows x `top` columns, by falling positive contribution; -1 where none is left."""
     left = contributions.copy()
-    least = SLIGHT * abs(contributions).max(axis=1)
+    least = (0 if is_exact else SLIGHT) * abs(contributions).max(axis=1)
     rows = np.arange(len(left))
     found = np.empty((len(left), top), int)
     for place in range(top):

@@ -9,7 +9,7 @@ from ..runtime.progress import Watch
 #: Takes rows x columns, and returns an array with something for each row.
 Predict = Callable[[np.ndarray], np.ndarray]
 
-#: A model is given so many cells at once, which bounds the memory and the wait for a cancel.
+#: A model is given this many cells at once, which bounds the memory and the wait for a cancel.
 CELLS_AT_ONCE = 1_000_000
 
 

@@ -5,8 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import betainc, betaincinv
 
+from ...stored import stored
+from ..inference.dependence import effective_sizes, intraclass_correlation, renumbered
 from ..runtime.lazy import lazy
-from .clusters import effective_sizes
+
+#: A time is cut into this many periods. Fewer would leave their correlation too uncertain, and more
+#: would split a slow drift among many clusters that count as independent.
+PERIODS = 12
+#: Few clusters cannot show that their rows are independent, so the correlation is taken at its
+#: upper bound of this confidence. At 0.8, a drifting rate broke a promise in 21 runs of 200.
+_CAUTION = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +32,7 @@ class Side:
         return float(self.errors[-1])
 
 
+@stored("calibration sample")
 @dataclass(frozen=True, eq=False)
 class CalibrationSample:
     scores: np.ndarray  #: the model's probabilities of the target class
@@ -31,6 +40,12 @@ class CalibrationSample:
     weights: np.ndarray
     #: Ways in which rows belong together, such as groups and periods: a number for each row.
     clusterings: tuple[np.ndarray, ...] = ()
+
+    def subset(self, rows: np.ndarray) -> "CalibrationSample":
+        clusterings = tuple(numbers[rows] for numbers in self.clusterings)
+        return CalibrationSample(
+            self.scores[rows], self.is_member[rows], self.weights[rows], clusterings
+        )
 
     @lazy
     def sides(self) -> tuple[Side, Side]:
@@ -46,7 +61,10 @@ class CalibrationSample:
         scores = self.scores[order]
         weights = self.weights[order] / self.weights.max()
         wrong = is_wrong[order].astype(float)
-        cases = effective_sizes(wrong, weights, [numbers[order] for numbers in self.clusterings])
+        cases = effective_sizes(weights, np.arange(len(order)), 0)
+        for clusters in (renumbered(numbers[order]) for numbers in self.clusterings):
+            correlation = intraclass_correlation(wrong, clusters, _CAUTION)
+            cases = np.minimum(cases, effective_sizes(weights, clusters, correlation))
         # No threshold parts rows of one score.
         ends = np.flatnonzero(np.append(scores[1:] != scores[:-1], True))
         totals = weights.cumsum()[ends]

@@ -22,7 +22,11 @@ class Tally:
 
     @classmethod
     def of(cls, thresholds: Thresholds, sample: CalibrationSample) -> "Tally":
-        cells = 2 * thresholds.actions(sample.scores) + ~sample.is_member
+        return cls.of_actions(thresholds.actions(sample.scores), sample)
+
+    @classmethod
+    def of_actions(cls, actions: np.ndarray, sample: CalibrationSample) -> "Tally":
+        cells = 2 * actions + ~sample.is_member
         return cls(np.bincount(cells, sample.weights, 6).reshape(3, 2))
 
     @property
@@ -57,7 +61,7 @@ class PolicyTallies(NamedTuple):
     defer_all: Tally
 
 
-def compare(policy: Policy, sample: CalibrationSample) -> PolicyTallies:
+def compare(policy: Policy, sample: CalibrationSample, actions: np.ndarray) -> PolicyTallies:
     """A policy without calibration rows faces the threshold that is best in hindsight."""
     single = policy.single_threshold
     if single is None:
@@ -68,7 +72,9 @@ def compare(policy: Policy, sample: CalibrationSample) -> PolicyTallies:
         Thresholds(reject_up_to=np.inf),
         Thresholds(),
     )
-    return PolicyTallies(*(Tally.of(each, sample) for each in (policy.thresholds, *rivals)))
+    return PolicyTallies(
+        Tally.of_actions(actions, sample), *(Tally.of(each, sample) for each in rivals)
+    )
 
 
 def trade_off(sample: CalibrationSample, confidence: float) -> dict[float, Tally]:
@@ -79,17 +85,14 @@ def trade_off(sample: CalibrationSample, confidence: float) -> dict[float, Tally
     }
 
 
-def broken_bounds(policy: Policy, sample: CalibrationSample) -> list[int]:
+def broken_bounds(policy: Policy, sample: CalibrationSample, actions: np.ndarray) -> list[int]:
     """Return the actions that err more often on these rows than promised, beyond chance."""
     if policy.promise is None:
         return []
-    actions = policy.thresholds.actions(sample.scores)
     broken = []
     for action, bound in enumerate(policy.promise.errors):
-        count = len(np.unique(sample.scores[actions == action]))
-        if bound is not None and count:
-            side = sample.sides[action]
-            right, cases = 1 - side.errors[count - 1], side.cases[count - 1]
-            if p_values(right, cases, 1 - bound) < _ALARM:
+        if bound is not None and (actions == action).any():
+            side = sample.subset(actions == action).sides[action]
+            if p_values(1 - side.errors[-1], side.cases[-1], 1 - bound) < _ALARM:
                 broken.append(action)
     return broken

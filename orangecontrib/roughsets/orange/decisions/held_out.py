@@ -8,17 +8,20 @@ from Orange.data import DiscreteVariable, Table
 
 from ...core.data.system import decision_system
 from ...core.evaluation.units import units_of
+from ...core.inference.dependence import time_clusters
 from ...core.runtime.progress import Progress, part
-from ...core.threeway.clusters import time_clusters
-from ...core.threeway.sample import CalibrationSample
-from ...preparation.matching import mismatches
+from ...core.threeway.sample import PERIODS, CalibrationSample
 from ...preparation.tables import decision_of, levels_of, quiet, require_table
 from ...storage import recipe
 from ...storage.recipe import Recipe
+from ..counts import one_row_a_case
+from ..door.door import mismatches
 from ..evaluation.folds import Folds
 from ..fitting import fit, require_able
-from .probabilities import classes_in, decision_of_model, predict, weights_in
-from .unseen import CannotVouchError, group_numbers, known_times, roles_of, unseen_rows
+from ..learners.base import RoughLearner, equipped
+from ..training_record import classes_in, known_times
+from .probabilities import decision_of_model, predict, weights_in
+from .unseen import CannotVouchError, group_numbers, unseen_rows
 
 FOLDS = 5
 REDUCED_ROWS = (
@@ -52,7 +55,7 @@ class CalibrationRows:
         clusterings = [_copies(self.rows, classes, decision) if groups is None else groups]
         times = known_times(self.rows, self.roles.time)
         if times is not None:
-            clusterings.append(time_clusters(times))
+            clusterings.append(time_clusters(times, PERIODS))
         scores = self.probabilities[:, index]
         return CalibrationSample(scores, is_member, weights_in(self.rows), tuple(clusterings))
 
@@ -72,14 +75,16 @@ def labelled_rows(data: Table, decision: DiscreteVariable) -> np.ndarray:
 
 
 def hold_out(
-    model: Model | Learner, labelled: Table, progress: Progress | None = None
+    model: Model | Learner,
+    labelled: Table,
+    progress: Progress | None = None,
+    assume_unseen: bool = False,
 ) -> CalibrationRows:
     """A model must not have seen the rows. A learner learns from them, and is tested in folds."""
     require_table(labelled)
-    if recipe.read(labelled)[0].reduced:
-        raise CannotVouchError(REDUCED_ROWS)
     if isinstance(model, Learner):
-        return _out_of_fold(model, labelled, progress)
+        return out_of_fold(model, labelled, None, progress)
+    _refuse_reduced(labelled)
     decision = decision_of_model(model)
     is_labelled = labelled_rows(labelled, decision)
     if not is_labelled.any():
@@ -87,22 +92,36 @@ def hold_out(
             f"No calibration row has a known class in '{decision.name}'. Give labelled rows that "
             "the model has not seen."
         )
-    roles = roles_of(labelled, getattr(model, "original_data", None))
-    is_unseen, notes = unseen_rows(labelled[is_labelled], model, roles)
-    rows = labelled[is_labelled][is_unseen]
+    is_unseen, roles, notes = unseen_rows(labelled[is_labelled], model, assume_unseen)
+    rows = one_row_a_case(labelled[is_labelled][is_unseen])
     probabilities = predict(rows, model, progress)
     return CalibrationRows(model, rows, probabilities, roles, (*mismatches(model, rows), *notes))
 
 
-def _out_of_fold(learner: Learner, training: Table, progress: Progress | None) -> CalibrationRows:
+def _refuse_reduced(labelled: Table) -> None:
+    if recipe.read(labelled)[0].reduced:
+        raise CannotVouchError(REDUCED_ROWS)
+
+
+def out_of_fold(
+    learner: Learner, training: Table, model: Model | None, progress: Progress | None
+) -> CalibrationRows:
+    """`model` is the learner's model of all the rows, if that has been fitted already."""
+    _refuse_reduced(training)
     decision_of(training.domain)
     require_able(learner, training.domain)
-    folds = Folds(training, n_folds=FOLDS)
+    cases = one_row_a_case(training)
+    folds = Folds(cases, n_folds=FOLDS)
     share_of_folds = FOLDS / (FOLDS + 1)
     found = folds.predictions(learner, part(progress, 0, share_of_folds))
-    with quiet():
-        model = fit(learner, folds.data, part(progress, share_of_folds, 1))
+    if model is None:
+        with quiet():
+            model = fit(learner, folds.data, part(progress, share_of_folds, 1))
+            model = equipped(
+                model, folds.data, learner if isinstance(learner, RoughLearner) else None
+            )
     notes = tuple(folds.doubts(part(progress, 1, 1)))
     positions = folds.row_ids[found.rows]
     roles = Recipe(groups=folds.groups, time=folds.time)
-    return CalibrationRows(model, training[positions], found.predictions, roles, notes, positions)
+    in_training = positions if cases is training else None
+    return CalibrationRows(model, cases[positions], found.predictions, roles, notes, in_training)

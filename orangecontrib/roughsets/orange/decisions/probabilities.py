@@ -7,11 +7,11 @@ from Orange.base import Model
 from Orange.data import DiscreteVariable, Domain, Table
 from Orange.data.table import DomainTransformationError
 
-from ...core.data.system import dense, require_rows
+from ...core.data.system import require_rows
 from ...core.options import checks
 from ...core.runtime.progress import Progress, Watch, cancellable
-from ...preparation.matching import by_name, match
 from ...preparation.tables import quiet, require_table
+from ..door.door import admit, by_name, unguarded
 
 #: A model gets twice the rows at a time while it answers within these seconds, up to these rows.
 _STEP_SECONDS = 0.15
@@ -26,17 +26,6 @@ def decision_of_model(model: Model) -> DiscreteVariable:
             "in Decision Table, before the model learns it."
         )
     return model.domain.class_var
-
-
-def classes_in(data: Table, decision: DiscreteVariable) -> np.ndarray:
-    """Return each row's index among the decision's values; NaN if the table does not say."""
-    wanted = Domain([], decision)
-    return dense(match(data, wanted, wanted).table.transform(wanted).Y).ravel()
-
-
-def cells_in(data: Table, columns: Domain, model: Model) -> np.ndarray:
-    """Return some of the columns that a model learned from. Absent ones are all missing."""
-    return dense(match(data, columns, model.original_domain, used=()).table.transform(columns).X)
 
 
 def weights_in(data: Table) -> np.ndarray:
@@ -61,6 +50,8 @@ def predict(data: Table, model: Model, progress: Progress | None = None) -> np.n
     """
     require_table(data)
     require_rows(len(data))
+    data = admit(model, data).table  # as a whole: a few rows do not show an unreadable column
+    model = unguarded(model)
     if progress is None:
         return _checked(probabilities_of(data, model))
     watch = Watch(progress)

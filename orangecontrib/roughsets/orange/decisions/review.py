@@ -11,11 +11,12 @@ from ...core.threeway.promise import Promise
 from ...core.threeway.sample import CalibrationSample
 from ...core.threeway.tally import PolicyTallies, Tally, broken_bounds, compare, trade_off
 from ...results import promises
+from ..training_record import classes_in
 from .held_out import labelled_rows
-from .policy_model import REASONS, Columns, ThreeWayModel
-from .probabilities import classes_in, weights_in
+from .policy_model import REASONS, Answers, Columns, ThreeWayModel
+from .probabilities import weights_in
 from .three_way import Predicted
-from .unseen import group_numbers, training_rows
+from .unseen import group_numbers, was_trained_on
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +31,8 @@ class Reasons:
 class Review:
     policy: ThreeWayModel
     headline: str
+    #: The rows of the table by action, unless `comparison` counts them all.
+    new_counts: np.ndarray | None
     table: Table
     deferred: Table  #: the most doubtful first
     chances: np.ndarray  #: of the target, for each row
@@ -46,58 +49,61 @@ class Review:
 def update_reasons(
     data: Table,
     policy: ThreeWayModel,
-    predicted: Predicted,
+    answers: Answers,
     known: Reasons | None,
     progress: Progress | None,
 ) -> Reasons:
     """Reasons are slow to find, so only the rows that need them toward another class get new."""
-    classes = policy.explained_classes(predicted.probabilities)
+    classes = policy.explained_classes(answers)
     if known is None or not known.columns:
         return Reasons(classes, policy.reasons(data, classes, REASONS, progress))
     changed = np.flatnonzero(classes != known.classes)
     if not len(changed):
         return known
-    if policy.reference is None:  # the rows are their own reference, so all of them are needed
-        return update_reasons(data, policy, predicted, None, progress)
     columns = [(variable, texts.copy()) for variable, texts in known.columns]
-    found = policy.reasons(data[changed], classes[changed], REASONS, progress)
+    found = policy.reasons(data, classes, REASONS, progress, changed)
     for (_, texts), (_, new_texts) in zip(columns, found, strict=True):
         texts[changed] = new_texts
     return Reasons(classes, columns)
 
 
-def review(data: Table, policy: ThreeWayModel, predicted: Predicted, reasons: Columns) -> Review:
+def review(
+    data: Table, policy: ThreeWayModel, predicted: Predicted, answers: Answers, reasons: Columns
+) -> Review:
     probabilities, held_out = predicted.probabilities, predicted.held_out
     scores = policy.scores(probabilities)
-    actions = policy.actions(probabilities)
-    table = policy.annotated(data, probabilities, reasons)
+    actions = answers.actions
+    table = policy.annotated(data, answers, reasons)
     deferred = np.flatnonzero(actions == DEFER)
     by_doubt = np.argsort(-policy.policy.doubts(scores[deferred]), kind="stable")
-    doubts = [*policy.warnings, *policy.doubts(data, probabilities)]
+    doubts = [*policy.warnings, *policy.doubts(data, answers)]
 
     calibration = held_out.sample(policy.target) if held_out else None
-    own = _own_sample(data, policy, predicted)
+    own_rows = _own_rows(data, policy, predicted)
     comparison = None
     counted_on = ""
-    if own is not None:
-        comparison = compare(policy.policy, own)
+    if len(own_rows):
+        own = _own_sample(data, policy, scores).subset(own_rows)
+        comparison = compare(policy.policy, own, actions[own_rows])
         counted_on = _counted_on(data, predicted, len(own.scores))
         doubts += [
             promises.broken(policy.question, policy.policy, action, comparison.three_way)
-            for action in broken_bounds(policy.policy, own)
+            for action in broken_bounds(policy.policy, own, actions[own_rows])
         ]
-        if predicted.out_of_fold is None and training_rows(data, policy.model).mean() > 0.5:
+        if predicted.out_of_fold is None and was_trained_on(data, policy.model):
             doubts.append(
                 "The model was trained on these rows, so the counts flatter it. Hold rows out with "
                 "Data Sampler, or connect its Learner."
             )
     elif calibration is not None:
-        comparison = compare(policy.policy, calibration)
-        counted_on = f"On the {len(calibration.scores):,} rows that the thresholds were found on:"
+        decided = policy.policy.thresholds.actions(calibration.scores)
+        comparison = compare(policy.policy, calibration, decided)
+        counted_on = promises.counted_on_others(len(calibration.scores))
     confidence = (policy.promise or Promise()).confidence
     return Review(
         policy=policy,
         headline=policy.headline(actions),
+        new_counts=None if len(own_rows) == len(data) else np.bincount(actions, minlength=3),
         table=table,
         deferred=table[deferred[by_doubt]],
         chances=policy.policy.calibration(scores),
@@ -110,21 +116,19 @@ def review(data: Table, policy: ThreeWayModel, predicted: Predicted, reasons: Co
     )
 
 
-def _own_sample(
-    data: Table, policy: ThreeWayModel, predicted: Predicted
-) -> CalibrationSample | None:
+def _own_rows(data: Table, policy: ThreeWayModel, predicted: Predicted) -> np.ndarray:
     """Return the table's own labelled rows, but none that a learner had in every fold."""
+    if predicted.out_of_fold is not None:
+        return predicted.out_of_fold
+    return np.flatnonzero(labelled_rows(data, policy.model.domain.class_var))
+
+
+def _own_sample(data: Table, policy: ThreeWayModel, scores: np.ndarray) -> CalibrationSample:
     decision = policy.model.domain.class_var
-    rows = predicted.out_of_fold
-    if rows is None:
-        rows = np.flatnonzero(labelled_rows(data, decision))
-    if not len(rows):
-        return None
     is_member = classes_in(data, decision) == decision.values.index(policy.target)
     groups = group_numbers(data, policy.groups)
-    clusterings = () if groups is None else (groups[rows],)
-    scores = policy.scores(predicted.probabilities)
-    return CalibrationSample(scores[rows], is_member[rows], weights_in(data)[rows], clusterings)
+    clusterings = () if groups is None else (groups,)
+    return CalibrationSample(scores, is_member, weights_in(data), clusterings)
 
 
 def _counted_on(data: Table, predicted: Predicted, n_rows: int) -> str:

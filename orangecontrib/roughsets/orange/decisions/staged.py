@@ -12,6 +12,7 @@ from ...core.data.prices import Prices, as_prices, tariff
 from ...core.data.system import DecisionSystem, dense, require_rows
 from ...core.evaluation.scores import TITLES
 from ...core.exact.relations.granulation import Granulation
+from ...core.inference.chance import critical_z
 from ...core.options import checks
 from ...core.runtime.progress import Progress, part
 from ...core.threeway.stages.plan import Plan
@@ -22,12 +23,11 @@ from ...core.threeway.stages.planning import (
     has_dominant_class,
     measure_plans,
 )
-from ...preparation.matching import ByName
 from ...preparation.tables import decision_of, require_table, warn, with_metas
 from ...results.stages import NO_SKILL, Stage, plan_lines, plan_summary
-from ...results.verdict import SURE
 from ...results.wording import money
 from ...stored import stored
+from ..door.door import door_of
 from ..evaluation.folds import Folds
 from ..learners.base import RoughLearner, RoughModel
 
@@ -133,7 +133,7 @@ class StagedModel(RoughModel):
         require_table(rows)
         require_rows(len(rows))
         plan = self._plan
-        matched = ByName(self.domain, self.original_domain, self._added(0)).matched(rows)
+        matched = door_of(self).matched(rows)
         values = dense(self._converted(matched).X)
         walk = plan.walk(values)
         awaited = plan.awaited(values, walk.stages)
@@ -158,6 +158,9 @@ class StagedModel(RoughModel):
 
     def used_columns(self) -> tuple[str, ...]:
         return tuple(name for stage in self.stages for name in stage.names)
+
+    def required_columns(self) -> tuple[str, ...]:
+        return self._added(0)
 
     def _added(self, stage: int) -> tuple[str, ...]:
         return tuple(self.domain[column].name for column in self._plan.added(stage))
@@ -233,7 +236,7 @@ class StagedLearner(RoughLearner):
         chosen = tolerances.index(self.tolerance)
         model = StagedModel(domain, system, self.prices, planner.is_balanced, measured, chosen)
         model.warnings = tuple(folds.doubts(part(progress, 1, 1)))
-        if figures[0].lead <= SURE:
+        if figures[0].z_score <= critical_z():
             model.warnings += (NO_SKILL,)
         warn(model.warnings)
         return model if self.budget is None else model.within(self.budget)

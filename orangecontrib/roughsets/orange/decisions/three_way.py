@@ -1,6 +1,6 @@
 """Three-way decisions from any model's probabilities, by a promise or by costs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from Orange.base import Learner, Model
@@ -11,9 +11,11 @@ from ...core.options import checks
 from ...core.runtime.progress import Progress, part
 from ...core.threeway.promise import Promise
 from ...preparation.tables import decision_of, require_table, warn
+from ..training_record import classes_in, record_of
 from .held_out import CalibrationRows, hold_out
 from .policy_model import REASONS, ThreeWayModel, policy_model
-from .probabilities import classes_in, decision_of_model, predict
+from .probabilities import decision_of_model, predict
+from .unseen import CannotVouchError
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +27,8 @@ class Predicted:
     probabilities: np.ndarray
     #: The table's rows that have their fold's probabilities, if it is the learner's training table.
     out_of_fold: np.ndarray | None = None
+    #: Why there are no held-out rows, if some were sought.
+    obstacle: CannotVouchError | None = None
 
 
 def three_way_policy(
@@ -34,6 +38,7 @@ def three_way_policy(
     target: str | None = None,
     promise: Promise | None = None,
     losses: Losses | None = None,
+    assume_unseen: bool = False,
     progress_callback: Progress | None = None,
 ) -> ThreeWayModel:
     """Return the model with its two thresholds, to be saved and applied by its `decide`.
@@ -47,8 +52,8 @@ def three_way_policy(
     """
     wish = _wish(promise, losses) or Promise()
     source = classifier_of(model)
-    target = _target(target, model, calibration)
-    held_out = hold_out(source, calibration, progress_callback)
+    target = checked_target(target, model, calibration)
+    held_out = hold_out(source, calibration, progress_callback, assume_unseen)
     policy = policy_model(held_out.model, held_out, target, wish)
     warn(policy.warnings)
     return policy
@@ -62,6 +67,7 @@ def three_way_decisions(
     promise: Promise | None = None,
     losses: Losses | None = None,
     calibration: Table | None = None,
+    assume_unseen: bool = False,
     reasons: int = REASONS,
     progress_callback: Progress | None = None,
 ) -> Table:
@@ -75,6 +81,8 @@ def three_way_decisions(
         rows, nothing can be promised, and it is `Losses()`.
     calibration: labelled rows that the model has not seen. They also correct the probabilities. A
         learner learns from them, or else from `data`, and is tested in folds.
+    assume_unseen: for a saved model that does not say which rows it learned from, your word that
+        the calibration rows are not among them.
     reasons: how many to give for each row. 0 is much quicker, unless the model adds up points.
 
     >>> from Orange.classification import NaiveBayesLearner
@@ -92,27 +100,52 @@ def three_way_decisions(
     is_unchanged = wish is None and calibration is None
     if isinstance(model, ThreeWayModel) and is_unchanged and target in (None, model.target):
         return model.decide(data, reasons=reasons, progress_callback=progress_callback)
-    target = _target(target, model, calibration, data)
-    predicted = predict_rows(data, model, calibration, part(progress_callback, 0, 0.5))
+    target = checked_target(target, model, calibration, data)
+    predicted = predict_rows(
+        data, model, calibration, part(progress_callback, 0, 0.5), assume_unseen
+    )
     wish = wish or (Promise() if predicted.held_out else Losses())
     policy = policy_model(predicted.model, predicted.held_out, target, wish)
-    probabilities = predicted.probabilities
-    warn(dict.fromkeys([*policy.warnings, *policy.doubts(data, probabilities)]))
-    toward = policy.explained_classes(probabilities)
+    answers = policy.answers(data, predicted.probabilities)
+    warn(dict.fromkeys([*policy.warnings, *policy.doubts(data, answers)]))
+    toward = policy.explained_classes(answers)
     found = policy.reasons(data, toward, reasons, part(progress_callback, 0.5, 1))
-    return policy.annotated(data, probabilities, found)
+    return policy.annotated(data, answers, found)
 
 
 def predict_rows(
-    data: Table, model: Model | Learner, calibration: Table | None, progress: Progress | None
+    data: Table,
+    model: Model | Learner,
+    calibration: Table | None,
+    progress: Progress | None,
+    assume_unseen: bool = False,
 ) -> Predicted:
-    """A learner's own training rows get the probabilities of the folds that did not see them."""
     source = classifier_of(model)
     if calibration is None and isinstance(source, Model):
         return Predicted(source, None, predict(data, source, progress))
     labelled = data if calibration is None else calibration
-    held_out = hold_out(source, labelled, part(progress, 0, 0.8))
-    probabilities = predict(data, held_out.model, part(progress, 0.8, 1))
+    held_out = hold_out(source, labelled, part(progress, 0, 0.8), assume_unseen)
+    return predict_beside(data, held_out, labelled, part(progress, 0.8, 1))
+
+
+def predict_vouched(
+    data: Table, model: Model, target: str, assume_unseen: bool, progress: Progress | None
+) -> Predicted:
+    """Let a table's own known classes serve as the held-out rows, if they can."""
+    try:
+        predicted = predict_rows(data, model, data, progress, assume_unseen)
+        assert predicted.held_out is not None
+        predicted.held_out.sample(target)  # which needs rows of both kinds
+    except CannotVouchError as error:
+        return replace(predict_rows(data, model, None, progress), obstacle=error)
+    return predicted
+
+
+def predict_beside(
+    data: Table, held_out: CalibrationRows, labelled: Table, progress: Progress | None
+) -> Predicted:
+    """A learner's own training rows get the probabilities of the folds that did not see them."""
+    probabilities = predict(data, held_out.model, progress)
     if held_out.positions is None or not np.array_equal(data.ids, labelled.ids):
         return Predicted(held_out.model, held_out, probabilities)
     probabilities[held_out.positions] = held_out.probabilities
@@ -138,6 +171,10 @@ def default_target(model: Model | Learner, *tables: Table | None) -> str:
     given = [table for table in tables if table is not None]
     decision = decision_for(model, given[0] if given else None)
     training = getattr(model, "original_data", None)
+    record = None if training is not None or isinstance(model, Learner) else record_of(model)
+    if record is not None and np.count_nonzero(record.class_counts) > 1:
+        counts = np.where(record.class_counts > 0, record.class_counts, np.inf)
+        return str(decision.values[int(counts.argmin())])
     for table in given if training is None else [training]:
         require_table(table)
         classes = classes_in(table, decision)
@@ -147,7 +184,7 @@ def default_target(model: Model | Learner, *tables: Table | None) -> str:
     return str(decision.values[-1])
 
 
-def _target(target: str | None, model: Model | Learner, *tables: Table | None) -> str:
+def checked_target(target: str | None, model: Model | Learner, *tables: Table | None) -> str:
     if target is None:
         return default_target(model, *tables)
     labelled = next((table for table in tables if table is not None), None)

@@ -1,9 +1,10 @@
 """Rows as a model reads them: the columns that it uses, in the user's units."""
 
+from copy import copy
+
 import numpy as np
 from Orange.base import Model
 from Orange.data import Domain, Table, Variable
-from Orange.data.table import DomainTransformationError
 
 from ...core.data.system import dense, require_rows
 from ...core.explanation.contributions import by_replacement
@@ -11,16 +12,24 @@ from ...core.explanation.reference import Distribution
 from ...core.options import checks
 from ...core.runtime.lazy import lazy
 from ...core.runtime.progress import Progress
-from ...preparation.matching import by_name, inputs_of, match
-from ...preparation.tables import quiet, require_table, warn
-from ..learners.base import RoughModel
+from ...preparation.matching import inputs_of, match, used_columns
+from ...preparation.tables import quiet, require_table, special_codes_in, warn
+from ..door.door import admit, by_name, profile_of, unguarded
+from ..scorecard.learner import ScorecardModel
 
-#: Without reference rows, so many rows can serve as their own.
-FEWEST_OWN_REFERENCE = 20
+
+class NoReferenceError(ValueError):
+    def __init__(self) -> None:
+        super().__init__(
+            "A row is explained by comparing it with the training rows, and this saved model says "
+            "nothing about those. Give reference rows, such as the training table."
+        )
 
 
 class ExplainedRows:
-    """Some rows, a model, and the reference rows that say what is usual.
+    """Some rows, a model, and what is usual: by default, what the model was trained on.
+
+    The rows themselves never say what is usual, or a row's reasons would depend on its file.
 
     A model that adds up points is explained exactly if it has `column_points(values, target)`.
     That takes rows x the attributes of its domain and the index of a class, or None for a number.
@@ -38,25 +47,29 @@ class ExplainedRows:
             if not len(reference):
                 raise ValueError("The reference has no rows. Give the model's training table.")
         self.rows = rows
-        self.model = by_name(model)
+        self.source = model
+        self.model = by_name(unguarded(model))
         self.decision: Variable = model.domain.class_var
-        self._given_reference = reference
-        self._training_rows = getattr(model, "original_data", None)
-        self._attributes = _used_attributes(model)
-        matched, self.notes = self._matched(rows)
+        self._is_reference_given = reference is not None
+        #: The real rows that say what is usual, if any are at hand.
+        self.reference_rows = reference or getattr(model, "original_data", None)
+        self._profile = profile_of(model)
+        admitted = admit(model, rows)
+        self.notes = admitted.notes
         warn(self.notes)
-        used = inputs_of(self._attributes, rows.domain, model.original_domain)
+        used = inputs_of(used_attributes(model), rows.domain, model.original_domain)
         if not used:
             raise ValueError("The model uses no column, so there is nothing to explain.")
-        self.domain = Domain([_with_unseen(variable, matched.domain) for variable in used])
-        self.values = dense(matched.transform(self.domain).X)
+        self.domain = Domain([_with_unseen(variable, admitted.table.domain) for variable in used])
+        self.values = dense(admitted.table.transform(self.domain).X)
+        self._codes = special_codes_in(used)
 
-    def _matched(self, data: Table) -> tuple[Table, tuple[str, ...]]:
-        try:
-            found = match(data, Domain(self._attributes), self.model.original_domain)
-        except DomainTransformationError as error:
-            raise ValueError(str(error)) from None
-        return found.table, found.notes
+    def only(self, rows: np.ndarray) -> "ExplainedRows":
+        """Return some of the rows. By themselves, the model's door might take them for damaged."""
+        some = copy(self)
+        some.rows = self.rows[rows]
+        some.values = self.values[rows]
+        return some
 
     @property
     def has_points(self) -> bool:
@@ -64,36 +77,55 @@ class ExplainedRows:
         return hasattr(self.model, "column_points") and names == self.names
 
     @property
+    def scorecard(self) -> ScorecardModel | None:
+        """The model, if it is a scorecard that reads these very columns."""
+        return self.model if isinstance(self.model, ScorecardModel) and self.has_points else None
+
+    @property
     def names(self) -> list[str]:
         return [variable.name for variable in self.domain.attributes]
 
     @lazy
-    def _known_reference(self) -> np.ndarray | None:
-        table = self._given_reference or self._training_rows
-        if table is self.rows or (table is None and len(self.rows) >= FEWEST_OWN_REFERENCE):
-            return self.values
-        if table is None:
+    def reference(self) -> np.ndarray | None:
+        if self.reference_rows is None:
             return None
-        return dense(self._matched(table)[0].transform(self.domain).X)
+        wanted = Domain(used_attributes(self.source))
+        matched = match(self.reference_rows, wanted, self.model.original_domain).table
+        return dense(matched.transform(self.domain).X)
 
-    @property
-    def reference(self) -> np.ndarray:
-        if self._known_reference is None:
-            raise ValueError(
-                "A row is explained by comparing it with others, and a saved model holds none. "
-                "Give reference rows, such as the training table."
-            )
-        return self._known_reference
+    @lazy
+    def _of_profile(self) -> list[Distribution] | None:
+        columns = self._profile.columns if self._profile else {}
+        if self._is_reference_given or not all(name in columns for name in self.names):
+            return None
+        return [Distribution.of_profile(columns[name]) for name in self.names]
+
+    def _of_rows(self, values: np.ndarray) -> list[Distribution]:
+        return [
+            Distribution.of(cells, variable.is_continuous, self._codes.get(variable.name, ()))
+            for cells, variable in zip(values.T, self.domain.attributes, strict=True)
+        ]
 
     @lazy
     def distributions(self) -> list[Distribution]:
-        """Points need no reference. Without one, no number is then called high or low."""
-        does_without = self.has_points and self._known_reference is None
-        reference = self.values[:0] if does_without else self.reference
-        return [
-            Distribution.of(cells, variable.is_continuous)
-            for cells, variable in zip(reference.T, self.domain.attributes, strict=True)
-        ]
+        """What is usual. The profile comes first, so that a model says the same once it is saved.
+
+        Points need no reference. Without one, no number is then called high or low.
+        """
+        if self._of_profile is not None:
+            return self._of_profile
+        if self.reference is None and self.has_points:
+            return self._of_rows(self.values[:0])
+        return self.real_values
+
+    @lazy
+    def real_values(self) -> list[Distribution]:
+        """What a what-if may propose. Rows come first, since they have more values."""
+        if self.reference is not None:
+            return self._of_rows(self.reference)
+        if self._of_profile is None:
+            raise NoReferenceError
+        return self._of_profile
 
     def predict(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the answers, and rows x the probabilities of the classes, or x the one number."""
@@ -126,7 +158,7 @@ class ExplainedRows:
         points = np.empty(values.shape)
         for index in np.unique(classes):
             points[classes == index] = self._points(values[classes == index], index)
-            if self._given_reference is not None:
+            if self._is_reference_given and self.reference is not None:
                 points[classes == index] -= self._points(self.reference, index).mean(axis=0)
         return points
 
@@ -137,12 +169,9 @@ class ExplainedRows:
         return np.asarray(self.model.column_points(dense(table.X), target))
 
 
-def _used_attributes(model: Model) -> list[Variable]:
-    """Our own models know which of their attributes they read."""
-    if not isinstance(model, RoughModel):
-        return list(model.domain.attributes)
-    used = set(model.used_columns())
-    return [variable for variable in model.domain.attributes if variable.name in used]
+def used_attributes(model: Model) -> list[Variable]:
+    used = used_columns(model)
+    return [v for v in model.domain.attributes if used is None or v.name in used]
 
 
 def _with_unseen(variable: Variable, matched: Domain) -> Variable:

@@ -8,12 +8,18 @@ import numpy as np
 from ...core.explanation.contributions import main_columns
 from ...core.explanation.reference import differs
 from ...results.wording import percent
-from .cases import ExplainedRows
-from .changes import NOT_FOUND, propose
-from .phrases import cell_text, change_text, reason_texts
+from .cases import ExplainedRows, NoReferenceError
+from .changes import IMPOSSIBLE, NOT_FOUND, NOT_NEEDED, Proposer
+from .limits import Limits
+from .phrases import cell_text, reason_texts
 
-#: A list has so many rows at most.
+#: A list has this many rows at most.
 LISTED = 100_000
+_NO_ADVICE = {
+    NOT_NEEDED: "The row has this answer already.",
+    NOT_FOUND: "No allowed change was found that gives this answer.",
+    IMPOSSIBLE: "No allowed change gives this answer.",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +29,7 @@ class RowList:
     lines: list[list[object]]
     note: str
     usual: float  #: for a numeric decision, the median prediction
+    proposer: Proposer | None  #: None for a saved model that knows no realistic values
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,20 +61,26 @@ def row_list(cases: ExplainedRows) -> RowList:
     if len(cases.rows) > LISTED:
         note = f"The first {LISTED:,} of {len(cases.rows):,} rows are listed."
     lines = [list(line) for line in zip(*columns.values(), strict=True)]
-    return RowList(cases, list(columns), lines, note, float(np.median(answers)))
+    try:
+        proposer = Proposer(cases)
+    except NoReferenceError:
+        proposer = None
+    return RowList(cases, list(columns), lines, note, float(np.median(answers)), proposer)
 
 
 def account_of(
-    cases: ExplainedRows,
+    listed: RowList,
     row: int,
     values: np.ndarray,
     target: str | float | None,
     fixed: Collection[str],
+    limits: Limits,
 ) -> RowAccount:
     """Explain a row whose cells the user may have changed to `values`.
 
     Contributions point toward the unchanged row's answer, so that they do not flip with a change.
     """
+    cases = listed.cases
     answers, outputs = cases.predict(np.vstack([cases.values[row], values]))
     subject = f"Row {row + 1:,}"
     if differs(cases.values[row], values).any():
@@ -86,7 +99,7 @@ def account_of(
         contributions = cases.contributions(values[None], np.zeros(1, int))[0]
         for_answer = contributions if contributions.sum() >= 0 else -contributions
         unit = "Points" if cases.has_points else f"Effect on {decision.name}"
-    advice, proposed = _advice(cases, values, target, fixed)
+    advice, proposed = _advice(listed, row, values, target, fixed, limits)
     amounts = _amounts(cases, contributions)
     reasons = _reasons(cases, values, for_answer)
     return RowAccount(answer, reasons, unit, contributions, amounts, advice, proposed)
@@ -95,7 +108,7 @@ def account_of(
 def _reasons(cases: ExplainedRows, values: np.ndarray, contributions: np.ndarray) -> str:
     phrases = [
         reason_texts(cases.domain[i], values[[i]], cases.distributions[i])[0]
-        for i in main_columns(contributions[None], 3)[0].tolist()
+        for i in main_columns(contributions[None], 3, cases.has_points)[0].tolist()
         if i >= 0
     ]
     if not phrases:
@@ -112,19 +125,26 @@ def _amounts(cases: ExplainedRows, contributions: np.ndarray) -> list[str]:
 
 
 def _advice(
-    cases: ExplainedRows, values: np.ndarray, target: str | float | None, fixed: Collection[str]
+    listed: RowList,
+    row: int,
+    values: np.ndarray,
+    target: str | float | None,
+    fixed: Collection[str],
+    limits: Limits,
 ) -> tuple[str, np.ndarray | None]:
+    cases, proposer = listed.cases, listed.proposer
+    if proposer is None:
+        return str(NoReferenceError()), None
+    with_linked = np.append(values, proposer.values[row, len(values) :])
     try:
-        proposals = propose(cases, values[None], target, fixed)
-    except ValueError as error:  # a saved model with points has reasons, but no reference rows
+        proposals = proposer.propose(with_linked[None], target, fixed, limits)
+    except ValueError as error:  # such as limits in the wrong order
         return str(error), None
-    proposed = proposals.values[0]
-    if proposals.texts[0] == NOT_FOUND:
-        return "No realistic change of the free columns was found that gives this answer.", None
-    if not differs(values, proposed).any():
-        return "The row has this answer already.", None
+    change = proposals.texts[0]
+    if change in _NO_ADVICE:
+        return _NO_ADVICE[change], None
+    proposed = proposals.values[0, : len(values)]
     answer = cases.predict(proposed[None])[0][0]
     if not cases.decision.is_discrete:
         answer = float(f"{answer:.4g}")
-    change = change_text(cases.domain.attributes, values, proposed)
     return f"Change {change}, and the model predicts {cell_text(cases.decision, answer)}.", proposed

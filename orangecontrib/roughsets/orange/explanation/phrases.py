@@ -1,5 +1,7 @@
 """Cells, reasons and changes in the user's words."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from Orange.data import Variable
 
@@ -36,7 +38,7 @@ def reason_texts(variable: Variable, cells: np.ndarray, usual: Distribution) -> 
     return np.asarray(f"{variable.name} is " + texts)[positions]
 
 
-def change_text(variables: tuple[Variable, ...], old: np.ndarray, new: np.ndarray) -> str:
+def change_text(variables: Sequence[Variable], old: np.ndarray, new: np.ndarray) -> str:
     """Return a phrase such as "rate from 21.3 to 14; term from 60 to 36"."""
     phrases = []
     for i in np.flatnonzero(differs(old, new)):

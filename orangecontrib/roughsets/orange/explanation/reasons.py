@@ -49,11 +49,11 @@ def reason_metas(
     top = checks.whole("top", top, 1)
     if cases.decision.is_discrete:
         contributions = cases.contributions(cases.values, answers, progress)
-        return _metas(_phrases(cases, main_columns(contributions, top)))
+        return _metas(_phrases(cases, main_columns(contributions, top, cases.has_points)))
     # A number is explained toward the side on which it departs from the usual.
     contributions = cases.contributions(cases.values, np.zeros(len(answers), int), progress)
     is_above = contributions.sum(axis=1, keepdims=True) >= 0
-    columns = main_columns(np.where(is_above, contributions, -contributions), top)
+    columns = main_columns(np.where(is_above, contributions, -contributions), top, cases.has_points)
     endings = np.array([", which lowers it", ", which raises it"], object)[is_above.astype(int)]
     return _metas(np.where(columns >= 0, _phrases(cases, columns) + endings, ""))
 

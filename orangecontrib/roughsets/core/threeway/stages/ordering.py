@@ -14,8 +14,8 @@ from ...additive.smoothing import smooth_categories
 from ...data.prices import Tariff
 from ...data.system import DecisionSystem
 from ...data.target import decision_in
-from ...evaluation.worth import case_worths
 from ...exact.relations.granulation import Granulation
+from ...inference.dependence import case_worths
 from ...runtime.progress import Progress, Watch
 from .cuts import sharp_granules
 

@@ -11,11 +11,11 @@ from ....stored import stored
 from ...additive.fitting import fit_additive
 from ...data.prices import Tariff
 from ...data.system import DecisionSystem
-from ...evaluation.chance import Chance
 from ...evaluation.content import content_order
 from ...evaluation.out_of_fold import out_of_fold
 from ...evaluation.splits import Split, sample_of
 from ...exact.relations.granulation import Granulation
+from ...inference.chance import Chance
 from ...runtime.progress import Progress, Watch, part
 from .cuts import sharp_granules
 from .ordering import MOST_PAIRS, Prefix, nested_sets
@@ -45,7 +45,7 @@ class Planner:
     size: int | None = None  #: the most columns
 
 
-@stored("figures of a plan")
+@stored("figures of a plan", version=2)
 class Figures(NamedTuple):
     """Of held-out rows. A row that goes to a human counts as neither right nor wrong."""
 
@@ -55,7 +55,7 @@ class Figures(NamedTuple):
     mean_price: float
     score: float  #: accuracy, or balanced accuracy, of the answers before any is deferred
     n_rows: int
-    lead: float  #: of the answers over chance, in standard errors
+    z_score: float  #: of the answers against chance
 
 
 def has_dominant_class(system: DecisionSystem) -> bool:
@@ -214,5 +214,5 @@ def _figures(
         mean_price=mean_price,
         score=accuracy(system, rows, answers, planner.is_balanced),
         n_rows=len(rows),
-        lead=chance.lead(np.eye(len(system.classes))[answers]),
+        z_score=chance.z_score(np.eye(len(system.classes))[answers]),
     )

@@ -1,6 +1,6 @@
-"""Rows beside the selected one's reasons, whose values the user can change and fix."""
+"""Rows beside the selected one's reasons, whose values the user can change and limit."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
 
@@ -8,6 +8,7 @@ import numpy as np
 from AnyQt.QtCore import QLocale, QModelIndex, QRectF, Qt, Signal
 from AnyQt.QtGui import QColor, QPainter, QStandardItem, QStandardItemModel
 from AnyQt.QtWidgets import (
+    QCheckBox,
     QComboBox,
     QHBoxLayout,
     QHeaderView,
@@ -25,6 +26,7 @@ from Orange.data import Table, Variable
 from ....core.explanation.reference import differs
 from ....core.runtime.progress import Progress
 from ....orange.explanation.cases import ExplainedRows
+from ....orange.explanation.limits import DIRECTIONS
 from ....orange.explanation.one_row import RowAccount, RowList, account_of, row_list
 from ....orange.explanation.phrases import CAVEAT, cell_text
 from ....preparation.tables import quiet
@@ -33,7 +35,9 @@ from .style import ORANGE, SKY, scaled
 from .tables import RowsView
 from .text import paragraph, tooltip
 
-NAME, VALUE, FIXED, EFFECT = range(4)
+NAME, VALUE, EFFECT, WAY, LOW, HIGH = range(6)
+#: How a proposal may change a column, and how that is shown.
+_WAYS = {"any": "any way", "fixed": "not at all", "up": "only up", "down": "only down"}
 #: Under these roles an item holds its variable, its column's position, and its bar from -1 to 1.
 _VARIABLE, _POSITION, _BAR = (Qt.UserRole + i for i in range(3))
 #: In pixels.
@@ -53,6 +57,14 @@ class _ValueDelegate(QStyledItemDelegate):
         return box
 
 
+class _WayDelegate(QStyledItemDelegate):
+    def createEditor(self, parent: QWidget, _option: Any, _index: QModelIndex) -> QWidget:
+        box = QComboBox(parent)
+        box.addItems(_WAYS.values())
+        box.activated.connect(lambda _: self.commitData.emit(box))
+        return box
+
+
 class _BarDelegate(QStyledItemDelegate):
     """Draws a bar from the middle of the cell, under its text."""
 
@@ -67,6 +79,7 @@ class _BarDelegate(QStyledItemDelegate):
 class CasesView(QWidget):
     """`make_task` is `SideTask`. Add `tasks` to the widget's side tasks, which end with it."""
 
+    #: The user has changed `fixed` or `limits`.
     fixed_changed = Signal()
 
     def __init__(self, make_task: Callable[..., Any]) -> None:
@@ -77,6 +90,7 @@ class CasesView(QWidget):
         self.listed: RowList | None = None
         self.account: RowAccount | None = None
         self._fixed: list[str] = []
+        self._limits: dict[str, Any] = {}
         self._is_filling = False  #: while it is, a changed item is no edit of the user's
         self._row = 0
         self._values = np.empty(0)
@@ -112,6 +126,7 @@ class CasesView(QWidget):
         table.setSelectionMode(QTableView.NoSelection)
         table.setEditTriggers(QTableView.AllEditTriggers)
         table.setItemDelegateForColumn(VALUE, _ValueDelegate(table))
+        table.setItemDelegateForColumn(WAY, _WayDelegate(table))
         table.setItemDelegateForColumn(EFFECT, _BarDelegate(table))
         table.verticalHeader().hide()
         table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
@@ -127,11 +142,14 @@ class CasesView(QWidget):
         self.wanted_class.activated.connect(self._study)
         self.wanted_number = QLineEdit(maximumWidth=scaled(110))
         self.wanted_number.editingFinished.connect(self._study)
+        self.with_bounds = QCheckBox("Set bounds", toolTip="Bound the values that are proposed.")
+        self.with_bounds.toggled.connect(self._fit_columns)
         self.undo = QPushButton("Undo changes", autoDefault=False)
         self.undo.clicked.connect(lambda: self.select(self._row))
         line = QHBoxLayout()
         for part in (QLabel("What would give"), self.wanted_class, self.wanted_number):
             line.addWidget(part)
+        line.addWidget(self.with_bounds)
         line.addStretch()
         line.addWidget(self.undo)
         return line
@@ -146,6 +164,27 @@ class CasesView(QWidget):
         self._fixed = list(names)
         if self.listed is not None:
             self.select(self._row)
+
+    @property
+    def limits(self) -> dict[str, Any]:
+        """By column, the directions and bounds of a proposal, as `what_if` takes them."""
+        return dict(self._limits)
+
+    @limits.setter
+    def limits(self, limits: Mapping[str, Any]) -> None:
+        self._limits = dict(limits)
+        self.with_bounds.setChecked(any(not isinstance(own, str) for own in limits.values()))
+        if self.listed is not None:
+            self.select(self._row)
+
+    def _fit_columns(self) -> None:
+        if self.cells.columnCount():
+            for column in (WAY, LOW, HIGH):
+                self.table.horizontalHeader().setSectionResizeMode(column, QHeaderView.Interactive)
+                self.table.setColumnWidth(column, scaled(95 if column == WAY else 65))
+                self.table.setColumnHidden(
+                    column, column != WAY and not self.with_bounds.isChecked()
+                )
 
     def show_cases(
         self, rows: Table | None, model: Model | None, reference: Table | None = None
@@ -183,7 +222,8 @@ class CasesView(QWidget):
         cases = self.listed.cases
         self._clear_account("Working…")
         self.undo.setEnabled(bool(differs(cases.values[self._row], self._values).any()))
-        asked = cases, self._row, self._values.copy(), self._target(cases.decision), self.fixed
+        target = self._target(cases.decision)
+        asked = self.listed, self._row, self._values.copy(), target, self.fixed, self.limits
         self._studying.begin(lambda _: account_of(*asked))
 
     def _target(self, decision: Variable) -> str | float | None:
@@ -209,7 +249,7 @@ class CasesView(QWidget):
                 self.wanted_class.addItem(name, name)
         else:
             self.wanted_number.setText(cell_text(decision, float(f"{listed.usual:.3g}")))
-        hint = "Click a value to change it. Bars compare the row with a usual one."
+        hint = "Click a value or a limit to change it. Bars compare the row with a usual one."
         self.note.setText(" ".join(filter(None, [hint, CAVEAT, listed.note])))
         titles = self.rows.horizontalHeader()
         titles.setSortIndicatorShown(False)  # or each column would leave room for the arrow
@@ -226,8 +266,10 @@ class CasesView(QWidget):
         if not self.cells.rowCount():
             for position in np.argsort(-account.contributions, kind="stable").tolist():
                 self.cells.appendRow(self._items(cases.domain[position], position))
-        self.cells.setHorizontalHeaderLabels(["Column", "Value", "Fixed", account.unit])
-        self.table.horizontalHeader().setSectionResizeMode(FIXED, QHeaderView.ResizeToContents)
+        self.cells.setHorizontalHeaderLabels(
+            ["Column", "Value", account.unit, "May change", "From", "To"]
+        )
+        self._fit_columns()
         longest = abs(account.contributions).max() or 1.0
         is_changed = differs(cases.values[self._row], self._values)
         for line in range(self.cells.rowCount()):
@@ -251,17 +293,43 @@ class CasesView(QWidget):
             self.advice.fill(account.advice, "Try it", partial(self.change, account.proposed))
 
     def _items(self, variable: Variable, position: int) -> list[QStandardItem]:
-        items = [QStandardItem() for _ in range(4)]
+        items = [QStandardItem() for _ in range(HIGH + 1)]
+        editable = (VALUE, WAY, LOW, HIGH) if variable.is_continuous else (VALUE, WAY)
         for column, item in enumerate(items):
-            item.setEditable(column == VALUE)
+            item.setEditable(column in editable)
             item.setData(variable, _VARIABLE)
             item.setData(position, _POSITION)
         items[NAME].setText(variable.name)
         items[NAME].setToolTip(tooltip(variable.name))
-        items[FIXED].setCheckable(True)
-        items[FIXED].setCheckState(Qt.Checked if variable.name in self._fixed else Qt.Unchecked)
-        items[FIXED].setToolTip("A proposed change leaves a fixed column alone.")
+        self._show_limit(variable, items[WAY:])
         return items
+
+    def _show_limit(self, variable: Variable, items: list[QStandardItem]) -> None:
+        limit = self._limits.get(variable.name, "any")
+        parts: list[Any] = [None, None, limit] if isinstance(limit, str) else [*limit, "any"]
+        low, high, way = parts[:3]
+        bounds = ("" if bound is None else cell_text(variable, bound) for bound in (low, high))
+        texts = _WAYS["fixed" if variable.name in self._fixed else way], *bounds
+        for item, text in zip(items, texts, strict=True):
+            item.setText(text)
+
+    def _read_limit(self, variable: Variable, line: int) -> None:
+        items = [self.cells.item(line, column) for column in (WAY, LOW, HIGH)]
+        way = next(way for way, text in _WAYS.items() if text == items[0].text())
+        bounds = [_parsed(variable, item.text(), np.nan) for item in items[1:]]
+        direction = [way] if way in DIRECTIONS else []
+        name = variable.name
+        self._fixed = [other for other in self._fixed if other != name] + [name] * (way == "fixed")
+        self._limits.pop(name, None)
+        if not np.isnan(bounds).all():
+            self._limits[name] = [
+                None if np.isnan(bound) else bound for bound in bounds
+            ] + direction
+        elif direction:
+            self._limits[name] = way
+        self._is_filling = True
+        self._show_limit(variable, items)
+        self._is_filling = False
 
     def _on_row(self, current: QModelIndex) -> None:
         if current.isValid():
@@ -274,10 +342,8 @@ class CasesView(QWidget):
         if item.column() == VALUE:
             position = item.data(_POSITION)
             self._values[position] = _parsed(variable, item.text(), self._values[position])
-        elif item.column() == FIXED:
-            self._fixed = [name for name in self._fixed if name != variable.name]
-            if item.checkState() == Qt.Checked:
-                self._fixed.append(variable.name)
+        else:
+            self._read_limit(variable, item.row())
             self.fixed_changed.emit()
         self._study()
 

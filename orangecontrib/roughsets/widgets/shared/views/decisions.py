@@ -6,7 +6,7 @@ from AnyQt.QtWidgets import QVBoxLayout, QWidget
 
 from ....core.exact.measures.losses import ACCEPT, DEFER, REJECT
 from ....orange.decisions.review import Review
-from ....results.promises import Rows, comparison_table, tally_table
+from ....results.promises import Rows, comparison_table, count_table, tally_table
 from ....results.wording import percent
 from .plots import Plot
 from .style import BLUE, GRAY, ORANGE
@@ -28,6 +28,8 @@ class DecisionsView(QWidget):
         self.plot = Plot("")
         self.plot.clicked.connect(self._click)
         self.layout().addWidget(self.plot, 1)
+        self.new_counts = RowsView()
+        self.layout().addWidget(self.new_counts)
         self.caption = paragraph(self)
         self.counts = RowsView()
         self.rivals = RowsView()
@@ -40,6 +42,7 @@ class DecisionsView(QWidget):
         self._points: dict[float, tuple[float, float]] = {}
         self.tables: dict[str, Rows] = {}
         self.caption.setText(review.counted_on if review else "")
+        self.new_counts.hide()
         self.counts.hide()
         self.rivals.hide()
         if review is None:
@@ -48,8 +51,11 @@ class DecisionsView(QWidget):
             self._draw_trade_off(review)
         else:
             self._draw_probabilities(review)
+        question = review.policy.question
+        if review.new_counts is not None:
+            self.tables["Cases"] = count_table(question, review.new_counts)
+            _show(self.new_counts, self.tables["Cases"])
         if review.comparison is not None:
-            question = review.policy.question
             policy = review.policy.policy
             self.tables["Decisions"] = tally_table(question, review.comparison.three_way)
             self.tables["Policies"] = comparison_table(question, policy, review.comparison)
