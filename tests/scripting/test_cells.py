@@ -24,44 +24,12 @@ def table_of(tmp_path, **columns):
     )
 
 
-@pytest.mark.parametrize(
-    ("others", "value", "count", "is_missing"),
-    [
-        (MEASURED, -200, 6, True),
-        (MEASURED, 999.9, 6, True),
-        ([30 * x for x in MEASURED], -200, 6, True),
-        ([1, 2, 3, 4, 5] * 12, 99, 4, True),
-        ([1, 2, 3, 4, 5] * 12, -9, 4, True),
-        ([0, 1] * 30, -999, 4, True),
-        ([0, 1] * 30, -1, 4, False),
-        (MEASURED, -127, 6, True),
-        (MEASURED, -1, 6, True),
-        (MEASURED, 1e20, 6, True),
-        (list(range(20)) * 3, -1, 6, False),
-        (MEASURED, -3, 6, False),
-        (MEASURED, -999, 2, False),
-        (MEASURED, 0, 30, False),
-        (MEASURED, 5000, 6, False),
-        ([3 * x for x in MEASURED], 99, 6, False),
-        ([10 * x - 400 for x in MEASURED], -200, 6, False),
-        ([0, 100, 200] * 20, -100, 20, False),
-        ([199, 299, 499] * 20, 999, 20, False),
-    ],
-)
-def test_a_far_repeated_value_is_a_missing_cell(tmp_path, others, value, count, is_missing):
-    raw = table_of(tmp_path, x=[*others, *[value] * count])
+def test_a_code_of_the_conditions_is_missing_in_the_decision_also_in_new_rows(tmp_path):
+    raw = table_of(tmp_path, x=[*[-999] * 3, *MEASURED[3:]], ok=[*MEASURED[:55], *[-999] * 5])
     table, told = prepared(raw)
-    assert np.isnan(table.X).sum() == (count if is_missing else 0)
-    assert ("taken as a missing cell" in told) == is_missing
-    assert not np.isnan(prepared(raw, keep_sentinels=True)[0].X).any()
-
-
-def test_a_sentinel_is_missing_in_the_decision_in_other_columns_and_in_new_rows(tmp_path):
-    raw = table_of(tmp_path, x=[-999, *MEASURED[1:]], ok=[*MEASURED[:55], *[-999] * 5])
-    table, told = prepared(raw)
-    assert (np.isnan(table.X).sum(), np.isnan(table.Y).sum()) == (1, 5)
-    assert "'-999' in 'x', 'ok'" in told
-    assert np.isnan(raw[:1].transform(table.domain).X).all()
+    assert (np.isnan(table.X).sum(), np.isnan(table.Y).sum()) == (0, 5)
+    assert "The decision 'ok' has the conditions' code '-999'" in told
+    assert np.isnan(raw[-1:].transform(table.domain).Y).all()
 
 
 TRIPS = ["Bus", "Bike, Bus", "Bus, Walk", "Walk", "", "Bike", "Walk, Bike, Bus"]
@@ -109,14 +77,14 @@ def test_boxes_spread_over_columns_are_named_by_their_answers(tmp_path):
 def test_a_whole_number_decision_can_be_a_number(tmp_path):
     raw = table_of(tmp_path, x=MEASURED, ok=[i % 12 for i in range(60)])
     table, told = prepared(raw)
-    assert table.domain.has_discrete_class and "make it numeric" in told
+    assert table.domain.has_discrete_class and "numeric='ok'" in told
     assert prepared(raw, numeric="ok")[0].domain.has_continuous_class
 
 
 def test_a_flag_named_as_an_outcome_is_the_decision_before_amounts(tmp_path):
     flag = ["no", "yes"] * 30
     table, told = prepared(table_of(tmp_path, x=MEASURED, Churn=flag, ok=MEASURED[::-1]))
-    assert table.domain.class_var.name == "Churn" and "by its name" in told
+    assert table.domain.class_var.name == "Churn" and "By its name" in told
     assert prepared(table_of(tmp_path, x=MEASURED, default=flag))[0].domain.class_var.name == "ok"
 
 

@@ -53,7 +53,7 @@ def test_measurements_that_all_differ_are_not_identifiers():
     values = np.c_[random.normal(size=60), random.choice(90_000, 60, replace=False), range(60)]
     table, told = prepared(make(values, np.arange(60) % 2, names=["weight", "income", "line"]))
     assert [v.name for v in table.domain.attributes] == ["weight", "income"]
-    assert "identifier: 'line'" in told
+    assert "'line'. That is set aside as an identifier" in told
     assert len(prepared(make(values, np.arange(60) % 2), ignore=())[0].domain.attributes) == 3
 
 
@@ -70,7 +70,7 @@ def test_a_measured_decision_is_cut_only_on_request():
     housing = Table("housing")
     table, told = prepared(housing)
     assert table.domain == housing.domain
-    assert told == "'MEDV' has 229 values, and is taken as a number."
+    assert told == "'MEDV' has 229 values. It stays a number."
     table = decision_table(housing, decision_bins=4)
     assert np.ptp(np.bincount(table.Y.astype(int))) < 10
     np.testing.assert_array_equal(table.get_column("MEDV"), housing.Y)
@@ -130,11 +130,11 @@ def test_an_unknown_column_is_named():
         ("clean", {}, ""),
         ("comma-space", {}, ""),
         ("semicolons-blank-rows", {}, ""),
-        ("text-ids", {}, "identifier: 'case'"),
+        ("text-ids", {}, "'case' has too many different texts"),
         ("integer-codes", {}, ""),
-        ("row-numbers", {}, "Set aside as an identifier: 'No'"),
-        ("chinese-bom", {}, "Set aside as an identifier: '编号'"),
-        ("decision-1-2-3", {}, "The numbers in 'approved' are taken as classes"),
+        ("row-numbers", {}, "'No'. That is set aside as an identifier"),
+        ("chinese-bom", {}, "'编号'. That is set aside as an identifier"),
+        ("decision-1-2-3", {}, "'approved'. They are taken as classes"),
         ("unknown-decision", {}, "2 rows have no decision"),
         ("star-for-missing", {}, "'*' in 'region' looks like a missing cell"),
         ("letter-case", {"merge_case": True}, ""),
@@ -150,7 +150,7 @@ def test_samples(reference, name, settings, note):
     assert [variable.name for variable in table.domain.variables] == names.split()
     assert reduct(table) == set(names.split()[:3])
     assert len(table.domain.class_var.values) == 2 + (name == "decision-1-2-3")
-    guess, _, rest = told.partition(", is the decision.")
+    guess, _, rest = told.partition(", is the decision. [No decision: no_guess='decision']")
     assert guess.endswith(f"'{names.split()[-1]}'")
     assert note in rest if note else not rest
 
@@ -176,7 +176,7 @@ def test_a_refusal_says_that_the_decision_was_guessed(tmp_path):
 
 def test_a_text_column_is_named_and_can_be_used(tmp_path):
     raw = loans.read(tmp_path, loans.changed("town", lambda i, _: f"town {i}"))
-    assert "free text: 'town'" in prepared(raw)[1]
+    assert "'town' has too many different texts" in prepared(raw)[1]
     assert "the last column that can serve, 'granted'" in prepared(raw)[1]
     table, _ = prepared(raw, categorical=["town"])
     assert len(table.domain.attributes[-1].values) == 24

@@ -48,8 +48,11 @@ def test_a_known_mark_among_numbers_is_a_missing_cell(tmp_path, mark, row):
 
 def test_a_cell_that_is_no_number_is_named(tmp_path):
     raw = with_column(tmp_path, "debt", [*AMOUNTS[:6], "about 20", *AMOUNTS[7:]])
-    assert "'debt' were read as text because of 'about 20' in row 7" in prepared(raw)[1]
-    assert prepared(raw, missing="about 20")[0].X[7, -1] == AMOUNTS[7]
+    table, told = prepared(raw)
+    assert "'about 20' in 1 cell, first in row 7" in told and table.X[7, -1] == AMOUNTS[7]
+    told = prepared(raw, no_guess="stray_texts")[1]
+    assert "'debt' were read as text because of 'about 20' in row 7" in told
+    assert prepared(raw, no_guess="stray_texts", missing="about 20")[0].X[7, -1] == AMOUNTS[7]
 
 
 def test_amounts_in_two_currencies_are_not_mixed(tmp_path):
@@ -69,7 +72,7 @@ def test_dates_are_read_in_any_spelling_and_named(tmp_path, form):
     table, told = prepared(with_column(tmp_path, "asked", cells, separator="\t"))
     assert table.domain["asked"].is_time
     np.testing.assert_array_equal(table.get_column("asked"), [*SECONDS[:-1], np.nan])
-    assert "The dates in 'asked' are a numeric condition" in told
+    assert "'asked' seems to be the date on which each case arose" in told
 
 
 def test_day_and_month_are_not_guessed(tmp_path):
@@ -149,7 +152,11 @@ def test_values_that_look_the_same_are_one(tmp_path):
         ("machine", [1, 2, 3, 4, 5, 6] * 4, "'machine' look like codes"),
         ("zip", [10115, 80331, 50667, 20095] * 6, "'zip' look like codes"),
         ("children", [0] * 12 + [1] * 6 + [2] * 4 + [3] * 2, ""),
-        ("ticket no", [100 + i * 37 % 900 for i in range(24)][::-1], "identifier: 'ticket no'"),
+        (
+            "ticket no",
+            [100 + i * 37 % 900 for i in range(24)][::-1],
+            "'ticket no'. That is set aside",
+        ),
         ("ticket", [10000 + i * 7919 % 90000 for i in range(24)], "looks like an identifier"),
         ("area", ["EU", "NA", "SA"] * 8, "'area' stand for North America"),
         ("order date", [45292 + i * i // 9 for i in range(24)], "spreadsheet's day numbers"),
@@ -162,7 +169,7 @@ def test_values_that_look_the_same_are_one(tmp_path):
     ],
 )
 def test_what_a_column_looks_like_is_told(tmp_path, name, cells, words):
-    told = prepared(with_column(tmp_path, name, cells))[1].partition("is the decision.")[2]
+    told = prepared(with_column(tmp_path, name, cells))[1].partition("no_guess='decision']")[2]
     assert words in told if words else not told
 
 
@@ -172,7 +179,7 @@ def test_what_a_column_looks_like_is_told(tmp_path, name, cells, words):
         ("many-codes", {"categorical": CODES}, "machine shift", ""),
         ("two-header-rows", {}, "size wrap", "second header"),
         ("few-rows-many-words", {}, "weight", "taken as categories"),
-        ("serial-numbers", {}, "cold weekend wet", "identifier: 'ticket no'"),
+        ("serial-numbers", {}, "cold weekend wet", "'ticket no'. That is set aside"),
     ],
 )
 def test_reported_samples(reference, name, settings, reduct, words):

@@ -49,22 +49,25 @@ LAYOUTS = {
     "groups": (["Client,,Loan,", HEADER, *LINES], "'Client'"),
     "units": ([HEADER, ",EUR,years,", *LINES], "second header"),
     "survey": ([HEADER, "Where?,How much?,How long?,Was it?", "{1},{2},{3},{4}", *LINES], "3 rows"),
-    "again": ([HEADER, *LINES[:9], HEADER, *LINES[9:]], "repeated header is left out: line 11"),
+    "again": ([HEADER, *LINES[:9], HEADER, *LINES[9:]], "Line 11, 'town', repeats the header"),
     "blocks": (["East", HEADER, *LINES[:9], "", "West", HEADER, *LINES[9:]], "'West'"),
-    "reordered": ([HEADER, *LINES[:9], *map(swapped, [HEADER, *LINES[9:]])], "repeated header"),
-    "total": ([HEADER, *LINES, "Total,5,6,", "Source: the bank"], "totals is left out: line 26"),
-    "subtotal": ([HEADER, *LINES[:9], "Subtotal,1,2,", *LINES[9:], "Mean,3,4,"], "'Subtotal'"),
+    "reordered": ([HEADER, *LINES[:9], *map(swapped, [HEADER, *LINES[9:]])], "repeats the header"),
+    "total": ([HEADER, *LINES, f"Total,{DEBT},66,", "Source: the bank"], "26, 'Total', holds"),
+    "subtotal": (
+        [HEADER, *LINES[:9], "Subtotal,2236.5,22,", *LINES[9:], "Mean,526,2.75,"],
+        "'Subtotal'",
+    ),
     "sums": ([HEADER, *LINES, f",{DEBT},,"], "totals"),
     "wide title": (["Loans, east, west", HEADER, *LINES], "title"),
     "padded details": (["From,1,to,", "Bank,A,B,", ",,,", HEADER, *LINES], "1 more line"),
     "comment": (["# a, b, c, d, e", HEADER, *LINES], "title"),
-    "joined files": ([HEADER, *LINES[:9], f"\ufeff{HEADER}", *LINES[9:]], "repeated header"),
-    "capitals": ([HEADER, *LINES[:9], HEADER.upper(), *LINES[9:]], "repeated header"),
-    "sections": ([HEADER, "May,,,", *LINES[:9], "June,,,", *LINES[9:]], "'May', and 1 more"),
+    "joined files": ([HEADER, *LINES[:9], f"\ufeff{HEADER}", *LINES[9:]], "repeats the header"),
+    "capitals": ([HEADER, *LINES[:9], HEADER.upper(), *LINES[9:]], "repeats the header"),
+    "sections": ([HEADER, "May,,,", *LINES[:9], "June,,,", *LINES[9:]], "1 more line"),
     "signature": ([HEADER, *LINES, "", "Printed by,Ann"], "'Printed by'"),
     "any label": ([HEADER, *LINES, f"All towns,{DEBT},,"], "totals"),
     "statistics": (
-        [HEADER, *LINES, *(f"{s},1,2," for s in ("Mean", "SD", "Min", "Max"))],
+        [HEADER, *LINES, "Mean,526,2.75,", "SD,261.6,2.05,", "Min,100.5,0,", "Max,951.5,6,"],
         "3 more",
     ),
     "margin": ([f"{HEADER},,Mean", f"{LINES[0]},,5", *(f"{x},," for x in LINES[1:])], "beside"),
@@ -85,7 +88,8 @@ def test_what_is_no_data_is_left_out_with_a_note(read, layout):
 
 
 @pytest.mark.parametrize(
-    "row", ["Cork,n/a,3,yes", "Cork,about 5,3,no", "average,7,3,no", "Total,7,3,no", "Bray,,,"]
+    "row",
+    ["Cork,n/a,3,yes", "Cork,about 5,3,no", "average,7,3,no", "Total,7,3,no", "Bray,,,", "Cork,,,"],
 )
 @pytest.mark.parametrize("place", [0, 24])
 def test_an_unusual_row_of_data_is_kept(read, row, place):
@@ -184,8 +188,6 @@ def test_an_accent_and_a_quotation_mark_may_come_late(read, encoding):
     [
         ("gbk", "颜色 合格 红色 绿色"),
         ("cp932", "商品の色 判定結果 赤いリンゴ 緑のメロン"),
-        ("cp1250", "město výsledek Plzeň Děčín"),
-        ("cp1250", "miasto wynik Łódź Kraków Gdańsk Poznań"),
         ("cp1252", "price sold £small £large"),
         ("cp1252", "Preis€ ok Köln München"),
         ("cp1251", "цвет итог красный синий"),

@@ -57,7 +57,7 @@ def test_the_samples(bench, reference):
             assert bench.output(REDUCER, "Reduced Data") is None
             continue
         if file.stem == "letter-case":
-            bench[TABLE].hints.offers[0].button.click()
+            bench[TABLE].guesses.buttons["Merge them"].click()
             bench.settle()
         if file.stem == "conflicts":
             assert bench.output(TABLE, "Conflicts").get_column("Row").tolist() == [1, 13]

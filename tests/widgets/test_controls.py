@@ -14,6 +14,7 @@ from orangecontrib.roughsets.storage import recipe
 from orangecontrib.roughsets.widgets.owneighborhoodgranulation import PRESETS
 from orangecontrib.roughsets.widgets.shared.forms.picker import Picker
 from tests import loans, made_up
+from tests.scripting.test_guesses import COIN, X, csv, saved
 
 from .conftest import BY_DEPENDENCY, BY_HYBRID, BY_RADIUS
 
@@ -67,7 +68,7 @@ def test_decision_table_mends_with_one_click_and_sends_conflicts(bench, tmp_path
     widget = bench.chain(file, "Decision Table")
     assert bench.output("Decision Table", "Conflicts").get_column("Row").tolist() == [1, 25]
     assert "Consistent rows: 92%" in widget.health.text()
-    widget.hints.offers[0].button.click()
+    widget.guesses.buttons["Take '*' as missing"].click()
     bench.settle()
     assert np.isnan(bench.output("Decision Table", "Data").X).sum() == 1
     assert not bench.messages(2)
@@ -76,8 +77,20 @@ def test_decision_table_mends_with_one_click_and_sends_conflicts(bench, tmp_path
 def test_decision_table_names_a_leak(bench, tmp_path):
     rows = [[*row[:-1], f"letter {row[-1]}", row[-1]] for row in loans.ROWS]
     file = loans.save(tmp_path / "loans.csv", rows, [*loans.HEADER[:-1], "sent", "granted"])
-    bench.chain(file, "Decision Table")
-    assert "'sent' alone decides" in bench.messages(2)["Decision Table"]
+    widget = bench.chain(file, "Decision Table")
+    assert "Enough for the class by itself: 'sent'" in widget.health.text()
+    widget.file_form.open(saved(tmp_path, csv(sent=COIN, x=X, ok=COIN)))
+    bench.feed(None)
+    for answer, role in (("known_button", "condition"), ("question", "ignored")):
+        assert "When is 'sent' recorded?" in bench.messages(2)["Decision Table"]
+        button = getattr(widget.leaks, answer)
+        getattr(button, "button", button).click()
+        bench.settle()
+        assert not widget.leaks.text and widget.result.plan.roles["sent"] == role
+        known = recipe.read(bench.output("Decision Table", "Data"))[0].known_before
+        assert known == ("sent",) * (role == "condition")
+        widget.forget()
+        bench.settle()
 
 
 def test_granulation_follows_its_plots(bench):

@@ -11,6 +11,7 @@ from Orange.data import Table
 import orangecontrib.roughsets as rs
 from orangecontrib.roughsets.storage import recipe
 from tests import loans
+from tests.scripting.test_guesses import TWINS, saved
 from tests.widgets.test_tables import NAME, mend, press
 from tools.workflow import Workflow
 
@@ -35,7 +36,7 @@ def test_a_file_is_dropped_reloaded_and_yields_to_the_input(bench, tmp_path):
     dropped.setUrls([QUrl.fromLocalFile(str(file))])
     widget.dropEvent(QDropEvent(QPointF(), Qt.CopyAction, dropped, Qt.LeftButton, Qt.NoModifier))
     bench.settle()
-    assert len(bench.output(NAME, "Data")) == 24 and "A title" in widget.guesses.text()
+    assert len(bench.output(NAME, "Data")) == 24 and "is a title" in widget.guesses.text()
     press(bench, widget.buttons["protected"], "town")
     loans.save(file, loans.ROWS * 2)
     press(bench, widget.file_form.reload)
@@ -70,7 +71,7 @@ def test_a_moved_workflow_opens_the_file_beside_it(bench, tmp_path):
         assert moved[NAME].file_form.combos["separator"].currentText() == "semicolon"
 
 
-def test_a_sheet_is_chosen_and_a_sentinel_is_undone(bench, tmp_path):
+def test_a_sheet_is_chosen_and_a_special_code_is_made_missing_or_an_amount(bench, tmp_path):
     book = openpyxl.Workbook()
     for sheet, mark in ((book.active, 1.5), (book.create_sheet("Probes"), -200)):
         for row in [("probe", "ok"), *((mark if i < 4 else i / 3, i % 2) for i in range(30))]:
@@ -78,10 +79,23 @@ def test_a_sheet_is_chosen_and_a_sentinel_is_undone(bench, tmp_path):
     book.save(tmp_path / "a.xlsx")
     widget = opened(bench, tmp_path / "a.xlsx")
     pick(bench, widget.file_form.combos["sheet"], "Probes")
+    assert bench.output(NAME, "Data").domain["probe"].attributes == {"special-codes": "-200"}
+    mend(bench, "Take them as missing")
     assert np.isnan(bench.output(NAME, "Data").X).sum() == 4
     assert widget.view.rows.rows[0][4] == "4"
-    mend(bench, "Keep '-200' as a number")
-    assert bench.output(NAME, "Data").X.min() == -200
+    press(bench, widget.forget_button)
+    mend(bench, "Take them as amounts")
+    table = bench.output(NAME, "Data")
+    assert table.X.min() == -200 and not table.domain["probe"].attributes
+
+
+def test_a_guess_about_lines_is_undone_by_a_click_and_comes_back(bench, tmp_path):
+    widget = opened(bench, saved(tmp_path, TWINS["summary_rows"][0]))
+    n_rows = len(bench.output(NAME, "Data"))
+    mend(bench, "Keep the line")
+    assert len(bench.output(NAME, "Data")) == n_rows + 1
+    press(bench, widget.forget_button)
+    assert len(bench.output(NAME, "Data")) == n_rows and widget.forget_button.isHidden()
 
 
 def test_several_decisions_or_none_go_on_and_are_offered_downstream(bench):
@@ -118,8 +132,8 @@ def test_one_new_case_is_offered_no_decision_and_another_widget_does_not_inherit
     press(bench, widget.offer.button)
     assert len(bench.output(NAME, "Data")) == 1 and not widget.taken_as.currentText()
 
-    saved = widget.settingsHandler.pack_data(widget)["context_settings"]
-    monkeypatch.setattr(widget.settingsHandler, "global_contexts", saved)
+    contexts = widget.settingsHandler.pack_data(widget)["context_settings"]
+    monkeypatch.setattr(widget.settingsHandler, "global_contexts", contexts)
     for title, file in ("past", loans.save(tmp_path / "past.csv")), ("new", tmp_path / "new.csv"):
         bench.add(NAME, title).file_form.open(file)
     bench.settle()

@@ -7,10 +7,12 @@ from Orange.classification import NaiveBayesLearner
 from Orange.data import Domain, Table
 
 import orangecontrib.roughsets as rs
+from orangecontrib.roughsets.preparation.choices import Choices
 from orangecontrib.roughsets.preparation.order import recognised
 from orangecontrib.roughsets.storage import recipe
 from orangecontrib.roughsets.widgets.shared.forms.order import OrderDialog
 from tests import loans
+from tests.scripting.test_guesses import OK, TWINS, X, csv, saved, yes_no
 
 NAME = "Decision Table"
 
@@ -25,8 +27,7 @@ def press(bench, button, column=None):
 
 
 def mend(bench, label):
-    view = bench[NAME].hints
-    press(bench, view.offers[[hint.click for hint in view.hints].index(label)].button)
+    press(bench, bench[NAME].guesses.buttons[label])
 
 
 def sent(bench):
@@ -53,10 +54,13 @@ def test_group_time_and_codes_take_one_click_each(bench, tmp_path):
     rows = [[f"P{i // 2}", f"{i + 1}/3/2024", i % 6 + 1, *row] for i, row in enumerate(loans.ROWS)]
     header = ["batch", "asked", "branch", *loans.HEADER]
     widget = bench.chain(loans.save(tmp_path / "loans.csv", rows, header), NAME)
-    assert recipe.KEY not in bench.output(NAME, "Data").attributes
-    for label in ("Make 'batch' the Group", "Make 'asked' the Time", "Make them categorical"):
+    assert sent(bench)[1] == recipe.Recipe(time="asked", time_guessed=True)
+    mend(bench, "Use it as a condition")
+    assert sent(bench)[1].time is None and sent(bench)[0].attributes[-1].name == "asked"
+    press(bench, widget.forget_button)
+    for label in ("Make 'batch' the Group", "Make them categorical"):
         mend(bench, label)
-    assert "Test and Score ignores the Group" in widget.guesses.text()
+    assert "Test and Score ignores the Group" in str(widget.Information.guessed)
     domain, made = sent(bench)
     assert (made.groups, made.time) == ("batch", "asked")
     assert {v.name for v in domain.metas} == {"batch", "asked"}
@@ -70,7 +74,9 @@ def test_group_time_and_codes_take_one_click_each(bench, tmp_path):
 
     press(bench, widget.buttons["group"], "town")
     assert sent(bench)[1].groups == "town"
-    press(bench, widget.buttons["time"], "job")
+    assert widget.buttons["time"].isHidden() and widget.buttons["numeric"].isHidden()
+    widget.take(Choices(roles={"job": "time"}))
+    bench.settle()
     assert "The Time 'job' holds neither dates nor numbers" in bench.messages(3)[NAME]
 
 
@@ -108,6 +114,32 @@ def test_directions_are_suggested_and_values_are_ordered(bench, tmp_path):
     for converted in (table, raw.transform(table.domain)):
         for name in ("salary", "granted"):
             assert [str(row[name]) for row in converted] == [str(row[name]) for row in raw]
+
+
+def test_directions_against_the_data_stop_until_the_good_class_is_named(bench, tmp_path):
+    widget = bench.chain(saved(tmp_path, csv(income=X, ok=yes_no(OK == "no"))), NAME)
+    assert widget.order_box.isHidden() and widget.buttons["gain"].isHidden()
+    press(bench, widget.buttons["gain"], "income")
+    assert "Which class is the good one?" in widget.headline.text()
+    assert bench.output(NAME, "Data") is None
+    mend(bench, "'no' is the good class")
+    table = bench.output(NAME, "Data")
+    assert table.domain.class_var.values == ("yes", "no")
+    assert rs.ScorecardLearner()(table).used_columns() == ("income",)
+
+
+@pytest.mark.parametrize("step", ["log", "open_durations"])
+def test_the_answer_sends_a_log_or_open_durations_to_case_history(bench, tmp_path, step):
+    widget = bench.chain(saved(tmp_path, TWINS[step][0]), NAME)
+    assert "cannot be taken as it is: use Case History" in widget.headline.text()
+    mend(bench, "Each row is a case" if step == "log" else "Take it as it is")
+    assert "Case History" not in widget.headline.text()
+
+
+def test_a_workflow_of_release_3_keeps_its_dates_and_its_far_values(bench):
+    context = SimpleNamespace(values={"keep_sentinels": True})
+    type(bench.add(NAME)).migrate_context(context, 2)
+    assert context.values == {"no_guess": ["time", "special_codes"]}
 
 
 def test_a_file_gives_its_own_directions_and_orders(bench, tmp_path):
@@ -178,7 +210,7 @@ def test_decisions_name_an_absent_column(bench):
 @pytest.mark.parametrize("is_number", [False, True])
 def test_a_decision_saved_by_release_2_stays_classes_or_a_number(bench, is_number):
     kinds = {"grade": "numeric", "age": "numeric"}
-    saved = {"roles": {"grade": "decision"}, "kinds": kinds, "number_decision": is_number}
-    context = SimpleNamespace(values=saved)
+    values = {"roles": {"grade": "decision"}, "kinds": kinds, "number_decision": is_number}
+    context = SimpleNamespace(values=values)
     type(bench.add(NAME)).migrate_context(context, 1)
     assert set(context.values["kinds"]) == ({"grade", "age"} if is_number else {"age"})

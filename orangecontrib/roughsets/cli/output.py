@@ -6,7 +6,7 @@ import os
 import re
 import secrets
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,6 +17,8 @@ import xlsxwriter
 from Orange.data import Table, Variable
 from Orange.data.io import CSVReader, ExcelReader, FileFormat, Flags
 
+from ..preparation.choices import GROUP, PROTECTED, TIME
+from ..preparation.reading.saved_roles import ROLE, ROLES_HEADER, ROLES_SHEET, roles_to_save
 from ..preparation.reading.table import Opened
 from ..preparation.recode import Recode
 
@@ -54,7 +56,8 @@ def require_writable(output: Path, source: Path) -> None:
 def write(output: Path, source: Opened, table: Table, *, with_roles: bool) -> list[str]:
     """Write a table that has the input's rows. Return what to tell the user.
 
-    `with_roles` gives a .csv file Orange's three header lines, which a .tab file always has.
+    `with_roles` gives a .csv file Orange's three header lines, which a .tab file always has, and a
+    workbook a sheet with the roles. The next run reads them from there.
     """
     writer = _writer(output)
     with replacing(output) as draft:
@@ -67,7 +70,8 @@ def write(output: Path, source: Opened, table: Table, *, with_roles: bool) -> li
             _write_text(draft, writer, written, has_kinds)
             return [] if written == columns else [_ON_FORMULAS]
         if writer is ExcelReader:
-            draft.write_bytes(_workbook(list(_columns(table, source, plain_numbers=False))))
+            columns = list(_columns(table, source, plain_numbers=False))
+            draft.write_bytes(_workbook(columns, roles_to_save(table) if with_roles else {}))
         else:
             writer.write_file(str(draft), table)
     return []
@@ -119,6 +123,9 @@ def _columns(table: Table, source: Opened, *, plain_numbers: bool) -> Iterator[_
     read = source.table.domain
     roles = {v.name: ["class"] for v in domain.class_vars}
     roles |= {v.name: ["meta"] for v in domain.metas}
+    for name, role in roles_to_save(table).items():
+        if role in (GROUP, TIME, PROTECTED):
+            roles[name].append(f"{ROLE}={role}")
     names = [*source.cells, *(variable.name for variable in domain.variables + domain.metas)]
     for name in dict.fromkeys(filter(domain.__contains__, names)):
         variable = domain[name]
@@ -189,7 +196,7 @@ def _kind_of(column: _Written) -> str:
     return f" {kind}" if _FORMULA.match(kind) else kind
 
 
-def _workbook(columns: list[_Written]) -> bytes:
+def _workbook(columns: list[_Written], roles: Mapping[str, str]) -> bytes:
     stream = io.BytesIO()
     with xlsxwriter.Workbook(stream, {"in_memory": True}) as book:
         sheet = book.add_worksheet()
@@ -208,4 +215,9 @@ def _workbook(columns: list[_Written]) -> bytes:
                         f"A spreadsheet has no room for row {i:,} of '{column.name}': the table "
                         "or the text is too long. Write a .csv or .tab file."
                     )
+        if roles:
+            sheet = book.add_worksheet(ROLES_SHEET)
+            for i, (name, role) in enumerate([ROLES_HEADER, *roles.items()]):
+                sheet.write_string(i, 0, name)
+                sheet.write_string(i, 1, role)
     return stream.getvalue()

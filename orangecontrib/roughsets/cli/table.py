@@ -6,7 +6,9 @@ from pathlib import Path
 
 from Orange.data import Table
 
-from ..preparation.decision_table import choices_of, prepare
+from ..preparation.decision_table import KEY_GUESSES, choices_of, prepare
+from ..preparation.guesses.entry import for_command_line
+from ..preparation.guesses.steps import NAMES, step_names
 from ..preparation.reading.table import FileOptions, Opened, open_file
 from .terminal import Notes, progress_bar
 
@@ -28,12 +30,16 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     add("--group", metavar="COLUMN", help="rows with one value in it are held out together")
     add("--time", metavar="COLUMN", help="the later rows are held out")
     repeated("--protected", "COLUMN", "a column that no model may use")
+    repeated("--known-before", "COLUMN", "a column that is recorded before the decision: no leak")
     repeated("--ignore", "COLUMN", "a column that takes no part")
     repeated("--categorical", "COLUMN", "a column of codes or of text, to use as categories")
     repeated("--numeric", "COLUMN", "a column to take as a number, such as a whole-number decision")
     add("--use-identifiers", action="store_true", help="guess no identifier and no Group")
     repeated("--missing", "TEXT", "a value that means missing")
-    add("--keep-sentinels", action="store_true", help="keep far, repeated values such as -999")
+    repeated("--missing-in", "COLUMN=TEXT", "a value that means missing in one column")
+    add("--good", metavar="CLASS", help="the class that 'more is better' points to")
+    repeated("--no-guess", "NAME", f"a guess to switch off: {', '.join(NAMES)}")
+    add("--keep-sentinels", action="store_true", help="take -999 and its like as amounts")
     add("--merge-case", action="store_true", help="take Yes and yes as one value")
     add("--decision-bins", metavar="K", type=int, help="cut a numeric decision into K ranges")
 
@@ -43,10 +49,11 @@ def _separator(text: str) -> str:
 
 
 def opened(file: Path, options: argparse.Namespace, notes: Notes) -> Opened:
-    how = FileOptions(options.sheet, options.separator, options.encoding, options.decimal)
+    no_guess = step_names(options.no_guess)
+    how = FileOptions(options.sheet, options.separator, options.encoding, options.decimal, no_guess)
     with progress_bar("Reading") as progress:
         source = open_file(file, how, options.decision, progress)
-    notes.tell(source.notes)
+    notes.tell(map(for_command_line, source.guesses))
     return source
 
 
@@ -61,12 +68,25 @@ def prepared(source: Opened, options: argparse.Namespace, notes: Notes) -> Table
         groups=options.group,
         time=options.time,
         protected=options.protected,
+        known_before=options.known_before,
         missing=options.missing,
+        good=options.good,
+        no_guess=[*options.no_guess, *(KEY_GUESSES if options.use_identifiers else ())],
         keep_sentinels=options.keep_sentinels,
         merge_case=options.merge_case,
         decision_bins=options.decision_bins,
     )
-    choices = replace(choices, guess_identifiers=not options.use_identifiers)
-    data, guesses = prepare(source.table, choices)
+    choices = replace(choices, missing_in=_by_column(options.missing_in))
+    data, guesses = prepare(source.table, choices, for_command_line)
     notes.tell(guesses)
     return data
+
+
+def _by_column(pairs: list[str]) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for pair in pairs:
+        name, _, mark = pair.rpartition("=")
+        if not name:
+            raise ValueError(f"--missing-in is '{pair}'. Give a column and a value, as in age=999.")
+        found.setdefault(name, []).append(mark)
+    return found

@@ -1,6 +1,6 @@
 """What a user can say about the columns of a table."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -23,6 +23,8 @@ CATEGORICAL = "categorical"
 GAIN = "gain"
 COST = "cost"
 UNORDERED = "none"
+#: What stands for the good class where the decision is a number.
+HIGH = "high"
 
 
 @dataclass(frozen=True)
@@ -32,19 +34,27 @@ class Choices:
     roles: Mapping[str, str] = field(default_factory=dict)
     kinds: Mapping[str, str] = field(default_factory=dict)
     missing: tuple[str, ...] = ()
+    missing_in: Mapping[str, Sequence[str]] = field(default_factory=dict)  #: marks by column
     merge_case: bool = False
     decision_bins: int | None = None
-    guess_identifiers: bool = True
-    keep_sentinels: bool = False  #: take values such as -999 for numbers, however far they lie
+    no_guess: tuple[str, ...] = ()  #: the steps of guesses/steps.py that are switched off
     no_decision: bool = False  #: guess none
     directions: Mapping[str, str] = field(default_factory=dict)
     orders: Mapping[str, Sequence[str]] = field(default_factory=dict)  #: worst or least first
+    known_before: tuple[str, ...] = ()  #: columns that are no leaks, by the user's word
+    good: str | None = None  #: the class at the good end of the decision
 
     def __post_init__(self) -> None:
-        """Cells are compared as text, so "-999.0" must also stand for "-999"."""
-        numbers = filter(np.isfinite, map(as_number, self.missing))
-        marks = dict.fromkeys([*self.missing, *map(number_text, numbers)])
-        object.__setattr__(self, "missing", tuple(marks))
+        object.__setattr__(self, "missing", _with_plain_numbers(self.missing))
+        by_column = {name: _with_plain_numbers(marks) for name, marks in self.missing_in.items()}
+        object.__setattr__(self, "missing_in", by_column)
+
+
+def _with_plain_numbers(marks: Iterable[str]) -> tuple[str, ...]:
+    """Cells are compared as text, so "-999.0" must also stand for "-999"."""
+    marks = tuple(marks)
+    numbers = filter(np.isfinite, map(as_number, marks))
+    return tuple(dict.fromkeys([*marks, *map(number_text, numbers)]))
 
 
 def merged_roles(roles: Mapping[str, str], added: Mapping[str, str]) -> dict[str, str]:

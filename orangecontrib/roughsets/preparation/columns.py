@@ -3,9 +3,11 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
+import pandas
 import scipy.sparse
 from Orange.data import Table, Variable
 
@@ -15,10 +17,11 @@ from ..core.runtime.lazy import lazy
 from ..core.runtime.progress import Progress
 from .names import is_id_name
 from .recode import holds_dates, texts_of
-from .spelling import Spelling, are_codes, is_no_number, spellings_of
+from .spelling import MOST_STRAYS, Spelling, are_codes, is_no_number, spellings_of
+from .tables import FROM_LOG
 
-#: In an identifier, at least this share of the cells differ. A few rows may be entered twice.
-_DISTINCT_SHARE = 0.9
+#: In the attributes of a decision, how Case History has cut durations into periods.
+_PERIODS = "_periods"
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +30,6 @@ class Column:
     stored: Any  #: the cells, as sparse as the table has them
     distinct: int
     missing: int
-    is_identifier: bool
     texts: tuple[str, ...] = ()  #: the values that occur, unless it is numeric
     spellings: tuple[Spelling, ...] = ()  #: if most texts are numbers or dates; two if that is open
     odd: tuple[str, ...] = ()  #: then, the other texts
@@ -72,24 +74,61 @@ class Column:
         texts = self.odd if self.spellings else self.texts
         return [text for text in texts if text not in marks and not is_no_number(text)]
 
-    def is_misread(self, marks: Collection[str]) -> bool:
-        """Tell numbers or dates that were left as text, for their spelling or a mark like *."""
-        if len(self.spellings) != 1 or self.obstacles(marks) or are_codes(self.texts):
-            return False
-        has_cause = not all(np.isfinite(as_number(text)) for text in self.texts)
-        return has_cause and (self.variable.is_string or self.distinct > 3 or self.has_dates)
+    @property
+    def has_days(self) -> bool:
+        """Tell dates from times of day."""
+        return self.spelling.is_date or bool(self.variable.is_time and self.variable.have_date)
+
+    @property
+    def is_made(self) -> bool:
+        """Tell a column that was made by Case History, about which there is nothing to guess."""
+        return FROM_LOG in self.variable.attributes or _PERIODS in self.variable.attributes
+
+    @lazy
+    def is_spelt_as_numbers(self) -> bool:
+        """Codes such as 007 and many texts beside the numbers make it a column of names."""
+        if self.variable.is_continuous:
+            return True
+        return (
+            bool(self.spellings)
+            and len(self.obstacles(())) <= MOST_STRAYS
+            and not are_codes(self.texts)
+        )
+
+    @lazy
+    def is_whole(self) -> bool:
+        numbers = self.known_numbers()
+        return len(numbers) > 0 and not (numbers % 1).any()
 
     def numbers(self) -> np.ndarray:
         """Return the cells as numbers, and NaN for those that are none."""
-        if self.variable.is_continuous:
-            return self.cells
+        return self.cells if self.variable.is_continuous else self._read_numbers
+
+    @lazy
+    def _read_numbers(self) -> np.ndarray:
         texts, rows = texts_of(self.variable, self.cells)
         return np.append(self.spelling.read(texts), np.nan)[rows]
+
+    def known_numbers(self) -> np.ndarray:
+        numbers = self.numbers()
+        return np.asarray(numbers[np.isfinite(numbers)])
+
+    def codes(self) -> np.ndarray:
+        """Return a whole number for each row's value, and NaN for a missing cell."""
+        if self.variable.is_continuous:
+            rows = pandas.factorize(self.cells)[0]
+        else:
+            rows = texts_of(self.variable, self.cells)[1]
+        return np.where(rows < 0, np.nan, rows)
 
     def row_of(self, text: str) -> int:
         """Return the first row with the text, counted from 1."""
         texts, rows = texts_of(self.variable, self.cells)
         return int(np.argmax(rows == texts.index(text))) + 1
+
+    def text_in(self, row: int) -> str:
+        texts, rows = texts_of(self.variable, self.cells[row : row + 1])
+        return texts[rows[0]] if rows[0] >= 0 else ""
 
 
 def survey(data: Table, progress: Progress | None = None) -> list[Column]:
@@ -111,47 +150,15 @@ def survey(data: Table, progress: Progress | None = None) -> list[Column]:
 def _numeric(variable: Variable, stored: Any) -> Column:
     cells = dense(stored).ravel()
     known = cells[~np.isnan(cells)]
-    distinct = len(np.unique(known))
-    is_mostly_known = 2 * len(known) > len(cells)
-    is_identifier = is_mostly_known and not variable.is_time and _counts_rows(variable.name, known)
-    return Column(variable, stored, distinct, len(cells) - len(known), is_identifier)
+    return Column(variable, stored, len(np.unique(known)), len(cells) - len(known))
 
 
 def _textual(variable: Variable, stored: Any) -> Column:
     values, rows = texts_of(variable, stored if variable.is_string else dense(stored).ravel())
     known = rows[rows >= 0]
-    used = np.flatnonzero(np.bincount(known))
-    texts = tuple(values[i] for i in used)
-    is_identifier = len(texts) >= max(5, _DISTINCT_SHARE * len(known))
+    texts = tuple(values[i] for i in np.flatnonzero(np.bincount(known)))
     spellings = tuple(spellings_of(texts))
     odd: tuple[str, ...] = ()
     if spellings and not np.isfinite(list(map(as_number, texts))).all():
-        numbers = spellings[0].read(values)
-        odd = tuple(values[i] for i in used if np.isnan(numbers[i]))
-        cells = numbers[known]
-        cells = cells[~np.isnan(cells)]
-        is_identifier = not spellings[0].is_date and _counts_rows(variable.name, cells)
-    is_identifier = is_identifier and 2 * len(known) > len(rows)
-    missing = len(rows) - len(known)
-    return Column(variable, stored, len(texts), missing, is_identifier, texts, spellings, odd)
-
-
-def _counts_rows(name: str, known: np.ndarray) -> bool:
-    """Tell whole numbers that name or count the rows from measurements that happen to differ."""
-    if (known != np.floor(known)).any():
-        return False
-    distinct = len(np.unique(known))
-    if distinct < max(4, _DISTINCT_SHARE * len(known)):
-        return False
-    steps = np.diff(known)
-    is_sorted = (steps > 0).all() or (steps < 0).all()
-    counts_on = is_sorted and np.median(abs(steps)) <= 2
-    # A shuffled counter fills its range. A long one may have lost a fifth of its rows.
-    widest_range = distinct * 1.25 if distinct >= 20 else distinct
-    fills_range = np.ptp(known) + 1 <= widest_range
-    return bool(is_id_name(name) or counts_on or fills_range)
-
-
-def oranges_most_values(n_rows: int) -> int:
-    """Return up to how many distinct texts Orange takes a column for categories."""
-    return min(100, round(n_rows**0.7))
+        odd = tuple(compress(texts, np.isnan(spellings[0].read(texts))))
+    return Column(variable, stored, len(texts), len(rows) - len(known), texts, spellings, odd)

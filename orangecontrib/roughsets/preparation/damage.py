@@ -13,7 +13,7 @@ REMEDY = (
     "There, as in CSV File Import, its separator and encoding can be chosen."
 )
 _SEPARATORS = ",;\t"
-#: So many lines that each have the separators of one row are no prose.
+#: This many lines that each have the separators of one row are no prose.
 _EVEN_LINES = 5
 #: What two-byte letters look like when each byte is taken for a western one.
 _GARBLED = re.compile("[\x80-\x9f\ufffd]|[\xa1-\xff]{4}")

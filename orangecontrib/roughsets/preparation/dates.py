@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
 from itertools import compress
 
 import numpy as np
@@ -9,6 +10,11 @@ import pandas
 from pandas.tseries.api import guess_datetime_format
 
 ISO = "ISO8601"
+#: After this, a format with two-digit years has the first year of their century: `%d/%m/%y|1930`.
+_WINDOW = "|"
+#: The most years by which a column's first date, and its last one, may lie ahead.
+_FIRST_AHEAD = 2
+_LAST_AHEAD = 40
 
 #: A day has three parts. pandas by itself would also take `2024` or `12.5` for one.
 _DAYS = (
@@ -30,7 +36,7 @@ def formats_of(texts: Iterable[str]) -> list[str]:
     """Return the formats that the days in these texts may have, in either order of their parts."""
     dates = list(filter(looks_like_date, texts))
     others = compress(dates, np.isnan(_seconds(dates, ISO)))
-    shapes = {_shape(_CLOCK.split(date)[0]) for date in others}
+    shapes = {_shape(_CLOCK.split(text)[0]) for text in others}
     return [ISO, *sorted({form for shape in shapes for form in _formats_of_shape(shape)})]
 
 
@@ -53,15 +59,49 @@ def _formats_of_shape(shape: str) -> Iterator[str]:
             yield form if has_century else form.replace("%Y", "%y")
 
 
+def with_century(form: str, texts: Sequence[str]) -> str:
+    """Choose the 100 years in which two-digit years lie, so that 55 may be 1955 and 05 be 2005.
+
+    They are cut where the column has its widest gap, which keeps its dates in their order.
+    """
+    if "%y" not in form:
+        return form
+    seconds = read_dates(texts, form)
+    years = np.unique(_years(seconds[np.isfinite(seconds)]) % 100)
+    if not len(years):
+        return form
+    gaps = np.diff(years, prepend=years[-1] - 100)
+    span = 100 - gaps.max()
+    latest_start = date.today().year + min(_FIRST_AHEAD, _LAST_AHEAD - span)
+    start = latest_start - (latest_start - years[gaps.argmax()]) % 100
+    return f"{form}{_WINDOW}{start - (gaps.max() - 1) // 2}"
+
+
+def _years(seconds: np.ndarray) -> np.ndarray:
+    return np.asarray(seconds.astype("M8[s]").astype("M8[Y]").astype(int) + 1970)
+
+
 def read_dates(texts: Sequence[str], form: str) -> np.ndarray:
     """Return Orange's seconds, or NaN. `form` is that of the day, which a time may follow."""
     dates = [text if looks_like_date(text) else "" for text in texts]
     if form == ISO:
         return _seconds(dates, ISO)
+    form, _, first_year = form.partition(_WINDOW)
     # Forms write GMT+2 for two hours ahead, and pandas would take that for two hours behind.
-    parts = [_CLOCK.split(re.sub("GMT(?=[-+])", "", date), maxsplit=1) for date in dates]
+    parts = [_CLOCK.split(re.sub("GMT(?=[-+])", "", text), maxsplit=1) for text in dates]
+    days = [part[0] for part in parts]
+    if first_year:  # two digits of a year always come last
+        days = [_in_century(day, int(first_year)) for day in days]
+        form = form.replace("%y", "%Y")
     clocks = [f"1970-01-01 {part[1]}" if part[1:] else "1970-01-01" for part in parts]
-    return _seconds([part[0] for part in parts], form) + _seconds(clocks, "mixed")
+    return _seconds(days, form) + _seconds(clocks, "mixed")
+
+
+def _in_century(day: str, first_year: int) -> str:
+    def whole(year: re.Match[str]) -> str:
+        return str(first_year + (int(year[0]) - first_year) % 100)
+
+    return re.sub(r"(?<!\d)\d\d$", whole, day)
 
 
 def _seconds(texts: list[str], form: str) -> np.ndarray:

@@ -1,6 +1,6 @@
 """From a table as people bring it to a decision table."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -22,6 +22,7 @@ from .choices import (
     DECISION,
     GAIN,
     GROUP,
+    HIGH,
     IGNORED,
     NUMERIC,
     PROTECTED,
@@ -30,13 +31,19 @@ from .choices import (
     merged_roles,
 )
 from .columns import Column, survey
-from .damage import damage
-from .header import misread_header
+from .guesses.entry import Wording, for_scripts, for_widgets
+from .guesses.plan import ColumnPlan
+from .guesses.steps import misreading, plan_of, step_names
 from .matching import names_alike
-from .planning import ColumnPlan
+from .order import PREFERENCE
 from .recode import as_categories, as_numbers, categories_of, without_byte_order_mark
-from .tables import require_table, rows_without_decision, system_of, warn
+from .tables import SPECIAL_CODES, require_table, rows_without_decision, system_of, warn
 from .ticks import question_of, with_answers
+
+#: The guesses that set a column aside for being a key.
+KEY_GUESSES = ("identifiers", "group")
+#: Values that mean a missing cell, or just one.
+Marks = Iterable[str | float] | str | float
 
 
 def inherited(choices: Choices, upstream: Recipe) -> Choices:
@@ -58,18 +65,33 @@ def carry_out(data: Table, plan: ColumnPlan, upstream: Recipe) -> Table:
     require_rows(len(data))
     if plan.refusal:
         raise ValueError(plan.refusal)
+    _require_good_class(plan)
     try:
-        conditions = [_converted(column, plan) for column in plan.having(CONDITION)]
-        decisions = [_decision(column, plan) for column in plan.decisions]
+        conditions = [_condition(column, plan) for column in plan.having(CONDITION)]
+        decisions = [_with_good_end(_decision(column, plan), plan) for column in plan.decisions]
         metas = [_carried(column, plan) for column in plan.having(IGNORED, GROUP, TIME, PROTECTED)]
         table = data.transform(Domain(conditions, decisions, metas))
         _require_usable(table)
         if plan.choices.decision_bins and plan.decision and plan.is_numeric(plan.decision):
             table = in_ranges(table, plan.choices.decision_bins)
     except ValueError as error:  # a wrong guess or a misread file may be the real cause
-        doubts = [hint.text for hint in plan.hints]
-        raise ValueError(" ".join([*plan.guesses[:1], str(error), *doubts])) from None
+        on_decision = [guess.text for guess in plan.guesses if guess.step == "decision"]
+        doubts = [guess.text for guess in plan.guesses if not guess.did]
+        raise ValueError(" ".join([*on_decision, str(error), *doubts])) from None
     return _with_recipe(table, plan, upstream)
+
+
+def _require_good_class(plan: ColumnPlan) -> None:
+    good, decision = plan.choices.good, plan.decision
+    if good is None:
+        return
+    if decision is None:
+        raise ValueError("A good class needs exactly one decision. Choose one, or name no class.")
+    allowed = (HIGH,) if plan.is_numeric(decision) else plan.values(decision)
+    if good not in allowed:
+        raise ValueError(
+            f"'{good}' cannot be the good end of '{decision.name}'. Choose from {listing(allowed)}."
+        )
 
 
 def _require_usable(table: Table) -> None:
@@ -89,11 +111,15 @@ def _with_recipe(table: Table, plan: ColumnPlan, upstream: Recipe) -> Table:
     def names(role: str) -> tuple[str, ...]:
         return tuple(column.name for column in plan.having(role))
 
+    time = next(iter(names(TIME)), None)
+    was_guessed = upstream.time_guessed and upstream.time == time
     made = replace(
         upstream,
         groups=next(iter(names(GROUP)), None),
-        time=next(iter(names(TIME)), None),
+        time=time,
+        time_guessed=time is not None and (was_guessed or time not in plan.choices.roles),
         protected=names(PROTECTED),
+        known_before=tuple(dict.fromkeys((*upstream.known_before, *plan.choices.known_before))),
         gain=tuple(name for name, way in plan.directions.items() if way == GAIN),
         cost=tuple(name for name, way in plan.directions.items() if way == COST),
     )
@@ -114,6 +140,31 @@ def _converted(column: Column, plan: ColumnPlan) -> Variable:
             "Make it categorical, or say which values mean a missing cell."
         )
     return as_numbers(variable, column.texts, column.spelling, marks)
+
+
+def _condition(column: Column, plan: ColumnPlan) -> Variable:
+    variable = _converted(column, plan)
+    codes = ";".join(plan.special_codes.get(column.name, ()))
+    if codes:
+        return _annotated(variable, {**variable.attributes, SPECIAL_CODES: codes})
+    if SPECIAL_CODES in variable.attributes and "special_codes" in plan.choices.no_guess:
+        others = {key: value for key, value in variable.attributes.items() if key != SPECIAL_CODES}
+        return _annotated(variable, others)
+    return variable
+
+
+def _with_good_end(decision: Variable, plan: ColumnPlan) -> Variable:
+    """Note that the decision rises toward its good end, so that nobody downstream asks again."""
+    if not plan.knows_good_class or not plan.is_ordered(plan.decisions[0]):
+        return decision
+    return _annotated(decision, {**decision.attributes, PREFERENCE: GAIN})
+
+
+def _annotated(variable: Variable, attributes: dict[str, object]) -> Variable:
+    """Return an equal variable with other attributes, since the table upstream shares this one."""
+    copy = variable.copy(compute_value=variable.compute_value)
+    copy.attributes = attributes
+    return copy
 
 
 def _decision(column: Column, plan: ColumnPlan) -> Variable:
@@ -206,12 +257,15 @@ def _bins(bins: int) -> int:
     return int(bins)
 
 
-def prepare(data: Table, choices: Choices) -> tuple[Table, list[str]]:
+def prepare(
+    data: Table, choices: Choices, wording: Wording = for_widgets
+) -> tuple[Table, list[str]]:
     """Return the decision table and what to tell the user. Names need not match in case."""
     require_table(data)
     data = with_answers(without_byte_order_mark(data))
     columns = survey(data)
-    names = _as_spelt([*choices.roles, *choices.kinds], data.domain, columns)
+    named = [*choices.roles, *choices.kinds, *choices.missing_in, *choices.known_before]
+    names = _as_spelt(named, data.domain, columns)
     roles = roles_of((names[name], role) for name, role in choices.roles.items())
     kinds = {names[name]: kind for name, kind in choices.kinds.items()}
     questions = {question_of(variable) for variable in data.domain.attributes}
@@ -219,14 +273,15 @@ def prepare(data: Table, choices: Choices) -> tuple[Table, list[str]]:
         if variable.name in kinds and (variable.is_string or variable.name in questions):
             roles.setdefault(variable.name, CONDITION)
     upstream = recipe.read(data)[0]
-    plan = ColumnPlan(
-        data.domain, columns, inherited(replace(choices, roles=roles, kinds=kinds), upstream)
-    )
+    missing_in = {names[name]: marks for name, marks in choices.missing_in.items()}
+    known = tuple(names[name] for name in choices.known_before)
+    choices = replace(choices, roles=roles, kinds=kinds, missing_in=missing_in, known_before=known)
+    plan = plan_of(data.domain, columns, inherited(choices, upstream))
     table = carry_out(data, plan, upstream)
-    doubts = [hint.text for hint in plan.hints]
+    notes = list(map(wording, plan.guesses))
     if choices.decision_bins and not (plan.decision and plan.is_numeric(plan.decision)):
-        doubts.append("The decision is not one number, so it is not cut into ranges.")
-    return table, [*plan.guesses, *doubts, *undecided(table)]
+        notes.append("The decision is not one number, so it is not cut into ranges.")
+    return table, [*notes, *undecided(table)]
 
 
 def undecided(table: Table) -> list[str]:
@@ -248,7 +303,7 @@ def _as_spelt(names: Iterable[str], domain: Domain, columns: list[Column]) -> di
     found = {name: [name] if name in domain else alike[folded(name)] for name in names}
     unknown = [name for name in found if len(found[name]) != 1]
     if unknown:
-        cause = damage(columns) or misread_header(columns)
+        cause = misreading(domain, columns)
         others = f"It has {listing((column.name for column in columns), 12)}."
         raise ValueError(f"The table has no column {listing(unknown)}. {cause or others}")
     return {name: spelt for name, (spelt,) in found.items()}
@@ -268,7 +323,10 @@ def choices_of(
     groups: str | None,
     time: str | None,
     protected: Iterable[str],
-    missing: Iterable[str | float],
+    known_before: Iterable[str],
+    missing: Marks | Mapping[str, Marks],
+    good: str | None,
+    no_guess: str | Iterable[str],
     keep_sentinels: bool,
     merge_case: bool,
     decision_bins: int | None,
@@ -289,17 +347,28 @@ def choices_of(
     both = [name for name in codes if name in numbers]
     if both:
         raise ValueError(f"{listing(both)} is both categorical and numeric. Choose one.")
-    marks = missing if isinstance(missing, Iterable) and not isinstance(missing, str) else [missing]
+    unwanted = step_names(no_guess)
+    if checks.flag("keep_sentinels", keep_sentinels):
+        unwanted += ("special_codes",)
+    by_column = missing if isinstance(missing, Mapping) else {}
     return Choices(
         roles=roles_of((name, role) for role, names in by_role.items() for name in names if name),
         kinds=codes | numbers,
-        missing=tuple(map(str, marks)),
+        known_before=checks.names("known_before", known_before),
+        missing=() if isinstance(missing, Mapping) else _texts(missing),
+        missing_in={name: _texts(marks) for name, marks in by_column.items()},
+        good=None if good is None else str(good),
         merge_case=checks.flag("merge_case", merge_case),
         decision_bins=None if decision_bins is None else _bins(decision_bins),
-        guess_identifiers=ignore is None,
-        keep_sentinels=checks.flag("keep_sentinels", keep_sentinels),
+        no_guess=unwanted,
         no_decision=decisions == (),
     )
+
+
+def _texts(marks: Marks) -> tuple[str, ...]:
+    if isinstance(marks, str) or not isinstance(marks, Iterable):
+        return (str(marks),)
+    return tuple(map(str, marks))
 
 
 def decision_table(
@@ -312,7 +381,10 @@ def decision_table(
     groups: str | None = None,
     time: str | None = None,
     protected: Iterable[str] = (),
-    missing: Iterable[str | float] = (),
+    known_before: Iterable[str] = (),
+    missing: Marks | Mapping[str, Marks] = (),
+    good: str | None = None,
+    no_guess: str | Iterable[str] = (),
     keep_sentinels: bool = False,
     merge_case: bool = False,
     decision_bins: int | None = None,
@@ -324,13 +396,16 @@ def decision_table(
     categorical: numeric columns whose numbers are codes, and text columns to use as conditions.
     numeric: columns to take as numbers. A decision with few values otherwise becomes classes.
     groups: the column whose rows, such as a patient's visits, are held out together. By default
-        one named like `patient` whose values repeat, unless `ignore` is given.
-    time: the column by which the later rows are held out.
+        a key whose rows are alike in the other columns, unless `ignore` is given.
+    time: the column by which the later rows are held out. By default the date on which cases arose.
     protected: columns that no model may use, and that `audit` looks at.
-    missing: values that mean a missing cell, such as "*".
-    keep_sentinels: keep far, often repeated values such as -999, which otherwise are missing.
+    known_before: columns that are recorded before the decision, and so are no leaks.
+    missing: values that mean a missing cell, such as "*"; or by column, as in {"age": 999}.
+    good: the class that "more is better" points to, or "high" for a number.
+    no_guess: guesses to switch off, such as "time". Each warning gives its name.
+    keep_sentinels: take far, repeated values such as -999 as amounts, and not as special codes.
     merge_case: take values that differ only in letter case as one.
-    decision_bins: cut a numeric decision into so many ranges with about equally many rows.
+    decision_bins: cut a numeric decision into this many ranges with about equally many rows.
 
     >>> from Orange.data import Table
     >>> len(decision_table(Table("housing"), decision_bins=3).domain.class_var.values)
@@ -344,11 +419,14 @@ def decision_table(
         groups=groups,
         time=time,
         protected=protected,
+        known_before=known_before,
         missing=missing,
+        good=good,
+        no_guess=(*step_names(no_guess), *(() if ignore is None else KEY_GUESSES)),
         keep_sentinels=keep_sentinels,
         merge_case=merge_case,
         decision_bins=decision_bins,
     )
-    table, notes = prepare(data, choices)
+    table, notes = prepare(data, choices, for_scripts)
     warn(notes)
     return table

@@ -1,20 +1,32 @@
-"""What a column's name says about it."""
+"""What a column's name says about it. That only breaks ties: the cells decide."""
 
 import re
 
 _ID = re.compile(
-    r"(?i:(^|[\W_])(id|key|index|uid|no|nr|number|serial|ref|#)\.?$|^id[\W_]|^(row|case)\.?$)"
+    r"(?i:(^|[\W_])(id|key|index|uid|no|nr|nbr|number|serial|ref|#)\.?$|^id[\W_]|^(row|case)\.?$)"
     r"|[a-z](I[dD]|No|Nr|Number)$|编号|序号"
 )
-_PEOPLE = "patient|subject|participant|person|customer|client|user|household|family|student|speaker"
+#: Unlike `number` and `index`, these name no measurement.
+_KEY = re.compile(r"(?i:(^|[\W_])(id|key|uid|serial|ref|row)\.?$|^id[\W_])|[a-z]I[dD]$|编号|序号")
+_RANK = re.compile(r"(?i)(^|[\W_])(rank(ing)?|rang|position|place|platz)([\W_]|$)|排名")
+_PEOPLE = (
+    "patient|subject|participant|person|customer|client|user|household|family|student|speaker|"
+    "employee|member|account"
+)
 _GROUP = re.compile(rf"(?i)(^|[\W_])({_PEOPLE}|school|hospital|site|batch|group)$")
-_PERSON = re.compile(rf"(?i)({_PEOPLE})[\W_]?(id|key|no|nr|number|#)?\.?|id")
+_PERSON = re.compile(rf"(?i)({_PEOPLE})[\W_]?(id|key|no|nr|nbr|num|number|#)?\.?|id|mrn")
 _AMOUNT = re.compile(
     r"(?i)(^|[\W_])(years|months|weeks|days|hours|minutes|age|tenure|count|score|size|per|"
     r"rooms|floors?|children|visits|quantity|(number|no\.?|num)[\W_]of)([\W_]|$)|^(n|num)[\W_]"
 )
 _CODE = re.compile(r"(?i)(^|[\W_])(code|zip|postcode|type|category)$")
 _DATE = re.compile(r"(?i)(^|[\W_])(date|datum|fecha)([\W_]|$)")
+_BIRTH = re.compile(
+    r"(?i)birth|(^|[\W_])(dob|born)([\W_]|$)|geburt|geboorte|naissance|nacimiento|nascimento|"
+    r"nascita|urodzenia|рождения|出生|生年"
+)
+_START = re.compile(r"(?i)open|creat|order|appl|start|sign|hire|admi|receiv|issue|^(date|time)$")
+_TOTAL = re.compile(r"(?i)(grand )?(totals?|sum|average|mean):?")
 _PLACE = re.compile(r"(?i)region|continent|country|market|territory|nation|geo")
 _REMARK = re.compile(r"(?i)(remarks?|comments?|notes?|bemerkung(en)?|kommentar|备注|備考)")
 _CLASS = re.compile(r"(?i)class|decision|label|target|diagnosis|outcome|kind|species")
@@ -36,6 +48,27 @@ def is_heading(text: str) -> bool:
 
 def is_id_name(name: str) -> bool:
     return bool(_ID.search(name))
+
+
+def is_key_name(name: str) -> bool:
+    return bool(_KEY.search(name))
+
+
+def is_rank_name(name: str) -> bool:
+    return bool(_RANK.search(name))
+
+
+def is_birth_name(name: str) -> bool:
+    return bool(_BIRTH.search(name))
+
+
+def is_start_name(name: str) -> bool:
+    """Tell the names of the date on which a case arose, such as `opened`."""
+    return bool(_START.search(name))
+
+
+def is_total_label(text: str) -> bool:
+    return bool(_TOTAL.fullmatch(text))
 
 
 def is_group_name(name: str) -> bool:

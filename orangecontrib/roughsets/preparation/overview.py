@@ -6,10 +6,8 @@ import numpy as np
 import scipy.stats
 from Orange.data import Table, Variable
 
-from ..core.data.system import DecisionSystem
 from ..core.exact.measures.health import Health, examine
 from ..core.exact.relations.dominance import Dominance
-from ..core.inference.leakage import leaking_columns
 from ..core.options.checks import listing
 from ..core.runtime.progress import Progress, Watch, part
 from ..results.doubts import misfits
@@ -17,12 +15,12 @@ from ..results.wording import counted
 from ..storage import recipe
 from ..storage.recipe import Recipe
 from . import conflicts
-from .choices import COST, GAIN, IGNORED, Choices
+from .choices import COST, GAIN, Choices
 from .columns import Column, survey
 from .decision_table import carry_out, inherited, undecided
-from .hints import Hint
+from .guesses.plan import ColumnPlan
+from .guesses.steps import plan_of
 from .order import suggest_directions
-from .planning import ColumnPlan
 from .tables import require_table, system_of
 from .ticks import with_answers
 
@@ -45,8 +43,6 @@ class Overview:
     source: Surveyed
     plan: ColumnPlan
     rows: list[tuple[str, ...]]
-    hints: tuple[Hint, ...]
-    notes: tuple[str, ...]
     headline: str = ""  #: or why there is no table
     table: Table | None = None
     health: str = ""
@@ -61,10 +57,10 @@ def overview(
         require_table(data)
         data = with_answers(data)
         source = Surveyed(data, survey(data, part(progress, 0, 0.3)))
-    plan = ColumnPlan(source.data.domain, source.columns, inherited(choices, upstream))
+    plan = plan_of(source.data.domain, source.columns, inherited(choices, upstream))
     progress(0.35)
     rows = [_row(column, plan, column.missing) for column in source.columns]
-    found = Overview(source, plan, rows, plan.hints, plan.guesses)
+    found = Overview(source, plan, rows)
     progress(0.4)
     try:
         table = carry_out(source.data, plan, upstream)
@@ -79,7 +75,6 @@ def overview(
         rows=[_row(column, plan, _missing(column, table)) for column in source.columns],
         table=table,
         headline=f"{counted(len(table), 'row')}, {counted(n_conditions, 'condition')}",
-        notes=(*plan.guesses, *undecided(table)),
         suggested={name: way for name, way in suggested.items() if name not in is_set},
     )
     if plan.decision is None:
@@ -117,7 +112,6 @@ def _of_number(found: Overview, table: Table) -> Overview:
         found,
         headline=f"{found.headline}, and the decision '{table.domain.class_var.name}', a number.",
         health=_describe_number(table),
-        hints=(*_leak(system_of(table, numbers=True)), *found.hints),
     )
 
 
@@ -136,7 +130,6 @@ def _of_classes(found: Overview, table: Table, progress: Progress | None) -> Ove
         headline=f"{found.headline}, and the decision {decision}.",
         health=_describe_health(table, health, line),
         conflicts=listed,
-        hints=(*_leak(system, health.deciding), *found.hints),
     )
 
 
@@ -157,18 +150,6 @@ def _row(column: Column, plan: ColumnPlan, missing: int) -> tuple[str, ...]:
     return name, plan.roles[name], kind, f"{column.distinct:,}", f"{missing:,}", order
 
 
-def _leak(system: DecisionSystem, exactly: tuple[str, ...] = ()) -> list[Hint]:
-    nearly = system.named(leaking_columns(system, range(len(system.names))))
-    names = tuple(dict.fromkeys(exactly + nearly))
-    does = "decides the class" if names == exactly else "gives the answer away"
-    text = (
-        f"{listing(names)} alone {does}. If it is only known after the decision is made, it is a "
-        "leak: ignore it."
-    )
-    change = Choices(roles=dict.fromkeys(names, IGNORED))
-    return [Hint(text, f"Ignore {listing(names, 2)}", change)] if names else []
-
-
 def _describe_health(table: Table, health: Health, on_conflicts: str) -> str:
     sizes = [f"{size:,.0f} “{name}”" for name, size in health.class_sizes.items()]
     if len(sizes) > 10:
@@ -180,6 +161,8 @@ def _describe_health(table: Table, health: Health, on_conflicts: str) -> str:
         f"Duplicate rows: {health.duplicates:,}",
         f"Constant columns: {listing(health.constant, 3) or 'none'}",
     ]
+    if health.deciding:
+        lines.append(f"Enough for the class by itself: {listing(health.deciding, 3)}")
     return "\n".join(lines)
 
 

@@ -9,6 +9,7 @@ from Orange.data import Domain, Table, Variable
 from ..core.data.system import DecisionSystem
 from ..storage import recipe
 from .recode import texts_of
+from .tables import HORIZON
 
 
 def with_roles(
@@ -33,7 +34,8 @@ def with_roles(
     if time_name:
         times = times_in(data, time_name)[system.row_ids]
         if np.fmin.reduce(times) < np.fmax.reduce(times):
-            system = replace(system, times=times)
+            horizon = float(data.domain[time_name].attributes.get(HORIZON, 0))
+            system = replace(system, times=times, horizon=horizon)
         elif time:
             raise ValueError(f"No row is later than another in '{time}'. Choose another column.")
     aside = (group_name, time_name, *carried.protected)

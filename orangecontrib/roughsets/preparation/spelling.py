@@ -1,7 +1,7 @@
 """How the numbers or dates of a column are spelt, and which texts mean a missing cell."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import filterfalse
 
@@ -18,11 +18,16 @@ from ..core.data.numerals import (
     numeral,
 )
 from ..core.options.checks import listing
-from .dates import formats_of, looks_like_date, read_dates
+from .dates import formats_of, looks_like_date, read_dates, with_century
+from .durations import DURATION, MINUTES, is_surely_duration, minutes
 
 #: What Orange takes for a missing cell in every column but one of text.
 BLANKS = frozenset({"", "?", ".", "~", "NA", "nan"})
-_MISSING_MARKS = frozenset(
+#: What only programs write, in just this letter case. `Null` and `n/a` may be a person's answer.
+PROGRAM_MARKS = frozenset(
+    {"NULL", "null", "(null)", r"\N", "NaN", "<NA>", "NaT", "#N/A", "#VALUE!", "#DIV/0!", "#REF!"}
+)
+MISSING_MARKS = frozenset(
     {"*", "-", "--", "---", "–", "—", "??", "missing", "not available", "(blank)"}
     | {"n/a", "na", "n.a.", "n.a", "n/d", "n.d.", "k.a.", "n.v."}
     # Those of spreadsheets, in several languages
@@ -31,33 +36,45 @@ _MISSING_MARKS = frozenset(
     # Those of databases and programs
     | {"null", "(null)", r"\n", "nan", "<na>", "nat", "0000-00-00", "0000-00-00 00:00:00"}
 )
+_MISSING_MARKS = MISSING_MARKS
 #: Among words these are values, such as North Dakota. Among numbers they are missing cells.
 _NO_NUMBERS = frozenset({"unknown", "nd", "inf", "-inf", "+inf", "infinity", "-infinity", "∞"})
-_MOST_NOTES = 5
+#: Beside this many different numbers, a few other texts are strays and no categories.
+_MANY_NUMBERS = 12
+MOST_STRAYS = 5
+#: A stray with digits, such as `about 20` or `90+`, has a value. This share may be given up.
+_SLIPS = 0.1
 
-#: So many texts tell most spellings apart. All are read only if these leave a tie.
+#: This many texts tell most spellings apart. All are read only if these leave a tie.
 _SAMPLE = 200
 #: A whole number below 1,000, or one whose separator may be either sign.
 _EITHER_SIGN = re.compile(r"\d{1,3}|[1-9]\d{0,2}[.,]\d{3}")
 #: Leading zeros, and more digits than a number can hold.
 _CODE = re.compile(r"\n(0\d+|\d{16,})\n")
+_VERSION = re.compile(r"\d+\.(\d|[1-4]\d)")
 
 
 @dataclass(frozen=True)
 class Spelling:
-    form: str = POINT  #: the decimal sign of numbers, or the format of dates
+    form: str = POINT  #: the decimal sign of numbers, DURATION, or the format of dates
     units: tuple[str, ...] = ()  #: the ways in which the column's one unit is written
     limits: bool = False  #: whether there are cells such as `<0.5`
     is_open: bool = False  #: whether the other decimal sign would fit as well
 
     @property
     def is_date(self) -> bool:
-        return self.form not in (POINT, COMMA)
+        return self.form not in (POINT, COMMA, DURATION)
+
+    @property
+    def noun(self) -> str:
+        return "minutes" if self.form == DURATION else "dates" if self.is_date else "numbers"
 
     def read(self, texts: Sequence[str]) -> np.ndarray:
         """Return numbers, or dates as Orange's seconds; NaN for a text that is spelt otherwise."""
         if self.is_date:
             return read_dates(texts, self.form)
+        if self.form == DURATION:
+            return np.array(list(map(minutes, texts)), float)
         units = {"", *map(unit_key, self.units)}
         return np.array([self._number(text, units) for text in texts], float)
 
@@ -70,16 +87,16 @@ class Spelling:
             return np.nan
         return parts.value(self.form)
 
-    def describe(self, name: str, texts: Sequence[str], marks: Sequence[str]) -> str:
-        """Say how a column of text became numbers or dates, and which marks became missing."""
-        parts = [f"'{name}' is read as {'dates' if self.is_date else 'numbers'}"]
+    def describe(self, texts: Sequence[str], marks: Sequence[str]) -> str:
+        """Show by examples how texts became numbers or dates, and which marks became missing."""
+        parts = []
         for example in self._examples(texts):
             value = self.read([example])[0]
             shown = np.datetime64(int(value), "s").astype("M8[D]") if self.is_date else None
             parts.append(f"'{example}' as {shown or number_text(value)}")
         if marks:
             parts.append(f"{listing(marks, 3)} as missing")
-        return f"{', '.join(parts)}."
+        return ", ".join(parts)
 
     def _examples(self, texts: Sequence[str]) -> list[str]:
         """Return a text that a program would read otherwise, and one of each kind of limit."""
@@ -94,7 +111,7 @@ class Spelling:
 
 
 def is_mark(text: str) -> bool:
-    return text.casefold() in _MISSING_MARKS
+    return text.casefold() in MISSING_MARKS
 
 
 def is_no_number(text: str) -> bool:
@@ -102,11 +119,22 @@ def is_no_number(text: str) -> bool:
     return is_mark(text) or text.casefold() in _NO_NUMBERS
 
 
-def abridged(readings: Sequence[str]) -> list[str]:
-    """Return the first few notes on how columns are read, and a count of the others."""
-    if len(readings) <= _MOST_NOTES:
-        return list(readings)
-    return [*readings[:_MOST_NOTES], f"So are {len(readings) - _MOST_NOTES:,} more columns."]
+def are_strays(strays: Mapping[str, int], n_texts: int, n_cells: int) -> bool:
+    """Tell a few texts among numbers, such as `####` or `none`, from the values of a category.
+
+    `strays` counts the cells of each. The column has `n_texts` different texts in `n_cells`.
+    """
+    if len(strays) > MOST_STRAYS or n_texts - len(strays) < _MANY_NUMBERS:
+        return False
+    with_digits = sum(count for text, count in strays.items() if any(map(str.isdigit, text)))
+    # Categories keep such cells. Free text would take no part at all.
+    is_free_text = n_texts > oranges_most_values(n_cells)
+    return not with_digits or (is_free_text and with_digits <= _SLIPS * n_cells)
+
+
+def oranges_most_values(n_rows: int) -> int:
+    """Return up to how many distinct texts Orange takes a column for categories."""
+    return min(100, round(n_rows**0.7))
 
 
 def number_text(value: float) -> str:
@@ -120,10 +148,20 @@ def unit_key(unit: str) -> str:
 
 
 def are_codes(texts: Sequence[str]) -> bool:
-    """Tell digits that would be damaged as numbers, such as the postcode 01067."""
+    """Tell digits that would be damaged as numbers: the postcode 01067, or the version 1.10."""
+    if _are_versions(texts):
+        return True
     if not all(map(is_mark, filterfalse(str.isdigit, texts))):
         return False
     return bool(_CODE.search("\n".join(["", *texts, ""])))
+
+
+def _are_versions(texts: Sequence[str]) -> bool:
+    """Whoever writes 1.10 for an amount would write 1.90 too, and not 1.9."""
+    if not all(_VERSION.fullmatch(text) or is_mark(text) for text in texts):
+        return False
+    minors = {text.partition(".")[2] for text in texts}
+    return bool(minors & {"10", "20", "30", "40"}) and bool(minors & set("123456789"))
 
 
 def spellings_of(texts: Sequence[str], decimal: str | None = None) -> list[Spelling]:
@@ -137,6 +175,8 @@ def spellings_of(texts: Sequence[str], decimal: str | None = None) -> list[Spell
         return []
     if 2 * sum(map(looks_like_date, sample)) >= len(sample):
         return _date_spellings(list(filterfalse(is_no_number, texts)), sample)
+    if any(map(is_surely_duration, sample)):
+        return _fittest([Spelling(DURATION, MINUTES)], sample)
     if 2 * sum(numeral(text) is not None for text in sample) < len(sample):
         return []
     return _number_spellings(list(filterfalse(is_no_number, texts)), decimal)
@@ -148,6 +188,7 @@ def _sample(texts: Sequence[str]) -> Sequence[str]:
 
 def _date_spellings(texts: Sequence[str], sample: Sequence[str]) -> list[Spelling]:
     best = _fittest([Spelling(form) for form in formats_of(sample)], texts)
+    best = [Spelling(with_century(spelling.form, texts)) for spelling in best]
     if len(best) < 2:
         return best
     is_open = not np.array_equal(best[0].read(texts), best[1].read(texts), equal_nan=True)
@@ -164,9 +205,9 @@ def _number_spellings(texts: Sequence[str], decimal: str | None) -> list[Spellin
     both = [Spelling(sign, units, limits) for sign in (POINT, COMMA)]
     digits = [parts.digits for parts in numerals]
     if not may_be_thousands(digits):
-        return _fittest(both, texts)[:1]
-    if decimal:
-        return _fittest([replace(both[0], form=decimal)], texts)
+        return sorted(_fittest(both, texts), key=lambda spelling: spelling.form != decimal)[:1]
+    if decimal in (POINT, COMMA):
+        return _fittest([replace(both[0], form=str(decimal))], texts)
     if _has_hundreds_beside_thousands(numerals):
         return _fittest([_with_thousands(both, digits)], texts)
     is_money = any(map(is_currency, units))  # which seldom has three decimals
@@ -194,7 +235,8 @@ def _units(numerals: Sequence[Numeral]) -> tuple[str, ...] | None:
     units = sorted(u for u in set(written) if is_throughout or u == "%" or is_currency(u))
     keys = set(map(unit_key, units))
     has_bare = any(not parts.unit and parts.digits != "0" for parts in numerals)
-    if len(keys) > 1 or (has_bare and keys & {"k", "m", "b"}):  # `12k` beside `950`
+    is_masked = any(re.fullmatch("xx+", key) for key in keys)  # the postcode `860xx`
+    if len(keys) > 1 or is_masked or (has_bare and keys & {"k", "m", "b"}):  # `12k` beside `950`
         return None
     return tuple(units)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from AnyQt.QtCore import Qt, QTimer
 from AnyQt.QtGui import QDragEnterEvent, QDropEvent
-from AnyQt.QtWidgets import QComboBox, QLabel
+from AnyQt.QtWidgets import QComboBox, QLabel, QWidget
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import ContextSetting, Setting
@@ -22,6 +22,7 @@ from ..preparation.choices import (
     DECISION,
     GAIN,
     GROUP,
+    HIGH,
     IGNORED,
     NUMERIC,
     PROTECTED,
@@ -32,29 +33,34 @@ from ..preparation.choices import (
     merged_roles,
 )
 from ..preparation.columns import Column
-from ..preparation.order import has_order
+from ..preparation.decision_table import undecided
+from ..preparation.guesses.entry import Guess
+from ..preparation.guesses.plan import ColumnPlan
 from ..preparation.overview import DIRECTIONS, HEADER, Overview, Surveyed, overview
 from ..preparation.reading.table import FileOptions, Opened, open_file
 from ..preparation.recode import without_byte_order_mark
 from ..results.wording import counted
 from . import icon_path
 from .shared.base.context import ColumnContextHandler
+from .shared.base.leak_question import ASIDE, KNOWN
 from .shared.base.tasks import Work
 from .shared.base.widget import RoughWidget
 from .shared.forms.file import FileForm, dropped_file
 from .shared.forms.form import fit_controls
 from .shared.forms.order import OrderDialog
-from .shared.views.hints import HintsView
+from .shared.views.guesses import GuessList
 from .shared.views.tables import FilteredRows
-from .shared.views.text import cautions, paragraph, tooltip
+from .shared.views.text import paragraph, tooltip
 
 _CLASSES = "classes"
 _NUMBER = "a number"
 _RANGES = "ranges"
 _UNKNOWN = "Orange's Test and Score ignores the {}. To compare learners, use Reduct Check."
+_GOOD = "The good class is “{}”"
+_SELECT = "Select columns in the list to change their role, their kind or their order."
 _NEXT = (
-    "Select columns to change their roles. Then connect Rough Reducer for the columns that "
-    "predict, Scorecard for points and reasons, or Reduct Check for changes, leaks and proxies."
+    "Next, connect Rough Reducer for the columns that predict, Scorecard for points and reasons, "
+    "or Reduct Check for changes, leaks and proxies."
 )
 _NO_DECISION_TIP = (
     "For new cases, whose decision is not known yet, or to keep the columns that best stand in for "
@@ -81,6 +87,23 @@ def _read(path: Path, options: FileOptions, progress: Progress) -> Opened:
     return replace(open_file(path, options, progress=progress), cells={})
 
 
+def _applies(value: str, column: Column, plan: ColumnPlan) -> bool:
+    """Tell whether a role, a kind or a direction is one that a column could be given."""
+    is_numeric = plan.is_numeric(column)
+    if value == NUMERIC:
+        return not is_numeric and column.is_spelt_as_numbers
+    if value in (CATEGORICAL, TIME):
+        return is_numeric
+    if value == UNORDERED:
+        return column.name in plan.directions
+    return plan.roles[column.name] == CONDITION if value in (GAIN, COST) else True
+
+
+def _offer(control: QWidget, applies: object) -> None:
+    control.setVisible(bool(applies))
+    control.setEnabled(bool(applies))
+
+
 class OWDecisionTable(RoughWidget):
     name = "Decision Table"
     description = "Open your file, say which column is the decision, and check the table."
@@ -98,14 +121,17 @@ class OWDecisionTable(RoughWidget):
     idle_text = "Open a file, drop one here, or connect a table."
     previews = True
 
-    settings_version = 2
+    settings_version = 3
     settingsHandler = ColumnContextHandler()
     file: dict[str, Any] = Setting({}, schema_only=True)
     roles: dict[str, str] = ContextSetting({})
     kinds: dict[str, str] = ContextSetting({})
     no_decision: bool = ContextSetting(False)
     missing: str = ContextSetting("")
-    keep_sentinels: bool = ContextSetting(False)
+    missing_in: dict[str, list[str]] = ContextSetting({})
+    no_guess: list[str] = ContextSetting([])
+    known_before: list[str] = ContextSetting([])
+    high_is_good: bool = ContextSetting(False)
     merge_case: bool = ContextSetting(False)
     cut_decision: bool = ContextSetting(False)
     decision_bins: int = ContextSetting(3)
@@ -119,7 +145,8 @@ class OWDecisionTable(RoughWidget):
         self._follow_up = QTimer(self, singleShot=True, interval=0, timeout=self.refresh)
         self._add_column_controls()
         self._add_value_controls()
-        self.health = paragraph(gui.vBox(self.controlArea, "Health"))
+        self.health_box = gui.vBox(self.controlArea, "Health")
+        self.health = paragraph(self.health_box)
         gui.rubber(self.controlArea)
 
         self.file_form = FileForm(self.file)
@@ -127,12 +154,11 @@ class OWDecisionTable(RoughWidget):
         self.file_form.changed.connect(self._reload)
         self.mainArea.layout().insertWidget(0, self.file_form)
         self.setAcceptDrops(True)
-        self.guesses = paragraph(self.mainArea)
-        self.hints = HintsView()
-        self.hints.taken.connect(self.take)
+        self.guesses = GuessList()
+        self.guesses.taken.connect(self._answer)
         self.view = FilteredRows(right=(3, 4))
-        self.view.selectionModel().selectionChanged.connect(self._enable_buttons)
-        self.mainArea.layout().addWidget(self.hints)
+        self.view.selectionModel().selectionChanged.connect(self._show_controls)
+        self.mainArea.layout().addWidget(self.guesses)
         self.mainArea.layout().addWidget(self.view.filter)
         self.mainArea.layout().addWidget(self.view, 1)
         paragraph(self.mainArea, _NEXT, quiet=True)
@@ -140,8 +166,11 @@ class OWDecisionTable(RoughWidget):
 
     @classmethod
     def migrate_context(cls, context: Context, version: int | None) -> None:
-        """A numeric decision with few values once became classes, unless a setting forbade that."""
         values = context.values
+        if (version or 0) < 3:  # a date stayed a condition until it was made the Time
+            keeps_sentinels = values.pop("keep_sentinels", False)
+            values["no_guess"] = ["time", *(["special_codes"] if keeps_sentinels else [])]
+        # Before version 2, a numeric decision with few values became classes unless that was set.
         is_number = values.pop("number_decision", False) or values.get("cut_decision")
         if (version or 0) < 2 and not is_number:
             roles = values.get("roles", {})
@@ -156,7 +185,7 @@ class OWDecisionTable(RoughWidget):
         return self.data is not None and self.opened is None
 
     def spell_out_warnings(self) -> None:
-        """The hints do that here, each beside its button."""
+        """The list of guesses does that here, each beside its button."""
 
     def _reload(self) -> None:
         self._use(None)
@@ -181,9 +210,10 @@ class OWDecisionTable(RoughWidget):
 
     def _add_column_controls(self) -> None:
         button = partial(gui.button, master=self, autoDefault=False)
-        box = gui.vBox(self.controlArea, "Make the selected columns")
+        box = gui.vBox(self.controlArea, "Columns")
         fit_controls(box)
-        order = gui.vBox(self.controlArea, "Order")
+        self.advice = paragraph(box, _SELECT, quiet=True)
+        self.order_box = order = gui.vBox(self.controlArea, "Order")
         labels = {**DIRECTIONS, UNORDERED: "no direction"}
         self.buttons = {}
         for parent, values in (
@@ -207,10 +237,10 @@ class OWDecisionTable(RoughWidget):
         row = gui.hBox(box)
         self.none_button = button(row, label="No decision", callback=self._drop_decision)
         self.none_button.setToolTip(tooltip(_NO_DECISION_TIP))
-        button(row, label="Back to the guesses", callback=self.forget)
+        self.forget_button = button(row, label="Back to the guesses", callback=self.forget)
 
     def _add_value_controls(self) -> None:
-        box = gui.vBox(self.controlArea, "Values")
+        self.values_box = box = gui.vBox(self.controlArea, "Values")
         gui.lineEdit(
             box,
             self,
@@ -221,7 +251,7 @@ class OWDecisionTable(RoughWidget):
             placeholderText="* ; -999",
         )
         gui.checkBox(box, self, "merge_case", "Ignore upper and lower case", callback=self.refresh)
-        row = gui.hBox(box)
+        self.decision_row = row = gui.hBox(box)
         self.taken_as = QComboBox()
         self.taken_as.addItems([_CLASSES, _NUMBER, _RANGES])
         self.taken_as.textActivated.connect(self._take_decision_as)
@@ -247,7 +277,10 @@ class OWDecisionTable(RoughWidget):
         self.kinds = {}
         self.no_decision = False
         self.missing = ""
-        self.keep_sentinels = False
+        self.missing_in = {}
+        self.no_guess = []
+        self.known_before = []
+        self.high_is_good = False
         self.merge_case = False
         self.cut_decision = False
         self.decision_bins = 3
@@ -256,21 +289,35 @@ class OWDecisionTable(RoughWidget):
 
     def forget(self) -> None:
         self._reset()
-        self.refresh()
+        if self._skipped_in_file():
+            self.file_form.switch_off(())
+        else:
+            self.refresh()
+
+    def _skipped_in_file(self) -> tuple[str, ...]:
+        return () if self.is_connected else self.file_form.options.no_guess
 
     def _selected(self) -> list[Column]:
         return [self.source.columns[row] for row in self.view.selected()] if self.source else []
 
-    def _enable_buttons(self) -> None:
-        chosen = self._selected()
-        plan = self.result and self.result.plan
-        self.none_button.setEnabled(bool(plan and plan.decisions))
-        are_conditions = bool(plan) and any(plan.roles[c.name] == CONDITION for c in chosen)
+    def _show_controls(self) -> None:
+        """Show only the controls that apply to the table and to the selected columns."""
+        found = self.result if isinstance(self.result, Overview) else None
+        chosen = self._selected() if found else []
         for value, button in self.buttons.items():
-            is_direction = value in (GAIN, COST, UNORDERED)
-            fits = len(chosen) == 1 if value in SINGLE else bool(chosen)
-            button.setEnabled(are_conditions if is_direction else fits)
-        self.order_button.setEnabled(bool(plan and len(chosen) == 1 and plan.values(chosen[0])))
+            fits = len(chosen) == 1 or value not in SINGLE
+            _offer(button, found and fits and any(_applies(value, c, found.plan) for c in chosen))
+        _offer(self.order_button, found and len(chosen) == 1 and found.plan.values(chosen[0]))
+        _offer(self.none_button, found and found.plan.decisions)
+        _offer(self.forget_button, self._choices() != Choices())
+        self.advice.setVisible(not chosen)
+        in_order_box = self.order_button, self.buttons[GAIN]
+        has_buttons = any(not button.isHidden() for button in in_order_box)
+        self.order_box.setVisible(has_buttons or bool(found and found.plan.directions))
+        self.values_box.setVisible(self.data is not None)
+        self.health_box.setVisible(bool(self.health.text()))
+        is_doubted = any(entry.step == "letter_case" for entry in self.guesses.entries)
+        self.controls.merge_case.setVisible(self.merge_case or is_doubted)
 
     def assign(self, value: str) -> None:
         """Give the selected columns a role, a kind or a direction."""
@@ -282,6 +329,21 @@ class OWDecisionTable(RoughWidget):
         else:
             self.take(Choices(roles=chosen))
 
+    def _answer(self, entry: Guess, change: Choices) -> None:
+        if self.opened and entry in self.opened.guesses and change.no_guess:
+            self.file_form.switch_off([*self._skipped_in_file(), *change.no_guess])
+        elif change.good and not self.result.plan.is_numeric(self.result.plan.decision):
+            self.good_class.setCurrentText(_GOOD.format(change.good))
+            self._take_good_class()
+        else:
+            self.take(change)
+
+    def _use_answers(self) -> None:
+        """An answer about a leak is a choice about a column, like any other here."""
+        aside, known = self.leaks.with_answer(ASIDE), self.leaks.with_answer(KNOWN)
+        self.leak_answers.clear()
+        self.take(Choices(roles=dict.fromkeys(aside, IGNORED), known_before=known))
+
     def take(self, change: Choices) -> None:
         """Add to the choices so far."""
         self.roles = merged_roles(self.roles, change.roles)
@@ -292,12 +354,18 @@ class OWDecisionTable(RoughWidget):
         if change.missing:
             self.missing = " ; ".join(dict.fromkeys([*self._marks(), *change.missing]))
         self.merge_case |= change.merge_case
-        self.keep_sentinels |= change.keep_sentinels
+        added = {n: [*self.missing_in.get(n, ()), *marks] for n, marks in change.missing_in.items()}
+        self.missing_in = {**self.missing_in, **added}
+        self.no_guess = list(dict.fromkeys([*self.no_guess, *change.no_guess]))
+        self.known_before = list(dict.fromkeys([*self.known_before, *change.known_before]))
+        is_same_decision = not change.kinds and DECISION not in change.roles.values()
+        self.high_is_good = change.good == HIGH or (self.high_is_good and is_same_decision)
         self.refresh()
 
     def _drop_decision(self) -> None:
         """The decisions become conditions. Otherwise a target of the file would be ignored."""
         self.no_decision = True
+        self.high_is_good = False
         self.take(Choices(roles={c.name: CONDITION for c in self.result.plan.decisions}))
 
     def _marks(self) -> tuple[str, ...]:
@@ -327,31 +395,34 @@ class OWDecisionTable(RoughWidget):
         self.take(Choices(directions=suggested, orders=orders))
 
     def clear(self) -> None:
-        self.guesses.setText("")
+        self.guesses.fill()
         self.health.setText("")
-        self.hints.fill()
         self.Information.guessed.clear()
-        self.taken_as.setEnabled(False)
-        self.controls.decision_bins.setEnabled(False)
+        self.decision_row.hide()
         self._offer_directions(None)
-        self._enable_buttons()
+        self._show_controls()
+
+    def _choices(self) -> Choices:
+        return Choices(
+            roles=self.roles,
+            kinds=self.kinds,
+            missing=self._marks(),
+            missing_in=self.missing_in,
+            merge_case=self.merge_case,
+            decision_bins=self.decision_bins if self.cut_decision else None,
+            no_guess=(*self.no_guess, *self._skipped_in_file()),
+            no_decision=self.no_decision,
+            directions=self.directions,
+            orders=self.orders,
+            known_before=tuple(self.known_before),
+            good=HIGH if self.high_is_good else None,
+        )
 
     def prepare(self) -> Work | None:
         if self.data is None:
             path = self.file_form.path
             return partial(_read, path, self.file_form.options) if path else None
-        choices = Choices(
-            roles=self.roles,
-            kinds=self.kinds,
-            missing=self._marks(),
-            merge_case=self.merge_case,
-            decision_bins=self.decision_bins if self.cut_decision else None,
-            keep_sentinels=self.keep_sentinels,
-            no_decision=self.no_decision,
-            directions=self.directions,
-            orders=self.orders,
-        )
-        return partial(overview, self.data, self.source, choices, self.upstream)
+        return partial(overview, self.data, self.source, self._choices(), self.upstream)
 
     def present(self, found: Opened | Overview) -> None:
         if isinstance(found, Opened):
@@ -371,25 +442,32 @@ class OWDecisionTable(RoughWidget):
         else:
             self.view.update_rows(found.rows)
         self.source = found.source
-        of_file = self.opened.notes if self.opened else ()
-        unknown = [_UNKNOWN.format(r.capitalize()) for r in (GROUP, TIME) if found.plan.having(r)]
-        self.guesses.setText("\n".join([*of_file, *found.plan.guesses, *unknown[:1]]))
-        self.hints.fill(found.hints)
-        self.show_doubts([hint.text for hint in found.hints])
-        notes = [*of_file, *found.notes]
-        self.Information.guessed("\n".join(notes), shown=bool(notes))
-        self._enable_buttons()
+        self._list_guesses(found)
+        self.health.setText(found.health)
+        self._show_controls()
         self._offer_directions(found)
         self._show_decision(found)
         if found.table is None:
             self.on_exception(ValueError(found.headline))
-            if found.plan.decisions and DECISION not in self.roles.values():
+            is_chosen = DECISION in self.roles.values() or found.plan.directions
+            if found.plan.decisions and not is_chosen:
                 self.offer.fill(_NEW_CASES, "Go on without a decision", self._drop_decision)
             return
-        self.headline.setText(found.headline)
-        self.health.setText(found.health)
+        self.headline.setText(" ".join(filter(None, (found.plan.caution, found.headline))))
         self.Outputs.data.send(found.table)
         self.Outputs.conflicts.send(found.conflicts)
+        self.leaks.ask(found.table, None)
+
+    def _list_guesses(self, found: Overview) -> None:
+        entries = [*(self.opened.guesses if self.opened else ()), *found.plan.guesses]
+        self.show_doubts([entry.text for entry in entries if not entry.did])
+        notes = [entry.text for entry in entries if entry.did]
+        notes += undecided(found.table) if found.table else []
+        has_time = TIME in found.plan.choices.roles.values()
+        if found.plan.having(GROUP) or has_time:
+            notes.append(_UNKNOWN.format("Group" if found.plan.having(GROUP) else "Time"))
+        self.Information.guessed("\n".join(notes), shown=bool(notes))
+        self.guesses.fill(entries)
 
     def _show_decision(self, found: Overview) -> None:
         decision = found.plan.decision
@@ -400,38 +478,34 @@ class OWDecisionTable(RoughWidget):
         if decision is None:
             self.taken_as.setCurrentIndex(-1)
         has_numbers = decision is not None and not decision.obstacles(self._marks())
-        self.taken_as.setEnabled(is_numeric or has_numbers)
-        self.controls.decision_bins.setEnabled(has_ranges)
+        _offer(self.decision_row, is_numeric or has_numbers)
+        _offer(self.controls.decision_bins, has_ranges)
 
     def _offer_directions(self, found: Overview | None) -> None:
         self._ask_good_class(found)
         count = len(found.suggested) if found else 0
-        decision = found.table.domain.class_var if found and found.table else None
-        is_known = found is not None and found.plan.knows_good_class
-        if found and decision and not has_order(decision, found.plan.orders):
-            text = "For suggestions, order the classes"
-        elif count:
-            text = f"Take {counted(count, 'direction')} from the data"
-        else:
-            text = "No direction to suggest"
-        self.suggest_button.setText(text)
-        self.suggest_button.setEnabled(bool(count) and is_known)
-        self.suggest_button.setToolTip("" if is_known else "First say which class is the good one.")
+        decision = found and found.plan.decision
+        # Until the good class is named, a direction from the data may be the wrong way round.
+        is_known = (
+            found and decision and (found.plan.is_numeric(decision) or found.plan.knows_good_class)
+        )
+        self.suggest_button.setText(f"Take {counted(count, 'direction')} from the data")
+        _offer(self.suggest_button, count and is_known)
 
     def _ask_good_class(self, found: Overview | None) -> None:
         """Offer the two ends of the classes' order. Each item holds the order, worst first."""
         self.good_class.clear()
-        decision = found.plan.decision if found and found.table else None
+        decision = found.plan.decision if found else None
         if found and decision and not found.plan.is_numeric(decision):
             known = found.plan.orders.get(decision.name)
             values = list(known or found.plan.values(decision))
-            if known or len(values) == 2:
+            if known or len(values) == 2 or (values and found.plan.directions):
                 for order in (values, values[::-1]):
-                    self.good_class.addItem(f"The good class is “{order[-1]}”", order)
+                    self.good_class.addItem(_GOOD.format(order[-1]), order)
                 self.good_class.setCurrentIndex(0 if found.plan.knows_good_class else -1)
-        self.good_class.setEnabled(self.good_class.count() > 0)
+        _offer(self.good_class, self.good_class.count())
 
     def send_report(self) -> None:
-        doubts = cautions([hint.text for hint in self.hints.hints])
-        self.report_text(self.headline.text(), self.guesses.text(), doubts, self.health.text())
+        texts = self.leaks.text, self.headline.text(), self.guesses.text(), self.health.text()
+        self.report_text(*texts)
         self.report_rows("Columns", HEADER, self.view.rows.rows)

@@ -5,6 +5,8 @@ that the columns of Reduced Data were chosen by looking at the rows that it hold
 
 The rows that a model is asked about cannot tell such a test from a known patient's next visit. The
 caller can, so a learner looks for Orange's validation among its callers, and reads its folds.
+Orange tells a learner nothing of them, so this is the one place that reads a caller's variables.
+tests/scripting/test_flattery.py fails if Orange renames them.
 """
 
 import traceback
@@ -16,6 +18,7 @@ from Orange.evaluation.testing import TestOnTestData, TestOnTrainingData, Valida
 
 from ...preparation.roles import group_codes, times_in
 from ...storage import recipe
+from ..reducers.base import Reducer
 
 REDUCED = (
     "This table is reduced already: its columns were chosen by looking at all of its rows, so a "
@@ -25,7 +28,7 @@ REDUCED = (
 _REMEDY = "so the score would be too good. Use Reduct Check, or evaluate() in a script."
 
 
-def refuse_flattering_test(reducer: Any = None) -> None:
+def refuse_flattering_test(reducer: Reducer[Any] | None = None) -> None:
     """Raise if this fit is part of a validation that flatters. A reducer may name the roles."""
     running = _running_validation()
     if running is None:
@@ -34,8 +37,8 @@ def refuse_flattering_test(reducer: Any = None) -> None:
     carried = recipe.read(data)[0]
     if carried.reduced:
         raise ValueError(REDUCED)
-    groups = getattr(reducer, "groups", None) or carried.groups
-    time = getattr(reducer, "time", None) or carried.time
+    groups = (reducer and reducer.groups) or carried.groups
+    time = (reducer and reducer.time) or (None if carried.time_guessed else carried.time)
     if groups:
         codes = group_codes(data, groups)
         splits = validation.get_indices(data)

@@ -1,40 +1,44 @@
-"""The cells of a text file or of a workbook's sheet, as text."""
+"""The cells of a text file, and the grid that holds those of any file."""
 
 import csv
 import io
 import lzma
 import zlib
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from datetime import datetime
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
 
 import clevercsv
 import numpy as np
-import pandas
 from clevercsv.dialect import SimpleDialect
 from Orange.data import open_compressed
-from xlrd import XLRDError
 
-from ...core.data.folding import folded
-from ...core.options.checks import listing
 from ...core.runtime.lazy import lazy
 from ...core.runtime.progress import Watch
 from ..damage import holds_rows
 from .encodings import encoding_of
 
-WORKBOOKS = (".xlsx", ".xlsm", ".xls")
-
-#: The separator is found in so many characters. All of a large file would take minutes.
+#: The separator is found in this many characters. All of a large file would take minutes.
 _SAMPLE = 30_000
 _SEPARATORS = ",;\t| "
-#: Progress is shown after so many rows. With over 700, Python would collect garbage in each.
+#: Progress is shown after this many rows. With over 700, Python would collect garbage in each.
 _CHUNK = 500
-#: A sheet's header is among so many first lines.
-_TOP_LINES = 30
+#: The most distinct texts that are remembered. More would be slower to look up than to keep twice.
+_MOST_SHARED = 300_000
+
+
+@dataclass(frozen=True)
+class SheetFacts:
+    """What a workbook says of its cells. Lines and columns are numbered from 0."""
+
+    #: The fractions that it holds as numbers, so that their point is a decimal one.
+    fractions: frozenset[str] = frozenset()
+    merged: Sequence[tuple[slice, int]] = ()  #: the lines and the first column of each merged cell
+    hidden_lines: Sequence[int] = ()
+    hidden_columns: Sequence[int] = ()
+    uncalculated: Sequence[tuple[int, int]] = ()  #: the formulas that have no stored value
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,12 +47,15 @@ class CellGrid:
 
     cells: np.ndarray  #: lines x columns; trimmed, and empty where a line is short
     lengths: np.ndarray  #: per line, how many cells it had
-    #: The fractions that a workbook holds as numbers, so that their point is a decimal one.
-    fractions: frozenset[str] = frozenset()
+    sheet: SheetFacts = SheetFacts()
 
     @lazy
     def filled(self) -> np.ndarray:
         return self.cells.astype(bool)
+
+    def fill(self, places: Any, texts: str | Sequence[str]) -> None:
+        self.cells[places] = texts
+        self.filled[places] = self.cells[places].astype(bool)
 
     def reorder(self, lines: slice, columns: np.ndarray) -> None:
         self.filled[lines] = self.filled[lines, columns]
@@ -69,8 +76,7 @@ def text_grid(
         dialect = _dialect(_visible(stream.read(_SAMPLE)), separator, path)
         stream.seek(0)
         lines = csv.reader(map(_visible, stream), **dialect)
-        chunks = _chunks(lines, lambda: watch(stream.buffer.tell() / (len(content) + 1)))
-        grid = _grid(chunks)
+        grid = grid_of(lines, lambda: watch(stream.buffer.tell() / (len(content) + 1)))
     except UnicodeError:
         raise ValueError(
             f"{path.name} is not {encoding} text throughout. Choose its encoding, such as utf-8 "
@@ -137,18 +143,17 @@ def _require_options(separator: str | None, encoding: str | None) -> None:
         raise ValueError(f"encoding is {encoding!r}. Give one such as 'utf-8' or 'gbk'.") from None
 
 
-def _chunks(lines: Iterator[list[str]], report: Callable[[], None]) -> Iterator[list[list[str]]]:
+def grid_of(lines: Iterator[list[str]], report: Callable[[], None]) -> CellGrid:
+    blocks = [(np.empty(0, object), np.empty(0, int))]
+    shared: dict[str, str] = {}  # equal cells share one text, which saves most of the memory
     for first in lines:
         report()
-        yield [first, *islice(lines, _CHUNK - 1)]
-
-
-def _grid(chunks: Iterable[Sequence[Sequence[str]]]) -> CellGrid:
-    blocks = [(np.empty(0, object), np.empty(0, int))]
-    for chunk in chunks:
+        chunk = [first, *islice(lines, _CHUNK - 1)]
         counts = np.fromiter(map(len, chunk), int)
-        texts = map(str.strip, chain.from_iterable(chunk))
-        blocks.append((np.fromiter(texts, object, counts.sum()), counts))
+        texts = list(map(str.strip, chain.from_iterable(chunk)))
+        if len(shared) > _MOST_SHARED:
+            shared.clear()
+        blocks.append((np.fromiter(map(shared.setdefault, texts, texts), object), counts))
     lengths = np.concatenate([counts for _, counts in blocks])
     places = np.arange(lengths.max(initial=0))
     grid = np.full((len(lengths), len(places)), "", object)
@@ -157,59 +162,3 @@ def _grid(chunks: Iterable[Sequence[Sequence[str]]]) -> CellGrid:
         grid[start : start + len(counts)][places < counts[:, None]] = cells
         start += len(counts)
     return CellGrid(grid, lengths)
-
-
-def sheet_grids(
-    path: Path, sheet: str | None, watch: Watch
-) -> tuple[list[str], dict[str, CellGrid]]:
-    """Return the names of all sheets, and the cells of the one that is named, or else of all."""
-    with _workbook(path) as book:
-        names = list(map(str, book.sheet_names))
-        wanted = names if sheet is None else [n for n in names if folded(n) == folded(str(sheet))]
-        if not wanted:
-            raise ValueError(f"{path.name} has no sheet '{sheet}'. It has {listing(names, 12)}.")
-        grids = {}
-        for name in wanted:
-            frame = book.parse(name, header=None, dtype=object, keep_default_na=False)
-            grids[name] = _sheet_grid(frame.to_numpy())
-            watch(len(grids) / len(wanted))
-    return names, grids
-
-
-def _sheet_grid(values: np.ndarray) -> CellGrid:
-    grid = _grid([[list(map(_text, row)) for row in values]])
-    fractions = frozenset(str(value) for value in values.flat if isinstance(value, float))
-    return replace(grid, fractions=fractions)
-
-
-def _workbook(path: Path) -> pandas.ExcelFile:
-    try:
-        return pandas.ExcelFile(path)
-    except (ValueError, KeyError, BadZipFile, XLRDError):
-        raise ValueError(
-            f"{path.name} is no workbook, or is damaged or locked by a password. Open it in a "
-            "spreadsheet program, and save it as .xlsx."
-        ) from None
-
-
-def _text(cell: Any) -> str:
-    if pandas.isna(cell):
-        return ""
-    if isinstance(cell, datetime):
-        return cell.isoformat(" ").removesuffix(" 00:00:00")
-    return str(cell)
-
-
-def likeliest_sheet(grids: dict[str, CellGrid], columns: Collection[str]) -> str:
-    """Return the first large sheet that has these columns.
-
-    A small one may list their names too, since it describes them.
-    """
-    wanted = set(map(folded, columns))
-
-    def has_columns(grid: CellGrid) -> bool:
-        return any(wanted <= set(map(folded, line)) for line in grid.cells[:_TOP_LINES])
-
-    names = [name for name, grid in grids.items() if has_columns(grid)] or list(grids)
-    sizes = {name: int(grids[name].filled.sum()) for name in names}
-    return next(name for name in names if 2 * sizes[name] >= max(sizes.values()))

@@ -1,7 +1,8 @@
 """From columns of text to an Orange table: numbers, dates, categories or free text."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas
@@ -18,25 +19,32 @@ from Orange.misc.collections import natural_sorted
 
 from ...core.data.numerals import COMMA, POINT
 from ...core.runtime.progress import Watch
-from ..columns import oranges_most_values
 from ..dates import ISO
+from ..guesses.entry import Guess
+from ..guesses.values import abridged, on_spelling, on_strays
 from ..names import is_group_name, is_id_name
+from ..order import recognised
 from ..places import are_places
 from ..recode import DECIMAL, NA, OPEN, as_numbers
 from ..spelling import (
     BLANKS,
     Spelling,
-    abridged,
     are_codes,
+    are_strays,
     is_no_number,
     may_be_thousands,
+    oranges_most_values,
     spellings_of,
 )
-from .layout import Layout
 
-#: Text with more than Orange's 100 values is categories too, if each has so many rows on average.
+#: Text with more than Orange's 100 values is categories too, if each has this many rows on average.
 _ROWS_PER_VALUE = 20
 _MOST_VALUES = 5_000
+#: Thousands that a spreadsheet took for decimals, and whose last zeros it dropped: 25.461 and 29.8.
+_CLIPPED = re.compile(r"-?(0|[1-9]\d{0,2}(\.\d{0,2}[1-9])?)")
+#: The steps of guesses/steps.py that are made here, where the cells' text is still at hand.
+_SPELT = "numbers_in_text"
+_STRAYS = "stray_texts"
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,33 +69,41 @@ class _Texts:
 class _Typed:
     variable: Variable
     values: np.ndarray  #: per distinct text
-    note: str = ""
+    guess: Guess | None = None
     sign: str | None = None  #: the decimal sign that the column proves
     is_open: bool = False  #: whether its decimal sign is a guess
 
 
 def typed_table(
-    layout: Layout, decimal: str | None, fractions: frozenset[str], watch: Watch
-) -> tuple[Table, list[str]]:
-    """Return the table, and a note on each column that is spelt otherwise than programs do.
+    cells: Mapping[str, np.ndarray],
+    decimal: str | None,
+    fractions: frozenset[str],
+    no_guess: Collection[str],
+    watch: Watch,
+) -> tuple[Table, list[Guess]]:
+    """Return the table, and an entry on each column that is spelt otherwise than programs do.
 
     A column that leaves its decimal sign open takes `decimal`, or else that of the other columns.
     One that has any of a workbook's `fractions` has decimal points.
     """
     columns = []
     typed = []
-    for name, cells in zip(layout.names, layout.cells.T, strict=True):
-        column = _Texts.of(name, cells)
+    for name, own in cells.items():
+        column = _Texts.of(name, own)
         has_fractions = bool(fractions) and not fractions.isdisjoint(column.texts)
         columns.append(column)
-        typed.append(_typed(column, POINT if has_fractions else decimal))
-        watch(len(typed) / len(layout.names))
+        typed.append(_typed(column, POINT if has_fractions else decimal, no_guess))
+        watch(len(typed) / len(cells))
     signs = {found.sign for found in typed if found.sign}
     for i, found in enumerate(typed):
         if found.is_open and len(signs) == 1:
-            typed[i] = _typed(columns[i], *signs)
-    notes = abridged([found.note for found in typed if found.note])
-    return _table(columns, typed, len(layout.cells)), notes
+            typed[i] = _typed(columns[i], next(iter(signs)), no_guess)
+        elif COMMA in signs and not decimal and not fractions and _may_be_clipped(columns[i]):
+            typed[i] = replace(found, guess=found.guess or _doubt(columns[i]))
+    guesses = [found.guess for found in typed if found.guess]
+    steps = dict.fromkeys(guess.step for guess in guesses)
+    listed = [one for step in steps for one in abridged([g for g in guesses if g.step == step])]
+    return _table(columns, typed, len(columns[0].rows) if columns else 0), listed
 
 
 def _table(columns: Sequence[_Texts], typed: Sequence[_Typed], n_rows: int) -> Table:
@@ -102,17 +118,58 @@ def _table(columns: Sequence[_Texts], typed: Sequence[_Typed], n_rows: int) -> T
     return Table.from_numpy(domain, X, metas=metas)
 
 
-def _typed(column: _Texts, decimal: str | None) -> _Typed:
+def _typed(column: _Texts, decimal: str | None, no_guess: Collection[str]) -> _Typed:
     if are_codes(column.texts):
         return _words(column, rows_per_value=2)
     numbers = _plain_numbers(column.texts)
-    if numbers is not None and not may_be_thousands(column.texts):
-        return _plain(column, numbers)
+    if numbers is not None:
+        return _of_plain_numbers(column, numbers, decimal, no_guess)
     spellings = spellings_of(column.texts, decimal)
-    if numbers is not None and spellings[0].form == POINT:
-        return _with_decimal_points(column, numbers, spellings[0])
-    spelt = _spelt(column, spellings[0]) if len(spellings) == 1 else None
+    spelt = _spelt(column, spellings[0], no_guess) if len(spellings) == 1 else None
     return spelt or _times(column) or _words(column, None if spellings else _ROWS_PER_VALUE)
+
+
+def _of_plain_numbers(
+    column: _Texts, numbers: np.ndarray, decimal: str | None, no_guess: Collection[str]
+) -> _Typed:
+    """Numbers that a program would read. Their points may still be for thousands."""
+    is_comma_chosen = decimal == COMMA and any(POINT in text for text in column.texts)
+    if not is_comma_chosen and not may_be_thousands(column.texts):
+        return _plain(column, numbers)
+    (spelling,) = spellings_of(column.texts, decimal) or [Spelling()]
+    spelt = _spelt(column, spelling, no_guess) if spelling.form == COMMA else None
+    if spelt:
+        return spelt
+    if not is_comma_chosen:
+        return _with_decimal_points(column, numbers, spelling)
+    if _may_be_clipped(column):
+        return _with_clipped_thousands(column, numbers)
+    unfit = np.flatnonzero(np.isnan(Spelling(COMMA).read(column.texts)))
+    example = column.texts[unfit[0] if len(unfit) else 0]
+    saw = f"'{column.name}' is read with decimal points, since '{example}' has no other reading."
+    return replace(_plain(column, numbers), guess=Guess(saw))
+
+
+def _may_be_clipped(column: _Texts) -> bool:
+    """Of such numbers, nine in ten still have three digits after the point."""
+    if not all(map(_CLIPPED.fullmatch, column.texts)):
+        return False
+    lengths = [len(text.partition(POINT)[2]) for text in column.texts if POINT in text]
+    return 2 * lengths.count(3) > len(lengths)
+
+
+def _with_clipped_thousands(column: _Texts, numbers: np.ndarray) -> _Typed:
+    """Beside 29.8 and 30.1, a bare 30 has lost its point too. A bare 950 never had one."""
+    has_point = np.array([POINT in text for text in column.texts])
+    sizes = abs(numbers[has_point])
+    is_clipped = has_point | (abs(numbers) <= np.ceil(sizes.max()))
+    if (abs(numbers[~has_point]) > 2 * sizes.max()).any():  # then small ones may be real as well
+        is_clipped = has_point
+    numbers = np.where(is_clipped, np.round(1000 * numbers), numbers)
+    example = min(np.flatnonzero(has_point), key=lambda i: len(column.texts[i]))
+    saw = f"'{column.name}' has points for thousands, and has lost its last zeros."
+    did = f"'{column.texts[example]}' is read as {numbers[example]:.0f}."
+    return _Typed(ContinuousVariable(column.name), numbers, Guess(saw, did))
 
 
 def _plain_numbers(texts: list[str]) -> np.ndarray | None:
@@ -142,35 +199,51 @@ def _with_decimal_points(column: _Texts, numbers: np.ndarray, spelling: Spelling
         variable.attributes[DECIMAL] = POINT
     elif all(POINT in text or text == "0" for text in column.texts):
         variable.attributes[DECIMAL] = OPEN
-    note = _doubt(column.name, max(column.texts, key=len)) if spelling.is_open else ""
-    return _Typed(variable, numbers, note, is_open=spelling.is_open)
+    doubt = _doubt(column) if spelling.is_open else None
+    return _Typed(variable, numbers, doubt, is_open=spelling.is_open)
 
 
-def _doubt(name: str, example: str) -> str:
-    return (
-        f"'{name}' is read with decimal points. If '{example}' has a point for thousands, choose "
-        "the comma as the decimal sign."
+def _doubt(column: _Texts) -> Guess:
+    return Guess(
+        f"'{column.name}' is read with decimal points. If '{max(column.texts, key=len)}' has a "
+        "point for thousands, choose the comma as the decimal sign."
     )
 
 
-def _spelt(column: _Texts, spelling: Spelling) -> _Typed | None:
-    """Return numbers or dates, if all texts are such or are marks of missing cells."""
+def _spelt(column: _Texts, spelling: Spelling, no_guess: Collection[str]) -> _Typed | None:
+    """Return numbers or dates, if all texts are such but for marks and a few strays."""
     numbers = spelling.read(column.texts)
-    marks = [column.texts[i] for i in np.flatnonzero(np.isnan(numbers))]
-    if not all(map(is_no_number, marks)):
+    unread = np.flatnonzero(np.isnan(numbers))
+    marks = [column.texts[i] for i in unread]
+    strays = [i for i in unread if not is_no_number(column.texts[i])]
+    if strays:
+        guess = _on_strays(column, spelling, strays)
+    else:
+        guess = replace(on_spelling(column.name, spelling, column.texts, marks), step=_SPELT)
+    is_iso = spelling.form == ISO and not marks
+    if guess is None or (guess.step in no_guess and not is_iso):
         return None
     has_fractions = np.nansum(numbers % 1) > 0
     is_few = len(numbers) <= 3 and not (spelling.is_date or has_fractions)
     if is_few and len(numbers) < np.count_nonzero(column.rows >= 0):  # such as 36 and 60 months
         return None
     variable = as_numbers(StringVariable(column.name), column.texts, spelling, ())
-    if spelling.form == ISO and not marks:  # as Orange reads it
+    if is_iso:  # as Orange reads it
         return _Typed(variable.copy(compute_value=None), numbers)
     if spelling.is_open and all(COMMA in text or text == "0" for text in column.texts):
         variable.attributes[DECIMAL] = OPEN
-    is_proof = not spelling.is_open and not spelling.is_date and has_fractions
-    note = spelling.describe(column.name, column.texts, marks)
-    return _Typed(variable, numbers, note, spelling.form if is_proof else None, spelling.is_open)
+    is_proof = not spelling.is_open and spelling.form in (POINT, COMMA) and has_fractions
+    return _Typed(variable, numbers, guess, spelling.form if is_proof else None, spelling.is_open)
+
+
+def _on_strays(column: _Texts, spelling: Spelling, strays: Sequence[int]) -> Guess | None:
+    counts = np.bincount(column.rows[column.rows >= 0])
+    by_text = {column.texts[i]: int(counts[i]) for i in strays}
+    if not are_strays(by_text, len(column.texts), counts.sum()):
+        return None
+    first = int(np.argmax(np.isin(column.rows, strays))) + 1
+    guess = on_strays(column.name, spelling, list(by_text), sum(by_text.values()), first)
+    return replace(guess, step=_STRAYS)
 
 
 def _times(column: _Texts) -> _Typed | None:
@@ -196,6 +269,8 @@ def _words(column: _Texts, rows_per_value: int | None) -> _Typed:
 
 def _categories(column: _Texts) -> _Typed:
     values = natural_sorted(column.texts)
+    if any(text.startswith("<") for text in values[-1:]):  # `< 1 year` belongs first
+        values = recognised(values) or values
     place = {value: i for i, value in enumerate(values)}
     codes = np.array([place[text] for text in column.texts], float)
     return _Typed(DiscreteVariable(column.name, values), codes)

@@ -3,11 +3,12 @@
 import os
 import re
 import warnings
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from Orange.data import Table, dataset_dirs
 from Orange.data.io import CSVReader, FileFormat
 
@@ -16,11 +17,14 @@ from ...core.options import checks
 from ...core.runtime.progress import Progress, Watch, part
 from ..formats import READERS
 from ..formats.declared import FormatError
+from ..guesses.entry import Guess, for_scripts
+from ..guesses.steps import layout_of, step_names
 from ..tables import warn
-from .cells import WORKBOOKS, CellGrid, likeliest_sheet, sheet_grids, text_grid
+from .cells import CellGrid, text_grid
 from .encodings import is_certain
 from .kinds import typed_table
-from .layout import layout_of
+from .saved_roles import ROLES_SHEET, roles_in_attributes, roles_in_sheet, with_saved_roles
+from .workbooks import WORKBOOKS, likeliest_sheet, named_sheet, sheets_of
 
 #: Read here. Any other ending that Orange knows is read by Orange, and the rest is taken for text.
 _TEXTS = (".csv", ".tsv", ".tab", ".txt", ".dat", ".data")
@@ -38,16 +42,21 @@ class FileOptions:
     separator: str | None = None
     encoding: str | None = None
     decimal: str | None = None
+    no_guess: tuple[str, ...] = ()  #: the steps of guesses/steps.py that are switched off
 
 
 @dataclass(frozen=True, eq=False)
 class Opened:
     table: Table
-    notes: Sequence[str] = ()
+    guesses: Sequence[Guess] = ()
     #: By column, in the file's order, the cells as they were written, if the format has them.
-    cells: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    cells: Mapping[str, Collection[str]] = field(default_factory=dict)
     sheets: Sequence[str] = ()
     sheet: str | None = None
+
+    @property
+    def notes(self) -> list[str]:
+        return [guess.text for guess in self.guesses]
 
 
 def read_table(
@@ -57,19 +66,22 @@ def read_table(
     separator: str | None = None,
     encoding: str | None = None,
     decimal: str | None = None,
+    no_guess: str | Iterable[str] = (),
 ) -> Table:
     """Return the table in a file. What was left out or converted is a `RoughSetWarning`.
 
     path: a text file, a workbook, or any file that Orange reads.
-    sheet: of a workbook. By default the first, unless another is more than twice as large.
+    sheet: of a workbook. By default the first visible one, unless another is twice as large.
     separator, encoding: of a text file, such as ";" and "cp1252". By default they are detected.
     decimal: "." or ",", for numbers such as 1.250 where the file leaves that open.
+    no_guess: guesses to switch off, such as "summary_rows". Each warning gives its name.
 
     >>> len(read_table("iris"))
     150
     """
-    opened = open_file(locate(path), FileOptions(sheet, separator, encoding, decimal))
-    warn(opened.notes)
+    options = FileOptions(sheet, separator, encoding, decimal, step_names(no_guess))
+    opened = open_file(locate(path), options)
+    warn(map(for_scripts, opened.guesses))
     return opened.table
 
 
@@ -110,14 +122,29 @@ def open_file(
 def _workbook(
     path: Path, options: FileOptions, columns: Collection[str], progress: Progress | None
 ) -> Opened:
-    sheets, grids = sheet_grids(path, options.sheet, Watch(part(progress, 0, 0.7)))
+    with sheets_of(path) as sheets:
+        wanted = [name for name in sheets if sheets[name].is_visible and name != ROLES_SHEET]
+        if options.sheet is not None:
+            wanted = [named_sheet(sheets, options.sheet, path)]
+        wanted = wanted or list(sheets)
+        shares = np.linspace(0, 0.7, len(wanted) + 1)
+        grids = {
+            name: sheets[name].read(Watch(part(progress, *shares[i : i + 2])))
+            for i, name in enumerate(wanted)
+        }
+        roles = (
+            roles_in_sheet(sheets[ROLES_SHEET].read(Watch(None))) if ROLES_SHEET in sheets else {}
+        )
     sheet = likeliest_sheet(grids, columns)
-    opened = _of_grid(grids[sheet], options.decimal, part(progress, 0.7, 1))
-    notes = list(opened.notes)
+    opened = _of_grid(grids[sheet], options, part(progress, 0.7, 1))
+    guesses = list(opened.guesses)
     others = [name for name in grids if name != sheet and grids[name].cells.size]
-    if others:
-        notes.insert(0, f"The sheet '{sheet}' is read. The file also has {checks.listing(others)}.")
-    return replace(opened, notes=notes, sheets=sheets, sheet=sheet)
+    others += [name for name in sheets if not sheets[name].is_visible and name != sheet]
+    if others and options.sheet is None:
+        saw = f"The sheet '{sheet}' is read. The file also has {checks.listing(others)}."
+        guesses.insert(0, Guess(saw, "Choose a sheet to read another."))
+    table = with_saved_roles(opened.table, roles)
+    return replace(opened, table=table, guesses=guesses, sheets=list(sheets), sheet=sheet)
 
 
 def _other_file(path: Path, options: FileOptions, progress: Progress | None) -> Opened:
@@ -133,22 +160,27 @@ def _other_file(path: Path, options: FileOptions, progress: Progress | None) -> 
 def _text(path: Path, options: FileOptions, progress: Progress | None) -> Opened:
     separator = options.separator or ("\t" if _inner_ending(path) in _TABS else None)
     grid, encoding = text_grid(path, separator, options.encoding, Watch(part(progress, 0, 0.5)))
-    opened = _of_grid(grid, options.decimal, part(progress, 0.5, 1))
+    opened = _of_grid(grid, options, part(progress, 0.5, 1))
     CSVReader.set_table_metadata(str(path), opened.table)
     if options.encoding or is_certain(encoding):
         return opened
-    guess = f"The file is read as {encoding} text. If letters look wrong, choose its encoding."
-    return replace(opened, notes=[guess, *opened.notes])
+    guess = Guess(
+        f"The file is read as {encoding} text.", "If letters look wrong, choose its encoding."
+    )
+    return replace(opened, guesses=[guess, *opened.guesses])
 
 
-def _of_grid(grid: CellGrid, decimal: str | None, progress: Progress | None) -> Opened:
+def _of_grid(grid: CellGrid, options: FileOptions, progress: Progress | None) -> Opened:
     n_headers = _count_oranges_headers(grid)
     if n_headers:
         return _annotated(grid, n_headers)
-    layout = layout_of(grid)
-    table, notes = typed_table(layout, decimal, grid.fractions, Watch(progress))
-    cells = dict(zip(layout.names, layout.cells.T, strict=True))
-    return Opened(table, [*layout.notes, *notes], cells)
+    layout = layout_of(grid, options.no_guess)
+    cells = layout.columns()
+    fractions = grid.sheet.fractions
+    table, guesses = typed_table(
+        cells, options.decimal, fractions, options.no_guess, Watch(progress)
+    )
+    return Opened(table, [*layout.guesses, *guesses], cells)
 
 
 def _count_oranges_headers(grid: CellGrid) -> int:
@@ -165,6 +197,7 @@ def _annotated(grid: CellGrid, n_headers: int) -> Opened:
     table = CSVReader.data_table(rows.tolist(), grid.cells[:n_headers].tolist())
     names = [_FLAGS.sub("", name) if n_headers == 1 else name for name in grid.cells[0]]
     columns = zip(names, rows.T, strict=True)
+    table = with_saved_roles(table, roles_in_attributes(table))
     return Opened(table, cells={name: cells for name, cells in columns if name in table.domain})
 
 
@@ -178,7 +211,7 @@ def _declared(reader: Any) -> Opened:
         warnings.simplefilter("always", UserWarning)
         declared = reader.declared()
         table = declared.table()
-    return Opened(table, [str(warning.message) for warning in caught], declared.cells())
+    return Opened(table, [Guess(str(warning.message)) for warning in caught], declared.cells())
 
 
 def _inner_ending(path: Path) -> str:

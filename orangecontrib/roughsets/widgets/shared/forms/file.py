@@ -18,8 +18,8 @@ from AnyQt.QtWidgets import (
 )
 from Orange.data.io import FileFormat
 
-from ....preparation.reading.cells import WORKBOOKS
 from ....preparation.reading.table import FileOptions
+from ....preparation.reading.workbooks import WORKBOOKS
 from ..views.text import tooltip
 
 #: The recent files are this computer's, so no workflow holds them.
@@ -103,7 +103,13 @@ class FileForm(QWidget):
 
     @property
     def options(self) -> FileOptions:
-        return FileOptions(**{name: self._saved.get(name) for name in _OPTIONS})
+        chosen = {name: self._saved.get(name) for name in _OPTIONS}
+        return FileOptions(**chosen, no_guess=tuple(self._saved.get("no_guess", ())))
+
+    def switch_off(self, guesses: Sequence[str]) -> None:
+        """Read the file again, with just these guesses switched off."""
+        self._saved["no_guess"] = list(guesses)
+        self.changed.emit()
 
     def open(self, path: Path) -> None:
         if path.absolute() != self.path:

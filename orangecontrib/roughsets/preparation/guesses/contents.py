@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...core.data.numerals import as_number, numeral
+from ...core.runtime.lazy import lazy
 from ..dates import looks_like_date
 from ..spelling import BLANKS, is_mark
 
-#: So many distinct texts tell whether a column holds numbers.
+#: The number of distinct texts that tell whether a column holds numbers.
 _TEXTS_TRIED = 30
-#: So many cells show what each column holds, in no fewer rows than that.
+#: The number of cells that show what each column holds, and the fewest rows that do.
 _SAMPLE_CELLS = 20_000
 _LEAST_SAMPLE_ROWS = 30
 
@@ -56,8 +57,25 @@ class Content:
 
     def spans(self, cell: str) -> bool:
         """Tell whether a number lies within the column's range."""
+        least, greatest = self._range
+        return least <= as_number(cell) <= greatest
+
+    @lazy
+    def _range(self) -> tuple[float, float]:
         numbers = [as_number(text) for text in self.counts]
-        return min(numbers) <= as_number(cell) <= max(numbers)
+        return np.fmin.reduce(numbers, initial=np.inf), np.fmax.reduce(numbers, initial=-np.inf)
+
+    def is_of_kind(self, cell: str) -> bool:
+        """Tell a number in a column of numbers, and a known value in one of categories."""
+        if is_blank(cell) or cell in self.counts:
+            return True
+        return is_number(cell) if self.is_numeric else not self.repeats
+
+    def misfit(self, cell: str) -> int:
+        """Return 0 for a usual cell, 1 for a number out of range, and 2 for another kind."""
+        if not self.is_of_kind(cell):
+            return 2
+        return int(self.is_numeric and np.isfinite(as_number(cell)) and not self.spans(cell))
 
 
 def contents_of(rows: np.ndarray) -> list[Content]:

@@ -15,9 +15,9 @@ from .contents import Content, contents_of, is_blank, is_number, is_word
 
 #: Surveys have up to three header rows, and a row of group names may stand above them.
 _MOST_HEADERS = 4
-#: A table of up to so many rows needs its first ones too, to show what its columns hold.
+#: A table no longer than this needs its first ones too, to show what its columns hold.
 _SHORT_TABLE = 4 * _MOST_HEADERS
-#: A further header row needs so much evidence. One word among numbers, which gives 2, is a typo.
+#: The evidence that a further header row needs. One word among numbers gives 2, and is a typo.
 _ENOUGH_EVIDENCE = 3
 
 #: A cell of the row in question, and what its column holds further down.

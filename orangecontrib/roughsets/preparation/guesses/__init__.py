@@ -1,0 +1,1 @@
+"""Every guess about a user's table. `steps.py` lists them."""
