@@ -15,7 +15,7 @@ from Orange.data import Table
 
 import orangecontrib.roughsets as rs
 from orangecontrib.roughsets import __main__ as command_line
-from orangecontrib.roughsets.cli import output
+from orangecontrib.roughsets.cli import output, searching
 from orangecontrib.roughsets.results.reduct import summary
 from tests import loans
 
@@ -237,7 +237,7 @@ def test_a_terminal_shows_progress_and_ctrl_c_stops_quietly(monkeypatch):
     def interrupted(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(command_line, "find_quietly", interrupted)
+    monkeypatch.setattr(searching, "find_quietly", interrupted)
     assert main(["zoo"]) == 130
     assert terminal.getvalue().endswith(" \rStopped.\n")
 
@@ -246,6 +246,6 @@ def test_no_minus_zero_and_no_more_than_all(monkeypatch, capsys):
     reduct = rs.RoughReducer().find(Table("zoo"))
     assert " keep 100% " in summary(replace(reduct, value=0.91, full_value=0.9), 16)
     steps = (reduct.steps[0]._replace(value=-1e-17),)
-    monkeypatch.setattr(command_line, "find_quietly", lambda *_: replace(reduct, steps=steps))
+    monkeypatch.setattr(searching, "find_quietly", lambda *_: replace(reduct, steps=steps))
     assert main(["zoo"]) == 0
     assert re.search(r"\nmilk .* 0\.0% ", capsys.readouterr().out)

@@ -62,7 +62,7 @@ def test_it_gives_what_a_script_gets_and_follows_the_mouse(bench):
     assert form.controls["key"].currentText() == "customer" and not widget.question["key"]
     assert f"{form.controls['horizon'].value():g} days" in widget.headline.text()
 
-    choose(bench, form.controls["predict"], "Will there be no more rows?")
+    choose(bench, form.controls["predict"], "Will there be no more purchases?")
     click(bench, form.horizon_buttons["Quarter"])
     choose(bench, form.controls["event"], "By department")
     assert "Tick the values" in bench.messages(3)[NAME] and bench.output(NAME, "Data") is None

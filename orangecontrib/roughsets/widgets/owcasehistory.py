@@ -95,7 +95,7 @@ def _described(table: Table) -> list[tuple[str, str, str]]:
         cells = some.get_column(variable)
         known = cells[~np.isnan(cells)]
         is_number = len(known) and variable.is_continuous and not variable.is_time
-        median = f"{np.median(known):,.6g}" if is_number else ""
+        median = f"{np.median(known):,.2f}".removesuffix(".00") if is_number else ""
         empty = f"{1 - len(known) / len(cells):.0%}" if len(known) < len(cells) else ""
         lines.append((variable.name, median, empty))
     return lines
@@ -238,7 +238,9 @@ class OWCaseHistory(RoughWidget):
         shown = answer.today if answer.table is None else answer.table
         self.view.fill(HEADER, _described(shown))
         self.next_step.setText(_NEXT if self.model is None else "")
-        if from_logs(shown.domain.attributes):
+        has_sql = bool(from_logs(shown.domain.attributes))
+        self.export.parentWidget().setVisible(has_sql)
+        if has_sql:
             like = shown if self.model is None else self.model
             named = None if cases is None else cases.name
             self.export.offer_model(partial(log_sql, like, log=made.log.table.name, cases=named))

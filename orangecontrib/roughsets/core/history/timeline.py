@@ -13,6 +13,8 @@ _PLAIN_LENGTHS = tuple(digit * 10.0**power for power in range(-3, 10) for digit 
 _MOST_DATES = 8
 _ENOUGH_CASES = 200_000
 _MOST_WINDOWS = 3
+#: This share of the cases may be too early for the longest window.
+_SHORT_OF_HISTORY = 0.05
 #: At most this share of the rows at either end can be strays, such as those dated 9999-12-31.
 _STRAY_SHARE = 0.01
 #: Strays lie beyond a gap of this many times the log's widest, and of this share of its span.
@@ -77,8 +79,8 @@ def usual_horizon(log: Log, extent: Extent) -> float:
 
 
 def usual_history(log: Log, dates: np.ndarray, first: float) -> float:
-    """Return the days that three quarters of the cases can look back on."""
-    return float(np.quantile(dates, 0.25, method="lower") - first) / log.day
+    """Return the days that nearly all cases can look back on."""
+    return float(np.quantile(dates, _SHORT_OF_HISTORY, method="lower") - first) / log.day
 
 
 def windows_for(log: Log, before: float, history: float) -> tuple[float, ...]:

@@ -76,8 +76,6 @@ def from_durations(
     period: its length, in the duration's unit. By default most durations get about six.
     """
     require_table(table)
-    if period is not None:
-        checks.number("period", period, 0, exclude=0)
     if isinstance(event, Mapping) and len(event) == 1:
         ((status, ended),) = conditions_of(event)
     else:
@@ -91,6 +89,8 @@ def at_risk(
     table: Table, duration: str, status: str, ended: tuple[str, ...], length: float | None
 ) -> AtRisk:
     require_rows(len(table))
+    if length is not None:
+        checks.number("period", length, 0, exclude=0)
     lasted = _duration_variable(table, duration)
     durations = durations_in(table, lasted)
     column = Distinct.of(table, column_named(table, status, "table"))
@@ -132,7 +132,7 @@ def at_risk(
         names = lasted.name, status
         doubts.append(say.cases_without_duration(names, np.flatnonzero(~is_known)))
     young = np.setdiff1d(known, cases)
-    doubts += [say.too_young(young)] if len(young) else []
+    notes += [say.too_young(young)] if len(young) else []
     old = np.flatnonzero(is_known & (durations > MOST_PERIODS * length))
     doubts += [say.too_old(old, MOST_PERIODS)] if len(old) else []
 
@@ -198,7 +198,8 @@ def _described(table: Table, duration: str, status: str) -> tuple[Table, list[st
     metas = [v for v in (*domain.metas, *domain.class_vars) if v.name not in (duration, status)]
     # The duration is a condition only here, since a table may have no other.
     table = table.transform(Domain([*attributes, domain[duration]], domain[status], metas))
-    return prepare(table, Choices(roles={duration: CONDITION, status: DECISION}))
+    roles = {duration: CONDITION, status: DECISION}
+    return prepare(table, Choices(roles=roles, no_guess=("log", "open_durations", "time")))
 
 
 def _telling(table: Table, durations: np.ndarray, has_ended: np.ndarray) -> list[str]:

@@ -171,15 +171,14 @@ def _dates(log: SortedLog, as_of: Any, horizon: float) -> tuple[np.ndarray, list
 
 
 def _named(origins: list[Origin], cases: Table) -> dict[str, Origin]:
-    """Where the cases have such names already, as from another log, all get the log's name."""
+    """A name that the cases have already, as from another log, gets this log's name added."""
     taken = [variable.name for variable in columns_of(cases)]
-    names = [origin.log.words.column(origin.summary) for origin in origins]
-    if not set(taken).isdisjoint(names):
-        names = [f"{name} ({origins[0].log.name})" for name in names]
     found: dict[str, Origin] = {}
-    for name, origin in zip(names, origins, strict=True):
-        is_free = name not in taken and name not in found
-        found[name if is_free else get_unique_names([*taken, *found], name)] = origin
+    for origin in origins:
+        name = origin.log.words.column(origin.summary)
+        if name in taken or name in found:
+            name = get_unique_names([*taken, *found], f"{name} ({origin.log.name})")
+        found[name] = origin
     return found
 
 
@@ -247,4 +246,5 @@ def _with_own_decision(
     first = dict(list(origins.items())[:1])
     table = with_columns(table, log, first, given.cases, None)
     roles = dict(zip(aside, (IGNORED, TIME), strict=False)) | dict.fromkeys(first, CONDITION)
-    return prepare(table, Choices(roles=roles | ({name: DECISION} if name else {})))
+    roles |= {name: DECISION} if name else {}
+    return prepare(table, Choices(roles=roles, no_guess=("log",)))

@@ -19,6 +19,7 @@ from ....preparation.history import answering as a
 from ....preparation.history.answering import Answer
 from ....preparation.history.cells import columns_of
 from ....preparation.recode import holds_dates
+from ....results.history import noun_in
 from ....results.wording import counted
 from ..views.style import scaled
 from .form import Form
@@ -26,8 +27,8 @@ from .picker import Picker
 from .sql import SqlExport
 
 QUESTIONS = {
-    a.ANY_ROW: "Will there be another row?",
-    a.NO_ROW: "Will there be no more rows?",
+    a.ANY_ROW: "Will there be another {}?",
+    a.NO_ROW: "Will there be no more {}s?",
     a.TOTAL: "What will the total be?",
     a.COLUMN: "A column of a table of cases",
     a.ENDING: "When will a case end?",
@@ -54,7 +55,7 @@ class HistoryForm(Form):
         self.has_cases = False
         self.model_question: str | None = None  #: with a model: ENDING, or any other for a log
         self._names: list[str] = []
-        self.choice("predict", "", QUESTIONS)
+        self.choice("predict", "", {})
         self.choice("total", "Total of", {})
         self.choice("decision", "Column", {})
         self.choice("duration", "Duration", {})
@@ -70,7 +71,8 @@ class HistoryForm(Form):
         self.choice("when", "When", {})
         self.choice("cases_key", "Who, in the cases", {})
         self.choice("cases_when", "When, in the cases", {})
-        self.dates = QLineEdit(placeholderText="automatic, or 2024-06-30; …")
+        self.dates = QLineEdit(placeholderText="automatic")
+        self.dates.setToolTip("Dates such as 2024-06-30, with semicolons between them.")
         edited = self.dates.editingFinished
         self._bind("as_of", "As of", self.dates, edited, self.dates.text, self.dates.setText)
         self.leave_out = self.add(QPushButton(autoDefault=False, clicked=self._ask_columns))
@@ -114,6 +116,8 @@ class HistoryForm(Form):
             self._offer_columns(key, numbers)
         for key in ("cases_key", "cases_when", "decision"):
             self._offer_columns(key, of_cases)
+        noun = noun_in("" if log is None else log.name)
+        self.offer("predict", {key: text.format(noun) for key, text in QUESTIONS.items()})
         self._offer_columns("status", others)
         self._offer_columns("key", self._names)
         self._offer_columns("when", [*self._names, a.NO_DATE])

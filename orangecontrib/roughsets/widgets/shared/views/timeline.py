@@ -1,14 +1,15 @@
 """A log's as-of dates, each with what is looked at and what is predicted."""
 
 import numpy as np
-import pyqtgraph as pg
 from AnyQt.QtCore import QSize
 
 from ....preparation.history.answering import Timeline
+from ....preparation.history.origins import DAY
 from .plots import Plot
 from .style import BLUE, ORANGE, SKY, scaled
 
 _MOST_BARS = 8
+_N_MARKS = 5
 _THICKNESS = 0.6
 
 
@@ -38,9 +39,9 @@ class TimelinePlot(Plot):
 
         labels = [f"as of {timeline.words.time(date)}" for date in (*dates, timeline.today)]
         self.getAxis("left").setTicks([list(enumerate(labels))])
-        has_dates = timeline.words.has_dates
-        axis = pg.DateAxisItem(utcOffset=0) if has_dates else pg.AxisItem("bottom")
-        axis.setTextPen(self.getAxis("left").textPen())
-        self.setAxisItems({"bottom": axis})
         last = max(timeline.today, dates[-1] + timeline.reach)
+        marks = np.linspace(first.min(), last, 2 * _N_MARKS + 1)[1::2]
+        tick = DAY if timeline.words.has_dates and np.ptp(marks) > _N_MARKS * DAY else 1
+        marks = np.round(marks / tick) * tick
+        self.getAxis("bottom").setTicks([[(mark, timeline.words.time(mark)) for mark in marks]])
         self.setRange(xRange=(first.min(), last), yRange=(-0.5, len(rows) + 0.5), padding=0.02)
