@@ -17,6 +17,7 @@ from .core.exact.relations.granulation import Granulation
 from .core.threeway.promise import Promise
 from .orange.decisions.staged import StagedLearner
 from .orange.decisions.three_way import three_way_decisions, three_way_policy
+from .orange.decisions.top_cases import top_cases
 from .orange.evaluation.audit import audit
 from .orange.evaluation.check import check_reduct
 from .orange.evaluation.comparison import evaluate
@@ -90,5 +91,6 @@ __all__ = [
     "shortest_reduct",
     "three_way_decisions",
     "three_way_policy",
+    "top_cases",
     "what_if",
 ]

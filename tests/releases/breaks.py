@@ -5,6 +5,7 @@ REMOVED_NAMES = {
     "Reduct.tuning",
     "RoughReducer.tune",
     "RoughSetSelector.tune",
+    "ThreeWayModel.actions",
     "Tuning.length",
     "Tuning.radius",
     "Tuning.reason",

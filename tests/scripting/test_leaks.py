@@ -103,3 +103,8 @@ def test_the_door_stops_a_model_that_was_trained_on_a_leak(kind):
     assert len(model(loans(kind, 300, seed=1))) == 300
     with pytest.raises(ValueError, match="'fees' all but gave the decision away"):
         model(loans(kind, 300, seed=1, is_settled=False))
+
+
+def test_the_rows_that_have_the_telling_value_are_a_segment():
+    table = loans("positive")
+    assert rs.ScorecardLearner()(table)(table[table.X[:, 2] > 0]).all()

@@ -62,6 +62,9 @@ def test_absent_columns_unseen_categories_and_missing_cells(learner, heart):
     with pytest.raises(ValueError, match="lacks 'chest pain'"):
         model(heart.transform(Domain([v for v in attributes if v.name != "chest pain"])))
     gaps = np.c_[np.full((len(heart), 3), np.nan), heart.X[:, 3:]]
+    with pytest.raises(ValueError, match="'chest pain' is empty"):
+        model(Table.from_numpy(Domain(attributes), gaps))
+    gaps[::2] = heart.X[::2]
     assert np.mean(model(Table.from_numpy(Domain(attributes), gaps)) == heart.Y) > 0.5
     probabilities(model, Table.from_numpy(Domain(attributes), gaps))
 

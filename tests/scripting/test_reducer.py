@@ -8,7 +8,6 @@ from Orange.data import ContinuousVariable, Domain, Table, TimeVariable
 from Orange.evaluation import CA, CrossValidation
 
 import orangecontrib.roughsets as rs
-from orangecontrib.roughsets.orange.reducers.suspicion import suspicion_of
 from orangecontrib.roughsets.storage import recipe
 from tests.tables import make, noise, refused
 
@@ -131,9 +130,8 @@ def test_a_suspect_column_may_have_a_direction_or_be_all_that_the_budget_buys():
     table = make(values, labels)
     ordered = rs.RoughReducer(granulation=rs.Dominance(gain=["a0", "a1", "a2"]))
     frugal = rs.PredictiveReducer(prices={"a0": 1, "a1": 5, "a2": 5}, budget=2)
-    first, second = (suspicion_of(one.find(table), one, table) for one in (ordered, frugal))
-    assert first.names == second.names == ["a0"]
-    assert "a1" in first.without.names and second.without is None
+    for reducer in (ordered, frugal):
+        assert reducer.find(table).summary.startswith("When is 'a0' recorded?")
 
 
 def test_no_reduct_holds_the_group():

@@ -4,8 +4,7 @@ Orange guesses each file's types anew, and by itself takes a column of another t
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from copy import copy
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,13 +13,12 @@ from Orange.base import Model
 from Orange.data import DiscreteVariable, Domain, Table, Variable
 from Orange.data.table import DomainTransformationError
 from Orange.tree import TreeModel
-from Orange.util import dummy_callback
 
 from ..core.data.folding import folded
 from ..core.data.system import dense
 from ..core.options.checks import listing
 from .recode import NA, Recode, is_as_written, texts_of
-from .tables import FROM_LOG, require_dense_size, warn
+from .tables import FROM_LOG, require_dense_size
 from .ticks import Ticked
 
 
@@ -223,55 +221,3 @@ def _on_unseen(variable: Variable, texts: Sequence[str]) -> str:
         f"The model needs {_kind(variable)} in '{variable.name}', and takes {listing(texts, 3)} "
         "for missing."
     )
-
-
-@dataclass(frozen=True, eq=False)
-class ByName:
-    """A model's `data_to_model_domain`."""
-
-    domain: Domain
-    original: Domain
-    used: tuple[str, ...] | None = None  #: the attributes that the model reads, or None for all
-
-    def __call__(
-        self, data: Table, progress_callback: Callable[..., Any] = dummy_callback
-    ) -> Table:
-        return self.matched(data).transform(self.domain)
-
-    def matched(self, data: Table) -> Table:
-        found = match(data, self.domain, self.original, self.used)
-        warn(found.notes)
-        return found.table
-
-    def backmappers(self, data: Table) -> tuple[Any, list[int]]:
-        """Orange refuses a decision that is converted in one table and not in the other.
-
-        Saved models name this method.
-        """
-        ours = self.domain.class_var
-        theirs = data.domain.class_var
-        are_read = all(v is not None and is_read(v) for v in (ours, theirs))
-        if are_read and ours.name == theirs.name and ours != theirs:
-            if ours.is_discrete and theirs.is_discrete:
-                return [theirs.get_mapper_from(ours)], [len(theirs.values)]
-            return None, []  # the answer is then in the model's own terms
-        return Model(self.domain).get_backmappers(data)
-
-
-def mismatches(model: Model, data: Table) -> tuple[str, ...]:
-    """Return what predicting will warn of, for a widget to show."""
-    return match(data, model.domain, model.original_domain, used_columns(model)).notes
-
-
-def by_name(model: Model) -> Model:
-    """Return a copy of any learner's model that matches columns as ours do."""
-    if type(model).data_to_model_domain is not Model.data_to_model_domain:
-        return model
-    model = copy(model)
-    if "data_to_model_domain" not in vars(model):
-        matcher = ByName(model.domain, model.original_domain, used_columns(model))
-        model.data_to_model_domain = matcher
-        model.get_backmappers = matcher.backmappers
-    if isinstance(vars(model).get("base_model"), Model):  # a calibrated one passes the table on
-        model.base_model = by_name(model.base_model)
-    return model

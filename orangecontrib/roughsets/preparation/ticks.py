@@ -27,7 +27,6 @@ _MOST_ANSWERS = 40
 _OFFERED_SHARE = 0.9
 #: In this many cells, an answer that one in a thousand gave is seen twenty times.
 _MOST_CELLS = 20_000
-NO_CROSS = frozenset({"no", "false", "0"})
 
 
 @stored("ticked answer", version=2)

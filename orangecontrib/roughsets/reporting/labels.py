@@ -181,6 +181,13 @@ LABELS: dict[type, dict[str, Label]] = {
             "Reject up to this share of the best gain",
             says="rejecting at most {:.0%} of the best gain",
         ),
+        "sampled_rounds": Label(
+            "Drop clear losers on samples of rows",
+            flag="--sampled-rounds",
+            hint="Candidates that clearly trail on a few hundred rows are not scored on all rows. "
+            "It saves time on large tables of numbers.",
+            says="sampled rounds",
+        ),
     },
     PredictionSettings: {
         "size": Label(

@@ -4,11 +4,11 @@ import numpy as np
 
 from ..core.options.checks import listing
 from ..orange.reducers.comparison import SearchComparison
-from ..results.rounds import STATES, RoundHistory, evaluations_of
+from ..results.rounds import STATES, RoundHistory, evaluations_of, uses_samples
 from ..results.wording import percent
 from .sections import ReportSection
 
-#: Two timings of the same work differ by about so much.
+#: Two timings of the same work differ by about this share.
 _NOISE = 0.1
 
 
@@ -37,7 +37,7 @@ def comparison_section(comparison: SearchComparison) -> ReportSection:
 def _time_saved(comparison: SearchComparison) -> str:
     saved = 1 - comparison.three_way.seconds / comparison.plain.seconds
     fewer = evaluations_of(comparison.three_way.found) < evaluations_of(comparison.plain.found)
-    sampled = len(set(comparison.three_way.found.round_rows)) > 1
+    sampled = uses_samples(comparison.three_way.found)
     if saved < _NOISE or not (fewer or sampled):
         return "On this table it saves no time beside the plain search."
     return f"It saves {percent(saved)} of the plain search's time."

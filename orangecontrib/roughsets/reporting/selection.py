@@ -43,7 +43,6 @@ class Findings:
     learner: str = ""  #: the name of the check's learner
     check_failure: str = ""  #: why the check could not run
     question: str = ""  #: about a kept column that may be a leak
-    suspicion: Any = None
 
     def doubts(self) -> list[str]:
         of_check = self.check.warnings if self.check else ()

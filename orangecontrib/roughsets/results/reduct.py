@@ -174,7 +174,7 @@ def reduce(
         curve={size: (step.value, 0.0) for size, step in enumerate(all_steps, start=1)},
         rows_used=n_rows,
         rounds=rounds,
-        round_rows=(n_rows,) * len(rounds),
+        round_rows=tuple(n_rows if one.rows is None else int(one.rows.max()) for one in rounds),
         value=steps[-1].value,
         full_value=full_value,
         steps=tuple(steps),

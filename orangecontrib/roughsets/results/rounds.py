@@ -16,6 +16,15 @@ def evaluations_of(found: SelectionResult) -> int:
     return sum(len(played.evaluated) for played in found.rounds)
 
 
+def uses_samples(found: SelectionResult) -> bool:
+    """Tell whether any column was settled on fewer than all rows."""
+    if any(
+        played.rows is not None and (played.rows < found.rows_used).any() for played in found.rounds
+    ):
+        return True
+    return len(set(found.round_rows)) > 1
+
+
 class RoundHistory:
     """Arrays of columns x rounds. Accepted columns come first, then the longest deferred.
 
@@ -34,6 +43,7 @@ class RoundHistory:
         states = np.empty(shape, np.int8)
         gains = np.full(shape, np.nan)
         readmitted = np.zeros(shape, bool)
+        rows = np.tile(np.array(found.round_rows, int), (len(names), 1))
         for i, played in enumerate(found.rounds):
             state[played.readmitted] = DEFERRED
             state[played.rejected] = REJECTED
@@ -41,6 +51,8 @@ class RoundHistory:
             states[:, i] = state
             gains[played.evaluated, i] = played.gains
             readmitted[played.readmitted, i] = True
+            if played.rows is not None:
+                rows[played.evaluated, i] = played.rows
 
         best_gain = np.fmax.reduce(gains, axis=1, initial=-np.inf)
         times_deferred = (states == DEFERRED).sum(axis=1)
@@ -51,10 +63,11 @@ class RoundHistory:
         self.states = states[order]
         self.gains = gains[order]  #: NaN where a column was not tried
         self.readmitted = readmitted[order]
+        self.rows = rows[order]  #: on how many rows a column was tried
 
     @property
     def used_samples(self) -> bool:
-        return len(set(self.found.round_rows)) > 1
+        return uses_samples(self.found)
 
     def summary(self) -> str:
         """Say how the columns were decided, and on how many rows."""
@@ -69,6 +82,14 @@ class RoundHistory:
         if not self.used_samples:
             evaluations = counted(evaluations_of(self.found), "evaluation")
             return f"{rounds} on {rows[0]:,} rows {decided}. That took {evaluations}."
+        if any(played.rows is not None for played in self.found.rounds):
+            tried = self.rows[~np.isnan(self.gains)]
+            n_sampled = np.count_nonzero(tried < self.found.rows_used)
+            return (
+                f"{rounds} {decided}. Samples of {tried.min():,} rows and more settled "
+                f"{n_sampled:,} of the {len(tried):,} evaluations, and left "
+                f"{len(tried) - n_sampled:,} for all {self.found.rows_used:,} rows."
+            )
         after_samples = self.states[:, rows < rows.max()][:, -1]
         on_samples = after_samples == self.outcomes
         return (

@@ -11,7 +11,8 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Output
 
-from ..core.exact.search.settings import Settings
+from ..core.exact.measures.measure import Measure
+from ..core.exact.search.settings import Settings, unread
 from ..core.predictive.settings import PredictionSettings
 from ..orange.reducers.comparison import SearchComparison, compare_with_plain
 from ..reporting.labels import described
@@ -47,18 +48,28 @@ class ThreeWayForm(Form):
     """How sure Prediction must be, or how weak a column an exact search may reject."""
 
     def __init__(self, values: dict[str, Any]) -> None:
-        super().__init__(values, {"confidence": 100 * PredictionSettings.confidence})
+        super().__init__(
+            values, {"confidence": 100 * PredictionSettings.confidence, "sampled_rounds": True}
+        )
         self.number("confidence", "How sure a decision must be", 50, 99, 1.0, suffix="%")
-        self.declare({"reject_below": described(Settings)["reject_below"]})
+        self.declare(
+            {name: described(Settings)[name] for name in ("sampled_rounds", "reject_below")}
+        )
         self._advice = self.note()
 
-    def section(self, predicts: bool) -> Section:
-        """Show the control that applies, and return its settings."""
-        self.reveal(confidence=predicts, reject_below=not predicts)
-        self._advice.setText(_CONFIDENCE_ADVICE if predicts else _REJECTION_ADVICE)
+    def section(self, measure: Measure | None) -> Section:
+        """Show the controls for a measure, or for Prediction, and return their settings."""
+        predicts = measure is None
+        rejects = measure is not None and "three_way" not in unread(measure)
+        self.reveal(confidence=predicts, sampled_rounds=not predicts, reject_below=rejects)
+        self._advice.setText(_CONFIDENCE_ADVICE if predicts else _REJECTION_ADVICE * rejects)
         if predicts:
             return {"three_way": True, "confidence": round(self.values["confidence"] / 100, 12)}
-        return {"three_way": True, "reject_below": self.values["reject_below"]}
+        return {
+            "three_way": rejects,
+            "reject_below": self.values["reject_below"] if rejects else 0.0,
+            "sampled_rounds": self.values["sampled_rounds"],
+        }
 
 
 class OWThreeWayAccelerator(RoughWidget):
@@ -77,7 +88,7 @@ class OWThreeWayAccelerator(RoughWidget):
     graph_name = "picture"
     takes_several_decisions = True
 
-    settings_version = 2
+    settings_version = 3
     granulation: dict[str, Any] = Setting({}, schema_only=True)
     own_granulation: bool = Setting(False, schema_only=True)
     reducer: dict[str, Any] = Setting({}, schema_only=True)
@@ -137,6 +148,8 @@ class OWThreeWayAccelerator(RoughWidget):
         if (version or 0) < 2:
             settings["reducer"] = {"measure": "dependency", **settings.get("reducer", {})}
             migrate_tuning(settings)
+        if (version or 0) < 3:
+            settings["three_way"] = {"sampled_rounds": False, **settings.get("three_way", {})}
 
     @property
     def picture(self) -> Any:
@@ -159,7 +172,7 @@ class OWThreeWayAccelerator(RoughWidget):
         )
         self.Warning.fallback(warning, shown=bool(warning))
         predicts = "measure" not in reducer
-        three_way = self.three_way_form.section(predicts)
+        three_way = self.three_way_form.section(reducer.get("measure"))
         self.alike_box.setHidden(predicts)
         if predicts:
             return self.upstream.searching(reducer | three_way), {}

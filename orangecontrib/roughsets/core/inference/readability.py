@@ -23,6 +23,8 @@ _SUSPECT_SIGNIFICANCE = 0.01
 _EMPTY = 1 / 3
 #: A category of this share is missed if it vanishes, and noticed if it is new.
 _COMMON = 0.1
+#: A suspect column's value of this share is the one that it has before anything has happened.
+_USUAL = 0.7
 #: The least change of unit that is looked for. Pounds are 2.2; a few years' growth was 1.6.
 _LEAST_FACTOR = 1.9
 #: Segments differ severalfold, so amounts within the training range need this. Dozens are 12.
@@ -106,6 +108,9 @@ def _has_lost_its_variety(profile: ColumnProfile, cells: np.ndarray) -> bool:
         shares = (1 - profile.missing) * counts / max(counts.sum(), 1)
     else:
         values, shares = np.arange(len(profile.counts)), profile.counts / profile.n_rows
+    usual = shares.argmax() if len(shares) else None
+    if usual is not None and shares[usual] >= _USUAL and not (cells == values[usual]).any():
+        return False  # these are the rows with the telling values, and so a segment
     kinds = [(cells == value, share) for value, share in zip(values, shares, strict=True)]
     kinds.append((np.isnan(cells), profile.missing))
     given, counts = np.unique(cells, return_counts=True)

@@ -22,6 +22,7 @@ from ..door.profile import TrainingProfile
 from ..evaluation.flattery import refuse_flattering_test
 from ..leaks import leaks_in
 from ..reducers.base import Reducer, find_quietly
+from ..training_record import TrainingRecord
 
 
 class RoughLearner(Learner):
@@ -102,6 +103,7 @@ def equipped(
         warn([leak_question(leaks)])
     model = guarded(model, one_row_a_case(data), tuple(leak.column for leak in leaks))
     model.original_data = data
+    model.training_record = TrainingRecord(data, model, learner)
     return model
 
 

@@ -12,7 +12,7 @@ from .base import find_quietly
 from .exact import RoughReducer
 from .predictive import PredictiveReducer
 
-#: Below so many seconds, warming up and other widgets' work can outweigh the difference.
+#: Below this many seconds, warming up and other widgets' work can outweigh the difference.
 _SHORT = 2.0
 
 
@@ -26,6 +26,12 @@ class SearchComparison(NamedTuple):
     plain: TimedSearch
 
 
+def _plain(reducer: RoughReducer | PredictiveReducer) -> RoughReducer | PredictiveReducer:
+    if isinstance(reducer, RoughReducer):
+        return replace(reducer, three_way=False, sampled_rounds=False)
+    return replace(reducer, three_way=False)
+
+
 def compare_with_plain(
     reducer: RoughReducer | PredictiveReducer, data: Table, progress: Progress | None = None
 ) -> SearchComparison:
@@ -34,7 +40,7 @@ def compare_with_plain(
     def run(three_way: bool, start: float, end: float) -> TimedSearch:
         began = time.perf_counter()
         found = find_quietly(
-            replace(reducer, three_way=three_way), data, part(progress, start, end)
+            reducer if three_way else _plain(reducer), data, part(progress, start, end)
         )
         return TimedSearch(time.perf_counter() - began, found)
 

@@ -24,7 +24,7 @@ from ...stored import stored
 from .base import Reducer
 
 
-@stored("rough reducer")
+@stored("rough reducer", version=2)
 @dataclass(kw_only=True, eq=False, repr=False)
 class RoughReducer(Settings, Reducer[Reduct]):
     """Finds a reduct: a few attributes that tell the classes apart as well as all of them do.
@@ -32,12 +32,14 @@ class RoughReducer(Settings, Reducer[Reduct]):
     measure: what "as well" means.
     granulation: which rows count as alike.
     tolerance: the share of the full table's value that may be given up.
-    max_attributes: keep only so many of the first attributes.
-    max_rows: search a sample of so many rows, and check the result on other rows.
+    max_attributes: keep only this many of the first attributes.
+    max_rows: search a sample of this many rows, and check the result on other rows.
     keep: names of attributes that the search starts from and never drops.
     prune: drop attributes that later ones made unnecessary.
     per_class: let each class vote for the next attribute.
     three_way: stop evaluating candidates that gain at most `reject_below` times the best gain.
+    sampled_rounds: in each round, drop the candidates that clearly trail on samples of the rows.
+        The reduct's values and its goal are still those of all rows.
     n_jobs: how many cores to use; None is all.
 
     >>> from Orange.data import Table

@@ -1,20 +1,24 @@
 """The objective of a measure over the counting engine."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from ....stored import stored
 from ...data.system import DecisionSystem
+from ...evaluation.content import content_order
+from ...runtime.lazy import lazy
 from ...runtime.progress import Watch
+from ..relations.engine import BatchScorer
 from ..relations.granulation import Granulation
 from ..relations.space import Space, granulate
 from ..relations.start import start_any_engine
 from ..relations.sums import IMPURITY, OUTSIDE, Request, RowMeans
 from .counted import Entropy
 from .measure import Measure
-from .objective import Columns, Objective
+from .objective import BATCHES, Columns, Objective, SampledValues
 
 
 @stored("profile")
@@ -86,6 +90,11 @@ class Counts:
     def means_with(self, columns: Columns, candidates: np.ndarray) -> RowMeans:
         return RowMeans(*_overall(self.sums_with(columns, candidates)).T / self.total)
 
+    @lazy
+    def shuffled_rows(self) -> np.ndarray:
+        """Samples are the first of these. They depend on the rows' content, not on their order."""
+        return np.random.default_rng(0).permutation(content_order(self.system))
+
     def _round(self, key: frozenset[int]) -> _RoundSums:
         if key not in self._rounds:
             if not self._all_rounds:  # the first round stays, since it settles ties
@@ -95,6 +104,36 @@ class Counts:
             sums = np.empty((n_groups, n_attributes, n_fields))
             self._rounds[key] = _RoundSums(np.zeros(n_attributes, bool), sums)
         return self._rounds[key]
+
+
+class _BatchSums:
+    """The sums under one set with each further attribute, over a sample that grows on demand."""
+
+    def __init__(self, scorer: BatchScorer, rows: np.ndarray, n_attributes: int) -> None:
+        self._scorer = scorer
+        self._rows = rows
+        self._n_attributes = n_attributes
+        #: By the size of a sample, which candidates are known in the rows that it added, and sums.
+        self._parts: dict[int, _RoundSums] = {}
+
+    def estimates(self, candidates: np.ndarray, size: int) -> np.ndarray:
+        """Return each batch's estimate of the sums of all rows: batches x groups x candidates."""
+        ends = sorted({size, *(end for end in self._parts if end < size)})
+        sums = sum(self._part(candidates, start, end) for start, end in pairwise([0, *ends]))
+        return np.asarray(sums * (len(self._rows) * BATCHES / size))
+
+    def _part(self, candidates: np.ndarray, start: int, end: int) -> np.ndarray:
+        kept = self._parts.get(end)
+        new = candidates if kept is None else candidates[~kept.is_known[candidates]]
+        if len(new):
+            sums = self._scorer(new, list(self._rows[start:end].reshape(-1, BATCHES).T))
+            if kept is None:
+                shape = *sums.shape[:2], self._n_attributes, sums.shape[3]
+                kept = _RoundSums(np.zeros(self._n_attributes, bool), np.empty(shape))
+                self._parts[end] = kept
+            kept.sums[:, :, new] = sums
+            kept.is_known[new] = True
+        return self._parts[end].sums[:, :, candidates]
 
 
 def _overall(sums: np.ndarray) -> np.ndarray:
@@ -108,6 +147,7 @@ class Counted(Objective):
         self.counts = counts
         self.measure = measure
         self.n_attributes = len(counts.system.names)
+        self.n_rows = len(counts.system.labels)
         self.slack = measure._slack_in(counts.system)
         on_blocks = measure._monotone_on_blocks and bool(counts.engine.space.exact.all())
         self.monotone = counts.request.any_foe or on_blocks
@@ -117,6 +157,25 @@ class Counted(Objective):
 
     def with_each(self, columns: Columns, candidates: np.ndarray) -> np.ndarray:
         return self.measure._value(self.counts.means_with(columns, candidates), self.counts.empty)
+
+    def sampled(self, columns: Columns, n_candidates: int) -> SampledValues | None:
+        counts = self.counts
+        scorer = counts.engine.batch_scorer(columns, n_candidates)
+        if scorer is None:
+            return None
+        batches = _BatchSums(scorer, counts.shuffled_rows, self.n_attributes)
+
+        def values(candidates: np.ndarray, size: int) -> np.ndarray:
+            sums = batches.estimates(candidates, size)
+            means = sums.sum(axis=1, keepdims=True) / counts.total
+            if counts.request.by_class:
+                by_class = sums / counts.system.class_weights[:, None, None]
+                means = np.concatenate([means, by_class], axis=1)
+            return np.asarray(
+                self.measure._value(RowMeans(*np.moveaxis(means, 3, 0)), counts.empty)
+            )
+
+        return values
 
     def expect(self, columns: Columns) -> None:
         if columns:

@@ -1,17 +1,23 @@
 """All that a search sees of a table: the values of sets of attributes. Greater is better."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
 from .measure import Measure
 
 Columns = Sequence[int]
+#: A sample's rows are dealt into this many batches, whose spread gives the standard errors.
+BATCHES = 32
+#: Takes candidates and the size of a sample. Returns their values as batches x criteria x
+#: candidates. The first criterion is the overall value; each class's gain follows, if asked for.
+SampledValues = Callable[[np.ndarray, int], np.ndarray]
 
 
 class Objective(ABC):
     n_attributes: int
+    n_rows: int
     slack: float  #: values closer than this are equal
     monotone: bool  #: whether the value never falls as attributes are added
 
@@ -21,6 +27,10 @@ class Objective(ABC):
     @abstractmethod
     def with_each(self, columns: Columns, candidates: np.ndarray) -> np.ndarray:
         """Return the value of `columns` plus one candidate, for each candidate."""
+
+    def sampled(self, columns: Columns, n_candidates: int) -> SampledValues | None:
+        """Return `with_each` on samples of the rows, or None where that would save no time."""
+        return None
 
     def without_each(self, columns: list[int], members: Columns) -> Iterator[tuple[int, float]]:
         """Yield some members, last first, each with the value of `columns` without it.

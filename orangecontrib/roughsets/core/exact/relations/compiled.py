@@ -7,12 +7,12 @@ import numpy as np
 from ...runtime.threads import Threads
 from .balls import tree, walk
 from .blocks import partition
-from .engine import CountsUser, NeighborEngine, NestedSets
+from .engine import BatchScorer, CountsUser, NeighborEngine, NestedSets
 from .neighbors import KEPT_PAIRS, Balls, Blocks, Counting, Neighbors, query_chunks
 from .space import Space
 from .sums import Request
 
-#: `clashes` stops at about so many rows: its callers need only some.
+#: `clashes` stops at about this many rows: its callers need only some.
 _MOST_CLASHES = 4096
 
 
@@ -39,6 +39,10 @@ class CompiledEngine(NeighborEngine):
             sums, after = before.try_each(candidates)
             self._keep_better_form(columns, before, after)
             return sums
+
+    def batch_scorer(self, columns: Sequence[int], n_candidates: int) -> BatchScorer | None:
+        with self.threads.turn():
+            return self._neighbors(columns).batch_scorer(n_candidates)
 
     def prepare(self, columns: Sequence[int]) -> None:
         with self.threads.turn():

@@ -12,6 +12,8 @@ from .space import Space
 Known = TypeVar("Known")
 #: Takes some rows, and their neighbors' weights as rows x classes.
 CountsUser = Callable[[np.ndarray, np.ndarray], object]
+#: Takes candidates, and batches of rows. Returns `try_each`'s sums over each batch's rows.
+BatchScorer = Callable[[np.ndarray, Sequence[np.ndarray]], np.ndarray]
 
 
 class Engine(ABC):
@@ -30,6 +32,10 @@ class Engine(ABC):
 
         With no `columns`, all fields are filled in whatever was requested.
         """
+
+    def batch_scorer(self, columns: Sequence[int], n_candidates: int) -> BatchScorer | None:
+        """Return `try_each` for some of the rows, or None if all rows take hardly longer."""
+        return None
 
     @abstractmethod
     def prepare(self, columns: Sequence[int]) -> None:

@@ -11,8 +11,10 @@ from ...runtime.compiled.jit import inline, kernel
 _TIED = 1 + 1e-9
 #: What a mismatch weighs: the mean squared difference of two standardized numbers.
 _MISMATCH = 2.0
-#: So many training rows stay in the processor's cache while several new rows are compared to them.
+#: A tile of training rows stays in the processor's cache while several new rows meet it.
 _TILE = 512
+#: Distances are looked at one by one only if one in a run of this many is among the least so far.
+_STRIDE = 64
 
 
 @inline
@@ -25,7 +27,7 @@ def _vote(
 ) -> None:
     """Add the weights of the `len(least)` nearest rows, and of those tied with them.
 
-    A row that weighs more than 1 counts as so many rows. `least` is scratch space with two columns.
+    A weight above 1 counts as that many rows. `least` is scratch space with two columns.
     """
     for j in range(len(least)):
         least[j, 0] = np.inf
@@ -122,3 +124,38 @@ def vote_nearest(
             distance[i] = min(distance[i], 1e300) if mismatches[i] == fewest else np.inf
         _vote(distance, least[:1], labels, weights, nearest[q])
         _vote(blend, least, labels, weights, around[q])
+
+
+@kernel
+def mark_near(
+    rough: np.ndarray, margins: np.ndarray, least: np.ndarray, is_near: np.ndarray
+) -> None:
+    """Mark the rows that may be among the `len(least)` nearest to any new row.
+
+    rough: new rows x training rows, distances that are right to within each new row's margin.
+    """
+    last = len(least) - 1
+    for q in range(len(rough)):
+        distances = rough[q]
+        least[:] = np.inf
+        for start in range(0, len(distances), _STRIDE):
+            some = distances[start : start + _STRIDE]
+            if _count_below(some, least[last]):
+                for distance in some:
+                    j = last
+                    if distance < least[j]:
+                        while j and least[j - 1] > distance:
+                            least[j] = least[j - 1]
+                            j -= 1
+                        least[j] = distance
+        limit = np.float32(least[last] + 2 * margins[q])
+        for i in range(len(distances)):
+            is_near[i] |= distances[i] <= limit
+
+
+@inline
+def _count_below(distances: np.ndarray, limit: float) -> int:
+    count = 0
+    for i in range(len(distances)):
+        count += distances[i] < limit
+    return count

@@ -19,6 +19,7 @@ from .balls.walk import UNLIMITED, NeighborPairs
 from .blocks import partition as blocks
 from .blocks import splits, sweep
 from .blocks.partition import Partition
+from .engine import BatchScorer
 from .space import Space
 from .summing import sum_counts
 from .sums import Request, RowMeans
@@ -31,17 +32,19 @@ TASK_CELLS = 300_000
 BUFFER_PAIRS = 100_000
 #: Where a list of foes is cut at first, and for rows that it left in doubt.
 FOE_CUTS = (48, 768, UNLIMITED)
-#: So many rows are tried to choose between methods, which give the same sums.
+#: This many rows are tried to choose between methods, which give the same sums.
 _PROBES = 24
-#: One task on a tree reads at most so many cells, so that cancelling stays quick.
+#: One task on a tree reads at most this many cells, so that cancelling stays quick.
 _TREE_TASK_CELLS = 2_000_000_000
-#: So many cells of candidates are copied at once.
+#: This many cells of candidates are copied at once.
 _SLAB_CELLS = 2_000_000
-#: One task of block counting reads at most so many cells, of at most so many attributes.
+#: One task of block counting reads at most this many cells, of at most this many attributes.
 _MOST_TASK_CELLS = 30_000_000
 _MOST_TASK_COLUMNS = 256
-#: One task of sweeping sorts about so many cells.
+#: One task of sweeping sorts about this many cells.
 _SWEEP_CELLS = 30_000
+#: Fewer pairs times candidates take some milliseconds, which samples would not shorten.
+_FEWEST_SAMPLED = 20_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +90,10 @@ class Neighbors(ABC):
     def prepared(self) -> "Neighbors":
         """Return the form that is best for deriving several larger sets."""
         return self
+
+    def batch_scorer(self, n_candidates: int) -> BatchScorer | None:
+        """Blocks are counted in one pass over the rows, and need no samples."""
+        return None
 
 
 def chunks(items: np.ndarray, size: int) -> list[np.ndarray]:
@@ -180,7 +187,7 @@ class Blocks(Neighbors):
 def _block_tasks(
     partition: Partition, n_columns: int, n_tasks: int
 ) -> list[tuple[np.ndarray, slice]]:
-    """Return the bounds of some blocks and a slice of the candidates, for about so many tasks.
+    """Return the bounds of some blocks and a slice of the candidates, for about this many tasks.
 
     Wide tables and single blocks are cut by attributes, the others by blocks.
     """
@@ -207,6 +214,7 @@ class Balls(Neighbors):
     partition: Partition
     measured: list[int]
     open_rows: np.ndarray  #: per row, whether it may still have a foe
+    _tree: BoxTree | None = None
 
     def under(self, columns: Sequence[int]) -> "Balls":
         exact, measured = self.counting.split(columns)
@@ -215,7 +223,9 @@ class Balls(Neighbors):
 
     def index(self) -> tuple[BoxTree, np.ndarray]:
         """Return a tree and the positions in it of the open rows."""
-        index = tree.build(self.counting.space, self.partition, self.measured)
+        if self._tree is None:
+            self._tree = tree.build(self.counting.space, self.partition, self.measured)
+        index = self._tree
         return index, np.flatnonzero(self.open_rows[index.rows])
 
     def sums(self) -> np.ndarray:
@@ -243,8 +253,26 @@ class Balls(Neighbors):
         if not self.counting.request.any_foe and self._trees_are_cheaper(columns, size):
             each = self.counting.threads.map(lambda c: self.under([c]).sums(), columns.tolist())
         else:
-            each = [self._stream(index, queries, some) for some in _slabs(columns, len(index.rows))]
+            tasks = query_chunks(index, queries)
+            each = [
+                self._stream(tasks, some).sum(axis=0) for some in _slabs(columns, len(index.rows))
+            ]
         return np.concatenate(each, axis=1), self
+
+    def batch_scorer(self, n_candidates: int) -> BatchScorer | None:
+        index, queries = self.index()
+        if self._mean_size(index, queries) * len(queries) * n_candidates < _FEWEST_SAMPLED:
+            return None
+        position_of = np.full(len(self.open_rows), -1)
+        position_of[index.rows[queries]] = queries
+
+        def score(columns: np.ndarray, batches: Sequence[np.ndarray]) -> np.ndarray:
+            positions = (position_of[rows] for rows in batches)
+            tasks = [np.sort(some[some >= 0]) for some in positions]
+            each = [self._stream(tasks, some) for some in _slabs(columns, len(index.rows))]
+            return np.concatenate(each, axis=2)
+
+        return score
 
     def _mean_size(self, index: BoxTree, queries: np.ndarray) -> float:
         """Estimate the mean number of neighbors. It chooses a method and changes no result."""
@@ -299,9 +327,10 @@ class Balls(Neighbors):
             return None
         return KeptPairs(self.counting, index.rows, [found for some in each for found in some])
 
-    def _stream(self, index: BoxTree, queries: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        """Try candidates on pairs that are listed, used and dropped, a buffer at a time."""
+    def _stream(self, tasks: Sequence[np.ndarray], columns: np.ndarray) -> np.ndarray:
+        """Return the sums of each task's queries. Pairs are listed, used and dropped by buffers."""
         counting = self.counting
+        index, _ = self.index()
         tried = pairs.candidates(counting.space, index.rows, columns)
 
         def work(pending: np.ndarray) -> np.ndarray:
@@ -317,8 +346,8 @@ class Balls(Neighbors):
                 pending = np.concatenate(doubtful)
             return sums
 
-        parts = counting.threads.map(work, query_chunks(index, queries))
-        return sum(parts, counting.no_sums(len(columns)))
+        shape = len(tasks), *counting.no_sums(len(columns)).shape
+        return np.reshape(counting.threads.map(work, tasks), shape)
 
 
 class KeptPairs(Neighbors):
@@ -351,19 +380,40 @@ class KeptPairs(Neighbors):
             return np.concatenate(self.counting.threads.map(self._try, slabs), axis=1), self
         return np.concatenate([self._try(some) for some in slabs], axis=1), self
 
+    def batch_scorer(self, n_candidates: int) -> BatchScorer | None:
+        return self._score if self.n_pairs * n_candidates >= _FEWEST_SAMPLED else None
+
+    def _score(self, columns: np.ndarray, batches: Sequence[np.ndarray]) -> np.ndarray:
+        batch_of = np.full(len(self.counting.space.labels), -1)
+        for batch, rows in enumerate(batches):
+            batch_of[rows] = batch
+        tasks: list[list[NeighborPairs]] = [[] for _ in batches]
+        for found in self.parts:
+            own = batch_of[self.rows[found.heads[:, 0]]]
+            for batch in np.unique(own[own >= 0]):
+                tasks[batch].append(found._replace(heads=found.heads[own == batch]))
+        each = [self._sums_of(tasks, some) for some in _slabs(columns, len(self.rows))]
+        return np.concatenate(each, axis=2)
+
     def _try(self, columns: np.ndarray) -> np.ndarray:
+        return np.asarray(self._sums_of([[found] for found in self.parts], columns).sum(axis=0))
+
+    def _sums_of(self, tasks: Sequence[list[NeighborPairs]], columns: np.ndarray) -> np.ndarray:
+        """Return the sums of each task's pairs."""
         counting = self.counting
         tried = pairs.candidates(self.counting.space, self.rows, columns)
 
-        def work(found: NeighborPairs) -> np.ndarray:
+        def work(parts: list[NeighborPairs]) -> np.ndarray:
             sums = counting.no_sums(len(columns))
-            if counting.request.any_foe:
-                pairs.sum_any_foe(found, tried, UNLIMITED, sums)
-            else:
-                pairs.sum_candidates(found, tried, counting.terms, sums)
+            for found in parts:
+                if counting.request.any_foe:
+                    pairs.sum_any_foe(found, tried, UNLIMITED, sums)
+                else:
+                    pairs.sum_candidates(found, tried, counting.terms, sums)
             return sums
 
-        return sum(counting.threads.map(work, self.parts), counting.no_sums(len(columns)))
+        shape = len(tasks), *counting.no_sums(len(columns)).shape
+        return np.reshape(counting.threads.map(work, tasks), shape)
 
 
 def _merged(parts: list[NeighborPairs]) -> list[NeighborPairs]:

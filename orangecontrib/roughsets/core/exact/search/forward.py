@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..measures.objective import Objective
+from .racing import is_worth_a_race, race
 from .selection import Round, Search, Selection
 
 _NOBODY = np.empty(0, np.intp)
@@ -21,6 +22,7 @@ class ForwardSearch(Search):
     per_class: bool
     three_way: bool
     reject_below: float
+    sampled_rounds: bool
 
     def extend(self, selection: Selection, objective: Objective) -> None:
         self._set_goal(selection, objective)
@@ -34,17 +36,19 @@ class ForwardSearch(Search):
             if chosen and objective.reaches(value, selection.goal):
                 break
             candidates = selection.draw(np.flatnonzero(is_deferred))
-            gains = objective.with_each(chosen, candidates) - value
+            gains, is_exact, rows = self._gains(objective, chosen, candidates, value)
             readmitted = _NOBODY
             if gains.max(initial=0) <= objective.slack and is_rejected.any():
                 readmitted = selection.draw(np.flatnonzero(is_rejected))
                 is_deferred[readmitted] = True
                 is_rejected[readmitted] = False
                 candidates = np.union1d(candidates, readmitted)
-                gains = objective.with_each(chosen, candidates) - value
+                gains, is_exact, rows = self._gains(objective, chosen, candidates, value)
 
-            merits = _elected(objective, chosen, candidates, gains) if self.per_class else gains
-            best = int(candidates[objective.best(candidates, merits)])
+            left, merits = candidates[is_exact], gains[is_exact]
+            if self.per_class and len(left) > 1:
+                merits = _elected(objective, chosen, left, merits)
+            best = int(left[objective.best(left, merits)])
             is_deferred[best] = False
             rejected = _NOBODY
             if self.three_way:
@@ -53,8 +57,29 @@ class ForwardSearch(Search):
                 is_deferred[rejected] = False
                 is_rejected[rejected] = True
             selection.evaluations += len(candidates)
-            selection.rounds.append(Round(candidates, gains, best, rejected, readmitted))
+            selection.rounds.append(Round(candidates, gains, best, rejected, readmitted, rows))
             value = selection.accept(best)
+
+    def _gains(
+        self, objective: Objective, chosen: list[int], candidates: np.ndarray, value: float
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
+        """Return the gains, which of them are exact, and the rows that settled each candidate."""
+        sampled = None
+        if self.sampled_rounds and is_worth_a_race(objective.n_rows, len(candidates)):
+            sampled = objective.sampled(chosen, len(candidates))
+        if sampled is None:
+            gains = objective.with_each(chosen, candidates) - value
+            return gains, np.ones(len(candidates), bool), None
+        is_left, leads, rows = race(candidates, sampled, objective.n_rows)
+        left = candidates[is_left]
+        if len(left) == 1:  # its neighbors then serve the next round too
+            exact = np.array([objective.value([*chosen, int(left[0])])]) - value
+        else:
+            exact = objective.with_each(chosen, left) - value
+            rows[is_left] = objective.n_rows
+        gains = exact.max() + leads
+        gains[is_left] = exact
+        return gains, is_left, rows
 
     def _set_goal(self, selection: Selection, objective: Objective) -> None:
         full_value = objective.value(range(objective.n_attributes))

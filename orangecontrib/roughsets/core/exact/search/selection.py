@@ -15,7 +15,7 @@ from ..measures.objective import Objective
 Draw = Callable[[np.ndarray], np.ndarray]
 
 
-@stored("round")
+@stored("round", version=2)
 @dataclass(frozen=True, eq=False)
 class Round:
     evaluated: np.ndarray  #: the candidates, in column order
@@ -23,6 +23,8 @@ class Round:
     accepted: int | np.ndarray
     rejected: np.ndarray  #: those of them that were rejected in this round
     readmitted: np.ndarray  #: those of them that had been rejected before
+    #: With sampled rounds, the rows on which each was settled. A sample's gains are estimates.
+    rows: np.ndarray | None = None
 
 
 @dataclass(eq=False)

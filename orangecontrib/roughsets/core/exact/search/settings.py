@@ -27,7 +27,7 @@ def unread(measure: Measure) -> set[str]:
     return of_any - of_its_own - {"measure"}
 
 
-@stored("exact settings")
+@stored("exact settings", version=2)
 @dataclass(kw_only=True, eq=False, repr=False)
 class Settings(Checked):
     """`RoughReducer` says what each of them means."""
@@ -47,6 +47,7 @@ class Settings(Checked):
     reject_below: Annotated[
         float, Number(high=1, exclude=1, section="three_way", needs="three_way")
     ] = 0.0
+    sampled_rounds: Annotated[bool, Flag(section="three_way")] = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -64,7 +65,8 @@ class Settings(Checked):
             )
         for name in sorted(unread(self.measure)):
             setting = declared(Settings)[name]
-            if getattr(self, name) != setting.default and not setting.needs:
+            is_met = name == "three_way" and self.sampled_rounds  # those are three-way too
+            if getattr(self, name) != setting.default and not setting.needs and not is_met:
                 raise ValueError(
                     f"{type(self.measure).__name__} has a search of its own, to which {name} does "
                     f"not apply. Leave {name} at its default, or choose another measure."

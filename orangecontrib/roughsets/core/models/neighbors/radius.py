@@ -1,5 +1,6 @@
 """The neighborhood classifier: the training rows within a radius of a new row vote."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -26,6 +27,11 @@ _SMOOTHING = 8
 _CELLS_PER_CALL = 20_000_000
 #: ...and keeps about this many distances, so that they stay in the processor's cache.
 _DISTANCES_PER_CALL = 80_000
+#: A shortlist pays from this many training rows. One product serves the first number of new
+#: rows, and one list the second.
+_FEWEST_SHORTLISTED = 2_000
+_SHORTLISTED_AT_ONCE = 128
+_SHARING = 16
 
 
 class Classification(NamedTuple):
@@ -137,23 +143,72 @@ class Neighborhoods:
         votes = np.zeros((2, len(values), len(system.classes)))
         step = max(1, min(_CELLS_PER_CALL // known.size, _DISTANCES_PER_CALL // n_rows + 4))
 
-        def work(start: int) -> None:
-            some = slice(start, start + step)
+        power = NORM_POWERS[self.granulation.metric]
+        is_plain = power == 2 and unit.all() and np.isfinite(cells).all()
+        shortlist = None
+        if (
+            is_plain
+            and np.allclose(to_deviations, to_deviations[0])
+            and n_rows > _FEWEST_SHORTLISTED
+        ):
+            shortlist = _Shortlist(known)
+            step = _SHORTLISTED_AT_ONCE
+
+        def vote(some: slice, rows: np.ndarray | slice) -> None:
             new = cells[:, n_rows:][:, some].copy()
+            labels = system.labels[rows]
             vote_nearest(
-                known,
+                np.ascontiguousarray(known[:, rows]),
                 new,
                 unit == 0,
                 to_deviations,
                 gapped,
-                NORM_POWERS[self.granulation.metric],
-                system.labels,
-                system.weights,
-                np.zeros((new.shape[1], 3, n_rows)),
+                power,
+                labels,
+                system.weights[rows],
+                np.zeros((new.shape[1], 3, len(labels))),
                 np.empty((_AROUND, 2)),
                 votes[0, some],
                 votes[1, some],
             )
 
+        def work(start: int) -> None:
+            some = slice(start, start + step)
+            if shortlist is None:
+                vote(some, slice(None))
+                return
+            for i, rows in enumerate(shortlist.near(cells[:, n_rows:][:, some])):
+                vote(slice(start + i * _SHARING, start + (i + 1) * _SHARING), rows)
+
         threads.map(work, range(0, len(values), step))
         return votes
+
+
+class _Shortlist:
+    """Finds the rows that may be nearest by one matrix product, in single precision.
+
+    It serves where both of `vote_nearest`'s distances are the same Euclidean one.
+    """
+
+    def __init__(self, known: np.ndarray) -> None:
+        self._middle = np.median(known, axis=1, keepdims=True)
+        centered = known - self._middle
+        squares = (centered**2).sum(axis=0)
+        self._terms = np.vstack([-2 * centered, squares]).astype(np.float32)
+        self._longest = float(squares.max())
+
+    def near(self, new: np.ndarray) -> Iterator[np.ndarray]:
+        """Yield the training rows for each `_SHARING` new ones."""
+        from ...exact.relations.nearest import mark_near
+
+        centered = (new - self._middle).T
+        sizes = (centered**2).sum(axis=1) + self._longest
+        margins = 2 * (len(self._terms) + 2) * np.finfo(np.float32).eps * sizes
+        with np.errstate(over="ignore", invalid="ignore"):
+            terms = np.hstack([centered, np.ones((len(centered), 1))]).astype(np.float32)
+            rough = terms @ self._terms
+        for start in range(0, len(rough), _SHARING):
+            some = slice(start, start + _SHARING)
+            is_near = np.full(rough.shape[1], not sizes[some].max() < 1e30)  # it has overflowed
+            mark_near(rough[some], margins[some], np.empty(_AROUND, np.float32), is_near)
+            yield np.flatnonzero(is_near)

@@ -9,13 +9,18 @@ from .grid import Grid, Mark
 from .style import BLUE, ORANGE
 
 _PALE_BLUE, _PALE_ORANGE, _PALE_GRAY = "#B5D7EC", "#FBE3AE", "#E4E4E4"
-#: By state: in a round that did not evaluate it, that did, and that readmitted it.
+#: By state: in a round that did not evaluate it, that did, that readmitted it, and that
+#: settled it on a sample.
 _MARKS = [
     *(Mark(_PALE_BLUE), Mark(_PALE_ORANGE, "•"), Mark(_PALE_GRAY)),
     *(Mark(BLUE, "✔", "white"), Mark(_PALE_ORANGE, "•"), Mark("#BDBDBD", "✕")),
     *(Mark(BLUE, "↺✔", "white"), Mark(ORANGE, "↺•"), Mark("#BDBDBD", "↺✕")),
+    *(Mark(BLUE, "✔", "white"), Mark(_PALE_ORANGE, "◦"), Mark("#BDBDBD", "◦✕")),
 ]
-LEGEND = "✔ accepted    • deferred: tried again next round    ✕ rejected: skipped    ↺ readmitted"
+LEGEND = (
+    "✔ accepted    • deferred: tried again next round    ✕ rejected: skipped    ↺ readmitted    "
+    "◦ clearly behind on a sample"
+)
 #: More rounds than this fit into the window only with bare numbers for titles.
 _MOST_IN_WORDS = 8
 
@@ -23,6 +28,7 @@ _MOST_IN_WORDS = 8
 def rounds_grid(history: RoundHistory) -> Grid:
     was_tried = ~np.isnan(history.gains)
     kind = was_tried.astype(int) + history.readmitted
+    kind[was_tried & (history.rows < np.array(history.found.round_rows))] = 3
     cells = history.states + len(STATES) * kind
     kept = set(history.found.names)
     was_accepted = (history.states == ACCEPTED).any(axis=1)
@@ -45,7 +51,7 @@ def _hint(history: RoundHistory, row: int, column: int) -> str:
     gain = history.gains[row, column]
     lines = [
         history.names[row],
-        f"Round {column + 1}, on {history.found.round_rows[column]:,} rows: {state}",
+        f"Round {column + 1}, on {history.rows[row, column]:,} rows: {state}",
         "Not evaluated" if np.isnan(gain) else f"It adds {gain:z.2%}",
     ]
     return "\n".join(lines)

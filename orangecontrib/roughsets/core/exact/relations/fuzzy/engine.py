@@ -1,25 +1,26 @@
 """The counting engine, with degrees in place of its 0 or 1 for `outside`."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csc_array
 
-from ..engine import Engine, NestedSets
+from ..engine import BatchScorer, Engine, NestedSets
 from ..granulation import NORM_POWERS
 from ..sums import OUTSIDE, RowMeans
 from .request import FuzzyRequest
 from .scan import STEP, scan
 
-#: From so many rows, sorting by each first candidate is faster than trying them all in one scan.
+#: From this many rows, sorting by each first candidate is faster than trying them all in one scan.
 _SORT_EACH = 600
-#: So many cells of candidates are copied at once, for no fewer and no more candidates than these.
+#: This many cells of candidates are copied at once, for no fewer and no more candidates than these.
 _SLAB_CELLS = 2_000_000
 _FEWEST_IN_SLAB = 64
 _MOST_IN_SLAB = 256
-#: One kernel call compares at most about so many cells, so that cancelling stays quick.
+#: One kernel call compares at most about this many cells, so that cancelling stays quick.
 _TASK_CELLS = 100_000_000
 
 
@@ -66,6 +67,28 @@ class FuzzyEngine(Engine):
         sums[..., OUTSIDE] = np.concatenate(each, axis=1)[..., OUTSIDE]
         return sums
 
+    def batch_scorer(self, columns: Sequence[int], n_candidates: int) -> BatchScorer | None:
+        if not columns:  # the first round sorts by each candidate, and settles all ties
+            return None
+        layout = self._layout(columns, self._sets.closest(columns)[0])
+        query_of = np.full(len(layout.order), -1)
+        query_of[layout.order[layout.queries]] = np.arange(len(layout.queries))
+
+        def score(candidates: np.ndarray, batches: Sequence[np.ndarray]) -> np.ndarray:
+            own = [some[some >= 0] for some in (query_of[rows] for rows in batches)]
+            parts = [
+                layout._replace(queries=layout.queries[q], blocks=layout.blocks[q]) for q in own
+            ]
+            sums = np.zeros((len(parts), self._n_groups, len(candidates), len(RowMeans._fields)))
+            outside = [
+                self.threads.map(partial(self._outside, tried=cells), parts)
+                for cells in self._slabs(layout, candidates)
+            ]
+            sums[..., OUTSIDE] = np.concatenate(outside, axis=2)
+            return sums
+
+        return score
+
     def prepare(self, columns: Sequence[int]) -> None:
         self._sums(columns, None)
 
@@ -81,9 +104,7 @@ class FuzzyEngine(Engine):
         if candidates is None:
             outside = self._outside(layout, np.zeros((n_rows, 1)), has_foe)
         else:
-            width = min(max(_SLAB_CELLS // n_rows, _FEWEST_IN_SLAB), _MOST_IN_SLAB)
-            slabs = np.array_split(candidates, math.ceil(len(candidates) / width))
-            tried = (self._coords[some].T[layout.order].copy() for some in slabs)
+            tried = self._slabs(layout, candidates)
             outside = np.hstack([self._outside(layout, cells, has_foe) for cells in tried])
 
         still_open = np.zeros(n_rows, bool)
@@ -92,6 +113,12 @@ class FuzzyEngine(Engine):
         sums = np.zeros((*outside.shape, len(RowMeans._fields)))
         sums[..., OUTSIDE] = outside
         return sums
+
+    def _slabs(self, layout: _Layout, candidates: np.ndarray) -> Iterator[np.ndarray]:
+        """Yield the cells of some candidates at a time, as positions x candidates."""
+        width = min(max(_SLAB_CELLS // len(layout.order), _FEWEST_IN_SLAB), _MOST_IN_SLAB)
+        for some in np.array_split(candidates, math.ceil(len(candidates) / width)):
+            yield self._coords[some].T[layout.order].copy()
 
     def _layout(self, columns: Sequence[int], is_open: np.ndarray) -> _Layout:
         space = self.space
@@ -110,12 +137,15 @@ class FuzzyEngine(Engine):
         blocks = np.column_stack([bounds[block[queries]], bounds[block[queries] + 1]])
         return _Layout(order, key[order], coords.take(order, axis=1), decisions, queries, blocks)
 
-    def _outside(self, layout: _Layout, tried: np.ndarray, has_foe: np.ndarray) -> np.ndarray:
+    def _outside(
+        self, layout: _Layout, tried: np.ndarray, has_foe: np.ndarray | None = None
+    ) -> np.ndarray:
         """Return what the rows' degrees lack of 1, as groups x candidates. Also mark `has_foe`.
 
         tried: the candidates' cells, as positions x candidates.
         """
         n_rows, n_candidates = tried.shape
+        marks = np.zeros(len(layout.queries), bool) if has_foe is None else has_foe
         step = max(_TASK_CELLS // (n_rows * (len(layout.coords) + n_candidates)), 4)
 
         def work(start: int) -> np.ndarray:
@@ -132,7 +162,7 @@ class FuzzyEngine(Engine):
                 self._power,
                 np.empty(STEP),
                 degrees,
-                has_foe[some],
+                marks[some],
             )
             return self._by_group(layout.order[queries], 1 - degrees)
 
