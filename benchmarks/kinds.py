@@ -61,7 +61,7 @@ def leads_over_tree(table: Table) -> list[float]:
     train, test = folds.splits[0]
     train = np.sort(np.random.default_rng(0).permutation(train)[:TRAINING_ROWS])
     folds.splits = [(train, test)]
-    judge = folds.judge()
+    evaluator = folds.evaluator()
     score = scores_for(folds.system)[0]
     points = []
     for learner in TreeLearner(binarize=True), rs.ReductEnsembleLearner(), rs.RoughRulesLearner():
@@ -69,7 +69,7 @@ def leads_over_tree(table: Table) -> list[float]:
             points.append(np.nan)
             continue
         (answers,) = folds.answers(learner, [[folds.system.names]])
-        points.append(100 * judge.read(folds.outcome(answers))[score].value)
+        points.append(100 * evaluator.read(folds.outcome(answers))[score].value)
     return [ours - points[0] for ours in points[1:]]
 
 

@@ -50,16 +50,16 @@ def literal_left_out(cases, weights):
     cells, decision = cases.cells.astype(float), cases.decision
     distances = np.minimum(abs(cells[:, None] - cells), cases.encoding.caps) @ weights
     closeness = np.exp(-distances) * (cases.units[:, None] != cases.units)
-    return decision.said(closeness @ decision.vectors / closeness.sum(axis=1, keepdims=True))
+    return decision.judged_part(closeness @ decision.vectors / closeness.sum(axis=1, keepdims=True))
 
 
 def test_the_kernel_and_its_slopes_follow_the_formula(fit):
-    said, slopes = fit.neighbors.left_out(fit.weights, sloped=True)
+    predicted, derivatives = fit.neighbors.left_out(fit.weights, with_derivatives=True)
     expected = literal_left_out(fit.cases, fit.weights)
-    np.testing.assert_allclose(said, expected, atol=2e-3)
+    np.testing.assert_allclose(predicted, expected, atol=2e-3)
     for part, step in enumerate(1e-6 * np.eye(len(fit.weights))):
         slope = (literal_left_out(fit.cases, fit.weights + step) - expected) / 1e-6
-        np.testing.assert_allclose(slopes[:, part], slope, atol=5e-3)
+        np.testing.assert_allclose(derivatives[:, part], slope, atol=5e-3)
 
 
 def test_the_regression_leaves_each_row_out(fit):
@@ -175,7 +175,8 @@ def test_tiny_and_odd_tables_get_an_answer(n_rows, numeric):
     for columns in (x, x[:, :1], x[:, 1:2]):
         table = made_up.table_of(columns, y + 0.5 if numeric else y > 0)
         found = find(table)
-        assert len(found.names) == 1 and not found.predicts
+        assert found.predicts is None
+        assert len(found.names) == (1 if "exact answer" in found.summary else columns.shape[1])
         assert np.isfinite(rs.NeighborhoodLearner(learned=True)(table)(table)).all()
 
 

@@ -81,6 +81,7 @@ def test_a_few_groups_with_one_decision_each_are_too_few_to_tell():
     x = np.c_[rng().normal(size=(4, 3))[groups] + rng().normal(size=(300, 3)) / 9, groups]
     found = find(made_up.table_of(x, groups < 2), groups="x3")
     assert found.predicts is None and "4 groups" in found.summary
+    assert len(found.names) == 3 and set(found.verdicts.values()) == {"keep"}
 
 
 @pytest.mark.parametrize("n_rows", [900, 3000])
@@ -155,7 +156,8 @@ def test_cuts_and_an_order_bind_the_search(n_rows):
     assert set(find(table).names) == names(0, 1)
     halved = rs.Granulation(learned=True, cuts={"x0": [0]})
     assert find(table, granulation=halved).names == ("x1",)
-    assert find(table, granulation=rs.Dominance(cost="x1")).names == ("x0",)
+    declared = rs.decision_table(table, good="high")
+    assert find(declared, granulation=rs.Dominance(cost="x1")).names == ("x0",)
 
 
 def test_one_set_serves_several_decisions():
@@ -181,10 +183,43 @@ def test_a_noise_column_that_trees_happened_to_use_is_not_kept():
     assert find(made_up.table_of(x, is_bad)).names == ("x0",)
 
 
-def test_a_dozen_rows_get_the_exact_answer_even_if_a_column_passes_the_test():
+@pytest.mark.parametrize("is_rare", [False, True])
+def test_what_cannot_be_told_is_not_dropped(is_rare):
+    """A dozen rows of measurements that decide, and three cases of a class among noise."""
     table = Table("iris")[::12]
+    if is_rare:
+        table = made_up.table_of(np.random.default_rng(1).normal(size=(53, 4)), np.arange(53) > 49)
     found = find(table)
-    assert found.predicts is None and found.names == rs.RoughReducer().find(table).names
+    assert found.predicts is None and found.summary.endswith("No column is dropped.")
+    assert len(rs.PredictiveReducer()(table).domain.attributes) == 4
+    assert set(find(table, never=found.names[:1]).names) == set(found.names[1:])
+    assert len(find(table, size=2).names) == 2
+    priced = find(table, prices=rs.Prices(dict.fromkeys(found.names, 2)), budget=7)
+    assert len(priced.names) == 3 and priced.price == 6
+
+
+def test_columns_that_share_one_value_are_no_near_copies():
+    random = rng()
+    has_none = random.random(4000) < 0.3
+    x = np.where(has_none[:, None], 2, random.integers(2, size=(4000, 3)))
+    x = np.c_[x, np.where(random.random(4000) < 0.01, 0, x[:, 0])]
+    leaves = random.random(4000) < np.array([0.4, 0.33, 0.05])[x[:, 0]]
+    found = find(made_up.table_of(x, leaves, [0, 1, 2, 3]), keep=["x0"])
+    assert [name for name in found.order if "copy" in found.reasons[name]] == ["x3"]
+    assert found.reasons["x1"].startswith("Can stand in for 'x0'")
+
+
+def test_a_decision_that_moves_with_the_time_is_told_and_a_steady_one_is_not():
+    random = rng()
+    x = np.c_[random.normal(size=(1200, 2)), np.arange(1200)]
+    pay = 60 - x[:, 2] / 60 + 3 * random.normal(size=1200)
+    found = find(made_up.table_of(x, pay), time="x2")
+    assert "'y' moves with 'x2': its mean goes from 58 in the earliest rows to 42" in found.summary
+    assert "x2" not in found.verdicts
+    checked = rs.check_reduct(made_up.table_of(x, pay > 55), time="x2", folds=2)
+    assert "moves with 'x2': the share of" in checked.held_out
+    steady = made_up.table_of(x, x[:, 0] + random.normal(size=1200))
+    assert "moves with" not in find(steady, time="x2").summary
 
 
 def test_a_size_that_is_set_is_reached_in_small_steps():

@@ -12,8 +12,8 @@ from ..core.models.neighbors.radius import Classification, Neighborhoods
 from ..core.options import checks
 from ..core.predictive.settings import PredictionSettings
 from ..core.runtime.progress import Watch
+from ..orange.reducers.predictive import find_predictive
 from ..results.doubts import misfits
-from ..results.prediction import find_predictive
 from ..stored import stored
 from .base import RoughEstimator, warn_caller
 

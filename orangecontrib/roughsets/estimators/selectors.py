@@ -13,7 +13,7 @@ from ..core.exact.relations.granulation import Granulation
 from ..core.exact.search.settings import Settings
 from ..core.options import checks
 from ..core.predictive.settings import PredictionSettings
-from ..results.prediction import find_predictive
+from ..orange.reducers.predictive import find_predictive
 from ..results.reduct import reduce
 from ..storage.releases import NamedInPlainPickles
 from ..stored import stored

@@ -4,12 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from ..core.options.checks import listing
-from ..core.predictive import constants as c
-from ..core.predictive.search import ColumnChoice
-from ..core.predictive.twins import stand_in_shares
+from ..core.predictive.findings import ColumnFinding, PredictionFindings
+from ..core.predictive.shortage import Shortage
 from .wording import counted, money, percent
 
 
@@ -19,113 +16,84 @@ class ColumnVerdict(NamedTuple):
     twin: str = ""  #: the kept column that it can stand in for
 
 
-def too_few(choice: ColumnChoice) -> str:
-    """Return what there are too few of, if that may be why nothing was found. Else nothing."""
-    table = choice.eliminator.table
-    system = table.system
-    if choice.tells.any():
-        return ""
-    if len(table) < c.FEW_CASES:
-        return counted(len(table), "row")
-    varies_inside = any(design.members is None for design in table.designs)
-    if table.n_cases < c.FEW_CASES and (system.groups is None or not varies_inside):
-        return counted(table.n_cases, "distinct row" if system.groups is None else "group")
-    if table.decision.by_class:
-        is_other = table.decision.slots != table.decision.guess.argmax()
-        units = table.units if system.groups is None or not varies_inside else np.arange(len(table))
-        n_others = len(np.unique(units[is_other]))
-        if n_others < c.FEW_IN_CLASSES:
-            return f"{counted(n_others, 'case')} outside the largest class"
-    return ""
-
-
 def verdicts_of(
-    choice: ColumnChoice, acts: Mapping[str, str]
+    found: PredictionFindings, effects: Mapping[str, str]
 ) -> Iterator[tuple[str, ColumnVerdict]]:
-    """Yield every column's name in order, with its verdict. `acts` says how some of them act."""
-    table, kept = choice.eliminator.table, choice.columns
-    names = table.system.named(table.columns)
-    compared = kept[: c.HEIRS]
-    shares = stand_in_shares(table, compared)
-    for place, column in enumerate(kept):
-        reason = _why_kept(choice, column, acts.get(names[column], ""))
-        earlier = shares[kept[:place], place] if place < len(compared) else np.empty(0)
-        if earlier.max(initial=0) >= c.COPY:
-            reason += f" It is much like '{names[kept[earlier.argmax()]]}'."
-        yield names[column], ColumnVerdict("keep", reason)
-
-    chance = "No better than chance."
-    if too_few(choice):
-        chance = "Too few rows to tell."
-    elif table.system.times is not None:
-        chance = "No better than chance in the later half of the rows."
-    for column in choice.order[len(kept) :]:
-        if choice.tells[column]:
-            twin = names[compared[shares[column].argmax()]]
-            yield names[column], _replaceable(choice, column, twin, shares[column].max())
+    """Yield every column's name in order, with its verdict. `effects` says how some of them act."""
+    kept = set(found.names)
+    for name, column in found.columns.items():
+        if name in kept:
+            likeness = f" It is much like '{column.twin}'." if column.is_copy else ""
+            reason = _why_kept(found, name, effects.get(name, ""))
+            yield name, ColumnVerdict("keep", reason + likeness)
+        elif found.shortage:
+            limit = "the size that was set" if found.price is None else "the size or the budget"
+            yield name, ColumnVerdict("drop", f"Too few rows to tell. It lies beyond {limit}.")
+        elif column.tells:
+            yield name, ColumnVerdict("replaceable", _why_replaceable(found, column), column.twin)
+        elif found.system.times is None:
+            yield name, ColumnVerdict("drop", "No better than chance.")
         else:
-            yield names[column], ColumnVerdict("drop", chance)
-    for column in np.setdiff1d(np.arange(len(names)), choice.order):
-        yield names[column], ColumnVerdict("drop", "Marked as never kept.")
+            yield (
+                name,
+                ColumnVerdict("drop", "No better than chance in the later half of the rows."),
+            )
+    for name in found.system.names:
+        if name not in found.columns:
+            yield name, ColumnVerdict("drop", "Marked as never kept.")
 
 
-def _replaceable(choice: ColumnChoice, column: int, kept: str, share: float) -> ColumnVerdict:
-    if share >= c.COPY:
-        return ColumnVerdict("replaceable", f"Nearly a copy of '{kept}'.", kept)
-    if share >= c.STANDS_IN:
-        reason = f"Can stand in for '{kept}': it tells {percent(share)} of what that does."
-        return ColumnVerdict("replaceable", reason, kept)
-    if column in choice.helpful and choice.front:
-        return ColumnVerdict("replaceable", "It helps, but is not worth its price here.")
-    if column in choice.helpful:
-        return ColumnVerdict("replaceable", "It helps, but lies beyond the size that was set.")
-    return ColumnVerdict(
-        "replaceable", "It tells something, but adds too little to the kept columns."
-    )
+def _why_replaceable(found: PredictionFindings, column: ColumnFinding) -> str:
+    if column.is_copy:
+        return f"Nearly a copy of '{column.twin}'."
+    if column.twin:
+        share = percent(column.share)
+        return f"Can stand in for '{column.twin}': it holds {share} of what that column tells."
+    if not column.is_needed:
+        return "It tells something, but adds too little to the kept columns."
+    if found.price is None:
+        return "It helps, but lies beyond the size that was set."
+    return "It helps, but is not worth its price here."
 
 
-def _why_kept(choice: ColumnChoice, column: int, acts: str) -> str:
-    table = choice.eliminator.table
-    if column in table.keep:
-        return f"Marked as always kept. {acts}".rstrip()
-    if too_few(choice):
-        return "Too few rows to tell. It is kept because a learner needs a column."
-    if not choice.predicts:
+def _why_kept(found: PredictionFindings, name: str, effect: str) -> str:
+    if name in found.settings.keep:
+        return f"Marked as always kept. {effect}".rstrip()
+    if found.shortage:
+        return "Too few rows to tell whether it helps, so it is kept."
+    if not found.predicts:
         return "No better than chance, and kept only because a learner needs a column."
-    if column not in choice.helpful:
-        if choice.front:
-            return acts or "Adds to the others for its price."
-        return f"Not needed, but within the size that was set. {acts}".rstrip()
-    return acts or "Helps the others."
+    if found.columns[name].is_needed:
+        return effect or "Helps the others."
+    if found.price is None:
+        return f"Not needed, but within the size that was set. {effect}".rstrip()
+    return effect or "Adds to the others for its price."
 
 
 def summary(
-    choice: ColumnChoice, verdicts: Mapping[str, ColumnVerdict], toss_ups: Sequence[str]
+    found: PredictionFindings, verdicts: Mapping[str, ColumnVerdict], toss_ups: Sequence[str]
 ) -> str:
-    table = choice.eliminator.table
-    few = too_few(choice)
-    if few:
-        return f"Too few rows to tell what predicts: {few} cannot show it."
-    if not choice.predicts and choice.tells.any():
+    if found.shortage:
+        is_whole = len(found.names) == len(found.columns)
+        kept = "No column is dropped." if is_whole else "Only your limit has left columns out."
+        return f"Too few rows to tell what predicts: {_few(found.shortage)} cannot show it. {kept}"
+    if not found.predicts and any(column.tells for column in found.columns.values()):
         return "Nothing within the budget predicts better than chance. Dearer columns do."
-    if not choice.predicts:
-        rows = counted(len(table), "row")
-        if table.system.times is not None:
-            rows = f"the later half of these {rows}"
-        else:
-            rows = f"these {rows}"
+    if not found.predicts:
+        rows = f"these {counted(len(found.system.labels), 'row')}"
+        rows = rows if found.system.times is None else f"the later half of {rows}"
         return (
             f"Nothing predicts: on {rows}, no column and no set of columns does better than chance."
         )
 
-    names, total = list(verdicts)[: choice.size], len(verdicts)
-    price = "" if choice.price is None else f" for {money(choice.price)}"
+    names, total = found.names, len(verdicts)
+    price = "" if found.price is None else f" at a price of {money(found.price)}"
     if total == 1:
         return f"Keep the only column{price}."
     sentences = [f"Keep all {total} columns{price}."]
     if len(names) < total:
         sentences = [f"Keep {len(names):,} of {total:,} columns{price}: {listing(names, 5)}."]
-        sentences.append(f"Of the rest, {_rest(choice, verdicts)}.")
+        sentences.append(f"Of the rest, {_rest(found, verdicts)}.")
     if len(toss_ups) == 1:
         sentences.append(f"{listing(toss_ups)} is a toss-up: other rows might not choose it.")
     elif toss_ups:
@@ -133,11 +101,16 @@ def summary(
     return " ".join(sentences)
 
 
-def _rest(choice: ColumnChoice, verdicts: Mapping[str, ColumnVerdict]) -> str:
+def _few(shortage: Shortage) -> str:
+    if shortage.of == "rare cases":
+        return f"{counted(shortage.count, 'case')} outside the largest class"
+    return counted(shortage.count, shortage.of.removesuffix("s"))
+
+
+def _rest(found: PredictionFindings, verdicts: Mapping[str, ColumnVerdict]) -> str:
     """Columns that only a set size or a price left out are not called replaceable."""
-    table = choice.eliminator.table
-    left_out = table.system.named(table.columns[np.setdiff1d(choice.helpful, choice.columns)])
-    n_helping = sum(not verdicts[name].twin for name in left_out)
+    left_out = list(found.columns.values())[len(found.names) :]
+    n_helping = sum(column.is_needed and not column.twin for column in left_out)
     counts = Counter(one.verdict for one in verdicts.values())
     n_replaceable = counts["replaceable"] - n_helping
     parts = []

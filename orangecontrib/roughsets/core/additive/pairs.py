@@ -39,7 +39,7 @@ def find_pairs(fit: Backfitting, columns: Sequence[int], most: int) -> list[Term
     coarse = [coarse_granules(fit, column) for column in columns]
     cells = [own[fit.codes[column, rows]] for own, column in zip(coarse, columns, strict=True)]
     codes = np.array(cells, np.uint8)
-    directions = directed_slopes(fit, rows)
+    directions = directed_derivatives(fit, rows)
 
     found = []
     firsts, seconds = np.triu_indices(len(columns), 1)
@@ -47,8 +47,8 @@ def find_pairs(fit: Backfitting, columns: Sequence[int], most: int) -> list[Term
         fit.pause()
         some = firsts[start : start + _BATCH], seconds[start : start + _BATCH]
         sums = np.zeros((len(directions), len(some[0]), _SIDE + 1, _SIDE + 1, 2), np.float32)
-        for slopes, own_sums in zip(directions, sums, strict=True):
-            tally_pairs(codes, *some, slopes, own_sums)
+        for derivatives, own_sums in zip(directions, sums, strict=True):
+            tally_pairs(codes, *some, derivatives, own_sums)
         evidences = np.array([_evidence(sums, joined) for joined in _JOINED])
         for pair in np.flatnonzero(evidences.max(axis=0) > np.log(n_pairs) + _MARGIN):
             grid = evidences[:, pair].argmax()
@@ -96,10 +96,10 @@ def _joining_cells(joined: int) -> np.ndarray:
     return np.kron(member, member)
 
 
-def directed_slopes(fit: Backfitting, rows: slice) -> list[np.ndarray]:
+def directed_derivatives(fit: Backfitting, rows: slice) -> list[np.ndarray]:
     """Return rows x (gradient, curvature) along a few directions of the outputs."""
-    slopes = fit.decision.slopes(fit.scores)[rows]
-    gradients, curvatures = np.hsplit(slopes, 2)
+    derivatives = fit.decision.derivatives(fit.scores)[rows]
+    gradients, curvatures = np.hsplit(derivatives, 2)
     axes = np.linalg.eigh(gradients.T @ gradients)[1].T[::-1][:_DIRECTIONS]
     return [np.column_stack([gradients @ axis, curvatures @ axis**2]) for axis in axes]
 

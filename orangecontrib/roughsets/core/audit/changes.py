@@ -186,7 +186,7 @@ class Periods:
         model, columns = quick_fit(wider, self._watch, most_pairs=0)
         decision, origin, unit = decision_in(system)
         scores = (model.scores(values[:, columns]) - origin) / unit
-        gradients, curvatures = np.hsplit(decision.slopes(scores).astype(float), 2)
+        gradients, curvatures = np.hsplit(decision.derivatives(scores).astype(float), 2)
         largest = np.argsort(-decision.guess[: scores.shape[1]], kind="stable")[:N_CLASSES]
         return [_Residuals(k, gradients[:, k], curvatures[:, k]) for k in largest.tolist()]
 

@@ -13,8 +13,8 @@ from .system import DecisionSystem
 #: No row's curvature falls below this share of the first one. Where the classes are separated it
 #: would otherwise vanish, and the evidence for the columns that separate them with it.
 _LEAST_CURVATURE = 0.02
-#: Newton steps are taken for each class alone, and two rivals would each go the whole way.
-_RIVALRY = 1.4
+#: Newton steps are taken for each class alone, and two classes would each go the whole way.
+_SOFTMAX_DAMPING = 1.4
 #: The residual variance is taken for at least this share of the whole, so that it never is 0.
 _LEAST_VARIANCE = 1e-4
 #: The guess gets this share in what neighbors say, so that one surprising row cannot outweigh all.
@@ -54,19 +54,30 @@ class Decision(ABC):
 
     @property
     def answers(self) -> np.ndarray:
-        return self.slots if self.by_class else self.sizes
+        """Each row's class, or its number."""
+        return self.sizes
+
+    @property
+    def is_rare(self) -> np.ndarray:
+        """The rows that evidence hangs on: those outside the largest class. Of a number, all."""
+        return np.ones(len(self.slots), bool)
+
+    @lazy
+    def outputs(self) -> np.ndarray:
+        """What scores are fitted to: the `vectors`, but of two classes the second alone."""
+        return self.vectors.astype(np.float32)
 
     def bounded(self, predictions: np.ndarray) -> np.ndarray:
         """Return predictions within the range of the decision."""
         return predictions.clip(self.vectors.min(), self.vectors.max())
 
     @abstractmethod
-    def said(self, predictions: np.ndarray) -> np.ndarray:
-        """Return the part of predictions that `log_loss` judges."""
+    def judged_part(self, predictions: np.ndarray) -> np.ndarray:
+        """Return what `log_loss` reads: the share of a row's own class, or the number."""
 
     @abstractmethod
-    def log_loss(self, said: np.ndarray) -> tuple[float, np.ndarray]:
-        """Return the loss of what neighbors said of each row, in nats a row, and its slopes."""
+    def log_loss(self, predicted: np.ndarray) -> tuple[float, np.ndarray]:
+        """Return the mean loss of `judged_part`s in nats, and its derivative by each row's."""
 
     @abstractmethod
     def first_scores(self) -> np.ndarray:
@@ -77,8 +88,11 @@ class Decision(ABC):
         """Return each row's log loss, or half its squared error."""
 
     @abstractmethod
-    def slopes(self, scores: np.ndarray) -> np.ndarray:
+    def derivatives(self, scores: np.ndarray) -> np.ndarray:
         """Return rows x 2 * outputs: the log likelihood's gradients, then its curvatures."""
+
+    def slopes(self, scores: np.ndarray) -> np.ndarray:
+        return self.derivatives(scores)
 
     def dispersion(self, scores: np.ndarray) -> float:
         """Return the loss that one nat of the likelihood stands for."""
@@ -90,12 +104,20 @@ class Decision(ABC):
 
 @stored("class target")
 class Classes(Decision):
-    def said(self, predictions: np.ndarray) -> np.ndarray:
+    @property
+    def answers(self) -> np.ndarray:
+        return self.slots
+
+    @property
+    def is_rare(self) -> np.ndarray:
+        return np.asarray(self.slots != self.guess.argmax())
+
+    def judged_part(self, predictions: np.ndarray) -> np.ndarray:
         shares = predictions.clip(1e-9)
         return np.asarray(shares[np.arange(len(shares)), self.slots] / shares.sum(axis=1))
 
-    def log_loss(self, said: np.ndarray) -> tuple[float, np.ndarray]:
-        likely = (1 - _GUESS_SHARE) * said + _GUESS_SHARE * self.guess[self.slots]
+    def log_loss(self, predicted: np.ndarray) -> tuple[float, np.ndarray]:
+        likely = (1 - _GUESS_SHARE) * predicted + _GUESS_SHARE * self.guess[self.slots]
         shares = self.weights / self.weights.sum()
         return float(-np.log(likely) @ shares), -(1 - _GUESS_SHARE) * shares / likely
 
@@ -105,13 +127,13 @@ class Classes(Decision):
 
     def losses(self, scores: np.ndarray) -> np.ndarray:
         if self.width == 2:
-            against = scores[:, 0] * (1 - 2 * self._outputs[:, 0])
+            against = scores[:, 0] * (1 - 2 * self.outputs[:, 0])
             return np.asarray(np.maximum(against, 0) + np.log(1 + np.exp(-abs(against))))
         own = scores[np.arange(len(scores)), self.slots]
         odds = np.exp((scores - own[:, None]).clip(-_LARGEST_SCORE, _LARGEST_SCORE))
         return np.asarray(np.log(odds @ np.ones(self.width, odds.dtype)))
 
-    def slopes(self, scores: np.ndarray) -> np.ndarray:
+    def derivatives(self, scores: np.ndarray) -> np.ndarray:
         n_outputs = scores.shape[1]
         guess = self.guess[-n_outputs:].astype(np.float32).clip(1e-6, 1 - 1e-6)
         if n_outputs == 1:
@@ -121,15 +143,15 @@ class Classes(Decision):
             shares /= shares @ np.ones((n_outputs, 1), shares.dtype)
         curvatures = np.maximum(shares * (1 - shares), _LEAST_CURVATURE * guess * (1 - guess))
         if n_outputs > 1:
-            curvatures *= _RIVALRY
+            curvatures *= _SOFTMAX_DAMPING
         weights = self.weights.astype(np.float32)[:, None]
-        slopes = np.empty((len(scores), 2 * n_outputs), np.float32)
-        slopes[:, :n_outputs] = (self._outputs - shares) * weights
-        slopes[:, n_outputs:] = curvatures * weights
-        return slopes
+        derivatives = np.empty((len(scores), 2 * n_outputs), np.float32)
+        derivatives[:, :n_outputs] = (self.outputs - shares) * weights
+        derivatives[:, n_outputs:] = curvatures * weights
+        return derivatives
 
     @lazy
-    def _outputs(self) -> np.ndarray:
+    def outputs(self) -> np.ndarray:
         classes = np.arange(self.width) if self.width > 2 else np.array([1])
         return np.asarray(self.slots[:, None] == classes, np.float32)
 
@@ -138,11 +160,11 @@ class Classes(Decision):
 class Numbers(Decision):
     by_class = False
 
-    def said(self, predictions: np.ndarray) -> np.ndarray:
+    def judged_part(self, predictions: np.ndarray) -> np.ndarray:
         return predictions[:, 0]
 
-    def log_loss(self, said: np.ndarray) -> tuple[float, np.ndarray]:
-        misses = said - self.sizes
+    def log_loss(self, predicted: np.ndarray) -> tuple[float, np.ndarray]:
+        misses = predicted - self.sizes
         shares = self.weights / self.weights.sum()
         error = _LEAST_ERROR + misses**2 @ shares
         return float(np.log(error) / 2), misses * shares / error
@@ -151,24 +173,20 @@ class Numbers(Decision):
         return self.guess
 
     def losses(self, scores: np.ndarray) -> np.ndarray:
-        misses = self._outputs - scores
+        misses = self.outputs - scores
         return np.asarray(np.einsum("ij,ij->i", misses, misses) / 2)
 
-    def slopes(self, scores: np.ndarray) -> np.ndarray:
-        misses = self._outputs - scores
+    def derivatives(self, scores: np.ndarray) -> np.ndarray:
+        misses = self.outputs - scores
         weights = self.weights.astype(np.float32)
         variances = np.maximum(weights @ misses**2 / weights.sum(), _LEAST_VARIANCE)
-        slopes = np.empty((len(scores), 2 * self.width), np.float32)
-        np.divide(weights[:, None], variances, out=slopes[:, self.width :])
-        np.multiply(misses, slopes[:, self.width :], out=slopes[:, : self.width])
-        return slopes
+        derivatives = np.empty((len(scores), 2 * self.width), np.float32)
+        np.divide(weights[:, None], variances, out=derivatives[:, self.width :])
+        np.multiply(misses, derivatives[:, self.width :], out=derivatives[:, : self.width])
+        return derivatives
 
     def dispersion(self, scores: np.ndarray) -> float:
         return 2 * self.loss(scores) / self.width
-
-    @lazy
-    def _outputs(self) -> np.ndarray:
-        return self.vectors.astype(np.float32)
 
 
 class Several(Numbers):
@@ -193,6 +211,11 @@ def predictions_of(scores: np.ndarray, by_class: bool) -> np.ndarray:
     if scores.shape[1] == 1:
         return np.asarray(expit(np.hstack([-scores, scores])))
     return np.asarray(softmax(scores, axis=1))
+
+
+def answers_in(system: DecisionSystem) -> np.ndarray:
+    """Return each row's class, or its number in the table's own units."""
+    return system.labels if system.numbers is None else system.numbers
 
 
 def decision_in(system: DecisionSystem) -> tuple[Decision, float, float]:

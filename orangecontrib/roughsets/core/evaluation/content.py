@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ..data.system import DecisionSystem
+from ..data.target import answers_in
 
 #: So many cells are worked on at a time, which keeps them in the processor's cache.
 _SLAB_CELLS = 1 << 16
@@ -35,7 +36,7 @@ def cell_hashes(system: DecisionSystem) -> np.ndarray:
 
 def case_hashes(system: DecisionSystem) -> np.ndarray:
     """Return a number per row that is the same for rows with equal attributes and decision."""
-    decision = system.labels if system.numbers is None else system.numbers
+    decision = answers_in(system)
     return _mixed(cell_hashes(system) + _bits(decision))
 
 

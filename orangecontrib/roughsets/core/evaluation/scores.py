@@ -60,6 +60,13 @@ class Outcome(NamedTuple):
     answers: np.ndarray
     shares: np.ndarray
 
+    @classmethod
+    def of(cls, predictions: np.ndarray) -> "Outcome":
+        """Read rows x the shares of the classes, or rows x one number."""
+        if predictions.shape[1] == 1:
+            return cls(predictions[:, 0], predictions[:, :0])
+        return cls(predictions.argmax(axis=1), predictions)
+
 
 class Reading(NamedTuple):
     value: float

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..data.system import DecisionSystem
+from ..data.target import answers_in
 from .content import content_order
 from .units import units_of
 
@@ -92,7 +93,7 @@ def strict_holdouts(
 
     A split is left out if all its training rows have the same decision.
     """
-    decision = system.labels if system.numbers is None else system.numbers
+    decision = answers_in(system)
     return [
         (np.flatnonzero(train), np.flatnonzero(test))
         for train, test in _sides(system, units_of(system), n_folds, random, deal)

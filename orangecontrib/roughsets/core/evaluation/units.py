@@ -8,6 +8,7 @@ the replicates of a design from which columns were dropped.
 import numpy as np
 
 from ..data.system import DecisionSystem
+from ..data.target import answers_in
 from .content import case_hashes, cell_hashes, row_hashes, set_hashes
 
 #: From this count on, equal rows are a crowd, and no longer look like a row that was entered again.
@@ -110,7 +111,7 @@ def _has_few_distinct_rows(
         return True
     # One crowd, such as the rows with nothing filled in, says nothing about the other rows.
     is_small = sizes < CROWD
-    decision = system.labels if system.numbers is None else system.numbers
+    decision = answers_in(system)
     differ = 1 - _chance_of_equal_rows(decision[:, None])
     allowed = differ * (by_chance + DISAGREEMENT * pairs[is_small].sum())
     return bool(disagreeing[is_small].sum() > allowed + 2 * allowed**0.5)

@@ -10,6 +10,7 @@ from scipy.special import ndtri
 from scipy.stats import rankdata
 
 from ..data.system import DecisionSystem
+from ..data.target import decision_in
 from ..evaluation.content import row_hashes
 from ..evaluation.out_of_fold import HeldOut
 from .dependence import centered, clusterings_of, renumbered, sums_by
@@ -46,7 +47,7 @@ class Chance:
         rows = held_out.rows
         self._folds = held_out.folds
         self._weights = system.weights[rows] / system.weights[rows].mean()
-        self._truth = _truth_of(system, rows) if truth is None else truth
+        self._truth = decision_in(system)[0][rows].outputs if truth is None else truth
         self.clusterings = clusterings_of(system, rows)
         self._has_groups = system.groups is not None
         self._in_time = None
@@ -86,12 +87,6 @@ class Chance:
             return z
         order = self._in_time[np.argsort(strata[self._in_time], kind="stable")]
         return min(z, _z_over_lags(predicted[order], truth[order], self._folds[order]))
-
-
-def _truth_of(system: DecisionSystem, rows: np.ndarray) -> np.ndarray:
-    if len(system.classes) > 2:
-        return np.asarray(np.eye(len(system.classes))[system.labels[rows]])
-    return np.asarray((system.labels if system.numbers is None else system.numbers)[rows, None])
 
 
 def _ratio(covariance: float, variance: float) -> float:

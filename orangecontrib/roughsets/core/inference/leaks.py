@@ -13,6 +13,7 @@ from scipy.stats import rankdata
 
 from ...stored import stored
 from ..data.system import DecisionSystem
+from ..data.target import decision_in
 from ..evaluation.content import cell_hashes
 from ..evaluation.out_of_fold import out_of_fold
 from ..evaluation.scores import TITLES, Outcome, scores_for
@@ -169,18 +170,13 @@ def _granules(system: DecisionSystem, column: int) -> np.ndarray:
     return granules
 
 
-def _targets(system: DecisionSystem) -> np.ndarray:
-    if system.numbers is None:
-        return np.eye(len(system.classes))[system.labels]
-    return system.numbers[:, None]
-
-
 def _by_rates(
     system: DecisionSystem, column: int, splits: Sequence[tuple[np.ndarray, np.ndarray]]
 ) -> Outcome:
     """Predict held-out rows by the mean decision in their granule."""
     granules = _granules(system, column)
-    targets = _targets(system)
+    decision, origin, unit = decision_in(system)
+    targets = origin + unit * decision.vectors
 
     def predict(train: np.ndarray, test: np.ndarray, _progress: Progress | None) -> np.ndarray:
         prior = 0.01  # rows; it only breaks ties, and fills the granules that training lacks
@@ -189,12 +185,7 @@ def _by_rates(
         rows = np.bincount(granules[train], minlength=len(sums)) + prior
         return np.asarray((sums / rows[:, None])[granules[test]])
 
-    means = out_of_fold(splits, predict).predictions
-    return (
-        Outcome(means.argmax(axis=1), means)
-        if system.classes
-        else Outcome(means[:, 0], means[:, :0])
-    )
+    return Outcome.of(out_of_fold(splits, predict).predictions)
 
 
 def _marks_of(

@@ -51,10 +51,7 @@ def held_out(
         model, read = quick_fit(own.subset(train), watch)
         return model.predict(own.values[test][:, read])
 
-    predicted = out_of_fold(splits, predict).predictions
-    if system.classes:
-        return Outcome(predicted.argmax(axis=1), predicted)
-    return Outcome(predicted[:, 0], predicted[:, :0])
+    return Outcome.of(out_of_fold(splits, predict).predictions)
 
 
 def other_columns(system: DecisionSystem, columns: Sequence[int]) -> list[int]:

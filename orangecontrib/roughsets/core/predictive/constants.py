@@ -8,13 +8,6 @@ SMALL_TABLE, SMALL_TABLE_WITH_COPIES = 1_000, 4_000
 #: Soft neighbors take so many classes at most. Boosting takes as many as fill the second number
 #: of rows times classes, which bounds its time and memory.
 MOST_CLASSES, CLASS_CELLS = 32, 2_000_000
-#: With fewer independent cases, a plain signal would fail the test too often to trust a "no".
-FEW_CASES = 30
-#: The same for the cases outside the largest class.
-FEW_IN_CLASSES = 5
-#: With fewer rows, a fold holds out six at most. One column may pass the test, but no size can be
-#: chosen, so the exact answer is given.
-TEXTBOOK_ROWS = 20
 #: Each fold repeats the work, and three already hold out every row once.
 FOLDS = 3
 #: So many of a numeric decision's highest and lowest values, or this share, are drawn in: a
@@ -80,7 +73,7 @@ HALVING_ABOVE, KEPT_A_ROUND = 100, 0.85
 #: From so many columns down, each round rejects one, by the loss without it.
 ONE_BY_ONE = 12
 #: Up to so many columns, a rejected one leaves its weight to the one most like it.
-HEIRS = 300
+MOST_COMPARED = 300
 #: Of a wider table, the columns with the most evidence take part: so many for each row, and at
 #: least the second number. Beyond that, the neighbors' own opinion changed no choice.
 COLUMNS_A_ROW, FEWEST_SCREENED = 4, 600

@@ -13,9 +13,9 @@ from ..inference.screening.permutation import strongest
 from ..runtime.progress import Progress, Watch, part
 from .radii import learned_radii
 
-#: Up to so many rows, as in a textbook's table, learned radii would be mostly chance.
+#: Up to this size, as in a textbook's table, learned radii would be mostly chance.
 _TOO_FEW_ROWS = 50
-#: In such a table, a column with at most so many whole numbers is taken for codes.
+#: In such a table, a column of whole numbers with no more values than this holds codes.
 _MOST_CODES = 7
 #: Of a wider table, the columns with the most evidence by themselves are weighed together.
 _MOST_WEIGHED = 100
@@ -68,11 +68,14 @@ def _evidence(system: DecisionSystem, progress: Progress | None) -> np.ndarray:
 def _textbook_radii(system: DecisionSystem) -> np.ndarray:
     """Codes must be equal, and measurements within one standard deviation."""
     radii = fit_scaling(system, Granulation()).unit
-    for column, values in enumerate(system.values.T):
-        distinct = np.unique(values[~np.isnan(values)])
-        if len(distinct) <= _MOST_CODES and not (distinct % 1).any():
-            radii[column] = 0
+    radii[[holds_codes(cells) for cells in system.values.T]] = 0
     return radii
+
+
+def holds_codes(cells: np.ndarray) -> bool:
+    """Tell whether a textbook's column of numbers is a few whole ones."""
+    distinct = np.unique(cells[~np.isnan(cells)])
+    return len(distinct) <= _MOST_CODES and not (distinct % 1).any()
 
 
 def telling_columns(

@@ -100,10 +100,9 @@ def beats_chance(table: SearchTable, scored: Sequence[Gains]) -> bool:
     if not scored:
         return False
     splits = scored[0].splits
-    truth = table.decision[HeldOut(splits).rows].vectors
-    is_binary = table.decision.by_class and table.decision.width == 2
+    truth = table.decision[HeldOut(splits).rows].outputs
     in_system = HeldOut([(table.rows[train], table.rows[test]) for train, test in splits])
-    chance = Chance(table.system, in_system, truth[:, 1:] if is_binary else truth)
+    chance = Chance(table.system, in_system, truth)
     bar = critical_z((1 - table.settings.confidence) / 2, c.TRIES)
     # Rounding errors differ between rows with equal predictions, and would be ranked.
     return any(chance.z_score(gains.predictions.round(5)) > bar for gains in scored)

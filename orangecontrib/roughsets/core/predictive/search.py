@@ -12,6 +12,7 @@ from .boosted.eliminator import BoostedEliminator
 from .budget import FrontSearch, PricedSet, best_for, cheapest
 from .elimination import Elimination, Eliminator, put_first
 from .scoring import beats_chance
+from .shortage import Shortage, shortage_of
 from .sizing import choose_size
 from .soft.eliminator import SoftEliminator
 from .table import SearchTable
@@ -29,6 +30,7 @@ class ColumnChoice:
     eliminator: Eliminator
     found: Elimination
     predicts: bool
+    shortage: Shortage | None
     order: np.ndarray  #: the chosen first, then those that tell something, then the rest
     size: int
     helpful: np.ndarray  #: what it would have chosen with no size and no prices
@@ -48,17 +50,24 @@ def choose(table: SearchTable, watch: Watch) -> ColumnChoice:
     eliminated_at = 0.4 if prices else 0.95
     found = eliminator.eliminate(table.pool, Watch(part(watch, 0.05, eliminated_at)))
     predicts = bool(table.evidence.proves.any()) or beats_chance(table, found.blind)
-    advised = choose_size(eliminator, found) if predicts else max(len(table.keep), 1)
+    shortage = shortage_of(table, predicts)
+    if shortage:  # what cannot be told is not dropped
+        predicts = False
+        advised = len(found.order)
+    else:
+        advised = choose_size(eliminator, found) if predicts else max(len(table.keep), 1)
     helpful = found.order[:advised]
 
     tells = np.zeros(len(table.codes), bool)
     if predicts:
         tells = table.evidence.tells | found.proven
-        tells |= stand_in_shares(table, helpful[: c.HEIRS]).max(axis=1) >= c.STANDS_IN
+        tells |= stand_in_shares(table, helpful[: c.MOST_COMPARED]).max(axis=1) >= c.STANDS_IN
         tells[helpful] = True
     order = put_first(found.order, np.union1d(np.flatnonzero(tells), helpful))
     size = min(settings.size or advised, len(order))
-    choice = ColumnChoice(eliminator, found, predicts, order, size, helpful, tells)
+    choice = ColumnChoice(eliminator, found, predicts, shortage, order, size, helpful, tells)
+    if prices and shortage:
+        return _affordable(choice, prices)
     if prices:
         return _buy(choice, prices, Watch(part(watch, eliminated_at, 0.95)))
     return choice
@@ -84,6 +93,18 @@ def _tariff(table: SearchTable) -> Tariff | None:
     return found
 
 
+def _affordable(choice: ColumnChoice, prices: Tariff) -> ColumnChoice:
+    """Buy the untested columns in their order, as far as the size and the budget allow."""
+    budget = choice.eliminator.table.settings.budget
+    bought: list[int] = []
+    for column in choice.order.tolist():
+        if len(bought) < choice.size and (budget is None or prices.of([*bought, column]) <= budget):
+            bought.append(column)
+    only = PricedSet(prices.of(bought), frozenset(bought), 0, np.zeros(1))
+    order = put_first(choice.order, np.array(bought))
+    return replace(choice, order=order, size=len(bought), front=(only,), price=only.price)
+
+
 def _buy(choice: ColumnChoice, prices: Tariff, watch: Watch) -> ColumnChoice:
     eliminator = choice.eliminator
     table = eliminator.table
@@ -91,7 +112,7 @@ def _buy(choice: ColumnChoice, prices: Tariff, watch: Watch) -> ColumnChoice:
     front = [PricedSet(prices.of(least), least, 0, np.zeros(1))]
     if choice.predicts and table.splits:
         found = FrontSearch(eliminator, prices, choice.order, choice.tells, watch).run()
-        # The cheapest stays, since every budget must buy something. Luck is not for sale.
+        # The cheapest stays, since every budget must buy something. The others must beat chance.
         front = found[:1] + [one for one in found[1:] if _predicts(choice, one)]
     best = best_for(front, table.settings)
     predicts = choice.predicts and _predicts(choice, best)

@@ -9,7 +9,7 @@ from . import constants as c
 from .elimination import Elimination, Eliminator
 from .scoring import Gains
 from .table import SearchTable
-from .twins import stand_in_shares
+from .twins import likeness_to
 
 
 def choose_size(eliminator: Eliminator, found: Elimination) -> int:
@@ -52,10 +52,10 @@ def choose_size(eliminator: Eliminator, found: Elimination) -> int:
 def _standing(table: SearchTable, found: Elimination, count: int) -> tuple[np.ndarray, np.ndarray]:
     """Return which of the first columns are proven, and which are near copies of earlier ones."""
     first = found.order[:count]
-    compared = first[: c.HEIRS]
-    shares = stand_in_shares(table, compared)[compared]
+    compared = first[: c.MOST_COMPARED]
+    are_copies = likeness_to(table, compared)[1][compared]
     is_copy = np.zeros(len(first), bool)
-    is_copy[: len(compared)] = np.triu(shares, 1).max(axis=0) >= c.COPY
+    is_copy[: len(compared)] = np.triu(are_copies, 1).any(axis=0)
     tells = table.evidence.alone[first] > table.evidence.chance - c.ORDER_CREDIT
     return (tells & ~is_copy) | found.proven[first], is_copy
 

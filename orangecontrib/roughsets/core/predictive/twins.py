@@ -6,9 +6,9 @@ from ..inference.screening.permutation import range_counts
 from . import constants as c
 from .table import SearchTable
 
-#: A category is described by so many of its values, the most frequent.
+#: A category is described by its most frequent values only.
 _MOST_VALUES = 8
-#: A granule's mean decision counts as if so many average rows were in it too.
+#: A granule's mean decision is shrunk as if these average rows were in it too.
 _PRIOR_ROWS = 5
 #: Rows times features times columns in one call of the kernel, so that cancelling stays quick.
 _TASK = 200_000_000
@@ -20,6 +20,15 @@ def stand_in_shares(table: SearchTable, columns: np.ndarray) -> np.ndarray:
     It is the adjusted correlation ratio, of the column's values or of what they say about the
     decision, whichever is greater. So a grade of 35 values can stand in for a rate, and the rate
     for the grade.
+    """
+    return likeness_to(table, columns)[0]
+
+
+def likeness_to(table: SearchTable, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the `stand_in_shares`, and which of those pairs are near copies.
+
+    Two categories may tell the same by one value that they share, such as "No internet service".
+    They are near copies only if one explains the other's values.
     """
     codes = np.ascontiguousarray(table.codes[:, : c.OVERLAP_ROWS])
     parts = []
@@ -35,7 +44,10 @@ def stand_in_shares(table: SearchTable, columns: np.ndarray) -> np.ndarray:
         table.pause()
         some = slice(start, start + step)
         shares.append(_explained(codes[some], table.sizes[some], n_ranges[some], features, starts))
-    return np.concatenate(shares).reshape(len(codes), -1, 2).max(axis=2)
+    of_values, of_effect = np.concatenate(shares).reshape(len(codes), -1, 2).transpose(2, 0, 1)
+    greater = np.maximum(of_values, of_effect)
+    are_categories = (n_ranges == 0)[:, None] & (n_ranges[columns] == 0)
+    return greater, np.where(are_categories, of_values, greater) >= c.COPY
 
 
 def _explained(

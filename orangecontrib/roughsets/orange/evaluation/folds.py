@@ -18,8 +18,7 @@ from ...core.inference.evaluator import Evaluator, evaluator_of
 from ...core.options import checks
 from ...core.runtime.jobs import run_jobs
 from ...core.runtime.progress import Progress, Watch, part
-from ...preparation import hints
-from ...preparation.columns import survey
+from ...preparation.guesses.groups import ungrouped_keys
 from ...preparation.roles import roles_aside, select_with_roles, with_roles
 from ...preparation.several import several_of
 from ...preparation.tables import quiet, require_table, system_of
@@ -27,6 +26,7 @@ from ...results.leaks import leak_question
 from ...results.verdict import held_out_rows
 from ...storage import recipe
 from ..counts import one_row_a_case
+from ..drift import drift_in
 from ..fitting import fit
 from ..leaks import leaks_in
 from ..reducers.base import Reducer
@@ -157,7 +157,8 @@ class Folds:
     judge = evaluator
 
     def described(self, evaluator: Evaluator) -> str:
-        return held_out_rows(evaluator, self.groups, self.time)
+        held_out = held_out_rows(evaluator, self.groups, self.time)
+        return " ".join([held_out, *drift_in(self.system, self.data)])
 
     def doubts(self, progress: Progress | None = None) -> Iterator[str]:
         """Yield sentences on how scores from these folds could still flatter."""
@@ -165,9 +166,7 @@ class Folds:
         if leaks:
             yield leak_question(leaks)
         if not self.groups:
-            metas = survey(self.data.transform(Domain([], metas=self.data.domain.metas)))
-            named = [column for column in metas if column.name != self.time]
-            yield from (hint.text for hint in hints.group([], named))
+            yield from ungrouped_keys(self.data, but=self.time)
 
 
 def _on_tables(

@@ -11,10 +11,14 @@ from Orange.base import Learner, Model
 from Orange.data import Table, Variable
 from Orange.preprocess.score import Scorer
 
+from ...core.data.several import SeveralDecisions
+from ...core.data.system import DecisionSystem
 from ...core.exact.relations.dominance import Dominance
 from ...core.exact.relations.granulation import CUTS, Granulation
 from ...core.options import checks
+from ...core.predictive.findings import run_prediction
 from ...core.predictive.settings import PredictionSettings
+from ...core.predictive.shortage import textbook_settings
 from ...core.predictive.table import Learn
 from ...core.runtime.progress import Progress
 from ...preparation.order import out_of_order
@@ -22,9 +26,12 @@ from ...preparation.roles import select_with_roles, with_roles
 from ...preparation.several import several_of
 from ...preparation.tables import quiet, system_of
 from ...results.doubts import unused_prices
-from ...results.prediction import PredictiveReduct, find_predictive
+from ...results.legend import Legend
+from ...results.prediction import PredictiveReduct, predictive_reduct, textbook_reduct
+from ...results.reduct import reduce
 from ...stored import stored
 from ..counts import one_row_a_case
+from ..drift import drift_in
 from ..fitting import fit, require_learner
 from ..legend import legend_of
 from .base import Reducer, find_quietly
@@ -91,7 +98,8 @@ class PredictiveReducer(PredictionSettings, Reducer[PredictiveReduct]):
         listed = [v.name for v in (*data.domain.attributes, *data.domain.metas)]
         unused = unused_prices(self.prices, listed) if self.prices else ()
         unheeded = _unheeded(self.granulation, data) if self.granulation else ()
-        return replace(found, warnings=(*unused, *unheeded, *found.warnings))
+        summary = " ".join([found.summary, *drift_in(system, data, self.time)])
+        return replace(found, summary=summary, warnings=(*unused, *unheeded, *found.warnings))
 
     def _learn_from(self, data: Table) -> Learn | None:
         if self.learner is None:
@@ -103,6 +111,24 @@ class PredictiveReducer(PredictionSettings, Reducer[PredictiveReduct]):
 
     def _takes_numbers(self) -> bool:
         return True
+
+
+def find_predictive(
+    system: DecisionSystem,
+    settings: PredictionSettings,
+    *,
+    several: SeveralDecisions | None = None,
+    learn: Learn | None = None,
+    legend: Legend | None = None,
+    n_jobs: int | None = None,
+    progress: Progress | None = None,
+) -> PredictiveReduct:
+    exact = None if several else textbook_settings(system, settings)
+    if exact is None:
+        found = run_prediction(system, settings, several, learn, n_jobs, progress)
+        return predictive_reduct(found, legend)
+    allowed = np.delete(np.arange(len(system.names)), system.columns(settings.never))
+    return textbook_reduct(system, reduce(system.restrict(allowed.tolist()), exact, 1, progress))
 
 
 def _unheeded(granulation: Granulation, data: Table) -> Iterator[str]:

@@ -12,7 +12,7 @@ import numpy as np
 
 from ...additive.backfitting import Backfitting
 from ...additive.model import Term
-from ...additive.pairs import coarse_granules, directed_slopes
+from ...additive.pairs import coarse_granules, directed_derivatives
 from ...additive.smoothing import Smoothed, centered
 
 #: The ranges of a number in a pair. With ten, a product of two columns lost 3 points of R squared.
@@ -96,7 +96,7 @@ class SurfaceFitting(Backfitting):
             padded[: len(side.components), : side.components.shape[1]] = side.components
         rows = slice(None, None, math.ceil(len(self.scores) * n_pairs / _WORK))
         codes = np.array([self._sides[j].coarse[self.codes[j, rows]] for j in columns], np.uint8)
-        directions = directed_slopes(self, rows)
+        directions = directed_derivatives(self, rows)
         variances = _VARIANCES[1::2, None, None, None, None].astype(np.float32)
 
         found: list[tuple[float, tuple[int, int]]] = []
@@ -106,8 +106,8 @@ class SurfaceFitting(Backfitting):
             own = components[first].T
             others = components[first + 1 :]
             sums = np.zeros((len(directions), len(others), size, size, 2), np.float32)
-            for slopes, own_sums in zip(directions, sums, strict=True):
-                tally_pairs(codes, np.full(len(seconds), first), seconds, slopes, own_sums)
+            for derivatives, own_sums in zip(directions, sums, strict=True):
+                tally_pairs(codes, np.full(len(seconds), first), seconds, derivatives, own_sums)
             pulls = own @ np.ascontiguousarray(sums[..., 0]) @ others
             curvatures = own**2 @ np.ascontiguousarray(sums[..., 1]) @ others**2
             evidences = _evidence(pulls, curvatures, variances).sum(axis=(1, 3, 4)).max(axis=0)
@@ -117,7 +117,7 @@ class SurfaceFitting(Backfitting):
 
     def _sweep(self, loss: float) -> float:
         if any(term.coarse for term in self.terms.values()):
-            self._squares = self.decision.slopes(self.scores)[:, : len(self.intercept)] ** 2
+            self._squares = self.decision.derivatives(self.scores)[:, : len(self.intercept)] ** 2
         return super()._sweep(loss)
 
     def _smoothed(self, term: Term, pull: np.ndarray, curvature: np.ndarray) -> Smoothed:

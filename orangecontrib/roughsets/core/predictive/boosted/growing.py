@@ -12,19 +12,19 @@ UNCUT = 255
 
 
 @loose_inline
-def _count(row: np.ndarray, slopes: np.ndarray, sums: np.ndarray) -> None:
-    if len(slopes) == 2:
-        curvature = slopes[0]
-        gradient = slopes[1]
+def _count(row: np.ndarray, derivatives: np.ndarray, sums: np.ndarray) -> None:
+    if len(derivatives) == 2:
+        curvature = derivatives[0]
+        gradient = derivatives[1]
         for i in range(len(row)):
             place = row[i]
             sums[i, place, 0] += curvature
             sums[i, place, 1] += gradient
     else:
-        curvature = slopes[0]
-        first = slopes[1]
-        second = slopes[2]
-        third = slopes[3]
+        curvature = derivatives[0]
+        first = derivatives[1]
+        second = derivatives[2]
+        third = derivatives[3]
         for i in range(len(row)):
             place = row[i]
             sums[i, place, 0] += curvature
@@ -75,7 +75,7 @@ def _best_split(
 def grow(
     bins: np.ndarray,
     sizes: np.ndarray,
-    slopes: np.ndarray,
+    derivatives: np.ndarray,
     ridge: float,
     least_gain: float,
     n_given: int,
@@ -87,7 +87,7 @@ def grow(
 ) -> None:
     """Fill in a tree's `tested` and `cuts`, level by level. The first nodes may be given.
 
-    slopes: per row its curvature, and one or three gradients.
+    derivatives: per row its curvature, and one or three gradients.
     nodes, counted, sums: scratch, all 0. Of two children only the lighter is counted, and the other
     is their parent less that one.
     """
@@ -102,7 +102,7 @@ def grow(
                 node = 2 * node + 1 + (bins[row, tested[node]] > cuts[node])
                 nodes[row] = node
             if counted[node]:
-                _count(bins[row], slopes[row], sums[node])
+                _count(bins[row], derivatives[row], sums[node])
         for node in range(first, 2 * first + 1):
             parent = (node - 1) >> 1
             if node and cuts[parent] == UNCUT:

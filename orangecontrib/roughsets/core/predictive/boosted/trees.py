@@ -1,4 +1,9 @@
-"""Gradient boosted trees over granules, which find what columns do only together."""
+"""Gradient boosted trees over granules, which find what columns do only together.
+
+xgboost in their place chooses as good columns on most tables (benchmarks/libraries.py). But it
+misses three columns that decide only together, since its first splits cannot be given, and with 26
+classes it takes eight times as long, since it grows a tree for each.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -48,12 +53,12 @@ def boost(
     while len(trees) < min(n_useful + c.PATIENCE, c.MOST_TREES):
         pause()
         given = _two_of(turns[len(trees) % len(turns)], random)
-        slopes = train.decision.slopes(train.scores)
-        tested, cuts = _grown(train.bins, sizes, slopes, given, random)
+        derivatives = train.decision.derivatives(train.scores)
+        tested, cuts = _grown(train.bins, sizes, derivatives, given, random)
 
         route(train.bins, tested, cuts, leaves)
         sums = np.zeros((len(cuts) + 1, 2 * width))
-        tally(leaves, slopes, sums)
+        tally(leaves, derivatives, sums)
         gradients, curvatures = np.hsplit(sums, 2)
         ridge = c.LEAF_RIDGE * curvatures.sum(axis=0) / len(leaves) + c.LEAST_RIDGE
         values = (c.LEARNING_RATE * gradients / (curvatures + ridge)).astype(np.float32)
@@ -81,7 +86,7 @@ def _two_of(promising: np.ndarray, random: np.random.Generator) -> np.ndarray:
 def _grown(
     bins: np.ndarray,
     sizes: np.ndarray,
-    slopes: np.ndarray,
+    derivatives: np.ndarray,
     given: np.ndarray,
     random: np.random.Generator,
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -91,7 +96,7 @@ def _grown(
     size = max(len(bins) // 2, min(len(bins), c.FEW_TREE_ROWS))
     start = random.integers(len(bins) - size + 1)
     rows = slice(start, start + size)
-    sketch = _sketched(slopes[rows], random)
+    sketch = _sketched(derivatives[rows], random)
     depth = int(np.clip(np.log2(size / c.LEAF_ROWS), c.LEAST_DEPTH, c.DEPTH))
     n_nodes = 2**depth - 1
     tested = np.zeros(n_nodes, np.uint16)
@@ -110,16 +115,16 @@ def _grown(
     return tested, cuts
 
 
-def _sketched(slopes: np.ndarray, random: np.random.Generator) -> np.ndarray:
+def _sketched(derivatives: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """Return a curvature and the gradient or, of several outputs, three random mixes of theirs."""
-    width = slopes.shape[1] // 2
+    width = derivatives.shape[1] // 2
     mixing = np.zeros((2 * width, 2 if width == 1 else 4), np.float32)
     mixing[width:, 0] = 1 / width
     if width <= 3:
         mixing[:width, 1 : width + 1] = np.eye(width)
     else:
         mixing[:width, 1:] = random.normal(size=(width, 3))
-    return np.asarray(slopes @ mixing)
+    return np.asarray(derivatives @ mixing)
 
 
 def add_swap_changes(

@@ -72,12 +72,12 @@ def predict_left_out(
     weights: np.ndarray,
     queries: np.ndarray,
     scratch: np.ndarray,
-    said: np.ndarray,
-    slopes: np.ndarray,
+    predicted: np.ndarray,
+    derivatives: np.ndarray,
 ) -> None:
     """Predict some training rows from the others: the share of its own class, or the number.
 
-    `slopes`, queries x parts, gets the derivatives of that by the weights, unless it is empty.
+    `derivatives`, queries x parts, gets the derivatives of that by the weights, unless it is empty.
     """
     cells, caps, answers = seen.cells, seen.caps, seen.answers
     n = cells.shape[1]
@@ -92,8 +92,8 @@ def predict_left_out(
         for j in range(n):  # the distances make way for what each training row says
             distance[j] = _F(answers[j] == own) if seen.by_class else answers[j]
             mean += closeness[j] * distance[j]
-        said[q] = mean = mean / total
-        if not len(slopes):
+        predicted[q] = mean = mean / total
+        if not len(derivatives):
             continue
         for j in range(n):
             closeness[j] *= mean - distance[j]
@@ -107,8 +107,8 @@ def predict_left_out(
                 s1 += closeness[j] * min(abs(x1[j] - p1), c1)
                 s2 += closeness[j] * min(abs(x2[j] - p2), c2)
                 s3 += closeness[j] * min(abs(x3[j] - p3), c3)
-            slopes[q, a], slopes[q, a + 1] = s0 / total, s1 / total
-            slopes[q, a + 2], slopes[q, a + 3] = s2 / total, s3 / total
+            derivatives[q, a], derivatives[q, a + 1] = s0 / total, s1 / total
+            derivatives[q, a + 2], derivatives[q, a + 3] = s2 / total, s3 / total
 
 
 @loose_kernel

@@ -1,4 +1,8 @@
-"""A few steps of L-BFGS. SciPy's wakes the threads of BLAS, whose spinning doubled the time."""
+"""A few steps of L-BFGS.
+
+SciPy's finds as good weights, but wakes the threads of its BLAS, which then spin against the
+search. On two cores a whole search took 1.5 times as long with it (benchmarks/libraries.py).
+"""
 
 from collections.abc import Callable
 

@@ -156,8 +156,8 @@ class SoftEliminator(Eliminator):
         encoded, cases = self._cases(columns)
         decision = cases.decision
         fit = Fit(cases, encoded.searchsorted(columns), self.table.threads, steps=0)
-        guessed = decision.said(np.tile(decision.guess, (len(cases), 1)))
-        by_ridge = decision.said(fit.ridge.left_out)
+        guessed = decision.judged_part(np.tile(decision.guess, (len(cases), 1)))
+        by_ridge = decision.judged_part(fit.ridge.left_out)
         by_sharpness = []
         for sharpness in _SHARPNESS:
             by_neighbors = fit.neighbors.left_out(sharpness * fit.weights[fit.parts])[0]
@@ -165,12 +165,12 @@ class SoftEliminator(Eliminator):
         mixes = guessed + np.vstack(by_sharpness)
         if decision.by_class:
             mixes = mixes.clip(0, 1)
-        said = min(mixes, key=lambda mix: decision.log_loss(mix)[0])
-        total = decision.log_loss(guessed)[0] - decision.log_loss(said)[0]
+        predicted = min(mixes, key=lambda mix: decision.log_loss(mix)[0])
+        total = decision.log_loss(guessed)[0] - decision.log_loss(predicted)[0]
 
         # Each row's part of that total, by the slope of the loss halfway between the two.
-        slopes = decision.log_loss((guessed + said) / 2)[1]
-        parts = slopes * (guessed - said)
+        derivatives = decision.log_loss((guessed + predicted) / 2)[1]
+        parts = derivatives * (guessed - predicted)
         parts += total / len(parts) - parts.mean()
         return np.bincount(cases.units, parts) * cases.n_independent
 

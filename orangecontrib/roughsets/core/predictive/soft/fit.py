@@ -63,7 +63,7 @@ class Fit:
         """The regression's share of the vote."""
         decision = self.cases.decision
         soft = self.neighbors.left_out(self.weights[self.parts])[0]
-        linear = decision.said(self.ridge.left_out)
+        linear = decision.judged_part(self.ridge.left_out)
         losses = [decision.log_loss(soft + share * (linear - soft))[0] for share in c.RIDGE_SHARES]
         return c.RIDGE_SHARES[np.argmin(losses)]
 
@@ -73,7 +73,7 @@ class Fit:
         mean_weight = weights.sum() / max(is_used.sum(), 1)
         evened = weights + c.EVENING * is_used * (mean_weight - weights)
         soft = self.neighbors.left_out(evened)[0]
-        mixed = soft + self.ridge_share * (decision.said(linear) - soft)
+        mixed = soft + self.ridge_share * (decision.judged_part(linear) - soft)
         return decision.log_loss(mixed)[0]
 
     @lazy

@@ -1,4 +1,7 @@
-"""The models that predict held-out rows of a small table. Trees alone would reward padding."""
+"""The models that predict held-out rows of a small table.
+
+Extra trees as a third one changed the accuracy of the kept columns by nothing, over 46 tables.
+"""
 
 from collections.abc import Callable
 
@@ -11,16 +14,6 @@ from .fit import Fit
 Judge = Callable[[Fit, Cases], np.ndarray]
 
 
-def extra_trees(fit: Fit, new: Cases) -> np.ndarray:
-    from .extra_trees import forest_predict
-
-    known, parts = fit.cases, fit.parts
-    caps = known.encoding.caps[parts]
-    return forest_predict(
-        known.cells[:, parts], new.cells[:, parts], caps, known.decision, fit.threads
-    )
-
-
 def soft_neighbors(fit: Fit, new: Cases) -> np.ndarray:
     return fit.neighbors.predict(fit.weights[fit.parts], new.cells[:, fit.parts])
 
@@ -30,7 +23,6 @@ def ridge_regression(fit: Fit, new: Cases) -> np.ndarray:
 
 
 JUDGES: list[Judge] = [
-    extra_trees,
     soft_neighbors,
     ridge_regression,
 ]

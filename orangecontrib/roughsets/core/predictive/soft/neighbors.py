@@ -51,30 +51,32 @@ class SoftNeighbors:
     def _scratch(self) -> np.ndarray:
         return np.empty(2 * self._seen.cells.shape[1] + len(self._seen.cells), np.float32)
 
-    def left_out(self, weights: np.ndarray, sloped: bool = False) -> tuple[np.ndarray, np.ndarray]:
-        """Return what the others say of each row and, if asked for, its slopes by the weights."""
+    def left_out(
+        self, weights: np.ndarray, with_derivatives: bool = False
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Predict each row from the others. The derivatives are by the weights."""
         weights = _padded(weights, (4,))
         rows = np.arange(self.n_rows)
-        said = np.empty(self.n_rows)
-        slopes = np.empty((self.n_rows if sloped else 0, len(weights)), np.float32)
+        predicted = np.empty(self.n_rows)
+        derivatives = np.empty((self.n_rows if with_derivatives else 0, len(weights)), np.float32)
 
         def work(start: int) -> None:
             some = slice(start, start + self._step)
             self._kernels.predict_left_out(
-                self._seen, weights, rows[some], self._scratch(), said[some], slopes[some]
+                self._seen, weights, rows[some], self._scratch(), predicted[some], derivatives[some]
             )
 
         self._threads.map(work, range(0, len(rows), self._step))
-        return said, slopes[:, : self.n_parts]
+        return predicted, derivatives[:, : self.n_parts]
 
     def learn(self, weights: np.ndarray, steps: int, n_independent: float) -> np.ndarray:
         """Improve the weights by L-BFGS on their square roots, so that none turns negative."""
         price = WEIGHT_PRICE / n_independent
 
         def objective(roots: np.ndarray) -> tuple[float, np.ndarray]:
-            said, slopes = self.left_out(roots**2, sloped=True)
-            loss, by_said = self.decision.log_loss(said)
-            by_weight = np.einsum("i,ij->j", by_said.astype(np.float32), slopes)
+            predicted, derivatives = self.left_out(roots**2, with_derivatives=True)
+            loss, by_prediction = self.decision.log_loss(predicted)
+            by_weight = np.einsum("i,ij->j", by_prediction.astype(np.float32), derivatives)
             return loss + price * roots @ roots, 2 * roots * (by_weight + price)
 
         return descend(objective, weights**0.5, steps) ** 2

@@ -20,8 +20,8 @@ def nominated(
         return []
     rows = rows[: c.NOMINATING_ROWS]
     chosen = np.array(columns[: c.NOMINATING_COLUMNS])
-    slopes = additive.decision[slice(len(rows))].slopes(additive.scores[: len(rows)])
-    gradients = np.hsplit(slopes, 2)[0]
+    derivatives = additive.decision[slice(len(rows))].derivatives(additive.scores[: len(rows)])
+    gradients = np.hsplit(derivatives, 2)[0]
     residuals = gradients[:, gradients.std(axis=0).argmax()].astype(float)
     residuals = (residuals / (residuals.std() or 1)).clip(-c.BOLDEST, c.BOLDEST)
     decision = Numbers(np.zeros(len(rows), int), residuals, np.ones(len(rows)), 1)

@@ -67,7 +67,7 @@ def order_columns(
         # far as the others do not share it.
         n_cases = fit.cases.n_independent
         credit = np.zeros(size)
-        if size <= c.HEIRS:
+        if size <= c.MOST_COMPARED:
             credit = is_backed[columns] * (1 - fit.likeness.max(axis=1))
             credit *= n_tried / (n_tried + n_cases)
         is_kept = np.isin(columns, keep)
@@ -90,7 +90,7 @@ def _ranked(fit: Fit, needs: np.ndarray, n_rejected: int, weights: np.ndarray) -
     columns = fit.columns
     left = np.ones(len(needs), bool)
     rejected = []
-    if len(columns) <= c.HEIRS:
+    if len(columns) <= c.MOST_COMPARED:
         likeness = fit.likeness**2
         for _ in range(n_rejected):
             place = np.flatnonzero(left)[needs[left].argmin()]
