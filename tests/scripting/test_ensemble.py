@@ -17,7 +17,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import orangecontrib.roughsets as rs
 from orangecontrib.roughsets.core.data.encoding import Encoding
-from orangecontrib.roughsets.core.models.ensemble.tree import Tree
+from orangecontrib.roughsets.core.models.trees import Trees
 from orangecontrib.roughsets.preparation.tables import select, with_metas
 from orangecontrib.roughsets.storage.recipe import Recipe, attach
 from tests import kinds
@@ -50,7 +50,7 @@ def test_a_number_is_predicted_despite_a_far_one():
     def error(said):
         return np.mean((said - numbers[400:]) ** 2)
 
-    with pytest.warns(rs.RoughSetWarning, match=r"One row has 1e\+09"):
+    with pytest.warns(rs.RoughSetWarning, match=r"the value 1e\+09, which is far"):
         model = pickle.loads(pickle.dumps(rs.ReductEnsembleLearner(n_members=24)(table[:400])))
     assert error(model(table[400:])) < error(forest.predict(values[400:]))
     by_neighbors = learned(KNNRegressionLearner(), n_members=5)(table[1:400])
@@ -76,10 +76,8 @@ def test_a_packed_tree_says_what_it_said():
     values, labels = random.normal(size=(900, 3)).round(1), random.choice([0, 2, 5], 900)
     fitted = DecisionTreeClassifier(min_samples_split=5).fit(values[:500], labels[:500])
     values[-50:, 0] = fitted.tree_.threshold[:50]
-    tree = Tree.of(fitted, np.arange(3), 7)
-    np.testing.assert_allclose(
-        tree.outputs(values)[:, [0, 2, 5]], fitted.predict_proba(values), 1e-6
-    )
+    tree = Trees.of(fitted, np.arange(3), 7)
+    np.testing.assert_allclose(tree.means(values)[:, [0, 2, 5]], fitted.predict_proba(values), 1e-6)
     assert (tree.predict(values) == fitted.predict(values)).all()
 
 

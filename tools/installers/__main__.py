@@ -15,7 +15,6 @@ from pathlib import Path
 HERE = Path(__file__).parent
 ROOT = HERE.parent.parent
 INSTALLERS = ("windows", "macos")
-TEST_TOOLS = ("dask[distributed]", "duckdb", "markdown", "pytest", "pytest-xdist")
 STEPS = ("install", "exchange", "suite")
 
 
@@ -51,7 +50,7 @@ def install(name: str, python: Path, base_python: str) -> bool:
     pip_install(python, "--editable", ROOT)
     changed = changes(before, versions(python))
     print(f"{name}: {len(changed)} of {len(before)} packages changed.", *changed, sep="\n  ")
-    pip_install(python, "--constraint", HERE / f"{name}.txt", *TEST_TOOLS)
+    pip_install(python, "--constraint", HERE / f"{name}.txt", "--editable", f"{ROOT}[dask,dev]")
     return not changed
 
 

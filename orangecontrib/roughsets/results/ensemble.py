@@ -2,16 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 
-from ..core.evaluation.scores import Judge, Outcome
+from ..core.evaluation.scores import Outcome, scores_for
+from ..core.inference.evaluator import Evaluator
 from .verdict import beats_guessing, figure, too_few
 from .wording import counted, percent
 
 UNTESTED = "There are too few rows to hold some out, so it is not known how well it predicts."
 
 
-def held_out_sentence(judge: Judge, outcome: Outcome) -> str:
-    ours = judge.scores(outcome)
-    guessed = judge.scores(judge.guessing)
+def held_out_sentence(evaluator: Evaluator, outcome: Outcome) -> str:
+    ours = evaluator.scores(outcome)
+    guessed = evaluator.scores(evaluator.guessing)
     if ours.accuracy is not None and guessed.accuracy is not None:
         figures = (
             f"it is right for {percent(ours.accuracy)}, against {percent(guessed.accuracy)} by "
@@ -27,11 +28,11 @@ def held_out_sentence(judge: Judge, outcome: Outcome) -> str:
         )
         if ours.r2 is not None:
             figures += f", and its R² is {figure('r2', ours.r2)}"
-    predicts = beats_guessing(judge, judge.suited(judge.system)[0], outcome)
+    predicts = beats_guessing(evaluator, scores_for(evaluator.system)[0], outcome)
     if predicts:
         return f"On unseen rows {figures}."
     if predicts is None:
-        return f"{too_few(judge)} whether it beats guessing. On unseen rows {figures}."
+        return f"{too_few(evaluator)} whether it beats guessing. On unseen rows {figures}."
     return f"On unseen rows it predicts no better than guessing: {figures}."
 
 

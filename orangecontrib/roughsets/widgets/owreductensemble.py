@@ -38,7 +38,7 @@ from .shared.views.offer import Offer
 from .shared.views.style import BLUE
 from .shared.views.text import paragraph
 
-#: Members that vote are tested unasked on so many rows at most, since that takes three more fits.
+#: Members that vote are tested unasked on this many rows at most, since that takes three more fits.
 TESTED_ROWS = 5_000
 REDUCED = (
     "How well it predicts unseen rows cannot be told here: the columns were chosen on these rows."
@@ -269,6 +269,7 @@ class OWReductEnsemble(RoughWidget):
         names, cells = membership(reducts, [variable.name for variable in model.domain.attributes])
         votes = cells.sum(axis=1)
         self._show_test(model)
+        self.leaks.ask(self.data, model.used_columns())
         weights = model.weights if isinstance(model, LearnedEnsembleModel) else {}
         self.members.setText(members_sentence(reducts, weights))
         self.legend.setText(

@@ -13,32 +13,23 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...stored import stored
+from .far_values import NARROW
 from .rates import rates
+from .special_codes import SpecialCodes, amounts, restricted
 
-#: A value is far beyond so many robust deviations past the outer hundredths of a column.
-_FENCE = 3.0
-#: The outer hundredths of a normal distribution lie so many deviations from its mean.
-_HUNDREDTH = 2.33
+#: A number's rank is read off this many quantiles.
 _KNOTS = 33
-#: So many categories of an attribute, the commonest, get an indicator each.
+#: This many categories of an attribute, the commonest, get an indicator each.
 MOST_INDICATORS = 32
 
 
-def fences(ordered: np.ndarray, n_known: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the bounds beyond which values are far, for sorted columns with NaN last."""
-    last = np.maximum(n_known - 1, 0)
-    columns = np.arange(ordered.shape[1])
-    few = np.minimum(np.ceil(0.01 * n_known).astype(int), last // 2)
-    low = ordered[few, columns]
-    high = ordered[last - few, columns]
-    reach = np.where(high > low, (high / 2 - low / 2) * (_FENCE / _HUNDREDTH), np.inf)
-    return np.maximum(low - reach, ordered[0]), np.minimum(high + reach, ordered[last, columns])
-
-
-@stored("encoding", version=2)
+@stored("encoding", version=3)
 @dataclass(frozen=True, eq=False)
 class Encoding:
-    """A missing number stands at the median, with an indicator. A missing category is one more."""
+    """A missing number or a special code stands at the median, with an indicator of its own.
+
+    A missing category is one more category.
+    """
 
     sources: np.ndarray  #: per column, its attribute
     rates: dict[int, np.ndarray]  #: by target-encoded column: per category, "unseen" and "missing"
@@ -46,20 +37,29 @@ class Encoding:
     knots: np.ndarray  #: columns x quantiles, the ends being the fences
     mean: np.ndarray  #: of the values within the fences, as a share of the way between them
     deviation: np.ndarray
-    gappy: np.ndarray  #: the numeric columns that had missing cells
+    flagged: np.ndarray  #: per indicator of a cell that is no amount, its numeric column
+    flags: np.ndarray  #: and its special code; NaN for a missing cell
     indicated: np.ndarray  #: per indicator of a category, its column
     codes: np.ndarray  #: and its category; -1 for a missing cell
 
     @classmethod
     def of(
-        cls, values: np.ndarray, levels: np.ndarray, most_indicators: int = MOST_INDICATORS
+        cls,
+        values: np.ndarray,
+        levels: np.ndarray,
+        most_indicators: int = MOST_INDICATORS,
+        special: SpecialCodes | None = None,
     ) -> "Encoding":
         """Fit it without a look at the decision. The columns are then the attributes themselves."""
-        ordered = np.sort(values, axis=0)
-        n_known = (~np.isnan(values)).sum(axis=0)
+        special = special or {}
+        ordered = np.sort(amounts(values, special), axis=0)
+        n_known = (~np.isnan(ordered)).sum(axis=0)
         places = np.linspace(0, np.maximum(n_known - 1, 0), _KNOTS).round().astype(int)
-        knots = np.take_along_axis(ordered, places, 0).clip(*fences(ordered, n_known))
+        knots = np.take_along_axis(ordered, places, 0).clip(*NARROW.of_sorted(ordered, n_known))
         indicated, codes = _indicators(values, levels, most_indicators)
+        with_gaps = np.flatnonzero((levels == 0) & np.isnan(values).any(axis=0))
+        flags = [(column, np.nan) for column in with_gaps]
+        flags += [(column, code) for column, own in special.items() for code in own]
         unscaled = cls(
             sources=np.arange(len(levels)),
             rates={},
@@ -67,7 +67,8 @@ class Encoding:
             knots=np.nan_to_num(knots.T),
             mean=np.zeros(len(levels)),
             deviation=np.ones(len(levels)),
-            gappy=np.flatnonzero((levels == 0) & (n_known < len(values))),
+            flagged=np.array([column for column, _ in flags], int),
+            flags=np.array([flag for _, flag in flags], float),
             indicated=indicated,
             codes=codes,
         )
@@ -84,6 +85,7 @@ class Encoding:
         targets: np.ndarray,
         units: np.ndarray,
         most_indicators: int = MOST_INDICATORS,
+        special: SpecialCodes | None = None,
     ) -> tuple["Encoding", np.ndarray]:
         """Fit it with target encoding for the attributes that have too many categories.
 
@@ -102,7 +104,8 @@ class Encoding:
                 sources.append(attribute)
             parts.append(by_row)
         columns = np.hstack(parts)
-        encoding = cls.of(columns, np.pad(levels[plain], (0, len(tables))), most_indicators)
+        levels = np.pad(levels[plain], (0, len(tables)))
+        encoding = cls.of(columns, levels, most_indicators, restricted(special or {}, sources))
         return replace(encoding, sources=np.array(sources), rates=tables), columns
 
     def columns(self, values: np.ndarray) -> np.ndarray:
@@ -113,19 +116,28 @@ class Encoding:
         return columns
 
     @property
+    def special_codes(self) -> SpecialCodes:
+        """By attribute."""
+        found: dict[int, tuple[float, ...]] = {}
+        for attribute, flag in zip(self.sources[self.flagged].tolist(), self.flags, strict=True):
+            if not np.isnan(flag):
+                found[attribute] = (*found.get(attribute, ()), float(flag))
+        return found
+
+    @property
     def owners(self) -> np.ndarray:
         """Per part of `cells`, its column."""
-        return np.r_[np.arange(len(self.levels)), self.gappy]
+        return np.r_[np.arange(len(self.levels)), self.flagged]
 
     @property
     def caps(self) -> np.ndarray:
         """Per part of `cells`, the most by which two rows differ in it."""
-        return np.r_[np.where(self.levels > 0, 1, 1e9), np.ones(len(self.gappy))]
+        return np.r_[np.where(self.levels > 0, 1, 1e9), np.ones(len(self.flagged))]
 
     @property
     def term_owners(self) -> np.ndarray:
         """Per term of `standardized` and `tamed`, its column."""
-        return np.r_[np.flatnonzero(self.levels == 0), self.gappy, self.indicated]
+        return np.r_[np.flatnonzero(self.levels == 0), self.flagged, self.indicated]
 
     @property
     def unit(self) -> np.ndarray:
@@ -152,30 +164,45 @@ class Encoding:
         return ranks
 
     def cells(self, columns: np.ndarray) -> np.ndarray:
-        """Return rows x parts: a category's code or a number's blend, then the missing numbers."""
+        """Return rows x parts: a category's code or a number's blend, then the flags."""
         cells = np.nan_to_num(columns, nan=-1)
         if not self.levels.all():
             cells = np.where(self.levels > 0, cells, self._blend(columns))
-        return np.hstack([cells, np.isnan(columns[:, self.gappy])], dtype=np.float32)
+        return np.hstack([cells, self._is_flagged(columns)], dtype=np.float32)
 
     def standardized(self, columns: np.ndarray) -> np.ndarray:
         """Return rows x terms that keep a linear relation linear. Two categories are 2 apart."""
         numbers = self.scores(columns)[:, self.levels == 0]
-        gaps = 2.0 * np.isnan(columns[:, self.gappy])
+        flags = 2.0 * self._is_flagged(columns)
         categories = self._is_category(columns) * (2 * self._steps**0.5)
-        return np.hstack([numbers, gaps, categories], dtype=np.float32)
+        return np.hstack([numbers, flags, categories], dtype=np.float32)
 
     def tamed(self, columns: np.ndarray) -> np.ndarray:
         """Return rows x terms with skew evened out, and far values drawn in but kept in order."""
+        known = self._amounts(columns)
         with np.errstate(over="ignore"):
-            beyond = columns - columns.clip(self.knots[:, 0], self.knots[:, -1])
+            beyond = known - known.clip(self.knots[:, 0], self.knots[:, -1])
             beyond = np.nan_to_num(beyond / np.where(self.unit > 0, self.unit, 1))
         numbers = self._blend(columns).astype(np.float32) + np.arcsinh(beyond)
-        gaps = np.isnan(columns[:, self.gappy])
+        flags = self._is_flagged(columns)
         categories = self._is_category(columns) * self._steps
-        return np.hstack([numbers[:, self.levels == 0], gaps, categories], dtype=np.float32)
+        return np.hstack([numbers[:, self.levels == 0], flags, categories], dtype=np.float32)
+
+    def _is_flagged(self, columns: np.ndarray) -> np.ndarray:
+        cells = columns[:, self.flagged]
+        return np.where(np.isnan(self.flags), np.isnan(cells), cells == self.flags)
+
+    def _amounts(self, columns: np.ndarray) -> np.ndarray:
+        """Return the columns with NaN in place of special codes."""
+        if np.isnan(self.flags).all():
+            return columns
+        rows, flags = self._is_flagged(columns).nonzero()
+        columns = columns.astype(float)
+        columns[rows, self.flagged[flags]] = np.nan
+        return columns
 
     def _fenced(self, columns: np.ndarray) -> np.ndarray:
+        columns = self._amounts(columns)
         filled = np.where(np.isnan(columns), self.knots[:, _KNOTS // 2], columns)
         return filled.clip(self.knots[:, 0], self.knots[:, -1])
 

@@ -1,12 +1,16 @@
-"""Target encoding: a category as the mean decision of the rows that have it."""
+"""Target encoding: a category as the mean decision of the rows that have it.
+
+scikit-learn's `TargetEncoder` gives the same means, but holds out single rows. A row would then be
+rated by its own copies, or by other rows of its person, and a model would trust that too much.
+"""
 
 import numpy as np
 
-#: A row is rated by the rows in the others of so many folds.
+#: A row is rated by the rows in the other folds.
 FOLDS = 5
-#: The mean of all rows counts as so many rows of every category.
+#: The mean of all rows counts as this many rows of every category.
 PRIOR = 3
-#: The rates of so many classes, the largest, stand in for a category.
+#: The rates of this many classes, the largest, stand in for a category.
 RATED_CLASSES = 8
 
 

@@ -7,8 +7,6 @@ trees find what matters only together.
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn import config_context
-from sklearn.tree import ExtraTreeClassifier, ExtraTreeRegressor
 
 from ...stored import stored
 from ..additive.fitting import fit_additive
@@ -18,25 +16,25 @@ from ..data.system import DecisionSystem
 from ..data.target import decision_in
 from ..evaluation.content import content_order
 from ..runtime.progress import Progress, Watch, part
-from .ensemble.tree import Tree
+from .trees import Trees, grown_tree
 
 N_TREES = 24
 N_PAIRS = 4
-#: The trees read each number as so many ranges, which makes them blind to its size and its skew.
+#: The trees read each number as this many ranges, which makes them blind to its size and its skew.
 #: Under many classes there are four for each, or one column could not tell them all apart.
 TREE_RANGES = 64
-#: Each tree grows on so many rows at most, which bounds the time on a large table.
+#: Each tree grows on this many rows at most, which bounds the time on a large table.
 TREE_ROWS = 8_000
-#: Of a wider table, only so many columns get points: those that the trees gained most from.
+#: Of a wider table, only this many columns get points: those that the trees gained most from.
 MOST_COLUMNS = 100
 
 
-@stored("blend")
+@stored("blend", version=2)
 @dataclass(frozen=True, eq=False)
 class Blend:
     granules: Granules  #: of all columns, for the trees
-    trees: tuple[Tree, ...]
-    origin: float  #: the trees say a number as so many units from the origin
+    trees: Trees
+    origin: float  #: the trees predict a number in these units, from this origin
     unit: float
     columns: np.ndarray  #: those of the additive model
     additive: Additive
@@ -44,7 +42,7 @@ class Blend:
     def predict(self, values: np.ndarray) -> np.ndarray:
         """Return rows x the probabilities of the classes, or rows x one number."""
         codes = _codes(self.granules, values)
-        by_trees = sum(tree.outputs(codes).astype(float) for tree in self.trees) / len(self.trees)
+        by_trees = self.trees.means(codes)
         by_points = self.additive.predict(values[:, self.columns])
         return np.asarray((self.origin + self.unit * by_trees + by_points) / 2)
 
@@ -53,12 +51,12 @@ def fit_blend(system: DecisionSystem, progress: Progress | None = None) -> Blend
     system = system.subset(content_order(system))
     _, origin, unit = decision_in(system)
     answers = system.labels if system.numbers is None else (system.numbers - origin) / unit
-    granules = Granules.of(system.values, system.levels, max(TREE_RANGES, 4 * len(system.classes)))
+    n_ranges = max(TREE_RANGES, 4 * len(system.classes))
+    granules = Granules.of(system.values, system.levels, n_ranges, special=system.special_codes)
     by_name = np.argsort(system.names)
     codes = _codes(granules, system.values)[:, by_name]
     random = np.random.default_rng(0)
     watch = Watch(part(progress, 0, 0.5))
-    kind = ExtraTreeClassifier if system.classes else ExtraTreeRegressor
     n_rows = min(len(codes), TREE_ROWS)
     weights = system.weights / system.weights.max()
     trees = []
@@ -66,20 +64,23 @@ def fit_blend(system: DecisionSystem, progress: Progress | None = None) -> Blend
     for seed in range(N_TREES):
         watch(seed / N_TREES)
         rows = random.choice(len(codes), n_rows, replace=False)
-        tree = kind(
+        tree = grown_tree(
+            codes[rows],
+            answers[rows],
+            weights[rows],
+            bool(system.classes),
+            splitter="random",
             max_features=min(len(by_name), round(2 * len(by_name) ** 0.5)),
             min_samples_leaf=_leaf_size(n_rows, len(system.classes)),
             random_state=seed,
         )
-        with config_context(skip_parameter_validation=True):  # it takes as long as a small fit
-            tree.fit(codes[rows], answers[rows], weights[rows], check_input=False)
         gains += tree.tree_.compute_feature_importances()
-        trees.append(Tree.of(tree, by_name, len(system.classes) or 1))
+        trees.append(Trees.of(tree, by_name, len(system.classes) or 1))
     columns = by_name[np.argsort(-gains, kind="stable")[:MOST_COLUMNS]]
     additive = fit_additive(
         system.restrict(columns.tolist()), most_pairs=N_PAIRS, progress=part(progress, 0.5, 1)
     )
-    return Blend(granules, tuple(trees), origin, unit, columns, additive)
+    return Blend(granules, Trees.joined(trees), origin, unit, columns, additive)
 
 
 def _leaf_size(n_rows: int, n_classes: int) -> int:

@@ -5,6 +5,7 @@ from collections.abc import Collection
 import numpy as np
 
 from ..additive.granules import granules_of
+from ..data.special_codes import SpecialCodes
 from ..data.system import DecisionSystem
 from ..exact.relations.granulation import Granulation
 
@@ -22,12 +23,13 @@ def coarsening_of(
     return {int(i): (granules.cuts[i], granules.centers[i]) for i in attributes}
 
 
-def coarsened(values: np.ndarray, ranges: Coarsening) -> np.ndarray:
+def coarsened(values: np.ndarray, ranges: Coarsening, special: SpecialCodes) -> np.ndarray:
+    """Special codes lie in no range, and stay as they are."""
     if not ranges:
         return values
     values = values.copy()
     for attribute, (cuts, centers) in ranges.items():
         cells = values[:, attribute]
-        is_known = ~np.isnan(cells)
+        is_known = ~np.isnan(cells) & ~np.isin(cells, special.get(attribute, ()))
         cells[is_known] = centers[cuts.searchsorted(cells[is_known], "right")]
     return values

@@ -8,6 +8,7 @@ import numpy as np
 from Orange.base import Learner
 from Orange.data import Domain, Table
 
+from ...core.data.far_values import WIDE
 from ...core.data.system import DecisionSystem, dense
 from ...core.exact.relations.dominance import Dominance
 from ...core.exact.relations.granulation import Granulation
@@ -16,11 +17,11 @@ from ...core.models.ensemble.fitting import (
     drawn_reducts,
     fit_ensemble,
 )
-from ...core.models.ensemble.outliers import lone_far_rows
 from ...core.models.ensemble.reducts import DEFAULT_MEMBERS
 from ...core.options import checks
 from ...core.predictive.learned_granulation import resolved
 from ...core.runtime.progress import Progress, part
+from ...preparation.order import out_of_order
 from ...preparation.roles import select_with_roles, with_roles
 from ...preparation.tables import incompatibility, labelled, select, system_of, warn
 from ...results.doubts import misfits
@@ -55,7 +56,7 @@ class ReductEnsembleLearner(RoughLearner):
     order: a `Dominance`, which the prediction then obeys exactly. The members are the two kinds
         that can: boosted trees and the additive model.
     n_members: by default 100, and 20 for "alpha". On over 1,500 rows the default learned members
-        are at most so many, since a kind that earns little weight gets fewer.
+        are at most that many, since a kind that earns little weight gets fewer.
     n_jobs: joblib's workers; None is all. The model depends on `random_state` alone.
 
     >>> from Orange.data import Table
@@ -117,11 +118,11 @@ class ReductEnsembleLearner(RoughLearner):
         is_exact = self.diversity != "learned" and not isinstance(self.reducer, PredictiveReducer)
         if is_exact and data.domain.has_discrete_class:
             return self._searched(data, progress)
-        return self._learned(_without_slips(data), progress)
+        return self._learned(_without_far_decisions(data), progress)
 
     def _learned(self, data: Table, progress: Progress | None) -> ReductEnsembleModel:
         reducer = self.reducer
-        roles = getattr(reducer, "groups", None), getattr(reducer, "time", None)
+        roles = (reducer.groups, reducer.time) if reducer else (None, None)
         system = with_roles(system_of(data, numbers=True), data, *roles)
         settings = self._learned_settings(data, system)
         seeds = np.random.SeedSequence(self.random_state)
@@ -148,6 +149,7 @@ class ReductEnsembleLearner(RoughLearner):
             order = order or granulation
         if order is not None and not self.preprocessors:  # they may drop columns
             system.columns([*order.gain, *order.cost])
+        warn(out_of_order(data, order))
         return EnsembleSettings(
             n_members=self._size,
             keep=system.named(system.columns(reducer.keep)) if reducer else (),
@@ -173,17 +175,23 @@ class ReductEnsembleLearner(RoughLearner):
         return self.n_members or DEFAULT_MEMBERS[self.diversity]
 
 
-def _without_slips(data: Table) -> Table:
+def _without_far_decisions(data: Table) -> Table:
+    """A typing error would bend every member."""
     if data.domain.has_discrete_class:
         return data
     numbers = dense(data.Y).ravel()
-    slips = lone_far_rows(numbers)
+    drawn_in = WIDE.drawn_in(numbers)
     warn(
-        f"One row has {numbers[row]:g} as its '{data.domain.class_var.name}', over a hundred "
-        "times as far out as any other. It is taken for a slip and left out."
-        for row in slips
+        f"'{data.domain.class_var.name}' has the value {far:g}, which is far from all others and "
+        f"may be a typing error. The members learn from {near:g} in its place."
+        for far, near in dict(np.c_[numbers, drawn_in][numbers != drawn_in]).items()
     )
-    return data[np.delete(np.arange(len(data)), slips)] if slips else data
+    if np.array_equal(numbers, drawn_in):
+        return data
+    data = data.copy()
+    with data.unlocked_reference():
+        data.Y = drawn_in
+    return data
 
 
 def _usable_columns(

@@ -66,9 +66,9 @@ class LearnedEnsembleModel(ReductEnsembleModel):
         self.held_out: Scores | None = None
         self.summary = UNTESTED
         if fitted.held_out is not None:
-            judge, outcome = fitted.held_out
-            self.held_out = judge.scores(outcome)
-            self.summary = held_out_sentence(judge, outcome)
+            evaluator, outcome = fitted.held_out
+            self.held_out = evaluator.scores(outcome)
+            self.summary = held_out_sentence(evaluator, outcome)
 
     @property
     def reducts(self) -> tuple[tuple[str, ...], ...]:

@@ -13,7 +13,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from ...core.exact.search.settings import Settings
 from ...core.models.ensemble.reducts import TEAM, alpha_reducts, random_reducts, training_rows
-from ...core.models.ensemble.tree import Tree
+from ...core.models.trees import Trees
 from ...core.runtime.jobs import run_jobs
 from ...core.runtime.progress import Progress, Watch, part
 from ...preparation.tables import select, system_of
@@ -118,7 +118,7 @@ def _fit(learner: Learner, data: Table, seed: int, progress: Progress | None) ->
     if type(getattr(model, "skl_model", None)) is DecisionTreeClassifier:
         tree = model.skl_model
         width = len(data.domain.class_var.values)
-        model.skl_model = Tree.of(tree, np.arange(tree.n_features_in_), width)
+        model.skl_model = Trees.of(tree, np.arange(tree.n_features_in_), width)
     return model
 
 

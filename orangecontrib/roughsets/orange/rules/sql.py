@@ -10,7 +10,17 @@ from sqlglot import exp
 from ...core.models.rulesets.rule import Condition, Rule, is_idle, is_list
 from ..door.profile import TrainingProfile
 from ..sql.cells import Cells
-from ..sql.dialects import Dialect, Sql, all_of, case, dialect_named, double, negated, number
+from ..sql.dialects import (
+    Dialect,
+    Sql,
+    all_of,
+    any_of,
+    case,
+    dialect_named,
+    double,
+    negated,
+    number,
+)
 
 ToSql = Callable[[Condition], Sql]
 
@@ -74,6 +84,8 @@ def _test(attributes: Sequence[Variable], cells: Cells, condition: Condition) ->
     variable = attributes[condition.column]
     column = cells.column(variable)
     match condition.operator:
+        case "missing" if condition.members:  # special codes that count as missing
+            return any_of([column.is_missing(), column.is_among(condition.members)])
         case "missing":
             return column.is_missing()
         case "known":
@@ -82,7 +94,7 @@ def _test(attributes: Sequence[Variable], cells: Cells, condition: Condition) ->
             return column.is_among(condition.members)
         case "not in":
             return column.is_none_of(condition.members)
-        case operator:
-            if variable.is_discrete:
-                return column.is_among([condition.value])
-            return column.compare(operator, condition.value)
+    if variable.is_discrete:
+        return column.is_among([condition.value])
+    passes = column.compare(condition.operator, condition.value)
+    return all_of([passes, column.is_none_of(condition.members)]) if condition.members else passes

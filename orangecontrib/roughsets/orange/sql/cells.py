@@ -10,7 +10,7 @@ from sqlglot import exp
 
 from ..door.profile import TrainingProfile
 from .conversions import value_of
-from .dialects import Dialect, Sql, all_of, any_of, negated, number
+from .dialects import Dialect, Sql, any_of, negated, number
 from .limits import checked
 
 _COMPARISONS = {"==": exp.EQ, "<": exp.LT, "<=": exp.LTE, ">=": exp.GTE}
@@ -38,7 +38,7 @@ class Column:
 
     def is_none_of(self, values: Collection[float]) -> Sql:
         """A category that the model has never seen passes, and a missing cell does not."""
-        return all_of([negated(self.is_missing()), negated(self.is_among(values))])
+        return negated(self.is_among(values)) if values else negated(self.is_missing())
 
 
 class Cells:

@@ -1,16 +1,24 @@
 """The member of gradient-boosted trees, by xgboost."""
 
+import json
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.special import expit, softmax
 
 from ....stored import stored
 from ...data.target import Decision
-from ...runtime.lazy import lazy
 from ...runtime.progress import Watch
+from ..trees import Trees, just_below
 from .inputs import EncodedRows, TrainingTable, ValidationRows
+
+NUMBER = "reg:squarederror"
+CLASSES = "multi:softprob"
+#: For two classes, or ordered ones: each output is the chance of at least a class.
+AT_LEAST = "binary:logistic"
 
 #: The ensemble scored within 0.15 points under each of seven settings on the tuning tables.
 _SETTINGS = {
@@ -23,37 +31,50 @@ _SETTINGS = {
 #: A term's bins grow with the root of the rows. 255 on all tables took twice as long, for no gain.
 _BINS_A_ROOT = 1.2
 _MOST_BINS = 255
-#: A tree is as deep as leaves about so many rows in a leaf, within these bounds.
+#: A tree is as deep as leaves about this many rows in a leaf, within these bounds.
 _LEAF_ROWS = 60
 _LEAST_DEPTH = 3
 _MOST_DEPTH = 6
-#: It stops once so many rounds have gained less than this share of the guess's loss. Without the
+#: It stops once this many rounds have gained less than this share of the guess's loss. Without the
 #: share, classes that are all but separated would keep it going to the end.
 PATIENCE = 12
 LEAST_GAIN = 3e-4
 
 
-@stored("boosted trees")
+@stored("boosted trees", version=2)
 @dataclass(frozen=True, eq=False)
 class BoostedTrees:
-    terms: np.ndarray
-    booster: bytes  #: in xgboost's own format, which its later versions read
-    #: For classes. With two, or with ordered ones, an output is the chance of at least a class.
-    is_cumulative: bool
+    """It keeps nothing of xgboost's own, which other versions of xgboost misread."""
 
-    @lazy
-    def _loaded(self) -> Any:
-        import xgboost
-
-        return xgboost.Booster({"nthread": 1}, model_file=bytearray(self.booster))
+    trees: Trees
+    intercept: np.ndarray
+    objective: str  #: by xgboost's name
 
     def predict(self, rows: EncodedRows) -> np.ndarray:
-        outputs = self._loaded.inplace_predict(rows.tamed[:, self.terms])
-        outputs = np.asarray(outputs, float).reshape(len(outputs), -1)
-        if not self.is_cumulative:
-            return outputs
-        at_least = np.minimum.accumulate(outputs, axis=1)
-        return np.asarray(-np.diff(at_least, prepend=1, append=0))
+        scores = self.intercept + self.trees.sums(rows.tamed)
+        if self.objective == CLASSES:
+            return np.asarray(softmax(scores, axis=1))
+        if self.objective == AT_LEAST:
+            at_least = np.minimum.accumulate(expit(scores), axis=1)
+            return np.asarray(-np.diff(at_least, prepend=1, append=0))
+        return np.asarray(scores)
+
+
+def trees_in(model: Mapping[str, Any], terms: np.ndarray) -> Trees:
+    """Return the trees of xgboost's JSON, whose features are these terms."""
+    width = int(max(model["tree_info"])) + 1
+    parts = []
+    for tree, output in zip(model["trees"], model["tree_info"], strict=True):
+        left = np.asarray(tree["left_children"])
+        is_leaf = left < 0
+        conditions = np.asarray(tree["split_conditions"], np.float32)  # of a leaf, its value
+        values = np.zeros((is_leaf.sum(), width), np.float32)
+        values[:, output] = conditions[is_leaf]
+        right = np.asarray(tree["right_children"])
+        tested = terms[np.where(is_leaf, 0, tree["split_indices"])]
+        cuts = just_below(conditions)  # there a row goes left only below the condition
+        parts.append(Trees.of_nodes(left, right, tested, cuts, is_leaf.cumsum() - 1, values))
+    return Trees.joined(parts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,13 +123,20 @@ def fit_boosting(
     gains = np.zeros(len(table.owners))
     for name, gain in booster.get_score(importance_type="total_gain").items():
         gains[terms[int(name.removeprefix("f"))]] = gain
-    member = BoostedTrees(terms, bytes(booster.save_raw()), _is_cumulative(table))
+    model = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]["model"]
+    trees = trees_in(model, terms)
+    # Each version stores the intercept in another way, so it is read off one row's score.
+    row = table.rows.tamed[:1]
+    score = booster.inplace_predict(row[:, terms], predict_type="margin")
+    member = BoostedTrees(trees, score.ravel() - trees.sums(row)[0], _objective(table))
     best_rounds = rounds if validation is None else booster.best_iteration + 1
     return Boosting(member, table.by_attribute(gains), best_rounds)
 
 
-def _is_cumulative(table: TrainingTable) -> bool:
-    return table.decision.by_class and (table.decision.width == 2 or table.order is not None)
+def _objective(table: TrainingTable) -> str:
+    if not table.decision.by_class:
+        return NUMBER
+    return AT_LEAST if table.decision.width == 2 or table.order is not None else CLASSES
 
 
 def _settings(table: TrainingTable, terms: np.ndarray) -> dict[str, Any]:
@@ -116,10 +144,8 @@ def _settings(table: TrainingTable, terms: np.ndarray) -> dict[str, Any]:
     n_bins = min(math.ceil(_BINS_A_ROOT * n_rows**0.5), _MOST_BINS)
     depth = min(max(round(math.log2(n_rows / _LEAF_ROWS)), _LEAST_DEPTH), _MOST_DEPTH)
     settings: dict[str, Any] = {**_SETTINGS, "max_bin": n_bins, "max_depth": depth}
-    if _is_cumulative(table):
-        settings["objective"] = "binary:logistic"
-    elif table.decision.by_class:
-        settings["objective"] = "multi:softprob"
+    settings["objective"] = _objective(table)
+    if _objective(table) == CLASSES:
         settings["num_class"] = table.decision.width
     if table.order is not None:
         settings["monotone_constraints"] = tuple(table.directions[terms].tolist())
@@ -130,7 +156,7 @@ def _matrix(table: TrainingTable, terms: np.ndarray, rows: EncodedRows, decision
     import xgboost
 
     labels = decision.answers
-    if _is_cumulative(table):
+    if _objective(table) == AT_LEAST:
         labels = labels[:, None] >= np.arange(1, decision.width)
     weights = decision.weights / decision.weights.mean()
     return xgboost.DMatrix(rows.tamed[:, terms], labels, weight=weights, nthread=1)

@@ -9,10 +9,11 @@ import numpy as np
 from ...data.system import DecisionSystem
 from ...data.target import Decision, decision_in
 from ...evaluation.out_of_fold import OutOfFold, out_of_fold
-from ...evaluation.scores import Judge, Outcome, judge_of
+from ...evaluation.scores import Outcome
 from ...evaluation.splits import holdouts, sample_of
 from ...exact.relations.dominance import Dominance
 from ...exact.relations.granulation import Granulation
+from ...inference.evaluator import Evaluator, evaluator_of
 from ...runtime.progress import Progress, Watch, cancellable, part
 from .forest import draw_reduct
 from .importance import screened, steady_importances
@@ -22,7 +23,7 @@ from .members import fit_members
 from .model import ROWS_AT_ONCE, Ensemble, each_prediction, median_classes
 from .stacking import Stacking, fit_stacking
 
-#: A table of so many rows or more has few folds. A smaller one loses fewer rows in more of them.
+#: A table of this many rows or more has few folds. A smaller one loses fewer rows in more of them.
 MANY_ROWS = 1_000
 _FEW_FOLDS = 3
 _MORE_FOLDS = 5
@@ -47,7 +48,7 @@ class EnsembleSettings:
 class FittedEnsemble:
     ensemble: Ensemble
     names: tuple[str, ...]  #: of the attributes that it is given
-    held_out: tuple[Judge, Outcome] | None  #: None if no row could be held out
+    held_out: tuple[Evaluator, Outcome] | None  #: None if no row could be held out
 
 
 def fit_ensemble(
@@ -92,7 +93,7 @@ def fit_ensemble(
         bounds=_bounds(system),
         is_ordered=is_ordered,
     )
-    held_out = _judged(system, decision, ensemble, folds, watch) if folds else None
+    held_out = _held_out(system, decision, ensemble, folds, watch) if folds else None
     return FittedEnsemble(ensemble, table.system.names, held_out)
 
 
@@ -107,7 +108,9 @@ def drawn_reducts(
     watch = Watch(progress)
     with cancellable(watch):
         table = _training_table(_in_standard_scores(system), settings, part(watch, 0, 0.5))
-        importances = steady_importances(table, screened(table), random, Watch(part(watch, 0.5, 1)))
+        importances = steady_importances(
+            table, screened(table, watch), random, Watch(part(watch, 0.5, 1))
+        )
     chances = importances**_DRAWING_POWER
     reducts = [draw_reduct(chances, table.is_kept, random) for _ in range(settings.n_members)]
     return [table.system.named(reduct) for reduct in reducts]
@@ -166,9 +169,9 @@ def _bounds(system: DecisionSystem) -> tuple[float, float]:
     return low, high
 
 
-def _judged(
+def _held_out(
     system: DecisionSystem, decision: Decision, ensemble: Ensemble, folds: OutOfFold, watch: Watch
-) -> tuple[Judge, Outcome]:
+) -> tuple[Evaluator, Outcome]:
     """Predict each fold under the weights that the other folds give."""
     outputs = folds.predictions["outputs"]
     stacked = np.empty((len(outputs), decision.width))
@@ -189,4 +192,4 @@ def _judged(
         outcome = Outcome(median_classes(stacked), stacked)
     else:
         outcome = Outcome(stacked.argmax(axis=1), stacked)
-    return judge_of(system, folds.splits), outcome
+    return evaluator_of(system, folds.splits), outcome

@@ -4,14 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sklearn import config_context
-from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from ....stored import stored
 from ...evaluation.splits import sample_rows
 from ...runtime.progress import Watch
+from ..trees import Trees, grown_tree
 from .inputs import EncodedRows, TrainingTable
-from .tree import Tree
 
 #: A tree sees so many rows at most, so that it ends within a second.
 TREE_ROWS = 40_000
@@ -26,13 +24,13 @@ LONGEST = 0.75
 SHORTEST = 3
 
 
-@stored("forest")
+@stored("forest", version=2)
 @dataclass(frozen=True, eq=False)
 class Forest:
-    trees: tuple[Tree, ...]
+    trees: Trees
 
     def predict(self, rows: EncodedRows) -> np.ndarray:
-        return np.asarray(sum(tree.outputs(rows.tamed) for tree in self.trees)) / len(self.trees)
+        return self.trees.means(rows.tamed)
 
 
 def draw_reduct(
@@ -60,8 +58,8 @@ def grow_forest(
         watch()
         terms = table.terms_of(attributes)
         fitted = _grow(table, terms, is_greedy, random)
-        trees.append(Tree.of(fitted, terms, table.decision.width))
-    return Forest(tuple(trees))
+        trees.append(Trees.of(fitted, terms, table.decision.width))
+    return Forest(Trees.joined(trees))
 
 
 def tree_importances(
@@ -85,12 +83,12 @@ def _grow(
 ) -> Any:
     size = round(GREEDY_SHARE * len(table.weights)) if is_greedy else TREE_ROWS
     rows = sample_rows(table.system.labels, size, random)
-    kind = DecisionTreeClassifier if table.decision.by_class else DecisionTreeRegressor
-    tree = kind(
+    return grown_tree(
+        table.rows.tamed[:, terms][rows],
+        table.decision.answers[rows],
+        table.weights[rows],
+        table.decision.by_class,
         splitter="best" if is_greedy else "random",
         max_features=min(round(BREADTH * len(terms) ** 0.5), len(terms)),
         random_state=int(random.integers(2**31)),
     )
-    cells = np.asfortranarray(table.rows.tamed[:, terms][rows])
-    with config_context(skip_parameter_validation=True):  # it takes as long as a small fit
-        return tree.fit(cells, table.decision.answers[rows], table.weights[rows], check_input=False)

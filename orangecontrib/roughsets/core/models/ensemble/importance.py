@@ -4,6 +4,7 @@ import numpy as np
 
 from ...evaluation.splits import sample_rows
 from ...evaluation.units import units_of
+from ...inference.screening.permutation import strongest
 from ...predictive.soft.cases import Cases, affordable
 from ...predictive.soft.fit import Fit
 from ...runtime.progress import Watch
@@ -16,23 +17,14 @@ FEWEST_SCREENED = 300
 MOST_SCREENED = 1_000
 #: Trees that see all attributes, and only serve to weigh them.
 N_WEIGHING_TREES = 16
-#: Soft neighbors compare every two rows, so they see a sample of so many.
+#: Soft neighbors compare every two rows, so they see a sample of this size.
 SAMPLE = 2_000
 
 
-def screened(table: TrainingTable) -> np.ndarray:
+def screened(table: TrainingTable, watch: Watch) -> np.ndarray:
     """Return the attributes that take part: of very many, those that tell most by themselves."""
-    is_kept = table.is_kept
-    most = np.clip(len(table.weights), FEWEST_SCREENED, MOST_SCREENED)
-    if len(is_kept) <= most:
-        return np.arange(len(is_kept))
-    terms = table.rows.tamed - table.rows.tamed.mean(axis=0)
-    targets = (table.decision.vectors - table.decision.guess) * table.weights[:, None]
-    explained = ((terms.T @ targets) ** 2).sum(axis=1) / ((terms**2).sum(axis=0) + 1e-9)
-    strengths = np.zeros(len(is_kept))
-    np.maximum.at(strengths, table.owners, explained)
-    strengths[is_kept] = np.inf
-    return np.sort(np.argsort(-strengths, kind="stable")[: max(most, is_kept.sum())])
+    most = int(np.clip(len(table.weights), FEWEST_SCREENED, MOST_SCREENED))
+    return np.union1d(strongest(table.system, most, watch), np.flatnonzero(table.is_kept))
 
 
 def steady_importances(

@@ -17,7 +17,7 @@ from ...runtime.lazy import lazy
 from ...runtime.progress import Watch
 from ..coarsening import Coarsening, coarsened, coarsening_of
 
-#: So many cells are encoded at once, which bounds the memory and the wait for a cancel.
+#: This many cells are encoded at once, which bounds the memory and the wait for a cancel.
 CELLS_AT_ONCE = 500_000
 
 
@@ -30,7 +30,7 @@ class Inputs:
     encoding: Encoding
 
     def of(self, values: np.ndarray) -> "EncodedRows":
-        values = coarsened(values, self.ranges)
+        values = coarsened(values, self.ranges, self.encoding.special_codes)
         return EncodedRows(values, self.encoding.columns(values), self.encoding)
 
 
@@ -79,12 +79,13 @@ class TrainingTable:
             codes = np.arange(levels[attribute])
             ranges[attribute] = codes + 0.5, np.r_[codes, np.nan]
             levels[attribute] = 0
-        values = coarsened(system.values, ranges)
+        special = system.special_codes
+        values = coarsened(system.values, ranges, special)
         decision = standard_decision(system)
         targets = rated_parts(decision.answers, decision.by_class)
         units = units_of(system)
         Watch()()
-        encoding, columns = Encoding.with_rates(values, levels, targets, units)
+        encoding, columns = Encoding.with_rates(values, levels, targets, units, special=special)
         Watch()()
         rows = EncodedRows(values, columns, encoding)
         inputs = Inputs(ranges, encoding)

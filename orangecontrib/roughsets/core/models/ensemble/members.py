@@ -18,7 +18,7 @@ from .networks import fit_networks
 
 #: A reduct has the attributes with this share of the importance. The rest are mostly noise.
 COVERED = 0.99
-#: The additive model reads so many attributes at most, as its search for pairs is quadratic.
+#: The additive model reads this many attributes at most, as its search for pairs is quadratic.
 ADDITIVE_ATTRIBUTES = 60
 #: Every attribute has this much importance, so that a table of noise still has a reduct.
 _LEAST_IMPORTANCE = 1e-6
@@ -46,7 +46,7 @@ def fit_members(
     """Return members in the order of the lineup's kinds. They stop early by `validation` rows."""
     members = Members()
     is_kept = table.is_kept
-    pool = screened(table)
+    pool = screened(table, watch)
 
     if lineup.rounds:
         seed = int(random.integers(2**31))

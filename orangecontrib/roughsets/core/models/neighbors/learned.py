@@ -58,7 +58,7 @@ class LearnedNeighborhoods:
         thinned = class_weights / np.bincount(sample.labels, sample.weights)
         sample = replace(
             sample,
-            values=coarsened(sample.values, ranges),
+            values=coarsened(sample.values, ranges, system.special_codes),
             weights=sample.weights * thinned[sample.labels],
         )
         cases = Cases.of(sample, units_of(sample))
@@ -82,7 +82,7 @@ class LearnedNeighborhoods:
         alone = np.arange(len(self.cells))
         threads = Threads(Watch(), n_jobs)
         neighbors = SoftNeighbors(self.cells, self.encoding.caps, voters, alone, threads)
-        cells = self.encoding.cells(coarsened(values, self.ranges))
+        cells = self.encoding.cells(coarsened(values, self.ranges, self.encoding.special_codes))
         return neighbors.consult(self.weights, cells, use)
 
     def predict(self, values: np.ndarray, n_jobs: int | None = None) -> np.ndarray:
