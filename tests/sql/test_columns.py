@@ -9,6 +9,7 @@ from orangecontrib import roughsets as rs
 from orangecontrib.roughsets.orange.door.door import unguarded
 from orangecontrib.roughsets.orange.sql.cells import Cells
 from orangecontrib.roughsets.orange.sql.dialects import DIALECTS, case, number
+from orangecontrib.roughsets.preparation.durations import minutes
 from orangecontrib.roughsets.preparation.ticks import question_of
 
 #: The file's cells, settings of `decision_table`, and a type with the cells as it holds them.
@@ -168,6 +169,18 @@ def test_a_bad_cell_is_missing_and_stops_nothing(database, read, name):
     first, *others = converted(database, table.domain["x"])
     assert first == table.get_column("x")[0]
     assert [cell for cell, x in zip(bad, others, strict=True) if not np.isnan(x)] == []
+
+
+def test_lengths_of_time(database, read):
+    cells = ["2h 50m", "19h", "1 Day, 2 hrs", "1h 2m 3s", "1.5 hours", "26:30", "-26:30:15", "45m"]
+    variable = rs.decision_table(read(file_of(cells)), decision="y", ignore=()).domain["x"]
+    if database.dialect.found is None:
+        with pytest.raises(ValueError, match="'x'.*SQLite cannot read.*number of minutes"):
+            converted(database, variable)
+        return
+    cells += ["-", "170", "2m 5h", "26:61", "soon"]
+    database.load({"x": cells})
+    np.testing.assert_array_equal(converted(database, variable), list(map(minutes, cells)))
 
 
 def test_the_calendar_is_that_of_numpy(database, read):

@@ -173,3 +173,12 @@ def test_special_codes_stand_outside_the_order(database, learner):
     model = learner()(with_codes(np.random.default_rng(0)))
     database.load({"x": [9999, -9, 10, 90]}, {"x": "INTEGER"})
     assert database.predict(model) == ["good", "bad", "good", "bad"]
+
+
+@pytest.mark.parametrize("learner", [ScorecardLearner, rs.RoughRulesLearner])
+def test_a_code_that_first_comes_later_is_missing(database, learner):
+    x = np.where(np.arange(600) % 4, np.arange(600) % 97, np.nan)
+    model = learner()(make(x[:, None], ~(x < 50)))
+    database.load({"a0": [-999, None, 3]}, {"a0": "INTEGER"})
+    coded, missing, low = database.predict(model)
+    assert coded == missing != low

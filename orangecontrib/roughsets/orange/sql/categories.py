@@ -11,7 +11,7 @@ from sqlglot import exp
 from ...core.data.folding import word
 from ...core.data.numerals import as_number
 from ...preparation.recode import Recode, holds_dates
-from ...preparation.spelling import _MISSING_MARKS, BLANKS
+from ...preparation.spelling import BLANKS, MISSING_MARKS
 from ...preparation.ticks import Ticked
 from ...preparation.truth import NO, YES, truth
 from .dialects import Dialect, Sql, any_of, case, first_known, negated, number
@@ -111,7 +111,7 @@ def read_ticks(ticked: Ticked, dialect: Dialect) -> Sql:
     text = exp.Lower(this=first_known(cell, dialect.string("")))
     if ticked.separator:
         return case([(_has_answer(ticked, text, dialect), number(1))], number(0))
-    noes = [*sorted(BLANKS | _MISSING_MARKS), *_lowered(sorted(NO), with_stop=False)]
+    noes = [*sorted(BLANKS | MISSING_MARKS), *_lowered(sorted(NO), with_stop=False)]
     yeses = [*_lowered(sorted(YES), with_stop=False), *_lowered([ticked.answer])]
     meanings = dict.fromkeys(noes, 0) | dict.fromkeys(yeses, 1)
     entries = [(dialect.string(spelling), tick) for spelling, tick in meanings.items()]

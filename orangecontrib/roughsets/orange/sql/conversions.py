@@ -12,12 +12,14 @@ from Orange.preprocess.impute import ReplaceUnknowns
 from Orange.preprocess.transformation import Identity
 from sqlglot import exp
 
+from ...preparation.durations import DURATION
 from ...preparation.recode import Recode, holds_dates
 from ...preparation.ticks import Ticked
 from ..door.profile import TrainingProfile
 from .categories import read_categories, read_ticks
 from .dates import read_dates
 from .dialects import Dialect, Sql, case, first_known, number
+from .durations import read_durations
 from .numbers import read_numbers
 
 
@@ -41,6 +43,8 @@ def value_of(
     if recode:
         if holds_dates(variable):
             value = named(read_dates(variable, recode, dialect))
+        elif recode.spelling == DURATION:
+            value = named(read_durations(recode, dialect))
         else:
             value = named(read_numbers(recode, dialect))
         marks = list(map(number, _marks(variable, recode, profile)))
