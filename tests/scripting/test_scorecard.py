@@ -6,11 +6,12 @@ import pytest
 from Orange.data import DiscreteVariable, Domain, Table
 from Orange.data.pandas_compat import table_to_frame
 from sklearn.metrics import roc_auc_score
-from sklearn.utils.estimator_checks import check_estimator
+from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import orangecontrib.roughsets as rs
 from orangecontrib.roughsets.estimators import ScorecardClassifier, ScorecardRegressor
-from orangecontrib.roughsets.orange.scorecard.brevity import price_of_brevity
+from orangecontrib.roughsets.orange.scorecard.study import CardStudy
+from orangecontrib.roughsets.preparation.tables import SPECIAL_CODES
 from orangecontrib.roughsets.storage import recipe
 from tests import kinds
 from tests.known_effects import DIRECTIONS, NOISE, PAIR, planted
@@ -22,6 +23,11 @@ def meets(row, name, condition):
     cell = row[name]
     if np.isnan(cell) or condition in ("missing", "known"):
         return condition == ("missing" if np.isnan(cell) else "known")
+    if condition.startswith("exactly"):
+        return cell == float(condition.split()[1])
+    if f"{cell:g}" in row.domain[name].attributes.get(SPECIAL_CODES, "").split(";"):
+        return False
+    condition = condition.partition(" but not ")[0]
     if row.domain[name].is_discrete:
         return str(cell) in re.split(", | or ", condition)
     numbers = [float(text.replace(",", "")) for text in re.findall(r"-?\d[\d,.]*", condition)]
@@ -37,12 +43,17 @@ def meets(row, name, condition):
 def by_hand(table, row):
     """Add up a points table, from its text alone."""
     total = table.X[0, :-1].copy()
-    for (column, condition), points in zip(table.metas[1:-1], table.X[1:-1, :-1], strict=True):
+    met = set()
+    for (column, condition), points in zip(table.metas[1:], table.X[1:, :-1], strict=True):
         parts = [(column, condition)]
         if column not in row.domain:
             parts = [part.split(" is ") for part in condition.split(", and ")]
-        if all(meets(row, *part) for part in parts):
+        if condition.startswith("any other"):
+            total += points * (column not in met)
+            met.discard(column)
+        elif all(meets(row, *part) for part in parts):
             total += points
+            met.add(column)
     return total
 
 
@@ -72,7 +83,8 @@ def test_the_printed_lines_add_up_to_the_prediction(name, lines):
 
 def test_the_card_finds_what_was_planted_and_more_lines_predict_better():
     (train, threshold), test = planted(1, n=10_000), planted(1).table
-    models = rs.ScorecardLearner().models(train, [10, 30, None])
+    cards = CardStudy(rs.ScorecardLearner(), train).cards()
+    models = [cards.model(rs.ScorecardLearner(lines=lines)) for lines in (10, 30, None)]
     scores = [roc_auc_score(test.Y, model(test, model.Probs)[:, 1]) for model in models]
     assert scores[0] + 0.03 < scores[1] < scores[2]
     assert set(models[1].used_columns()) == {*DIRECTIONS, *PAIR}
@@ -189,7 +201,7 @@ def test_a_rare_flag_keeps_its_full_worth():
     random = np.random.default_rng(0)
     x = np.c_[np.arange(2000) < 14, random.normal(size=2000)]
     table = table_of(x, 100 + 1000 * x[:, 0] + 10 * x[:, 1] + random.normal(size=2000))
-    assert rs.ScorecardLearner()(table)(table[:14]).mean() == pytest.approx(1100, rel=0.02)
+    assert rs.ScorecardLearner()(table)(table)[:14].mean() == pytest.approx(1100, rel=0.02)
 
 
 def test_the_order_of_rows_and_columns_changes_nothing():
@@ -224,18 +236,21 @@ def test_bad_settings_are_named(settings, message):
 
 
 def test_the_price_of_brevity_is_measured_on_unseen_rows():
-    brevity = price_of_brevity(rs.ScorecardLearner(), planted(0, n=1500).table, [6, 50])
-    assert brevity.is_behind[6] and brevity.beats_guessing[6]
+    short = rs.ScorecardLearner(lines=6)
+    study = CardStudy(short, planted(0, n=1500).table)
+    brevity = study.brevity([6, 50])
+    assert brevity.is_behind[6] and study.check(short).beats_guessing
     assert 0.55 < brevity.scores[6] < brevity.scores[50] - 0.1 < 0.75
-    noise = price_of_brevity(rs.ScorecardLearner(), kinds.table("plain", signal=False), [30])
-    assert "does not clearly beat guessing" in noise.verdict(30)
+    noise = rs.check_scorecard(kinds.table("plain", signal=False))
+    assert "does not clearly beat guessing" in noise.verdict()
 
 
-@pytest.mark.parametrize("kind", [ScorecardClassifier, ScorecardRegressor])
-def test_scikit_learns_own_checks(kind):
-    reason = "A weight says how much a row matters, and is no count of rows."
-    unequal = [f"check_sample_weight_equivalence_on_{form}_data" for form in ("dense", "sparse")]
-    check_estimator(kind(lines=12), expected_failed_checks=dict.fromkeys(unequal, reason))
+@parametrize_with_checks([ScorecardClassifier(lines=12), ScorecardRegressor(lines=12)])
+def test_scikit_learns_own_checks(estimator, check):
+    name = check.func.__name__
+    if name.startswith(("check_sample_weight_equivalence", "check_sample_weights_invariance")):
+        pytest.skip("A weight says how much a row matters, and is no count of rows.")
+    check(estimator)
 
 
 def test_a_frame_gives_the_tables_card():

@@ -37,7 +37,7 @@ def test_a_new_widget_gives_the_scripts_card_and_the_price_of_its_size(bench):
     assert (
         len(bench.output("Scorecard", "Points")) <= 10 == bench.output("Scorecard", "Learner").lines
     )
-    assert widget.brevity is brevity and "with 10" in widget.price.text()
+    assert widget.brevity is brevity and " 10" in widget.price.text()
     bench.change(widget.form, target="0")
     assert "'diameter narrowing = 0'" in widget.headline.text()
     bench.feed(Table("iris"))
@@ -48,13 +48,17 @@ def test_it_obeys_the_reducer_and_the_order_upstream(bench):
     table = planted(0, n=400).table
     chosen = {"size": 2, "keep": ("income", "debt")}
     bench.fed(recipe.attach(table, recipe.Recipe(prediction=chosen, cost=("debt",))), "Scorecard")
+    assert "contradict" in bench.messages(3)["Scorecard"]
+    table = rs.decision_table(table, good=table.domain.class_var.values[-1])
+    bench.feed(recipe.attach(table, recipe.Recipe(prediction=chosen, cost=("debt",))))
+    assert "go against the direction that is set for 'debt'" in bench.messages(2)["Scorecard"]
     assert bench.output("Scorecard", "Model").used_columns() == ("income",)  # debt raises the risk
 
 
 def test_a_leak_on_the_card_is_asked_about_until_it_is_set_aside(bench):
     table = loans(0, leak=True)
     widget = bench.fed(table, "Scorecard")
-    assert "When is 'calls' recorded?" in widget.doubts.label.text()
+    assert "When is 'calls' recorded?" in widget.leaks.text
     bench.feed(recipe.attach(table, recipe.Recipe(prediction={"never": ("calls",)})))
     assert not bench.messages(2)
 

@@ -7,7 +7,7 @@ from Orange.data import Table, Variable
 
 from ..orange.decisions.policy_model import ThreeWayModel
 from ..orange.explanation.phrases import CAVEAT
-from ..orange.scorecard.learner import ScorecardModel
+from ..orange.scorecard.model import ScorecardModel
 from .scorecard import scorecard_sections
 from .sections import ReportSection
 from .text import MOST_ROWS

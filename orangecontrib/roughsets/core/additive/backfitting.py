@@ -19,6 +19,8 @@ _SETTLED = 3e-4
 _RISE = 0.05
 #: It is halved at most this often, which leaves less than 2% of it.
 _HALVINGS = 6
+#: Newton's method settles the intercept in about five steps, and in more if the classes separate.
+_INTERCEPT_STEPS = 20
 
 
 class Backfitting:
@@ -56,6 +58,21 @@ class Backfitting:
         self.terms[term.columns] = term
         self._cells[term.columns] = term.cells(self.codes)
 
+    def add_offset(self, offset: np.ndarray) -> None:
+        """Add rows x outputs of points that are not fitted, and fit the intercept to them."""
+        mean = self.decision.weights @ offset / self.decision.weights.sum()
+        self.scores += (offset - mean).astype(np.float32)
+        self.intercept = self.intercept - mean
+        for _ in range(_INTERCEPT_STEPS):
+            self.pause()
+            sums = self.decision.derivatives(self.scores).sum(axis=0, dtype=np.float64)
+            gradient, curvature = np.split(sums, 2)
+            step = (gradient / curvature).clip(-1, 1)  # a full step may overshoot back and forth
+            self.scores += step.astype(np.float32)
+            self.intercept = self.intercept + step
+            if abs(step).max() < _SETTLED:
+                break
+
     def drop(self, columns: Iterable[int]) -> None:
         """Drop every term that reads one of the columns."""
         dropped = set(columns)
@@ -86,11 +103,11 @@ class Backfitting:
         old_terms = dict(self.terms)
         old_intercept = self.intercept
         old_scores = self.scores.copy()
-        slopes = self.decision.slopes(self.scores)
+        derivatives = self.decision.derivatives(self.scores)
         for key, term in old_terms.items():
             self.pause()
             sums = np.zeros((len(term.points), 2 * width))
-            tally(self._cells[key], slopes, sums)
+            tally(self._cells[key], derivatives, sums)
             gradient, curvature = sums[:, :width], sums[:, width:]
             points, evidence = self._smoothed(term, gradient + curvature * term.points, curvature)
             step = points - term.points
@@ -99,7 +116,7 @@ class Backfitting:
             if not step.any():
                 continue
             level = (gradient - curvature * step).sum(axis=0) / curvature.sum(axis=0)
-            advance(self._cells[key], (step + level).astype(np.float32), self.scores, slopes)
+            advance(self._cells[key], (step + level).astype(np.float32), self.scores, derivatives)
             self.intercept = self.intercept + level
             self.terms[key] = Term(key, term.points + step, term.coarse, max(evidence, 1e-9))
 
@@ -114,25 +131,34 @@ class Backfitting:
             new_loss = self.decision.loss(self.scores)
         return new_loss
 
-    def evidence_of(self, columns: Iterable[int]) -> np.ndarray:
-        """Return the evidence that each of some further columns has in the residuals."""
+    def sums_of(self, column: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return a column's granules x outputs: the summed gradients, and the curvatures."""
+        return self._sums(column, self.decision.derivatives(self.scores))
+
+    def _sums(self, column: int, derivatives: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         from .counting import tally
 
-        slopes = self.decision.slopes(self.scores)
-        evidences = []
-        for column in map(int, columns):
-            self.pause()
-            sums = np.zeros((self._sizes[column], slopes.shape[1]))
-            tally(self.codes[column], slopes, sums)
-            gradient, curvature = np.hsplit(sums, 2)
-            smoothed = self._smoothed(Term((column,), gradient), gradient, curvature)
-            evidences.append(smoothed.evidence)
-        return np.array(evidences)
+        self.pause()
+        sums = np.zeros((self._sizes[column], derivatives.shape[1]))
+        tally(self.codes[column], derivatives, sums)
+        gradient, curvature = np.hsplit(sums, 2)
+        return gradient, curvature
+
+    def evidence_of(self, columns: Iterable[int]) -> np.ndarray:
+        """Return the evidence that each of some further columns has in the residuals."""
+        derivatives = self.decision.derivatives(self.scores)
+        found = [
+            self.smoothed(column, *self._sums(column, derivatives)) for column in map(int, columns)
+        ]
+        return np.array([smoothed.evidence for smoothed in found])
 
     def _smoothed(self, term: Term, pull: np.ndarray, curvature: np.ndarray) -> Smoothed:
         if term.coarse:
             return smooth_categories(pull, curvature)
-        (column,) = term.columns
+        return self.smoothed(term.columns[0], pull, curvature)
+
+    def smoothed(self, column: int, pull: np.ndarray, curvature: np.ndarray) -> Smoothed:
+        """Return a column's points for the sums of its granules."""
         if self.granules.levels[column]:
             found = smooth_categories(pull, curvature)
         else:

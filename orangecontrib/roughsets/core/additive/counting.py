@@ -101,29 +101,35 @@ def tally(codes: np.ndarray, values: np.ndarray, sums: np.ndarray) -> None:
 
 
 @loose_kernel
-def advance(codes: np.ndarray, step: np.ndarray, scores: np.ndarray, slopes: np.ndarray) -> None:
+def advance(
+    codes: np.ndarray, step: np.ndarray, scores: np.ndarray, derivatives: np.ndarray
+) -> None:
     """Add a granule's step to its rows' scores, and move their gradients along the curvature."""
     width = step.shape[1]
     if width == 1:
         for row in range(len(codes)):
             change = step[codes[row], 0]
             scores[row, 0] += change
-            slopes[row, 0] -= slopes[row, 1] * change
+            derivatives[row, 0] -= derivatives[row, 1] * change
         return
     for row in range(len(codes)):
         changes = step[codes[row]]
         own_scores = scores[row]
-        own_slopes = slopes[row]
+        own_derivatives = derivatives[row]
         for k in range(width):
             own_scores[k] += changes[k]
-        curvatures = own_slopes[width:]
+        curvatures = own_derivatives[width:]
         for k in range(width):
-            own_slopes[k] -= curvatures[k] * changes[k]
+            own_derivatives[k] -= curvatures[k] * changes[k]
 
 
 @loose_kernel
 def tally_pairs(
-    codes: np.ndarray, firsts: np.ndarray, seconds: np.ndarray, slopes: np.ndarray, sums: np.ndarray
+    codes: np.ndarray,
+    firsts: np.ndarray,
+    seconds: np.ndarray,
+    derivatives: np.ndarray,
+    sums: np.ndarray,
 ) -> None:
     """Sum a gradient and a curvature into pairs x granules of the first x of the second x 2."""
     for pair in range(len(firsts)):
@@ -131,5 +137,5 @@ def tally_pairs(
         second = codes[seconds[pair]]
         cells = sums[pair]
         for row in range(len(first)):
-            cells[first[row], second[row], 0] += slopes[row, 0]
-            cells[first[row], second[row], 1] += slopes[row, 1]
+            cells[first[row], second[row], 0] += derivatives[row, 0]
+            cells[first[row], second[row], 1] += derivatives[row, 1]

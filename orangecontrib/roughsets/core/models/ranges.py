@@ -54,6 +54,11 @@ class Ranges:
     def n_slots(self) -> int:
         return self.count + 2 + len(self.codes)
 
+    @property
+    def unseen(self) -> int:
+        """The slot of categories that no training row had."""
+        return self.count + 1
+
     def code_in(self, slot: int) -> float | None:
         """Return the special code that a slot holds, if it holds one."""
         return self.codes[slot - self.count - 2] if slot >= self.count + 2 else None
@@ -89,12 +94,18 @@ class Joining(NamedTuple):
 
 
 def joinings(
-    points: np.ndarray, curvature: np.ndarray, most: int, ordered: bool, n_codes: int = 0
+    points: np.ndarray,
+    curvature: np.ndarray,
+    most: int,
+    ordered: bool,
+    n_codes: int = 0,
+    sizes: np.ndarray | None = None,
 ) -> list[Joining]:
     """Return the best ways to join a column's granules into one range, two, and up to `most`.
 
     `points` and `curvature` are granules x outputs. The last granules, those of the special codes
     and of missing cells, stay apart. Granules that are not `ordered` are sorted by their points.
+    With `sizes`, those of each range's granules must add up to at least 1.
     """
     n_joined = len(points) - 1 - n_codes
     apart = np.r_[2 + np.arange(n_codes), 0]  # their slots, counted from the last range on
@@ -107,8 +118,10 @@ def joinings(
     pools = np.arange(len(seen)) * n_pools // len(seen)
     starts = np.flatnonzero(np.diff(pools, prepend=-1))
     pull = np.add.reduceat((points * curvature)[seen], starts)
+    weights = np.add.reduceat(curvature[seen], starts)
+    sizes = np.ones(len(starts)) if sizes is None else np.add.reduceat(sizes[seen], starts)
     found = []
-    for runs, gain in _best_runs(pull, np.add.reduceat(curvature[seen], starts), most):
+    for runs, gain in _best_runs(pull, weights, sizes, most):
         count = runs[-1] + 1
         slots = np.full(len(points), 0 if ordered else count + 1)
         slots[seen] = runs[pools]
@@ -130,7 +143,7 @@ def main_axis(points: np.ndarray, curvature: np.ndarray) -> np.ndarray:
 
 
 def _best_runs(
-    pull: np.ndarray, curvature: np.ndarray, most: int
+    pull: np.ndarray, curvature: np.ndarray, sizes: np.ndarray, most: int
 ) -> list[tuple[np.ndarray, float]]:
     """Segment by least squares, with Fisher's dynamic program. Return each item's run."""
     size = len(pull)
@@ -139,7 +152,8 @@ def _best_runs(
     weights = np.vstack([np.zeros_like(pull[0]), curvature]).cumsum(axis=0)
     # The gain of one run, by where it starts and where it ends.
     gains = (pulls - pulls[:, None]) ** 2 / (abs(weights - weights[:, None]) + _TINY)
-    gains = np.where(np.tri(size + 1, dtype=bool), -np.inf, gains.sum(axis=2) / 2)
+    passed = np.append(0, sizes).cumsum()
+    gains = np.where(passed - passed[:, None] >= 1 - 1e-9, gains.sum(axis=2) / 2, -np.inf)
 
     found = [(np.zeros(size, int), 0.0)]
     best = gains[0]
@@ -148,6 +162,8 @@ def _best_runs(
         totals = best[:, None] + gains
         last_starts.append(totals.argmax(axis=0))
         best = totals.max(axis=0)
+        if best[size] == -np.inf:
+            break
         runs = np.zeros(size, int)
         end = size
         for starts in reversed(last_starts):
@@ -162,18 +178,21 @@ def with_round_cuts(
     cells: np.ndarray,
     losses: Callable[[np.ndarray, int], np.ndarray],
     is_time: bool,
+    fewest: int = 1,
 ) -> Ranges:
     """Move each cut to the roundest number nearby that fits the rows about as well as any.
 
     A sharp threshold is thus found inside its granule, and a smooth trend gets round bounds.
     `losses(rows, slot)` returns the nats that each of the rows loses with that slot's points.
+    No range shrinks to fewer rows than `fewest`.
     """
     cuts = ranges.cuts.copy()
+    is_amount = ~np.isin(cells, ranges.codes)
     cells = np.where(np.isin(cells, ranges.codes), np.nan, cells)
     for i, cut in enumerate(ranges.cuts):
         before = cuts[i - 1] if i else -np.inf
         after = cuts[i + 1] if i + 1 < len(cuts) else np.inf
-        rows = np.flatnonzero((before <= cells) & (cells < after))
+        rows = np.flatnonzero((before <= cells) & (cells < after) & is_amount)
         stride = len(rows) // _MOST_ROWS_A_CUT + 1
         rows = rows[::stride]
         x = cells[rows]
@@ -183,14 +202,16 @@ def with_round_cuts(
         leads = stride * (losses(rows, i) - losses(rows, i + 1))
         gain = min(leads[is_above].sum(), -leads[~is_above].sum())
         # Each of the two ranges keeps at least half of its rows.
-        is_near = (_middle(x[~is_above]) <= x) & (x <= _middle(x[is_above]))
+        is_near = (_middle(x[~is_above], fewest) <= x) & (x <= -_middle(-x[is_above], fewest))
         price = max(_FINER_PRICE, _FINER_SHARE * gain)
         cuts[i] = _best_round_cut(x[is_near], leads[is_near], price, cut, is_time)
     return replace(ranges, cuts=cuts)
 
 
-def _middle(x: np.ndarray) -> float:
-    return float(np.partition(x, len(x) // 2)[len(x) // 2])
+def _middle(x: np.ndarray, fewest: int) -> float:
+    """Return the median, or the value that the `fewest` lowest reach if that is greater."""
+    place = min(max(len(x) // 2, fewest - 1), len(x) - 1)
+    return float(np.partition(x, place)[place])
 
 
 def _best_round_cut(

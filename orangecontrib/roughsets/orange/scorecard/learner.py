@@ -1,99 +1,37 @@
-"""The scorecard for Orange Tables."""
+"""Fits scorecards to Orange Tables."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-import numpy as np
-from Orange.data import ContinuousVariable, Domain, StringVariable, Table
+from Orange.base import Model
+from Orange.data import Domain, Table
 
-from ...core.data.system import DecisionSystem, dense
 from ...core.exact.relations.dominance import Dominance
 from ...core.exact.relations.granulation import Granulation
 from ...core.models.scorecard.card import Scorecard
-from ...core.models.scorecard.fitting import (
-    DEFAULT_LINES,
-    FEWEST_LINES,
-    blank_card,
-    checked_lines,
-    fit_scorecards,
-)
+from ...core.models.scorecard.edits import Cell, Edits
+from ...core.models.scorecard.fitting import DEFAULT_LINES, FEWEST_LINES, CardFitter, CardSettings
+from ...core.models.scorecard.scale import Scale
 from ...core.options import checks
 from ...core.runtime.progress import Progress, part
-from ...preparation.order import out_of_order
+from ...preparation.choices import GAIN
+from ...preparation.order import out_of_order, preference_of
 from ...preparation.roles import with_roles
-from ...preparation.tables import incompatibility, system_of, warn
-from ...results.scorecard import CardText
+from ...preparation.tables import incompatibility, require_table, system_of, warn
+from ...results.scorecard.edits import described, passed_over, remarks
 from ...storage import recipe
 from ...stored import stored
-from ..learners.base import ClassOrNumberModel, RoughLearner
+from ..learners.base import RoughLearner
 from ..legend import legend_of
-from ..reducers.base import Reducer
+from ..reducers.base import Reducer, find_quietly
 from ..reducers.from_recipe import reducer_in
 from ..reducers.predictive import PredictiveReducer
-from .sql import scorecard_sql
+from .model import ScorecardModel
+
+ReasonCodes = Mapping[str, tuple[str, str]]
 
 
-@stored("scorecard model")
-class ScorecardModel(ClassOrNumberModel):
-    """A table of whole points. A row's total is its prediction, on the card's scale."""
-
-    def __init__(self, domain: Domain, system: DecisionSystem, card: Scorecard) -> None:
-        super().__init__(domain, system)
-        self.card = card
-
-    def _outputs(self, values: np.ndarray) -> np.ndarray:
-        return self.card.predict(values)
-
-    def used_columns(self) -> tuple[str, ...]:
-        return tuple(self.domain.attributes[column].name for column in self.card.columns)
-
-    def totals(self, data: Table) -> np.ndarray:
-        """Return each row's total. With more than two classes, return rows x classes."""
-        totals = self.card.totals(dense(self.data_to_model_domain(data).X))
-        return totals[:, 0] if totals.shape[1] == 1 else totals
-
-    def column_points(self, values: np.ndarray, target: int | None) -> np.ndarray:
-        """Return rows x columns: the points toward a class or up the number, less their mean."""
-        if target is None:
-            return self.card.column_points(values, None)
-        if target not in self._class_ids:
-            return np.zeros(values.shape)
-        return self.card.column_points(values, int(self._class_ids.searchsorted(target)))
-
-    def text(self) -> CardText:
-        names = [variable.name for variable in self.domain.attributes]
-        classes = [self.domain.class_var.values[i] for i in self._class_ids]
-        return CardText(self.card, names, classes, legend_of(self.domain))
-
-    def points_table(self) -> Table:
-        """Return the card's lines: the metas "Column" and "Condition", with points and rows."""
-        text = self.text()
-        lines = text.lines
-        titles = [*text.totals, "Training rows"]
-        domain = Domain(
-            [ContinuousVariable(title, number_of_decimals=0) for title in titles],
-            metas=[StringVariable("Column"), StringVariable("Condition")],
-        )
-        table = Table.from_numpy(
-            domain,
-            np.array([[*line.points, line.rows] for line in lines], float),
-            metas=np.array([[line.column, line.condition] for line in lines], object),
-        )
-        table.name = "Points"
-        return table
-
-    def to_sql(self, *, dialect: str = "sqlite", output: str = "prediction") -> str:
-        """Return SQL that computes from the file's own columns what the model does.
-
-        dialect: "sqlite", "postgresql", "mysql", "sqlserver" or "duckdb".
-        output: "prediction", "total" or "probability". With more than two classes, the last two
-            are a named column for each class.
-        """
-        classes = [self.domain.class_var.values[i] for i in self._class_ids]
-        return scorecard_sql(self.card, self.domain.attributes, classes, dialect, output)
-
-
-@stored("scorecard learner")
+@stored("scorecard learner", version=2)
 class ScorecardLearner(RoughLearner):
     """Fits a table of points that can be added up by hand, for classes or for a number.
 
@@ -101,10 +39,27 @@ class ScorecardLearner(RoughLearner):
         table with a Group or a Time, among those that Prediction proves on held-out rows.
         A table that a widget upstream has reduced by this reducer is taken as it is.
     order: a `Dominance`. A better value then never gives a worse prediction.
-    lines: the most lines. None gives the most accurate card, which may have thousands.
+    lines: the most lines that the card chooses. Edits may add more. None gives the most accurate
+        card, which may have thousands.
     granulation: the cuts, radii or bins that it sets for a column are the only bounds there.
         Like `order`, it defaults to what the table carries from the widgets upstream.
-    target: of two classes, the one toward which points count. By default the rarer.
+    target: of two classes, the one toward which points count. By default the one that
+        `decision_table` was not told is good, or else the rarer.
+    scale: a `Scale`, such as 600 points at odds of 50 to 1. Points then count for its good class.
+    cutoff: the least total that is answered with the class toward which points count.
+    reasons: by a column's name, its reason code, or a pair of its code and its wording.
+
+    The other settings are edits, by the names of columns. The rest is refitted around them.
+
+    cuts: a number's cuts, all of these and no others, as in {"income": [75, 100]}.
+    categories: the categories of each line, as in {"purpose": [["car", "repairs"], ["tv"]]}.
+        Those that are not named share one more line.
+    directions: the class that a higher value speaks for, as in {"income": "no"}. For a number or
+        more classes, "up" or "down". None lets the points rise and fall.
+    points: the points of the lines that hold some values, as in {"income": {80: 25}}. None stands
+        for a missing cell. For a numeric decision they are in its own units.
+    keep: columns that get lines, whatever they add.
+    drop: columns that get none. Two names in a tuple drop only the lines of that pair.
 
     >>> from Orange.data import Table
     >>> model = ScorecardLearner(lines=12)(Table("heart_disease"))
@@ -122,6 +77,15 @@ class ScorecardLearner(RoughLearner):
         lines: int | None = DEFAULT_LINES,
         granulation: Granulation | None = None,
         target: str | None = None,
+        scale: Scale | None = None,
+        cutoff: int | None = None,
+        reasons: Mapping[str, str | Sequence[str]] | None = None,
+        cuts: Mapping[str, Iterable[Any]] | None = None,
+        categories: Mapping[str, Iterable[Iterable[str]]] | None = None,
+        directions: Mapping[str, str | None] | None = None,
+        points: Mapping[str, Mapping[Cell, float]] | None = None,
+        keep: Iterable[str] | None = None,
+        drop: Iterable[str | tuple[str, str]] | None = None,
         preprocessors: Any = None,
     ) -> None:
         super().__init__(preprocessors)
@@ -131,13 +95,35 @@ class ScorecardLearner(RoughLearner):
             checks.instance("order", order, Dominance, "Dominance(gain='income', cost='debt')")
         if granulation is not None:
             checks.instance("granulation", granulation, Granulation, "Granulation(bins=5)")
-        if target is not None:
-            checks.instance("target", target, str, "'bad', the name of a class")
         self.reducer = reducer
         self.order = order
-        self.lines = checked_lines(lines)
+        self.lines = lines
         self.granulation = granulation
         self.target = target
+        self.scale = scale
+        self.cutoff = cutoff
+        self.reasons = None if reasons is None else checked_reasons(reasons)
+        edits = Edits.of(
+            cuts=cuts,
+            categories=categories,
+            directions=directions,
+            points=points,
+            keep=keep,
+            drop=drop,
+        ).arguments()
+        for kind in Edits.ARGUMENTS:
+            setattr(self, kind, edits.get(kind))
+        self._settings()  # checks them
+
+    def _settings(self, domain: Domain | None = None) -> CardSettings:
+        return CardSettings(
+            good=good_class(domain) if domain else None,
+            lines=self.lines,
+            target=self.target,
+            scale=self.scale,
+            cutoff=self.cutoff,
+            edits=Edits.of(**{kind: vars(self)[kind] for kind in Edits.ARGUMENTS}),
+        )
 
     @property
     def fitted_parameters(self) -> list[Any]:
@@ -146,48 +132,115 @@ class ScorecardLearner(RoughLearner):
     def incompatibility_reason(self, domain: Domain) -> str | None:
         return incompatibility(domain, self.reducer is None or self.reducer._takes_numbers())
 
+    def __call__(self, data: Table, progress_callback: Progress | None = None) -> Model:
+        self._require_named_columns(data)
+        return super().__call__(data, progress_callback)
+
+    def _require_named_columns(self, data: Table) -> None:
+        """Only a user's own table is checked. A fold of a reduct may well lack some."""
+        require_table(data)
+        named = [*self._settings().edits.names, *(self.reasons or ())]
+        unknown = [name for name in dict.fromkeys(named) if name not in data.domain]
+        if unknown:
+            raise ValueError(
+                f"The scorecard's edits or reasons name {checks.listing(unknown)}, but the table "
+                "has no such column. Correct the name, or remove that edit."
+            )
+
     def _learn(self, data: Table, progress: Progress | None) -> ScorecardModel:
-        return self.models(data, [self.lines], progress)[0]
+        cards = TableCards(self, data, part(progress, 0, 0.5))
+        model = cards.model(self, part(progress, 0.5 * cards.has_searched, 1))
+        warn([*cards.warnings, *model.notes])
+        return model
 
-    def models(
-        self, data: Table, sizes: Sequence[int | None], progress: Progress | None = None
-    ) -> list[ScorecardModel]:
-        """Return a model for each number of lines. They share most of the work."""
-        sizes = [checked_lines(lines) for lines in sizes]
-        whole = system_of(data, numbers=True)
-        if self.order is not None and not self.preprocessors:  # they may drop columns
-            whole.columns((*self.order.gain, *self.order.cost))
+
+class TableCards:
+    """The scorecards of one table that share a learner's reducer, order and granulation.
+
+    Choosing columns and lines takes most of the time, and is done once.
+    """
+
+    def __init__(
+        self, learner: ScorecardLearner, data: Table, progress: Progress | None = None
+    ) -> None:
+        self.data = data
+        self.domain = data.domain
+        self.system = with_roles(system_of(data, numbers=True), data)
+        if learner.order is not None and not learner.preprocessors:  # they may drop columns
+            self.system.columns((*learner.order.gain, *learner.order.cost))
         carried = recipe.read(data)[0]
-        order = self.order or carried.order()
-        granulation = self.granulation or carried.granulation
-        warn(out_of_order(data, order))
+        order = learner.order or carried.order()
+        self.warnings = list(out_of_order(data, order))
 
-        system = with_roles(whole, data)
-        reducer = self.reducer
-        if reducer is None and (system.groups is not None or system.times is not None):
+        reducer = learner.reducer
+        if reducer is None and (self.system.groups is not None or self.system.times is not None):
             reducer = PredictiveReducer()
-        is_chosen = carried.reduced and self.reducer in (None, reducer_in(carried))
+        is_chosen = carried.reduced and learner.reducer in (None, reducer_in(carried))
+        self.has_searched = reducer is not None and not is_chosen
+        allowed = None
         if reducer is not None and not is_chosen:
-            found = reducer.find(data, part(progress, 0, 0.5))
-            if found.predicts is not None and not found.predicts:
-                return [_model(data.domain, system, blank_card(system, self.target)) for _ in sizes]
-            kept = set(found.names)
-            system = system.restrict([i for i, name in enumerate(system.names) if name in kept])
-            progress = part(progress, 0.5, 1)
-
-        cards = fit_scorecards(
-            system,
-            sizes,
+            found = find_quietly(reducer, data, progress)
+            self.warnings += found.warnings
+            allowed = found.names if found.predicts is None or found.predicts else ()
+        #: The columns that the user has barred upstream. No edit brings them back.
+        self.barred = reducer.never if reducer else ()
+        self.legend = legend_of(data.domain)
+        self.fitter = CardFitter(
+            self.system,
+            allowed=allowed,
             order=order,
-            granulation=granulation,
-            target=self.target,
-            times=legend_of(data.domain).times(system),
-            progress=progress,
+            granulation=learner.granulation or carried.granulation,
+            times=self.legend.times(self.system),
+            categories=self.legend.categories,
         )
-        return [_model(data.domain, system, card) for card in cards]
+
+    @property
+    def usable(self) -> list[str]:
+        """The columns that an edit may name."""
+        return [name for name in self.system.names if name not in self.barred]
+
+    def card(self, settings: CardSettings, progress: Progress | None = None) -> Scorecard:
+        """Return a card whose columns are numbered as in the table."""
+        return self.fitter.card(settings.among(self.usable), progress)
+
+    def model(self, learner: ScorecardLearner, progress: Progress | None = None) -> ScorecardModel:
+        settings = learner._settings(self.domain)
+        card = self.card(settings, progress)
+        columns = card.columns or [0]  # Orange needs a model to have a column
+        attributes = [self.domain[name] for name in self.system.named(columns)]
+        domain = Domain(attributes, self.domain.class_vars)
+        model = ScorecardModel(domain, self.system, card.restrict(columns))
+
+        edits = settings.edits.among(self.usable)
+        model.edits = [described(step, self.legend, self.system.classes) for step in edits.steps()]
+        model.reason_codes = {n: own for n, own in (learner.reasons or {}).items() if n in domain}
+        model.notes = list(remarks(model.text(), edits, *self.fitter.conflicts(card, edits)))
+        if unusable := [name for name in settings.edits.kept if name not in edits.kept]:
+            model.notes.append(passed_over(unusable))
+        return model
 
 
-def _model(domain: Domain, system: DecisionSystem, card: Scorecard) -> ScorecardModel:
-    columns = card.columns or [0]  # Orange needs a model to have a column
-    attributes = [domain[name] for name in system.named(columns)]
-    return ScorecardModel(Domain(attributes, domain.class_vars), system, card.restrict(columns))
+def good_class(domain: Domain) -> str | None:
+    """Return the class that was named as the good one upstream, which is then the last."""
+    decision = domain.class_var
+    is_named = decision is not None and decision.is_discrete and preference_of(decision) == GAIN
+    return decision.values[-1] if is_named else None
+
+
+def checked_reasons(reasons: Mapping[str, str | Sequence[str]]) -> ReasonCodes:
+    example = "{'debt': ('R01', 'Debt is too high')}"
+    checks.instance("reasons", reasons, Mapping, example)
+    found = {}
+    for name, given in reasons.items():
+        pair = (given, "") if isinstance(given, str) else given
+        is_pair = isinstance(pair, Sequence) and [type(part) for part in pair] == [str, str]
+        if not is_pair:
+            raise ValueError(f"reasons['{name}'] is {given!r}. Give texts, as in {example}.")
+        found[name] = pair[0].strip(), pair[1].strip()
+    codes = [code for code, _ in found.values() if code]
+    if shared := sorted({code for code in codes if codes.count(code) > 1}):
+        raise ValueError(
+            f"Several columns have the reason code {checks.listing(shared)}, and a row could get "
+            "it twice. Give each column its own."
+        )
+    return found

@@ -14,6 +14,10 @@ class Box(NamedTuple):
     slots: tuple[int, ...]  #: per column, the one that is inside
 
     @property
+    def columns(self) -> tuple[int, ...]:
+        return tuple(side.column for side in self.ranges)
+
+    @property
     def identity(self) -> tuple[object, ...]:
         """What is equal in two boxes that hold the same rows."""
         return tuple(
@@ -30,9 +34,17 @@ class Box(NamedTuple):
 
 
 def best_box(
-    pair: Term, gradient: np.ndarray, curvature: np.ndarray, granules: Granules, codes: np.ndarray
+    pair: Term,
+    gradient: np.ndarray,
+    curvature: np.ndarray,
+    sizes: np.ndarray,
+    granules: Granules,
+    codes: np.ndarray,
 ) -> tuple[Box, float]:
-    """Return the box that gains most, and those nats. The sums are the pair's cells x outputs."""
+    """Return the box that gains most, and those nats. The sums are the pair's cells x outputs.
+
+    sizes: per cell, its rows as a share of the fewest that a line needs.
+    """
     gradient = gradient.reshape(*pair.shape, -1)
     curvature = curvature.reshape(*pair.shape, -1)
     sides = [
@@ -46,14 +58,19 @@ def best_box(
     # The 1 is a prior, which keeps a box of a few rows from seeming to gain much.
     gains = inside_gradient**2 / (inside_curvature + 1)
     gains += outside_gradient**2 / (outside_curvature + 1)
-    gains = gains.sum(axis=2) / 2
+    inside_sizes = sides[0] @ sizes.reshape(pair.shape) @ sides[1].T
+    is_large = np.minimum(inside_sizes, sizes.sum() - inside_sizes) >= 1 - 1e-9
+    gains = np.where(is_large, gains.sum(axis=2) / 2, 0)
 
     ranges = []
     slots = []
     for axis, place in enumerate(np.unravel_index(gains.argmax(), gains.shape)):
         column = pair.columns[axis]
         is_inside = sides[axis][place][pair.coarse[axis]] > 0
-        by_granule = np.append(is_inside[:-1] != is_inside[0], False).astype(int)
+        n_ordered = granules.n_ordered(column)
+        is_inside[n_ordered:-1] = False  # a special code is in no pair's line
+        by_granule = (is_inside != is_inside[0]).astype(int)
+        by_granule[n_ordered:] = 0
         by_granule[-1] = by_granule.max() + 1
         slots.append(int(by_granule[is_inside.argmax()]))
         if granules.levels[column]:

@@ -6,65 +6,52 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ....stored import stored
-from ...data.target import predictions_of
 from ..ranges import Ranges
+from .scale import DOUBLING as DOUBLING
+from .scale import FittedScale
 
-#: So many points double the odds, as is usual in credit scoring. Rounding then costs nothing.
-DOUBLING = 20
 #: Every card has the start, and a last line that gives 0 to whatever has no other.
 FRAME_LINES = 2
+#: The reasons that an exported card gives, as many as `explain` does by default.
+N_REASONS = 3
 
 
-@stored("scorecard term")
+@stored("scorecard term", version=2)
 @dataclass(frozen=True, eq=False)
 class CardTerm:
     """The whole points of one column, or of a pair. The arrays have an axis for each column.
 
-    A column has a line for each slot with training rows, and a pair for each cell with points.
-    Slots without a line have 0 points, which is about the average of a column.
+    Slots without a line get the points of `otherwise`, which are about the column's average.
     """
 
     ranges: tuple[Ranges, ...]
     points: np.ndarray  #: slots (x slots) x totals
-    rows: np.ndarray  #: slots (x slots): the training rows in each
+    #: Slots (x slots): the training rows in each. Missing cells without a line count as unseen.
+    rows: np.ndarray
     mean: np.ndarray  #: per total, the mean points of the training rows
+    #: Slots (x slots) x 2: the rows' weight, and the weighted sum of the bad class or the number.
+    #: None with more than two classes, and on cards of release 3.0.
+    tallies: np.ndarray | None = None
+
+    @property
+    def otherwise(self) -> np.ndarray:
+        """Per total, the points of a cell that meets no line. They are 0 unless shifted."""
+        return np.asarray(self.points[tuple(side.unseen for side in self.ranges)])
 
     @property
     def lines(self) -> np.ndarray:
         """Lines x columns: the slots of each line."""
-        if len(self.ranges) == 2:
-            return np.argwhere(self.points.any(axis=-1))
-        return np.argwhere((self.rows > 0) | self.points.any(axis=-1))
+        has_line = (self.points != self.otherwise).any(axis=-1)
+        if len(self.ranges) == 1:
+            (side,) = self.ranges
+            has_line |= np.arange(side.n_slots) != side.count
+            has_line[side.count] |= self.rows[side.count] > 0
+            has_line[side.unseen] = False
+        return np.argwhere(has_line)
 
     def points_of(self, values: np.ndarray) -> np.ndarray:
         """Return rows x totals."""
         return self.points[tuple(side.slots(values[:, side.column]) for side in self.ranges)]
-
-
-@stored("scorecard scale")
-@dataclass(frozen=True)
-class Scale:
-    """From totals to predictions.
-
-    A number is `unit` times the total, kept within its `bounds`. With two classes that product is
-    the log odds of the `target`. More classes have a total each, and the products' softmax.
-    """
-
-    unit: float
-    target: int | None = None
-    bounds: tuple[float, float] | None = None
-
-    @property
-    def doubling(self) -> int:
-        """The points that double the odds of a class."""
-        return round(np.log(2) / self.unit)
-
-    def predictions(self, totals: np.ndarray) -> np.ndarray:
-        """Return rows x the probabilities of the classes, or rows x one number."""
-        scores = self.unit * totals
-        if self.bounds:
-            return np.asarray(scores.clip(*self.bounds))
-        return predictions_of(-scores if self.target == 0 else scores, by_class=True)
 
 
 @stored("scorecard")
@@ -74,16 +61,27 @@ class Scorecard:
 
     start: np.ndarray  #: per total
     terms: tuple[CardTerm, ...]  #: the columns, those that move the total most first; then pairs
-    scale: Scale
+    scale: FittedScale
     span: tuple[int, int]  #: the least and the greatest total of the training rows
 
     @property
+    def is_shifted(self) -> bool:
+        """Whether each term has its own line for other values, in place of the card's last."""
+        return any(term.otherwise.any() for term in self.terms)
+
+    @property
     def n_lines(self) -> int:
-        return FRAME_LINES + sum(len(term.lines) for term in self.terms)
+        frame = 1 + len(self.terms) if self.is_shifted else FRAME_LINES
+        return frame + sum(len(term.lines) for term in self.terms)
 
     @property
     def columns(self) -> list[int]:
         return sorted({side.column for term in self.terms for side in term.ranges})
+
+    def term_of(self, column: int) -> CardTerm | None:
+        """Return a column's own lines, if it has any."""
+        own = (term for term in self.terms if [side.column for side in term.ranges] == [column])
+        return next(own, None)
 
     def restrict(self, columns: Sequence[int]) -> "Scorecard":
         """Return the card for a table that has only these columns."""
@@ -105,21 +103,29 @@ class Scorecard:
     def predict(self, values: np.ndarray) -> np.ndarray:
         return self.scale.predictions(self.totals(values))
 
+    def answers(self, totals: np.ndarray) -> np.ndarray:
+        """Return each row's label, which obeys the cut-off, or its number."""
+        return self.scale.answers(totals)
+
+    def shares(self, term: CardTerm, label: int | None) -> np.ndarray:
+        """Return what each of a term's cells gives each of its columns, as `column_points` does."""
+        width = len(self.start)
+        toward = np.array([1.0 if label == self.scale.target else -1.0])
+        if width > 1:
+            toward = np.where(np.arange(width) == label, 1, -1 / (width - 1))
+        return np.asarray((term.points - term.mean) @ toward / len(term.ranges))
+
     def column_points(self, values: np.ndarray, label: int | None) -> np.ndarray:
         """Return rows x columns: the points toward a class or up the number, less their mean.
 
         A pair gives half to each of its columns. Among several classes, points count toward one by
         how far they exceed the mean of the others'.
         """
-        width = len(self.start)
-        toward = np.array([1.0 if label == self.scale.target else -1.0])
-        if width > 1:
-            toward = np.where(np.arange(width) == label, 1, -1 / (width - 1))
         values = np.asfortranarray(values)
         points = np.zeros(values.shape, order="F")
         for term in self.terms:
-            shares = (term.points - term.mean) @ toward / len(term.ranges)
-            own = shares[tuple(side.slots(values[:, side.column]) for side in term.ranges)]
+            cells = tuple(side.slots(values[:, side.column]) for side in term.ranges)
+            own = self.shares(term, label)[cells]
             for side in term.ranges:
                 points[:, side.column] += own
         return points

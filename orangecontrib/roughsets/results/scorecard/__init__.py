@@ -1,0 +1,1 @@
+"""A scorecard, its edits and its tests in words."""
