@@ -14,10 +14,10 @@ from .core.exact.measures.fuzzy import FuzzyDependency
 from .core.exact.measures.losses import Losses
 from .core.exact.relations.dominance import Dominance
 from .core.exact.relations.granulation import Granulation
+from .core.models.scorecard.scale import Scale
 from .core.threeway.promise import Promise
 from .orange.decisions.staged import StagedLearner
 from .orange.decisions.three_way import three_way_decisions, three_way_policy
-from .orange.decisions.top_cases import top_cases
 from .orange.evaluation.audit import audit
 from .orange.evaluation.check import check_reduct
 from .orange.evaluation.comparison import evaluate
@@ -40,11 +40,13 @@ from .orange.reducers.predictive import PredictionScorer, PredictiveReducer
 from .orange.reducers.textbook import discernibility_matrix, indiscernibility_classes
 from .orange.rules.learner import RoughRulesLearner
 from .orange.scorecard.learner import ScorecardLearner
+from .orange.scorecard.study import check_scorecard
 from .preparation import formats  # noqa: F401  (registers the readers with Orange)
 from .preparation.decision_table import decision_table
 from .preparation.history.durations import from_durations
 from .preparation.history.from_log import from_log
 from .preparation.reading.table import read_table
+from .reporting.scorecard import scorecard_report
 from .results.doubts import RoughSetWarning
 from .storage import releases, upgrades  # noqa: F401  (lets old pickles open)
 
@@ -70,6 +72,7 @@ __all__ = [
     "RoughReducer",
     "RoughRulesLearner",
     "RoughSetWarning",
+    "Scale",
     "ScorecardLearner",
     "StagedLearner",
     "all_reducts",
@@ -78,6 +81,7 @@ __all__ = [
     "chance_within",
     "cheapest_reduct",
     "check_reduct",
+    "check_scorecard",
     "core_attributes",
     "decision_table",
     "discernibility_matrix",
@@ -88,9 +92,9 @@ __all__ = [
     "indiscernibility_classes",
     "log_sql",
     "read_table",
+    "scorecard_report",
     "shortest_reduct",
     "three_way_decisions",
     "three_way_policy",
-    "top_cases",
     "what_if",
 ]
