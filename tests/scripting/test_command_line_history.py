@@ -49,12 +49,12 @@ def test_a_model_of_a_log_decides_next_months_log(run, promise):
 
 
 def test_cases_from_a_second_file(run):
-    log = purchases(n_rows=900)
-    cases = loans(n_rows=150)
+    log = purchases(n_keys=150, n_rows=1500)
+    cases = loans(n_rows=150).assign(customer=[f"C{key}" for key in range(150)])
     counts = [
         ((log["customer"] == k) & (log["date"] < d)).sum() for k, d in cases.to_numpy()[:, :2]
     ]
-    cases["default"] = np.where(np.array(counts) > 12, "no", "yes")
+    cases["default"] = np.where(np.array(counts) > 3, "no", "yes")
     line = "log.csv --cases loans.csv --as-of applied --decision default --ignore amount"
     found = run(f"{line} --save m.pkcls --output kept.csv --json", log=log, loans=cases)
     assert not any("amount" in name for name in found["names"])

@@ -46,6 +46,7 @@ class Periods:
     so_far: str  #: the name of the column with the time before a period
     length: float
     count: int  #: the most that a case has
+    case: str | None = None  #: the column that numbers the cases, unless they had a Group
 
     def __str__(self) -> str:
         """This is what a text file keeps of it."""
@@ -124,8 +125,9 @@ def at_risk(
     if not is_word and ended[0].lower() in ("0", "no", "false"):
         event = f"not {status}"
     so_far = get_unique_names(described.domain, say.so_far_name(lasted.name))
-    periods = Periods(lasted, status, ended, event, so_far, length, int(places.max()) + 1)
-    described = _by_case(described, [*telling, lasted.name])
+    case = None if recipe.read(described)[0].groups else get_unique_names(described.domain, "case")
+    periods = Periods(lasted, status, ended, event, so_far, length, int(places.max()) + 1, case)
+    described = _by_case(described, [*telling, lasted.name], case)
 
     doubts = [say.tell_duration(telling)] if telling else []
     if not is_known.all():
@@ -182,6 +184,16 @@ def _has_ended(column: Distinct, ended: tuple[str, ...]) -> np.ndarray:
     return np.append(spelt < len(ended), False)[column.codes]
 
 
+def has_independent_periods(data: Table) -> bool:
+    """Tell periods at risk whose Group is only their case.
+
+    The hazard model's likelihood is that of independent rows, so such a Group lowers no evidence.
+    """
+    periods = data.domain.class_var and data.domain.class_var.attributes.get(PERIODS)
+    roles = recipe.read(data)[0]
+    return isinstance(periods, Periods) and (roles.groups, roles.time) == (periods.case, None)
+
+
 def still_running(table: Table, periods: Periods) -> Table:
     """Return the cases that have not ended, or all if the table has no status."""
     if periods.status not in table.domain:
@@ -220,7 +232,7 @@ def _telling(table: Table, durations: np.ndarray, has_ended: np.ndarray) -> list
     return found
 
 
-def _by_case(table: Table, aside: list[str]) -> Table:
+def _by_case(table: Table, aside: list[str], case: str | None) -> Table:
     """Move some columns and the status to the metas. A case's periods are held out together."""
     domain = table.domain
     attributes = [v for v in domain.attributes if v.name not in aside]
@@ -228,11 +240,11 @@ def _by_case(table: Table, aside: list[str]) -> Table:
     table = table.transform(Domain(attributes, None, (*domain.metas, *moved)))
     # A Time would hold out the latest cases, which have only their first periods.
     roles = replace(recipe.read(table)[0], time=None, time_guessed=False)
-    if roles.groups is None:
-        case = ContinuousVariable(get_unique_names(domain, "case"), number_of_decimals=0)
-        numbered = Domain(attributes, None, (*table.domain.metas, case))
+    if case is not None:
+        number = ContinuousVariable(case, number_of_decimals=0)
+        numbered = Domain(attributes, None, (*table.domain.metas, number))
         table = rebuilt(table, numbered, metas=np.c_[table.metas, np.arange(len(table)) + 1.0])
-        roles = replace(roles, groups=case.name)
+        roles = replace(roles, groups=case)
     return recipe.attach(table, roles)
 
 
