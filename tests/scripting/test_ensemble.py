@@ -13,14 +13,19 @@ from Orange.data import ContinuousVariable, Table
 from Orange.regression import KNNRegressionLearner
 from sklearn.datasets import make_friedman1
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.preprocessing import TargetEncoder
 from sklearn.tree import DecisionTreeClassifier
 
 import orangecontrib.roughsets as rs
 from orangecontrib.roughsets.core.data.encoding import Encoding
+from orangecontrib.roughsets.core.data.far_values import WIDE
+from orangecontrib.roughsets.core.data.rates import PRIOR, rates
+from orangecontrib.roughsets.core.models.ensemble import networks
 from orangecontrib.roughsets.core.models.trees import Trees
 from orangecontrib.roughsets.preparation.tables import select, with_metas
 from orangecontrib.roughsets.storage.recipe import Recipe, attach
 from tests import kinds
+from tests.scripting.test_special_codes import incomes
 from tests.tables import make, noise, numeric, random_table
 
 
@@ -96,7 +101,7 @@ def test_thousands_of_categories_predict():
 
 
 def test_marks_are_followed_and_only_the_seed_matters():
-    heart, reducer = Table("heart_disease"), rs.PredictiveReducer(keep="age", never="thal")
+    heart, reducer = Table("heart_disease")[:100], rs.PredictiveReducer(keep="age", never="thal")
     first = learned(None, reducer, n_jobs=1)(heart)
     with joblib.parallel_config("sequential"):
         second = pickle.loads(pickle.dumps(learned(None, reducer)))(heart)
@@ -227,6 +232,70 @@ def test_the_encoding_ranks_ties_in_the_middle_and_rates_many_categories():
     encoding, _ = Encoding.with_rates(codes, np.array([40]), codes % 2, np.arange(800))
     even, odd, unseen, missing = encoding.columns(np.array([[0], [1], [40], [np.nan]]))[:, 0]
     assert even < 0.1 and odd > 0.9 and unseen == missing == 0.5
+
+
+def test_rates_are_scikit_learns_but_no_row_is_rated_by_its_copies():
+    random = np.random.default_rng(0)
+    people = np.arange(1200) // 4
+    codes, luck = random.integers(100, size=300)[people], random.normal(size=300)[people]
+    by_category, by_row = rates(codes, 100, luck[:, None], people)
+    theirs = TargetEncoder(smooth=PRIOR, target_type="continuous", cv=5)
+    leaked = theirs.fit_transform(codes[:, None], luck)
+    np.testing.assert_allclose(by_category[np.unique(codes), 0], theirs.encodings_[0])
+    assert np.corrcoef(leaked[:, 0], luck)[0, 1] > 0.3 > 0.1 > np.corrcoef(by_row[:, 0], luck)[0, 1]
+
+
+def test_special_codes_are_outside_the_scale_and_each_as_far_from_all_amounts():
+    amounts = np.arange(100.0)
+    values = np.r_[amounts, [9998] * 40, [9999] * 40, np.nan][:, None]
+    encoding = Encoding.of(values, np.zeros(1, int), special={0: (9998, 9999)})
+    assert encoding.knots[0, [0, -1]].tolist() == [0, 99]
+    assert encoding.special_codes == {0: (9998, 9999)}
+    for view in (encoding.cells, encoding.standardized, encoding.tamed):
+        terms = view(np.array([[50], [np.nan], [9998], [9999]]))
+        assert len(set(terms[:, 0])) == 1
+        assert (terms[:, 1:] > 0).tolist() == np.eye(4, 3, -1, dtype=bool).tolist()
+
+
+@pytest.mark.parametrize("granulation", [None, rs.Granulation(learned=True, cuts={"income": [50]})])
+def test_members_tell_special_codes_apart(granulation):
+    new = incomes(seed=1)
+    for learner in (learned(granulation=granulation), rs.NeighborhoodLearner(learned=True)):
+        is_right = learner(incomes())(new) == new.Y
+        assert is_right[new.X[:, 0] > 100].all() and is_right.mean() > 0.95
+
+
+def test_far_values_are_drawn_in_but_a_rare_or_repeated_one_is_not():
+    plain = np.random.default_rng(0).normal(size=300)
+    with_typos = WIDE.drawn_in(np.r_[plain, 1e9, 1e6, -1e300])
+    assert (with_typos[:300] == plain).all() and abs(with_typos).max() < 25
+    repeated = np.r_[plain, [-1000] * 6]
+    few_claims = np.r_[np.zeros(300), 5, 800, 1000, 2000, 3000]
+    for numbers in (plain, np.exp(plain), repeated, few_claims, np.ones(9), np.arange(2.0)):
+        assert (WIDE.drawn_in(numbers) == numbers).all()
+
+
+@pytest.mark.parametrize("width", [1, 3])
+def test_backpropagation_gives_the_gradient_of_the_loss(width):
+    random = np.random.default_rng(0)
+    layers = tuple(random.normal(size=shape) for shape in [(1, 5, 6), (1, 7, 6), (1, 7, width)])
+    inputs = random.normal(size=(1, 9, 4)) / 3
+    targets = random.dirichlet(np.ones(width), (1, 9))
+
+    def loss():
+        predicted = networks._forward(layers, inputs)[-1]
+        losses = -targets * np.log(predicted) if width > 1 else (predicted - targets) ** 2 / 2
+        return losses.sum()
+
+    activations = networks._forward(layers, inputs)
+    gradients = tuple(map(np.zeros_like, layers))
+    networks._backward(layers, activations, activations[-1] - targets, gradients)
+    before = loss()
+    for layer, gradient in zip(layers, gradients, strict=True):
+        for place in np.ndindex(layer.shape):
+            layer[place] += 1e-7
+            assert (loss() - before) / 1e-7 == pytest.approx(gradient[place], rel=1e-3, abs=1e-4)
+            layer[place] -= 1e-7
 
 
 def test_it_can_be_cancelled_while_a_fold_is_encoded_on_another_thread():

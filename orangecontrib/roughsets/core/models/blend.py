@@ -16,7 +16,7 @@ from ..data.system import DecisionSystem
 from ..data.target import decision_in
 from ..evaluation.content import content_order
 from ..runtime.progress import Progress, Watch, part
-from .trees import Trees, grown_tree
+from .trees import Trees, extra_tree
 
 N_TREES = 24
 N_PAIRS = 4
@@ -64,12 +64,11 @@ def fit_blend(system: DecisionSystem, progress: Progress | None = None) -> Blend
     for seed in range(N_TREES):
         watch(seed / N_TREES)
         rows = random.choice(len(codes), n_rows, replace=False)
-        tree = grown_tree(
+        tree = extra_tree(
             codes[rows],
             answers[rows],
             weights[rows],
             bool(system.classes),
-            splitter="random",
             max_features=min(len(by_name), round(2 * len(by_name) ** 0.5)),
             min_samples_leaf=_leaf_size(n_rows, len(system.classes)),
             random_state=seed,

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 from sklearn import config_context
-from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from sklearn.tree import ExtraTreeClassifier, ExtraTreeRegressor
 
 from ...stored import stored
 
@@ -119,10 +119,10 @@ def just_below(cuts: np.ndarray) -> np.ndarray:
     return np.asarray(np.nextafter(np.asarray(cuts, np.float32), np.float32(-np.inf)))
 
 
-def grown_tree(
+def extra_tree(
     cells: np.ndarray, answers: np.ndarray, weights: np.ndarray, by_class: bool, **settings: Any
 ) -> Any:
-    """Return a fitted tree of scikit-learn's. Its checks would take as long as a small fit."""
-    tree = (DecisionTreeClassifier if by_class else DecisionTreeRegressor)(**settings)
+    """Fit an extremely randomized tree. scikit-learn's checks would take as long as a small fit."""
+    tree = (ExtraTreeClassifier if by_class else ExtraTreeRegressor)(**settings)
     with config_context(skip_parameter_validation=True):
         return tree.fit(np.asfortranarray(cells, np.float32), answers, weights, check_input=False)

@@ -115,7 +115,7 @@ class ReductEnsembleLearner(RoughLearner):
         reason = self.base_learner and self.base_learner.incompatibility_reason(data.domain)
         if reason:
             raise ValueError(f"The members cannot learn this table. {reason} Give another learner.")
-        is_exact = self.diversity != "learned" and not isinstance(self.reducer, PredictiveReducer)
+        is_exact = self.diversity != "learned" and self._selector is None
         if is_exact and data.domain.has_discrete_class:
             return self._searched(data, progress)
         return self._learned(_without_far_decisions(data), progress)
@@ -141,9 +141,9 @@ class ReductEnsembleLearner(RoughLearner):
         reducer = self.reducer
         granulation = self.granulation
         selecting = None
-        if isinstance(reducer, PredictiveReducer):
-            granulation = granulation or reducer.granulation
-            selecting = partial(_usable_columns, reducer, data)
+        if self._selector:
+            granulation = granulation or self._selector.granulation
+            selecting = partial(_usable_columns, self._selector, data)
         order = self.order
         if isinstance(granulation, Dominance):
             order = order or granulation
@@ -169,6 +169,11 @@ class ReductEnsembleLearner(RoughLearner):
         fit_voters = alpha_voters if self.diversity == "alpha" else random_voters
         members = fit_voters(learner, data, settings, self._size, seeds, self.n_jobs, progress)
         return ReductEnsembleModel(data.domain, system, members)
+
+    @property
+    def _selector(self) -> PredictiveReducer | None:
+        """The reducer, if it chooses columns for all members rather than a reduct for each."""
+        return self.reducer if isinstance(self.reducer, PredictiveReducer) else None
 
     @property
     def _size(self) -> int:

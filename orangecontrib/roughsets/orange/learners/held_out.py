@@ -15,4 +15,4 @@ def held_out_summary(learner: Learner, data: Table, progress: Progress | None = 
     folds = Folds(data, n_folds=N_FOLDS)
     everything = tuple(variable.name for variable in folds.data.domain.attributes)
     (answers,) = folds.answers(learner, [[everything]] * len(folds.splits), progress)
-    return held_out_sentence(folds.judge(), folds.outcome(answers))
+    return held_out_sentence(folds.evaluator(), folds.outcome(answers))

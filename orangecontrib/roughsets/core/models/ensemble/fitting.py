@@ -186,10 +186,7 @@ def _held_out(
             stacking = fit_stacking(outputs[~own], others, guess, ensemble.is_ordered)
         stacked[own] = stacking(outputs[own])
     stacked = ensemble.in_own_units(stacked)
-    if not decision.by_class:
-        outcome = Outcome(stacked[:, 0], stacked[:, :0])
-    elif ensemble.is_ordered:
+    outcome = Outcome.of(stacked)
+    if decision.by_class and ensemble.is_ordered:
         outcome = Outcome(median_classes(stacked), stacked)
-    else:
-        outcome = Outcome(stacked.argmax(axis=1), stacked)
     return evaluator_of(system, folds.splits), outcome

@@ -1,4 +1,7 @@
-"""Members that are fully grown trees, each on attributes drawn by importance."""
+"""Members that are extremely randomized trees, each on attributes drawn by importance.
+
+Trees that take the best cuts, beside these, gained at most a tenth of a point.
+"""
 
 from dataclasses import dataclass
 from typing import Any
@@ -8,19 +11,18 @@ import numpy as np
 from ....stored import stored
 from ...evaluation.splits import sample_rows
 from ...runtime.progress import Watch
-from ..trees import Trees, grown_tree
+from ..trees import Trees, extra_tree
 from .inputs import EncodedRows, TrainingTable
 
-#: A tree sees so many rows at most, so that it ends within a second.
+#: A tree sees at most this many rows, so that it ends within a second.
 TREE_ROWS = 40_000
-#: A split tries so many times the root of the number of terms. The usual 1 lost to noise columns.
+#: The terms that a split tries, in square roots of all terms. The usual 1 lost to noise columns.
 BREADTH = 1.5
-#: A tree that takes the best cuts sees this share of the rows, or all such trees would be alike.
-GREEDY_SHARE = 0.85
-#: A reduct has so many times the root of the attributes, which leaves each split a choice. It has
-#: at most this share of them, so that the trees differ, and at least so many, so that they can fit.
+#: A reduct's size, in square roots of all attributes. It leaves each split a choice.
 ROOTS_A_REDUCT = 4
+#: It has at most this share of the attributes, so that the trees differ.
 LONGEST = 0.75
+#: With fewer attributes a tree fits too little.
 SHORTEST = 3
 
 
@@ -46,18 +48,13 @@ def draw_reduct(
 
 
 def grow_forest(
-    table: TrainingTable,
-    reducts: list[np.ndarray],
-    is_greedy: bool,
-    random: np.random.Generator,
-    watch: Watch,
+    table: TrainingTable, reducts: list[np.ndarray], random: np.random.Generator, watch: Watch
 ) -> Forest:
-    """Greedy trees take the best cut of an attribute, and the others a random one."""
     trees = []
     for attributes in reducts:
         watch()
         terms = table.terms_of(attributes)
-        fitted = _grow(table, terms, is_greedy, random)
+        fitted = _grow(table, terms, random)
         trees.append(Trees.of(fitted, terms, table.decision.width))
     return Forest(Trees.joined(trees))
 
@@ -74,21 +71,17 @@ def tree_importances(
     gains = np.zeros(len(table.owners))
     for _ in range(n_trees):
         watch()
-        gains[terms] += _grow(table, terms, False, random).feature_importances_
+        gains[terms] += _grow(table, terms, random).feature_importances_
     return table.by_attribute(gains)
 
 
-def _grow(
-    table: TrainingTable, terms: np.ndarray, is_greedy: bool, random: np.random.Generator
-) -> Any:
-    size = round(GREEDY_SHARE * len(table.weights)) if is_greedy else TREE_ROWS
-    rows = sample_rows(table.system.labels, size, random)
-    return grown_tree(
+def _grow(table: TrainingTable, terms: np.ndarray, random: np.random.Generator) -> Any:
+    rows = sample_rows(table.system.labels, TREE_ROWS, random)
+    return extra_tree(
         table.rows.tamed[:, terms][rows],
         table.decision.answers[rows],
         table.weights[rows],
         table.decision.by_class,
-        splitter="best" if is_greedy else "random",
         max_features=min(round(BREADTH * len(terms) ** 0.5), len(terms)),
         random_state=int(random.integers(2**31)),
     )

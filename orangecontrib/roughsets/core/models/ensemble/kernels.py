@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
-from scipy.spatial.distance import cdist
+from sklearn import kernel_ridge
+from sklearn.metrics import pairwise
 
 from ....stored import stored
 from ...runtime.progress import Watch
@@ -41,9 +41,8 @@ def _distances(new: np.ndarray, known: np.ndarray, power: int) -> np.ndarray:
     new = new.astype(float)
     known = known.astype(float)
     if power == 1:
-        return np.asarray(cdist(new, known, "cityblock"))
-    squares = (new**2).sum(axis=1)[:, None] + (known**2).sum(axis=1)
-    return np.asarray(squares - 2 * new @ known.T).clip(0)
+        return np.asarray(pairwise.manhattan_distances(new, known))
+    return np.asarray(pairwise.euclidean_distances(new, known, squared=True))
 
 
 def fit_kernels(
@@ -63,7 +62,7 @@ def fit_kernels(
             watch()
             sharpness = relative_sharpness / (float(distances.mean()) or 1.0)
             kernel = np.exp(-sharpness * distances)
-            kernel[np.diag_indices(len(kernel))] += ridge / table.weights.clip(1e-6, 1e3)
-            coefficients = cho_solve(cho_factor(kernel.T, overwrite_a=True), targets)
+            regression = kernel_ridge.KernelRidge(alpha=ridge, kernel="precomputed")
+            coefficients = regression.fit(kernel, targets, table.weights).dual_coef_
             members.append(replace(unfitted, sharpness=sharpness, coefficients=coefficients))
     return members

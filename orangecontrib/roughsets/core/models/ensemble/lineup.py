@@ -12,33 +12,33 @@ NETWORKS = "neural networks"
 KERNELS = "soft neighborhoods"
 TREES = "full-grown trees"
 
-#: Up to so many rows, kernels predict better than networks and take less time.
+#: Up to this many rows, kernels predict better than networks and take less time.
 FEW_ROWS = 1_500
-#: Boosting and the additive model fit each class apart, which beyond so many takes too long.
+#: Boosting and the additive model fit each class apart, which takes too long for more classes.
 MOST_CLASSES = 40
 #: A smaller ensemble has no room for one member of each kind, and has trees only.
 FEWEST_MIXED = 10
 #: Networks are the dearest members, and the mean of three has lost most of their scatter.
 N_NETWORKS = 3
-#: A fold only weighs the kinds, so it has one network and so many trees of a kind.
-FOLD_TREES = 12
+#: A fold only weighs the kinds, so it has one network and this many trees.
+FOLD_TREES = 16
 #: A kind with this share of the prediction gets all its members, and a lighter one fewer.
 FULL_SHARE = 0.5
 
-#: In a fold, boosting learns at this rate for so many rounds at most.
+#: In a fold, boosting learns at this rate for this many rounds at most.
 RATE = 0.14
 MOST_ROUNDS = 400
 #: On few rows it has little weight, and at the lower rate would take most of the time.
 FEW_ROWS_RATE = 0.4
-#: Where no row can be held out, it takes so many rounds, which overfit no table by much.
+#: Where no row can be held out, it takes this many rounds, which overfit no table by much.
 UNTESTED_ROUNDS = 30
-#: On all rows it takes steps so many times smaller, which gained a tenth of a point.
+#: On all rows its rate is divided by this, which gained a tenth of a point.
 SLOWING = 2
 #: A network's steps grow with the root of the rows, at most to 1,200 for 10,000. Twice as many
 #: gained nothing.
 STEPS_A_ROOT = 12
 MOST_STEPS = 10_000
-#: All rows bear so many times more learning than a fold's training rows.
+#: On all rows, members learn this many times as long as suited a fold's fewer rows.
 MORE_ROUNDS = 1.2
 MORE_STEPS = 1.4
 
@@ -51,43 +51,33 @@ class Lineup:
     has_kernels: bool = False
     n_networks: int = 0
     steps: int = 0  #: of each network
-    n_random_trees: int = 0
-    n_greedy_trees: int = 0
+    n_trees: int = 0
 
     @classmethod
     def of(cls, n_members: int, n_rows: int, n_classes: int, is_ordered: bool) -> "Lineup":
         if is_ordered:  # the other kinds cannot promise that more is better
             return cls(rounds=UNTESTED_ROUNDS, has_additive=True)
         if n_members < FEWEST_MIXED:
-            return cls(n_random_trees=n_members)
+            return cls(n_trees=n_members)
         lineup = cls()
         n_left = n_members
         if n_classes <= MOST_CLASSES:
             lineup = cls(rounds=UNTESTED_ROUNDS, has_additive=True)
             n_left -= 2
         if n_rows <= FEW_ROWS:
-            n_greedy = (n_left - N_KERNELS) // 2
-            n_random = n_left - N_KERNELS - n_greedy
-            return replace(
-                lineup,
-                rate=FEW_ROWS_RATE,
-                has_kernels=True,
-                n_random_trees=n_random,
-                n_greedy_trees=n_greedy,
-            )
+            return replace(lineup, rate=FEW_ROWS_RATE, has_kernels=True, n_trees=n_left - N_KERNELS)
         steps = min(round(STEPS_A_ROOT * n_rows**0.5), MOST_STEPS)
-        n_trees = n_left - N_NETWORKS
-        return replace(lineup, n_networks=N_NETWORKS, steps=steps, n_random_trees=n_trees)
+        return replace(lineup, n_networks=N_NETWORKS, steps=steps, n_trees=n_left - N_NETWORKS)
 
     @property
     def kinds(self) -> tuple[str, ...]:
-        """The kind behind each weight. A forest has one weight, and so have the networks."""
+        """The kind behind each weight. The trees have one weight, and so have the networks."""
         counts = {
             BOOSTED: self.rounds > 0,
             ADDITIVE: self.has_additive,
             KERNELS: N_KERNELS if self.has_kernels else 0,
             NETWORKS: self.n_networks > 0,
-            TREES: (self.n_random_trees > 0) + (self.n_greedy_trees > 0),
+            TREES: self.n_trees > 0,
         }
         return tuple(kind for kind, count in counts.items() for _ in range(count))
 
@@ -97,8 +87,7 @@ class Lineup:
             self,
             rounds=MOST_ROUNDS if self.rounds else 0,
             n_networks=min(self.n_networks, 1),
-            n_random_trees=min(self.n_random_trees, FOLD_TREES),
-            n_greedy_trees=min(self.n_greedy_trees, FOLD_TREES),
+            n_trees=min(self.n_trees, FOLD_TREES),
         )
 
     def after_folds(self, rounds: float, steps: float, shares: Mapping[str, float]) -> "Lineup":
@@ -114,7 +103,7 @@ class Lineup:
         return replace(
             lineup,
             n_networks=_earned(self.n_networks, shares[NETWORKS]),
-            n_random_trees=_earned(self.n_random_trees, shares[TREES]),
+            n_trees=_earned(self.n_trees, shares[TREES]),
         )
 
 

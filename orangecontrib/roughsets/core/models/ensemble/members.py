@@ -76,12 +76,9 @@ def fit_members(
         members.add(networks, [reduct] * lineup.n_networks)
     watch(0.8)
 
-    for is_greedy, count in ((False, lineup.n_random_trees), (True, lineup.n_greedy_trees)):
-        if count:
-            # Greedy trees are the more easily misled by a column of noise.
-            chances = importances**2 if is_greedy else importances
-            reducts = [draw_reduct(chances, is_kept, random) for _ in range(count)]
-            members.add(grow_forest(table, reducts, is_greedy, random, watch), reducts)
+    if lineup.n_trees:
+        reducts = [draw_reduct(importances, is_kept, random) for _ in range(lineup.n_trees)]
+        members.add(grow_forest(table, reducts, random, watch), reducts)
     watch(1)
     return members
 

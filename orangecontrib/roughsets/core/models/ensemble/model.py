@@ -12,7 +12,7 @@ from ...runtime.progress import Watch
 from .inputs import EncodedRows, Inputs
 from .stacking import Stacking
 
-#: So many rows are predicted at once, which bounds the memory and the wait for a cancel.
+#: This many rows are predicted at once, which bounds the memory and the wait for a cancel.
 ROWS_AT_ONCE = 2_048
 
 

@@ -1,4 +1,9 @@
-"""Members that are small neural networks. They follow smooth surfaces, where trees take steps."""
+"""Members that are small neural networks. They follow smooth surfaces, where trees take steps.
+
+They are trained here, and not by scikit-learn, whose networks take no row weights before version
+1.7. Those are as accurate, but make the whole ensemble take nearly twice as long:
+`benchmarks.members` measures it.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -27,12 +32,12 @@ _SQUARES_SHARE = 0.01
 AVERAGED = 0.1
 #: An input is scaled by this power of its importance, so that noise starts with little effect.
 SCALING = 0.5
-#: Inputs are kept within so many deviations, or a far value would carry the prediction with it.
+#: Inputs are kept within this many deviations, or a far value would carry the prediction with it.
 FURTHEST = 8
-#: The validation rows are first asked after so many steps, and then at this ratio of steps.
+#: The validation rows are first predicted after this many steps, and then at this ratio of steps.
 FIRST_CHECK = 16
 CHECK_RATIO = 1.3
-#: Training ends at twice the best step and so many more, since the first steps are erratic.
+#: Training ends at twice the best step and this many more, since the first steps are erratic.
 PATIENCE = 30
 
 #: Per layer, networks x (inputs + 1) x outputs. The last row is the bias.

@@ -10,13 +10,13 @@ from scipy.special import softmax
 from ....stored import stored
 from ...data.target import Decision
 
-#: Equal weights count for about so many rows. On small tables, 15 and 100 both predicted worse.
+#: Equal weights count for about this many rows. On small tables, 15 and 100 both predicted worse.
 PRIOR_ROWS = 40
 #: In nats, what it costs to move the logarithm of the power by 1. It steadies small tables,
 #: on which 8 and 30 gave worse probabilities.
 POWER_PENALTY = 2
 #: It keeps the weights unique where members predict alike.
-_LEAST_PULL = 1e-6
+_LEAST_PENALTY = 1e-6
 
 
 @stored("stacking")
@@ -40,8 +40,8 @@ class Stacking:
 
     def __call__(self, predictions: np.ndarray) -> np.ndarray:
         """Turn rows x members x outputs into rows x outputs."""
-        leads = _possible(predictions) - self.guess
-        pooled = _possible(self.guess + np.einsum("rmo,m->ro", leads, self.weights))
+        deviations = _on_simplex(predictions) - self.guess
+        pooled = _on_simplex(self.guess + np.einsum("rmo,m->ro", deviations, self.weights))
         return pooled if self.power == 1 else _sharpened(pooled, self.guess, self.power)
 
 
@@ -55,19 +55,19 @@ def fit_stacking(
     n_rows, n_members, _ = predictions.shape
     weights = decision.weights / decision.weights.mean()
     roots = weights[:, None] ** 0.5
-    leads = (_possible(predictions) - guess) * roots[..., None]
-    leads = leads.transpose(0, 2, 1).reshape(-1, n_members)
+    deviations = (_on_simplex(predictions) - guess) * roots[..., None]
+    deviations = deviations.transpose(0, 2, 1).reshape(-1, n_members)
     truth = ((decision.vectors - guess) * roots).ravel()
 
-    def weighed(pull: float) -> np.ndarray:
-        """Draw the weights toward equal ones."""
-        design = np.vstack([leads, pull * np.eye(n_members)])
-        wanted = np.r_[truth, np.full(n_members, pull / n_members)]
+    def weighed(penalty: float) -> np.ndarray:
+        """Non-negative ridge regression toward equal weights."""
+        design = np.vstack([deviations, penalty * np.eye(n_members)])
+        wanted = np.r_[truth, np.full(n_members, penalty / n_members)]
         return np.asarray(nnls(design, wanted, maxiter=200)[0])
 
-    misses = leads @ weighed(_LEAST_PULL) - truth
-    variance = misses @ misses / n_rows
-    shares = weighed((PRIOR_ROWS * variance) ** 0.5 + _LEAST_PULL)
+    residuals = deviations @ weighed(_LEAST_PENALTY) - truth
+    variance = residuals @ residuals / n_rows
+    shares = weighed((PRIOR_ROWS * variance) ** 0.5 + _LEAST_PENALTY)
     if not decision.by_class:
         return Stacking(guess, shares)
     # The guess keeps one row's share, so that no class is ever impossible.
@@ -77,7 +77,7 @@ def fit_stacking(
     pooled = stacking(predictions)
 
     def loss(power: float) -> float:
-        likelihoods = decision.said(_sharpened(pooled, guess, power))
+        likelihoods = decision.judged_part(_sharpened(pooled, guess, power))
         return float(-np.log(likelihoods) @ weights + POWER_PENALTY * np.log(power) ** 2)
 
     best = minimize_scalar(loss, bounds=(0.5, 3), method="bounded", options={"xatol": 0.01})
@@ -89,12 +89,11 @@ def _sharpened(shares: np.ndarray, guess: np.ndarray, power: float) -> np.ndarra
     return np.asarray(softmax(power * logs + (1 - power) * np.log(guess.clip(1e-12)), axis=1))
 
 
-def _possible(outputs: np.ndarray) -> np.ndarray:
+def _on_simplex(outputs: np.ndarray) -> np.ndarray:
     """Return the nearest shares that sum to 1 with none negative. One number stays as it is."""
     width = outputs.shape[-1]
     if width == 1:
         return outputs
-    # The Euclidean projection onto the simplex.
     descending = np.sort(outputs)[..., ::-1]
     excess = (descending.cumsum(axis=-1) - 1) / np.arange(1, width + 1)
     return np.asarray(outputs - excess.max(axis=-1, keepdims=True)).clip(0, 1)
