@@ -130,7 +130,7 @@ def test_an_unknown_column_is_named():
         ("clean", {}, ""),
         ("comma-space", {}, ""),
         ("semicolons-blank-rows", {}, ""),
-        ("text-ids", {}, "'case' has too many different texts"),
+        ("text-ids", {}, "too many different texts in 'case'"),
         ("integer-codes", {}, ""),
         ("row-numbers", {}, "'No'. That is set aside as an identifier"),
         ("chinese-bom", {}, "'编号'. That is set aside as an identifier"),
@@ -176,7 +176,7 @@ def test_a_refusal_says_that_the_decision_was_guessed(tmp_path):
 
 def test_a_text_column_is_named_and_can_be_used(tmp_path):
     raw = loans.read(tmp_path, loans.changed("town", lambda i, _: f"town {i}"))
-    assert "'town' has too many different texts" in prepared(raw)[1]
+    assert "too many different texts in 'town'" in prepared(raw)[1]
     assert "the last column that can serve, 'granted'" in prepared(raw)[1]
     table, _ = prepared(raw, categorical=["town"])
     assert len(table.domain.attributes[-1].values) == 24

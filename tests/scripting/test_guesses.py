@@ -12,8 +12,8 @@ from Orange.data import Table
 import orangecontrib.roughsets as rs
 from orangecontrib.roughsets.__main__ import main
 from orangecontrib.roughsets.preparation.choices import Choices
-from orangecontrib.roughsets.preparation.columns import survey
-from orangecontrib.roughsets.preparation.guesses.steps import NAMES, plan_of
+from orangecontrib.roughsets.preparation.decision_table import prepare
+from orangecontrib.roughsets.preparation.guesses.steps import NAMES
 from orangecontrib.roughsets.preparation.reading.table import FileOptions, open_file
 from orangecontrib.roughsets.preparation.tables import special_codes_in
 from orangecontrib.roughsets.storage import recipe
@@ -112,6 +112,10 @@ TWINS = {
     "numbers_in_text": (csv(a=[f"{x} kg" for x in X]), csv(a=[f"P{i % 7}" for i in ROWS])),
     "stray_texts": (csv(a=some(X, ["####"])), csv(a=some(ROWS % 4, ["more"]))),
     "texts": (csv(a=list("abcdefghijkl") * 2), csv(a=[f"word {i}" for i in range(24)])),
+    "tick_all": (
+        csv(a=["Bus", "Bike, Bus", "Bus, Walk", "Walk", "Bike"] * 8),
+        csv(a=["Paris, France", "Lyon, France", "Bonn, Germany", "Monaco"] * 8),
+    ),
     "decision": (PLAIN, PLAIN.replace(",ok", ",cD#ok")),
     "missing_marks": (csv(x=X, ok=some(OK, ["NULL"])), csv(x=X, ok=some(OK, ["None"]))),
     "letter_case": (csv(a=["Yes", "yes", "no"] * 8), csv(a=["Yes", "yet", "no"] * 8)),
@@ -152,8 +156,9 @@ def saved(tmp_path, content):
 
 def entries(file, no_guess=()):
     opened = open_file(file, FileOptions(no_guess=no_guess))
-    plan = plan_of(opened.table.domain, survey(opened.table), Choices(no_guess=no_guess))
-    return [*opened.guesses, *plan.guesses]
+    made = []
+    prepare(opened.table, Choices(no_guess=no_guess), wording=made.append)
+    return [*opened.guesses, *made]
 
 
 @pytest.mark.parametrize("step", NAMES)

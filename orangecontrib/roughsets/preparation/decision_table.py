@@ -33,7 +33,7 @@ from .choices import (
 from .columns import Column, survey
 from .guesses.entry import Wording, for_scripts, for_widgets
 from .guesses.plan import ColumnPlan
-from .guesses.steps import misreading, plan_of, step_names
+from .guesses.steps import TICK_ALL, misreading, plan_of, step_names
 from .matching import names_alike
 from .order import PREFERENCE
 from .recode import as_categories, as_numbers, categories_of, without_byte_order_mark
@@ -262,7 +262,9 @@ def prepare(
 ) -> tuple[Table, list[str]]:
     """Return the decision table and what to tell the user. Names need not match in case."""
     require_table(data)
-    data = with_answers(without_byte_order_mark(data))
+    data = without_byte_order_mark(data)
+    if TICK_ALL not in choices.no_guess:
+        data = with_answers(data)
     columns = survey(data)
     named = [*choices.roles, *choices.kinds, *choices.missing_in, *choices.known_before]
     names = _as_spelt(named, data.domain, columns)

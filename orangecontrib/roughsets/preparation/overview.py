@@ -19,7 +19,7 @@ from .choices import COST, GAIN, Choices
 from .columns import Column, survey
 from .decision_table import carry_out, inherited, undecided
 from .guesses.plan import ColumnPlan
-from .guesses.steps import plan_of
+from .guesses.steps import TICK_ALL, plan_of
 from .order import suggest_directions
 from .tables import require_table, system_of
 from .ticks import with_answers
@@ -30,10 +30,11 @@ DIRECTIONS = {GAIN: "more is better", COST: "less is better"}
 
 @dataclass(frozen=True, eq=False)
 class Surveyed:
-    """What no choice changes, and so is found once."""
+    """What hardly any choice changes, and so is found once."""
 
-    data: Table  #: with a column for each answer of a tick-all question
+    data: Table
     columns: list[Column]
+    splits_answers: bool  #: whether each answer of a tick-all question has a column of its own
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,10 +54,11 @@ class Overview:
 def overview(
     data: Table, source: Surveyed | None, choices: Choices, upstream: Recipe, progress: Progress
 ) -> Overview:
-    if source is None:
+    splits_answers = TICK_ALL not in choices.no_guess
+    if source is None or source.splits_answers != splits_answers:
         require_table(data)
-        data = with_answers(data)
-        source = Surveyed(data, survey(data, part(progress, 0, 0.3)))
+        data = with_answers(data) if splits_answers else data
+        source = Surveyed(data, survey(data, part(progress, 0, 0.3)), splits_answers)
     plan = plan_of(source.data.domain, source.columns, inherited(choices, upstream))
     progress(0.35)
     rows = [_row(column, plan, column.missing) for column in source.columns]

@@ -437,7 +437,7 @@ class OWDecisionTable(RoughWidget):
         self._follow_up.start()  # Orange forbids a task's end to start the next one
 
     def _show(self, found: Overview) -> None:
-        if self.source is None:
+        if self.source is not found.source:
             self.view.fill(HEADER, found.rows)
         else:
             self.view.update_rows(found.rows)

@@ -45,10 +45,11 @@ def name_unused_texts(plan: ColumnPlan) -> Iterator[Guess]:
     """In a table with a target, text that names each row was made a meta on purpose."""
     names = [c.name for c in plan.loose_texts() if not (plan.targets and names_rows(c))]
     if names:
+        change = Choices(dict.fromkeys(names, CONDITION), dict.fromkeys(names, CATEGORICAL))
         yield Guess(
-            f"{listing(names)} has too many different texts to be categories.",
-            "It is set aside as an identifier or free text.",
-            offer=Offer("Use it as categories", Choices(kinds=dict.fromkeys(names, CATEGORICAL))),
+            f"There are too many different texts in {listing(names)} for categories.",
+            "That is set aside as an identifier or free text.",
+            offer=Offer("Use it as categories", change),
         )
 
 

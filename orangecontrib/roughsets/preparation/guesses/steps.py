@@ -35,6 +35,8 @@ Draft = TypeVar("Draft")
 #: Changes a draft, and yields an entry for each thing that it did or doubts.
 Step = Callable[[Draft], Iterable[Guess]]
 
+TICK_ALL = "tick_all"
+
 #: Which of a file's cells are the table.
 ON_LINES: dict[str, Step[Layout]] = {
     "merged_cells": sheets.fill_merged_cells,
@@ -55,6 +57,7 @@ ON_COLUMNS: dict[str, Step[ColumnPlan]] = {
     "numbers_in_text": values.read_numbers_in_text,
     "stray_texts": values.read_numbers_beside_stray_texts,
     "texts": values.sort_out_texts,
+    TICK_ALL: values.name_ticked_answers,
     "decision": decision.choose_decision,
     "missing_marks": values.take_missing_marks,
     "letter_case": values.doubt_letter_case,

@@ -190,12 +190,14 @@ def sort_out_texts(plan: ColumnPlan) -> Iterator[Guess]:
         yield Guess(saw, "They are taken as categories.", "Leave as text")
     doubts = (doubt for column in _left_as_text(plan) for doubt in _on_obstacles(plan, column))
     yield from islice(doubts, _MOST_LISTED)
+
+
+def name_ticked_answers(plan: ColumnPlan) -> Iterator[Guess]:
+    """Their columns are made before the plan, by ticks.py, unless this step is switched off."""
     answers = [c.name for c in plan.having(CONDITION) if question_of(c.variable)]
     if answers:
-        saw = f"Some cells list the answers to a tick-all question: {listing(answers)}."
-        questions = dict.fromkeys(map(str, plan.questions), CATEGORICAL)
-        offer = Offer("Keep each question whole", Choices(kinds=questions))
-        yield Guess(saw, "Each answer is a yes/no column.", offer=offer)
+        saw = f"Some columns hold the answers to a tick-all question: {listing(answers)}."
+        yield Guess(saw, "Each answer is a yes/no column.", "Keep them as written")
 
 
 def _has_few_words(column: Column) -> bool:
