@@ -11,6 +11,7 @@ from Orange.data import Table
 
 import orangecontrib.roughsets as rs
 from orangecontrib.roughsets.__main__ import main
+from orangecontrib.roughsets.estimators import ScorecardClassifier
 from orangecontrib.roughsets.preparation.choices import Choices
 from orangecontrib.roughsets.preparation.decision_table import prepare
 from orangecontrib.roughsets.preparation.guesses.steps import NAMES
@@ -303,6 +304,25 @@ def test_small_whole_numbers_seldom_add_up_by_luck(read):
         assert len(read(text_of(frame))[0]) == len(frame)
 
 
+def test_cases_with_gaps_are_not_taken_for_the_means_of_ratings_or_of_serial_numbers(read):
+    random = drawn()
+    mood = random.normal(size=(3000, 1))
+    ratings = (3.5 + mood + random.normal(0, 0.6, (3000, 12))).round().clip(1, 6)
+    ratings[random.random(ratings.shape) < 0.03] = np.nan
+    serials = pandas.DataFrame({"id": [1, 1001, 1002, *range(1003, 1400)], "a": "x", "b": "y"})
+    serials.loc[2::3, "b"] = None
+    for frame in (pandas.DataFrame(ratings).add_prefix("q"), serials):
+        assert len(read(text_of(frame))[0]) == len(frame)
+
+
+def test_a_district_is_no_group_though_its_rows_lie_close_together(decided):
+    district = np.arange(1200) % 15
+    place = drawn().normal(size=(15, 2))[district] + drawn(1).normal(0, 0.05, (1200, 2))
+    words = np.array([f"{letter}ton" for letter in "ABCDEFGHIJKLMNO"])[district]
+    text = csv(district=words, lat=place[:, 0], long=place[:, 1], ok=COIN[district])
+    assert roles(decided(text)[0]).groups is None
+
+
 def test_a_short_line_keeps_the_cells_that_fit_one_column(read):
     table, said = read(TWINS["short_lines"][0])
     assert "Line 11 has 3 cells" in said and table.domain["n"].is_continuous
@@ -498,6 +518,15 @@ def test_directions_that_the_data_contradict_need_the_good_class(read, learner):
     assert learner(prepared(raw, good="yes")[0]) is not None  # against the data, by the user's word
     with pytest.raises(ValueError, match="'maybe' cannot be the good end"):
         prepared(raw, good="maybe")
+
+
+def test_a_file_s_own_directions_and_an_estimator_s_are_checked_too(decided):
+    text = csv(x=-X, ok=OK).replace("\n", "\nc,d\npreference=gain,class\n", 1)
+    with pytest.raises(ValueError, match="Which class is the good one.*good='no'.*good='yes'"):
+        decided(text)
+    assert decided(text, good="no")[0].domain.class_var.values == ("yes", "no")
+    with pytest.raises(ValueError, match="contradict the directions of 'x0'"):
+        ScorecardClassifier(order=rs.Dominance(cost="x0")).fit(X[:, None], OK)
 
 
 @pytest.mark.parametrize("ending", [".xlsx", ".csv", ".tab"])

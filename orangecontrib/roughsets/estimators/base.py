@@ -12,6 +12,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_array, check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
+from ..core.data.directions import contradicted
 from ..core.data.system import DecisionSystem, decision_system, dense
 from ..core.exact.relations.dominance import Dominance
 from ..core.exact.relations.granulation import Granulation
@@ -87,9 +88,22 @@ class RoughEstimator(BaseEstimator):
         return system, classes
 
     def _out_of_order(self, system: DecisionSystem, order: Granulation | None) -> Iterator[str]:
-        """Name the columns of an order whose words are a known scale, but not in its order."""
+        """Name the columns of an order whose words are a known scale, but not in its order.
+
+        Raise if the data contradict most directions, since y then runs the other way.
+        """
         if not isinstance(order, Dominance):
             return
+        directions = order._among(system.names)._directions(system)
+        directed = np.flatnonzero(directions)
+        y = system.labels if system.numbers is None else system.numbers
+        against = contradicted(system.values[:, directed], directions[directed].tolist(), y)
+        if against:
+            raise ValueError(
+                f"The data contradict the directions of {listing(system.named(directed[against]))}"
+                ", if a higher y is the better one. Number y from its worst to its best value, or "
+                "swap gain and cost."
+            )
         ordered = [("y", system.classes)] if system.classes else []
         for position, categories in self._categories.items():
             if system.names[position] in (*order.gain, *order.cost):

@@ -157,6 +157,8 @@ def _with_good_end(decision: Variable, plan: ColumnPlan) -> Variable:
     """Note that the decision rises toward its good end, so that nobody downstream asks again."""
     if not plan.knows_good_class or not plan.is_ordered(plan.decisions[0]):
         return decision
+    if decision.is_continuous and not plan.choices.good:  # numbers are never turned round
+        return decision
     return _annotated(decision, {**decision.attributes, PREFERENCE: GAIN})
 
 
@@ -279,6 +281,9 @@ def prepare(
     known = tuple(names[name] for name in choices.known_before)
     choices = replace(choices, roles=roles, kinds=kinds, missing_in=missing_in, known_before=known)
     plan = plan_of(data.domain, columns, inherited(choices, upstream))
+    answers = [guess for guess in plan.guesses if guess.step == "good_class" and guess.offer]
+    if plan.refusal and answers:
+        raise ValueError(" ".join([plan.refusal, *map(wording, answers)]))
     table = carry_out(data, plan, upstream)
     notes = list(map(wording, plan.guesses))
     if choices.decision_bins and not (plan.decision and plan.is_numeric(plan.decision)):

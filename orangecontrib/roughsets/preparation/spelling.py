@@ -36,7 +36,6 @@ MISSING_MARKS = frozenset(
     # Those of databases and programs
     | {"null", "(null)", r"\n", "nan", "<na>", "nat", "0000-00-00", "0000-00-00 00:00:00"}
 )
-_MISSING_MARKS = MISSING_MARKS
 #: Among words these are values, such as North Dakota. Among numbers they are missing cells.
 _NO_NUMBERS = frozenset({"unknown", "nd", "inf", "-inf", "+inf", "infinity", "-infinity", "∞"})
 #: Beside this many different numbers, a few other texts are strays and no categories.

@@ -23,6 +23,8 @@ _MANY_VALUES = 30
 #: category often fixes a few columns, as a town does its region.
 _ALIKE_IF_KEY = 1 / 3
 _ALIKE_IF_WORDS = 3 / 4
+#: A word with more rows than this on average is a category, such as a district, and no name.
+_MOST_ROWS_OF_A_NAME = 40
 #: A wide table is judged by this many keys, and this many other columns.
 _MOST_KEYS = 8
 _MOST_COMPARED = 24
@@ -70,6 +72,8 @@ def _likeliest(candidates: Sequence[Column]) -> list[Column]:
 
 def _why_group(plan: ColumnPlan, column: Column, likeness: Likeness) -> str | None:
     is_key = looks_like_key(column)
+    if not is_key and column.known > _MOST_ROWS_OF_A_NAME * column.distinct:
+        return None
     n_alike, n_others = likeness.shares(column, with_copies=is_key)
     share = _ALIKE_IF_KEY if is_key else _ALIKE_IF_WORDS
     if n_alike >= max(share * n_others, 1 if is_key else 2) and not _is_amount(plan, column):

@@ -3,6 +3,7 @@
 Only the arithmetic counts. `Total loss` may be a kind of claim, and a total may have any label.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,10 +24,18 @@ _MOST_COLUMNS = 30
 #: among numbers, needs less proof than one that looks like any case.
 _LUCK_IF_ODD = 0.01
 _LUCK_IF_USUAL = 1e-4
+#: Subtotals come in numbers, and have many places to be lucky, so together they must show more.
+_LUCK_OF_SUBTOTALS = 1e-6
+#: A cell that is likelier than this to fit is no evidence. Ratings of 1 to 5 often are their mean.
+_TELLING = 0.1
+#: A summary row has a label, and perhaps the name of its block.
+_MOST_WORDS = 2
 #: Rounded cells may miss their sum by up to this share of it.
 _SUM_TOLERANCE = 1e-3
 #: A column is usually filled if at least this share of the rows has a cell there.
 _FULL_SHARE = 0.5
+#: The most rows that are tried as the end of one block.
+_MOST_SUSPECTS = 20
 _MOST_DECIMALS = 6
 
 
@@ -73,6 +82,7 @@ class _Rows:
     numbers: np.ndarray  #: rows x the columns of numbers; NaN for any other cell
     are_odd: np.ndarray
     gaps: np.ndarray  #: rows x all columns
+    n_words: np.ndarray  #: per row, its cells in the columns of words
 
     @classmethod
     def of(cls, layout: Layout, rows: np.ndarray, contents: list[Content]) -> "_Rows":
@@ -83,106 +93,113 @@ class _Rows:
                 codes, texts = pandas.factorize(layout.grid.cells[rows, column])
                 columns.append(spellings[0].read(texts)[codes])
         numbers = np.transpose(columns).reshape(len(rows), len(columns))
-        return cls(numbers, _are_odd(layout, rows, contents), ~layout.grid.filled[rows])
+        filled = layout.grid.filled[rows]
+        n_words = filled[:, [not content.is_numeric for content in contents]].sum(axis=1)
+        return cls(numbers, _are_odd(layout, rows, contents), ~filled, n_words)
 
     def summaries(self) -> list[int]:
         """Go down the table. Each run of summary rows ends a block, and may sum up all blocks."""
-        found: list[int] = []
+        found: dict[int, float] = {}  # by row, the chance that it fits by luck
         start = 0
         while self.numbers.shape[1] and start < len(self.numbers):
-            runs = (self._run_from(row, start, found) for row in self._suspects(start))
-            run = next(filter(None, runs), None)
-            if run is None:
+            suspects = [*self._running_fits(start), *self._closing(start)]
+            run = self._first_run(suspects, start, list(found))
+            if not run:
                 break
-            found += run
-            start = run[-1] + 1
-        return found
+            found |= run
+            start = max(run) + 1
+        has_subtotals = bool(found) and min(found) not in self._closing(0)
+        if has_subtotals and np.prod(list(found.values())) > _LUCK_OF_SUBTOTALS:
+            return list(self._first_run(self._closing(0), 0, []))
+        return list(found)
 
-    def _suspects(self, start: int) -> list[int]:
-        """Return the rows with a block's running sums or means, and the table's last rows."""
+    def _closing(self, start: int) -> range:
+        return range(max(start + 1, len(self.numbers) - _MOST_CLOSING), len(self.numbers))
+
+    def _running_fits(self, start: int) -> list[int]:
+        """Return the first rows that are near a block's running sums or means."""
         block = self.numbers[start : start + _FIRST_ROWS]
         is_known = np.isfinite(block)
         sums = np.nancumsum(block, axis=0)[:-1]
         means = sums / is_known.cumsum(axis=0)[:-1].clip(1)
         below = block[1:]
-        slack = _rounding(below) + _SUM_TOLERANCE * abs(below)
-        fits = abs(below - sums) <= slack
-        fits |= (abs(below - means) <= slack) & self.are_odd[start + 1 : start + len(block), None]
-        inside = start + 1 + np.flatnonzero(2 * fits.sum(axis=1) > is_known[1:].sum(axis=1))
-        closing = range(max(start + 1, len(self.numbers) - _MOST_CLOSING), len(self.numbers))
-        return sorted({*inside[:100].tolist(), *closing})
+        rounding = _rounding(below)
+        fits = abs(below - sums) <= rounding + _SUM_TOLERANCE * abs(below)
+        is_odd = self.are_odd[start + 1 : start + len(block), None]
+        fits |= (abs(below - means) <= rounding) & is_odd
+        rows = start + 1 + np.flatnonzero(2 * fits.sum(axis=1) > is_known[1:].sum(axis=1))
+        return list(rows[self.n_words[rows] <= _MOST_WORDS][:_MOST_SUSPECTS])
 
-    def _run_from(self, first: int, start: int, found: list[int]) -> list[int]:
+    def _first_run(self, suspects: Iterable[int], start: int, found: list[int]) -> dict[int, float]:
+        runs = (self._run_from(row, start, found) for row in sorted(set(suspects)))
+        return next(filter(None, runs), {})
+
+    def _run_from(self, first: int, start: int, found: list[int]) -> dict[int, float]:
         """Return the summary rows that begin at a row, if one of them is beyond doubt."""
-        scopes = [_Statistics.of(self.numbers[start:first])]
-        run: list[int] = []
-        proven: list[int] = []
+        run: dict[int, float] = {}
         for row in range(first, min(first + _MOST_CLOSING, len(self.numbers))):
-            lucks = [scope.luck(self.numbers[row], self.are_odd[row]) for scope in scopes]
-            if found and len(scopes) == 1 and min(lucks) > 1:
-                scopes.append(_Statistics.of(np.delete(self.numbers[:first], found, axis=0)))
-                lucks.append(scopes[1].luck(self.numbers[row], self.are_odd[row]))
-            if min(lucks) > 1:
+            if self.n_words[row] > _MOST_WORDS:
                 break
-            run.append(row)
-            if self._is_proven(row, start, min(lucks)) or self._is_like(row, found):
-                proven.append(row)
+            luck = _luck(self.numbers[row], self.numbers[start:first], self.are_odd[row])
+            if luck is None and found:
+                all_above = np.delete(self.numbers[:first], found, axis=0)
+                luck = _luck(self.numbers[row], all_above, self.are_odd[row])
+            if luck is None:
+                break
+            run[row] = luck
+        proven = [row for row in run if self._is_proven(row, start, run[row], found)]
         # A row that fits but proves nothing, such as a maximum, counts if it has the same gaps.
-        alike = [row for row in run if any((self.gaps[row] == self.gaps[p]).all() for p in proven)]
-        return alike if alike[:1] == [first] else []
+        alike = {row: run[row] for row in run if self._has_gaps_of(row, proven)}
+        return alike if first in alike else {}
 
-    def _is_proven(self, row: int, start: int, luck: float) -> bool:
+    def _has_gaps_of(self, row: int, others: list[int]) -> bool:
+        return any((self.gaps[row] == self.gaps[other]).all() for other in others)
+
+    def _is_proven(self, row: int, start: int, luck: float, found: list[int]) -> bool:
         """Inside a table, each earlier row of the same look was another chance to be lucky."""
-        if row - start < 2:
-            return False
-        is_closing = row >= len(self.numbers) - _MOST_CLOSING
-        tries = 1 if is_closing else (self.are_odd[start : row + 1] == self.are_odd[row]).sum()
+        n_alike = (self.are_odd[start : row + 1] == self.are_odd[row]).sum()
+        if self.are_odd[row] and n_alike == 1 and self._has_gaps_of(row, found[-1:]):
+            return True  # the next subtotal, which may be that of a single row
+        tries = 1 if row in self._closing(0) else n_alike
         return bool(luck * tries <= (_LUCK_IF_ODD if self.are_odd[row] else _LUCK_IF_USUAL))
 
-    def _is_like(self, row: int, found: list[int]) -> bool:
-        """Tell a row with the gaps of the last subtotal. It may sum up a single row."""
-        gaps = self.gaps[row]
-        return bool(
-            found and self.are_odd[row] and gaps.any() and (gaps == self.gaps[found[-1]]).all()
-        )
+
+def _luck(row: np.ndarray, terms: np.ndarray, is_odd: bool) -> float | None:
+    """Return how likely a case is to fit the rows above as well; None if this row does not fit."""
+    is_known = np.isfinite(row)
+    if not is_known.any():
+        return None
+    row, terms = row[is_known], terms[:, is_known]
+    frame = pandas.DataFrame(terms)
+    rounding = _rounding(row)
+    are_rounded = np.nansum(terms % 1, axis=0) > 0
+    slack = np.minimum(_SUM_TOLERANCE * abs(row), rounding * np.sqrt(len(terms))) * are_rounded
+    is_sum = abs(row - frame.sum().to_numpy()) <= rounding + slack
+    fits = is_sum | (abs(row - frame.mean().to_numpy()) <= rounding)
+    # A row of totals may also hold a ratio of them.
+    has_totals = is_odd and 2 * (is_sum & (row != 0)).sum() > np.count_nonzero(row)
+    if not fits.all() and not has_totals:
+        others = frame.median(), frame.min(), frame.max(), frame.std(), frame.std(ddof=0)
+        if not any(
+            (abs(row - one.to_numpy()) <= rounding).all() for one in (*others, frame.count())
+        ):
+            return None
+        fits = np.full(len(row), is_odd)  # a complete case may well be the largest
+    if (terms == row).all(axis=1).any():  # it may be the copy of a case
+        return 1.0 if is_odd else None
+    chances = [_chance(row[i], terms[:, i], rounding[i] + slack[i]) for i in np.flatnonzero(fits)]
+    return float(np.prod([chance for chance in chances if chance <= _TELLING]))
 
 
-@dataclass(frozen=True, eq=False)
-class _Statistics:
-    terms: np.ndarray  #: the rows that may be summed up x columns
-    #: Statistics x columns: first the sum and the mean, which can prove a summary by themselves.
-    values: np.ndarray
-
-    @classmethod
-    def of(cls, terms: np.ndarray) -> "_Statistics":
-        frame = pandas.DataFrame(terms)
-        kinds = frame.sum, frame.mean, frame.median, frame.min, frame.max, frame.std, frame.count
-        return cls(terms, np.array([*(kind() for kind in kinds), frame.std(ddof=0)]))
-
-    def luck(self, row: np.ndarray, is_odd: bool) -> float:
-        """Return how likely a row of data is to fit as well; infinity if this one does not fit."""
-        slack = np.tile(_rounding(row), (len(self.values), 1))
-        slack[0] += np.minimum(_SUM_TOLERANCE * abs(row), slack[0] * np.sqrt(len(self.terms)))
-        fits = abs(row - self.values) <= slack
-        n_fitting, n_known = fits.any(axis=0).sum(), np.isfinite(row).sum()
-        # A row of totals may also hold a ratio of them.
-        if not n_known or not (2 * n_fitting > n_known if is_odd else n_fitting == n_known):
-            return np.inf
-        if len(self.terms) > 1 and np.nan_to_num(self.terms == row).sum(axis=1).max() == n_known:
-            return np.inf if not is_odd else 1.0  # it may be the copy of a case
-        proving = np.flatnonzero((fits if is_odd else fits[:2]).any(axis=0))
-        return float(np.prod([self._chance(row[i], i, slack[:, i]) for i in proving]))
-
-    def _chance(self, cell: float, column: int, slack: np.ndarray) -> float:
-        """Return the chance that a cell like those above equals one of the column's statistics."""
-        terms = self.terms[np.isfinite(self.terms[:, column]), column]
-        if len(terms) < 2 or np.ptp(np.diff([*terms, cell])) < 1e-9:  # a counter's 1 + 2 is 3
-            return 1.0
-        by_width = 2 * slack[0] / (np.ptp([terms.min(), terms.max(), cell]) + 2 * slack[0])
-        if not terms.min() <= cell <= terms.max():
-            return float(by_width * 2 / (len(terms) + 1))  # the chance of a new extreme
-        by_count = (abs(terms[:, None] - self.values[:, column]) <= slack).any(axis=1).mean()
-        return float(max(by_width, by_count))
+def _chance(cell: float, terms: np.ndarray, slack: float) -> float:
+    """Return the chance that a number like those above it comes this near to a given one."""
+    terms = terms[np.isfinite(terms)]
+    if len(terms) < 2 or np.ptp(np.diff([*terms, cell])) < 1e-9:  # a counter's 1 + 2 is 3
+        return 1.0
+    by_width = 2 * slack / (np.ptp([terms.min(), terms.max(), cell]) + 2 * slack)
+    if not terms.min() <= cell <= terms.max():
+        return float(by_width * 2 / (len(terms) + 1))  # the chance of a new extreme
+    return float(max(by_width, np.mean(abs(terms - cell) <= slack)))
 
 
 def _rounding(numbers: np.ndarray) -> np.ndarray:

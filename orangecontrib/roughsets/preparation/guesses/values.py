@@ -146,7 +146,11 @@ def abridged(guesses: Sequence[Guess]) -> list[Guess]:
         return list(guesses)
     more = counted(len(guesses) - _MOST_LISTED, "more column")
     last = guesses[_MOST_LISTED - 1]
-    longer = replace(last, did=f"{last.did} The like holds for {more}.".strip())
+    likewise = f"So it is with {more}."
+    if last.did:
+        longer = replace(last, did=f"{last.did} {likewise}")
+    else:
+        longer = replace(last, saw=f"{last.saw} {likewise}")
     return [*guesses[: _MOST_LISTED - 1], longer]
 
 
@@ -238,7 +242,7 @@ def take_missing_marks(plan: ColumnPlan) -> Iterator[Guess]:
     taken: dict[str, list[str]] = defaultdict(list)
     doubted: dict[str, list[str]] = defaultdict(list)
     columns = [c for c in plan.columns if plan.roles[c.name] != IGNORED] + plan.loose_texts()
-    columns = [c for c in columns if c.texts and not plan.is_numeric(c)]
+    columns = [c for c in columns if c.texts and not plan.is_numeric(c) and not names_rows(c)]
     for column in columns:
         # A dash is a real value beside a plus, and among other dashes or stars.
         if {"+", "**"}.intersection(column.texts):
