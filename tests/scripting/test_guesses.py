@@ -92,7 +92,7 @@ TWINS = {
     "titles": (lines("Loans in May,,,", HEADER, *LINES), lines(",n,x,ok", *LINES)),
     "margin": (
         lines(f"{HEADER},,Mean", *(f"{line},," for line in LINES)),
-        lines(f"{HEADER},,y", *(f"{line},,1.5" for line in LINES)),
+        lines(f"{HEADER},,y", *(f"{line},,{x}" for line, x in zip(LINES, X, strict=True))),
     ),
     "header": (lines(HEADER, ",pieces,kg,", *LINES), lines(HEADER, "Cork,n/a,50,no", *LINES)),
     "repeated_headers": (

@@ -98,11 +98,12 @@ def _are_labels(numbers: Sequence[_Cell]) -> bool:
 def _goes_on_with_header(row: np.ndarray, above: np.ndarray, contents: Sequence[Content]) -> bool:
     """Such a row has no cell like those in its column, and several that stand out."""
     evidence = 0
+    has_rare_gap = False  # it counts once, since a case may lack all cells but its name
     for cell, upper, content in zip(row, above, contents, strict=True):
         if not content.counts:
             continue
         if is_blank(cell):
-            evidence += content.is_full and cell.strip("-") == ""
+            has_rare_gap |= content.is_full and cell.strip("-") == ""
         elif content.is_box and cell in content.counts:
             evidence += not upper
         elif cell in content.counts or (content.is_numeric and is_number(cell)):
@@ -111,7 +112,7 @@ def _goes_on_with_header(row: np.ndarray, above: np.ndarray, contents: Sequence[
             evidence += 2
         else:
             evidence += content.repeats or not upper
-    return evidence >= _ENOUGH_EVIDENCE and any(row != "")
+    return evidence + has_rare_gap >= _ENOUGH_EVIDENCE
 
 
 def names_in(headers: np.ndarray) -> list[str]:
