@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from Orange.data import Table
 
-from ..core.audit.drift import decision_drift
 from ..core.data.system import DecisionSystem
+from ..core.inference.drift import decision_drift
 from ..results.drift import drift_sentence
 from ..storage import recipe
 

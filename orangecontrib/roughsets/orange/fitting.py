@@ -15,7 +15,6 @@ from ..core.data.encoding import Encoding
 from ..core.data.rates import rated_parts
 from ..core.data.system import dense
 from ..core.options import checks
-from ..core.predictive.settings import PredictionSettings
 from ..core.runtime.progress import Progress
 from .entropy_tree import TreeOrForest, entropy_tree
 from .learners.base import RoughLearner
@@ -28,12 +27,11 @@ MANY_VALUES = 100
 MANY_CELLS = 1_000_000
 
 
-def learner_for(reducer: Any) -> Learner:
+def learner_for(reducer: Reducer[Any] | None) -> Learner:
     """Return the learner for where the user gives none. It takes what the reducer takes."""
-    if isinstance(reducer, PredictionSettings):
+    if reducer and not reducer.is_exact:
         return BlendLearner()
-    is_for_classes = isinstance(reducer, Reducer) and not reducer._takes_numbers()
-    return entropy_tree() if is_for_classes else TreeOrForest()
+    return entropy_tree() if reducer and not reducer._takes_numbers() else TreeOrForest()
 
 
 def fit(learner: Learner, data: Table, progress: Progress | None = None) -> Model:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..core.audit.drift import Drift
+from ..core.inference.drift import Drift
 from .legend import amount
 from .wording import percent
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ..core.evaluation.scores import LOSSES, TITLES, Outcome, Scores, scores_for
 from ..core.inference.evaluator import Evaluator
 from ..core.options.checks import listing
-from .verdict import beats_guessing, figure, guess, too_few
+from .verdict import beats_guessing, figure, gap, guess, too_few
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ def standings(evaluator: Evaluator, outcomes: Sequence[tuple[str, Outcome]]) -> 
         difference, reach = evaluator.difference(outcome, ranked[0][1], score)
         predicts = beats_guessing(evaluator, score, outcome)
         is_behind = abs(difference) > reach
-        remark = _remark(predicts, is_behind, place, len(ranked))
+        remark = _remark(predicts, gap(score, difference) if is_behind else "", place, len(ranked))
         margin = evaluator.margin(outcome, score)
         learners.append(
             Standing(name, evaluator.scores(outcome), margin, predicts, is_behind, remark)
@@ -49,7 +49,7 @@ def standings(evaluator: Evaluator, outcomes: Sequence[tuple[str, Outcome]]) -> 
     )
 
 
-def _remark(predicts: bool | None, is_behind: bool, place: int, count: int) -> str:
+def _remark(predicts: bool | None, behind_by: str, place: int, count: int) -> str:
     if predicts is None:
         return "too few rows to tell"
     if not predicts:
@@ -58,7 +58,7 @@ def _remark(predicts: bool | None, is_behind: bool, place: int, count: int) -> s
         return "beats guessing"
     if place == 0:
         return "best"
-    return "worse than the best" if is_behind else "as good, within chance"
+    return f"behind the best by {behind_by}" if behind_by else "as good, within chance"
 
 
 def _sentence(

@@ -32,6 +32,15 @@ class Verdict(NamedTuple):
     predicts: bool | None
 
 
+class DecisionVerdict(NamedTuple):
+    """The verdict for one of several decisions."""
+
+    holds: bool | None
+    predicts: bool | None
+    loss: float  #: its `loss_share`
+    sentence: str
+
+
 def figure(score: str, value: float) -> str:
     """Format a value of a score."""
     if score in LOSSES:
@@ -39,11 +48,21 @@ def figure(score: str, value: float) -> str:
     return percent(value) if score.endswith("accuracy") else f"{round(value, 2) + 0:.2f}"
 
 
-def gap(score: str, value: float) -> str:
-    """Format a difference between two values of a score."""
+def gap(score: str, size: float) -> str:
+    """Format the size of a difference between two values of a score."""
     if score in LOSSES:
-        return f"+{figure(score, value)}" if value >= 0 else figure(score, value)
-    return f"{value:+.1%}" if score.endswith("accuracy") else f"{value:+.3f}"
+        return figure(score, abs(size))
+    return f"{100 * abs(size):.1f} points" if score.endswith("accuracy") else f"{abs(size):.3f}"
+
+
+def _loss_interval(score: str, loss: float, reach: float) -> str:
+    """Say what the interval of a reduct's loss allows."""
+    least, most = (gap(score, max(end, 0)) for end in (loss - reach, loss + reach))
+    if most == gap(score, 0):
+        return "with 95% confidence it is no worse"
+    if least == gap(score, 0):
+        return f"with 95% confidence it is at most {most} worse"
+    return f"with 95% confidence it is {least.removesuffix(' points')} to {most} worse"
 
 
 def beats_guessing(evaluator: Evaluator, score: str, outcome: Outcome) -> bool | None:
@@ -94,10 +113,10 @@ def verdict(
         figures += f"{guessed} by {guess(score, blind)} and "
     figures += f"{with_all} with all attributes"
     if not is_whole and (predicts or loses):
-        figures += f" (a difference of {gap(score, low)} to {gap(score, high)})"
+        figures += f" ({_loss_interval(score, loss, reach)})"
     clauses = [figures, *_caveats(evaluator, ours, blind)] if predicts else [figures]
     if np.ptp(evaluator.weights):
-        clauses.append("a weighted row is held out whole, not copy by copy")
+        clauses.append("each row is held out with its whole weight")
     return Verdict(holds, f"{start}: {'; '.join(clauses)}.", difference, (low, high), predicts)
 
 
@@ -107,25 +126,26 @@ def loss_share(score: str, reduct: Scores, full: Scores, guessing: Scores) -> fl
     return difference / (getattr(guessing, score) or 1) if score in LOSSES else -difference
 
 
-def joint_verdict(verdicts: Mapping[str, tuple[bool | None, float, str]]) -> tuple[str, str]:
-    """Return the decision that a reduct serves worst, and a sentence about all of them.
-
-    `verdicts` has for each decision whether the reduct holds, its `loss_share`, and the sentence.
-    """
+def joint_verdict(verdicts: Mapping[str, DecisionVerdict]) -> tuple[str, str]:
+    """Return the decision that a reduct serves worst, and a sentence about all of them."""
 
     def badness(name: str) -> tuple[int, float]:
-        holds, loss, _ = verdicts[name]
-        return [True, None, False].index(holds), loss
+        return [True, None, False].index(verdicts[name].holds), verdicts[name].loss
 
     worst = max(verdicts, key=badness)
-    n_holding = sum(holds is True for holds, _, _ in verdicts.values())
-    if n_holding == len(verdicts):
-        return worst, f"The reduct holds on unseen rows for all {len(verdicts)} decisions."
-    _, _, sentence = verdicts[worst]
-    return worst, (
-        f"The reduct holds for {n_holding} of {len(verdicts)} decisions. "
-        f"For '{worst}', {sentence[0].lower()}{sentence[1:]}"
-    )
+    total = len(verdicts)
+    n_holding = sum(one.holds is True for one in verdicts.values())
+    if n_holding == total:
+        return worst, f"The reduct holds on unseen rows for all {total} decisions."
+    n_predicted = sum(one.predicts is True for one in verdicts.values())
+    count = f"all {total}" if n_predicted == total else f"{n_predicted or 'none'} of the {total}"
+    start = f"On unseen rows the reduct predicts {count} decisions"
+    if 0 < n_holding < n_predicted:
+        start += f", {n_holding} of them as well as all attributes do"
+    elif n_holding < n_predicted:
+        start += ", though all attributes may do better"
+    sentence = verdicts[worst].sentence
+    return worst, f"{start}. It serves '{worst}' least: {sentence[0].lower()}{sentence[1:]}"
 
 
 def guess(score: str, scores: Scores) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 from .backfitting import Backfitting
 from .model import Term
 
-#: A column has so many coarse granules, and one more for missing cells.
+#: A column's coarse granules. It has one more for missing cells.
 _SIDE = 8
 #: The grids that are tried, by how many coarse granules they join.
 _JOINED = (4, 2, 1)
@@ -18,7 +18,7 @@ _VARIANCES: np.ndarray = np.array([0.03, 0.1, 0.3, 1.0], np.float32) ** 2
 #: Rows times pairs in one scan, about a tenth of a second. A larger table is scanned in part.
 _WORK = 100_000_000
 _FEWEST_ROWS = 500
-#: So many pairs' sums stay in the processor's cache.
+#: The pairs whose sums stay in the processor's cache.
 _BATCH = 512
 #: Of several outputs, the scan reads the directions in which the scores vary most.
 _DIRECTIONS = 2

@@ -27,7 +27,7 @@ LEVEL = 0.01
 TOGETHER_AUC = 0.8
 #: Each candidate takes a fit in every fold.
 MOST_CANDIDATES = 15
-#: So many rows give an AUC to about 0.01.
+#: These rows give an AUC to about 0.01.
 SAMPLE = 10_000
 #: A value with fewer rows has no AUC worth the name.
 FEWEST_ROWS = 10

@@ -11,7 +11,7 @@ import numpy as np
 from ..data.system import DecisionSystem
 from ..data.target import answers_in
 
-#: So many cells are worked on at a time, which keeps them in the processor's cache.
+#: The cells that are worked on at a time. They stay in the processor's cache.
 _SLAB_CELLS = 1 << 16
 _CELL_HASHES = WeakKeyDictionary[DecisionSystem, np.ndarray]()
 

@@ -1,4 +1,4 @@
-"""The one out-of-fold runner: each held-out row is predicted by a fit that has not seen it."""
+"""Out-of-fold predictions: each held-out row is predicted by a fit that has not seen it."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

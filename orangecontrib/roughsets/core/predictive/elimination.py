@@ -26,7 +26,7 @@ def descending(columns: np.ndarray, figures: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Pass:
-    """One round: the columns that it weighed on so many rows, and what it decided about them."""
+    """One round: the columns that it weighed on `n_rows` rows, and what it decided about them."""
 
     columns: np.ndarray
     needs: np.ndarray

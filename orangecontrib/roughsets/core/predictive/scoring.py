@@ -10,8 +10,14 @@ from ..evaluation.out_of_fold import HeldOut
 from ..evaluation.splits import Split
 from ..inference.chance import Chance, critical_z
 from ..inference.dependence import cluster_variance
-from . import constants as c
 from .table import SearchTable
+
+#: Held-out predictions are tested as the best of twelve tries, since sizes are many and trees stop
+#: where the same rows are predicted best. That makes a z score of 4.05.
+TRIES = 12
+#: In the score, a class counts as if it had at least this share of the rows, so that the column
+#: which alone finds it is kept. With fewer rows than the second it cannot be told from noise.
+RARE_SHARE, RARE_ROWS = 0.02, 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,8 +97,8 @@ def _lifts(table: SearchTable) -> np.ndarray | float:
     if not decision.by_class or decision.width == 2:
         return 1.0
     counts = np.bincount(decision.slots, minlength=decision.width)
-    lifts = np.maximum(c.RARE_SHARE * len(table) / np.maximum(counts, 1), 1) ** 0.5
-    return np.where(counts >= c.RARE_ROWS, lifts, 1)
+    lifts = np.maximum(RARE_SHARE * len(table) / np.maximum(counts, 1), 1) ** 0.5
+    return np.where(counts >= RARE_ROWS, lifts, 1)
 
 
 def beats_chance(table: SearchTable, scored: Sequence[Gains]) -> bool:
@@ -103,6 +109,6 @@ def beats_chance(table: SearchTable, scored: Sequence[Gains]) -> bool:
     truth = table.decision[HeldOut(splits).rows].outputs
     in_system = HeldOut([(table.rows[train], table.rows[test]) for train, test in splits])
     chance = Chance(table.system, in_system, truth)
-    bar = critical_z((1 - table.settings.confidence) / 2, c.TRIES)
+    bar = critical_z((1 - table.settings.confidence) / 2, TRIES)
     # Rounding errors differ between rows with equal predictions, and would be ranked.
     return any(chance.z_score(gains.predictions.round(5)) > bar for gains in scored)

@@ -10,10 +10,21 @@ from ..additive.granules import Granules
 from ..data.target import Decision
 from . import constants as c
 
+#: Boosting keeps as many classes apart as fill these rows times classes, which bounds its memory.
+CLASS_CELLS = 2_000_000
+#: The values of a numeric decision that are winsorized at each end, as a count or as a share: a
+#: mistyped value must not choose the columns.
+FAR_ROWS, FAR_SHARE = 5, 0.001
+#: Of a tiny table at most this share is winsorized at each end, or nothing would vary.
+MOST_FAR_SHARE = 0.05
+#: The greatest ratio between the weights of two decisions. One that nothing predicts would
+#: otherwise be magnified until its noise chose the columns.
+MOST_DECISION_WEIGHT = 5
+
 
 def with_fewer_classes(decision: Decision) -> Decision:
     """Deal too many classes into fewer. What tells the classes apart also tells those apart."""
-    affordable = max(c.MOST_CLASSES, c.CLASS_CELLS // len(decision.slots))
+    affordable = max(c.MOST_CLASSES, CLASS_CELLS // len(decision.slots))
     width = min(decision.width, affordable)
     return replace(decision, slots=decision.slots % width, width=width)
 
@@ -21,8 +32,8 @@ def with_fewer_classes(decision: Decision) -> Decision:
 def winsorized(numbers: np.ndarray, given: np.ndarray) -> np.ndarray:
     """Return given values of a numeric decision as standard scores, with the far ones drawn in."""
     ordered = np.sort(numbers) / 2  # halved, so that no difference overflows
-    n_far = max(c.FAR_ROWS, int(c.FAR_SHARE * len(ordered)))
-    n_far = min(n_far, int(c.MOST_FAR_SHARE * len(ordered)))
+    n_far = max(FAR_ROWS, int(FAR_SHARE * len(ordered)))
+    n_far = min(n_far, int(MOST_FAR_SHARE * len(ordered)))
     low, high = ordered[n_far], ordered[-1 - n_far]
     if low == high:  # the far values are all that varies
         low, high = ordered[0], ordered[-1]
@@ -44,5 +55,5 @@ def evenly_weighed(
     fit.run(c.LATER_SWEEPS)
     unexplained = ((several.vectors - fit.scores) ** 2).mean(axis=0)
     gains = 1 - unexplained / np.maximum(several.vectors.var(axis=0), 1e-12)
-    gains = np.maximum(gains, max(gains.max(), 1e-3) / c.MOST_DECISION_WEIGHT)
+    gains = np.maximum(gains, max(gains.max(), 1e-3) / MOST_DECISION_WEIGHT)
     return replace(several, sizes=several.vectors * (gains.max() / gains) ** 0.5)

@@ -11,6 +11,15 @@ from .scoring import Gains
 from .table import SearchTable
 from .twins import likeness_to
 
+#: Taken off the z score that a column needs by itself, if the order puts it early.
+ORDER_CREDIT = 0.3
+#: Unproven columns stay if held-out rows miss them by this z score. On a small table a near copy
+#: needs the second, as it only averages out some noise. Under boosting any other column needs the
+#: second, since the same held-out rows have chosen the order.
+MISSED, SURELY_MISSED = 2.0, 3.0
+#: Under boosting, near copies at the end must together be worth this multiple of the tolerance.
+COPY_TOLERANCES = 3
+
 
 def choose_size(eliminator: Eliminator, found: Elimination) -> int:
     """Take the smallest size that is nearly the best, but doubt the last columns.
@@ -36,11 +45,11 @@ def choose_size(eliminator: Eliminator, found: Elimination) -> int:
         are_copies = is_copy[n_proven:size].all()
         behind = curve[fewer].behind(best)
         if table.is_small:
-            is_missed = behind >= (c.SURELY_MISSED if are_copies else c.MISSED)
+            is_missed = behind >= (SURELY_MISSED if are_copies else MISSED)
         elif are_copies:  # many rows miss anything clearly, so the loss must matter too
-            is_missed = behind >= c.MISSED and losses[fewer] > c.COPY_TOLERANCES * tolerances[fewer]
+            is_missed = behind >= MISSED and losses[fewer] > COPY_TOLERANCES * tolerances[fewer]
         else:
-            is_missed = behind >= c.SURELY_MISSED
+            is_missed = behind >= SURELY_MISSED
         if not is_missed:
             size = fewer
 
@@ -56,7 +65,7 @@ def _standing(table: SearchTable, found: Elimination, count: int) -> tuple[np.nd
     are_copies = likeness_to(table, compared)[1][compared]
     is_copy = np.zeros(len(first), bool)
     is_copy[: len(compared)] = np.triu(are_copies, 1).any(axis=0)
-    tells = table.evidence.alone[first] > table.evidence.chance - c.ORDER_CREDIT
+    tells = table.evidence.alone[first] > table.evidence.chance - ORDER_CREDIT
     return (tells & ~is_copy) | found.proven[first], is_copy
 
 
@@ -74,7 +83,7 @@ def _smoothed(curve: Mapping[int, Gains]) -> dict[int, Gains]:
         before = curve[sizes[i - 1]]
         here = curve[sizes[i]]
         after = curve[sizes[min(i + 1, len(sizes) - 1)]]
-        if before.behind(here) < c.MISSED:
+        if before.behind(here) < MISSED:
             averaged = (before.gains + 2 * here.gains + after.gains) / 4
             smooth[sizes[i]] = replace(here, gains=averaged)
     return smooth

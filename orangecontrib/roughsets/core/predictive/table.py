@@ -25,7 +25,18 @@ from .search_decision import evenly_weighed, winsorized, with_fewer_classes
 from .settings import PredictionSettings
 from .soft.cases import tamed
 
-#: Columns that agree in so many rows are next to always copies.
+#: The time of soft neighbors grows with the square of all rows, copies too.
+SMALL_TABLE_WITH_COPIES = 4_000
+#: Each fold repeats the work, and three already hold out every row once.
+FOLDS = 3
+#: Of the chance of error that the confidence allows, the share for the columns one by one. The
+#: claim that the table predicts gets half of that, so that no kind of table comes near the limit.
+LEVEL_ALONE = 0.4
+#: Added to the z score that proves a column's need, since folds share their training rows.
+SHARED_ROWS = 1.0
+#: The blocks of time that count as cases. Half are held out, which leaves the usual twenty.
+STRETCHES = 40
+#: Columns that agree in these first rows are nearly always copies.
 _HASHED_ROWS = 1_000
 #: Fits a user's learner on some of the caller's rows and columns, and predicts other rows.
 Learn = Callable[[np.ndarray, np.ndarray, Sequence[str]], np.ndarray]
@@ -87,7 +98,7 @@ class SearchTable:
     def _suits_soft_neighbors(self) -> bool:
         system = self.system
         return (
-            len(self) <= c.SMALL_TABLE_WITH_COPIES
+            len(self) <= SMALL_TABLE_WITH_COPIES
             and self.n_cases <= c.SMALL_TABLE
             and len(system.classes) <= c.MOST_CLASSES
             and system.groups is None
@@ -143,7 +154,7 @@ class SearchTable:
     @lazy
     def splits(self) -> list[Split]:
         places = self.rows.argsort()
-        found = holdouts(self.system, c.FOLDS, self._random)
+        found = holdouts(self.system, FOLDS, self._random)
         return [
             (np.sort(places[train]), np.sort(places[test]))
             for train, test in found
@@ -156,7 +167,7 @@ class SearchTable:
         times = self.system.times
         if times is None or self.system.groups is not None:
             return self.units
-        return time_clusters(times[self.rows], c.STRETCHES)
+        return time_clusters(times[self.rows], STRETCHES)
 
     @lazy
     def worths(self) -> np.ndarray:
@@ -176,7 +187,7 @@ class SearchTable:
     @lazy
     def evidence(self) -> Evidence:
         """From all rows. A column that may not be kept has none."""
-        level = c.LEVEL_ALONE * (1 - self.settings.confidence)
+        level = LEVEL_ALONE * (1 - self.settings.confidence)
         granules = self.granules.restrict(self.pool.tolist())
         codes = self.codes if len(self.pool) == len(self.codes) else self.codes[self.pool]
         found = evidence_of(granules, codes, self.designs, level, self.pause)
@@ -201,8 +212,8 @@ class SearchTable:
         return np.asarray(columns[np.sort(best)])
 
     def proof(self, n_columns: int) -> float:
-        """Return the standard errors that the best of so many useless columns seldom reaches."""
-        return float(-ndtri((1 - self.settings.confidence) / n_columns)) + c.SHARED_ROWS
+        """Return the z score that the best of some useless columns seldom reaches."""
+        return float(-ndtri((1 - self.settings.confidence) / n_columns)) + SHARED_ROWS
 
     def part(self, rows: np.ndarray | slice, columns: np.ndarray) -> DecisionSystem:
         """Return some cells as values. Those in a range that the user has set are equal."""

@@ -24,7 +24,7 @@ import joblib
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-#: A thread that waits gives its caller a chance to cancel every so many seconds.
+#: The seconds after which a thread that waits gives its caller a chance to cancel.
 _WAIT = 0.05
 
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Protocol
@@ -14,7 +13,7 @@ from Orange.data import Table
 from ...core.evaluation.scores import Scores, score_for, scores_for
 from ...core.runtime.progress import Progress, part
 from ...preparation.tables import decision_of, require_table, warn
-from ...results.verdict import joint_verdict, loss_share, verdict
+from ...results.verdict import DecisionVerdict, joint_verdict, loss_share, verdict
 from ...stored import stored
 from ..fitting import learner_for, require_able, require_learner
 from ..reducers.base import Reducer, find_quietly
@@ -124,13 +123,12 @@ def check_reduct(
     """
     reducer = PredictiveReducer() if reducer is None else reducer
     require_table(data)
-    is_prediction = isinstance(reducer, PredictiveReducer)
     if not isinstance(reducer, Reducer):
         reducer = _Adapter(reducer)
-    elif not is_prediction:
+    elif reducer.is_exact:
         decision_of(data.domain, reducer._takes_numbers())
     if folds is None:
-        folds = PREDICTION_FOLDS if is_prediction else FOLDS
+        folds = FOLDS if reducer.is_exact else PREDICTION_FOLDS
     held = Folds(
         data,
         n_folds=folds,
@@ -138,12 +136,12 @@ def check_reduct(
         time=time,
         random_state=random_state,
         reducer=reducer,
-        by_position=not is_prediction,
+        by_position=reducer.is_exact,
         sparing=True,
     )
     learner = _checked_learner(held, reducer, learner, score)
     reducts = [tuple(found.names) for found in _reduce(held, reducer, progress_callback)]
-    most_points = PREDICTION_CURVE_POINTS if is_prediction else CURVE_POINTS
+    most_points = CURVE_POINTS if reducer.is_exact else PREDICTION_CURVE_POINTS
     lengths = _lengths(max(map(len, reducts)), most_points)
     prefixes = [[names[:length] for length in lengths] for names in reducts]
     curve = _checks(held, reducer, learner, prefixes, score, part(progress_callback, 0.5, 1))
@@ -175,20 +173,14 @@ def _checked_learner(
     by_decision = folds.by_decision()
     for own in by_decision.values():
         require_able(learner, own.data.domain)
-    measure = getattr(reducer, "measure", None)
+    measure = reducer.measure
     if not any(score in scores_for(own.system, measure) for own in by_decision.values()):
         score_for(folds.system, measure, score)  # refuses one that is named
     return learner
 
 
 def _reduce(folds: Folds, reducer: Reducer[Any], progress: Progress | None) -> list[Any]:
-    if isinstance(reducer, PredictiveReducer):  # the folds' roles hold, and they are in the recipe
-        reducer = copy(reducer)
-        reducer.groups = None
-        reducer.time = None
-        aside = {variable.name for variable in folds.data.domain.metas}
-        reducer.never = tuple(name for name in reducer.never if name not in aside)
-    return folds.each(partial(_find, reducer), part(progress, 0, 0.5))
+    return folds.each(partial(_find, reducer.without_roles()), part(progress, 0, 0.5))
 
 
 def _find(reducer: Reducer[Any], known: Table, _new: Table, progress: Progress | None) -> Any:
@@ -224,7 +216,7 @@ def _checks_of_one_decision(
     score: str | None,
     progress: Progress | None,
 ) -> list[Check]:
-    measure = getattr(reducer, "measure", None)
+    measure = reducer.measure
     evaluator = folds.evaluator(measure)
     suited = scores_for(folds.system, measure)
     score = score if score and score in suited else suited[0]
@@ -263,7 +255,7 @@ def _joined(by_decision: dict[str, Check]) -> Check:
     verdicts = {}
     for name, check in by_decision.items():
         loss = loss_share(check.score, check.reduct, check.all_attributes, check.guessing)
-        verdicts[name] = check.holds, loss, check.verdict
+        verdicts[name] = DecisionVerdict(check.holds, check.predicts, loss, check.verdict)
     worst, sentence = joint_verdict(verdicts)
     doubts = dict.fromkeys(doubt for check in by_decision.values() for doubt in check.warnings)
     return replace(

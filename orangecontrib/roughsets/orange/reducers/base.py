@@ -30,6 +30,9 @@ class Reducer(Preprocess, Generic[Result]):
     groups: str | None = None
     time: str | None = None
     n_jobs: int | None = None
+    measure: Any = None  #: an exact measure, which may put prices on mistakes
+    #: Whether it goes by the training rows alone. If not, it holds rows out by itself.
+    is_exact = True
 
     def find(self, data: Table, progress_callback: Progress | None = None) -> Result:
         """Search for a reduct. The callback gets the share done, and may raise to cancel."""
@@ -60,6 +63,10 @@ class Reducer(Preprocess, Generic[Result]):
         if len(reduct.names) == len(data.domain.attributes):
             return reduced
         return recipe.marked_as_reduced(reduced)
+
+    def without_roles(self) -> "Reducer[Result]":
+        """Return the reducer so that it takes the Group and the Time from a table's recipe."""
+        return self
 
     def _search(self, data: Table, progress: Progress | None) -> Result:
         raise NotImplementedError

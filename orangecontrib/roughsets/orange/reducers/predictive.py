@@ -1,7 +1,7 @@
 """The Prediction search on Orange Tables, as a reducer and as a scorer for Rank."""
 
 from collections.abc import Iterator, Sequence
-from copy import deepcopy
+from copy import copy, deepcopy
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -67,6 +67,8 @@ class PredictiveReducer(PredictionSettings, Reducer[PredictiveReduct]):
     learner: Learner | None = None
     n_jobs: int | None = None
 
+    is_exact = False
+
     def __post_init__(self) -> None:
         super().__post_init__()
         self.groups = checks.name("groups", self.groups)
@@ -100,6 +102,12 @@ class PredictiveReducer(PredictionSettings, Reducer[PredictiveReduct]):
         unheeded = _unheeded(self.granulation, data) if self.granulation else ()
         summary = " ".join([found.summary, *drift_in(system, data, self.time)])
         return replace(found, summary=summary, warnings=(*unused, *unheeded, *found.warnings))
+
+    def without_roles(self) -> "PredictiveReducer":
+        own = copy(self)
+        own.groups = None
+        own.time = None
+        return own
 
     def _learn_from(self, data: Table) -> Learn | None:
         if self.learner is None:

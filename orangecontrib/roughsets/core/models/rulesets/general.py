@@ -22,7 +22,7 @@ from .trials import MOST_RULES, Trials
 
 #: With fewer rows, even a column that decides them all can hardly beat chance on held-out ones.
 FEWEST_ROWS = 20
-#: A number is ranked in so many ranges at most, so a threshold is off by a thousandth of the rows.
+#: The most ranges in which a number is ranked. A threshold is off by a thousandth of the rows.
 _RANGES = 1024
 
 

@@ -13,6 +13,9 @@ from ..table import SearchTable
 from .fold import FoldModel, FoldOutcome
 from .overlap import Overlap
 
+#: The standard errors taken off a column's reliance, so that a steady one ranks before a lucky one.
+DOUBT = 0.5
+
 
 class Weighing(NamedTuple):
     """Some columns fitted in every fold. The arrays follow `columns`."""
@@ -26,20 +29,24 @@ class Weighing(NamedTuple):
     @property
     def needs(self) -> np.ndarray:
         """What a row's loss grows by without a column, once the others have stood in for it."""
-        return np.asarray((self.reliance - c.DOUBT * self.error) * self.overlap.own_shares())
+        return np.asarray((self.reliance - DOUBT * self.error) * self.overlap.own_shares())
 
     @property
-    def deviations(self) -> np.ndarray:
+    def z_scores(self) -> np.ndarray:
         return np.asarray(self.reliance / np.maximum(self.error, 1e-300))
 
     @property
-    def own_deviations(self) -> np.ndarray:
+    def own_z_scores(self) -> np.ndarray:
         """The same for the part of a column that no other one shares."""
-        return np.asarray(self.deviations * self.overlap.own_shares() ** 0.5)
+        return np.asarray(self.z_scores * self.overlap.own_shares() ** 0.5)
 
 
 class CrossFit:
-    """The folds of some rows."""
+    """The folds of some rows.
+
+    `out_of_fold` fits anew at each call. These folds keep their models from round to round, so that
+    a fit which has only lost columns takes two sweeps, and they weigh columns as well as predict.
+    """
 
     def __init__(self, table: SearchTable, splits: Sequence[Split]) -> None:
         self._table = table

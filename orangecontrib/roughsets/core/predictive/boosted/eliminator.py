@@ -14,14 +14,33 @@ from ..table import SearchTable
 from .crossfit import CrossFit, Weighing
 from .sifting import sift
 
+#: Once most columns have gone, dropping another saves little. So below this share of the columns
+#: a large table's slack shrinks in proportion, down to the second share of it.
+FULL_SLACK_FROM, LEAST_SLACK = 0.5, 0.25
+#: A kept column that held-out rows miss by a lower z score is a toss-up.
+STEADY = 2.0
+#: Folds are used until they hold out these independent rows, and each at most the second number.
+ENOUGH_HELD_OUT, MOST_HELD_OUT = 4_000, 60_000
+#: A round rejects at least the first share of the columns, and the second once the score has
+#: fallen by `PAST_TOLERANCES`, where only the order is left to find. It rejects the third at most.
+EARLY_STEP, LATE_STEP, LONGEST_STEP = 0.1, 0.3, 0.5
+PAST_TOLERANCES = 3
+#: The columns of one round may together be worth this share of the tolerance, so that no round
+#: leaps over the size that will be chosen.
+ROUND_TOLERANCE = 0.5
+#: A share of guessing's log loss is at most about this multiple of that share of its squared error.
+LOSS_TO_SCORE = 1.3
+#: The most sets that a search under prices scores. Each takes a fit in every fold.
+BOOSTED_TRIALS = 70
+
 
 class BoostedEliminator(Eliminator):
-    trials = c.BOOSTED_TRIALS
+    trials = BOOSTED_TRIALS
 
     def __init__(self, table: SearchTable) -> None:
         super().__init__(table)
-        splits = [(train, test[: c.MOST_HELD_OUT]) for train, test in table.splits]
-        self._splits = enough_of(splits, table.blocks, c.ENOUGH_HELD_OUT)
+        splits = [(train, test[:MOST_HELD_OUT]) for train, test in table.splits]
+        self._splits = enough_of(splits, table.blocks, ENOUGH_HELD_OUT)
         self._judging: CrossFit | None = None
 
     def eliminate(self, pool: np.ndarray, progress: Progress) -> Elimination:
@@ -43,8 +62,8 @@ class BoostedEliminator(Eliminator):
             weighed = order[:size].copy()
             found = cross.weigh(weighed)
             curve[size] = found.gains.at_least(assured)
-            steady[size] = found.columns[found.deviations > c.STEADY]
-            proven[found.columns] = found.own_deviations > table.proof(len(pool))
+            steady[size] = found.columns[found.z_scores > STEADY]
+            proven[found.columns] = found.own_z_scores > table.proof(len(pool))
             needs = np.zeros(len(table.codes))
             needs[found.columns] = found.needs
 
@@ -74,22 +93,22 @@ class BoostedEliminator(Eliminator):
         A new fit without them could do as well. Where it does not, its trees were only unlucky.
         """
         lost = 2 * found.reliance[np.isin(found.columns, rejected)].clip(0).sum()
-        return float(c.LOSS_TO_SCORE * lost / self.table.loss_of_guessing)
+        return float(LOSS_TO_SCORE * lost / self.table.loss_of_guessing)
 
     def _least_needed(self, found: Weighing, best: float) -> Iterator[int]:
         """Yield the columns to reject in one round, each judged without the earlier ones."""
         table = self.table
         size = len(found.columns)
         tolerance = self.tolerance(best, len(table.pool))
-        is_past = best - found.gains.score > c.PAST_TOLERANCES * tolerance
+        is_past = best - found.gains.score > PAST_TOLERANCES * tolerance
         n_beyond = max(size - (table.settings.size or size), 0)  # the size that the user has set
-        step = c.LATE_STEP if is_past and not n_beyond else c.EARLY_STEP
+        step = LATE_STEP if is_past and not n_beyond else EARLY_STEP
         fewest = max(int(step * size), 1)
-        allowance = c.ROUND_TOLERANCE * tolerance * table.loss_of_guessing
+        allowance = ROUND_TOLERANCE * tolerance * table.loss_of_guessing
         is_open = ~np.isin(found.columns, table.keep)
         # Of columns that no model uses, the one with less evidence of its own goes first.
         ties = 1e-12 * table.evidence.alone[found.columns]
-        most = max(int(c.LONGEST_STEP * size), 1) if table.settings.three_way else fewest
+        most = max(int(LONGEST_STEP * size), 1) if table.settings.three_way else fewest
         tells = table.evidence.tells[found.columns]
         is_all_chance = True
         for count in range(min(most, is_open.sum(), n_beyond or size)):
@@ -108,7 +127,7 @@ class BoostedEliminator(Eliminator):
     def tolerance(self, best: float, size: int) -> float:
         slack = np.clip(min(c.SLACK * best, c.MORE_ERROR * (1 - best)), 0, c.MOST_SLACK)
         share_kept = size / len(self.table.pool)
-        return float(slack * np.clip(share_kept / c.FULL_SLACK_FROM, c.LEAST_SLACK, 1))
+        return float(slack * np.clip(share_kept / FULL_SLACK_FROM, LEAST_SLACK, 1))
 
     def _cross_fit(self) -> CrossFit:
         self._judging = self._judging or CrossFit(self.table, self._splits)

@@ -14,7 +14,7 @@ from ..soft.nominating import nominated
 from ..table import SearchTable
 from .trees import BinnedRows, BoostedTree, add_swap_changes, boost
 
-#: Trees read a column in so many bins at most.
+#: The most bins in which trees read a column. They must fit into a byte.
 _MOST_BINS = 64
 #: The most numbers in the changes of all columns' swaps, which is 80 MB, and the rows even so.
 _MOST_CHANGES, _FEWEST_SWAPPED = 20_000_000, 100

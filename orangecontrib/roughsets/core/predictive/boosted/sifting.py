@@ -12,6 +12,15 @@ from ..elimination import Pass
 from ..table import SearchTable
 from .crossfit import CrossFit
 
+#: A smaller first sample could not bound a useless column's worth below what is negligible.
+FIRST_SAMPLE, SAMPLE_GROWTH = 16_000, 4
+#: A column is negligible below this share of what all columns gain: a quarter of `SLACK`.
+NEGLIGIBLE = 0.005
+#: The degrees of freedom that a smooth effect has at most.
+SMOOTH_FREEDOM = 4
+#: A granule with fewer rows in the sample could still hide the second loss in each of its rows.
+SEEN_ROWS, UNSEEN_LOSS = 20, 2.0
+
 
 def sift(
     table: SearchTable,
@@ -28,16 +37,16 @@ def sift(
     left = pool
     deferred = pool[~np.isin(pool, table.keep)]
     passes: list[Pass] = []
-    n_rows = c.FIRST_SAMPLE
+    n_rows = FIRST_SAMPLE
     negligible = 0.0
     while table.settings.three_way and len(deferred) and 2 * n_rows < len(table):
         progress(0.3 * n_rows / len(table))
         sample = [(train[train < n_rows], test[test < n_rows]) for train, test in splits]
-        if min(len(rows) for split in sample for rows in split) < c.SEEN_ROWS:
+        if min(len(rows) for split in sample for rows in split) < SEEN_ROWS:
             break
         cross = CrossFit(table, sample)
         found = cross.weigh(left)
-        negligible = c.NEGLIGIBLE * min(found.gains.score, c.MOST_SLACK / c.SLACK)
+        negligible = NEGLIGIBLE * min(found.gains.score, c.MOST_SLACK / c.SLACK)
         negligible *= table.loss_of_guessing
 
         needs, least, most = np.zeros((3, len(table.codes)))
@@ -50,7 +59,7 @@ def sift(
         passes.append(Pass(deferred, needs[deferred], rejected, n_rows, accepted))
         deferred = deferred[~np.isin(deferred, [*accepted, *rejected])]
         left = left[~np.isin(left, rejected)]
-        n_rows *= c.SAMPLE_GROWTH
+        n_rows *= SAMPLE_GROWTH
 
     # All rows have the last word on what a sample rejected.
     rejected = pool[~np.isin(pool, left)]
@@ -74,11 +83,11 @@ def _upper_bounds(
     bounds = np.empty(len(columns))
     for i, column in enumerate(columns):
         seen = np.bincount(additive.codes[column], minlength=table.sizes[column])
-        freedom = np.count_nonzero(seen) if table.granules.levels[column] else c.SMOOTH_FREEDOM
+        freedom = np.count_nonzero(seen) if table.granules.levels[column] else SMOOTH_FREEDOM
         term = additive.terms.get((column,))
-        deviations = (2 * term.evidence) ** 0.5 if term else 0
-        bounds[i] = by_luck * ((deviations + sure) ** 2 + sure * (2 * freedom) ** 0.5)
+        z_scores = (2 * term.evidence) ** 0.5 if term else 0
+        bounds[i] = by_luck * ((z_scores + sure) ** 2 + sure * (2 * freedom) ** 0.5)
         # Granules that the sample hardly saw could decide all their rows.
         everywhere = np.bincount(table.codes[column], minlength=len(seen))
-        bounds[i] += everywhere[seen < c.SEEN_ROWS].sum() / len(table) * c.UNSEEN_LOSS
+        bounds[i] += everywhere[seen < SEEN_ROWS].sum() / len(table) * UNSEEN_LOSS
     return bounds

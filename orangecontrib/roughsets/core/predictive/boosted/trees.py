@@ -11,7 +11,23 @@ from typing import NamedTuple
 import numpy as np
 
 from ...data.target import Decision
-from .. import constants as c
+
+#: Few trees with a high rate are enough, since they only rank columns.
+MOST_TREES, LEARNING_RATE, DEPTH = 50, 0.3, 6
+#: Early stopping: after six trees that do not lower the held-out loss by this share of it.
+PATIENCE, LEAST_TREE_GAIN = 6, 5e-4
+#: A tree may begin with one of the first 20 columns, each with 70% of the last one's chance.
+MOST_STARTS, NEXT_START = 20, 0.7
+#: With three levels a tree can still join three columns, however few the rows.
+LEAST_DEPTH = 3
+#: With fewer rows, all of them choose a tree's splits.
+FEW_TREE_ROWS = 1_000
+#: The fewest rows for each leaf of a tree, and the L2 penalty on a leaf, in average rows.
+LEAF_ROWS, LEAF_RIDGE = 16, 15
+#: Keeps the leaves of a class without doubtful rows from growing without end.
+LEAST_RIDGE = 0.5
+#: The chi-square that a split must reach: about what one test passes by luck in 5% of the cases.
+LEAST_SPLIT = 4.0
 
 
 class BinnedRows(NamedTuple):
@@ -48,9 +64,9 @@ def boost(
     scores = held.scores.copy()
     least_loss = held.decision.loss(held.scores)
     trees: list[BoostedTree] = []
-    turns = [own[: c.MOST_STARTS] for own in starts if len(own) > 1] + [np.empty(0, int)]
+    turns = [own[:MOST_STARTS] for own in starts if len(own) > 1] + [np.empty(0, int)]
     n_useful = 0
-    while len(trees) < min(n_useful + c.PATIENCE, c.MOST_TREES):
+    while len(trees) < min(n_useful + PATIENCE, MOST_TREES):
         pause()
         given = _two_of(turns[len(trees) % len(turns)], random)
         derivatives = train.decision.derivatives(train.scores)
@@ -60,8 +76,8 @@ def boost(
         sums = np.zeros((len(cuts) + 1, 2 * width))
         tally(leaves, derivatives, sums)
         gradients, curvatures = np.hsplit(sums, 2)
-        ridge = c.LEAF_RIDGE * curvatures.sum(axis=0) / len(leaves) + c.LEAST_RIDGE
-        values = (c.LEARNING_RATE * gradients / (curvatures + ridge)).astype(np.float32)
+        ridge = LEAF_RIDGE * curvatures.sum(axis=0) / len(leaves) + LEAST_RIDGE
+        values = (LEARNING_RATE * gradients / (curvatures + ridge)).astype(np.float32)
         train.scores[:] += values.take(leaves, axis=0)
 
         held_leaves = np.empty(len(held.bins), np.uint16)
@@ -69,7 +85,7 @@ def boost(
         scores += values.take(held_leaves, axis=0)
         trees.append(BoostedTree(tested, cuts, values, held_leaves))
         loss = held.decision.loss(scores)
-        if loss < least_loss * (1 - c.LEAST_TREE_GAIN):
+        if loss < least_loss * (1 - LEAST_TREE_GAIN):
             least_loss = loss
             n_useful = len(trees)
             held.scores[:] = scores
@@ -78,7 +94,7 @@ def boost(
 
 def _two_of(promising: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """Draw two columns without replacement, the earlier ones more often."""
-    chances = c.NEXT_START ** np.arange(len(promising))
+    chances = NEXT_START ** np.arange(len(promising))
     arrivals = random.exponential(size=len(chances)) / chances
     return np.asarray(promising[np.argsort(arrivals)[:2]])
 
@@ -93,18 +109,18 @@ def _grown(
     """Choose the splits on half of the rows, so that the other half keeps the leaves honest."""
     from .growing import grow
 
-    size = max(len(bins) // 2, min(len(bins), c.FEW_TREE_ROWS))
+    size = max(len(bins) // 2, min(len(bins), FEW_TREE_ROWS))
     start = random.integers(len(bins) - size + 1)
     rows = slice(start, start + size)
     sketch = _sketched(derivatives[rows], random)
-    depth = int(np.clip(np.log2(size / c.LEAF_ROWS), c.LEAST_DEPTH, c.DEPTH))
+    depth = int(np.clip(np.log2(size / LEAF_ROWS), LEAST_DEPTH, DEPTH))
     n_nodes = 2**depth - 1
     tested = np.zeros(n_nodes, np.uint16)
     cuts = np.zeros(n_nodes, np.uint8)
     sums = np.zeros((n_nodes, len(sizes), sizes.max(), sketch.shape[1]), np.float32)
     scratch = np.zeros(size, np.int32), np.zeros(n_nodes, bool), sums
-    ridge = c.LEAF_RIDGE * float(sketch[:, 0].mean())
-    least_gain = c.LEAST_SPLIT * float((sketch[:, 1:] ** 2).sum() / (sketch[:, 0].sum() or 1))
+    ridge = LEAF_RIDGE * float(sketch[:, 0].mean())
+    least_gain = LEAST_SPLIT * float((sketch[:, 1:] ** 2).sum() / (sketch[:, 0].sum() or 1))
     for level, column in enumerate(given):
         below = np.bincount(bins[rows, column]).cumsum()
         nodes = slice(2**level - 1, 2 ** (level + 1) - 1)

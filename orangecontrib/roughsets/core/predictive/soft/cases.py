@@ -10,9 +10,11 @@ from ...data.target import Decision, decision_in
 from ...evaluation.splits import sample_rows
 from ...inference.dependence import effective_weights
 from ...runtime.lazy import lazy
-from ..constants import FEWEST_SOFT_ROWS, SOFT_WORK
+from ..constants import FEWEST_SOFT_ROWS
 
-#: The linear view gives so many of an attribute's categories a coefficient each.
+#: The most pairs of rows times columns in one fit, which takes some tenths of a second.
+SOFT_WORK = 60_000_000
+#: The linear view gives an attribute's most frequent categories a coefficient each.
 _MOST_DUMMIES = 12
 
 
@@ -97,7 +99,7 @@ class Cases:
 
 
 def affordable(cases: Cases, n_columns: int) -> Cases:
-    """Return as many of the rows as a fit of so many columns has time for."""
+    """Return as many of the rows as a fit of `n_columns` columns has time for."""
     n_rows = max(int((SOFT_WORK / max(n_columns, 4)) ** 0.5), FEWEST_SOFT_ROWS)
     if len(cases) <= 1.2 * n_rows:  # a sample would save little
         return cases

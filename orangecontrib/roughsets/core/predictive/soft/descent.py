@@ -12,7 +12,7 @@ Objective = Callable[[np.ndarray], tuple[float, np.ndarray]]
 
 #: A step that lowers the value by less is the last.
 _SETTLED = 1e-4
-#: A step must bring this share of what the slope promises (Armijo). It is halved so many times.
+#: A step must bring this share of what the slope promises (Armijo). Else it is halved.
 _SUFFICIENT, _HALVINGS = 1e-3, 4
 
 

@@ -18,6 +18,13 @@ from .fit import Fit
 from .judges import JUDGES
 from .ordering import Ordering, ladder, order_columns
 
+#: Of a wide table, the columns with the most evidence take part: four for each row, and at least
+#: 600. Beyond that, the neighbors' own opinion changed no choice.
+COLUMNS_A_ROW, FEWEST_SCREENED = 4, 600
+#: Beyond the logarithm of the columns, the nats by which a loss proves a column.
+PROVING_NATS = 1.5
+#: The most sets that a search under prices scores: about a few seconds' worth.
+SOFT_TRIALS = 360
 #: Pairs of the neighbors' and the regression's shares of the vote, of which the best one counts.
 #: Neighbors under many columns are timid, so their word may be taken more boldly.
 _VOTES = np.array(
@@ -41,11 +48,11 @@ class _Job(NamedTuple):
 
 
 class SoftEliminator(Eliminator):
-    trials = c.SOFT_TRIALS
+    trials = SOFT_TRIALS
 
     def __init__(self, table: SearchTable) -> None:
         super().__init__(table)
-        self._most = max(c.COLUMNS_A_ROW * table.n_cases, c.FEWEST_SCREENED, len(table.keep))
+        self._most = max(COLUMNS_A_ROW * table.n_cases, FEWEST_SCREENED, len(table.keep))
         self._scorer = Scorer(table, table.splits) if table.splits else None
         self._encoded: tuple[np.ndarray, Cases] | None = None
         self._whole: Ordering | None = None
@@ -120,7 +127,7 @@ class SoftEliminator(Eliminator):
                 curve[size] = self._scorer.gains(predictions)
 
         proven = np.zeros(len(table.codes), bool)
-        proven[order[: steps[0]]] = whole.losses > np.log(len(pool)) + c.PROVING_NATS
+        proven[order[: steps[0]]] = whole.losses > np.log(len(pool)) + PROVING_NATS
         steady = {size: order[:size] for size in steps}
         for own in fold_orders:  # with a third of the rows gone, a place or two is no news
             steady = {n: first[np.isin(first, own[: n + 1])] for n, first in steady.items()}

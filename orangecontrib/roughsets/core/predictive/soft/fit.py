@@ -10,10 +10,16 @@ import numpy as np
 
 from ...runtime.lazy import lazy
 from ...runtime.threads import Threads
-from .. import constants as c
 from .cases import Cases
 from .neighbors import SoftNeighbors
 from .ridge import LeftOutRidge
+
+#: The regression's shares of the vote, of which the one that predicts best is taken.
+RIDGE_SHARES = (0.25, 0.5, 0.75, 0.95)
+#: Sets are scored with weights moved halfway toward equal ones, since most learners weigh alike.
+EVENING = 0.5
+#: A weight restarts from here, since one of 0 could never grow.
+LEAST_WEIGHT = 0.02
 
 
 def _shares(values: np.ndarray) -> np.ndarray:
@@ -24,7 +30,7 @@ class Fit:
     """Some attributes with their learned weights.
 
     weights: per part of the whole table, so that one fit can start from another's. They are
-        improved for so many `steps`.
+        improved by `steps` of L-BFGS.
     """
 
     def __init__(
@@ -45,7 +51,7 @@ class Fit:
         if weights is not None:
             self.weights[:] = weights
         if steps:
-            start = np.maximum(self.weights[self.parts], c.LEAST_WEIGHT)
+            start = np.maximum(self.weights[self.parts], LEAST_WEIGHT)
             self.weights[self.parts] = self.neighbors.learn(start, steps, cases.n_independent)
 
     @lazy
@@ -64,14 +70,14 @@ class Fit:
         decision = self.cases.decision
         soft = self.neighbors.left_out(self.weights[self.parts])[0]
         linear = decision.judged_part(self.ridge.left_out)
-        losses = [decision.log_loss(soft + share * (linear - soft))[0] for share in c.RIDGE_SHARES]
-        return c.RIDGE_SHARES[np.argmin(losses)]
+        losses = [decision.log_loss(soft + share * (linear - soft))[0] for share in RIDGE_SHARES]
+        return RIDGE_SHARES[np.argmin(losses)]
 
     def _loss(self, weights: np.ndarray, linear: np.ndarray) -> float:
         decision = self.cases.decision
         is_used = weights > 0
         mean_weight = weights.sum() / max(is_used.sum(), 1)
-        evened = weights + c.EVENING * is_used * (mean_weight - weights)
+        evened = weights + EVENING * is_used * (mean_weight - weights)
         soft = self.neighbors.left_out(evened)[0]
         mixed = soft + self.ridge_share * (decision.judged_part(linear) - soft)
         return decision.log_loss(mixed)[0]

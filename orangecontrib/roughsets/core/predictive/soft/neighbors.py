@@ -6,9 +6,10 @@ import numpy as np
 
 from ...data.target import Decision
 from ...runtime.threads import Threads
-from ..constants import WEIGHT_PRICE
 from .descent import descend
 
+#: The L1 penalty on the weights, in nats over the whole table.
+WEIGHT_PRICE = 4.0
 #: Pairs times parts in one call of a kernel, and pairs, whose shares of the vote are kept.
 _TASK, _MOST_PAIRS = 30_000_000, 2_000_000
 

@@ -12,11 +12,18 @@ from .. import constants as c
 from .cases import Cases, affordable
 from .fit import Fit
 
+#: Above 100 columns a round keeps half of them, since most are plainly useless, and below it 85%.
+HALVING_ABOVE, KEPT_A_ROUND = 100, 0.85
+#: Evidence counts by this power, so that a few strong columns outweigh thousands of lucky ones.
+EVIDENCE_POWER = 4
+#: Evidence backs a column by a logistic step of this slope: from 12% to 88% within a z score of 1.
+BACKING_SLOPE = 4
+
 
 @dataclass(frozen=True, eq=False)
 class Ordering:
     order: np.ndarray  #: the most needed first
-    weights: dict[int, np.ndarray]  #: by size, those learned for so many of the first
+    weights: dict[int, np.ndarray]  #: by size, those learned for the first columns
     needs: dict[int, np.ndarray]  #: by size, the shares in which those were relied on, in order
     #: By place, in nats over the table, what was lost by rejecting it; 0 where that is not known.
     losses: np.ndarray
@@ -26,10 +33,10 @@ def ladder(size: int) -> Iterator[int]:
     """Yield how many columns are left in each round."""
     while size:
         yield size
-        if size > c.HALVING_ABOVE:
+        if size > HALVING_ABOVE:
             size //= 2
         elif size > c.ONE_BY_ONE:
-            size = max(int(c.KEPT_A_ROUND * size), c.ONE_BY_ONE)
+            size = max(int(KEPT_A_ROUND * size), c.ONE_BY_ONE)
         else:
             size -= 1
 
@@ -47,9 +54,9 @@ def order_columns(
 
     alone: each column's own evidence, and `n_tried` the number of columns that it is the best of.
     """
-    strength = alone.clip(0) ** c.EVIDENCE_POWER
+    strength = alone.clip(0) ** EVIDENCE_POWER
     by_luck = (2 * np.log(n_tried)) ** 0.5
-    is_backed = expit(c.BACKING_SLOPE * (alone - by_luck))
+    is_backed = expit(BACKING_SLOPE * (alone - by_luck))
     order = pool.copy()
     sizes = list(ladder(len(pool)))
     losses = np.zeros(len(pool))

@@ -7,8 +7,8 @@ import numpy as np
 from ..data.system import DecisionSystem
 from ..data.target import answers_in, decision_in
 from ..evaluation.units import units_of
-from ..inference.dependence import renumbered, sums_by, time_clusters
-from ..inference.shifts import bins_of, find_shifts
+from .dependence import renumbered, sums_by, time_clusters
+from .shifts import bins_of, find_shifts
 
 _N_PERIODS = 6
 
