@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
-from Orange.data import DiscreteVariable, Domain, Table
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, TimeVariable
 
 from orangecontrib.roughsets import audit
 from orangecontrib.roughsets.orange.leaks import leaks_in
 from orangecontrib.roughsets.storage import recipe
-from tests import kinds
+from tests import kinds, made_up
 from tests.planted import loans
 
 
@@ -131,3 +131,64 @@ def test_numbers_far_from_zero_are_written_with_the_digits_that_differ():
         "over 2005, up to 2008",
         "over 2008",
     ]
+
+
+def dated_loans(seed=0):
+    """Two years of loans. 'income' shifts in May 2024, and 'debt' stops mattering in August 2023."""
+    random = np.random.default_rng(seed)
+    days = np.sort(random.integers(731, size=7200)).astype("timedelta64[D]") + np.datetime64("2023")
+    x = random.normal(size=(7200, 3))
+    x[:, 0] += 0.6 * (days >= np.datetime64("2024-05"))
+    risk = 2 * x[:, 1] * (days < np.datetime64("2023-08")) + x[:, 2] + random.normal(size=7200)
+    attributes = [ContinuousVariable(name) for name in ("income", "debt", "age")]
+    domain = Domain(
+        attributes, DiscreteVariable("default", ("no", "yes")), [TimeVariable("day", have_date=1)]
+    )
+    return Table.from_numpy(
+        domain, x, risk > 1.2, days.astype("datetime64[s]").astype(float)[:, None]
+    )
+
+
+def test_dates_are_cut_by_the_calendar_and_a_change_is_dated_to_its_month():
+    table = dated_loans()
+    history = audit(table, time="day").history
+    assert list(history.periods)[::23] == ["2023-01", "2024-12"]
+    assert history.effects == {"debt": "'debt' mattered before, and hardly does from 2023-08 on."}
+    assert list(history.values) == ["income"] and "from 2024-05 on" in history.values["income"]
+    assert history.beginnings == {"2023-08": ("debt",), "2024-05": ("income",)}
+    indices = [own["income"] for own in history.stability.values()]
+    assert max(indices[:16]) < 0.1 < min(indices[16:])
+    assert np.mean(indices[16:]) == pytest.approx(0.6**2, abs=0.06)
+    first = history.periods["2023-01"]
+    assert first.mean == pytest.approx(table.Y[: first.n_rows].mean())
+    by_quarter = audit(table, time="day", period="quarter").history
+    assert list(by_quarter.periods)[:2] == ["2023 Q1", "2023 Q2"]
+    assert by_quarter.values == history.values and by_quarter.beginnings["2024 Q2"] == ("income",)
+    with pytest.raises(ValueError, match="period"):
+        audit(table, time="day", period="week")
+
+
+def test_the_months_of_a_second_table_are_compared_with_the_first_table():
+    table = dated_loans()
+    undecided = table[3600:].transform(Domain(table.domain.attributes, metas=table.domain.metas))
+    history = audit(table[:3600], time="day", later=undecided).history
+    assert next(iter(history.periods)) == "first table" and history.reference == "the first table"
+    assert "from 2024-05 on" in history.values["income"]
+    assert history.stability["2024-03"]["income"] < 0.1 < history.stability["2024-06"]["income"]
+
+
+def test_a_shift_in_the_last_month_alone_is_found():
+    table = dated_loans()[:5150]  # to the first days of June 2024
+    assert "from 2024-05 on" in audit(table, time="day", period="year").history.values["income"]
+
+
+def test_every_proxy_is_named_and_the_rates_have_their_ratio():
+    random = np.random.default_rng(0)
+    is_male = random.random(1500) < 0.5
+    x = random.normal(size=(1500, 20)) + is_male[:, None]
+    table = made_up.table_of(np.c_[x, is_male], x[:, 0] + random.normal(size=1500) > 1.2, [20])
+    protection = audit(table, protected=["x20"]).protections["x20"]
+    assert all(f"'x{column}'" in protection.summary for column in range(20))
+    female, male = protection.by_value.values()
+    assert list(protection.ratios.values()) == [female.answered / male.answered, 1]
+    assert protection.disparity.endswith(f"a ratio of {female.answered / male.answered:.2f}.")

@@ -168,7 +168,9 @@ def test_the_check_takes_several_decisions():
     reducer = Keeping()
     reducer.names = ("a",)
     checked = rs.check_reduct(table, reducer, BlendLearner(), folds=3)
-    assert checked.verdict.startswith("The reduct holds for 1 of 2 decisions. For 'days', ")
+    assert checked.verdict.startswith(
+        "On unseen rows the reduct predicts 1 of the 2 decisions. It serves 'days' least"
+    )
     assert (checked.holds, checked.score) == (False, "r2")
     assert checked.decisions["ill"].reduct.auc > 0.95
     assert checked.decisions["ill"].held_out.startswith("360 rows")
@@ -184,7 +186,9 @@ def test_of_several_decisions_the_one_that_loses_most_is_named():
     table = Table.from_numpy(domain, x, x[:, :1] + x[:, 1:] * [0.5, 1.5])
     reducer = SimpleNamespace(find=lambda *_: SimpleNamespace(names=("a",)))
     checked = rs.check_reduct(table, reducer, LinearRegressionLearner(), folds=3)
-    assert checked.verdict.startswith("The reduct holds for 0 of 2 decisions. For 'far', ")
+    assert checked.verdict.startswith(
+        "On unseen rows the reduct predicts all 2 decisions, though all attributes may do better. It serves 'far' least"
+    )
 
 
 def test_every_learner_that_is_exported_has_the_same_care():

@@ -10,6 +10,7 @@ import orangecontrib.roughsets as rs
 from orangecontrib.roughsets.orange.evaluation.comparison import evaluate
 from tests import kinds
 from tests.planted import loans
+from tests.scripting.test_audit import dated_loans
 
 NAME = "Reduct Check"
 
@@ -91,3 +92,16 @@ def test_a_leak_that_is_set_aside_upstream_reaches_no_learner(bench):
     bench.settle()
     assert not bench.messages(2) | bench.messages(3)
     assert max(AUC(bench.output(NAME, "Evaluation Results"))) < 0.87
+
+
+def test_stability_is_shown_and_sent_by_calendar_period(bench):
+    widget = start(bench, dated_loans(), NaiveBayesLearner(), testing={"period": "quarter"})
+    assert bench.output(NAME, "Stability") is None and widget.form.controls["period"].isHidden()
+    bench.change(widget.role_form, time="day")
+    table = bench.output(NAME, "Stability")
+    assert len(table) == 8 and table.get_column("Rows").sum() == 7200
+    assert list(table.metas[5]) == ["2024 Q2", "income"]
+    assert table.get_column("PSI income")[-1] > 0.25 > table.get_column("PSI age").max()
+    assert widget.stability_page.table.rows.rows[0][0] == "2023 Q1"
+    bench.feed(None)
+    assert bench.output(NAME, "Stability") is None

@@ -21,13 +21,17 @@ _GONE = 0.3
 _WEAKER = 0.8
 #: Two effects that correlate less than this have different shapes.
 _SAME_SHAPE = 0.5
+#: The bounds by which the population stability index is read in credit scoring.
+NOTABLE_PSI, LARGE_PSI = 0.1, 0.25
 
 
-@stored("audit history")
+@stored("audit history", version=2)
 @dataclass(frozen=True)
 class History:
     """periods: by name, the score of each, from a model of the periods before it.
     effects, values: by column, a sentence on how it changed.
+    stability: by period and then by column, the population stability index against `reference`.
+    beginnings: by period, the columns whose change begins in it.
     """
 
     axis: str  #: what the names of the periods are
@@ -35,10 +39,21 @@ class History:
     effects: dict[str, str]
     values: dict[str, str]
     has_decisions: bool = True  #: in the later rows. Without them only values are compared
+    reference: str = ""
+    stability: dict[str, dict[str, float]] = field(default_factory=dict, repr=False)
+    beginnings: dict[str, tuple[str, ...]] = field(default_factory=dict)
+
+    @property
+    def least_stable(self) -> list[str]:
+        """All columns, by their greatest index."""
+        by_period = list(self.stability.values())
+        names = by_period[0] if by_period else ()
+        return sorted(names, key=lambda name: -max(indices[name] for indices in by_period))
 
     @property
     def summary(self) -> str:
-        is_small = any(period.n_rows < FEW for period in self.periods.values())
+        sizes = [period.n_rows for period in self.periods.values()]
+        is_small = sum(sizes) - max(sizes, default=0) < FEW
         if is_small and not (self.effects or self.values):
             return "The rows are too few to tell whether anything has changed."
         if not self.has_decisions:
@@ -52,12 +67,13 @@ class History:
         return f"{effects} No column's values have shifted."
 
 
-@stored("protection")
+@stored("protection", version=2)
 @dataclass(frozen=True)
 class Protection:
     """score, with_all, without: the decision's score on unseen rows, with and without the proxies.
     margin: half the width of the 95% interval of their difference.
     target: the class whose rates `by_value` gives; None for a numeric decision.
+    outcome: that class or that decision, in words.
     """
 
     column: str
@@ -68,6 +84,29 @@ class Protection:
     margin: float
     target: str | None
     by_value: dict[str, Treatment]
+    outcome: str
+
+    @property
+    def ratios(self) -> dict[str, float]:
+        """By value, its predicted rate over the highest one. A value with few rows has none."""
+        rates = {value: one.answered for value, one in self.by_value.items() if one.n_rows >= FEW}
+        highest = max(rates.values(), default=0)
+        if self.target is None or not highest:
+            return {}
+        return {value: rate / highest for value, rate in rates.items()}
+
+    @property
+    def disparity(self) -> str:
+        """A sentence on the values with the lowest and the highest rate, if there are two."""
+        ratios = self.ratios
+        if len(ratios) < 2:
+            return ""
+        lowest, *_, highest = sorted(ratios, key=ratios.__getitem__)
+        low, high = (percent(self.by_value[value].answered) for value in (lowest, highest))
+        return (
+            f"The model answers '{self.outcome}' for {low} of the rows where '{self.column}' is "
+            f"'{lowest}', and for {high} where it is '{highest}': a ratio of {ratios[lowest]:.2f}."
+        )
 
     @property
     def summary(self) -> str:
@@ -80,7 +119,7 @@ class Protection:
         if not names:
             return f"No one column stands in for '{self.column}'. All together tell it with {left}."
         verb, pronoun = ("stands", "it") if len(names) == 1 else ("stand", "them")
-        sentences = [f"{listing(names, 5)} {verb} in for '{self.column}'."]
+        sentences = [f"{listing(names, len(names))} {verb} in for '{self.column}'."]
         sentences.append(f"Dropping {pronoun} {self._cost}.")
         if self.proxies.left > 0.5:
             sentences.append(f"The other columns together still tell '{self.column}' with {left}.")
@@ -98,7 +137,7 @@ class Protection:
         return f"costs no more than chance: the {title} goes from {before} to {after}"
 
 
-@stored("audit")
+@stored("audit", version=2)
 @dataclass(frozen=True)
 class Audit:
     """changed: the columns whose effect differs between periods, beyond chance.
@@ -107,12 +146,19 @@ class Audit:
     leaks: the columns that may have been recorded after the decision.
     history, protections, suspects: the figures behind those. `history` is None without periods.
     score: the kind of score that the figures are.
+    outcome, is_rate: what the periods' means are of, and whether that is a class.
     """
 
     score: str
     suspects: tuple[Leak, ...] = ()
     history: History | None = None
     protections: dict[str, Protection] = field(default_factory=dict)
+    outcome: str = "decision"
+    is_rate: bool = False
+
+    @property
+    def mean_title(self) -> str:
+        return f"{'Rate' if self.is_rate else 'Mean'} of {self.outcome}"
 
     @property
     def changed(self) -> tuple[str, ...]:
@@ -148,8 +194,17 @@ class Audit:
         yield from (protection.summary for protection in self.protections.values())
 
 
+def calendar_name(month: int, unit: str) -> str:
+    """Name the period that starts in a month, which is counted from 1970."""
+    years, month = divmod(month, 12)
+    year = 1970 + years
+    return {"month": f"{year}-{month + 1:02}", "quarter": f"{year} Q{month // 3 + 1}"}.get(
+        unit, str(year)
+    )
+
+
 def effect_sentence(change: EffectChange, since: str) -> str:
-    """`since` says when, as in "from 2024-03-01 on"."""
+    """`since` says when, as in "from 2024-03 on"."""
     if change.after < _GONE * change.before:
         return f"'{change.column}' mattered before, and hardly does {since}."
     if change.before < _GONE * change.after:

@@ -48,6 +48,11 @@ def figure(score: str, value: float) -> str:
     return percent(value) if score.endswith("accuracy") else f"{round(value, 2) + 0:.2f}"
 
 
+def title(score: str) -> str:
+    """Return a score's name as a heading."""
+    return TITLES[score][0].upper() + TITLES[score][1:]
+
+
 def gap(score: str, size: float) -> str:
     """Format the size of a difference between two values of a score."""
     if score in LOSSES:
@@ -158,8 +163,8 @@ def guess(score: str, scores: Scores) -> str:
 def score_lines(ours: Scores, theirs: Scores, blind: Scores, learner: str) -> Iterator[str]:
     """Yield every score that applies, and the recall of the classes that are recognized least."""
     shown = [
-        f"{title} {' / '.join(figure(key, getattr(s, key)) for s in (ours, theirs, blind))}"
-        for key, title in TITLES.items()
+        f"{name} {' / '.join(figure(key, getattr(s, key)) for s in (ours, theirs, blind))}"
+        for key, name in TITLES.items()
         if getattr(ours, key) is not None
     ]
     yield f"By {learner}, with a reduct / all attributes / {guess('', blind)}: {', '.join(shown)}."

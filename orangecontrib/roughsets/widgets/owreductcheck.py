@@ -14,6 +14,7 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input, MultiInput, Output
 
+from ..core.audit.timeline import UNITS
 from ..core.runtime.progress import Progress
 from ..orange.evaluation.audit import audit_of
 from ..orange.evaluation.comparison import FOLDS, Comparison, compare, predictions_table
@@ -23,7 +24,8 @@ from ..orange.learners.reduced import ReducedLearner
 from ..orange.reducers.from_recipe import reducer_in
 from ..orange.reducers.predictive import PredictiveReducer
 from ..preparation.tables import quiet
-from ..reporting import comparison as sections
+from ..reporting import audit as sections
+from ..reporting.comparison import SCORES, scores_section
 from ..reporting.sections import ReportSection
 from ..results.audit import Audit
 from ..results.leaks import leak_question
@@ -32,6 +34,7 @@ from . import icon_path
 from .shared.base.tasks import SideTask, Work
 from .shared.base.widget import RoughWidget
 from .shared.forms.form import Form
+from .shared.outputs.stability import stability_table
 from .shared.views.standings import SectionPage, StandingsPlot
 
 #: Per role, its label and what the rows that are held out are then like.
@@ -75,9 +78,9 @@ def _barring(data: Table, upstream: Recipe) -> PredictiveReducer:
     return PredictiveReducer(never=[name for name in never if name in data.domain])
 
 
-def run_audit(tested: Tested, later: Table | None, progress: Progress) -> Audit:
+def run_audit(tested: Tested, later: Table | None, period: str, progress: Progress) -> Audit:
     with quiet():
-        return audit_of(tested.folds, later, tested.comparison.best, progress)
+        return audit_of(tested.folds, later, tested.comparison.best, period or None, progress)
 
 
 class OWReductCheck(RoughWidget):
@@ -87,7 +90,7 @@ class OWReductCheck(RoughWidget):
     )
     icon = icon_path("check")
     priority = 85
-    keywords = "reduct check, test, score, cross validation, audit, drift, leak, fairness, group"
+    keywords = "reduct check, test, score, cross validation, audit, drift, leak, psi, fairness"
     graph_name = "picture"
 
     class Inputs(RoughWidget.Inputs):
@@ -97,6 +100,7 @@ class OWReductCheck(RoughWidget):
     class Outputs:
         results = Output("Evaluation Results", Results, "results", dynamic=False)
         predictions = Output("Predictions", Table, "predictions", dynamic=False)
+        stability = Output("Stability", Table, "stability", dynamic=False)
 
     #: By role, the name of a column. It counts where the table has it, and upstream sets none.
     roles: dict[str, str] = Setting({}, schema_only=True)
@@ -114,8 +118,12 @@ class OWReductCheck(RoughWidget):
             self.role_form.note(meaning)
         self.from_upstream = self.role_form.note()
         self.add_box("Columns with a role", self.role_form)
-        self.form = Form(self.testing, {"folds": FOLDS})
+        self.form = Form(self.testing, {"folds": FOLDS, "period": ""})
         self.form.number("folds", "Folds", 2, 20, 1)
+        self.form.choice(
+            "period", "Periods", {"": "automatic"} | {unit: f"{unit}s" for unit in UNITS}
+        )
+        self.form.reveal(period=False)
         self.tested = self.form.note()
         self.add_box("Test", self.form)
         gui.rubber(self.controlArea)
@@ -123,10 +131,13 @@ class OWReductCheck(RoughWidget):
         self.plot = StandingsPlot()
         self.scores_page = SectionPage("", self.plot)
         self.changes_page = SectionPage(NO_PERIODS, wraps=True)
+        self.stability_page = SectionPage(NO_PERIODS)
         self.protected_page = SectionPage(NO_PROTECTED)
+        self._audit_pages = self.changes_page, self.stability_page, self.protected_page
         self.tabs = QTabWidget()
-        self.tabs.addTab(self.scores_page, sections.SCORES)
+        self.tabs.addTab(self.scores_page, SCORES)
         self.tabs.addTab(self.changes_page, sections.CHANGES)
+        self.tabs.addTab(self.stability_page, sections.STABILITY)
         self.tabs.addTab(self.protected_page, sections.PROTECTED)
         self.mainArea.layout().addWidget(self.tabs, 1)
         self._auditor = SideTask(self, self._audited, self._audit_failed)
@@ -190,7 +201,7 @@ class OWReductCheck(RoughWidget):
     def clear(self) -> None:
         self.audit = None
         self.plot.fill(None)
-        for page in (self.scores_page, self.changes_page, self.protected_page):
+        for page in (self.scores_page, *self._audit_pages):
             page.fill()
 
     def prepare(self) -> Work | None:
@@ -205,6 +216,10 @@ class OWReductCheck(RoughWidget):
             time=upstream.time or self._chosen("time"),
             protected=upstream.protected or ((protected,) if protected else ()),
         )
+        time = (
+            self.data.domain[roles.time] if roles.time and roles.time in self.data.domain else None
+        )
+        self.form.reveal(period=time is not None and time.is_time)
         learners = list(self.learners) or self._own_learners()
         return partial(run_tests, self.data, roles, learners, self.testing["folds"])
 
@@ -220,31 +235,35 @@ class OWReductCheck(RoughWidget):
         self.leaks.ask(tested.folds.data, None)
         self.show_doubts(comparison.warnings)
         self.plot.fill(comparison.standings)
-        self.scores_page.fill(sections.scores_section(comparison))
+        self.scores_page.fill(scores_section(comparison))
+        self.Outputs.stability.send(None)  # until the audit has ended
         self.Outputs.results.send(comparison.results)
         self.Outputs.predictions.send(tested.predictions)
-        for page in (self.changes_page, self.protected_page):
+        for page in self._audit_pages:
             page.fill(waiting="Looking…")
-        self._auditor.begin(partial(run_audit, tested, self.later))
+        self._auditor.begin(partial(run_audit, tested, self.later, self.testing["period"]))
 
     def _audited(self, found: Audit) -> None:
         self.audit = found
         self.changes_page.fill(sections.changes_section(found))
-        self.protected_page.fill(sections.protected_section(found))
+        self.stability_page.fill(sections.stability_section(found))
+        self.protected_page.fill(sections.protected_section(found.protections.values()))
+        self.Outputs.stability.send(stability_table(found))
         self.show_doubts([*self.result.comparison.warnings, *found.alarms()])
 
     def _audit_failed(self, reason: str) -> None:
         self.show_doubts([*self.result.comparison.warnings, f"The audit could not run. {reason}"])
-        for page in (self.changes_page, self.protected_page):
+        for page in self._audit_pages:
             page.fill(waiting=reason)
 
     def send_report(self) -> None:
         self.report_answer()
         if self.result is not None:
-            self.report_sections(sections.scores_section(self.result.comparison))
+            self.report_sections(scores_section(self.result.comparison))
         if self.audit is not None:
             self.report_sections(
                 ReportSection("Leaks", [leak_question(self.audit.suspects)]),
                 sections.changes_section(self.audit),
-                sections.protected_section(self.audit),
+                sections.stability_section(self.audit),
+                sections.protected_section(self.audit.protections.values()),
             )

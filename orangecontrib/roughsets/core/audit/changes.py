@@ -22,9 +22,9 @@ from ..inference.shifts import (
     clustered_p_value,
     find_shifts,
     stability_index,
-    value_tests,
 )
 from ..runtime.progress import Watch
+from .timeline import Timeline
 
 #: The chance of naming any column of a table in which no effect has changed.
 LEVEL = 0.05
@@ -76,40 +76,30 @@ class _Residuals(NamedTuple):
     curvatures: np.ndarray
 
 
-class Periods:
-    """A table whose rows have periods, numbered from 0. Changes are sought at their borders.
+class Changes:
+    """Finds the changes in a table along its timeline."""
 
-    steps: per row a finer period, such as its month, by which a change that was found is dated.
-    """
-
-    def __init__(
-        self,
-        system: DecisionSystem,
-        periods: np.ndarray,
-        watch: Watch,
-        steps: np.ndarray | None = None,
-    ) -> None:
+    def __init__(self, system: DecisionSystem, timeline: Timeline, watch: Watch) -> None:
         self._system = system
-        self._periods = periods
-        self._steps = periods if steps is None else steps
+        self._periods = timeline.compared.periods
+        self._steps = timeline.steps.periods
+        self._shown = timeline.shown.periods
         self._watch = watch
         self._bins = bins_of(system.values, system.levels, system.special_codes)
         self._clusterings = clusterings_of(system, n_blocks=N_BLOCKS)
 
-    def stability(self, shown: np.ndarray) -> np.ndarray:
-        """Return the `shown` periods x columns: the PSI against the first of the tested periods."""
+    def stability(self) -> np.ndarray:
+        """Return the shown periods x columns: the PSI against the first compared period."""
         indices = []
         for bins in self._bins:
             reference = bins.totals(self._periods)[0]
-            indices.append([stability_index(reference, counts) for counts in bins.totals(shown)])
+            indices.append([stability_index(reference, own) for own in bins.totals(self._shown)])
         return np.array(indices).T
 
     def changed_values(self) -> list[ValueChange]:
-        found = []
-        for column in find_shifts(self._bins, self._periods, self._clusterings, watch=self._watch):
-            dated = min(value_tests(self._bins[column], self._steps), key=lambda test: test.rank)
-            found.append(self._value_change(column, dated.since))
-        return found
+        """Blocks of time are no clusters here, since a block that differs is what is sought."""
+        shifts = find_shifts(self._bins, self._steps, self._clusterings[:1], watch=self._watch)
+        return [self._value_change(column, since) for column, since in shifts.items()]
 
     def _value_change(self, column: int, since: int) -> ValueChange:
         system = self._system

@@ -14,7 +14,7 @@ from ..evaluation.splits import Split, holdouts
 from ..evaluation.units import units_of
 from ..inference.dependence import renumbered, variance_of_sum
 from ..inference.evaluator import evaluator_of
-from ..inference.quick_fits import FOLDS, held_out, other_columns, quick_fit, sampled
+from ..inference.quick_fits import FOLDS, MOST_COLUMNS, held_out, other_columns, quick_fit, sampled
 from ..inference.screening.permutation import strongest
 from ..runtime.progress import Watch
 
@@ -25,8 +25,8 @@ PROXY_AUC = 0.62
 LEVEL = 0.01
 #: While the other columns together still reach this AUC, the one that they lean on is named too.
 TOGETHER_AUC = 0.8
-#: Each candidate takes a fit in every fold.
-MOST_CANDIDATES = 15
+#: Each column that is named for the others' sake takes a fit of them all in every fold.
+MOST_TOGETHER = 15
 #: These rows give an AUC to about 0.01.
 SAMPLE = 10_000
 #: A value with fewer rows has no AUC worth the name.
@@ -75,7 +75,7 @@ def find_proxies(system: DecisionSystem, values: np.ndarray, watch: Watch) -> Pr
         return Proxies({}, 0.5)
     tested = HeldOut(splits).rows
     units = units_of(asked)[tested]
-    sureness = -ndtri(LEVEL / (len(system.names) * (n_values if n_values > 2 else 1)))
+    least_z = -ndtri(LEVEL / (len(system.names) * (n_values if n_values > 2 else 1)))
 
     def told_by(columns: Sequence[int]) -> float:
         """Return the best AUC for any value that is beyond chance, or 0.5 if it is no proxy's."""
@@ -88,14 +88,15 @@ def find_proxies(system: DecisionSystem, values: np.ndarray, watch: Watch) -> Pr
                 reading = auc(shares[:, label], is_member, asked.weights[tested])
                 error = variance_of_sum(reading.influence, [units]).error
                 error_by_chance = (12 * fewest) ** -0.5  # of the AUC of a column that is noise
-                if reading.value - sureness * max(error, error_by_chance) > 0.5:
+                if reading.value - least_z * max(error, error_by_chance) > 0.5:
                     best = max(best, reading.value)
         return best if best >= PROXY_AUC else 0.5
 
-    alone = {column: told_by([column]) for column in strongest(asked, MOST_CANDIDATES, watch)}
+    alone = {column: told_by([column]) for column in strongest(asked, MOST_COLUMNS, watch)}
     proxies = sorted((c for c in alone if alone[c] >= PROXY_AUC), key=lambda c: -alone[c])
     left = told_by(other_columns(asked, proxies))
-    while left >= TOGETHER_AUC and len(proxies) < MOST_CANDIDATES:
+    most = len(proxies) + MOST_TOGETHER
+    while left >= TOGETHER_AUC and len(proxies) < most:
         others = other_columns(asked, proxies)
         model, read = quick_fit(asked.restrict(others), watch)
         leaned_on = max(model.terms, key=lambda term: term.evidence).columns[0]

@@ -117,7 +117,7 @@ def clustered_p_value(
     return float(max(p_values))
 
 
-def value_tests(
+def _value_tests(
     bins: Bins, periods: np.ndarray, weights: np.ndarray | None = None
 ) -> Iterator[BinTest]:
     """Yield the tests of one column's values, at every border."""
@@ -136,8 +136,8 @@ def find_shifts(
     clusterings: Sequence[np.ndarray] = (),
     weights: np.ndarray | None = None,
     watch: Watch | None = None,
-) -> list[int]:
-    """Return the columns that have shifted, the surest first.
+) -> dict[int, int]:
+    """Return the columns that have shifted, the surest first, each with its first later period.
 
     weights: what each row counts for, where its clusters are not known.
     """
@@ -147,14 +147,14 @@ def find_shifts(
     for column, bins in enumerate(columns):
         watch()
         totals = bins.totals(periods).sum(axis=0)
-        tests = [test for test in value_tests(bins, periods, weights) if test.p_value < level]
+        tests = [test for test in _value_tests(bins, periods, weights) if test.p_value < level]
         for test in sorted(tests, key=lambda test: test.rank):
             is_later = periods >= test.since
             terms = (is_later - is_later.mean()) * (test.contrast / totals.clip(1))[bins.codes]
-            if clustered_p_value(test, terms, periods, clusterings) < level:
-                found[column] = test.rank
+            if clustered_p_value(test, terms, is_later.astype(int), clusterings) < level:
+                found[column] = test
                 break
-    return sorted(found, key=found.__getitem__)
+    return {column: found[column].since for column in sorted(found, key=lambda c: found[c].rank)}
 
 
 def shifted_columns(
@@ -169,7 +169,7 @@ def shifted_columns(
     sizes = len(old), len(new)
     weights = np.repeat([n_old / len(old), n_new / len(new)], sizes)
     columns = bins_of(np.vstack([old, new]), np.asarray(levels), special)
-    return find_shifts(columns, np.repeat([0, 1], sizes), weights=weights)
+    return list(find_shifts(columns, np.repeat([0, 1], sizes), weights=weights))
 
 
 def stability_index(reference: np.ndarray, counts: np.ndarray) -> float:

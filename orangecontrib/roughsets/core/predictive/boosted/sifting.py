@@ -85,8 +85,8 @@ def _upper_bounds(
         seen = np.bincount(additive.codes[column], minlength=table.sizes[column])
         freedom = np.count_nonzero(seen) if table.granules.levels[column] else SMOOTH_FREEDOM
         term = additive.terms.get((column,))
-        z_scores = (2 * term.evidence) ** 0.5 if term else 0
-        bounds[i] = by_luck * ((z_scores + sure) ** 2 + sure * (2 * freedom) ** 0.5)
+        z = (2 * term.evidence) ** 0.5 if term else 0
+        bounds[i] = by_luck * ((z + sure) ** 2 + sure * (2 * freedom) ** 0.5)
         # Granules that the sample hardly saw could decide all their rows.
         everywhere = np.bincount(table.codes[column], minlength=len(seen))
         bounds[i] += everywhere[seen < SEEN_ROWS].sum() / len(table) * UNSEEN_LOSS
