@@ -134,7 +134,7 @@ def test_numbers_far_from_zero_are_written_with_the_digits_that_differ():
 
 
 def dated_loans(seed=0):
-    """Two years of loans. 'income' shifts in May 2024, and 'debt' stops mattering in August 2023."""
+    """'income' shifts in May 2024, and 'debt' stops mattering in August 2023."""
     random = np.random.default_rng(seed)
     days = np.sort(random.integers(731, size=7200)).astype("timedelta64[D]") + np.datetime64("2023")
     x = random.normal(size=(7200, 3))

@@ -23,7 +23,7 @@ from orangecontrib.roughsets.orange.evaluation.folds import Folds
 from orangecontrib.roughsets.orange.fitting import fit
 from orangecontrib.roughsets.orange.leaks import leaks_in
 from orangecontrib.roughsets.orange.learners.blend import BlendLearner
-from orangecontrib.roughsets.orange.scorecard.brevity import price_of_brevity
+from orangecontrib.roughsets.orange.scorecard.study import CardStudy
 from orangecontrib.roughsets.preparation.tables import system_of, with_metas
 from orangecontrib.roughsets.reporting.selection import Findings
 from orangecontrib.roughsets.results.verdict import verdict
@@ -314,7 +314,7 @@ def test_a_short_card_with_a_greater_mean_error_is_behind():
     values = np.random.default_rng(0).normal(size=(600, 4))
     amounts = values.sum(axis=1)
     amounts[:3] += 35
-    brevity = price_of_brevity(rs.ScorecardLearner(), numeric(values, amounts), [5])
+    brevity = CardStudy(rs.ScorecardLearner(), numeric(values, amounts)).brevity([5])
     assert brevity.score == "mean_error" and brevity.scores[5] > brevity.scores[None]
     assert brevity.is_behind == {5: True, None: False}
 

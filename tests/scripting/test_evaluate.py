@@ -187,7 +187,8 @@ def test_of_several_decisions_the_one_that_loses_most_is_named():
     reducer = SimpleNamespace(find=lambda *_: SimpleNamespace(names=("a",)))
     checked = rs.check_reduct(table, reducer, LinearRegressionLearner(), folds=3)
     assert checked.verdict.startswith(
-        "On unseen rows the reduct predicts all 2 decisions, though all attributes may do better. It serves 'far' least"
+        "On unseen rows the reduct predicts all 2 decisions, though all attributes may do better. "
+        "It serves 'far' least"
     )
 
 

@@ -80,7 +80,7 @@ def _barring(data: Table, upstream: Recipe) -> PredictiveReducer:
 
 def run_audit(tested: Tested, later: Table | None, period: str, progress: Progress) -> Audit:
     with quiet():
-        return audit_of(tested.folds, later, tested.comparison.best, period or None, progress)
+        return audit_of(tested.folds, later, tested.comparison.best, progress, period or None)
 
 
 class OWReductCheck(RoughWidget):

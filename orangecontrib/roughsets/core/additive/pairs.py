@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,7 +18,8 @@ _JOINED = (4, 2, 1)
 _VARIANCES: np.ndarray = np.array([0.03, 0.1, 0.3, 1.0], np.float32) ** 2
 #: Rows times pairs in one scan, about a tenth of a second. A larger table is scanned in part.
 _WORK = 100_000_000
-_FEWEST_ROWS = 500
+#: With this many columns, a scan still has 500 rows.
+_MOST_COLUMNS = 632
 #: The pairs whose sums stay in the processor's cache.
 _BATCH = 512
 #: Of several outputs, the scan reads the directions in which the scores vary most.
@@ -26,20 +28,28 @@ _DIRECTIONS = 2
 _MARGIN = 3.0
 
 
-def find_pairs(fit: Backfitting, columns: Sequence[int], most: int) -> list[Term]:
-    """Return new terms, the strongest first. The rows must be in no meaningful order."""
+class Pair(NamedTuple):
+    evidence: float  #: the log Bayes factor of its best grid
+    columns: tuple[int, int]
+    joined: int  #: how many coarse granules that grid joins
+
+
+def ranked_pairs(fit: Backfitting, columns: Sequence[int]) -> list[Pair]:
+    """Return the pairs that the fit lacks and its residuals speak for, the strongest first.
+
+    The rows must be in no meaningful order.
+    """
     from .counting import tally_pairs
 
-    columns = list(columns)[: int((2 * _WORK / _FEWEST_ROWS) ** 0.5)]
     n_pairs = len(columns) * (len(columns) - 1) // 2
-    if not n_pairs or not most:
+    if not n_pairs:
         return []
     stride = math.ceil(len(fit.scores) * n_pairs / _WORK)
     rows = slice(None, None, stride)
     coarse = [coarse_granules(fit, column) for column in columns]
     cells = [own[fit.codes[column, rows]] for own, column in zip(coarse, columns, strict=True)]
     codes = np.array(cells, np.uint8)
-    directions = directed_derivatives(fit, rows)
+    directions = _directed_derivatives(fit, rows)
 
     found = []
     firsts, seconds = np.triu_indices(len(columns), 1)
@@ -50,18 +60,22 @@ def find_pairs(fit: Backfitting, columns: Sequence[int], most: int) -> list[Term
         for derivatives, own_sums in zip(directions, sums, strict=True):
             tally_pairs(codes, *some, derivatives, own_sums)
         evidences = np.array([_evidence(sums, joined) for joined in _JOINED])
-        for pair in np.flatnonzero(evidences.max(axis=0) > np.log(n_pairs) + _MARGIN):
+        for pair in np.flatnonzero(evidences.max(axis=0) > 0):
             grid = evidences[:, pair].argmax()
-            found.append((evidences[grid, pair], some[0][pair], some[1][pair], _JOINED[grid]))
+            key = columns[some[0][pair]], columns[some[1][pair]]
+            if key not in fit.terms and key[::-1] not in fit.terms:
+                found.append(Pair(evidences[grid, pair], key, _JOINED[grid]))
+    return sorted(found, reverse=True)
 
-    terms: list[Term] = []
-    for _, first, second, joined in sorted(found, reverse=True):
-        key = columns[first], columns[second]
-        if len(terms) < most and key not in fit.terms and key[::-1] not in fit.terms:
-            grids = tuple(
-                np.unique(_joining(joined)[coarse[i]], return_inverse=True)[1]
-                for i in (first, second)
-            )
+
+def find_pairs(fit: Backfitting, columns: Sequence[int], most: int) -> list[Term]:
+    """Return new terms for the strongest pairs that are beyond chance."""
+    columns = list(columns)[:_MOST_COLUMNS]
+    terms = []
+    for evidence, key, joined in ranked_pairs(fit, columns)[:most] if most else ():
+        if evidence > np.log(math.comb(len(columns), 2)) + _MARGIN:
+            places = (_joining(joined)[coarse_granules(fit, column)] for column in key)
+            grids = tuple(np.unique(own, return_inverse=True)[1] for own in places)
             n_cells = (grids[0].max() + 1) * (grids[1].max() + 1)
             terms.append(Term(key, np.zeros((n_cells, fit.scores.shape[1])), grids))
     return terms
@@ -96,7 +110,7 @@ def _joining_cells(joined: int) -> np.ndarray:
     return np.kron(member, member)
 
 
-def directed_derivatives(fit: Backfitting, rows: slice) -> list[np.ndarray]:
+def _directed_derivatives(fit: Backfitting, rows: slice) -> list[np.ndarray]:
     """Return rows x (gradient, curvature) along a few directions of the outputs."""
     derivatives = fit.decision.derivatives(fit.scores)[rows]
     gradients, curvatures = np.hsplit(derivatives, 2)

@@ -123,12 +123,3 @@ def score_for(system: DecisionSystem, measure: Priced | None, wanted: str | None
             f"{checks.listing(suited)}."
         )
     return wanted or suited[0]
-
-
-def __getattr__(name: str) -> Any:  # until the ensemble imports core/inference/evaluator.py
-    from importlib import import_module
-
-    new = {"Judge": "Evaluator", "judge_of": "evaluator_of"}.get(name)
-    if new is None:
-        raise AttributeError(name)
-    return getattr(import_module("orangecontrib.roughsets.core.inference.evaluator"), new)

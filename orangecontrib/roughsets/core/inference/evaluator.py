@@ -13,7 +13,7 @@ import numpy as np
 
 from ..data.system import DecisionSystem
 from ..evaluation.out_of_fold import HeldOut
-from ..evaluation.scores import LOSSES, Outcome, Priced, Reading, Scores, auc, priced, scores_for
+from ..evaluation.scores import LOSSES, Outcome, Priced, Reading, Scores, auc, priced
 from ..evaluation.splits import Split
 from .chance import Chance
 from .dependence import Variance, centered, renumbered, variance_of_sum
@@ -35,8 +35,6 @@ class Evaluator(ABC):
         self.units = self._chance.clusterings[0]
         self.n_units = int(self.units.max() + 1)
         self._readings: dict[int, tuple[Outcome, dict[str, Reading]]] = {}
-
-    suited = staticmethod(scores_for)
 
     def read(self, outcome: Outcome) -> dict[str, Reading]:
         """Return each score that applies. A verdict asks again and again, so they are kept."""

@@ -7,16 +7,12 @@ import numpy as np
 
 from ..additive.backfitting import Backfitting
 from ..additive.granules import Granules
+from ..data.far_values import NARROW
 from ..data.target import Decision
 from . import constants as c
 
 #: Boosting keeps as many classes apart as fill these rows times classes, which bounds its memory.
 CLASS_CELLS = 2_000_000
-#: The values of a numeric decision that are winsorized at each end, as a count or as a share: a
-#: mistyped value must not choose the columns.
-FAR_ROWS, FAR_SHARE = 5, 0.001
-#: Of a tiny table at most this share is winsorized at each end, or nothing would vary.
-MOST_FAR_SHARE = 0.05
 #: The greatest ratio between the weights of two decisions. One that nothing predicts would
 #: otherwise be magnified until its noise chose the columns.
 MOST_DECISION_WEIGHT = 5
@@ -32,11 +28,7 @@ def with_fewer_classes(decision: Decision) -> Decision:
 def winsorized(numbers: np.ndarray, given: np.ndarray) -> np.ndarray:
     """Return given values of a numeric decision as standard scores, with the far ones drawn in."""
     ordered = np.sort(numbers) / 2  # halved, so that no difference overflows
-    n_far = max(FAR_ROWS, int(FAR_SHARE * len(ordered)))
-    n_far = min(n_far, int(MOST_FAR_SHARE * len(ordered)))
-    low, high = ordered[n_far], ordered[-1 - n_far]
-    if low == high:  # the far values are all that varies
-        low, high = ordered[0], ordered[-1]
+    low, high = NARROW.of(ordered)
     known_shares = (ordered.clip(low, high) - low) / (high - low)
     given_shares = ((given / 2).clip(low, high) - low) / (high - low)
     return np.asarray((given_shares - known_shares.mean()) / known_shares.std())

@@ -4,7 +4,6 @@ A pair's prior is the product of its columns' priors: a random walk along a numb
 points for categories. A few principal components of each describe it.
 """
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,7 +11,7 @@ import numpy as np
 
 from ...additive.backfitting import Backfitting
 from ...additive.model import Term
-from ...additive.pairs import coarse_granules, directed_derivatives
+from ...additive.pairs import coarse_granules, ranked_pairs
 from ...additive.smoothing import Smoothed, centered
 
 #: The ranges of a number in a pair. With ten, a product of two columns lost 3 points of R squared.
@@ -21,8 +20,6 @@ _SIDE = 16
 _RANK = 8
 #: The priors to choose from: deviations from 0.003 to 3, in log odds or the decision's deviations.
 _VARIANCES = np.geomspace(0.003, 3, 13) ** 2
-#: Rows times pairs in one scan, about a tenth of a second. A larger table is scanned in part.
-_WORK = 100_000_000
 _TINY = 1e-9
 
 
@@ -44,7 +41,7 @@ class SurfaceFitting(Backfitting):
         self._sides = {column: side for column, side in sides.items() if side.components.size}
 
     def add_pairs(self, most: int) -> int:
-        """Add up to so many pairs, those that the residuals speak for most. Return how many.
+        """Add up to `most` pairs, those that the residuals speak for most. Return how many.
 
         A pair needs half the evidence that would prove it, since a false one shrinks away.
         """
@@ -52,9 +49,8 @@ class SurfaceFitting(Backfitting):
         n_pairs = len(columns) * (len(columns) - 1) // 2
         if not n_pairs:
             return 0
-        found = sorted(self._scan(columns, n_pairs), reverse=True)
-        keys = [key for evidence, key in found if evidence > np.log(n_pairs) / 2]
-        keys = [key for key in keys if key not in self.terms][:most]
+        ranked = ranked_pairs(self, columns)[:most]
+        keys = [pair.columns for pair in ranked if pair.evidence > np.log(n_pairs) / 2]
         for key in keys:
             first, second = (self._sides[column] for column in key)
             size = len(first.components) * len(second.components)
@@ -84,36 +80,6 @@ class SurfaceFitting(Backfitting):
         if counts[coarse == coarse[-1]].any():
             components = np.column_stack([components, np.arange(len(components)) == len(shares)])
         return _Side(coarse, components)
-
-    def _scan(self, columns: list[int], n_pairs: int) -> list[tuple[float, tuple[int, int]]]:
-        """Return each pair's evidence, taking its components for independent."""
-        from ...additive.counting import tally_pairs
-
-        sides = [self._sides[column] for column in columns]
-        size, rank = np.max([side.components.shape for side in sides], axis=0)
-        components = np.zeros((len(sides), size, rank), np.float32)
-        for padded, side in zip(components, sides, strict=True):
-            padded[: len(side.components), : side.components.shape[1]] = side.components
-        rows = slice(None, None, math.ceil(len(self.scores) * n_pairs / _WORK))
-        codes = np.array([self._sides[j].coarse[self.codes[j, rows]] for j in columns], np.uint8)
-        directions = directed_derivatives(self, rows)
-        variances = _VARIANCES[1::2, None, None, None, None].astype(np.float32)
-
-        found: list[tuple[float, tuple[int, int]]] = []
-        for first, column in enumerate(columns[:-1]):
-            self.pause()
-            seconds = np.arange(first + 1, len(columns))
-            own = components[first].T
-            others = components[first + 1 :]
-            sums = np.zeros((len(directions), len(others), size, size, 2), np.float32)
-            for derivatives, own_sums in zip(directions, sums, strict=True):
-                tally_pairs(codes, np.full(len(seconds), first), seconds, derivatives, own_sums)
-            pulls = own @ np.ascontiguousarray(sums[..., 0]) @ others
-            curvatures = own**2 @ np.ascontiguousarray(sums[..., 1]) @ others**2
-            evidences = _evidence(pulls, curvatures, variances).sum(axis=(1, 3, 4)).max(axis=0)
-            keys = [(column, other) for other in columns[first + 1 :]]
-            found += zip(evidences.tolist(), keys, strict=True)
-        return found
 
     def _sweep(self, loss: float) -> float:
         if any(term.coarse for term in self.terms.values()):

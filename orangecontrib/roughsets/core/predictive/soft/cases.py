@@ -31,7 +31,7 @@ class Cases:
 
     @classmethod
     def of(cls, system: DecisionSystem, units: np.ndarray) -> "Cases":
-        encoding = Encoding.of(system.values, system.levels, most_indicators=_MOST_DUMMIES)
+        encoding = Encoding.of(system.values, system.levels, _MOST_DUMMIES, system.special_codes)
         cells = encoding.cells(system.values)
         terms = encoding.standardized(system.values)
         return cls(encoding, cells, terms, encoding.term_owners, _decision(system), units)

@@ -1,0 +1,178 @@
+"""What has changed in an Orange Table over its Time, or against a second table."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from Orange.data import DiscreteVariable, Domain, Table, Variable
+from Orange.data.util import get_unique_names
+
+from ....core.audit.changes import Changes, EffectChange, ValueChange
+from ....core.audit.periods import PeriodScore, scores_by_period
+from ....core.audit.timeline import Partition, Timeline, timeline_of, two_tables
+from ....core.data.system import DecisionSystem, dense
+from ....core.evaluation.scores import scores_for
+from ....core.inference.dependence import renumbered
+from ....core.runtime.progress import Watch
+from ....preparation.matching import match
+from ....preparation.recode import texts_of
+from ....preparation.roles import role_column, times_in
+from ....preparation.tables import require_table, system_of
+from ....results.audit import (
+    History,
+    calendar_name,
+    effect_sentence,
+    value_sentence,
+)
+from ..folds import Folds
+from .naming import rarest_output, spread_of, written
+
+
+def history_by_time(folds: Folds, unit: str | None, watch: Watch) -> History | None:
+    times = folds.system.times
+    if times is None or np.isnan(times).all():
+        return None
+    dated = np.flatnonzero(~np.isnan(times))
+    system = folds.system.subset(dated)
+    timeline = timeline_of(times[dated], _holds_dates(folds), unit)
+    return _history(folds, system, timeline, system, np.arange(len(dated)), watch)
+
+
+def _holds_dates(folds: Folds) -> bool:
+    variable = folds.data.domain[folds.time] if folds.time else None
+    return bool(variable is not None and variable.is_time and variable.have_date)
+
+
+def history_against(folds: Folds, later: Table, unit: str | None, watch: Watch) -> History:
+    require_table(later)
+    if not len(later):
+        raise ValueError("The second table has no rows. Check the file or the filter for it.")
+    second = _in_terms_of(folds.data.domain, later)
+    domain = second.domain
+    values = np.vstack([folds.system.values, dense(second.X)])
+    later_weights = later.W if later.has_weights() else np.ones(len(later))
+    weights = np.r_[folds.system.weights, later_weights]
+
+    def joined(decision: Variable, cells: np.ndarray) -> DecisionSystem:
+        table = Table.from_numpy(Domain(domain.attributes, decision), values, cells, W=weights)
+        return _with_joint_roles(system_of(table, numbers=True), folds, later)
+
+    # Values are compared in rows without a decision too, so the table's number stands in for it.
+    n_first = len(folds.data)
+    which = DiscreteVariable(get_unique_names(domain, "table"), ("1", "2"))
+    everyone = joined(which, np.repeat([0, 1], [n_first, len(second)]))
+    decided = joined(domain.class_var, np.r_[dense(folds.data.Y).ravel(), dense(second.Y).ravel()])
+    times = np.zeros(len(everyone.labels)) if everyone.times is None else everyone.times
+    timeline = two_tables(n_first, times[n_first:], _holds_dates(folds), unit)
+    rows = everyone.row_ids.searchsorted(decided.row_ids)
+    return _history(folds, everyone, timeline, decided, rows, watch, domain)
+
+
+def _history(
+    folds: Folds,
+    everyone: DecisionSystem,
+    timeline: Timeline,
+    decided: DecisionSystem,
+    decided_rows: np.ndarray,
+    watch: Watch,
+    domain: Domain | None = None,
+) -> History:
+    """`decided` has the rows of `everyone` whose decision is known. `domain` has all categories."""
+    domain = domain or folds.data.domain
+    time = folds.data.domain[folds.time] if folds.time else None
+    shown = _names(timeline.shown, time)
+    beginnings: dict[str, tuple[str, ...]] = {}
+
+    def since(change: EffectChange | ValueChange, own: Timeline) -> str:
+        first_row = (own.steps.periods == change.since).argmax()
+        period = _names(own.shown, time)[own.shown.periods[first_row]]
+        beginnings[period] = tuple(dict.fromkeys((*beginnings.get(period, ()), change.column)))
+        if np.isnan(own.steps.starts[0]) and change.since == 1:
+            return "in the second table"
+        step = _names(own.steps, time)[change.since]
+        return f"from {step} on" if own.steps.unit else f"from {folds.time} {step} on"
+
+    changes = Changes(everyone, timeline, watch)
+    values = {}
+    for shift in changes.changed_values():
+        cells = everyone.values[:, everyone.names.index(shift.column)]
+        write = partial(written, domain[shift.column], spread=spread_of(cells))
+        values[shift.column] = value_sentence(shift, since(shift, timeline), write)
+    sizes = np.bincount(timeline.shown.periods).tolist()
+    periods = {name: PeriodScore(size) for name, size in zip(shown, sizes, strict=True)}
+
+    known = timeline[decided_rows]
+    has_decisions = len(known.compared.starts) > 1 or len(timeline.compared.starts) == 1
+    effects = {}
+    if has_decisions:
+        score = scores_for(folds.system)[0]
+        classes = folds.system.classes
+        target = decided.label(classes[rarest_output(folds.system)]) if classes else 0
+        scores = scores_by_period(decided, known.shown.periods, score, target, watch)
+        periods |= zip(_names(known.shown, time), scores, strict=True)
+        for change in Changes(decided, known, watch).changed_effects():
+            effects[change.column] = effect_sentence(change, since(change, known))
+
+    stability = {
+        period: dict(zip(everyone.names, indices, strict=True))
+        for period, indices in zip(shown, changes.stability().tolist(), strict=True)
+    }
+    compared = _names(timeline.compared, time)
+    reference = f"the rows before {compared[1]}" if len(compared) > 1 else "all rows"
+    axis = f"'{folds.time}' at which a period starts"
+    if np.isnan(timeline.compared.starts[0]):
+        reference = "the first table"
+        axis = ""
+    if timeline.shown.unit:
+        axis = f"{timeline.shown.unit.capitalize()} of '{folds.time}'"
+    return History(axis, periods, effects, values, has_decisions, reference, stability, beginnings)
+
+
+def _names(partition: Partition, time: Variable | None) -> list[str]:
+    names = []
+    for place, start in enumerate(partition.starts.tolist()):
+        if np.isnan(start):
+            names.append("second table" if place else "first table")
+        elif partition.unit:
+            names.append(calendar_name(int(start), partition.unit))
+        else:
+            names.append(written(time, start))
+    return names
+
+
+def _in_terms_of(domain: Domain, later: Table) -> Table:
+    """Return the second table with the first's columns. New categories follow the known ones."""
+    matched = match(later, Domain(domain.attributes, domain.class_vars), domain).table
+    attributes = []
+    for variable in domain.attributes:
+        if variable.is_discrete and variable in matched.domain:
+            own = matched.domain[variable]
+            is_wider = own.values[: len(variable.values)] == variable.values
+            attributes.append(own if is_wider else variable)
+        else:
+            attributes.append(variable)
+    return matched.transform(Domain(attributes, domain.class_vars))
+
+
+def _with_joint_roles(system: DecisionSystem, folds: Folds, later: Table) -> DecisionSystem:
+    """Add the groups and the times of both tables to the rows of both."""
+    tables = folds.data, later
+    if folds.groups:
+        groups = _joint_groups(tables, folds.groups)[system.row_ids]
+        system = replace(system, groups=renumbered(groups))
+    if folds.time:
+        times = np.concatenate([times_in(table, folds.time) for table in tables])
+        system = replace(system, times=times[system.row_ids])
+    return system
+
+
+def _joint_groups(tables: Iterable[Table], name: str) -> np.ndarray:
+    """Number the groups of several tables by their texts. A row without one is on its own."""
+    keys: list[str | int] = []
+    for table in tables:
+        texts, codes = texts_of(role_column(table, name, "group"), table.get_column(name))
+        first = len(keys)
+        keys += [texts[code] if code >= 0 else first + row for row, code in enumerate(codes)]
+    numbers = {key: number for number, key in enumerate(dict.fromkeys(keys))}
+    return np.array([numbers[key] for key in keys])
