@@ -133,7 +133,7 @@ def triples(_tables: Tables) -> None:
         report.add(name, [found, RUNS])
 
 
-PARTS = {
+PARTS: dict[str, Callable[[Tables], None]] = {
     "small": partial(compare, SMALL, SOFT_VARIANTS),
     "large": partial(compare, LARGE, BOOSTED_VARIANTS),
     "triples": triples,

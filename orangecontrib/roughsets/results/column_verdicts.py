@@ -103,8 +103,8 @@ def summary(
 
 def _few(shortage: Shortage) -> str:
     if shortage.of == "rare cases":
-        return f"{counted(shortage.count, 'case')} outside the largest class"
-    return counted(shortage.count, shortage.of.removesuffix("s"))
+        return f"{counted(shortage.size, 'case')} outside the largest class"
+    return counted(shortage.size, shortage.of.removesuffix("s"))
 
 
 def _rest(found: PredictionFindings, verdicts: Mapping[str, ColumnVerdict]) -> str:

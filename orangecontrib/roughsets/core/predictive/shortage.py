@@ -22,7 +22,7 @@ FEW_IN_CLASSES = 5
 
 
 class Shortage(NamedTuple):
-    count: int
+    size: int
     of: Literal["rows", "distinct rows", "groups", "rare cases"]
 
 

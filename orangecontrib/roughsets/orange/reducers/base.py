@@ -30,7 +30,6 @@ class Reducer(Preprocess, Generic[Result]):
     groups: str | None = None
     time: str | None = None
     n_jobs: int | None = None
-    measure: Any = None  #: an exact measure, which may put prices on mistakes
     #: Whether it goes by the training rows alone. If not, it holds rows out by itself.
     is_exact = True
 
