@@ -395,6 +395,15 @@ def test_a_chosen_decimal_comma_is_obeyed_or_the_reason_is_given(read, cells, nu
     assert table.get_column("a").tolist() == numbers and note in said
 
 
+def test_a_model_reads_durations_and_strays_in_the_next_file(decided, read):
+    took = some([f"{x * 2 // 60:.0f}h {x * 2 % 60:.0f}m" for x in X], ["####"])
+    model = rs.ScorecardLearner()(decided(csv(took=took, ok=OK))[0])
+    for cells in (["1h 5m", "2h 20m"], ["65m", "140m"], ["1:05", "2:20"], ["01:05:00", "02:20:00"]):
+        assert model(read(csv(took=cells, ok=["?", "?"]))[0]).tolist() == [0, 1]
+    with pytest.raises(ValueError, match="is in h here, but was in min"):
+        model(read(csv(took=["1h", "2h"], ok=["?", "?"]))[0])
+
+
 def test_null_is_no_class_unless_it_is_one_of_two(decided):
     table, _ = decided(TWINS["missing_marks"][0])
     assert table.domain.class_var.values == ("no", "yes") and np.isnan(table.Y).sum() == 20
@@ -441,6 +450,12 @@ def test_steady_noise_of_people_predicts_nothing(decided):
 def test_twelve_school_subjects_stay_a_condition(decided, subject):
     table, _ = decided(csv(subject=[subject(i % 12) for i in ROWS], x=X, ok=yes_no(ROWS % 3 == 0)))
     assert "subject" in names(table) and roles(table).groups is None
+
+
+def test_subjects_that_fix_their_teacher_are_no_people(decided):
+    subject = ROWS % 12
+    words = {"subject": [f"{'abcdefghijkl'[i]}ology" for i in subject], "credits": subject * 5 % 7}
+    assert roles(decided(csv(**words, y=AMOUNTS))[0]).groups is None
 
 
 def test_copies_of_rows_make_no_group_of_a_category(decided):

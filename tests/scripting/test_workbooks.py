@@ -104,3 +104,10 @@ def test_durations_are_minutes_below_a_day_and_above(tmp_path, longest):
     rows = [["took", "ok"], *([timedelta(minutes=m), "y"] for m in minutes)]
     table, _ = told(read_table, write(tmp_path / "a.xlsx", rows=rows))
     np.testing.assert_allclose(table.get_column("took"), minutes)
+
+
+@pytest.mark.parametrize("content", [b"", b"PK\x05\x06" + bytes(18)])
+def test_an_empty_file_or_archive_is_no_workbook(tmp_path, content):
+    (tmp_path / "a.xlsx").write_bytes(content)
+    with pytest.raises(ValueError, match="is no workbook"):
+        read_table(tmp_path / "a.xlsx")

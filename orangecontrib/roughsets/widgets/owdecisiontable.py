@@ -303,6 +303,10 @@ class OWDecisionTable(RoughWidget):
     def _show_controls(self) -> None:
         """Show only the controls that apply to the table and to the selected columns."""
         found = self.result if isinstance(self.result, Overview) else None
+        if found is None and self.source is not None:  # the panel stays still while work runs
+            for control in (self.order_button, self.none_button, self.decision_row):
+                control.setEnabled(False)
+            return
         chosen = self._selected() if found else []
         for value, button in self.buttons.items():
             fits = len(chosen) == 1 or value not in SINGLE
@@ -398,7 +402,7 @@ class OWDecisionTable(RoughWidget):
         self.guesses.fill()
         self.health.setText("")
         self.Information.guessed.clear()
-        self.decision_row.hide()
+        self.decision_row.setVisible(self.source is not None and not self.decision_row.isHidden())
         self._offer_directions(None)
         self._show_controls()
 

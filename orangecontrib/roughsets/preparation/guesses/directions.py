@@ -33,8 +33,16 @@ def settle_good_class(plan: ColumnPlan) -> Iterator[Guess]:
                 "the better one. Is it?"
             )
             swapped = {name: COST if way == GAIN else GAIN for name, way in plan.directions.items()}
-            yield _answer("If lower is better:", "Swap the directions", Choices(directions=swapped))
-            yield _answer("If higher is better:", "Keep the directions", Choices(good=HIGH))
+            yield _answer(
+                "The directions fit the data if lower is better.",
+                "Swap the directions",
+                Choices(directions=swapped),
+            )
+            yield _answer(
+                "If higher is better, they hold against the data.",
+                "Keep the directions",
+                Choices(good=HIGH),
+            )
         return
     values = plan.values(decision)
     if len(values) < 2:
@@ -48,7 +56,9 @@ def settle_good_class(plan: ColumnPlan) -> Iterator[Guess]:
         )
         yield Guess(f"The directions fit the data if '{worst}' is good.", offer=reverse)
         yield _answer(
-            "To keep them against the data:", f"'{best}' is the good class", Choices(good=best)
+            f"If '{best}' is good, they hold against the data.",
+            f"'{best}' is the good class",
+            Choices(good=best),
         )
     else:
         saw = "Directions need a good class, and none was named."

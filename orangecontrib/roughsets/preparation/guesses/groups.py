@@ -72,7 +72,8 @@ def _likeliest(candidates: Sequence[Column]) -> list[Column]:
 
 def _why_group(plan: ColumnPlan, column: Column, likeness: Likeness) -> str | None:
     is_key = looks_like_key(column)
-    if not is_key and column.known > _MOST_ROWS_OF_A_NAME * column.distinct:
+    is_crowded = column.known > _MOST_ROWS_OF_A_NAME * column.distinct
+    if is_crowded and not is_key:
         return None
     n_alike, n_others = likeness.shares(column, with_copies=is_key)
     share = _ALIKE_IF_KEY if is_key else _ALIKE_IF_WORDS
@@ -82,7 +83,8 @@ def _why_group(plan: ColumnPlan, column: Column, likeness: Likeness) -> str | No
     if is_key and has_many and keeps_decision(plan, column):
         return "and the rows of one value have one decision"
     # The cells leave it open. A few subjects or kinds of customer may be categories.
-    if is_person_name(column.name) and (has_many or column.has_id_name or _are_numbered(column)):
+    is_personal = (has_many and not is_crowded) or column.has_id_name or _are_numbered(column)
+    if is_personal and is_person_name(column.name):
         return "and is named as a person is"
     return None
 
@@ -97,7 +99,8 @@ def _is_amount(plan: ColumnPlan, column: Column) -> bool:
 
 
 def looks_like_key(column: Column) -> bool:
-    if column.has_id_name or is_person_name(column.name):
+    may_be_people = column.is_spelt_as_numbers or column.distinct >= _MANY_VALUES
+    if column.has_id_name or (may_be_people and is_person_name(column.name)):
         return True
     if is_code_name(column.name):
         return False
@@ -116,6 +119,8 @@ def _counts_blocks(numbers: np.ndarray) -> bool:
 
 def _are_numbered(column: Column) -> bool:
     """P1 and P2 count things of one kind. The grades A1 and B2, or the height 5'11, do not."""
+    if column.is_spelt_as_numbers:
+        return False
     stems = {text.rstrip("0123456789") for text in column.texts}
     return len(stems) == 1 and not stems.intersection(column.texts)
 

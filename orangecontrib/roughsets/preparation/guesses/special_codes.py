@@ -44,9 +44,9 @@ def mark_special_codes(plan: ColumnPlan) -> Iterator[Guess]:
     if codes:
         texts = [number_text(value) for value in sorted(repeated)]
         yield Guess(
-            f"Far from the other values of {listing(plan.special_codes)}, some numbers are "
-            f"repeated as special codes are: {listing(texts)}.",
-            "They are kept, each as a value of its own, outside the column's order and scale.",
+            f"Far from the other values of {listing(plan.special_codes)} there are repeats of "
+            f"{listing(texts)}.",
+            "They are kept as special codes: each is a value of its own, and no amount.",
             "Take them as amounts",
             Offer("Take them as missing", Choices(missing_in=plan.special_codes)),
         )

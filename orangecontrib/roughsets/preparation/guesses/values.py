@@ -175,8 +175,8 @@ def read_numbers_beside_stray_texts(plan: ColumnPlan) -> list[Guess]:
 
 def on_strays(name: str, spelling: Spelling, strays: Sequence[str], count: int, row: int) -> Guess:
     return Guess(
-        f"'{name}' holds {spelling.noun}, but {listing(strays)} in {counted(count, 'cell')}, first "
-        f"in row {row:,}.",
+        f"'{name}' holds {spelling.noun}, except for {listing(strays)} in "
+        f"{counted(count, 'cell')}, first in row {row:,}.",
         "That is taken as missing. If it stands for a value, such as 0, write that in the file.",
         "Leave as text",
     )

@@ -43,9 +43,7 @@ def sheets_of(path: Path) -> Iterator[dict[str, Sheet]]:
     """Open a workbook, by its content and whatever its ending."""
     try:
         if not zipfile.is_zipfile(path):
-            yield _old_sheets(
-                xlrd.open_workbook(file_contents=path.read_bytes(), formatting_info=True)
-            )
+            yield _old_sheets(xlrd.open_workbook(path, formatting_info=True))
             return
         with (
             path.open("rb") as file,
