@@ -86,11 +86,16 @@ class Log:
 
 
 def log_order(keys: np.ndarray, times: np.ndarray) -> np.ndarray:
-    """Return the rows that have a key and a time, sorted by both. `lexsort` is far slower."""
+    """Return the rows that have a key and a time, sorted by both."""
     rows = np.flatnonzero((keys >= 0) & ~np.isnan(times))
     by_time = rows[times[rows].argsort()]
-    key_and_place = keys[by_time].astype(np.int64) * len(rows) + np.arange(len(rows))
-    return np.asarray(by_time[np.sort(key_and_place) % len(rows)])
+    return np.asarray(by_time[stable_order(keys[by_time])])
+
+
+def stable_order(codes: np.ndarray) -> np.ndarray:
+    """Return a stable `argsort` of whole numbers, by NumPy's far quicker plain sort."""
+    count = max(len(codes), 1)
+    return np.asarray(np.sort(codes.astype(np.int64) * count + np.arange(len(codes))) % count)
 
 
 def paired(major: np.ndarray, minor: np.ndarray | float) -> np.ndarray:

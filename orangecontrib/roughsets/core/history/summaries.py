@@ -9,7 +9,17 @@ import numpy as np
 from ...stored import stored
 from ..runtime.lazy import lazy
 from ..runtime.progress import Watch
-from .log import Cases, Conditions, Log, RunningSum, Slices, is_new, paired, running_count
+from .log import (
+    Cases,
+    Conditions,
+    Log,
+    RunningSum,
+    Slices,
+    is_new,
+    paired,
+    running_count,
+    stable_order,
+)
 
 #: Tells the rows of the log that meet some conditions.
 Matcher = Callable[[Conditions], np.ndarray]
@@ -63,10 +73,13 @@ class _Rows:
         self._keys = log.keys[taken]
         self._times = log.times[taken]
         self._cells = cells[taken]
+        self._slices: dict[Slices, Slices] = {}
 
     def measure(self, statistic: str, whole: Slices, now: np.ndarray) -> np.ndarray:
         """Return the statistic for each case, given its slice of the whole log and its time."""
-        own = whole if self._rows is None else whole.among(self._rows)
+        if whole not in self._slices:
+            self._slices[whole] = whole if self._rows is None else whole.among(self._rows)
+        own = self._slices[whole]
         day = self._log.day
         ways: dict[str, Callable[[], np.ndarray]] = {
             COUNT: lambda: own.sizes,
@@ -112,9 +125,10 @@ class _Rows:
 
     @lazy
     def _running_firsts(self) -> np.ndarray:
-        pairs = self._keys.astype(np.int64) * (int(self._cells.max(initial=0)) + 1) + self._cells
-        is_first = np.zeros(len(pairs), bool)
-        is_first[np.unique(pairs, return_index=True)[1]] = True
+        """Count the rows in which a key has a value for the first time."""
+        order = stable_order(self._cells)
+        is_first = np.zeros(len(order), bool)
+        is_first[order] = is_new(self._cells[order], self._keys[order])
         return running_count(is_first)
 
     def _running_highest(self, cells: np.ndarray) -> np.ndarray:
@@ -130,6 +144,8 @@ def summarize(
     log: Log, matches: Matcher, summaries: Sequence[Summary], cases: Cases, watch: Watch
 ) -> np.ndarray:
     """Return cases x summaries, of the rows strictly before each case's time."""
+    order = stable_order(cases.keys)  # bisection is several times faster in order
+    cases = Cases(cases.keys[order], cases.times[order])
     windows = {}
     stops = log.bisect(cases.keys, cases.times)
     for window in {summary.window for summary in summaries}:
@@ -147,10 +163,12 @@ def summarize(
         rows = _Rows(log, matches, summaries[places[0]])
         for place in places:
             summary = summaries[place]
-            found[:, place] = rows.measure(summary.statistic, windows[summary.window], cases.times)
+            found[order, place] = rows.measure(
+                summary.statistic, windows[summary.window], cases.times
+            )
             n_done += 1
             watch(n_done / len(summaries))
-    found[np.isnan(cases.times)] = np.nan
+    found[order[np.isnan(cases.times)]] = np.nan
     return found
 
 

@@ -11,6 +11,7 @@ import pandas
 from Orange.data import DiscreteVariable, Table, TimeVariable, Variable
 
 from ...core.data.folding import folded
+from ...core.data.numerals import as_number
 from ...core.options.checks import listing
 from ...core.runtime.lazy import lazy
 from ..matching import names_alike
@@ -67,10 +68,14 @@ class Distinct:
         return [texts[place] for place in places]
 
     def as_values_of(self, known: Variable) -> np.ndarray:
-        """Return which of a category's values each distinct one spells. Others are numbered on."""
-        if not known.values:
-            return np.arange(len(self.cells))
-        return np.asarray(known.compute_value.convert(self.variable, self.cells)[0])
+        """Return which of a category's values each distinct one spells. Others get higher numbers."""
+        found = np.full(len(self.cells), float(len(known.values)))
+        may_be = np.full(len(self.cells), bool(known.values))
+        numbers = list(map(as_number, known.values))
+        if self.variable.is_continuous and np.isfinite(numbers).all():  # spare a million codes
+            may_be = np.isin(self.cells, numbers)
+        found[may_be] = known.compute_value.convert(self.variable, self.cells[may_be])[0]
+        return found
 
 
 def with_values(variable: Variable, values: tuple[str, ...]) -> Variable:

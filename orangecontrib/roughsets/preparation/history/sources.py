@@ -11,7 +11,7 @@ import pandas
 from Orange.data import Variable
 
 from ...core.history.log import Conditions
-from ...core.history.proposals import MOST_VALUES
+from ...core.history.proposals import n_values_for
 from ...core.history.summaries import Summary
 from ...core.options.checks import listing
 from ...core.runtime.progress import Progress, Watch
@@ -23,9 +23,9 @@ from .cells import Distinct, column_named, columns_of, with_values
 from .origins import LogForm, Origin
 from .sorted_log import SortedLog
 
-#: A value gets columns of its own if it has this many rows, and this share of them.
+#: A value gets columns of its own if it has this many rows, and this part of an equal share.
 _LEAST_ROWS = 5
-_LEAST_SHARE = 0.01
+_LEAST_PART = 0.1
 #: Text or a code in which this share of the rows differ only names the rows.
 _DISTINCT_SHARE = 0.9
 
@@ -52,6 +52,7 @@ def sources_of(
 ) -> Sources:
     watch = Watch(progress)
     is_past = log.log.times < before
+    n_values = n_values_for(np.count_nonzero(log.log.first_times < before))
     wanted = dict(event)
     own = log.form.key, log.form.when and log.form.when.name
     variables = [v for v in columns_of(log.table) if v.name not in own or v.name in wanted]
@@ -68,15 +69,15 @@ def sources_of(
         else:
             column = log.distinct(name)
             counts = np.bincount(column.codes[is_past] + 1, minlength=2)
-            ranked = _by_frequency(column, counts[1:])
+            ranked = _by_frequency(column, counts[1:], n_values)
             values = dict.fromkeys([*ranked, *wanted.get(name, ())])
             found.categories[name] = with_values(variable, tuple(values))
             if not _tells_rows_apart(counts):
                 found.unused += [] if name in wanted else [name]
             elif name not in (*ignored, *own):
-                least = _least_rows(counts[1:])
+                least = _least_rows(counts[1:], n_values)
                 common = [text for text, count in ranked.items() if count >= least]
-                found.common[name] = common[:MOST_VALUES]
+                found.common[name] = common[:n_values]
     variety = {name: _variety(log.numbers(v)[is_past]) for name, v in found.numbers.items()}
     found.numbers = dict(sorted(found.numbers.items(), key=lambda item: -variety[item[0]]))
     return found
@@ -104,18 +105,18 @@ def _is_amount(log: SortedLog, variable: Variable, is_past: np.ndarray) -> bool:
     return bool(len(cells) and np.ptp(cells) and not is_code)
 
 
-def _by_frequency(column: Distinct, counts: np.ndarray) -> dict[str, int]:
+def _by_frequency(column: Distinct, counts: np.ndarray, n_values: int) -> dict[str, int]:
     """Return more values than get columns, so that a rarer one is not taken for a misspelling."""
-    most = 2 * MOST_VALUES
-    if counts.max() < _least_rows(counts):
+    most = 2 * n_values
+    if counts.max() < _least_rows(counts, n_values):
         return {}
     codes = np.flatnonzero(counts >= max(np.sort(counts)[-most:][0], 2))
     ranked = sorted(zip(-counts[codes], column.texts_at(codes), strict=True))
     return {text: -int(count) for count, text in ranked[:most]}
 
 
-def _least_rows(counts: np.ndarray) -> float:
-    return float(max(_LEAST_ROWS, _LEAST_SHARE * counts.sum()))
+def _least_rows(counts: np.ndarray, n_values: int) -> float:
+    return float(max(_LEAST_ROWS, _LEAST_PART * counts.sum() / n_values))
 
 
 def _tells_rows_apart(counts: np.ndarray) -> bool:
