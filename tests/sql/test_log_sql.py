@@ -31,7 +31,7 @@ def test_every_key(database, seed):
     table = rs.from_log(as_table(log), horizon=30, event=event)
     for as_of in (None, "2023-08-15 12:00"):
         sql = rs.log_sql(table, log="purchases", dialect=database.name, as_of=as_of)
-        rows = sorted(database.query(sql))
+        rows = sorted(database.query(f"SELECT * FROM ({sql}) AS nested"))
         wanted = rs.from_log(as_table(log), like=table, as_of=as_of)
         assert [row[0] for row in rows] == list(wanted.get_column("customer"))
         assert_same(rows, wanted, 1)

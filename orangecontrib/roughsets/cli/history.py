@@ -134,7 +134,8 @@ def _periods(data: Table, options: argparse.Namespace, notes: Notes) -> Table:
             "--duration needs the one column that says whether a case has ended, as in --event "
             "left or --event status=cancelled."
         )
-    found = at_risk(data, options.duration, *event[0], options.period)
+    status, ended = event[0]
+    found = at_risk(data, options.duration, status, ended, options.period)
     notes.tell([*found.guesses, *found.doubts])
     return found.table
 

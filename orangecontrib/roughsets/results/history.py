@@ -16,6 +16,8 @@ from .wording import counted, percent
 
 AS_OF = "as of"
 CLASSES = "no", "yes"
+#: PostgreSQL cuts names off after this many bytes.
+LONGEST_NAME = 63
 
 _NOUNS = re.compile(
     r"(?<![a-z])(purchase|order|sale|visit|payment|transaction|invoice|call|ticket|claim|booking|"
@@ -60,22 +62,27 @@ class LogWords:
     has_dates: bool
 
     def column(self, summary: Summary) -> str:
-        """Return a name that needs no key."""
+        """Return a name that needs no key. A long one has its window before its values."""
         where = _with(summary.where)
-        rows = f"{self.noun}s{where}"
-        lately = ""
-        if summary.window is not None:
-            lately = f" in the last {_length(summary.window, self.unit)}"
+        if summary.window is None:
+            return self._column(summary, where)
+        lately = f" in the last {_length(summary.window, self.unit)}"
+        name = self._column(summary, f"{where}{lately}")
+        is_long = len(name.encode()) > LONGEST_NAME
+        return self._column(summary, f"{lately}{where}") if is_long else name
+
+    def _column(self, summary: Summary, which: str) -> str:
         if summary.statistic in _OF_NUMBERS:
-            return f"{_OF_NUMBERS[summary.statistic]} {summary.column}{where}{lately}"
+            return f"{_OF_NUMBERS[summary.statistic]} {summary.column}{which}"
+        rows = f"{self.noun}s{which}"
         active = f"{self.unit}s with {rows}"
         names = {
-            s.COUNT: f"{rows}{lately}" if lately else f"number of {rows}",
+            s.COUNT: rows if summary.window else f"number of {rows}",
             s.SHARE: f"% of {rows}",
-            s.ACTIVE_DAYS: f"{active}{lately}",
+            s.ACTIVE_DAYS: active,
             s.ACTIVE_SHARE: f"% of {active}",
-            s.SINCE_FIRST: f"{self.unit}s since the first {self.noun}{where}",
-            s.SINCE_LAST: f"{self.unit}s since the last {self.noun}{where}",
+            s.SINCE_FIRST: f"{self.unit}s since the first {self.noun}{which}",
+            s.SINCE_LAST: f"{self.unit}s since the last {self.noun}{which}",
             s.DIFFERENT: f"different values of {summary.column}",
         }
         return names[summary.statistic]

@@ -236,6 +236,7 @@ class OWCaseHistory(RoughWidget):
         self.show_doubts(answer.doubts)
         self.timeline.fill(answer.timeline)
         shown = answer.today if answer.table is None else answer.table
+        assert shown is not None
         self.view.fill(HEADER, _described(shown))
         self.next_step.setText(_NEXT if self.model is None else "")
         has_sql = bool(from_logs(shown.domain.attributes))

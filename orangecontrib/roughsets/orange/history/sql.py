@@ -13,12 +13,10 @@ from ...preparation.history.cells import DIGITS, times_given
 from ...preparation.history.later import origins_like
 from ...preparation.history.origins import LogForm, Origin
 from ...preparation.spelling import BLANKS
+from ...results.history import LONGEST_NAME
 from ..sql.conversions import value_of
 from ..sql.dialects import Dialect, dialect_named, double, number
 from ..sql.limits import checked
-
-#: PostgreSQL cuts names off after this many bytes.
-_LONGEST_NAME = 63
 
 
 def log_sql(
@@ -65,10 +63,10 @@ class _Writer:
         #: By the test of some rows, the name of the latest time among them.
         self._latest: dict[str, str] = {}
         self._aggregates = [self._aggregate(origin) for origin in origins.values()]
-        cut = {name.encode()[:_LONGEST_NAME] for name in origins}
+        cut = {name.encode()[:LONGEST_NAME] for name in origins}
         if dialect.name == "postgresql" and len(cut) < len(origins):
             raise ValueError(
-                f"The names of two made columns differ only after {_LONGEST_NAME} letters, where "
+                f"The names of two made columns differ only after {LONGEST_NAME} letters, where "
                 "PostgreSQL cuts them off. Shorten the log's names, and fit the model again."
             )
 
@@ -144,7 +142,8 @@ class _Writer:
 
     def _aggregate(self, origin: Origin) -> str:
         summary = origin.summary
-        cell = "row_time" if summary.column is None else self._measured(origin)
+        # Not the time: MySQL keeps a constant one in the empty rows of an outer join.
+        cell = "row_key" if summary.column is None else self._measured(origin)
         test = " AND ".join([f"{cell} IS NOT NULL", *self._tests(origin)])
 
         def own(value: str) -> str:
@@ -159,7 +158,7 @@ class _Writer:
         age = f"-FLOOR(-case_time / {day}) - FLOOR(MIN(row_time) / {day})"
         return {
             s.COUNT: f"COUNT({own('1')})",
-            s.SHARE: f"{hundred} * COUNT({own('1')}) / NULLIF(COUNT(row_time), 0)",
+            s.SHARE: f"{hundred} * COUNT({own('1')}) / NULLIF(COUNT(row_key), 0)",
             s.ACTIVE_DAYS: active,
             s.ACTIVE_SHARE: f"{hundred} * {active} / ({age})",
             s.SINCE_FIRST: f"(case_time - MIN({own('row_time')})) / {day}",

@@ -109,7 +109,7 @@ def when_of(log: Table, key: Variable, ignored: tuple[str, ...]) -> Variable | N
 
     def merit(variable: Variable) -> tuple[bool, float]:
         cells = _codes(sample, variable)
-        return _varies_within(cells, keys), round(np.mean(cells >= 0), 1)
+        return _varies_within(cells, keys), round(float(np.mean(cells >= 0)), 1)
 
     return max(found, key=merit, default=None)
 

@@ -52,7 +52,7 @@ def sources_of(
 ) -> Sources:
     watch = Watch(progress)
     is_past = log.log.times < before
-    n_values = n_values_for(np.count_nonzero(log.log.first_times < before))
+    n_values = n_values_for(int(np.count_nonzero(log.log.first_times < before)))
     wanted = dict(event)
     own = log.form.key, log.form.when and log.form.when.name
     variables = [v for v in columns_of(log.table) if v.name not in own or v.name in wanted]
@@ -122,7 +122,7 @@ def _least_rows(counts: np.ndarray, n_values: int) -> float:
 def _tells_rows_apart(counts: np.ndarray) -> bool:
     """Tell a category from a constant and from a row's name. The first count is of empty cells."""
     names_rows = np.count_nonzero(counts[1:]) > _DISTINCT_SHARE * max(counts[1:].sum(), 10)
-    return np.count_nonzero(counts) > 1 and not names_rows
+    return bool(np.count_nonzero(counts) > 1 and not names_rows)
 
 
 def event_in(log: SortedLog, event: Conditions) -> Conditions:
