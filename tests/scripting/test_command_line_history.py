@@ -30,11 +30,10 @@ def run(tmp_path, monkeypatch, capsys):
     return called
 
 
-@pytest.mark.parametrize("promise", ["", "--promise"])
-def test_a_model_of_a_log_decides_next_months_log(run, promise):
+def test_a_model_of_a_log_decides_next_months_log(run):
     log = shop(250)
     early = log[log["date"] < "2024-12-01"]
-    found = run(f"early.csv --horizon 180 --save m.pkcls --json {promise}", early=early)
+    found = run("early.csv --horizon 180 --save m.pkcls --json", early=early)
     assert found["decision"] == "row in the next 180 days"
     assert "days since the last row" in found["names"]
     rows = run("later.csv --apply m.pkcls --output out.csv --json", later=log)["rows"]

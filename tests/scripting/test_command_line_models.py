@@ -78,13 +78,13 @@ def test_a_saved_model_gives_next_months_answers_and_reasons(run, model):
     assert all(row["debt"].startswith("R$ ") and "debt" in row["Reason 1"] for row in flagged)
 
 
-def test_a_few_new_rows_get_answers_even_without_reasons(run):
+def test_a_few_new_rows_get_answers_and_reasons(run):
     run("first.csv --save m.pkcls --model rules --measure hybrid --ignore noise --ignore day")
     model = pickle.loads(Path("m.pkcls").read_bytes())
     expected = ["ny"[int(y)] for y in model(read_table(month("next.csv", 12, 1, HEADER[:5])))]
     found = run("next.csv --apply m.pkcls --json --output out.csv")
     assert [row["Answer"] for row in found["rows"]] == expected and len(set(expected)) == 2
-    assert any("no reasons" in note for note in found["warnings"])
+    assert any(row["Reason 1"] for row in found["rows"])
     month("short.csv", 12, 1, HEADER[:2])
     assert "lacks 'debt'" in run("short.csv --apply m.pkcls", 1)
 

@@ -159,6 +159,13 @@ def test_a_mistyped_year_does_not_stretch_the_log():
     assert "1 row, dated '2032-05-01'" in text
 
 
+def test_a_month_that_was_not_exported_is_not_taken_for_silence():
+    log = purchases(n_rows=900)
+    table, text = told(log[log["date"].dt.month != 6], **NAMED, horizon=30, as_of=DATES)
+    assert set(map(day, table.get_column("as of"))) == {pd.Timestamp(DATES[1])}
+    assert "no row at all in the horizon from '2023-06-01'" in text
+
+
 def test_no_horizon_runs_from_training_into_a_test_window():
     dates = pd.date_range("2023-03-01", "2023-10-01", freq="10D")
     table = rs.from_log(as_table(purchases(n_keys=60, n_rows=900)), horizon=45, as_of=dates)

@@ -77,7 +77,7 @@ def _answered(rows: Table, model: Model, notes: Notes) -> Table:
 
 
 def _explained(rows: Table, model: Model, notes: Notes, progress: Progress | None) -> Table:
-    """There are no reasons if too few rows can be compared, or if the model uses no column."""
+    """A model that uses no column, or that keeps nothing of its training rows, has no reasons."""
     try:
         return explain(rows, model, progress_callback=progress)
     except ValueError as error:

@@ -67,8 +67,9 @@ def as_cases(
     """Return the file with a row for each case, and the options that are left to apply to it."""
     of_log = _given(options, _OF_LOG)
     if options.duration:
-        if of_log:
-            raise ValueError(f"{of_log[0]} does not go with --duration. Leave one out.")
+        unfit = [*of_log, *(["--decision"] if options.decision else [])]
+        if unfit:
+            raise ValueError(f"{unfit[0]} does not go with --duration. Leave one out.")
         return Opened(_periods(source.table, options, notes)), options
     if options.period is not None:
         raise ValueError("--period is about durations. Add --duration and --event.")

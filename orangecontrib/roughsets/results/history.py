@@ -117,6 +117,12 @@ class LogWords:
             f"over. So there is {what} for {'that date' if np.ptp(times) == 0 else 'those dates'}."
         )
 
+    def silent_horizons(self, times: np.ndarray) -> str:
+        return (
+            f"The log has no row at all in the horizon from {self.times(times)}, so no cases are "
+            "made there. Check whether a part of the log is missing, or choose a longer horizon."
+        )
+
     def too_early(self, times: np.ndarray) -> str:
         return f"The log has no rows before {self.times(times)}, which therefore gives no cases."
 

@@ -243,7 +243,9 @@ class OWCaseHistory(RoughWidget):
         self.export.parentWidget().setVisible(has_sql)
         if has_sql:
             like = shown if self.model is None else self.model
-            named = None if cases is None else cases.name
+            # A first widget's cases are in no database, so a second log is summed by its keys.
+            is_own = cases is not None and not from_logs(cases.domain.attributes)
+            named = cases.name if cases is not None and is_own else None
             self.export.offer_model(partial(log_sql, like, log=made.log.table.name, cases=named))
         self.Outputs.data.send(answer.table)
         self.Outputs.today.send(answer.today)

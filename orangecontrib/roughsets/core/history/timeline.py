@@ -13,6 +13,8 @@ _PLAIN_LENGTHS = tuple(digit * 10.0**power for power in range(-3, 10) for digit 
 _MOST_DATES = 8
 _ENOUGH_CASES = 200_000
 _MOST_WINDOWS = 3
+#: Where this many rows are usual, it is no chance that there is none.
+_MANY_ROWS = 20
 #: This share of the cases may be too early for the longest window.
 _SHORT_OF_HISTORY = 0.05
 #: At most this share of the rows at either end can be strays, such as those dated 9999-12-31.
@@ -111,6 +113,14 @@ def as_of_dates(log: Log, extent: Extent, horizon: float) -> np.ndarray:
     most = int(np.clip(_ENOUGH_CASES // np.count_nonzero(log.first_times < last), 2, _MOST_DATES))
     step = max(np.ceil(reach / tick), np.floor(room / (most - 1) / tick)) * tick
     return np.asarray(last - step * np.arange(min(most, room // step + 1))[::-1])
+
+
+def are_silent(log: Log, extent: Extent, dates: np.ndarray, horizon: float) -> np.ndarray:
+    """Tell the dates whose horizon falls into a hole of the log, such as a month not exported."""
+    reach = horizon * log.day
+    expected = len(log.times) * reach / (extent.today - extent.first)
+    has_rows = [((date <= log.times) & (log.times < date + reach)).any() for date in dates]
+    return np.asarray(np.logical_not(has_rows) & (expected >= _MANY_ROWS) & (dates > extent.first))
 
 
 def cases_at(log: Log, dates: np.ndarray) -> Cases:

@@ -68,7 +68,7 @@ class Distinct:
         return [texts[place] for place in places]
 
     def as_values_of(self, known: Variable) -> np.ndarray:
-        """Return which of a category's values each distinct one spells. Others get higher numbers."""
+        """Return which of a category's values each distinct one spells. Others lie beyond."""
         found = np.full(len(self.cells), float(len(known.values)))
         may_be = np.full(len(self.cells), bool(known.values))
         numbers = list(map(as_number, known.values))

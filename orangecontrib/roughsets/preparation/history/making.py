@@ -167,7 +167,11 @@ def _dates(log: SortedLog, as_of: Any, horizon: float) -> tuple[np.ndarray, list
             f"{'' if as_of is None else ', or earlier dates'}."
         )
     notes = [words.open_horizons(dates[is_open], extent.last, "no case")] if is_open.any() else []
-    return dates[~is_open], notes
+    dates = dates[~is_open]
+    is_silent = timeline.are_silent(log.log, extent, dates, horizon)
+    if is_silent.any() and not is_silent.all():
+        return dates[~is_silent], [*notes, words.silent_horizons(dates[is_silent])]
+    return dates, notes
 
 
 def _named(origins: list[Origin], cases: Table) -> dict[str, Origin]:
