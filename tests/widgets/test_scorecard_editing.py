@@ -105,6 +105,7 @@ def committees_job(mouse, number, speaks_for, look=lambda _step: None):
     assert widget.check.tally.at(scale.cutoff).share == pytest.approx(0.7, abs=0.03)
     assert (mouse.model(widget.data) == scale.target).mean() == pytest.approx(0.7, abs=0.06)
     look("cut-off")
+    mouse.tab(0)
 
 
 def printed(mouse, file, monkeypatch):
@@ -133,6 +134,7 @@ def whole_job(bench, file, number, speaks_for, folder, monkeypatch, look=lambda 
     assert "or more gives the answer" in mouse.widget.page().toPlainText()
     save(bench, folder / "card.ows")
     with Workflow(folder / "card.ows") as reopened:
+        wait_until(lambda: reopened["Scorecard"].check or reopened.messages(3), 60)
         again = reopened.output("Scorecard", "Model")
         assert again.text().table() == mouse.model.text().table()
         assert again.card.scale == mouse.model.card.scale
@@ -153,6 +155,7 @@ def test_a_card_is_scaled_edited_cut_off_printed_and_reopened(bench, tmp_path, m
     answers = mouse.model(widget.data)
     mouse.tick(widget.scale_form.controls["use"])  # the cut-off stays at the same odds
     assert (mouse.model(widget.data) == answers).mean() > 0.98
+    mouse.tab(2)
     mouse.click(widget.cutoff_view.reset)
     assert mouse.model.card.scale.cutoff is None
 

@@ -5,10 +5,12 @@ from collections.abc import Iterator, Mapping
 from Orange.data import Table
 
 from ..core.runtime.progress import Progress, part
+from ..orange.leaks import leaks_in
 from ..orange.scorecard.learner import ScorecardLearner
 from ..orange.scorecard.model import ScorecardModel
 from ..orange.scorecard.study import CardStudy
 from ..results.audit import Audit, Protection
+from ..results.leaks import leak_question
 from ..results.scorecard.held_out import CardCheck
 from ..results.selection import Curve
 from .comparison import protected_section
@@ -37,7 +39,9 @@ def scorecard_report(
     model = study.model(study.learner, part(progress_callback, 0, 0.2))
     check = study.check(study.learner, progress=part(progress_callback, 0.2, 0.8))
     protections = study.protections(study.learner, part(progress_callback, 0.8, 1))
-    cautions = [*study.cards().warnings, *model.notes, *study.folds.doubts()]
+    cautions = [*study.cards().warnings, *model.notes, *study.doubts()]
+    if model.profile and model.profile.suspects:
+        cautions.insert(0, leak_question(leaks_in(data, model.used_columns())))
     sections = [
         ReportSection(lines=[f"{model.text().summary()} {check.verdict()}"], role="answer"),
         ReportSection(lines=[about(data)]),

@@ -44,7 +44,6 @@ from .scorecard.settings import LINES, SIZES, ScaleForm, SizeForm, cutoff_on, sa
 from .scorecard.views import BrevityPlot, ScorecardView
 from .shared.base.tasks import SideTask, Work
 from .shared.base.widget import RoughWidget
-from .shared.forms.form import fit_controls
 from .shared.forms.sql import SqlExport
 from .shared.learning import LearnerBox, LearnerOutputs
 from .shared.views.cases import CasesView
@@ -159,17 +158,15 @@ class OWScorecard(RoughWidget):
         self.scale_form.changed.connect(self.refresh)
         self.card_box.layout().addWidget(self.scale_form)
         self.export = SqlExport(self.controlArea, self.sql, OUTPUTS)
-        row = gui.hBox(self.controlArea)
-        fit_controls(row)
-        self.print_button = gui.button(row, self, "Print…", self.ask_to_print, autoDefault=False)
-        self.pmml_button = gui.button(row, self, "Save PMML…", self.save_pmml, autoDefault=False)
         gui.rubber(self.controlArea)
 
     def _build_tabs(self) -> None:
         evidence = gui.checkBox(
             None, self, "evidence", "Weight of evidence", callback=self._send_points
         )
-        self.card_view = ScorecardView(evidence)
+        self.print_button = gui.button(None, self, "Print…", self.ask_to_print, autoDefault=False)
+        self.pmml_button = gui.button(None, self, "Save PMML…", self.save_pmml, autoDefault=False)
+        self.card_view = ScorecardView(evidence, [self.print_button, self.pmml_button])
         self.card_view.edit.toggled.connect(self._toggle_editing)
         self.card_view.edit_list.undone.connect(self.undo)
         self.editor = self.card_view.editor

@@ -15,6 +15,7 @@ from ...core.models.scorecard.scale import Scale
 from ...core.options import checks
 from ...core.runtime.progress import Progress, part
 from ...preparation.choices import GAIN
+from ...preparation.history.durations import has_independent_periods
 from ...preparation.order import out_of_order, preference_of
 from ...preparation.roles import with_roles
 from ...preparation.tables import incompatibility, require_table, system_of, warn
@@ -117,7 +118,7 @@ class ScorecardLearner(RoughLearner):
 
     def _settings(self, domain: Domain | None = None) -> CardSettings:
         return CardSettings(
-            good=good_class(domain) if domain else None,
+            good=None if domain is None else good_class(domain),
             lines=self.lines,
             target=self.target,
             scale=self.scale,
@@ -173,7 +174,8 @@ class TableCards:
         self.warnings = list(out_of_order(data, order))
 
         reducer = learner.reducer
-        if reducer is None and (self.system.groups is not None or self.system.times is not None):
+        has_roles = self.system.groups is not None or self.system.times is not None
+        if reducer is None and has_roles and not has_independent_periods(data):
             reducer = PredictiveReducer()
         is_chosen = carried.reduced and learner.reducer in (None, reducer_in(carried))
         self.has_searched = reducer is not None and not is_chosen

@@ -23,6 +23,7 @@ from ...core.runtime.jobs import run_jobs
 from ...core.runtime.lazy import lazy
 from ...core.runtime.progress import Progress, Watch, part
 from ...core.runtime.threads import Threads
+from ...preparation.guesses.groups import ungrouped_keys
 from ...preparation.tables import quiet
 from ...results.audit import Protection
 from ...results.scorecard.edits import described
@@ -143,6 +144,11 @@ class CardStudy:
         )
         return replace(check, tally=tally, bad=legend.outcome(system.classes, last.scale.bad))
 
+    def doubts(self) -> tuple[str, ...]:
+        """Name the columns that look like a Group which the folds do not keep together."""
+        folds = self.folds
+        return () if folds.groups else tuple(ungrouped_keys(folds.data, but=folds.time))
+
     def brevity(self, sizes: Sequence[int], progress: Progress | None = None) -> Brevity:
         """Score unedited cards of each number of lines, and the most accurate one."""
         all_sizes = [*sizes, None]
@@ -158,7 +164,7 @@ class CardStudy:
             score=score,
             scores={size: evaluator.read(o)[score].value for size, o in outcomes.items()},
             is_behind={size: sign * lead > margin for size, (lead, margin) in leads.items()},
-            doubts=tuple(self.folds.doubts(part(progress, 1, 1))),
+            doubts=self.doubts(),
         )
 
     def _each_held_out(

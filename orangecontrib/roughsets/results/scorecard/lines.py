@@ -11,7 +11,7 @@ from ...core.models.ranges import Ranges
 from ...core.models.scorecard.card import CardTerm, Scorecard
 from ...core.models.scorecard.measures import weights_of_evidence
 from ...core.runtime.lazy import lazy
-from ..legend import Legend, amount, bound, signed
+from ..legend import MISSING, Legend, amount, bound, signed
 from ..wording import counted, percent
 
 START = "Start"
@@ -84,9 +84,15 @@ class CardText:
             if rows and evidences is not None:
                 line = line._replace(evidence=evidences[slots], information=informations.sum())
             yield line._replace(slots=slots)
-        if self.card.is_shifted:
-            otherwise = OTHERWISE if len(names) == 1 else "any other row"
-            yield CardLine(column, otherwise, tuple(term.otherwise.tolist()), term=term)
+        if self.card.is_shifted and term.leaves_rows:
+            side = term.ranges[0]
+            other = CardLine(column, OTHERWISE, tuple(term.otherwise.tolist()), term=term)
+            if len(names) == 2:
+                yield other._replace(condition="any other row")
+            elif side.groups is None:
+                yield other._replace(condition=MISSING, slots=(side.count,))
+            else:
+                yield other
 
     def _condition(self, term: CardTerm, slots: tuple[int, ...]) -> str:
         names = self.names_in(term)

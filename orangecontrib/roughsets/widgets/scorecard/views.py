@@ -1,5 +1,7 @@
 """Shows a scorecard's lines and scale, and what a shorter card costs on unseen rows."""
 
+from collections.abc import Sequence
+
 from AnyQt.QtCore import QSignalBlocker, QSize, Signal
 from AnyQt.QtWidgets import (
     QCheckBox,
@@ -27,7 +29,7 @@ _LEAST_RANGE = 0.05
 class ScorecardView(QWidget):
     """The lines and the scale. On request, the editor takes the scale's place."""
 
-    def __init__(self, evidence: QCheckBox) -> None:
+    def __init__(self, evidence: QCheckBox, buttons: Sequence[QPushButton]) -> None:
         super().__init__()
         self._text: CardText | None = None
         self._card: EditedCard | None = None
@@ -37,7 +39,7 @@ class ScorecardView(QWidget):
         self.lines = BarsView()
         self.lines.selectionModel().selectionChanged.connect(self._show_selected)
         self.scale = RowsView(right=range(1, 20))
-        self.scale.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeToContents)
+        self.scale.horizontalHeader().setSectionResizeMode(QHeaderView.Stretch)
         self.editor = LineEditor()
         self.edit_list = EditList()
         self.evidence = evidence
@@ -48,7 +50,8 @@ class ScorecardView(QWidget):
         for control in (self.edit, self.editor.add):
             row.addWidget(control)
         row.addStretch(1)
-        row.addWidget(self.evidence)
+        for other in (self.evidence, *buttons):
+            row.addWidget(other)
         layout.addWidget(self.lines, 1)
         layout.addWidget(self.scale)
         layout.addLayout(row)
@@ -85,6 +88,8 @@ class ScorecardView(QWidget):
         text = self._text
         totals, chances = text.scale() if text else ([], [])
         self.scale.fill(totals, chances)
+        if chances:
+            self.scale.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeToContents)
         self.scale.shorten()
         self.scale.setVisible(bool(chances) and not self.is_editing)
         self.edit.setEnabled(self._card is not None)

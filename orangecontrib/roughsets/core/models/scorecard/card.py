@@ -49,6 +49,12 @@ class CardTerm:
             has_line[side.unseen] = False
         return np.argwhere(has_line)
 
+    @property
+    def leaves_rows(self) -> bool:
+        """Whether a row can meet no line. It cannot, in a number with one for missing cells."""
+        side = self.ranges[0]
+        return len(self.ranges) == 2 or side.groups is not None or side.count not in self.lines
+
     def points_of(self, values: np.ndarray) -> np.ndarray:
         """Return rows x totals."""
         return self.points[tuple(side.slots(values[:, side.column]) for side in self.ranges)]
@@ -71,7 +77,7 @@ class Scorecard:
 
     @property
     def n_lines(self) -> int:
-        frame = 1 + len(self.terms) if self.is_shifted else FRAME_LINES
+        frame = 1 + sum(t.leaves_rows for t in self.terms) if self.is_shifted else FRAME_LINES
         return frame + sum(len(term.lines) for term in self.terms)
 
     @property

@@ -4,7 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...data.far_values import WIDE
 from ...data.system import DecisionSystem
+from ...data.target import answers_in
 from ...evaluation.content import content_order
 from ...evaluation.units import units_of
 
@@ -13,9 +15,6 @@ from ...evaluation.units import units_of
 _FEWEST_A_LINE = 10
 #: A small table needs only this share of its rows for a line, or it could have none.
 _SHARE_A_LINE = 0.1
-#: A decision is far at five times the distance of the fifth furthest from the median. The
-#: furthest of an exponential tail lies at less than two.
-_FAR = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,11 +29,11 @@ class Cases:
 
     @classmethod
     def of(cls, system: DecisionSystem) -> "Cases":
-        system = _without_far_numbers(system)
+        if system.numbers is not None:  # one typing error must not take the card
+            system = replace(system, numbers=WIDE.drawn_in(system.numbers))
         order = content_order(system)
         units = units_of(replace(system, groups=None))
-        decided = system.labels if system.numbers is None else system.numbers
-        keys = units * len(units) + np.unique(decided, return_inverse=True)[1]
+        keys = units * len(units) + np.unique(answers_in(system), return_inverse=True)[1]
         _, firsts, places = np.unique(keys[order], return_index=True, return_inverse=True)
         weights = np.bincount(places, system.weights[order])
         sizes = np.bincount(places)
@@ -59,15 +58,3 @@ class Cases:
     def rows_in(self, cells: np.ndarray, n_cells: int) -> np.ndarray:
         """Count the rows in each cell, given each case's."""
         return np.bincount(cells, self.sizes, n_cells).round().astype(np.int64)
-
-
-def _without_far_numbers(system: DecisionSystem) -> DecisionSystem:
-    """Draw in the few decisions that are far from all others, as typing errors are."""
-    if system.numbers is None or len(system.numbers) <= 2 * _FAR:
-        return system
-    ordered = np.sort(system.numbers)
-    middle = ordered[len(ordered) // 2]
-    reach = _FAR * abs(ordered[[_FAR - 1, -_FAR]] - middle).max()
-    if not reach:
-        return system
-    return replace(system, numbers=system.numbers.clip(middle - reach, middle + reach))
