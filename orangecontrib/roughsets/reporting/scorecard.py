@@ -1,6 +1,6 @@
 """A scorecard as the sections of a report."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 
 from Orange.data import Table
 
@@ -9,11 +9,11 @@ from ..orange.leaks import leaks_in
 from ..orange.scorecard.learner import ScorecardLearner
 from ..orange.scorecard.model import ScorecardModel
 from ..orange.scorecard.study import CardStudy
-from ..results.audit import Audit, Protection
+from ..results.audit import Protection
 from ..results.leaks import leak_question
 from ..results.scorecard.held_out import CardCheck
 from ..results.selection import Curve
-from .comparison import protected_section
+from .audit import protected_section
 from .markup import as_page
 from .sections import Chart, ReportSection, about
 
@@ -69,14 +69,14 @@ def scorecard_sections(
 
 
 def held_out_sections(
-    check: CardCheck, protections: Mapping[str, Protection]
+    check: CardCheck, protections: Sequence[Protection]
 ) -> Iterator[ReportSection]:
     if check.tally is not None:
         header, rows = check.bands()
         yield ReportSection("Score bands", [check.separation()], header=header, rows=rows)
         yield ReportSection("Cut-off", [check.acceptance()], acceptance_chart(check))
     if protections:
-        yield protected_section(Audit(check.score, protections=dict(protections)))
+        yield protected_section(protections)
 
 
 def acceptance_chart(check: CardCheck) -> Chart:

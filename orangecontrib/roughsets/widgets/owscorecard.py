@@ -129,7 +129,7 @@ class OWScorecard(RoughWidget):
         self.brevity: Brevity | None = None
         self._shown: CardText | None = None  #: the card on show, which stays while it is refitted
         self.check: CardCheck | None = None
-        self.protections: dict[str, Protection] | None = None
+        self.protections: list[Protection] | None = None
         self._doubts: list[str] = []
         self._build_controls()
         self._build_tabs()
@@ -466,11 +466,11 @@ class OWScorecard(RoughWidget):
         self._add_doubts(brevity.doubts)
         self._auditing.begin(partial(self.study.protections, self.learner))
 
-    def _audited(self, protections: dict[str, Protection]) -> None:
+    def _audited(self, protections: list[Protection]) -> None:
         self.protections = protections
 
     def _not_audited(self, reason: str) -> None:
-        self.protections = {}
+        self.protections = []
         self._add_doubts([f"The report has no rates for the Protected columns. {reason}"])
 
     def _find_twins(self) -> None:
@@ -507,7 +507,7 @@ class OWScorecard(RoughWidget):
             self.report_text(self.price.text())
             self.report_sections(*scorecard_sections(self.result.model, self.check, self.evidence))
             if self.check:
-                self.report_sections(*held_out_sections(self.check, self.protections or {}))
+                self.report_sections(*held_out_sections(self.check, self.protections or []))
             if any(side.task for side in (self._checking, self._pricing, self._auditing)):
                 self.report_text("The tests on unseen rows had not ended. Make the report again.")
         account = self.cases.account

@@ -29,7 +29,7 @@ from ...results.audit import Protection
 from ...results.scorecard.edits import described
 from ...results.scorecard.held_out import Brevity, CardCheck, EditCost
 from ...results.verdict import beats_guessing
-from ..evaluation.audit import audit_of
+from ..evaluation.audit.protection import protections_of
 from ..evaluation.folds import Folds
 from ..learners.base import equipped
 from ..legend import legend_of
@@ -200,14 +200,15 @@ class CardStudy:
 
     def protections(
         self, learner: ScorecardLearner, progress: Progress | None = None
-    ) -> dict[str, Protection]:
+    ) -> list[Protection]:
         """Return for each Protected column its proxies, and the shares that the card accepts."""
         if not self.folds.protected:
-            return {}
+            return []
         outcome, _, scale = self._held_out(
             learner._settings(self.data.domain), part(progress, 0, 0.5)
         )
-        return audit_of(self.folds, None, outcome, part(progress, 0.5, 1)).protections
+        good = None if scale.bad is None else self.folds.system.classes[1 - scale.bad]
+        return protections_of(self.folds, outcome, good, part(progress, 0.5, 1))
 
     def twins(
         self, names: Sequence[str], progress: Progress | None = None

@@ -7,7 +7,6 @@ import numpy as np
 
 from ....stored import stored
 from ..ranges import Ranges
-from .scale import DOUBLING as DOUBLING
 from .scale import FittedScale
 
 #: Every card has the start, and a last line that gives 0 to whatever has no other.
