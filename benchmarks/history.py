@@ -211,10 +211,10 @@ def durations(tables: Tables) -> None:
     report.summarize("Median", np.median)
 
 
-def large_log(n_rows: int, n_keys: int) -> pd.DataFrame:
+def large_log(n_rows: int, n_keys: int, has_clock: bool) -> pd.DataFrame:
     random = np.random.default_rng(0)
     days = random.integers(0, 730, n_rows).astype("m8[D]")
-    return pd.DataFrame(
+    log = pd.DataFrame(
         {
             "customer": (n_keys * random.random(n_rows) ** 2).astype(int),
             "date": np.datetime64("2023-01-01") + days,
@@ -224,6 +224,10 @@ def large_log(n_rows: int, n_keys: int) -> pd.DataFrame:
             "amount": random.lognormal(3, 1, n_rows).round(2),
         }
     )
+    if has_clock:
+        log["date"] += pd.to_timedelta(random.integers(0, 86_400, n_rows), "s")
+        log["customer"] = "C" + log["customer"].astype(str)
+    return log
 
 
 def measure_large(path: Path) -> list[float]:
@@ -250,9 +254,10 @@ def large(_: Tables) -> None:
     report = Report("Ten million rows", counts | dict.fromkeys(titles, ".1f"))
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "purchases.csv")
-        large_log(10_000_000, 500_000).to_csv(path, index=False)
-        with ProcessPoolExecutor(1, get_context("forkserver")) as pool:
-            report.add("500,000 keys", pool.submit(measure_large, path).result())
+        for name, has_clock in (("Numbered keys, days", False), ("Text keys, timestamps", True)):
+            large_log(10_000_000, 500_000, has_clock).to_csv(path, index=False)
+            with ProcessPoolExecutor(1, get_context("forkserver")) as pool:
+                report.add(name, pool.submit(measure_large, path).result())
 
 
 if __name__ == "__main__":
