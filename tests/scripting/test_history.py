@@ -220,6 +220,12 @@ def test_a_later_file_is_read_as_the_first_was(form, tmp_path):
     np.testing.assert_array_equal(rs.from_log(later, like=table).X, today.X)
 
 
+def test_a_sparse_log_gives_the_same_cells():
+    log = purchases()
+    table = as_table(log.assign(customer=log["customer"].str[1:].astype(int)))
+    np.testing.assert_array_equal(rs.from_log(table.to_sparse()).X, rs.from_log(table).X)
+
+
 def test_time_may_be_plain_numbers():
     log = purchases()
     weeks = log.assign(date=(log["date"] - START).dt.days // 7).rename(columns={"date": "week"})

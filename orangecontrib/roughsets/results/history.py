@@ -102,6 +102,9 @@ class LogWords:
     def times(self, times: Sequence[float] | np.ndarray) -> str:
         return listing(dict.fromkeys(map(self.time, np.unique(times)[:50])), 3)
 
+    def length(self, length: float) -> str:
+        return f"{'1 ' * (length == 1)}{_length(length, self.unit)}"
+
     def guessed_horizon(self, horizon: float) -> str:
         return f"No horizon was set, so it is the next {_length(horizon, self.unit)}."
 

@@ -44,6 +44,7 @@ def keys_at(log: SortedLog, dates: np.ndarray) -> CaseTable:
             f"{words.time(log.extent.first)}."
         )
     key = log.keys.variable.copy(compute_value=None)
+    key.sparse = False
     columns = {key: log.keys.cells[cases.keys]}
     when = None
     notes = []

@@ -105,5 +105,5 @@ def _require_history(log: SortedLog, form: LogForm, origins: Iterable[Origin]) -
         words = form.words
         raise ValueError(
             f"The log begins on {words.time(extent.first)}, and the model looks back on "
-            f"{needed:,.0f} {words.unit}s. Give the whole log, with the earlier rows."
+            f"{words.length(round(needed, 2))}. Give the whole log, with the earlier rows."
         )

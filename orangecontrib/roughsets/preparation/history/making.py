@@ -163,7 +163,7 @@ def _dates(log: SortedLog, as_of: Any, horizon: float) -> tuple[np.ndarray, list
     if is_open.all():
         raise ValueError(
             f"The log runs from {words.time(extent.first)} to {words.time(extent.last)}, which "
-            f"leaves no room for a horizon of {horizon:g} {words.unit}s. Choose a shorter one"
+            f"leaves no room for a horizon of {words.length(horizon)}. Choose a shorter one"
             f"{'' if as_of is None else ', or earlier dates'}."
         )
     notes = [words.open_horizons(dates[is_open], extent.last, "no case")] if is_open.any() else []
