@@ -159,6 +159,15 @@ def test_categories_that_a_short_second_file_has_as_numbers_keep_their_meaning(r
     assert answers.tolist() == [1, 0] and not said
 
 
+@pytest.mark.parametrize("name", ["review", "customer review"])
+@pytest.mark.parametrize("quote", ["", '"'])
+def test_a_file_of_one_column_is_not_split_at_its_spaces_or_commas(read, name, quote):
+    texts = ["fine", "it's good, cheap", "not at all what I hoped", "late, cold, and wet", "so so"]
+    table, _ = read([name, *(f"{quote}{text}{quote}" for text in texts)])
+    assert cells(table) == {name: (False, texts)}
+    assert read(["age", "31", "45", "27"])[0].get_column("age").tolist() == [31, 45, 27]
+
+
 def test_row_names_of_r_get_a_column(read):
     table, _ = read([HEADER, *(f"r{i},{line}" for i, line in enumerate(LINES))])
     assert table.get_column("debt")[0] == 100.5 and table.metas[0, 0] == "r0"

@@ -23,6 +23,8 @@ from .encodings import encoding_of
 #: The separator is found in this many characters. All of a large file would take minutes.
 _SAMPLE = 30_000
 _SEPARATORS = ",;\t| "
+#: For a file of one column. No line has it, since `_visible` takes it out.
+_NO_SEPARATOR = "\ufeff"
 #: Progress is shown after this many rows. With over 700, Python would collect garbage in each.
 _CHUNK = 500
 #: The most distinct texts that are remembered. More would be slower to look up than to keep twice.
@@ -121,14 +123,22 @@ def _dialect(sample: str, separator: str | None, path: Path) -> dict[str, Any]:
         raise ValueError(f"{path.name} is empty. Check the export that made it.")
     found = clevercsv.Detector().detect(sample, delimiters=separator or _SEPARATORS)
     found = found or SimpleDialect("", "", "")
-    if not (separator or found.delimiter):
-        raise ValueError(f"No separator was found in {path.name}. Choose it, such as the comma.")
-    return {
-        "delimiter": separator or found.delimiter,
+    dialect = {
+        "delimiter": separator or found.delimiter or _NO_SEPARATOR,
         "quotechar": found.quotechar or '"',
         "escapechar": "\\" if found.escapechar == "\\" else None,
         "skipinitialspace": True,
     }
+    if separator or _is_table(sample, dialect):
+        return dialect
+    return {"delimiter": _NO_SEPARATOR, "skipinitialspace": True}
+
+
+def _is_table(sample: str, dialect: dict[str, Any]) -> bool:
+    """One column of prose has spaces and commas too, but its lines differ in how many."""
+    lengths = [len(line) for line in csv.reader(io.StringIO(sample, newline=""), **dialect) if line]
+    is_even = 2 * np.bincount(lengths)[2:].max(initial=0) > len(lengths)
+    return bool(is_even or (lengths[0] > 1 and dialect["delimiter"] != " "))
 
 
 def _require_options(separator: str | None, encoding: str | None) -> None:
