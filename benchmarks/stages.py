@@ -7,15 +7,16 @@ import numpy as np
 from Orange.data import Table
 
 from orangecontrib import roughsets as rs
+from orangecontrib.roughsets.core.additive.fitting import fit_additive
 from orangecontrib.roughsets.core.data.prices import tariff
 from orangecontrib.roughsets.core.data.system import DecisionSystem
 from orangecontrib.roughsets.core.evaluation.splits import Split, holdouts
 from orangecontrib.roughsets.core.models.blend import fit_blend
+from orangecontrib.roughsets.core.threeway.stages.cuts import sharp_granules
+from orangecontrib.roughsets.core.threeway.stages.ordering import MOST_PAIRS
 from orangecontrib.roughsets.core.threeway.stages.planning import (
     accuracy,
     answer_weights,
-    find_plans,
-    fixed_set_answers,
     has_dominant_class,
 )
 from orangecontrib.roughsets.preparation.tables import system_of
@@ -68,14 +69,13 @@ class Case:
         self.is_balanced = has_dominant_class(self.system)
 
     def staged(self, split: Split) -> list[float]:
-        """Find the default learner's plan, without the folds that only give its own figures."""
-        train, test = split
-        learner = rs.StagedLearner(self.prices)
-        system, planner = learner._planner(self.system)
-        (plan,) = find_plans(system.subset(train), planner, [learner.tolerance])
-        walk = plan.walk(system.values[test])
-        price = plan.prices[walk.stages].mean()
-        return [len(plan.stages), price, self._points(test, walk.answers)]
+        """Return the default plan's stages, price and accuracy, and the accuracy that it states."""
+        train, test = (self.table[self.system.row_ids[rows]] for rows in split)
+        model = rs.StagedLearner(self.prices).bare_model(train)
+        walk = model._plan.walk(test.transform(model.domain).X)
+        price = model._plan.prices[walk.stages].mean()
+        answers = self.system.class_ids.searchsorted(model._class_ids[walk.answers])
+        return [len(model.stages), price, self._points(split[1], answers), 100 * model.score]
 
     def bargains(self) -> list[Bargains]:
         reducer = rs.PredictiveReducer(prices=self.prices)
@@ -100,11 +100,13 @@ class Case:
         known = self.system.subset(train)
         columns = list(known.columns(names))
         values = self.system.values[test]
+        own = known.restrict(columns)
         if with_trees:
-            shares = fit_blend(known.restrict(columns)).predict(values[:, columns])
-            answers = (shares * answer_weights(known, self.is_balanced)).argmax(axis=1)
+            shares = fit_blend(own).predict(values[:, columns])
         else:
-            answers = fixed_set_answers(known, values, columns, self.is_balanced)
+            model = fit_additive(own, granules=sharp_granules(own, None), most_pairs=MOST_PAIRS)
+            shares = model.predict(values[:, columns])
+        answers = (shares * answer_weights(known, self.is_balanced)).argmax(axis=1)
         return self._points(test, answers)
 
     def trees(self) -> np.ndarray:
@@ -134,6 +136,7 @@ def compare(names: Sequence[str], tables: Tables) -> None:
         "Stages": ".1f",
         "Price": ".2f",
         "Accuracy": ".1f",
+        "Stated accuracy, less that": "+.1f",
         "Share of a fixed set's price": ".2f",
         "Without the half point": ".2f",
         "Best fixed accuracy": ".1f",
@@ -147,10 +150,10 @@ def compare(names: Sequence[str], tables: Tables) -> None:
     report = Report("Table", columns)
     for name in filter(tables.wants, names):
         case = Case(name, tables)
-        n_stages, price, score = np.mean([case.staged(split) for split in case.splits], axis=0)
+        n_stages, price, score, stated = np.mean(list(map(case.staged, case.splits)), axis=0)
         by_points = kept(f"fixed-sets-points-{case.name}", partial(case.fixed_sets, False))
         by_trees = kept(f"fixed-sets-trees-{case.name}", partial(case.fixed_sets, True))
-        row = [n_stages, price, score]
+        row = [n_stages, price, score, stated - score]
         row.append(price / price_of_equal(by_points, score - SLACK))
         row.append(price / price_of_equal(by_points, score))
         row.append(by_points[:, 1].max())

@@ -45,8 +45,9 @@ def test_a_budget_of_150_loses_little_of_heart_disease():
     reducer, heart = rs.PredictiveReducer(prices=turney(), budget=150), Table("heart_disease")
     assert turney().of(heart.domain.attributes) == 323.97
     checked = rs.check_reduct(heart, reducer, LogisticRegressionLearner(), folds=5)
-    # Ten other ways to cut the folds lose from 0.027 to 0.055.
-    assert checked.all_attributes.auc - checked.reduct.auc < 0.055
+    # The budget buys one of three dear tests, which are about equally good. Even the best of them,
+    # taken in every fold, loses 0.03; these folds lose 0.041.
+    assert checked.all_attributes.auc - checked.reduct.auc < 0.045
 
 
 def test_where_nothing_predicts_nothing_is_spent():

@@ -73,6 +73,17 @@ def test_reasons_are_worded_against_the_training_rows_whatever_the_file():
         explain(indebted, pickle.loads(pickle.dumps(LogisticRegressionLearner()(table))))
 
 
+def test_a_scorecard_gives_its_total_and_the_users_codes_and_wording():
+    x = np.random.default_rng(0).normal(size=(400, 2))
+    x[0] = 2
+    table = table_of(x, x @ [2, 1] + np.random.default_rng(1).logistic(size=400) > 1)
+    model = rs.ScorecardLearner(reasons={"x0": ("R7", "Too much debt")})(table)
+    explained = explain(table[:1], model)
+    assert explained[0]["Total"] == model.totals(table[:1])[0]
+    assert explained[0]["Probability of yes"] == model(table[:1], Model.Probs)[0, 1]
+    assert list(explained.metas[0, 3:]) == ["Too much debt", "x1 is high (2)", "", "R7", "x1", ""]
+
+
 def test_a_number_is_explained_toward_its_side():
     x = np.random.default_rng(0).normal(size=(200, 3))
     x[:2] = [[3, 0, 0], [0, 3, 0]]

@@ -1,6 +1,7 @@
 """Dear columns only for the doubtful cases."""
 
 import pickle
+import re
 
 import numpy as np
 import pytest
@@ -93,6 +94,89 @@ def test_a_case_with_empty_cells_is_told_what_comes_next(model):
     assert {tuple(row[1:]) for row in nothing.metas} == {(0, 0, "x0")}
     with pytest.raises(ValueError, match="x0"):
         model.decide(new.transform(Domain(new.domain.attributes[1:])))
+
+
+def holds(condition, row):
+    """Read a printed line as a person would."""
+
+    def is_met(name, text):
+        cell = row[name]
+        if np.isnan(cell) or text.startswith("missing"):
+            return np.isnan(cell) and text.startswith("missing")
+        if row.domain[name].is_discrete:
+            return str(cell) == text
+        low, high = re.fullmatch(r"(?:(\S+) (?:to|or more) ?)?(?:below (\S+))?", text).groups()
+        return float(low or "-inf") <= cell < float(high or "inf")
+
+    parts = (part.split(" is ") for part in condition.split(", and "))
+    return all(any(is_met(name, text) for text in texts.split(", or ")) for name, texts in parts)
+
+
+def by_hand(model, row):
+    for number, (instruction, lines) in enumerate(model.rules, 1):
+        total = sum(points for condition, points in lines if holds(condition, row))
+        for bound, side, answer in re.findall(r"is (\S+) or (\w+), answer “(.*?)”", instruction):
+            if total <= int(bound) if side == "less" else total >= int(bound):
+                return number, answer
+    assert instruction.endswith("ask a human.")
+    return number, "defer"
+
+
+def test_following_the_printed_rule_gives_the_models_decisions(heart_model):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(900, 4))
+    paired = table_of(x, 3 * x[:, 0] * x[:, 1] + x[:, 2] > random.logistic(size=900))
+    careful = rs.StagedLearner(
+        PRICES, most_deferred=0.1, losses=rs.Losses(false_reject=3000, false_accept=1000)
+    )(paired)
+    assert ", and " in str(careful) and "add the points" in str(heart_model)
+    for model, table in ((heart_model, Table("heart_disease")), (careful, paired[:150])):
+        decided = model.decide(table[~np.isnan(table.X).any(axis=1)])
+        expected = [(row["Stage"], str(row["Decision"])) for row in decided]
+        assert [by_hand(model, row) for row in decided] == expected
+
+
+def test_the_default_is_beaten_by_no_plan_on_its_plot(heart_model, model):
+    for own in (heart_model, model):
+        others = [*own.alternatives.items(), *own.fixed_sets.items()]
+        assert len(others) > 6
+        assert all(score < own.score for price, score in others if price < own.mean_price)
+
+
+def test_a_dear_mistake_is_made_less_often_and_buys_more_tests(model):
+    new = clinic(1, 10_000)
+
+    def outcome(model):
+        decided = model.decide(new)
+        is_wrong = decided.get_column("Decision") != new.Y
+        mistakes = np.mean(is_wrong * np.where(new.Y == 1, 2000, 200))
+        return decided.get_column("Price").mean(), mistakes
+
+    losses = rs.Losses(false_reject=2000, false_accept=200)
+    wary = rs.StagedLearner(PRICES, losses=losses, target="yes")(clinic(0))
+    assert sum(outcome(wary)) < 0.7 * sum(outcome(model))
+    assert wary.score == pytest.approx(outcome(wary)[1], rel=0.25) and "mistakes" in wary.summary
+    trifles = rs.Losses(false_reject=20, false_accept=2)
+    assert rs.StagedLearner(PRICES, losses=trifles, target="yes")(clinic(0)).mean_price < 2
+
+
+def test_no_case_waits_for_a_cell_that_was_often_missing_in_training():
+    def with_gaps(table):
+        with table.unlocked():
+            table.X[::3, 1] = np.nan
+        return table
+
+    model, new = rs.StagedLearner(PRICES)(with_gaps(clinic(0))), with_gaps(clinic(1, 300))
+    assert ("x1",) in [stage.names for stage in model.stages]
+    assert set(model.decide(new).get_column("Next")) == {"decided"}
+    x0, x1, *_ = new.domain.attributes
+    second = model.decide(new.transform(Domain([x0, x1])))[::3]
+    assert set(second.get_column("Next")) <= {
+        "decided",
+        *(f"x1 if available; else {step}" for step in ("x2", "decided")),
+    }
+    assert "x1 if available; else x2" in second.get_column("Next")
+    assert set(model.decide(new.transform(Domain([x0]))).get_column("Next")) == {"decided", "x1"}
 
 
 def test_a_budget_bounds_the_mean_price(model):

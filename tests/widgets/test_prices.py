@@ -106,10 +106,12 @@ def test_stages_are_a_scripts_and_decide_new_cases(bench):
     widget = priced(bench, table, way="stages")
     model = bench.output(widget.name, "Model")
     assert model.stages == rs.StagedLearner(PRICES)(table).stages
-    assert widget.headline.text() == model.summary and max(widget.scored) >= 11
+    assert widget.headline.text() == model.summary and max(model.fixed_sets) >= 11
     assert "same columns for every case" in widget.verdict.text()
     widget.create_report_html()
     assert "Stage 2: add x1" in widget.report_html
+    assert "If the total is" in widget.report_html and "x0 is below" in widget.report_html
+    assert widget.view.instruction.text() == model.rules[0].instruction
 
     widget.set_cases(new.transform(Domain(new.domain.attributes[:1])))
     price, score = list(model.alternatives.items())[1]
@@ -118,7 +120,12 @@ def test_stages_are_a_scripts_and_decide_new_cases(bench):
     assert bench.output(widget.name, "Learner")(table).mean_price == price
     assert set(bench.output(widget.name, "Decided Cases").get_column("Next")) == {"decided", "x1"}
     n_waiting = (bench.output(widget.name, "Decided Cases").get_column("Next") == "x1").sum()
-    assert f"{50 - n_waiting} of 50. Next: x1 for {n_waiting}." in widget.about_cases.text()
+    assert f"{50 - n_waiting} of 50. Next: x1 ({n_waiting})." in widget.about_cases.text()
+    bench.change(widget.form, limited=False, with_losses=True, target="yes", false_accept=100.0)
+    by_script = rs.StagedLearner(
+        PRICES, losses=rs.Losses(false_reject=1000, false_accept=100), target="yes"
+    )
+    assert widget.headline.text() == by_script(table).summary
     bench.change(widget.form, way="same", limited=False)
     assert bench.output(widget.name, "Decided Cases") is None
     widget.set_prices(new)

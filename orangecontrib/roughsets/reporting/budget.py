@@ -8,16 +8,14 @@ from Orange.data import Table
 
 from ..core.data.prices import Prices, tariff
 from ..core.options.checks import listing
-from ..orange.decisions.staged import StagedModel
 from ..orange.evaluation.budget import Returns
+from ..orange.stages import StagedModel
 from ..results.prediction import PredictiveReduct
 from ..results.stages import plan_lines
 from ..results.verdict import score_lines
 from ..results.wording import counted, money, percent
 from .sections import ReportSection
 
-#: Scores within half a point count as equal.
-_AS_ACCURATE = 0.005
 _MOST_NEXT_STEPS = 4
 
 
@@ -70,45 +68,59 @@ def sets_in_brief(bargains: Mapping[float, Sequence[str]], chosen: float) -> lis
     return texts
 
 
-def about_stages(model: StagedModel, fixed_sets: Mapping[float, float]) -> BudgetWords:
-    """`fixed_sets` are the scores of the same columns for every case, by price, once known."""
+def about_stages(model: StagedModel) -> BudgetWords:
     details = [
-        f"The figures are of {counted(model.figures.n_rows, 'held-out row')}. Each fold chose its "
-        "own columns for stages of about these prices, so no figure has seen its rows."
+        f"The errors are those of {counted(model.figures.n_rows, 'held-out row')}. Each fold chose "
+        "its own columns for stages of about these prices. The plan was picked by these figures, "
+        "which flatters it slightly."
     ]
     if model.is_balanced:
         details.append("One class has most of the rows, so each class counts alike, not each row.")
-    return BudgetWords(model.summary, model.warnings, _beside_sets(model, fixed_sets), details)
+    return BudgetWords(model.summary, model.warnings, _beside_sets(model), details)
 
 
-def _beside_sets(model: StagedModel, fixed_sets: Mapping[float, float]) -> str:
-    if not fixed_sets:
+def _beside_sets(model: StagedModel) -> str:
+    fixed_sets = model.fixed_sets
+    if len(model.stages) == 1 or not fixed_sets:
         return ""
-    as_good = [price for price, score in fixed_sets.items() if score >= model.score - _AS_ACCURATE]
+    start = "With the same columns for every case,"
+    if model.by_cost:
+        least = min(price + score for price, score in fixed_sets.items())
+        return (
+            f"{start} price and mistakes together cost {money(least)} a case at best. In stages "
+            f"they cost {money(model.mean_price + model.score)}."
+        )
+    as_good = [price for price, score in fixed_sets.items() if score >= model.score]
     if as_good:
-        price = money(min(as_good))
-        return f"With the same columns for every case, that {model.score_title} costs {price}."
+        return f"{start} that {model.score_title} has a price of {money(min(as_good))}."
     best = max(fixed_sets, key=fixed_sets.__getitem__)
     return (
-        f"The same columns for every case reach {percent(fixed_sets[best])} at most, for "
+        f"{start} the {model.score_title} is {percent(fixed_sets[best])} at most, at a price of "
         f"{money(best)}."
     )
 
 
 def about_cases(decided: Table) -> str:
     """Sum up what `StagedModel.decide` returned. Its last meta says what comes next."""
-    counts = Counter(decided.get_column(decided.domain.metas[-1]))
-    n_decided = counts.pop("decided", 0)
+    steps = decided.get_column(decided.domain.metas[-1])
+    n_decided = sum(step == "decided" or step.endswith("; else decided") for step in steps)
+    counts = Counter(step for step in steps if step != "decided")
     sentences = [f"New cases decided: {n_decided:,} of {len(decided):,}."]
     if counts:
-        steps = (f"{step} for {count:,}" for step, count in counts.most_common(_MOST_NEXT_STEPS))
+        listed = (f"{step} ({count:,})" for step, count in counts.most_common(_MOST_NEXT_STEPS))
         more = "; …" if len(counts) > _MOST_NEXT_STEPS else "."
-        sentences.append(f"Next: {'; '.join(steps)}{more}")
+        sentences.append(f"Next: {'; '.join(listed)}{more}")
     return " ".join([*sentences, "The output Decided Cases lists them."])
 
 
-def plan_section(model: StagedModel) -> ReportSection:
-    return ReportSection("The plan", plan_lines(model.stages, model.deferred, model.prices))
+def plan_sections(model: StagedModel) -> list[ReportSection]:
+    """Return the plan, and then a page to work from: each stage's rule with its points."""
+    sections = [ReportSection("The plan", plan_lines(model.stages, model.deferred, model.prices))]
+    for number, (instruction, lines) in enumerate(model.rules, 1):
+        rows = [(condition, f"{points:+d}") for condition, points in lines]
+        header = ("If", "Points") if rows else ()
+        sections.append(ReportSection(f"Stage {number}", [instruction], header=header, rows=rows))
+    return sections
 
 
 def columns_section(found: PredictiveReduct, prices: Prices) -> ReportSection:

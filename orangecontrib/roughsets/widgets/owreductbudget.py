@@ -7,6 +7,7 @@ from typing import Any
 
 from Orange.base import Learner, Model
 from Orange.data import Table
+from Orange.statistics.distribution import get_distribution
 from Orange.widgets import gui
 from Orange.widgets.settings import ContextSetting, Setting
 from Orange.widgets.utils.sql import check_sql_input
@@ -14,13 +15,13 @@ from Orange.widgets.widget import AttributeList, Input, Msg, Output
 
 from ..core.data.prices import Prices
 from ..core.runtime.progress import Progress, part
-from ..orange.decisions.staged import StagedLearner, StagedModel
-from ..orange.evaluation.budget import fixed_set_accuracies, offered_scores, returns
+from ..orange.evaluation.budget import offered_scores, returns
 from ..orange.fitting import fit, learner_for
 from ..orange.learners.base import equipped
 from ..orange.learners.reduced import ReducedLearner
 from ..orange.reducers.base import find_quietly
 from ..orange.reducers.predictive import PredictionScorer, PredictiveReducer
+from ..orange.stages import StagedLearner, StagedModel
 from ..preparation.roles import roles_aside
 from ..preparation.tables import labelled, quiet, select
 from ..reporting import budget as wording
@@ -82,6 +83,14 @@ def find_stages(
         unlimited = known or StagedLearner(**settings)(data, progress)
         model = unlimited if learner.budget is None else unlimited.within(learner.budget)
         return InStages(unlimited, model, None if cases is None else model.decide(cases))
+
+
+def _rarest_first(data: Table | None) -> list[str]:
+    if data is None or not data.domain.has_discrete_class:
+        return []
+    decision = data.domain.class_var
+    counts = dict(zip(decision.values, get_distribution(data, decision), strict=True))
+    return sorted(filter(counts.get, counts), key=counts.__getitem__)
 
 
 class OWReductBudget(RoughWidget):
@@ -159,6 +168,7 @@ class OWReductBudget(RoughWidget):
         self.typed_prices = []
         self._scored_for = None
         self._staged = None
+        self.form.set_classes(_rarest_first(self.data))
         if self.data is not None:
             self.openContext(self.data.domain)
             names = self.attribute_names()
@@ -248,6 +258,7 @@ class OWReductBudget(RoughWidget):
             "granulation": self._reducer.granulation,
             "most_stages": self.limit["most_stages"],
             "most_deferred": self.limit["most_deferred"] / 100,
+            **self.form.mistakes,
         }
         if settings != self._staged_for:
             self._staged = None
@@ -296,8 +307,7 @@ class OWReductBudget(RoughWidget):
         added = [", ".join(stage.names) for stage in stages]
         self.Outputs.steps.send(side_table("Steps", "Columns", added, numbers))
         self.form.suggest(model.mean_price)
-        work = partial(fixed_set_accuracies, self.data, self._reducer, model.is_balanced)
-        self._score_prices(work, "stages")
+        self._show()
 
     def _send_columns(self, names: Sequence[str]) -> None:
         self.leaks.ask(self.data, names, self._reducer)
@@ -330,8 +340,8 @@ class OWReductBudget(RoughWidget):
     def _show(self) -> None:
         result = self.result
         if isinstance(result, InStages):
-            words = wording.about_stages(result.model, self.scored or {})
-            self.view.show_stages(result.model, self.scored or {})
+            words = wording.about_stages(result.model)
+            self.view.show_stages(result.model)
         else:
             prices = self._section["prices"]
             words = wording.about_set(result.found, prices, self.scored, self._base.name)
@@ -346,7 +356,7 @@ class OWReductBudget(RoughWidget):
         self.report_answer(self.prices_form.summary.text(), self.about_cases.text())
         result = self.result
         if isinstance(result, InStages):
-            self.report_sections(wording.plan_section(result.model))
+            self.report_sections(*wording.plan_sections(result.model))
         if result is not None:
             self.report_plot(self.view.plot)
             self.report_text(self.verdict.text(), self.held_out.text())

@@ -18,6 +18,24 @@ from .twins import stand_in_shares
 Columns = frozenset[int]
 #: In a ratio of prices, a free column counts as this share of a usual price.
 _FREE = 1e-3
+#: This many columns are tried one by one. Of a larger set, only whole groups and twins are.
+_SHORTLIST = 20
+#: The elimination is repeated without the dear columns, under at most this many price ceilings.
+_PRICE_CEILINGS = 3
+#: From this share of shared variation on, a swap for a cheaper column is tried.
+_ALIKE = 0.25
+#: What a column must add to a set's gain, in nats over the table and as a share of that gain: if
+#: it beats chance, if it does not, and if a near copy of it is cheaper.
+_PROVEN_WORTH = 0.25, 0.0
+_UNPROVEN_WORTH = 1.5, 0.01
+_DEAR_COPY_WORTH = 4.0, 0.04
+#: A dearer set must add this share of the best set's gain.
+_PRICE_STEP = 0.005
+#: A dearer set replaces a different one if it leads by this many standard errors, or by this share
+#: of the other's gain. With no lead asked, a budget of 150 lost 2.5 points more of heart_disease.
+#: Without the share, the sets of 11 small tables scored 0.3 points less.
+_CLEAR_LEAD = 1.5
+_LARGE_LEAD = 0.2
 
 
 class PricedSet(NamedTuple):
@@ -42,13 +60,13 @@ def best_for(front: list[PricedSet], settings: PredictionSettings) -> PricedSet:
     best = front[-1]
     surely = ndtri((1 + settings.confidence) / 2)
     for found in front:
-        if best.gain - found.gain <= c.SLACK * abs(best.gain) or _lead(best, found) <= surely:
+        if best.gain - found.gain <= c.SLACK * abs(best.gain) or _z_score(best, found) <= surely:
             return found
     return best
 
 
-def _lead(one: PricedSet, other: PricedSet) -> float:
-    """Return by how many deviations one set gains more than another."""
+def _z_score(one: PricedSet, other: PricedSet) -> float:
+    """Return by how many standard errors one set gains more than another."""
     difference = one.by_case - other.by_case
     return deviations(difference - difference.mean() + (one.gain - other.gain) / len(difference))
 
@@ -79,7 +97,7 @@ class FrontSearch:
         self._tried: dict[Columns, PricedSet] = {}
         self._shares: dict[int, np.ndarray] = {}
 
-        useful = order[is_proven[order]] if len(order) > c.SHORTLIST else order
+        useful = order[is_proven[order]] if len(order) > _SHORTLIST else order
         above_zero = self._prices + _FREE * self._prices.mean() + 1e-300
         per_price = table.evidence.alone.clip(1) ** 2 / above_zero
         self._orders = [
@@ -87,24 +105,24 @@ class FrontSearch:
             *self._orders_without_the_dear(order),
             descending(useful, per_price),
         ]
-        in_turns = [own[i] for i in range(c.SHORTLIST) for own in self._orders if i < len(own)]
-        self._shortlist = list(dict.fromkeys(map(int, in_turns)))[: c.SHORTLIST]
+        in_turns = [own[i] for i in range(_SHORTLIST) for own in self._orders if i < len(own)]
+        self._shortlist = list(dict.fromkeys(map(int, in_turns)))[:_SHORTLIST]
         self._useful = np.union1d(useful, self._shortlist).astype(int)
 
     def _orders_without_the_dear(self, order: np.ndarray) -> Iterator[np.ndarray]:
         """Cheap columns that do together what a dear one does alone look useless beside it."""
         prices = np.unique(self._prices[order])
         jumps = np.diff(np.log(prices + _FREE * prices[-1] + 1e-300))
-        ceilings = prices[np.argsort(-jumps, kind="stable")[: c.PRICE_CEILINGS]]
+        ceilings = prices[np.argsort(-jumps, kind="stable")[:_PRICE_CEILINGS]]
         for i, ceiling in enumerate(ceilings):
             pool = order[(self._prices[order] <= ceiling) | np.isin(order, self._table.keep)]
             watch = Watch(part(self._watch, 0.3 * i / len(ceilings), 0.3 * (i + 1) / len(ceilings)))
-            yield self._eliminator.order(np.sort(pool), watch)[: c.SHORTLIST]
+            yield self._eliminator.order(np.sort(pool), watch)[:_SHORTLIST]
 
     def run(self) -> list[PricedSet]:
         """Return the front, the cheapest first."""
         for columns in self._seeds():
-            self._judge(columns)
+            self._score(columns)
         varied: set[Columns] = set()
         while len(self._tried) < self._eliminator.trials:
             waiting = [found.columns for found in self._front() if found.columns not in varied]
@@ -114,10 +132,10 @@ class FrontSearch:
             columns = waiting[len(waiting) * (len(varied) * 5 % 8) // 8]
             varied.add(columns)
             for other in self._variants(columns):
-                self._judge(other)
+                self._score(other)
         return self._worthwhile()
 
-    def _judge(self, columns: Columns) -> None:
+    def _score(self, columns: Columns) -> None:
         columns |= self._keep
         if columns in self._tried or not 0 < len(columns) <= self._most:
             return
@@ -126,9 +144,9 @@ class FrontSearch:
         total = float(by_case.sum())
         gain = total
         for column in columns - self._keep:
-            nats, share = c.PROVEN_WORTH if self._is_proven[column] else c.UNPROVEN_WORTH
+            nats, share = _PROVEN_WORTH if self._is_proven[column] else _UNPROVEN_WORTH
             if self._cheaper(columns, column, c.COPY):
-                nats, share = c.DEAR_COPY_WORTH
+                nats, share = _DEAR_COPY_WORTH
             gain -= nats + share * abs(total)
         self._tried[columns] = PricedSet(self._tariff.of(columns), columns, gain, by_case)
 
@@ -151,16 +169,22 @@ class FrontSearch:
         return front
 
     def _worthwhile(self) -> list[PricedSet]:
-        """Thin the front. Of several sets that tie, the best on these rows is the luckiest, so a
-        dearer set that does not merely add proven columns must lead clearly."""
+        """Thin the front to the sets that are a visible step better than the one before.
+
+        Of several sets that tie, the best on these rows is the luckiest. So a dearer set that does
+        not merely add columns must lead clearly, or by much.
+        """
         front = self._front()
-        step = c.PRICE_STEP * max(front[-1].gain, 0)
+        step = _PRICE_STEP * max(front[-1].gain, 0)
         kept = front[:1]
         for found in front[1:]:
-            extends = kept[-1].columns < found.columns
-            extends &= bool(self._is_proven[list(found.columns - kept[-1].columns)].all())
-            is_ahead = extends or _lead(found, kept[-1]) > c.DEARER_LEAD
-            if is_ahead and found.gain > max(kept[-1].gain + step, 0):
+            before = kept[-1]
+            is_ahead = (
+                before.columns < found.columns
+                or found.gain > (1 + _LARGE_LEAD) * before.gain
+                or _z_score(found, before) > _CLEAR_LEAD
+            )
+            if is_ahead and found.gain > max(before.gain + step, 0):
                 kept.append(found)
         return kept
 
@@ -188,9 +212,9 @@ class FrontSearch:
                 yield columns - group
             if len(group) > 1 and not group.isdisjoint(self._shortlist):
                 yield columns | group
-        if len(columns) <= c.SHORTLIST:
+        if len(columns) <= _SHORTLIST:
             yield from (columns | {column} for column in self._shortlist)
             for column in sorted(columns - self._keep):
                 yield columns - {column}
-                for twin in self._cheaper(columns, column, c.ALIKE)[:2]:
+                for twin in self._cheaper(columns, column, _ALIKE)[:2]:
                     yield columns - {column} | {twin}

@@ -3,17 +3,14 @@
 from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 from Orange.base import Learner
 from Orange.data import Domain, Table
 
-from ...core.evaluation.out_of_fold import out_of_fold
 from ...core.evaluation.scores import LOSSES, TITLES, scores_for
-from ...core.runtime.progress import Progress, Watch, part
-from ...core.threeway.stages.planning import accuracy, fixed_set_answers
-from ...preparation.tables import quiet, system_of
+from ...core.runtime.progress import Progress
+from ...preparation.tables import system_of
 from ...results.prediction import PredictiveReduct
 from ...results.verdict import figure
 from ...results.wording import money, percent
@@ -118,48 +115,6 @@ def returns(
 
     checks = checks_of(folds, reducer, learner, sets_of, score, progress)
     return Returns(dict(zip(budgets, checks, strict=True)))
-
-
-def fixed_set_accuracies(
-    data: Table, reducer: PredictiveReducer, is_balanced: bool, progress: Progress | None
-) -> dict[float, float]:
-    """Return by price what the same columns for every case score, to set beside a staged plan.
-
-    They have the same folds as the plan, and the same kind of model as its stages.
-    """
-    reducer = _unlimited(reducer)
-    folds = Folds(data, reducer=reducer)
-    with quiet():
-        budgets = list(reducer.find(data, part(progress, 0, 0.15)).bargains)
-    work = partial(_answers_by_budget, folds, reducer, budgets, is_balanced)
-    found = out_of_fold(folds.splits, work, progress=part(progress, 0.15, 1))
-    return {
-        budget: accuracy(folds.system, found.rows, answers, is_balanced)
-        for budget, answers in zip(budgets, found.predictions.T, strict=True)
-    }
-
-
-def _answers_by_budget(
-    folds: Folds,
-    reducer: PredictiveReducer,
-    budgets: Sequence[float],
-    is_balanced: bool,
-    train: np.ndarray,
-    test: np.ndarray,
-    progress: Progress | None,
-) -> np.ndarray:
-    with quiet():
-        bargains = reducer.find(folds.data[train], part(progress, 0, 0.7)).bargains
-    known = folds.system.subset(train)
-    values = folds.system.values[test]
-    sets = [within(bargains, budget) for budget in budgets]
-    watch = Watch(progress)
-    answers = {}
-    for names in dict.fromkeys(sets):
-        watch(0.7)
-        columns = known.columns(names)
-        answers[names] = fixed_set_answers(known, values, columns, is_balanced, reducer.granulation)
-    return np.column_stack([answers[names] for names in sets])
 
 
 def _unlimited(reducer: PredictiveReducer) -> PredictiveReducer:

@@ -1,10 +1,12 @@
 """Rows as a model reads them: the columns that it uses, in the user's units."""
 
+from collections.abc import Mapping
 from copy import copy
 
 import numpy as np
 from Orange.base import Model
 from Orange.data import Domain, Table, Variable
+from Orange.data.util import get_unique_names
 
 from ...core.data.system import dense, require_rows
 from ...core.explanation.contributions import by_replacement
@@ -15,7 +17,8 @@ from ...core.runtime.progress import Progress
 from ...preparation.matching import inputs_of, match, used_columns
 from ...preparation.tables import quiet, require_table, special_codes_in, warn
 from ..door.door import admit, by_name, profile_of, unguarded
-from ..scorecard.learner import ScorecardModel
+from ..scorecard.model import ScorecardModel
+from .phrases import reason_texts
 
 
 class NoReferenceError(ValueError):
@@ -136,6 +139,25 @@ class ExplainedRows:
                 return answers.astype(int), probabilities
             numbers = self.model(table)
         return numbers, numbers[:, None]
+
+    def figures(self, values: np.ndarray) -> list[tuple[Variable, np.ndarray]]:
+        """Return a scorecard's total and probability. Other models have no such columns."""
+        found = self.scorecard.figures(values) if self.scorecard else []
+        # A table may have a "Total" of its own, which must not rename the reasons too.
+        domain = self.rows.domain
+        return [(v.copy(name=get_unique_names(domain, v.name)), own) for v, own in found]
+
+    def phrases(self, column: int, cells: np.ndarray) -> np.ndarray:
+        """Return cells as reasons: in the user's own wording, if a scorecard has that."""
+        variable = self.domain[column]
+        wording = self.reason_codes.get(variable.name, ("", ""))[1]
+        if wording:
+            return np.full(len(cells), wording, object)
+        return reason_texts(variable, cells, self.distributions[column])
+
+    @property
+    def reason_codes(self) -> Mapping[str, tuple[str, str]]:
+        return self.scorecard.reason_codes if self.scorecard else {}
 
     def class_index(self, target: object) -> int:
         if not self.decision.is_discrete:

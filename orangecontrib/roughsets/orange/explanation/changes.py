@@ -194,7 +194,9 @@ class Proposer:
         if model is not None:
 
             def is_wanted(totals: np.ndarray) -> np.ndarray:
-                return goal.is_wanted(_answers(model, totals))
+                answers = model.card.answers(totals)
+                is_class = self._cases.decision.is_discrete
+                return goal.is_wanted(model._class_ids[answers] if is_class else answers)
 
             return moves.values(least_changes(model.card, moves, states, is_wanted, progress))
 
@@ -224,11 +226,6 @@ class Proposer:
         with table.unlocked_reference():
             table.X = cells
         return table
-
-
-def _answers(model: Model, totals: np.ndarray) -> np.ndarray:
-    answers = model.card.scale.predictions(totals)
-    return model._class_ids[answers.argmax(1)] if model.domain.has_discrete_class else answers[:, 0]
 
 
 def _links(cases: ExplainedRows, together: Iterable[Iterable[str]]) -> Sequence[LinkedColumns]:

@@ -11,7 +11,7 @@ from ...results.wording import percent
 from .cases import ExplainedRows, NoReferenceError
 from .changes import IMPOSSIBLE, NOT_FOUND, NOT_NEEDED, Proposer
 from .limits import Limits
-from .phrases import cell_text, reason_texts
+from .phrases import cell_text
 
 #: A list has this many rows at most.
 LISTED = 100_000
@@ -54,9 +54,11 @@ def row_list(cases: ExplainedRows) -> RowList:
         columns["Answer"] = [cases.decision.values[answer] for answer in answers]
         sureness = outputs[np.arange(len(answers)), answers]
         # Rounding must not make a prediction read like a fact.
-        columns["Sure, %"] = np.round(100 * sureness).clip(max=99).astype(int).tolist()
+        columns["Probability, %"] = np.round(100 * sureness).clip(max=99).astype(int).tolist()
     else:
         columns["Answer"] = answers.tolist()
+    for variable, totals in cases.figures(cases.values[:LISTED])[:1]:
+        columns[variable.name] = totals.astype(int).tolist()
     note = ""
     if len(cases.rows) > LISTED:
         note = f"The first {LISTED:,} of {len(cases.rows):,} rows are listed."
@@ -89,7 +91,7 @@ def account_of(
     if decision.is_discrete:
         first, now = (decision.values[answer] for answer in answers)
         sureness = percent(outputs[1, answers[1]])
-        answer = f"{subject}: the model predicts {decision.name} = {now}, at {sureness}."
+        answer = f"{subject}: the model predicts {decision.name} = {now} (probability {sureness})."
         contributions = cases.contributions(values[None], answers[:1])[0]
         for_answer = cases.contributions(values[None], answers[1:])[0]
         unit = f"Points for '{first}'" if cases.has_points else f"Chance of '{first}'"
@@ -107,7 +109,7 @@ def account_of(
 
 def _reasons(cases: ExplainedRows, values: np.ndarray, contributions: np.ndarray) -> str:
     phrases = [
-        reason_texts(cases.domain[i], values[[i]], cases.distributions[i])[0]
+        cases.phrases(i, values[[i]])[0]
         for i in main_columns(contributions[None], 3, cases.has_points)[0].tolist()
         if i >= 0
     ]

@@ -6,6 +6,7 @@ import numpy as np
 from Orange.data import Variable
 
 from ...core.explanation.reference import Distribution, differs
+from ...preparation.tables import FROM_LOG
 
 CAVEAT = "This is the model's view of the row. It does not say what causes what."
 #: A number is low or high within this share of the reference rows from either end.
@@ -35,7 +36,10 @@ def reason_texts(variable: Variable, cells: np.ndarray, usual: Distribution) -> 
         low, high = ("early", "late") if variable.is_time else ("low", "high")
         for word, is_so in ((low, ranks < OUTER), (high, ranks > 1 - OUTER)):
             texts[is_so] = f"{word} (" + texts[is_so] + ")"
-    return np.asarray(f"{variable.name} is " + texts)[positions]
+    phrases = f"{variable.name} is " + texts
+    if FROM_LOG in variable.attributes:  # the log had no row to compute the cell from
+        phrases[np.isnan(distinct)] = f"{variable.name}: there was none"
+    return np.asarray(phrases[positions])
 
 
 def change_text(variables: Sequence[Variable], old: np.ndarray, new: np.ndarray) -> str:

@@ -1,4 +1,4 @@
-"""The granules of a stage's model: the usual ranges, and a cut where a number decides sharply.
+"""A stage's granules: ranges with round bounds, and a cut where a number decides sharply.
 
 A test often settles the class at one value. Ranges by quantiles would leave all the cases of the
 range around that value in doubt, however much is paid.
@@ -8,16 +8,19 @@ import numpy as np
 from scipy.special import xlogy
 
 from ...additive.granules import Granules, granules_of, set_cuts
+from ...data.rounding import roundest
+from ...data.special_codes import amounts
 from ...data.system import DecisionSystem
 from ...evaluation.splits import sample_of
 from ...exact.relations.granulation import Granulation
+from ...models.ranges import round_cuts
 from ...runtime.progress import Progress, Watch
 
-#: A further cut must lower the log loss of the best usual cut by so many nats, which luck does not,
-#: and by this share. Where an effect is smooth, a further cut cost a tenth of a point.
+#: A further cut must lower the log loss of the best usual cut by this many nats, which luck does
+#: not, and by this share. Where an effect is smooth, a further cut cost a tenth of a point.
 _LEAST_GAIN = 6.0
 _LEAST_SHARE = 0.1
-#: So many rows place a cut to within a few rows in ten thousand.
+#: This many rows place a cut to within a few rows in ten thousand.
 _ROWS = 10_000
 
 
@@ -29,21 +32,24 @@ def sharp_granules(
     granules = granules_of(system, granulation)
     fixed = set_cuts(system, granulation)
     sample = system.subset(sample_of(system, _ROWS, np.random.default_rng(0)))
+    values = amounts(sample.values, system.special_codes)
     cuts = {int(column): granules.cuts[column] for column in np.flatnonzero(system.levels == 0)}
-    sharp = {}
-    for column, usual in cuts.items():
+    for column in cuts.keys() - fixed.keys():
         watch()
-        cut = None if column in fixed else _sharp_cut(sample, column, usual)
-        if cut is not None:
-            sharp[column] = np.append(usual, cut)
-    if not sharp:
-        return granules
-    return Granules.of(system.values, system.levels, given=cuts | sharp)
+        x = values[:, column]
+        known = np.sort(x[~np.isnan(x)])
+        is_inside = (known.min(initial=np.inf) < cuts[column]) & (
+            cuts[column] <= known.max(initial=-np.inf)
+        )
+        inside = cuts[column][is_inside]
+        usual = np.union1d(cuts[column][~is_inside], round_cuts(known, inside, is_time=False))
+        sharp = _sharp_cut(sample, x, usual)
+        cuts[column] = usual if sharp is None else np.append(usual, sharp)
+    return Granules.of(system.values, system.levels, given=cuts, special=system.special_codes)
 
 
-def _sharp_cut(system: DecisionSystem, column: int, usual: np.ndarray) -> float | None:
+def _sharp_cut(system: DecisionSystem, x: np.ndarray, usual: np.ndarray) -> float | None:
     """Return the cut that best parts the classes, if it clearly beats the usual ones."""
-    x = system.values[:, column]
     order = x.argsort()[: np.count_nonzero(~np.isnan(x))]
     x = x[order]
     is_gap = x[:-1] < x[1:]
@@ -57,7 +63,7 @@ def _sharp_cut(system: DecisionSystem, column: int, usual: np.ndarray) -> float 
     best = losses.argmin()
     if usual_loss - losses[best] < max(_LEAST_GAIN, _LEAST_SHARE * usual_loss):
         return None
-    return float(max(x[best] / 2 + x[best + 1] / 2, np.nextafter(x[best], np.inf)))
+    return float(roundest(x[[best + 1]], x[[best]], False)[0])
 
 
 def _log_loss(counts: np.ndarray) -> np.ndarray:

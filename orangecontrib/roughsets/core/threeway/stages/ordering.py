@@ -18,12 +18,13 @@ from ...exact.relations.granulation import Granulation
 from ...inference.dependence import case_worths
 from ...runtime.progress import Progress, Watch
 from .cuts import sharp_granules
+from .points import in_whole_points
 
 #: A term must make the rows e to this power times likelier. One useless column in 25 does.
 LEAST_EVIDENCE = 1.0
 #: The same for a column that tells only in a fit of all. At 1, noise raised prices by a tenth.
 _LEAST_JOINT_EVIDENCE = 5.0
-#: The candidates of a wide table: so many with the most evidence, and the best for their price.
+#: The candidates of a wide table: this many with the most evidence, and the best for their price.
 _SHORTLIST = 60
 #: Of each tier. Every pair is weighed again after every purchase.
 MOST_PAIRS = 10
@@ -97,11 +98,11 @@ def _evidences(fit: Backfitting, terms: list[Term]) -> np.ndarray:
     evidences = np.zeros(len(terms))
     singles = [index for index, term in enumerate(terms) if not term.coarse]
     evidences[singles] = fit.evidence_of(terms[index].columns[0] for index in singles)
-    slopes = fit.decision.slopes(fit.scores)
+    derivatives = fit.decision.derivatives(fit.scores)
     for index, term in enumerate(terms):
         if term.coarse:
             cells = term.cells(fit.codes)
-            sums = np.column_stack([np.bincount(cells, x, len(term.points)) for x in slopes.T])
+            sums = np.column_stack([np.bincount(cells, x, len(term.points)) for x in derivatives.T])
             gradients, curvatures = np.hsplit(sums, 2)
             evidences[index] = smooth_categories(gradients, curvatures).evidence
     return evidences
@@ -122,7 +123,7 @@ def _joint_evidences(empty: Backfitting, terms: list[Term]) -> dict[tuple[int, .
 
 def _blank(fit: Backfitting, column: int) -> Term:
     """Return a column's term with all points at 0."""
-    size = max(fit.granules.levels[column], len(fit.granules.cuts[column]) + 1) + 1
+    size = fit.granules.sizes[column]
     return Term((column,), np.zeros((size, len(fit.intercept))))
 
 
@@ -199,7 +200,11 @@ def _best_buy(
 
 def _snapshot(fit: Backfitting, taken: list[int], tariff: Tariff) -> Prefix:
     terms, intercept = fit.centered_terms()
+    terms.sort(key=lambda term: (len(term.columns), [*map(taken.index, term.columns)]))
     renumbered = [replace(term, columns=tuple(map(taken.index, term.columns))) for term in terms]
-    renumbered.sort(key=lambda term: (len(term.columns), term.columns))
     model = Additive(fit.granules.restrict(taken), tuple(renumbered), intercept, by_class=True)
+    if len(intercept) == 1:  # more classes have a total each, which nobody adds up by hand
+        by_row = fit.decision.derivatives(fit.scores)[:, 1]
+        curvatures = [np.bincount(t.cells(fit.codes), by_row, len(t.points)) for t in terms]
+        model = in_whole_points(model, curvatures)
     return Prefix(tuple(taken), tariff.of(taken), model)

@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ....stored import stored
+from ...data.target import predictions_of
 from .ordering import Prefix
+from .points import POINT
 from .stopping import answers_and_margins
 
 
@@ -20,11 +22,18 @@ class Walk(NamedTuple):
     is_deferred: np.ndarray  #: to a human, by the last stage
 
 
-@stored("staged plan")
+class Waits(NamedTuple):
+    """Per row, a stage or -1."""
+
+    awaited: np.ndarray  #: the first on its way that lacks cells
+    skipped: np.ndarray  #: an earlier one that it has passed with optional columns only, all empty
+
+
+@stored("staged plan", version=2)
 @dataclass(frozen=True, eq=False)
 class Plan:
     stages: tuple[Prefix, ...]
-    margins: tuple[float, ...]  #: a case stops at a stage from this margin on, and at the last
+    margins: np.ndarray  #: stages x answers: a case stops from this margin on, and at the last
     class_weights: np.ndarray  #: what a right answer is worth, by the true class
     #: Per column, whether it was often empty in training, so that an empty cell is an answer.
     is_optional: np.ndarray
@@ -54,16 +63,38 @@ class Plan:
             answers[rows], margins[rows] = answers_and_margins(
                 probabilities[rows], self.class_weights
             )
-            rows = rows[margins[rows] < least]
+            rows = rows[margins[rows] < least[answers[rows]]]
         is_deferred = (stages == len(self.stages) - 1) & (margins < self.defer_below)
         return Walk(stages, answers, margins, probabilities, is_deferred)
 
-    def awaited(self, values: np.ndarray, reached: np.ndarray) -> np.ndarray:
-        """Return per row the first stage on its way whose cells are still empty, or else -1."""
+    def totals_that_stop(self, stage: int) -> tuple[float, float]:
+        """Return up to which total of points a stage answers the first of two classes, and from
+        which the second. An answer that it never gives has an infinite total."""
+        model = self.stages[stage].model
+        lowest, highest = (sum(end(t.points) for t in model.terms) for end in (np.min, np.max))
+        totals = np.arange(round(lowest / POINT), round(highest / POINT) + 1)
+        probabilities = predictions_of(model.intercept + POINT * totals[:, None], by_class=True)
+        answers, margins = answers_and_margins(probabilities, self.class_weights)
+        is_last = stage == len(self.stages) - 1
+        stops = margins >= (self.defer_below if is_last else self.margins[stage][answers])
+        first, second = (totals[stops & (answers == label)].astype(float) for label in (0, 1))
+        return first.max(initial=-np.inf), second.min(initial=np.inf)
+
+    def waits(self, values: np.ndarray, reached: np.ndarray, is_absent: np.ndarray) -> Waits:
+        """Tell for which stage each row waits. `is_absent` are the columns that the table lacks.
+
+        An empty cell of an optional column may never be filled, so nothing waits for it.
+        """
         awaited = np.full(len(values), -1)
+        skipped = np.full(len(values), -1)
+        has_later_cells = np.zeros(len(values), bool)
         for stage in reversed(range(len(self.stages))):
             added = list(self.added(stage))
             is_empty = np.isnan(values[:, added])
-            is_unbought = is_empty.all(axis=1) | (is_empty & ~self.is_optional[added]).any(axis=1)
-            awaited[is_unbought & (reached >= stage)] = stage
-        return awaited
+            is_needed = ~self.is_optional[added] | is_absent[added].all()
+            is_waiting = (is_empty & is_needed).any(axis=1) & (reached >= stage)
+            awaited[is_waiting] = stage
+            skipped[is_empty.all(axis=1) & (reached >= stage) & ~has_later_cells] = stage
+            skipped[is_waiting] = -1
+            has_later_cells |= ~is_empty.all(axis=1)
+        return Waits(awaited, skipped)

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ....stored import stored
-from ...additive.fitting import fit_additive
 from ...data.prices import Tariff
 from ...data.system import DecisionSystem
 from ...evaluation.content import content_order
@@ -17,18 +16,17 @@ from ...evaluation.splits import Split, sample_of
 from ...exact.relations.granulation import Granulation
 from ...inference.chance import Chance
 from ...runtime.progress import Progress, Watch, part
-from .cuts import sharp_granules
-from .ordering import MOST_PAIRS, Prefix, nested_sets
+from .ordering import Prefix, nested_sets
 from .plan import Plan
-from .stopping import Outlook, Schedule, answers_and_margins, schedules
+from .stopping import Outlook, Schedule, schedules, single_stages
 
 #: If one class has more than this share, plain accuracy would let every case of the others pass.
 DOMINANT = 0.8
-#: Margins are found on so many rows. Regrets vary little, so more changed no plan's price by much.
+#: Margins are found on this many rows. Regrets vary little, so more hardly change a plan's price.
 _ROWS = 3_000
 #: A column that is empty in this share of the training rows is not waited for.
 _OFTEN_EMPTY = 0.05
-#: Balancing takes a class for at least so many rows, or a stray row would outweigh thousands.
+#: Balancing takes a class for at least this many rows, or a stray row would outweigh thousands.
 _LEAST_CLASS_ROWS = 10
 
 
@@ -43,17 +41,21 @@ class Planner:
     granulation: Granulation | None = None
     keep: tuple[int, ...] = ()
     size: int | None = None  #: the most columns
+    #: By the true class, what a wrong answer costs, in the unit of the prices.
+    mistake_costs: np.ndarray | None = None
 
 
 @stored("figures of a plan", version=2)
 class Figures(NamedTuple):
-    """Of held-out rows. A row that goes to a human counts as neither right nor wrong."""
+    """Errors are those of held-out rows. A row that goes to a human counts as none."""
 
     shares: np.ndarray  #: per stage, of all rows, those that it decides
     errors: np.ndarray  #: per stage, of those, the wrong ones; NaN if there are none
     deferred: float
     mean_price: float
-    score: float  #: accuracy, or balanced accuracy, of the answers before any is deferred
+    #: Of the answers before any is deferred: the accuracy, or balanced accuracy, or the mean cost
+    #: of the mistakes.
+    score: float
     n_rows: int
     z_score: float  #: of the answers against chance
 
@@ -62,9 +64,13 @@ def has_dominant_class(system: DecisionSystem) -> bool:
     return bool(system.class_weights.max() > DOMINANT * system.class_weights.sum())
 
 
-def answer_weights(system: DecisionSystem, is_balanced: bool) -> np.ndarray:
+def answer_weights(
+    system: DecisionSystem, is_balanced: bool, costs: np.ndarray | None = None
+) -> np.ndarray:
     """Return what a right answer is worth by class, such that all of them add up to 1 a row."""
     shares = system.class_weights / system.class_weights.sum()
+    if costs is not None:
+        return np.asarray(costs / (costs @ shares))
     if not is_balanced:
         return np.ones(len(shares))
     weights = 1 / np.maximum(shares, _LEAST_CLASS_ROWS / len(system.labels))
@@ -80,32 +86,20 @@ def accuracy(
     return float(np.average(answers == labels, weights=weights))
 
 
-def fixed_set_answers(
-    known: DecisionSystem,
-    values: np.ndarray,
-    columns: Sequence[int],
-    is_balanced: bool,
-    granulation: Granulation | None = None,
-) -> np.ndarray:
-    """Answer new rows as a stage would, but from the same columns for every case."""
-    own = known.restrict(columns)
-    granules = sharp_granules(own, granulation)
-    model = fit_additive(own, granulation, granules=granules, most_pairs=MOST_PAIRS)
-    probabilities = model.predict(values[:, list(columns)])
-    return answers_and_margins(probabilities, answer_weights(known, is_balanced))[0]
-
-
 def find_plans(
     system: DecisionSystem,
     planner: Planner,
     tolerances: Sequence[float],
     progress: Progress | None = None,
 ) -> list[Plan]:
-    """Return the cheapest plan for each tolerance: the accuracy that stopping early may cost."""
+    """Return the cheapest plan for each tolerance: the accuracy that stopping early may cost.
+
+    After those come some plans of one stage.
+    """
     search = _Search(system, planner, part(progress, 0, 0.7))
     watch = Watch(part(progress, 0.7, 1))
     found = schedules(search.outlook, tolerances, planner.most_stages, watch)
-    return [search.plan(schedule) for schedule in found]
+    return [search.plan(schedule) for schedule in (*found, *single_stages(search.outlook))]
 
 
 def measure_plans(
@@ -127,6 +121,25 @@ def measure_plans(
     ]
 
 
+def best_within(figures: Sequence[Figures], budget: float, by_cost: bool) -> int:
+    """Return the plan with the best score within a mean price. Of equals, the cheapest."""
+    affordable = (i for i, own in enumerate(figures) if own.mean_price <= budget)
+    sign = 1 if by_cost else -1
+    return min(affordable, key=lambda i: (sign * figures[i].score, figures[i].mean_price))
+
+
+def default_plan(figures: Sequence[Figures], aimed_at: int, by_cost: bool) -> int:
+    """Return a plan that no other beats on held-out rows.
+
+    That is the cheapest that is as accurate as the one for the tolerance. If mistakes have a cost,
+    it is the one whose price and mistakes together cost least.
+    """
+    if by_cost:
+        return int(np.argmin([own.mean_price + own.score for own in figures]))
+    least = min(own.mean_price for own in figures if own.score >= figures[aimed_at].score)
+    return best_within(figures, least, by_cost)
+
+
 def _prefixes(system: DecisionSystem, planner: Planner, progress: Progress | None) -> list[Prefix]:
     system = system.subset(content_order(system))  # so that the rows' order changes nothing
     return nested_sets(
@@ -139,7 +152,7 @@ class _Search:
 
     def __init__(self, system: DecisionSystem, planner: Planner, progress: Progress | None) -> None:
         self._planner = planner
-        self._class_weights = answer_weights(system, planner.is_balanced)
+        self._class_weights = answer_weights(system, planner.is_balanced, planner.mistake_costs)
         self._is_optional = np.isnan(system.values).mean(axis=0) >= _OFTEN_EMPTY
         self.prefixes = _prefixes(system, planner, progress)
         rows = sample_of(system, _ROWS, np.random.default_rng(0), at_least=_ROWS // 10)
@@ -201,18 +214,23 @@ def _figures(
 ) -> Figures:
     stages, answers, is_deferred = walked.T
     weights = system.weights[rows] / system.weights[rows].sum()
-    decided = weights * (1 - is_deferred)
-    shares = np.bincount(stages, decided, len(plan.stages))
     is_wrong = answers != system.labels[rows]
+    decided = weights * (1 - is_deferred)
+    n_decided = np.bincount(stages, decided, len(plan.stages))
     wrong = np.bincount(stages, decided * is_wrong, len(plan.stages))
+    # Where a case stops does not depend on its label, so the plan itself can tell that.
+    own = plan.walk(system.values[rows])
     # Rounded, so that a plan of one stage fits a budget of exactly its price.
-    mean_price = float(f"{weights @ plan.prices[stages]:.12g}")
+    mean_price = float(f"{weights @ plan.prices[own.stages]:.12g}")
+    score = accuracy(system, rows, answers, planner.is_balanced)
+    if planner.mistake_costs is not None:
+        score = float(weights @ (is_wrong * planner.mistake_costs[system.labels[rows]]))
     return Figures(
-        shares=shares,
-        errors=wrong / np.where(shares > 0, shares, np.nan),
-        deferred=float(weights @ is_deferred),
+        shares=np.bincount(own.stages, weights * ~own.is_deferred, len(plan.stages)),
+        errors=wrong / np.where(n_decided > 0, n_decided, np.nan),
+        deferred=float(weights @ own.is_deferred),
         mean_price=mean_price,
-        score=accuracy(system, rows, answers, planner.is_balanced),
+        score=score,
         n_rows=len(rows),
         z_score=chance.z_score(np.eye(len(system.classes))[answers]),
     )

@@ -14,8 +14,10 @@ import numpy as np
 from ...runtime.progress import Watch
 from .ordering import Prefix
 
-#: Only so many sets, spread over the order, are tried as stages.
+#: Only this many sets, spread over the order, are tried as stages.
 _CANDIDATES = 20
+#: This many are measured as plans of one stage, to compare with.
+_FIXED_SETS = 10
 #: A further stage must save this share, to be worth a line in the plan.
 _LEAST_SAVING = 0.02
 #: A stage must cost this share more than the one before it, and this part of the last one's price.
@@ -24,13 +26,13 @@ _LEAST_RISE = 0.15
 _LEAST_PART = 0.01
 #: The rates that are tried, as what a sure error is worth in prices of the last set.
 _RATES = np.geomspace(0.3, 3000, 9)
-#: So many halvings find a rate to within a third of a percent.
+#: This many halvings find a rate to within a third of a percent.
 _BISECTIONS = 12
 
 
 class Schedule(NamedTuple):
     sets: tuple[int, ...]  #: the stages, as indices of the nested sets
-    margins: tuple[float, ...]  #: a case stops at a stage from this margin on
+    margins: np.ndarray  #: stages x answers: a case stops at a stage from this margin on
     price: float  #: the means over the rows that it was made for
     regret: float
 
@@ -49,9 +51,11 @@ class Outlook:
     """What each of the nested sets says of some rows. The arrays are sets x rows."""
 
     prices: np.ndarray
+    answers: np.ndarray
     margins: np.ndarray
     regrets: np.ndarray
-    surest_first: np.ndarray
+    #: For each set and answer, the rows that get it, the surest first.
+    surest_first: list[list[np.ndarray]]
     weights: np.ndarray  #: per row; they add up to 1
 
     @classmethod
@@ -64,20 +68,26 @@ class Outlook:
     ) -> "Outlook":
         stakes = prefixes[-1].predict(values) * class_weights
         regret_of_answer = stakes.max(axis=1, keepdims=True) - stakes
-        said = [answers_and_margins(each.predict(values), class_weights) for each in prefixes]
-        answers, margins = map(np.array, zip(*said, strict=True))
+        found = [answers_and_margins(each.predict(values), class_weights) for each in prefixes]
+        answers, margins = map(np.array, zip(*found, strict=True))
+        orders = np.argsort(-margins, axis=1, kind="stable")
+        labels = range(len(class_weights))
         return cls(
             prices=np.array([prefix.price for prefix in prefixes]),
+            answers=answers,
             margins=margins,
             regrets=regret_of_answer[np.arange(len(values)), answers],
-            surest_first=np.argsort(-margins, axis=1, kind="stable"),
+            surest_first=[
+                [order[own[order] == label] for label in labels]
+                for own, order in zip(answers, orders, strict=True)
+            ],
             weights=weights / weights.sum(),
         )
 
     def schedule(self, sets: tuple[int, ...], rate: float) -> Schedule:
         """Return the best margins for these stages. `rate` is in prices of the last set."""
         worth = rate * (self.prices[-1] or 1)
-        margins = [-np.inf] * len(sets)
+        margins = np.full((len(sets), len(self.surest_first[0])), -np.inf)
         arriving = [self.weights] * len(sets)
         # The first pass lets all rows arrive at every stage, and the second those that do.
         for _ in range(2):
@@ -86,21 +96,30 @@ class Outlook:
             for stage in reversed(range(len(sets) - 1)):
                 own = sets[stage]
                 savings = prices - self.prices[own] + worth * (regrets - self.regrets[own])
-                margins[stage] = self._best_margin(own, arriving[stage] * savings)
-                stops = self.margins[own] >= margins[stage]
+                savings *= arriving[stage]
+                margins[stage] = [
+                    self._best_margin(own, rows, savings) for rows in self.surest_first[own]
+                ]
+                stops = self.stops(own, margins[stage])
                 prices = np.where(stops, self.prices[own], prices)
                 regrets = np.where(stops, self.regrets[own], regrets)
             for stage, own in enumerate(sets[:-1]):
-                arriving[stage + 1] = arriving[stage] * (self.margins[own] < margins[stage])
+                arriving[stage + 1] = arriving[stage] * ~self.stops(own, margins[stage])
         price, regret = float(prices @ self.weights), float(regrets @ self.weights)
-        return Schedule(sets, tuple(margins), price, regret)
+        return Schedule(sets, margins, price, regret)
 
-    def _best_margin(self, own: int, savings: np.ndarray) -> float:
-        order = self.surest_first[own]
+    def stops(self, own: int, margins: np.ndarray) -> np.ndarray:
+        """Tell the rows that are sure enough at a set, given the least margin for each answer."""
+        return np.asarray(self.margins[own] >= margins[self.answers[own]])
+
+    def _best_margin(self, own: int, order: np.ndarray, savings: np.ndarray) -> float:
         margins = self.margins[own, order]
         totals = savings[order].cumsum()
         totals[:-1][margins[:-1] == margins[1:]] = -np.inf  # no threshold parts equal margins
-        return float(margins[totals.argmax()]) if totals.max() > 0 else np.inf
+        if totals.max(initial=0) <= 0:
+            return np.inf
+        last = totals.argmax()  # halfway to the next, since a fold's margins differ a little
+        return float(margins[last] + np.append(margins, 0)[last + 1]) / 2
 
     def cheapest(self, sets: tuple[int, ...], tolerance: float) -> Schedule:
         """Return the cheapest margins whose regret is within a tolerance, or else the safest."""
@@ -135,6 +154,12 @@ def schedules(
         fitting = [schedule for schedule in tried if schedule.regret <= tolerance]
         found.append(_without_idle(min(fitting, key=lambda schedule: schedule.price), outlook))
     return found
+
+
+def single_stages(outlook: Outlook) -> list[Schedule]:
+    """Return plans that buy the same columns for every case, spread over the prices."""
+    sets = np.unique(np.linspace(0, len(outlook.prices) - 1, _FIXED_SETS).round().astype(int))
+    return [outlook.schedule((own,), 1) for own in sets.tolist()]
 
 
 def _best_sets(
@@ -175,9 +200,10 @@ def _without_idle(schedule: Schedule, outlook: Outlook) -> Schedule:
     sets = []
     margins = []
     for own, margin in zip(schedule.sets, schedule.margins, strict=True):
-        stops = is_waiting & (outlook.margins[own] >= margin)
+        stops = is_waiting & outlook.stops(own, margin)
         is_waiting &= ~stops
         if stops.any():
             sets.append(own)
             margins.append(margin)
-    return schedule._replace(sets=tuple(sets), margins=(*margins[:-1], -np.inf))
+    margins[-1] = np.full(len(margins[-1]), -np.inf)
+    return schedule._replace(sets=tuple(sets), margins=np.array(margins))

@@ -1,8 +1,10 @@
 """How columns are bought: the same for every case or in stages, and within which budget."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from ....orange.decisions.staged import MOST_STAGES
+from ....core.exact.measures.losses import Losses
+from ....orange.stages import MOST_STAGES
 from .form import Form
 
 _DEFAULTS = {
@@ -11,14 +13,19 @@ _DEFAULTS = {
     "budget": 0.0,
     "most_stages": MOST_STAGES,
     "most_deferred": 0.0,
+    "with_losses": False,
+    "target": "",
+    "false_reject": 1000.0,
+    "false_accept": 1000.0,
 }
 #: By whether it is in stages, and whether there is a budget.
 _SENTENCES = {
-    (False, False): "It chooses the cheapest set that predicts about as well as any.",
+    (False, False): "It chooses the cheapest set that no dearer one clearly beats.",
     (False, True): "It chooses the best set that costs no more.",
     (True, False): "A case stops as soon as dearer columns would hardly change its answer.",
-    (True, True): "It chooses the plan that comes closest to this mean price, from below.",
+    (True, True): "It chooses the best plan within this mean price.",
 }
+_BY_COST = "It chooses the plan whose price and mistakes together cost least."
 
 
 class BudgetForm(Form):
@@ -31,6 +38,23 @@ class BudgetForm(Form):
         self.number("most_stages", "Most stages", 1, 12, 1)
         label = "Cases that the last stage may hand to a human"
         self.number("most_deferred", label, 0, 90, 1.0, suffix="%", specialValueText="none")
+        self.tick("with_losses", "Say what mistakes cost", "In the same unit as the prices.")
+        self.choice("target", "Look for", {})
+        self.number("false_reject", "Missing such a case costs", 1e-6, 1e12, 100.0)
+        self.number("false_accept", "A false alarm costs", 1e-6, 1e12, 100.0)
+
+    def set_classes(self, classes: Sequence[str]) -> None:
+        """The rarest class comes first."""
+        self.offer("target", {name: name for name in classes})
+        self.display()
+
+    @property
+    def mistakes(self) -> dict[str, Any]:
+        """The arguments `losses` and `target` of a `StagedLearner`."""
+        if not self.values["with_losses"]:
+            return {}
+        costs = {key: self.values[key] for key in ("false_reject", "false_accept")}
+        return {"losses": Losses(**costs), "target": self.controls["target"].currentData()}
 
     @property
     def in_stages(self) -> bool:
@@ -49,5 +73,9 @@ class BudgetForm(Form):
     def adapt(self) -> None:
         is_limited = self.values["limited"]
         self.reveal(budget=is_limited, most_stages=self.in_stages, most_deferred=self.in_stages)
+        has_losses = self.in_stages and self.values["with_losses"]
+        self.reveal(with_losses=self.in_stages)
+        self.reveal(target=has_losses, false_reject=has_losses, false_accept=has_losses)
         self.labels["budget"].setText("Mean price of a case" if self.in_stages else "Budget")
-        self._sentence.setText(_SENTENCES[self.in_stages, is_limited])
+        by_cost = has_losses and not is_limited
+        self._sentence.setText(_BY_COST if by_cost else _SENTENCES[self.in_stages, is_limited])

@@ -5,16 +5,17 @@ from collections.abc import Mapping
 
 import numpy as np
 from AnyQt.QtCore import QModelIndex, Qt, Signal
-from AnyQt.QtWidgets import QSplitter, QTableView
+from AnyQt.QtWidgets import QSplitter, QTableView, QVBoxLayout, QWidget
 
-from ....orange.decisions.staged import StagedModel
 from ....orange.evaluation.budget import Returns
+from ....orange.stages import StagedModel
 from ....reporting.budget import sets_in_brief
-from ....results.stages import plan_table
+from ....results.stages import StageRule, plan_table
 from ....results.wording import money
 from .plots import Plot
 from .style import BLUE, GRAY, RED
 from .tables import RowsView
+from .text import paragraph
 
 #: With several decisions, titles on one line would push the sets out of sight.
 _TITLE_LETTERS = 18
@@ -29,14 +30,26 @@ class BudgetView(QSplitter):
         self.plot.clicked.connect(self._click_plot)
         self.table = RowsView(right=(0,), wraps=True)
         self.table.clicked.connect(self._click_row)
+        self.rule = QWidget()
+        QVBoxLayout(self.rule).setContentsMargins(0, 0, 0, 0)
+        self.instruction = paragraph(self.rule)
+        self.points = RowsView(right=(0,))
+        self.rule.layout().addWidget(self.points, 1)
+        below = QSplitter(Qt.Horizontal, childrenCollapsible=False)
+        below.addWidget(self.table)
+        below.addWidget(self.rule)
+        below.setSizes([440, 320])
         self.addWidget(self.plot)
-        self.addWidget(self.table)
-        self.setSizes([260, 190])
+        self.addWidget(below)
+        self.setSizes([240, 220])
         self.wipe()
 
     def wipe(self) -> None:
         self.plot.wipe()
+        self.plot.setLabel("left", "")
         self.table.fill()
+        self.rule.hide()
+        self._rules: list[StageRule] = []
         #: The scores of the points that can be clicked, by price; and the prices of the rows.
         self._points: dict[float, float] = {}
         self._row_prices: list[float] = []
@@ -62,18 +75,30 @@ class BudgetView(QSplitter):
         self.table.setSelectionMode(QTableView.SingleSelection)
         self.table.selectRow(self._row_prices.index(price))
 
-    def show_stages(self, model: StagedModel, fixed_sets: Mapping[float, float]) -> None:
+    def show_stages(self, model: StagedModel) -> None:
         self.wipe()
-        self._points = model.alternatives
+        staged, fixed_sets = model.alternatives, model.fixed_sets
+        self._points = fixed_sets | staged
         self.plot.setLabel("bottom", "Mean price of a case (click a plan to choose it)")
-        name = f"In stages: {model.score_title} on unseen rows"
-        self.plot.line(list(self._points), list(self._points.values()), BLUE, name, symbol="o")
+        self.plot.setLabel("left", f"{model.score_title.capitalize()}, on unseen rows")
+        if staged:
+            self.plot.line(list(staged), list(staged.values()), BLUE, "In stages", symbol="o")
         if fixed_sets:
             self._draw_sets(fixed_sets, "The same for every case")
-        self._frame(model.mean_price, [*fixed_sets.items(), *self._points.items()])
+        self._frame(model.mean_price, [*fixed_sets.items(), *staged.items()])
         header, *rows = plan_table(model.stages, model.deferred, model.prices)
         self.table.fill(header, rows)
-        self.table.setSelectionMode(QTableView.NoSelection)
+        self.table.setSelectionMode(QTableView.SingleSelection)
+        self._rules = model.rules
+        self.rule.show()
+        self.table.selectRow(0)
+        self._show_rule(0)
+
+    def _show_rule(self, stage: int) -> None:
+        instruction, lines = self._rules[stage]
+        self.instruction.setText(instruction)
+        self.points.fill(("Points", "If"), [(f"{points:+d}", text) for text, points in lines])
+        self.points.setVisible(bool(lines))
 
     def _draw_sets(self, scores: Mapping[float, float], name: str) -> None:
         """Between two sets, more money buys nothing, so the line has steps."""
@@ -90,6 +115,8 @@ class BudgetView(QSplitter):
     def _click_row(self, index: QModelIndex) -> None:
         if self._row_prices:
             self.price_chosen.emit(self._row_prices[index.row()])
+        elif index.row() < len(self._rules):
+            self._show_rule(index.row())
 
     def _click_plot(self, x: float, y: float) -> None:
         width, height = self.plot.getViewBox().viewPixelSize()

@@ -42,6 +42,7 @@ _WAYS = {"any": "any way", "fixed": "not at all", "up": "only up", "down": "only
 _VARIABLE, _POSITION, _BAR = (Qt.UserRole + i for i in range(3))
 #: In pixels.
 _AMOUNT_WIDTH = 52
+_WIDTHS = {VALUE: 100, EFFECT: 125, WAY: 82, LOW: 50, HIGH: 50}
 
 
 class _ValueDelegate(QStyledItemDelegate):
@@ -179,12 +180,11 @@ class CasesView(QWidget):
 
     def _fit_columns(self) -> None:
         if self.cells.columnCount():
-            for column in (WAY, LOW, HIGH):
+            for column, width in _WIDTHS.items():
                 self.table.horizontalHeader().setSectionResizeMode(column, QHeaderView.Interactive)
-                self.table.setColumnWidth(column, scaled(95 if column == WAY else 65))
-                self.table.setColumnHidden(
-                    column, column != WAY and not self.with_bounds.isChecked()
-                )
+                self.table.setColumnWidth(column, scaled(width))
+            for column in (LOW, HIGH):
+                self.table.setColumnHidden(column, not self.with_bounds.isChecked())
 
     def show_cases(
         self, rows: Table | None, model: Model | None, reference: Table | None = None
