@@ -71,8 +71,9 @@ def without_each_kind(n_rows: int, tables: Tables) -> None:
             predictions = fit_stacking(held_out[:, kept], *settings)(new[:, kept])
             points.append(_points(model, ensemble.in_own_units(predictions), test))
         report.add(name, [points[0], *np.subtract(points[1:], points[0])])
-    for title, over in {"Mean": np.mean, "Median": np.median, "Least": np.min}.items():
-        report.summarize(title, over)
+    report.summarize("Mean")
+    report.summarize("Median", np.median)
+    report.summarize("Least", np.min)
 
 
 @dataclass(frozen=True)

@@ -91,7 +91,12 @@ BAD_CELLS = {
 }
 #: Likewise, and last the cells of a later file.
 CATEGORIES = {
-    "letter case counts": (["a", "A", "é", "e", "b", None], {}, "TEXT", ["B", "a ", "É", "?", ""]),
+    "letter case counts": (
+        ["a", "A", "é", "e", "b", None],
+        {},
+        "VARCHAR(9)",
+        ["B", "a ", "É", "?", ""],
+    ),
     "merged case": (
         ["Yes", "yes", "YES", "No", "no.", "Zürich", "ZÜRICH", "Москва", "Straße", "STRASSE"],
         {"merge_case": True},

@@ -198,12 +198,12 @@ class OWReductEnsemble(RoughWidget):
 
     def _selection(self) -> PredictiveReducer | RoughReducer | None:
         """Return the reducer from upstream, without its marks on columns that this table lacks."""
-        reducer = reducer_in(self.upstream)
+        reducer: Any = reducer_in(self.upstream)
         if reducer is None:
             return None
         names = self.attribute_names()
         reducer = replace(reducer, keep=[name for name in reducer.keep if name in names])
-        if isinstance(reducer, PredictiveReducer):
+        if not reducer.is_exact:
             self.learning.facts.append(("Columns", describe_section(vars(reducer))))
             return replace(reducer, never=[name for name in reducer.never if name in names])
         if self.ensemble["diversity"] == "learned":

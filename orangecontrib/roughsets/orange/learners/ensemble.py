@@ -83,7 +83,7 @@ class ReductEnsembleLearner(RoughLearner):
         if diversity == "alpha" or not isinstance(reducer, PredictiveReducer):
             settings_of(reducer)  # refuses all but a RoughReducer
         if diversity is None:
-            diversity = "random" if isinstance(reducer, RoughReducer) else "learned"
+            diversity = "random" if reducer and reducer.is_exact else "learned"
         self.base_learner = base_learner
         self.reducer = reducer
         self.diversity = checks.choice("diversity", diversity, DEFAULT_MEMBERS)
@@ -171,9 +171,9 @@ class ReductEnsembleLearner(RoughLearner):
         return ReductEnsembleModel(data.domain, system, members)
 
     @property
-    def _selector(self) -> PredictiveReducer | None:
+    def _selector(self) -> Any:
         """The reducer, if it chooses columns for all members rather than a reduct for each."""
-        return self.reducer if isinstance(self.reducer, PredictiveReducer) else None
+        return None if self.reducer is None or self.reducer.is_exact else self.reducer
 
     @property
     def _size(self) -> int:

@@ -78,4 +78,4 @@ class Cells:
 
     def _selected(self, sql: str, table: str, names: list[str], values: list[Sql]) -> str:
         rows = self.dialect.write_table(table, names, [values], between=",\n     ")
-        return f"(SELECT {sql}\nFROM {rows}{self.dialect.afresh})"
+        return f"(SELECT {sql}\nFROM {rows})"

@@ -61,7 +61,6 @@ class Dialect:
     table: str = "(VALUES\n{rows}\n  ) AS {name} ({columns})"
     row: str = "({cells})"
     heading: str = "{name}"  #: one of the `{columns}`, which has a `{place}` from 0
-    afresh: str = ""  #: ends a subquery, so that no row gets the remembered answer of another
 
     def fill(self, template: str, **parts: Sql) -> Sql:
         """Return a template with expressions in place of its names."""
@@ -267,8 +266,6 @@ _ALL = (
         table="JSON_TABLE(JSON_ARRAY(\n{rows}\n  ), '$[*]' COLUMNS ({columns})) AS {name}",
         row="JSON_ARRAY({cells})",
         heading="{name} DOUBLE PATH '$[{place}]'",
-        # MariaDB's cache of subqueries takes 'a' and 'A' for the same cell.
-        afresh=" WHERE RAND() < 2",
     ),
     Dialect(
         name="sqlserver",

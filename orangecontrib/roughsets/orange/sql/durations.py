@@ -1,12 +1,10 @@
 """Reads lengths of time in SQL as `Recode` reads them, as minutes."""
 
-from functools import reduce
-
 from sqlglot import exp
 
 from ...preparation.durations import _PARTS
 from ...preparation.recode import Recode
-from .dialects import Dialect, Sql, case, double, first_known, number
+from .dialects import Dialect, Sql, all_of, case, double, first_known, number, written
 
 _AMOUNT = "[0-9]+(?:[.][0-9]+)?"
 _IN_WORDS = "^-?" + "".join(f"(?:{_AMOUNT} ?(?:{unit}),? ?)?" for unit in _PARTS) + "$"
@@ -35,13 +33,13 @@ def read_durations(recode: Recode, dialect: Dialect) -> Sql:
 
     # A unit's first letter tells it from the others.
     parts = [amount(f"{_AMOUNT} ?{unit[0]}", _AMOUNT) * double(n) for unit, n in _PARTS.items()]
-    by_words = reduce(lambda left, right: left + right, parts)
+    by_words = written(" + ".join(map(dialect.write, parts)))
     by_clock = dialect.fill(
         "60 * hours + minutes + seconds / 60",
         hours=amount("[0-9]+:", "[0-9]+"),
         minutes=amount(":[0-9]+", "[0-9]+"),
         seconds=amount(":[0-9]+:[0-9]+", "[0-9]+$"),
     )
-    has_digits = matches("[0-9]")
-    size = case([(matches(_AS_CLOCK), by_clock), (matches(_IN_WORDS).and_(has_digits), by_words)])
+    is_in_words = all_of([matches(_IN_WORDS), matches("[0-9]")])
+    size = case([(matches(_AS_CLOCK), by_clock), (is_in_words, by_words)])
     return size * case([(dialect.is_like(text, "-%"), number(-1))], number(1))
