@@ -5,6 +5,9 @@ import sys
 import warnings
 from pathlib import Path
 
+import tools.headless  # noqa: F401
+
+# isort: split
 import numpy as np
 from Orange.base import Model
 from Orange.data import Table

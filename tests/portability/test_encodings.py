@@ -14,6 +14,7 @@ newer = pytest.mark.skipif(chardet.__version__.startswith("5."), reason="needs c
     [
         *((e, "town ok Zürich") for e in ("utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252")),
         *((e, "town ok Zurich Bern") for e in ("utf-16-le", "utf-16-be")),
+        ("ascii", "1 2 3 4"),
         ("cp1252", "price sold £small £large"),
         ("cp1252", "Preis€ ok Köln München"),
         ("cp1252", "Größe Straße groß klein mäßig"),

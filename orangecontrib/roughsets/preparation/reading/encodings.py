@@ -1,5 +1,6 @@
 """The encoding of a text file, from chardet."""
 
+import codecs
 import io
 import re
 from itertools import islice
@@ -21,9 +22,18 @@ def is_certain(encoding: str) -> bool:
 
 def encoding_of(content: bytes) -> str | None:
     """Return None for what is no text."""
-    found = chardet.detect_all(_sample(content), ignore_threshold=True)
-    names = [guess["encoding"] for guess in found]
-    return next((name for name in names if name and not _RETIRED.match(name)), None)
+    sample = _sample(content)
+    names = [guess["encoding"] for guess in chardet.detect_all(sample, ignore_threshold=True)]
+    return next((name for name in names if name and _is_possible(name, sample)), None)
+
+
+def _is_possible(encoding: str, sample: bytes) -> bool:
+    """chardet 5 also lists encodings that it has ruled out, or that Python lacks."""
+    try:
+        codecs.getincrementaldecoder(encoding)().decode(sample)
+    except (UnicodeError, LookupError):
+        return False
+    return not _RETIRED.match(encoding)
 
 
 def _sample(content: bytes) -> bytes:
@@ -34,4 +44,4 @@ def _sample(content: bytes) -> bytes:
     lines = islice((line for line in io.BytesIO(content) if not line.isascii()), _LINES)
     cells = dict.fromkeys(re.split(rb"[\r\n,;\t]+", b"".join([header, *lines])))
     words = [cell for cell in cells if re.search(rb"[A-Za-z\x80-\xff]", cell)]
-    return b" ".join(words * _REPEATS)
+    return b" ".join(words * _REPEATS) or b"only digits"
