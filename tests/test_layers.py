@@ -29,6 +29,7 @@ LAYERS = [
     "core.threeway",
     "core.audit",
     "core.explanation",
+    "core.words",
     "core.models",
     "core.predictive",
     "core.inference",

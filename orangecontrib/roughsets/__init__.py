@@ -16,8 +16,8 @@ from .core.exact.relations.dominance import Dominance
 from .core.exact.relations.granulation import Granulation
 from .core.models.scorecard.scale import Scale
 from .core.threeway.promise import Promise
-from .orange.decisions.staged import StagedLearner
 from .orange.decisions.three_way import three_way_decisions, three_way_policy
+from .orange.decisions.top_cases import top_cases
 from .orange.evaluation.audit import audit
 from .orange.evaluation.check import check_reduct
 from .orange.evaluation.comparison import evaluate
@@ -41,6 +41,7 @@ from .orange.reducers.textbook import discernibility_matrix, indiscernibility_cl
 from .orange.rules.learner import RoughRulesLearner
 from .orange.scorecard.learner import ScorecardLearner
 from .orange.scorecard.study import check_scorecard
+from .orange.stages import StagedLearner
 from .preparation import formats  # noqa: F401  (registers the readers with Orange)
 from .preparation.decision_table import decision_table
 from .preparation.history.durations import from_durations
@@ -96,5 +97,6 @@ __all__ = [
     "shortest_reduct",
     "three_way_decisions",
     "three_way_policy",
+    "top_cases",
     "what_if",
 ]

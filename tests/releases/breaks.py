@@ -22,6 +22,6 @@ CHANGED_DEFAULTS = {
     "three_way_decisions": {"losses", "target"},
 }
 #: Fields of results, and widgets' settings, that are gone. A decision's kind says "a number" now.
-REMOVED_KEYS = {"tune", "tuning", "number_decision"}
+REMOVED_KEYS = {"tune", "tuning", "number_decision", "keep_sentinels"}
 #: What was stored with `tune=True`, and opens as Prediction.
 TUNED = {"tuned reducer", "Rough Reducer, by cost"}

@@ -20,6 +20,7 @@ from orangecontrib.roughsets.preparation.tables import special_codes_in
 from orangecontrib.roughsets.storage import recipe
 from tests.loans import prepared, told
 from tests.scripting.test_workbooks import WORKBOOK_TWINS
+from tests.tickets import tickets
 
 N = 240
 ROWS = np.arange(N)
@@ -142,6 +143,12 @@ TWINS = {
     "good_class": (
         csv(x=X, ok=OK).replace("\n", "\nc,d\npreference=gain,class\n", 1),
         csv(x=X, ok=OK).replace("\n", "\nc,d\npreference=gain,class preference=gain\n", 1),
+    ),
+    "made": (
+        tickets(N).to_csv(index=False),
+        tickets(N)[["channel", "escalated"]]
+        .assign(channel=[f"INV-{i}" for i in ROWS], x=X)[["channel", "x", "escalated"]]
+        .to_csv(index=False),
     ),
     **WORKBOOK_TWINS,
 }

@@ -21,6 +21,7 @@ from ..preparation.choices import GROUP, PROTECTED, TIME
 from ..preparation.reading.saved_roles import ROLE, ROLES_HEADER, ROLES_SHEET, roles_to_save
 from ..preparation.reading.table import Opened
 from ..preparation.recode import Recode
+from ..preparation.tables import in_own_columns
 
 _ON_FORMULAS = (
     "Text that a spreadsheet would run as a formula is written with ' before it. "
@@ -60,6 +61,7 @@ def write(output: Path, source: Opened, table: Table, *, with_roles: bool) -> li
     workbook a sheet with the roles. The next run reads them from there.
     """
     writer = _writer(output)
+    table = in_own_columns(table)
     with replacing(output) as draft:
         if issubclass(writer, CSVReader):
             is_tab = bool(re.search(r"\.tab(\.\w+)?$", output.name.lower()))

@@ -8,6 +8,7 @@ from Orange.data import Table
 
 from ..preparation.decision_table import KEY_GUESSES, choices_of, prepare
 from ..preparation.guesses.entry import for_command_line
+from ..preparation.guesses.made import MADE
 from ..preparation.guesses.steps import NAMES, step_names
 from ..preparation.reading.table import FileOptions, Opened, open_file
 from .terminal import Notes, progress_bar
@@ -38,6 +39,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     repeated("--missing", "TEXT", "a value that means missing")
     repeated("--missing-in", "COLUMN=TEXT", "a value that means missing in one column")
     add("--good", metavar="CLASS", help="the class that 'more is better' points to")
+    add("--no-made", action="store_true", help="make no columns from dates and texts")
     repeated("--no-guess", "NAME", f"a guess to switch off: {', '.join(NAMES)}")
     add("--keep-sentinels", action="store_true", help="take -999 and its like as amounts")
     add("--merge-case", action="store_true", help="take Yes and yes as one value")
@@ -60,6 +62,7 @@ def opened(file: Path, options: argparse.Namespace, notes: Notes) -> Opened:
 def prepared(source: Opened, options: argparse.Namespace, notes: Notes) -> Table:
     if options.no_decision and options.decision:
         raise ValueError("--decision and --no-decision exclude each other. Leave one out.")
+    unwanted = [*options.no_guess, *(KEY_GUESSES if options.use_identifiers else ())]
     choices = choices_of(
         decision=() if options.no_decision else options.decision or None,
         ignore=options.ignore,
@@ -71,7 +74,7 @@ def prepared(source: Opened, options: argparse.Namespace, notes: Notes) -> Table
         known_before=options.known_before,
         missing=options.missing,
         good=options.good,
-        no_guess=[*options.no_guess, *(KEY_GUESSES if options.use_identifiers else ())],
+        no_guess=[*unwanted, MADE] if options.no_made else unwanted,
         keep_sentinels=options.keep_sentinels,
         merge_case=options.merge_case,
         decision_bins=options.decision_bins,

@@ -20,6 +20,7 @@ from .entropy_tree import TreeOrForest, entropy_tree
 from .learners.base import RoughLearner
 from .learners.blend import BlendLearner
 from .reducers.base import Reducer
+from .words import Reads, with_words
 
 #: A column gets no indicator for each value if it has more values than the first, and they would
 #: take more cells than the second.
@@ -41,6 +42,7 @@ def fit(learner: Learner, data: Table, progress: Progress | None = None) -> Mode
         return guesser(data)
     if isinstance(learner, RoughLearner):
         return learner.bare_model(data, progress)
+    data = with_words(data, Reads.SUM)
     inner = learner.get_learner(data) if isinstance(learner, Fitter | TreeOrForest) else learner
     many = max(MANY_VALUES, MANY_CELLS // len(data))
     wide = [v for v in data.domain.attributes if v.is_discrete and len(v.values) > many]

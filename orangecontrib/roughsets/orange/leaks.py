@@ -8,9 +8,14 @@ from Orange.preprocess.transformation import Identity
 
 from ..core.inference.leaks import Leak, find_leaks
 from ..core.runtime.progress import Progress
+from ..preparation.made.sources import with_made
+from ..preparation.made.texts import own_name, text_conditions
 from ..preparation.roles import roles_aside, with_roles
 from ..preparation.tables import set_aside, system_of
 from ..storage import recipe
+from .words import Reads, with_words
+
+_WORD_ROWS = 6_000
 
 
 def leaks_in(
@@ -30,7 +35,12 @@ def leaks_in(
     marked = carried.prediction or carried.reducer or {}
     known = {*carried.known_before, *marked.get("keep", ()), *keep}
     data = set_aside(roles_aside(data), {*marked.get("never", ()), *never})
+    given = data.domain
+    data = _with_weightiest_words(data, known)
     domain = data.domain
+    known.update(with_made(domain, known))
+    if used is not None:  # a text that predicts is used, under whatever name
+        used = {*used, *(v.name for v in domain.attributes if v.name not in given)}
     if any(_copies_a_column(decision, domain) for decision in domain.class_vars):
         return ()
     for decision in domain.class_vars if domain.attributes else ():
@@ -44,6 +54,13 @@ def leaks_in(
     return ()
 
 
+def _with_weightiest_words(data: Table, known: Collection[str]) -> Table:
+    """A word that gives the decision away shows in some of the rows as well as in all."""
+    if not text_conditions(data.domain) or data.domain.class_var is None:
+        return data
+    return with_words(data[:: 1 + len(data) // _WORD_ROWS], Reads.WORDS, known)
+
+
 def _copies_a_column(decision: Variable, domain: Domain) -> bool:
     """Where columns are to stand in for the rest, each one gives a decision away by design."""
     source = decision.compute_value
@@ -52,6 +69,7 @@ def _copies_a_column(decision: Variable, domain: Domain) -> bool:
 
 def answered(data: Table, aside: Collection[str], known_before: Collection[str]) -> Table:
     """Return the table with some columns among the metas, and others declared to be no leaks."""
+    known_before = [own_name(data.domain, name) for name in known_before]
     data = set_aside(data, aside)
     carried = recipe.read(data)[0]
     known = [name for name in known_before if name in data.domain]

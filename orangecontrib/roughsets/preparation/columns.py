@@ -15,10 +15,12 @@ from ..core.data.numerals import as_number
 from ..core.data.system import dense
 from ..core.runtime.lazy import lazy
 from ..core.runtime.progress import Progress
+from .made.base import Made
 from .names import is_id_name
 from .recode import holds_dates, texts_of
 from .spelling import MOST_STRAYS, Spelling, are_codes, is_no_number, spellings_of
 from .tables import FROM_LOG
+from .ticks import question_of
 
 #: In the attributes of a decision, how Case History has cut durations into periods.
 _PERIODS = "_periods"
@@ -81,7 +83,9 @@ class Column:
 
     @property
     def is_made(self) -> bool:
-        """Tell a column that was made by Case History, about which there is nothing to guess."""
+        """Tell a column that was made from a date, a text or a log. There is nothing to guess."""
+        if isinstance(self.variable.compute_value, Made) and not question_of(self.variable):
+            return True
         return FROM_LOG in self.variable.attributes or _PERIODS in self.variable.attributes
 
     @lazy

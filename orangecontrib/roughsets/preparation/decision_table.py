@@ -32,8 +32,10 @@ from .choices import (
 )
 from .columns import Column, survey
 from .guesses.entry import Wording, for_scripts, for_widgets
+from .guesses.made import MADE
 from .guesses.plan import ColumnPlan
 from .guesses.steps import TICK_ALL, misreading, plan_of, step_names
+from .made.base import Made
 from .matching import names_alike
 from .order import PREFERENCE
 from .recode import as_categories, as_numbers, categories_of, without_byte_order_mark
@@ -70,6 +72,7 @@ def carry_out(data: Table, plan: ColumnPlan, upstream: Recipe) -> Table:
         conditions = [_condition(column, plan) for column in plan.having(CONDITION)]
         decisions = [_with_good_end(_decision(column, plan), plan) for column in plan.decisions]
         metas = [_carried(column, plan) for column in plan.having(IGNORED, GROUP, TIME, PROTECTED)]
+        conditions += plan.made.variables([*conditions, *decisions, *metas])
         table = data.transform(Domain(conditions, decisions, metas))
         _require_usable(table)
         if plan.choices.decision_bins and plan.decision and plan.is_numeric(plan.decision):
@@ -129,6 +132,8 @@ def _with_recipe(table: Table, plan: ColumnPlan, upstream: Recipe) -> Table:
 def _converted(column: Column, plan: ColumnPlan) -> Variable:
     variable = column.variable
     marks = plan.marks(column)
+    if column.is_made and isinstance(variable.compute_value, Made):
+        return variable
     if not plan.is_numeric(column):
         if question_of(variable):  # its yes and no are ours, and no mark is among them
             return as_categories(variable, plan.values(column), (), False)
@@ -391,6 +396,7 @@ def decision_table(
     known_before: Iterable[str] = (),
     missing: Marks | Mapping[str, Marks] = (),
     good: str | None = None,
+    made: bool = True,
     no_guess: str | Iterable[str] = (),
     keep_sentinels: bool = False,
     merge_case: bool = False,
@@ -409,6 +415,7 @@ def decision_table(
     known_before: columns that are recorded before the decision, and so are no leaks.
     missing: values that mean a missing cell, such as "*"; or by column, as in {"age": 999}.
     good: the class that "more is better" points to, or "high" for a number.
+    made: make columns from dates, and let the words of texts take part.
     no_guess: guesses to switch off, such as "time". Each warning gives its name.
     keep_sentinels: take far, repeated values such as -999 as amounts, and not as special codes.
     merge_case: take values that differ only in letter case as one.
@@ -418,6 +425,7 @@ def decision_table(
     >>> len(decision_table(Table("housing"), decision_bins=3).domain.class_var.values)
     3
     """
+    unwanted = (*step_names(no_guess), *(() if ignore is None else KEY_GUESSES))
     choices = choices_of(
         decision=decision,
         ignore=ignore,
@@ -429,7 +437,7 @@ def decision_table(
         known_before=known_before,
         missing=missing,
         good=good,
-        no_guess=(*step_names(no_guess), *(() if ignore is None else KEY_GUESSES)),
+        no_guess=unwanted if checks.flag("made", made) else (*unwanted, MADE),
         keep_sentinels=keep_sentinels,
         merge_case=merge_case,
         decision_bins=decision_bins,

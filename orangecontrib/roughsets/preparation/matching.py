@@ -17,6 +17,7 @@ from Orange.tree import TreeModel
 from ..core.data.folding import folded
 from ..core.data.system import dense
 from ..core.options.checks import listing
+from .made.base import Made
 from .recode import NA, Recode, is_as_written, texts_of
 from .tables import FROM_LOG, require_dense_size
 from .ticks import Ticked
@@ -56,7 +57,7 @@ def match(
     sources = _namesakes(filter(is_read, others), data.domain, original)
     table, odd = _converted(data, wanted, sources, needed)
     unmatched = [v for v in others if v.name in needed and v.name not in sources]
-    absent = [in_file(v).name for v in unmatched if is_read(v) or _is_empty(table, v)]
+    absent = [name for variable in unmatched for name in _lacking(variable, data, table)]
     if absent and len(data):
         raise UnfitColumnError(" ".join(_on_absent(absent, data.domain, original)))
     return Match(table, tuple(_on_unseen(v, odd[v.name]) for v in inputs if odd.get(v.name)))
@@ -91,6 +92,11 @@ def is_read(variable: Variable) -> bool:
     return in_file(variable).compute_value is None
 
 
+def _has_sources(variable: Variable) -> bool:
+    """Tell a column that finds what it needs in any table by name."""
+    return is_read(variable) or isinstance(variable.compute_value, Made)
+
+
 def _is_there(variable: Variable, domain: Domain) -> bool:
     if variable not in domain or not variable.is_discrete:
         return variable in domain
@@ -104,12 +110,12 @@ def inputs_of(variables: Iterable[Variable], given: Domain, original: Domain) ->
     found = {}
     is_traced = True
     for variable in variables:
-        while not (variable in given or is_read(variable)):
+        while not (variable in given or _has_sources(variable)):
             inner = getattr(variable.compute_value, "variable", None)
             if not (isinstance(inner, Variable) and inner.is_primitive()):
                 break
             variable = inner
-        if variable in given or is_read(variable) or variable in original:
+        if variable in given or _has_sources(variable) or variable in original:
             found[variable.name] = variable
         else:  # such as a principal component, which may need any column
             is_traced = False
@@ -186,6 +192,16 @@ def _column(
                 f"such as {listing(odd, 3)}. Write them as they were written for training."
             )
     return converted, odd
+
+
+def _lacking(variable: Variable, data: Table, converted: Table) -> list[str]:
+    """Name the columns for want of which a model's column cannot be had from a table."""
+    compute = variable.compute_value
+    if is_read(variable):
+        return [in_file(variable).name]
+    if isinstance(compute, Made):
+        return [] if compute.is_optional else compute.lacking(data.domain)
+    return [variable.name] if _is_empty(converted, variable) else []
 
 
 def _is_empty(table: Table, variable: Variable) -> bool:

@@ -15,7 +15,7 @@ from ..results.wording import counted
 from ..storage import recipe
 from ..storage.recipe import Recipe
 from . import conflicts
-from .choices import COST, GAIN, Choices
+from .choices import CONDITION, COST, GAIN, IGNORED, Choices
 from .columns import Column, survey
 from .decision_table import carry_out, inherited, undecided
 from .guesses.plan import ColumnPlan
@@ -149,7 +149,10 @@ def _row(column: Column, plan: ColumnPlan, missing: int) -> tuple[str, ...]:
     order = " < ".join(values if len(values) <= 5 else (*values[:2], "…", values[-1]))
     order = ": ".join(filter(None, (DIRECTIONS.get(plan.directions.get(name, "")), order)))
     kind = "date" if column.has_dates and plan.is_numeric(column) else plan.kinds[name]
-    return name, plan.roles[name], kind, f"{column.distinct:,}", f"{missing:,}", order
+    role = plan.roles[name]
+    if name in plan.made.texts and role == IGNORED:
+        role, kind = CONDITION, "text"
+    return name, role, kind, f"{column.distinct:,}", f"{missing:,}", order
 
 
 def _describe_health(table: Table, health: Health, on_conflicts: str) -> str:

@@ -8,8 +8,9 @@ from Orange.data import Domain, Table, Variable
 
 from ..core.data.system import DecisionSystem
 from ..storage import recipe
+from .made.sources import with_made
 from .recode import texts_of
-from .tables import HORIZON
+from .tables import HORIZON, select
 
 
 def with_roles(
@@ -38,7 +39,7 @@ def with_roles(
             system = replace(system, times=times, horizon=horizon)
         elif time:
             raise ValueError(f"No row is later than another in '{time}'. Choose another column.")
-    aside = (group_name, time_name, *carried.protected)
+    aside = (group_name, time_name, *with_made(data.domain, carried.protected))
     others = [i for i, name in enumerate(system.names) if name not in aside]
     _require_attributes(others)
     return system if len(others) == len(system.names) else system.restrict(others)
@@ -70,7 +71,8 @@ def role_column(data: Table, name: str, role: str) -> Variable:
 
 def roles_aside(data: Table) -> Table:
     """Return the table with its recipe's Group, Time and Protected columns among the metas."""
-    names = _role_names(data)
+    protected = with_made(data.domain, recipe.read(data)[0].protected)
+    names = {*_role_names(data), *protected}
     domain = data.domain
     aside = tuple(variable for variable in domain.attributes if variable.name in names)
     if not aside:
@@ -81,12 +83,11 @@ def roles_aside(data: Table) -> Table:
 
 
 def select_with_roles(data: Table, names: Iterable[str]) -> Table:
-    """Return a table to fit on: the named attributes, and of the metas only those with a role."""
+    """Return a table to fit on: the named attributes, their sources, and the metas with a role."""
     domain = data.domain
-    attributes = [domain[name] for name in names]
-    roles = [domain[name] for name in _role_names(data) if name in domain]
-    metas = [variable for variable in roles if variable not in (*attributes, *domain.class_vars)]
-    return data.transform(Domain(attributes, domain.class_vars, metas))
+    own = select(data[:0], names, metas=False).domain
+    roles = [domain[name] for name in _role_names(data) if name in domain and name not in own]
+    return data.transform(Domain(own.attributes, domain.class_vars, (*own.metas, *roles)))
 
 
 def _role_names(data: Table) -> list[str]:

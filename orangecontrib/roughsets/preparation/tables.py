@@ -10,6 +10,7 @@ import numpy as np
 from Orange.data import DiscreteVariable, Domain, Table, Variable
 from Orange.data.util import get_unique_names
 
+from ..core.data.cycles import CYCLES
 from ..core.data.system import (
     DecisionSystem,
     NeedsClassesError,
@@ -20,6 +21,11 @@ from ..core.data.system import (
 )
 from ..core.options import checks
 from ..results.doubts import RoughSetWarning
+from ..storage import recipe
+from .made.base import Made
+from .made.sources import sources_behind, with_made
+from .made.texts import name_of_words, own_name, text_conditions
+from .ticks import question_of
 
 #: In a variable's attributes, its special codes as text, such as "9997;9998". A .tab file keeps it.
 SPECIAL_CODES = "special-codes"
@@ -105,7 +111,8 @@ def system_of(data: Table, numbers: bool = False) -> DecisionSystem:
         classes=decision.values if decision.is_discrete else None,
         weights=data.W.ravel() if data.has_weights() else None,
     )
-    return replace(system, codes_by_name=special_codes_in(attributes))
+    cycles = tuple(v.name for v in attributes if v.is_discrete and v.values in CYCLES.values())
+    return replace(system, codes_by_name=special_codes_in(attributes), cycles=cycles)
 
 
 def special_codes_in(variables: Iterable[Variable]) -> dict[str, tuple[float, ...]]:
@@ -130,15 +137,48 @@ def labelled(data: Table, numbers: bool = False) -> Table:
 
 
 def select(data: Table, names: Iterable[str], metas: bool = True) -> Table:
-    """Return the table with only the named attributes, as the variables they were."""
+    """Return the table with only the named attributes, as the variables they were.
+
+    A text goes by its name, and leaves unless it is named. The file's own columns behind the
+    attributes stay, as metas.
+    """
     domain = data.domain
-    attributes = [domain[name] for name in names]
-    return data.transform(Domain(attributes, domain.class_vars, domain.metas if metas else ()))
+    attributes = attributes_named(domain, names)
+    texts = text_conditions(domain)
+    kept = [variable for variable in domain.metas if metas and variable.name not in texts]
+    sources = sources_behind(domain, [variable.name for variable in attributes])
+    behind = [domain[name] for name in sources if name in domain]
+    kept += [v for v in behind if v not in (*attributes, *kept, *domain.class_vars)]
+    return data.transform(Domain(attributes, domain.class_vars, kept))
+
+
+def in_own_columns(data: Table) -> Table:
+    """Return the table with the file's dates and texts in place of what is made from them."""
+    domain = data.domain
+    made = [
+        v for v in domain.attributes if isinstance(v.compute_value, Made) and not question_of(v)
+    ]
+    time = recipe.read(data)[0].time
+    behind = [domain[name] for name in sources_behind(domain, [v.name for v in made])]
+    moved = [v for v in behind if v in domain.metas and v.is_primitive() and v.name != time]
+    attributes = [variable for variable in domain.attributes if variable not in made]
+    metas = [variable for variable in domain.metas if variable not in moved]
+    return data.transform(Domain(attributes + moved, domain.class_vars, metas)) if made else data
+
+
+def attributes_named(domain: Domain, names: Iterable[str]) -> list[Variable]:
+    """Return the attributes behind the names of an answer."""
+    texts = {name_of_words(domain, text): own for text, own in text_conditions(domain).items()}
+    return [texts[name] if name in texts else domain[name] for name in names]
 
 
 def set_aside(data: Table, names: Collection[str]) -> Table:
-    """Return the table with these attributes among the metas."""
+    """Return the table with these attributes, and all that is made from them, among the metas."""
     domain = data.domain
+    names = [own_name(domain, name) for name in names]
+    texts = text_conditions(domain) if names else {}
+    lengths = (own.name for text, own in texts.items() if name_of_words(domain, text) in names)
+    names = {*with_made(domain, names), *lengths}
     aside = tuple(variable for variable in domain.attributes if variable.name in names)
     if not aside:
         return data

@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import Any
 
 import numpy as np
-from Orange.data import DiscreteVariable, Domain, Instance, Table, Variable
+from Orange.data import DiscreteVariable, Domain, Table, Variable
 from Orange.data.util import get_unique_names
 
 from ..core.data.folding import word
 from ..stored import stored
+from .made.base import Made
 from .recode import source_in, texts_of
 from .spelling import is_mark, spellings_of
 from .truth import truth
@@ -31,7 +31,7 @@ _MOST_CELLS = 20_000
 
 @stored("ticked answer", version=2)
 @dataclass(frozen=True)
-class Ticked:
+class Ticked(Made):
     """Computes whether an answer was ticked. An empty cell means that it was not."""
 
     variable: Variable
@@ -39,11 +39,11 @@ class Ticked:
     separator: str  #: between the answers in a cell; empty if the column is one answer's box
     offered: tuple[str, ...] = field(default=(), compare=False)  #: all of the question's answers
 
-    InheritEq = True
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return (self.variable.name,)
 
-    def __call__(self, data: Table | Instance) -> Any:
-        if isinstance(data, Instance):
-            return self(Table.from_list(data.domain, [data]))[0]
+    def computed(self, data: Table) -> np.ndarray:
         source = source_in(data, self.variable)
         if source is None:
             return np.full(len(data), np.nan)

@@ -65,6 +65,11 @@ class Effect:
     disagrees: bool = field(repr=False)
 
     @property
+    def words(self) -> dict[str, float]:
+        """Of a text, the points of its words and pairs of words, the weightiest first."""
+        return {}
+
+    @property
     def scale(self) -> str:
         """Say what the points mean."""
         unit = f"they are in the units of '{self.outcome}'"
@@ -79,7 +84,7 @@ class Effect:
         """Return a header, and a row of texts for each range."""
         plain = "Plain rate" if self.by_class else "Plain mean"
         header = [*self.names, "Rows", plain, "Points", "±"]
-        rates = _rates(self.ranges, self.by_class)
+        rates = written_rates(self.ranges, self.by_class)
         spread = 10 if self.by_class else max(abs(part.points) for part in self.ranges)
         rows = [
             [
@@ -147,7 +152,7 @@ def _effect(
         )
         for slots in map(tuple, np.argwhere(profile.rows))
     )
-    rates = _rates(ranges, by_class)
+    rates = written_rates(ranges, by_class)
     direction = "varies" if len(names) == 2 else direction_of(profile)
     disagrees = False
     if len(names) == 2:
@@ -222,7 +227,7 @@ def _pair_sentence(
     )
 
 
-def _rates(ranges: Sequence[EffectRange], by_class: bool) -> dict[EffectRange, str]:
+def written_rates(ranges: Sequence[EffectRange], by_class: bool) -> dict[EffectRange, str]:
     if by_class:
         return {part: percent(part.rate) for part in ranges}
     spread = float(np.ptp([part.rate for part in ranges]))

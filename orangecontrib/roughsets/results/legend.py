@@ -7,6 +7,7 @@ import numpy as np
 
 from ..core.data.system import DecisionSystem
 from ..core.models.ranges import Ranges
+from .cycles import cycle_phrases
 
 MISSING = "missing"
 CODE = "exactly"  #: stands before a special code, which may also be a real value
@@ -59,7 +60,9 @@ class Legend:
         if (code := ranges.code_in(slot)) is not None:
             return f"{CODE} {code:.15g}"
         if ranges.groups is not None:
-            return _alternatives(self.members(name, ranges, slot), most)
+            codes = set(np.flatnonzero(ranges.groups == slot).tolist())
+            runs = cycle_phrases(self.categories.get(name, ()), codes)
+            return _alternatives(runs or self.members(name, ranges, slot), most)
         if ranges.count == 1:
             return "any other number" if ranges.codes else "known"
         write = self.dates.get(name, bound)

@@ -25,7 +25,7 @@ class Point(NamedTuple):
     error: float
 
 
-@stored("predictive reduct")
+@stored("predictive reduct", version=2)
 @dataclass(frozen=True, kw_only=True)
 class PredictiveReduct(SelectionResult):
     """The columns that predict, and what becomes of the others.

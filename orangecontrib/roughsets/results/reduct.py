@@ -51,7 +51,7 @@ class Details:
     is_numeric: bool = False  #: whether the decision is
 
 
-@stored("reduct")
+@stored("reduct", version=2)
 @dataclass(frozen=True, kw_only=True)
 class Reduct(SelectionResult):
     """The result of an exact reduction. Its figures describe the training rows.

@@ -27,6 +27,7 @@ def _plain(effect: Effect) -> dict[str, Any]:
         "direction": effect.direction,
         "sentence": effect.sentence,
         "ranges": [part._asdict() for part in effect.ranges],
+        "words": effect.words,
     }
 
 
@@ -40,6 +41,7 @@ class SelectionResult:
     """What reports, widgets and the command line know of a selection.
 
     names: the kept attributes.
+    sources: the file's own columns behind them. They differ where columns were made from others.
     summary: the answer, in a sentence or two.
     warnings: sentences on how the result could mislead.
     predicts: whether the kept attributes beat chance on held-out rows; None if that is untested.
@@ -57,6 +59,7 @@ class SelectionResult:
     """
 
     names: tuple[str, ...]
+    sources: tuple[str, ...] = _detail(tuple)
     summary: str
     warnings: tuple[str, ...]
     predicts: bool | None
@@ -118,6 +121,7 @@ class SelectionResult:
         ]
         return {
             "names": self.names,
+            "sources": self.sources,
             "summary": self.summary,
             "predicts": self.predicts,
             "order": self.order,

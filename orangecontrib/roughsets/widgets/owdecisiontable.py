@@ -167,9 +167,9 @@ class OWDecisionTable(RoughWidget):
     @classmethod
     def migrate_context(cls, context: Context, version: int | None) -> None:
         values = context.values
-        if (version or 0) < 3:  # a date stayed a condition until it was made the Time
+        if (version or 0) < 3:  # a date was a plain condition, and a text was set aside
             keeps_sentinels = values.pop("keep_sentinels", False)
-            values["no_guess"] = ["time", *(["special_codes"] if keeps_sentinels else [])]
+            values["no_guess"] = ["time", "made", *(["special_codes"] if keeps_sentinels else [])]
         # Before version 2, a numeric decision with few values became classes unless that was set.
         is_number = values.pop("number_decision", False) or values.get("cut_decision")
         if (version or 0) < 2 and not is_number:

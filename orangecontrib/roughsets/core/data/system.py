@@ -49,6 +49,8 @@ class DecisionSystem:
     codes_by_name: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
     #: A row's decision is settled this long after its time. Until then no model can learn from it.
     horizon: float = 0.0
+    #: The categorical attributes whose values follow each other round a circle, as hours do.
+    cycles: tuple[str, ...] = ()
 
     @lazy
     def special_codes(self) -> SpecialCodes:

@@ -15,6 +15,7 @@ from ...core.data.system import dense
 from ...core.inference.readability import Fault, leans_on, size_ratio, unreadable_columns
 from ...core.options.checks import listing
 from ...preparation.history.origins import Origin
+from ...preparation.made.base import Made
 from ...preparation.matching import (
     Match,
     UnfitColumnError,
@@ -95,7 +96,7 @@ class Door:
         origin = variable.attributes.get(FROM_LOG)
         is_from_log = isinstance(origin, Origin)
         if fault is Fault.RESCALED:
-            return origin.has_fixed_scale if is_from_log else not holds_dates(variable)
+            return origin.has_fixed_scale if is_from_log else _has_a_unit(variable)
         if fault is Fault.EMPTY and is_from_log:
             return False
         if fault is Fault.UNKNOWN:
@@ -123,10 +124,16 @@ class Door:
         return Model(self.domain).get_backmappers(data)
 
 
+def _has_a_unit(variable: Variable) -> bool:
+    """Tell a number of the file's own, which another export may write in another way."""
+    is_made = isinstance(variable.compute_value, Made)
+    return bool(variable.is_continuous and not holds_dates(variable) and not is_made)
+
+
 def _mends(profile: TrainingProfile, values: np.ndarray, data: Table) -> Iterator[tuple[int, str]]:
     """Mend in place what is certain about numbers, and yield each such column with a note."""
     for column, (variable, own) in enumerate(zip(profile.variables, profile.profiles, strict=True)):
-        if not variable.is_continuous or holds_dates(variable):
+        if not _has_a_unit(variable):
             continue
         cells = values[:, column]
         name = in_file(variable).name
@@ -159,7 +166,8 @@ def _inputs(domain: Domain, original: Domain, used: tuple[str, ...] | None) -> l
     """Return the training table's columns from which a model computes these attributes."""
     read = set(used or ())
     attributes = [v for v in domain.attributes if used is None or v.name in read]
-    return [v for v in inputs_of(attributes, original, original) if v in original]
+    inputs = inputs_of(attributes, original, original)
+    return [v for v in inputs if v in original or isinstance(v.compute_value, Made)]
 
 
 def inputs_in(model: Model, training: Domain) -> list[Variable]:

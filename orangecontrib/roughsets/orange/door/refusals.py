@@ -6,6 +6,7 @@ from Orange.data import Table, Variable
 from ...core.data.profile import ColumnProfile
 from ...core.inference.readability import Fault, size_ratio
 from ...core.options.checks import listing
+from ...preparation.made.texts import FromText
 from ...preparation.recode import texts_of
 from ...results.wording import percent
 
@@ -16,6 +17,8 @@ def refusal(
     fault: Fault, variable: Variable, profile: ColumnProfile, cells: np.ndarray, data: Table
 ) -> str:
     name = variable.name
+    if fault is Fault.EMPTY and isinstance(variable.compute_value, FromText):
+        name = variable.compute_value.text
     if fault is Fault.NOT_YET_RECORDED:
         return (
             f"'{name}' all but gave the decision away in training, and these rows lack some of the "

@@ -21,7 +21,7 @@ from ...core.runtime.progress import Progress, Watch, part
 from ...preparation.guesses.groups import ungrouped_keys
 from ...preparation.roles import roles_aside, select_with_roles, with_roles
 from ...preparation.several import several_of
-from ...preparation.tables import quiet, require_table, system_of
+from ...preparation.tables import attributes_named, quiet, require_table, system_of
 from ...results.leaks import leak_question
 from ...results.verdict import held_out_rows
 from ...storage import recipe
@@ -199,6 +199,7 @@ def _answers_by_sets(
 ) -> list[np.ndarray]:
     everything = tuple(variable.name for variable in known.domain.attributes)
     # Some learners mind the order, so all attributes are always given in the table's.
+    sets = [tuple(v.name for v in attributes_named(known.domain, names)) for names in sets]
     sets = [names if len(names) < len(everything) else everything for names in sets]
     distinct = list(dict.fromkeys(sets))
     watch = Watch(progress)

@@ -9,6 +9,9 @@ from Orange.data import Variable
 
 from ...core.explanation.moves import FIXED, Limit
 from ...core.options import checks
+from ...preparation.made.calendar import Level
+from ...preparation.made.sources import sources_of
+from ...preparation.made.texts import FromText
 from ...preparation.ticks import question_of
 
 #: By column: "up", "down", (low, high), (low, high, "up"), or a list of categories.
@@ -18,7 +21,7 @@ DIRECTIONS = {"up": 1, "down": -1}
 
 def names_of(variable: Variable) -> list[str]:
     """Return a column's name, and those of the columns that it was made from."""
-    return [variable.name, *filter(None, [question_of(variable)])]
+    return list(dict.fromkeys([variable.name, *sources_of(variable)]))
 
 
 def limit_of(variable: Variable, fixed: Collection[str], limits: Limits) -> Limit:
@@ -28,6 +31,8 @@ def limit_of(variable: Variable, fixed: Collection[str], limits: Limits) -> Limi
         return FIXED
     if own in limits:
         return _parsed(variable, limits[own])
+    if isinstance(variable.compute_value, FromText | Level):
+        return FIXED  # another word or another year is no change that anyone could make
     for source in filter(limits.__contains__, sources):
         # A question's ticks may be only added or only removed. Other limits are in the source's
         # units, so only leaving the made column alone is sure to respect them.

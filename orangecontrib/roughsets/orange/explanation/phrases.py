@@ -6,7 +6,9 @@ import numpy as np
 from Orange.data import Variable
 
 from ...core.explanation.reference import Distribution, differs
+from ...preparation.made.texts import Mentions
 from ...preparation.tables import FROM_LOG
+from ...results.words import mention
 
 CAVEAT = "This is the model's view of the row. It does not say what causes what."
 #: A number is low or high within this share of the reference rows from either end.
@@ -37,6 +39,10 @@ def reason_texts(variable: Variable, cells: np.ndarray, usual: Distribution) -> 
         for word, is_so in ((low, ranks < OUTER), (high, ranks > 1 - OUTER)):
             texts[is_so] = f"{word} (" + texts[is_so] + ")"
     phrases = f"{variable.name} is " + texts
+    if isinstance(made := variable.compute_value, Mentions):
+        phrases[distinct == 1] = variable.name
+        phrases[distinct == 0] = f"{made.text} {mention(made.word, is_there=False)}"
+        phrases[np.isnan(distinct)] = f"{made.text} is missing"
     if FROM_LOG in variable.attributes:  # the log had no row to compute the cell from
         phrases[np.isnan(distinct)] = f"{variable.name}: there was none"
     return np.asarray(phrases[positions])

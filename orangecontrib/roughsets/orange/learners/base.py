@@ -12,6 +12,7 @@ from Orange.util import dummy_callback
 
 from ...core.data.system import DecisionSystem, dense
 from ...core.runtime.progress import Progress, part
+from ...preparation.made.sources import with_made
 from ...preparation.recode import Recode
 from ...preparation.roles import roles_aside
 from ...preparation.tables import incompatibility, require_table, select, set_aside, warn
@@ -21,8 +22,10 @@ from ..door.door import Door, door_of, guarded, inputs_in
 from ..door.profile import TrainingProfile
 from ..evaluation.flattery import refuse_flattering_test
 from ..leaks import leaks_in
+from ..level import with_level
 from ..reducers.base import Reducer, find_quietly
 from ..training_record import TrainingRecord
+from ..words import Reads, with_words
 
 
 class RoughLearner(Learner):
@@ -34,6 +37,9 @@ class RoughLearner(Learner):
 
     #: Attributes that it never sees, since the user has called them leaks.
     set_aside: tuple[str, ...] = ()
+    #: How it takes a text, and whether it follows a level that drifts with the Time.
+    reads_text = Reads.SUM
+    follows_level = True
     reducer: Any = None  #: the `Reducer` that chooses its columns, if it has one
 
     def incompatibility_reason(self, domain: Domain) -> str | None:
@@ -67,12 +73,14 @@ class RoughLearner(Learner):
     def training_table(self, data: Table, progress: Progress | None = None) -> Table:
         """Return the table that it learns from: a row for each case, preprocessed."""
         table = set_aside(roles_aside(one_row_a_case(data)), self.set_aside)
+        barred = with_made(table.domain, self.reducer.never if self.reducer else ())
+        table = with_words(table, self.reads_text, barred, part(progress, 0, 0))
         for step in self.active_preprocessors:
             is_search = _is_search(step)
             table = (
                 select(table, _quietly_found(step, table, progress)) if is_search else step(table)
             )
-        return table
+        return with_level(table) if self.follows_level else table
 
     @abstractmethod
     def _learn(self, data: Table, progress: Progress | None) -> Model: ...

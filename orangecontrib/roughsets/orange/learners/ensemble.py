@@ -28,6 +28,7 @@ from ...results.doubts import misfits
 from ...stored import stored
 from ..entropy_tree import entropy_tree
 from ..fitting import require_learner
+from ..level import levels_in
 from ..reducers.base import find_quietly
 from ..reducers.exact import RoughReducer, settings_of
 from ..reducers.predictive import PredictiveReducer
@@ -203,7 +204,8 @@ def _usable_columns(
     reducer: PredictiveReducer, data: Table, rows: np.ndarray, progress: Progress | None
 ) -> tuple[str, ...]:
     found = find_quietly(reducer, data[np.sort(rows)], progress)
+    level = levels_in(data.domain)
     if reducer.size is not None or reducer.prices is not None:
-        return tuple(found.names)
+        return (*found.names, *level)
     twins = [name for name, verdict in found.verdicts.items() if verdict == "replaceable"]
-    return (*found.names, *twins)
+    return (*found.names, *twins, *level)

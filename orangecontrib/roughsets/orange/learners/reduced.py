@@ -12,6 +12,7 @@ from ...preparation.tables import incompatibility, labelled, select, warn
 from ...stored import stored
 from ..door.door import by_name
 from ..fitting import fit, learner_for, require_learner
+from ..level import levels_in
 from ..reducers.base import Reducer, find_quietly
 from ..reducers.predictive import PredictiveReducer
 from .base import RoughLearner
@@ -62,7 +63,7 @@ class ReducedLearner(RoughLearner):
     def _learn(self, data: Table, progress: Progress | None) -> Model:
         reduct = find_quietly(self.reducer, data, part(progress, 0, 0.8))
         warn(reduct.warnings)
-        reduced = labelled(select(data, reduct.names), numbers=True)
+        reduced = labelled(select(data, [*reduct.names, *levels_in(data.domain)]), numbers=True)
         return by_name(fit(self.learner, reduced, part(progress, 0.8, 1)))
 
 

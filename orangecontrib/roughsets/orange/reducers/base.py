@@ -9,11 +9,21 @@ from Orange.preprocess.preprocess import Preprocess
 
 from ...core.inference.leaks import Leak
 from ...core.runtime.progress import Progress, part
+from ...preparation.made.sources import sources_behind
 from ...preparation.roles import roles_aside
-from ...preparation.tables import require_table, rows_without_decision, select, set_aside, warn
+from ...preparation.tables import (
+    attributes_named,
+    require_table,
+    rows_without_decision,
+    select,
+    set_aside,
+    warn,
+)
 from ...results.leaks import leak_question
+from ...results.sources import sources_sentence
 from ...storage import recipe
 from ..leaks import leaks_in
+from ..level import levels_in
 
 Result = TypeVar("Result")
 
@@ -77,5 +87,22 @@ class Reducer(Preprocess, Generic[Result]):
 def find_quietly(reducer: Reducer[Any], data: Table, progress: Progress | None = None) -> Any:
     """Search without issuing the warnings, which is not safe across threads."""
     require_table(data)
-    reduct = reducer._search(set_aside(roles_aside(data), reducer.set_aside), progress)
+    searched = set_aside(roles_aside(data), (*reducer.set_aside, *levels_in(data.domain)))
+    reduct = _with_sources(reducer._search(searched, progress), searched)
     return replace(reduct, warnings=(*rows_without_decision(data), *reduct.warnings))
+
+
+def _with_sources(reduct: Any, data: Table) -> Any:
+    """Say which of the file's own columns are needed, where columns were made from them."""
+    domain = data.domain
+    sources, offered = (
+        sources_behind(domain, [variable.name for variable in attributes_named(domain, names)])
+        for names in (reduct.names, reduct.order)
+    )
+    reduct = replace(reduct, sources=sources)
+    if set(offered) == set(reduct.order) or reduct.predicts is False:
+        return reduct
+    carried = recipe.read(data)[0]
+    needed = {*sources, carried.time, carried.groups}
+    spare = [name for name in offered if name not in needed]
+    return replace(reduct, summary=f"{reduct.summary} {sources_sentence(sources, spare)}")

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from Orange.base import Learner, Model
-from Orange.data import Table, Variable
+from Orange.data import Domain, Table, Variable
 from Orange.preprocess.score import Scorer
 
 from ...core.data.several import SeveralDecisions
@@ -20,11 +20,13 @@ from ...core.predictive.findings import run_prediction
 from ...core.predictive.settings import PredictionSettings
 from ...core.predictive.shortage import textbook_settings
 from ...core.predictive.table import Learn
-from ...core.runtime.progress import Progress
+from ...core.runtime.progress import Progress, part
+from ...preparation.made.sources import as_attributes, priced_by_sources, with_made
+from ...preparation.made.texts import text_conditions
 from ...preparation.order import out_of_order
 from ...preparation.roles import select_with_roles, with_roles
 from ...preparation.several import several_of
-from ...preparation.tables import quiet, system_of
+from ...preparation.tables import attributes_named, quiet, system_of
 from ...results.doubts import unused_prices
 from ...results.legend import Legend
 from ...results.prediction import PredictiveReduct, predictive_reduct, textbook_reduct
@@ -34,6 +36,7 @@ from ..counts import one_row_a_case
 from ..drift import drift_in
 from ..fitting import fit, require_learner
 from ..legend import legend_of
+from ..words import FittedTexts
 from .base import Reducer, find_quietly
 
 
@@ -79,6 +82,28 @@ class PredictiveReducer(PredictionSettings, Reducer[PredictiveReduct]):
 
     def _search(self, data: Table, progress: Progress | None) -> PredictiveReduct:
         data = one_row_a_case(data)
+        if not text_conditions(data.domain):
+            return self._search_columns(data, self._by_sources(data.domain), progress)
+        texts = FittedTexts.of(
+            data, tuple(self.never), part(progress, 0, 0.3), (self.groups, self.time)
+        )
+        settings = texts.with_own_names(self._by_sources(data.domain))
+        found = self._search_columns(texts.for_prediction(), settings, part(progress, 0.3, 1))
+        return texts.explained(found)
+
+    def _by_sources(self, domain: Domain) -> "PredictiveReducer":
+        """Return the settings with what they say of a column said of all that is made from it."""
+        metas = {variable.name for variable in domain.metas}  # these are never kept anyway
+        return replace(
+            self,
+            keep=as_attributes(domain, self.keep),
+            never=[name for name in with_made(domain, self.never) if name not in metas],
+            prices=self.prices and priced_by_sources(self.prices, domain),
+        )
+
+    def _search_columns(
+        self, data: Table, settings: PredictionSettings, progress: Progress | None
+    ) -> PredictiveReduct:
         several = None
         learn = None
         if len(data.domain.class_vars) > 1:
@@ -87,10 +112,9 @@ class PredictiveReducer(PredictionSettings, Reducer[PredictiveReduct]):
             system = system_of(data, numbers=True)
             learn = self._learn_from(data)
         system = with_roles(system, data, self.groups, self.time)
-        metas = {variable.name for variable in data.domain.metas}  # these are never kept anyway
         found = find_predictive(
             system,
-            replace(self, never=[name for name in self.never if name not in metas]),
+            settings,
             several=several,
             learn=learn,
             legend=legend_of(data.domain),
@@ -98,7 +122,7 @@ class PredictiveReducer(PredictionSettings, Reducer[PredictiveReduct]):
             progress=progress,
         )
         listed = [v.name for v in (*data.domain.attributes, *data.domain.metas)]
-        unused = unused_prices(self.prices, listed) if self.prices else ()
+        unused = unused_prices(settings.prices, listed) if settings.prices else ()
         unheeded = _unheeded(self.granulation, data) if self.granulation else ()
         summary = " ".join([found.summary, *drift_in(system, data, self.time)])
         return replace(found, summary=summary, warnings=(*unused, *unheeded, *found.warnings))
@@ -195,4 +219,6 @@ class PredictionScorer(Scorer):
     def score_data(self, data: Table, feature: Any = None) -> np.ndarray:
         order = find_quietly(self.reducer or PredictiveReducer(), data).order
         scores = dict(zip(order, np.linspace(1, 0, len(order)), strict=True))
+        named = attributes_named(data.domain, scores)
+        scores = {variable.name: own for variable, own in zip(named, scores.values(), strict=True)}
         return np.array([[scores.get(v.name, np.nan) for v in data.domain.attributes]])

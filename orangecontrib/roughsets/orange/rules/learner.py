@@ -24,6 +24,7 @@ from ...stored import stored
 from ..learners.base import RoughLearner
 from ..reducers.cuts import DiscernibilityDiscretizer
 from ..reducers.exact import RoughReducer
+from ..words import Reads
 from .model import RoughRulesModel
 
 
@@ -46,6 +47,9 @@ class RoughRulesLearner(RoughLearner):
     IF sex = female AND status ≠ third THEN survived = yes
     IF no rule applies THEN survived = no
     """
+
+    reads_text = Reads.WORDS
+    follows_level = False  # a rule about a period would never hold again
 
     def __init__(
         self,

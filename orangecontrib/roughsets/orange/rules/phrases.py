@@ -5,11 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
+import numpy as np
 from Orange.data import Variable
 
 from ...core.models.rulesets.rule import Condition, Rule
+from ...preparation.made.texts import Mentions
 from ...preparation.order import recognised
 from ...preparation.recode import holds_dates
+from ...results.cycles import cycle_phrases
 
 _SIGNS = {"==": "=", ">=": "≥", "<=": "≤", "<": "<"}
 _WORDS = {"==": "=", ">=": "is at least", "<=": "is at most", "<": "is below"}
@@ -65,6 +68,9 @@ class Phrasing:
         is_ordered = bool(self.directions and self.directions[column])
         if variable.is_continuous and any(test.members for test in tests.values()):
             return self._with_codes(column, tests)
+        if isinstance(variable.compute_value, Mentions) and tests.keys() <= {"==", "in", "not in"}:
+            is_met = all(test.holds(np.ones(column + 1)) for test in tests.values())
+            return variable.name if is_met else f"NOT {variable.name}"
         if "==" in tests:
             return f"{variable.name} = {variable.values[int(tests['=='].value)]}"
         if "in" in tests or "not in" in tests:
@@ -128,6 +134,9 @@ def _bounded(variable: Variable, bounds: dict[str, float], is_ordered: bool) -> 
 
 
 def _among(values: Sequence[str], condition: Condition, is_ordered: bool) -> str:
+    passing = np.flatnonzero(replace(condition, column=0).holds(np.arange(len(values))[:, None]))
+    if runs := cycle_phrases(values, set(passing.tolist())):
+        return f"is {' or '.join(runs)}"
     names = [values[i] for i in condition.members]
     if len(names) == 1:
         return f"= {names[0]}" if condition.operator == "in" else f"≠ {names[0]}"

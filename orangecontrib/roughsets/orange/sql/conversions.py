@@ -13,14 +13,19 @@ from Orange.preprocess.transformation import Identity
 from sqlglot import exp
 
 from ...preparation.durations import DURATION
+from ...preparation.made.base import Made
+from ...preparation.made.calendar import DAY, DatePart, DaysBetween, Level
+from ...preparation.made.texts import Mentions, TextLength
 from ...preparation.recode import Recode, holds_dates
 from ...preparation.ticks import Ticked
 from ..door.profile import TrainingProfile
+from .calendar import part_in_sql
 from .categories import read_categories, read_ticks
 from .dates import read_dates
-from .dialects import Dialect, Sql, case, first_known, number
+from .dialects import Dialect, Sql, case, double, first_known, number
 from .durations import read_durations
 from .numbers import read_numbers
+from .texts import read_length, read_mention
 
 
 def value_of(
@@ -51,6 +56,8 @@ def value_of(
         return case([(value.isin(*marks), exp.null())], value) if marks else value
     if isinstance(step, Ticked) and step.variable.compute_value is None:
         return named(read_ticks(step, dialect))
+    if isinstance(step, Made) and not isinstance(step, Ticked):
+        return _made(step, dialect, named)
     if type(step) not in (Identity, ReplaceUnknowns, Discretizer):
         raise ValueError(
             f"The model uses '{variable.name}', which a preprocessor computes in a way that SQL "
@@ -65,6 +72,39 @@ def value_of(
     if type(step) is ReplaceUnknowns and not np.isnan(step.value):
         return first_known(value, number(step.value))
     return value
+
+
+def _made(step: Made, dialect: Dialect, named: Callable[[Sql], Sql]) -> Sql:
+    def seconds(*variables: Variable) -> Sql:
+        first, *others = (value_of(variable, dialect, named=named) for variable in variables)
+        return exp.paren(sum(others, first))
+
+    match step:
+        case DatePart(date, part):
+            return part_in_sql(_as_written(date, dialect, named), part)
+        case DaysBetween(start, end):
+            difference = exp.paren(seconds(*end) - seconds(*start))
+            return exp.Div(this=difference, expression=double(DAY), typed=True)
+        case Level(time, first, last):
+            known = first_known(seconds(time), number(last))
+            return dialect.fill(dialect.clipped, x=known, low=number(first), high=number(last))
+        case TextLength(text):
+            return named(read_length(text, dialect))
+        case Mentions(text, word):
+            return named(read_mention(text, word, dialect))
+    raise ValueError(
+        f"The model adds up all the words of '{step.sources[0]}', which are too many for SQL. "
+        "A scorecard with a number of lines, and rules, use only the weightiest words."
+    )
+
+
+def _as_written(date: Variable, dialect: Dialect, named: Callable[[Sql], Sql]) -> Sql:
+    recode = _reading(date)
+    if recode is None:
+        return value_of(date, dialect, named=named)
+    value = named(read_dates(date, recode, dialect, as_written=True))
+    marks = list(map(number, _marks(date, recode, None)))
+    return case([(value.isin(*marks), exp.null())], value) if marks else value
 
 
 def _reading(variable: Variable) -> Recode | None:

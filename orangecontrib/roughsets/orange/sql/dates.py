@@ -8,13 +8,16 @@ from sqlglot import exp
 from ...core.data.numerals import POINT
 from ...preparation.dates import ISO
 from ...preparation.recode import Recode
-from .dialects import Dialect, Sql, case, number
+from .dialects import Dialect, Sql, case, first_known, number
 
 #: Such as 31.12.2024 and 12/31/2024.
 _YEAR_LAST = re.compile(r"%[dm]([-./])%[dm]\1%Y")
 
 
-def read_dates(variable: Variable, recode: Recode, dialect: Dialect) -> Sql:
+def read_dates(
+    variable: Variable, recode: Recode, dialect: Dialect, as_written: bool = False
+) -> Sql:
+    """`as_written` ends a date after its minutes, and so ignores its time zone."""
     text = dialect.fill(dialect.text, x=dialect.column(recode.variable.name))
     if not variable.have_date:
         year_first: Sql = exp.paren(dialect.joined("1970-01-01 ", text))
@@ -25,7 +28,11 @@ def read_dates(variable: Variable, recode: Recode, dialect: Dialect) -> Sql:
         if not variable.have_time:
             is_month = dialect.is_like(text, "____-__")
             year_first = case([(is_month, dialect.joined(text, "-01"))], year_first)
-    return dialect.fill(dialect.seconds, x=year_first)
+    seconds = dialect.fill(dialect.seconds, x=year_first)
+    if not (as_written and variable.have_date and variable.have_time):
+        return seconds
+    to_minutes = exp.Substring(this=year_first.copy(), start=number(1), length=number(16))
+    return first_known(dialect.fill(dialect.seconds, x=to_minutes), seconds)
 
 
 def _with_year_first(variable: Variable, form: str, text: Sql, dialect: Dialect) -> Sql:

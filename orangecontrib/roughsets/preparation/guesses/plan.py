@@ -13,13 +13,17 @@ from ..choices import (
     GAIN,
     IGNORED,
     NUMERIC,
+    PROTECTED,
     Choices,
 )
 from ..columns import Column
 from ..damage import damage
+from ..made.plan import MadePlan
+from ..made.sources import sources_of
 from ..order import arranged, preference_of, recognised
 from ..recode import categories_of
 from ..ticks import question_of
+from ..zones import offsets_name
 from .entry import Guess
 
 
@@ -36,6 +40,7 @@ class ColumnPlan:
         self.kinds = {c.name: choices.kinds.get(c.name) or _kind_in_table(c) for c in columns}
         self.roles = {c.name: choices.roles.get(c.name) or self._role_in_table(c) for c in columns}
         self.special_codes: dict[str, tuple[str, ...]] = {}
+        self.made = MadePlan()
         self.guesses: list[Guess] = []
         #: Why there can be no table until the user acts.
         self.refusal = damage(columns)
@@ -50,6 +55,9 @@ class ColumnPlan:
         question = question_of(column.variable)
         if question != column.name and question in self.choices.roles:
             return IGNORED  # the user has another use for the question as a whole
+        behind = set(sources_of(column.variable)) - {column.name}
+        if any(self.choices.roles.get(name) in (IGNORED, PROTECTED, DECISION) for name in behind):
+            return IGNORED
         return IGNORED if column.name in self.metas or column.is_padding else CONDITION
 
     @lazy
@@ -67,7 +75,9 @@ class ColumnPlan:
     def loose_texts(self) -> list[Column]:
         """Return the metas that are such only because Orange keeps all text there."""
         texts = [c for c in self.unset(IGNORED) if c.variable.is_string]
-        return [c for c in texts if c.name not in self.questions]
+        used = {*self.questions, *self.made.texts, *(offsets_name(name) for name in self.roles)}
+        used.update(name for c in self.columns if c.is_made for name in sources_of(c.variable))
+        return [c for c in texts if c.name not in used]
 
     @property
     def decisions(self) -> list[Column]:

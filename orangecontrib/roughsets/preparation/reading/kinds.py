@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import timedelta, timezone
 
 import numpy as np
 import pandas
@@ -36,6 +37,7 @@ from ..spelling import (
     oranges_most_values,
     spellings_of,
 )
+from ..zones import offsets_name, utc_offsets
 
 #: Text with more than Orange's 100 values is categories too, if each has this many rows on average.
 _ROWS_PER_VALUE = 20
@@ -103,7 +105,24 @@ def typed_table(
     guesses = [found.guess for found in typed if found.guess]
     steps = dict.fromkeys(guess.step for guess in guesses)
     listed = [one for step in steps for one in abridged([g for g in guesses if g.step == step])]
+    for column, found in list(zip(columns, typed, strict=True)):
+        if zones := _zones(column, found):
+            columns.append(column)
+            typed.append(zones)
     return _table(columns, typed, len(columns[0].rows) if columns else 0), listed
+
+
+def _zones(column: _Texts, dates: _Typed) -> _Typed | None:
+    """Give dates their one time zone, or return a column of their several."""
+    if not (dates.variable.is_time and dates.variable.have_date and dates.variable.have_time):
+        return None
+    offsets = utc_offsets(column.texts)
+    if np.ptp(offsets):
+        hours = np.array([f"{offset / 3600:g}" for offset in offsets], object)
+        return _Typed(StringVariable(offsets_name(column.name)), hours)
+    if offsets[0]:
+        dates.variable.timezone = timezone(timedelta(seconds=offsets[0]))
+    return None
 
 
 def _table(columns: Sequence[_Texts], typed: Sequence[_Typed], n_rows: int) -> Table:

@@ -5,7 +5,7 @@ from ...stored import Fields, upgrade
 
 @upgrade("decision system", 1)
 def _without_special_codes(saved: Fields) -> Fields:
-    return saved | {"codes_by_name": {}, "horizon": 0.0}
+    return saved | {"codes_by_name": {}, "horizon": 0.0, "cycles": ()}
 
 
 @upgrade("granules", 1)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...data.cycles import best_arc
 from ...data.rounding import roundest
 from ...data.system import DecisionSystem
 from ...runtime.threads import Threads
@@ -119,7 +120,24 @@ class CodedTable:
                 best,
                 self._chosen,
             )
-        return None if best[MERIT] == -np.inf else self._test(best)
+        if best[MERIT] == -np.inf:
+            return None
+        test = self._test(best)
+        is_cyclic = test.kind == ONE_OF and self.system.names[test.column] in self.system.cycles
+        return self._as_arc(test, rows, stakes) if is_cyclic else test
+
+    def _as_arc(self, test: Test, rows: np.ndarray, stakes: np.ndarray) -> Test:
+        """Hours are chosen as one run, since a free choice among them follows the noise."""
+        codes = self._codes[test.column]
+        size = len(test.passing)
+        good, bad = (np.bincount(codes[rows], own.clip(0), size)[:-1] for own in (stakes, -stakes))
+        inside = test.passing[:-1]
+        shares = [good[own].sum() / max((good + bad)[own].sum(), 1e-9) for own in (inside, ~inside)]
+        passes = np.append(best_arc(good - np.mean(shares) * (good + bad)), False)
+        is_kept = passes[codes[rows]]
+        if is_kept.all() or not (stakes[is_kept] > 0).any():  # such a condition would be no step
+            return test
+        return test._replace(passing=passes, rows=passes.take(codes))
 
     def _test(self, best: np.ndarray) -> Test:
         """Return the kernel's answer as a test."""

@@ -12,6 +12,7 @@ from ....core.inference.leaks import Leak
 from ....core.options.checks import listing
 from ....orange.leaks import answered, leaks_in
 from ....orange.reducers.base import Reducer
+from ....preparation.made.texts import name_of_words, own_name, text_conditions
 from ....results.leaks import leak_question
 from ..views.offer import Offer
 from .tasks import SideTask
@@ -52,8 +53,16 @@ class LeakQuestion(QWidget):
 
     def applied_to(self, data: Table | None) -> Table | None:
         """Return the table as the answers so far have it, and say what they were."""
-        names = set() if data is None else {v.name for v in data.domain.attributes}
-        aside, known = ([n for n in self.with_answer(a) if n in names] for a in (ASIDE, KNOWN))
+        if data is None:
+            self.undo.fill()
+            return None
+        domain = data.domain
+        texts = (name_of_words(domain, text) for text in text_conditions(domain))
+        names = {*(v.name for v in domain.attributes), *texts}
+        own = (
+            dict.fromkeys(own_name(domain, n) for n in self.with_answer(a)) for a in (ASIDE, KNOWN)
+        )
+        aside, known = ([name for name in answers if name in names] for answers in own)
         told = [f"Set aside: {listing(aside)}."] * bool(aside)
         told += [f"Known before the decision: {listing(known)}."] * bool(known)
         self.undo.fill(" ".join(told), "Undo", self._undo)

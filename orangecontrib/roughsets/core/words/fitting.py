@@ -1,0 +1,154 @@
+"""Gives a text's words points under one prior, which is ridge regression on the 0/1 matrix."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+from sklearn.linear_model import Ridge
+
+from ..data.system import DecisionSystem
+from ..data.target import decision_in
+from ..evaluation.out_of_fold import HeldOut
+from ..evaluation.splits import Split, holdouts
+from ..evaluation.units import units_of
+from ..inference.chance import Chance, critical_z
+from ..inference.dependence import time_clusters
+from ..runtime.progress import Watch
+from .points import WordPoints
+from .vocabulary import Words
+
+#: With fewer folds, the training rows' sums are so much weaker than new rows' that models trust
+#: them too little.
+_FOLDS = 5
+#: The ridge penalties, from the one that suits long texts to the one that suits names.
+_PENALTIES = (1000.0, 300.0, 100.0, 30.0, 10.0, 3.0, 1.0)
+#: Conjugate gradients stop at this share of the first residual. Further steps changed no score.
+_TOLERANCE = 0.01
+#: A text that fails this test is left out. It is stricter than that of the columns together, which
+#: the text's sum meets afterwards, so that it lets no more noise through.
+_LEVEL = 0.005
+#: The largest classes have an output each, up to this many.
+_MOST_OUTPUTS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class TextFit:
+    """A text that predicts. The points are in the units of the outputs that it was fitted to."""
+
+    words: WordPoints
+    matrix: csr_array  #: training rows x words
+    sums: np.ndarray  #: training rows x outputs, each from a fit that has not seen the row
+
+    @property
+    def main_sums(self) -> np.ndarray:
+        """Per row, the first principal component of the sums."""
+        if self.sums.shape[1] == 1:
+            return self.sums[:, 0]
+        return np.asarray(self.sums @ np.linalg.eigh(np.cov(self.sums.T))[1][:, -1])
+
+
+def largest_classes(system: DecisionSystem) -> np.ndarray:
+    """Return the labels that have an output. Of two classes that is the second."""
+    if len(system.classes) == 2:
+        return np.array([1])
+    return np.sort(np.argsort(-system.class_weights, kind="stable")[:_MOST_OUTPUTS])
+
+
+def outputs_of(system: DecisionSystem) -> np.ndarray:
+    """Return rows x the indicators of classes, or x the number in standard scores."""
+    if system.classes:
+        return np.asarray(system.labels[:, None] == largest_classes(system), float)
+    return decision_in(system)[0].outputs.astype(float)
+
+
+def fit_text(
+    system: DecisionSystem,
+    outputs: np.ndarray,
+    texts: Sequence[str],
+    places: np.ndarray,
+    watch: Watch,
+    n_texts: int = 1,
+) -> TextFit | None:
+    """Return the fit, or None if the words do not predict held-out rows beyond chance.
+
+    outputs: rows x what is to be predicted.
+    places: per row, an index into `texts`, or -1.
+    """
+    system = _told_apart(system, texts, places)
+    units = units_of(system)
+    pairs = np.unique(np.column_stack([places, units])[places >= 0], axis=0)
+    words = Words.of(texts, np.bincount(pairs[:, 0], minlength=len(texts)), watch)
+    matrix = vstack([words.matrix, csr_array((1, len(words.names)), dtype=np.float32)])
+    matrix = csr_array(matrix)[places]
+    splits = holdouts(system, _FOLDS, np.random.default_rng(0))
+    if not words.names or not splits:
+        return None
+    ridge = _Ridge(matrix, outputs, system.weights, watch)
+    penalty = ridge.best_penalty(splits[-1])
+    held_out = np.vstack([ridge.sums(split, penalty) for split in splits])
+    chance = Chance(system, HeldOut(splits), outputs[HeldOut(splits).rows])
+    if chance.z_score(held_out) <= critical_z(_LEVEL, n_texts):
+        return None
+
+    if system.times is not None:  # only later rows were held out, but every row needs its sum
+        groups = system.groups if system.groups is not None else _periods(system.times)
+        splits = holdouts(
+            replace(system, times=None, groups=groups), _FOLDS, np.random.default_rng(0)
+        )
+        held_out = np.vstack([ridge.sums(split, penalty) for split in splits])
+    points, level = ridge.fit(np.arange(len(outputs)), penalty)
+    sums = np.asarray(matrix @ points)
+    sums[HeldOut(splits).rows] = held_out - level
+    return TextFit(WordPoints(words.names, points.astype(np.float32)), matrix, sums)
+
+
+def _told_apart(system: DecisionSystem, texts: Sequence[str], places: np.ndarray) -> DecisionSystem:
+    """Add the text as a column, since rows with different texts are no copies."""
+    ranks = np.append(np.argsort(np.argsort(np.array(texts, object))), -1)
+    return replace(
+        system,
+        values=np.column_stack([system.values, ranks[places]]),
+        levels=np.append(system.levels, 0),
+        names=(*system.names, ""),
+    )
+
+
+def _periods(times: np.ndarray) -> np.ndarray:
+    return time_clusters(np.nan_to_num(times, nan=np.nanmin(times)), 10 * _FOLDS)
+
+
+class _Ridge:
+    def __init__(
+        self, matrix: csr_array, outputs: np.ndarray, weights: np.ndarray, watch: Watch
+    ) -> None:
+        self._matrix = matrix
+        self._outputs = outputs.astype(np.float32)
+        self._weights = (weights / weights.mean()).astype(np.float32)
+        self._watch = watch
+
+    def fit(self, rows: np.ndarray, penalty: float) -> tuple[np.ndarray, np.ndarray]:
+        """Return words x outputs, and what a text without words gets beside the mean row."""
+        self._watch()
+        model = Ridge(penalty, solver="sparse_cg", tol=_TOLERANCE)
+        model.fit(self._matrix[rows], self._outputs[rows], self._weights[rows])
+        points = model.coef_.reshape(self._outputs.shape[1], -1).T
+        mean = np.average(self._outputs[rows], axis=0, weights=self._weights[rows])
+        return points, model.intercept_ - mean
+
+    def sums(self, split: Split, penalty: float) -> np.ndarray:
+        """Leave out the training rows' mean, which is lower where the held-out ones' is higher."""
+        points, level = self.fit(split[0], penalty)
+        return np.asarray(self._matrix[split[1]] @ points + level)
+
+    def best_penalty(self, split: Split) -> float:
+        """Lower the penalty for as long as the held-out rows gain."""
+        test = split[1]
+        best, least = _PENALTIES[0], np.inf
+        for penalty in _PENALTIES:
+            misses = self._outputs[test] - self.sums(split, penalty)
+            error = float(self._weights[test] @ ((misses - misses.mean(axis=0)) ** 2).sum(axis=1))
+            if error >= least:
+                break
+            best, least = penalty, error
+        return best

@@ -1,0 +1,123 @@
+"""The words of texts, as a sparse matrix of texts x words.
+
+A *word* is a run between separators, in small letters; two such runs; a whole name; or, in a script
+without spaces, two characters. The separators are listed, so that SQL can repeat this.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import chain, filterfalse, pairwise
+
+import numpy as np
+from scipy.sparse import csr_array
+
+SEPARATORS = '\t\n\r\u00a0!"#&()*+,-./:;<=>?@_{|}–—“”„«»…¡¿、。，：；！？（）「」\u3000'
+#: Two runs are a pair if at most this many separators lie between them, as in `no, never`.
+LONGEST_GAP = 2
+#: Before a whole text, which is a word of its own if it is a name that several rows have.
+WHOLE = "= "
+#: A word needs this many units. One that fewer have predicts nothing, and may be someone's name.
+FEWEST_UNITS = 3
+#: The most words in a name. Longer texts repeat only where they were pasted.
+_NAME_WORDS = 12
+#: The commonest words are kept. More changed no score.
+_MOST_WORDS = 100_000
+#: The texts that are split between two chances to cancel.
+_TEXTS_AT_ONCE = 5_000
+
+_TO_SPACES = str.maketrans(dict.fromkeys(SEPARATORS, " "))
+#: What has one of these is markup, and no word. No pattern could name them in every database.
+_MARKUP = re.compile(r"[][\\^]")
+_LONG_GAP = re.compile(f" {{{LONGEST_GAP + 1},}}")
+#: Thai, Lao, Myanmar, Khmer, Japanese and Chinese.
+_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
+
+
+def is_unspaced(word: str) -> bool:
+    return bool(_UNSPACED.search(word))
+
+
+def words_of(text: str) -> list[str]:
+    """Return the words of a text. Some may repeat.
+
+    >>> words_of("No refund, yet")
+    ['no', 'refund', 'yet', 'no refund', 'refund yet', '= no refund, yet']
+    >>> words_of("要退款")
+    ['要退', '退款', '= 要退款']
+    """
+    text = text.lower()
+    stretches = [part.split(" ") for part in _LONG_GAP.split(text.translate(_TO_SPACES))]
+    stretches = [list(filter(None, runs)) for runs in stretches]
+    runs = list(chain.from_iterable(stretches))
+    words = runs + [f"{first} {second}" for own in stretches for first, second in pairwise(own)]
+    is_name = 1 < len(runs) <= _NAME_WORDS
+    if not text.isascii() and is_unspaced(text):
+        characters = ("".join(pair) for run in runs for pair in pairwise(run))
+        words = [*filterfalse(is_unspaced, words), *filter(is_unspaced, characters)]
+        is_name = len(text) <= _NAME_WORDS
+    if is_name and text.isprintable():
+        words.append(WHOLE + text)
+    return list(filterfalse(_MARKUP.search, words)) if _MARKUP.search(text) else words
+
+
+def mentions(texts: Sequence[str], word: str) -> np.ndarray:
+    part = word.removeprefix(WHOLE).partition(" ")[0]  # spares splitting most texts
+    return np.array([part in text.lower() and word in words_of(text) for text in texts], float)
+
+
+@dataclass(frozen=True, eq=False)
+class Words:
+    names: tuple[str, ...]
+    matrix: csr_array  #: texts x words, 1 where a text has a word
+
+    @classmethod
+    def of(
+        cls, texts: Sequence[str], n_units: np.ndarray, pause: Callable[[], object] = lambda: None
+    ) -> "Words":
+        """Find the words that enough units have. `n_units` says how many have each text."""
+        # Hashes are counted in place of words, most of which occur once and would fill the memory.
+        hashes = []
+        for start in range(0, len(texts), _TEXTS_AT_ONCE):
+            pause()
+            own = (set(words_of(text)) for text in texts[start : start + _TEXTS_AT_ONCE])
+            hashes += [np.fromiter(map(hash, words), np.int64, len(words)) for words in own]
+        weights = np.repeat(n_units, [len(own) for own in hashes])
+        distinct, places = np.unique(np.concatenate([[0], *hashes])[1:], return_inverse=True)
+        counts = np.bincount(places, weights, len(distinct))
+        commonest = np.argsort(-counts)[: _MOST_WORDS + 1]
+        too_few = counts[commonest[-1]] if len(counts) > _MOST_WORDS else 0
+        common = set(distinct[(counts >= FEWEST_UNITS) & (counts > too_few)].tolist())
+        del hashes, places, weights
+        numbers: dict[str, int] = {}
+
+        def numbered(words: set[str]) -> list[int]:
+            return [numbers.setdefault(w, len(numbers)) for w in words if hash(w) in common]
+
+        matrix = _matrix(texts, numbered, len(common), pause)
+        names = sorted(numbers)
+        return cls(tuple(names), matrix[:, [numbers[name] for name in names]].sorted_indices())
+
+
+def matrix_of(texts: Sequence[str], names: Sequence[str]) -> csr_array:
+    """Return texts x the given words."""
+    numbers = {name: i for i, name in enumerate(names)}
+    return _matrix(texts, lambda words: [numbers[w] for w in words if w in numbers], len(names))
+
+
+def _matrix(
+    texts: Sequence[str],
+    numbered: Callable[[set[str]], list[int]],
+    n_words: int,
+    pause: Callable[[], object] = lambda: None,
+) -> csr_array:
+    rows = []
+    for i, text in enumerate(texts):
+        if i % _TEXTS_AT_ONCE == 0:
+            pause()
+        rows.append(np.array(numbered(set(words_of(text))), np.int32))
+    ends = np.cumsum([0, *map(len, rows)])
+    columns = np.concatenate([np.empty(0, np.int32), *rows])
+    matrix = csr_array((np.ones(len(columns), np.float32), columns, ends), (len(texts), n_words))
+    matrix.sort_indices()
+    return matrix

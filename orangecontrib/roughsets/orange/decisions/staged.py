@@ -1,5 +1,0 @@
-"""Moved."""
-
-from ..stages import StagedLearner
-
-__all__ = ["StagedLearner"]

@@ -1,0 +1,200 @@
+"""A table's texts as columns that are fitted to its decision, and so only ever to training rows."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from enum import Flag, auto
+from typing import TypeVar
+
+import numpy as np
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, Variable
+from Orange.data.util import get_unique_names
+
+from ..core.data.prices import Prices
+from ..core.data.system import DecisionSystem, dense
+from ..core.predictive.settings import PredictionSettings
+from ..core.runtime.progress import Progress, Watch, part
+from ..core.words.choosing import chosen_words, unexplained
+from ..core.words.fitting import TextFit, fit_text, outputs_of
+from ..preparation.made.texts import Mentions, WordSum, name_of_words, text_conditions, texts_in
+from ..preparation.roles import with_roles
+from ..preparation.several import several_of
+from ..preparation.tables import system_of
+from ..preparation.ticks import VALUES
+from ..results.prediction import PredictiveReduct
+from ..results.words import length_effect, mention, text_effect
+from .legend import legend_of
+
+#: The most words with a column each, of all texts together. A card with them fills two pages.
+MOST_WORDS = 40
+
+Settings = TypeVar("Settings", bound=PredictionSettings)
+
+
+class Reads(Flag):
+    """How a model takes a text, beside its length."""
+
+    SUM = auto()  #: the sum of all its words' points
+    WORDS = auto()  #: a yes/no column for each of the weightiest words
+
+
+@dataclass(frozen=True, eq=False)
+class FittedTexts:
+    data: Table
+    system: DecisionSystem
+    outputs: np.ndarray
+    fits: dict[str, TextFit | None]  #: by each text's name; None if its words do not predict
+
+    @classmethod
+    def of(
+        cls,
+        data: Table,
+        barred: Collection[str] = (),
+        progress: Progress | None = None,
+        roles: tuple[str | None, str | None] = (None, None),
+    ) -> "FittedTexts":
+        """`barred` texts are not fitted. `roles` name another Group and Time than the recipe's."""
+        if len(data.domain.class_vars) > 1:
+            system, several = several_of(data)
+            outputs = several.outputs[system.row_ids]
+        else:
+            system = system_of(data, numbers=True)
+            outputs = outputs_of(system)
+        system = with_roles(system, data, *roles)
+        lengths = text_conditions(data.domain)
+        fits: dict[str, TextFit | None] = dict.fromkeys(lengths)
+        names = [
+            name
+            for name, own in lengths.items()
+            if {name, own.name, name_of_words(data.domain, name)}.isdisjoint(barred)
+        ]
+        for i, name in enumerate(names):
+            texts, places = texts_in(data, name)
+            watch = Watch(part(progress, i / len(names), (i + 1) / len(names)))
+            fits[name] = fit_text(system, outputs, texts, places[system.row_ids], watch, len(names))
+        return cls(data, system, outputs, fits)
+
+    def for_prediction(self) -> Table:
+        """Return the table with one column for each whole text, in place of its length."""
+        domain = self.data.domain
+        columns: dict[Variable, tuple[Variable, np.ndarray]] = {}
+        for name, length in text_conditions(domain).items():
+            fit = self.fits[name]
+            whole = name_of_words(domain, name)
+            cells = self.data.get_column(length)
+            if fit is None:
+                columns[length] = ContinuousVariable(whole), cells
+            elif fit.sums.shape[1] == 1 or not self.system.classes:
+                columns[length] = ContinuousVariable(whole), self._by_row(fit.main_sums, name)
+            else:  # one number cannot hold several classes, so this is the words' favorite
+                values = tuple(map(str, range(fit.sums.shape[1])))
+                favored = (fit.sums / fit.sums.std(axis=0).clip(1e-9)).argmax(axis=1)
+                columns[length] = DiscreteVariable(whole, values), self._by_row(favored, name)
+        return _with_columns(self.data, columns, [])
+
+    def with_own_names(self, settings: Settings) -> Settings:
+        """Return Prediction's settings for the table `for_prediction`."""
+        domain = self.data.domain
+        whole = {v.name: name_of_words(domain, text) for text, v in text_conditions(domain).items()}
+
+        def renamed(names: Iterable[str]) -> list[str]:
+            return list(dict.fromkeys(whole.get(name, name) for name in names))
+
+        prices = settings.prices
+        if prices:
+            shared = {fee: (price, renamed(names)) for fee, (price, names) in prices.shared.items()}
+            prices = Prices(
+                {whole.get(name, name): own for name, own in prices.own.items()}, shared
+            )
+        return replace(
+            settings, keep=renamed(settings.keep), never=renamed(settings.never), prices=prices
+        )
+
+    def explained(self, found: PredictiveReduct) -> PredictiveReduct:
+        """Return Prediction's result, with a text's words in place of the ranges of their sum."""
+        domain = self.data.domain
+        texts = {name_of_words(domain, text): fit for text, fit in self.fits.items()}
+        effects, reasons = dict(found.effects), dict(found.reasons)
+        for name in texts.keys() & effects.keys():
+            fit, before = texts[name], effects[name]
+            effect = (
+                text_effect(name, fit, self.system, legend_of(domain))
+                if fit
+                else length_effect(before)
+            )
+            effects[name] = effect
+            reasons[name] = reasons[name].replace(before.sentence, effect.sentence)
+        return replace(
+            found,
+            effects=effects,
+            reasons=reasons,
+            pairs={
+                names: own for names, own in found.pairs.items() if texts.keys().isdisjoint(names)
+            },
+            radii={name: radius for name, radius in found.radii.items() if name not in texts},
+        )
+
+    def for_models(self, reads: Reads) -> Table:
+        """Return the table with further columns, which a model computes anew for new rows."""
+        domain = self.data.domain
+        fits = {name: fit for name, fit in self.fits.items() if fit}
+        added: list[tuple[Variable, np.ndarray]] = []
+        if Reads.SUM in reads:
+            for name, fit in fits.items():
+                for output, sums in enumerate(fit.sums.T):
+                    title = f"{name}: words" + f" {output + 1}" * (fit.sums.shape[1] > 1)
+                    how = WordSum(name, fit.words, output)
+                    variable = ContinuousVariable(
+                        get_unique_names(domain, title), compute_value=how
+                    )
+                    added.append((variable, self._by_row(sums, name)))
+        if Reads.WORDS in reads and fits:
+            misses = unexplained(self.system, self.outputs)
+            for which, word in chosen_words(list(fits.values()), misses, MOST_WORDS):
+                name, fit = list(fits.items())[which]
+                how_often = Mentions(name, fit.words.names[word])
+                title = get_unique_names(domain, f"{name} {mention(how_often.word)}")
+                cells = self._by_row(fit.matrix[:, [word]].toarray().ravel(), name)
+                added.append((DiscreteVariable(title, VALUES, compute_value=how_often), cells))
+        lengths = {
+            length: (
+                length.copy(replace(length.compute_value, is_fitted=True)),
+                self.data.get_column(length),
+            )
+            for length in text_conditions(domain).values()
+        }
+        return _with_columns(self.data, lengths, added)
+
+    def _by_row(self, cells: np.ndarray, name: str) -> np.ndarray:
+        """Return a column of the table. It is missing where the text is, or the decision."""
+        column = np.full(len(self.data), np.nan)
+        column[self.system.row_ids] = cells
+        column[np.isnan(self.data.get_column(text_conditions(self.data.domain)[name]))] = np.nan
+        return column
+
+
+def with_words(
+    data: Table, reads: Reads, barred: Collection[str] = (), progress: Progress | None = None
+) -> Table:
+    """Return a training table in which a model can read the texts."""
+    if not text_conditions(data.domain):
+        return data
+    return FittedTexts.of(data, barred, progress).for_models(reads)
+
+
+def _with_columns(
+    data: Table,
+    replaced: dict[Variable, tuple[Variable, np.ndarray]],
+    added: Sequence[tuple[Variable, np.ndarray]],
+) -> Table:
+    domain = data.domain
+    attributes = [replaced[v][0] if v in replaced else v for v in domain.attributes]
+    attributes += [variable for variable, _ in added]
+    values = np.column_stack([dense(data.X), *(cells for _, cells in added)])
+    for variable, (_, cells) in replaced.items():
+        values[:, domain.index(variable)] = cells
+    names = {variable.name for variable in attributes}
+    metas = [i for i, variable in enumerate(domain.metas) if variable.name not in names]
+    wider = Domain(attributes, domain.class_vars, [domain.metas[i] for i in metas])
+    return Table.from_numpy(
+        wider, values, data.Y, data.metas[:, metas], data.W, data.attributes, data.ids
+    )

@@ -1,0 +1,1 @@
+"""Columns that are made from dates and texts. Each knows its sources."""

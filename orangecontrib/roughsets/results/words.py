@@ -1,0 +1,72 @@
+"""How a text acts, as its weightiest words with their figures and as a sentence."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from ..core.data.system import DecisionSystem
+from ..core.models.effects import CLEAR
+from ..core.models.scorecard.scale import DOUBLING
+from ..core.words.effects import word_effects
+from ..core.words.fitting import TextFit
+from ..core.words.vocabulary import WHOLE
+from ..stored import stored
+from .effects import Effect, EffectRange, written_rates
+from .legend import Legend
+
+_QUOTED = 3
+
+
+def mention(word: str, is_there: bool = True) -> str:
+    if word.startswith(WHOLE):
+        return f"{'is' if is_there else 'is not'} '{word.removeprefix(WHOLE)}'"
+    return f"{'mentions' if is_there else 'does not mention'} '{word}'"
+
+
+@stored("text effect")
+@dataclass(frozen=True)
+class TextEffect(Effect):
+    """It has a range for each of the weightiest words."""
+
+    mentioned: tuple[str, ...] = field(repr=False)
+
+    @property
+    def words(self) -> dict[str, float]:
+        return {word: part.points for word, part in zip(self.mentioned, self.ranges, strict=True)}
+
+    @property
+    def scale(self) -> str:
+        unit = f"they are in the units of '{self.outcome}'"
+        if self.by_class:
+            unit = f"{DOUBLING} double the odds of '{self.outcome}'"
+        return f"Points are what a word adds beside the other words, with a 95% band: {unit}."
+
+
+def text_effect(name: str, fit: TextFit, system: DecisionSystem, legend: Legend) -> TextEffect:
+    found = word_effects(fit, system)
+    by_class = found.label is not None
+    factor = DOUBLING / np.log(2) if by_class else 1
+    figures = zip(found.words, found.rows, found.rates, found.points, found.errors, strict=True)
+    ranges = tuple(
+        EffectRange(
+            (mention(word),),
+            int(rows),
+            float(rate),
+            float(factor * points),
+            float(factor * CLEAR * error),
+        )
+        for word, rows, rate, points, error in figures
+    )
+    outcome = legend.outcome(system.classes, found.label)
+    rates = written_rates(ranges, by_class)
+    quoted = ", ".join(f"{rates[part]} where it {part.label}" for part in ranges[:_QUOTED])
+    sentence = f"'{outcome}' varies with the words of '{name}': {quoted}."
+    words = tuple(word.removeprefix(WHOLE) for word in found.words)
+    return TextEffect(
+        (name,), "varies", sentence, outcome, by_class, ranges, {name: ()}, False, words
+    )
+
+
+def length_effect(effect: Effect) -> Effect:
+    """Word the effect of a text whose words do not predict."""
+    return replace(effect, sentence=f"Only its length in characters matters. {effect.sentence}")
