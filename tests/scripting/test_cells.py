@@ -127,6 +127,17 @@ def test_a_last_column_of_a_few_remarks_is_not_the_decision(tmp_path):
     assert table.domain.class_var.name == "ok"
 
 
+def test_a_last_column_with_one_remark_throughout_is_not_the_decision(tmp_path):
+    table, _ = prepared(table_of(tmp_path, x=MEASURED, ok=["n", "y"] * 30, Notes=["seen"] * 60))
+    assert table.domain.class_var.name == "ok"
+
+
+@pytest.mark.parametrize(("stray", "is_numeric"), [("about 8", True), ("##", True), ("9+", False)])
+def test_one_slip_among_a_few_whole_numbers_leaves_them_numbers(tmp_path, stray, is_numeric):
+    table, _ = prepared(table_of(tmp_path, x=[*[i % 9 for i in range(199)], stray]))
+    assert table.domain["x"].is_continuous == is_numeric
+
+
 def test_items_on_one_scale_are_no_codes(tmp_path):
     answers = np.random.default_rng(0).integers(1, 7, (8, 120))
     items = {f"q{i}": row for i, row in enumerate(answers)}

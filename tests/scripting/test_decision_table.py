@@ -169,8 +169,8 @@ def test_a_separator_at_the_end_of_each_line_adds_no_condition(tmp_path):
 
 
 def test_a_refusal_says_that_the_decision_was_guessed(tmp_path):
-    raw = loans.read(tmp_path, [[*row, "seen"] for row in loans.ROWS], [*loans.HEADER, "remark"])
-    with pytest.raises(ValueError, match="last column, 'remark'.*one class"):
+    raw = loans.read(tmp_path, [[*row, "seen"] for row in loans.ROWS], [*loans.HEADER, "state"])
+    with pytest.raises(ValueError, match="last column, 'state'.*one class"):
         decision_table(raw)
 
 

@@ -48,6 +48,7 @@ LAYOUTS = {
     "separator line": (["sep=,", HEADER, *LINES], "title"),
     "groups": (["Client,,Loan,", HEADER, *LINES], "'Client'"),
     "units": ([HEADER, ",EUR,years,", *LINES], "second header"),
+    "dashes": ([HEADER, ",-,-,", *LINES], "second header"),
     "survey": ([HEADER, "Where?,How much?,How long?,Was it?", "{1},{2},{3},{4}", *LINES], "3 rows"),
     "again": ([HEADER, *LINES[:9], HEADER, *LINES[9:]], "Line 11, 'town', repeats the header"),
     "blocks": (["East", HEADER, *LINES[:9], "", "West", HEADER, *LINES[9:]], "'West'"),

@@ -59,6 +59,20 @@ def test_merged_cells_hold_for_each_of_their_rows(tmp_path):
     assert [str(row["who"]) for row in table] == [row[0] for row in ROWS[1:]]
 
 
+@pytest.mark.parametrize("kind", ["steady", "noise", "drift"])
+def test_a_key_that_an_export_left_in_first_rows_is_filled_in_if_they_are_alike(tmp_path, kind):
+    random = np.random.default_rng(0)
+    cells = {
+        "steady": random.normal(size=(40, 3)).repeat(5, axis=0) + random.normal(0, 0.1, (200, 3)),
+        "noise": random.normal(size=(200, 3)),
+        "drift": random.normal(size=(200, 3)).cumsum(axis=0),
+    }[kind].round(2)
+    lines = [f"{'' if i % 5 else f'S{i}'},{a},{b},{c}" for i, (a, b, c) in enumerate(cells)]
+    (tmp_path / "a.csv").write_text("\n".join(["who,a,b,c", *lines]))
+    table, _ = told(read_table, tmp_path / "a.csv")
+    assert np.isnan(table.get_column("who")).sum() == (0 if kind == "steady" else 160)
+
+
 def test_names_that_are_merged_over_two_header_rows_are_no_data(tmp_path):
     def change(sheet):
         for cells in ("A1:A2", "B1:C1", "D1:D2"):

@@ -38,11 +38,14 @@ MISSING_MARKS = frozenset(
 )
 #: Among words these are values, such as North Dakota. Among numbers they are missing cells.
 _NO_NUMBERS = frozenset({"unknown", "nd", "inf", "-inf", "+inf", "infinity", "-infinity", "∞"})
-#: Beside this many different numbers, a few other texts are strays and no categories.
+#: Beside fewer different numbers, a word is one more category, as in 2, 3, 4 and `more`. Beside
+#: many it is a stray however often it comes, as `none` may.
+_FEW_NUMBERS = 5
 _MANY_NUMBERS = 12
 MOST_STRAYS = 5
-#: A stray with digits, such as `about 20` or `90+`, has a value. This share may be given up.
-_SLIPS = 0.1
+#: The share of a column's cells up to which strays are few, and up to which they are slips.
+_FEW_STRAYS = 0.1
+_SLIPS = 0.01
 
 #: This many texts tell most spellings apart. All are read only if these leave a tie.
 _SAMPLE = 200
@@ -123,12 +126,16 @@ def are_strays(strays: Mapping[str, int], n_texts: int, n_cells: int) -> bool:
 
     `strays` counts the cells of each. The column has `n_texts` different texts in `n_cells`.
     """
-    if len(strays) > MOST_STRAYS or n_texts - len(strays) < _MANY_NUMBERS:
+    n_numbers = n_texts - len(strays)
+    if len(strays) > MOST_STRAYS or n_numbers < _FEW_NUMBERS:
         return False
-    with_digits = sum(count for text, count in strays.items() if any(map(str.isdigit, text)))
-    # Categories keep such cells. Free text would take no part at all.
-    is_free_text = n_texts > oranges_most_values(n_cells)
-    return not with_digits or (is_free_text and with_digits <= _SLIPS * n_cells)
+    share = sum(strays.values()) / n_cells
+    if not any(map(str.isdigit, "".join(strays))):
+        return n_numbers >= _MANY_NUMBERS or share <= _FEW_STRAYS
+    # `about 20` and `90+` have a value. Categories keep it, but free text would take no part.
+    if n_texts > oranges_most_values(n_cells):
+        return share <= _FEW_STRAYS
+    return share <= _SLIPS and not any(text.endswith("+") for text in strays)
 
 
 def oranges_most_values(n_rows: int) -> int:

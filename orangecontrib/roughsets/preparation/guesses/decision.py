@@ -60,9 +60,10 @@ def _are_remarks(plan: ColumnPlan, column: Column) -> bool:
     are_single = 2 * int(np.count_nonzero(counts == 1)) >= column.distinct > 2
     is_mostly_empty = column.missing > column.known
     has_many_if_rare = is_mostly_empty and column.distinct != 2
-    is_named = is_remark_name(column.name) and column.distinct > 1
+    is_constant = column.distinct == 1
+    is_named = is_remark_name(column.name)
     signs = are_phrases, are_single, is_mostly_empty, has_many_if_rare, is_named
-    return sum(signs) >= 2
+    return sum(signs) >= 2 or (is_constant and is_named)
 
 
 def _named_outcome(plan: ColumnPlan, candidates: list[Column]) -> Column | None:

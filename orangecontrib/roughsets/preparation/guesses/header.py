@@ -97,6 +97,8 @@ def _are_labels(numbers: Sequence[_Cell]) -> bool:
 
 def _goes_on_with_header(row: np.ndarray, above: np.ndarray, contents: Sequence[Content]) -> bool:
     """Such a row has no cell like those in its column, and several that stand out."""
+    if any(row) and not "".join(row).strip("-"):  # a rule, or the units of columns without any
+        return True
     evidence = 0
     has_rare_gap = False  # it counts once, since a case may lack all cells but its name
     for cell, upper, content in zip(row, above, contents, strict=True):

@@ -1,14 +1,27 @@
-"""What a workbook knows of its cells beyond their text."""
+"""What a spreadsheet leaves in its cells: merged ones, hidden ones and formulas."""
 
 from collections.abc import Iterator
 
 import numpy as np
+import pandas
 from openpyxl.utils import get_column_letter
+from scipy.stats import rankdata
 
+from ...core.inference.dependence import intraclass_correlation
 from ...core.options.checks import listing
 from ...results.wording import counted
+from ..spelling import spellings_of
+from .contents import first_rows
 from .entry import Guess
 from .layout import Layout
+
+#: With fewer labels, their rows could be alike by chance.
+_FEWEST_BLOCKS = 10
+#: The intraclass correlation from which a block's rows are alike, in a third of the columns.
+_ALIKE = 0.5
+_MOST_COMPARED = 24
+#: A header lies within this many first lines.
+_TOP_LINES = 30
 
 
 def fill_merged_cells(layout: Layout) -> Iterator[Guess]:
@@ -16,20 +29,52 @@ def fill_merged_cells(layout: Layout) -> Iterator[Guess]:
     grid = layout.grid
     is_row = np.asarray(grid.filled.any(axis=1))
     filled = []
-    for lines, column in grid.sheet.merged:
+    for lines, column in grid.sheet.merged or _exported_merges(layout):
         below = np.arange(len(is_row))[lines][1:]
         below = below[is_row[below]]
         if len(below) and grid.filled[lines.start, column] and not _in_header(layout, lines):
             grid.fill(np.s_[below, column], grid.cells[lines.start, column])
             filled.append(_address(lines.start, column))
     if filled:
-        saw = f"Some cells are merged over several rows: {listing(filled, 3)}."
+        saw = f"Some cells stand for several rows, as merged cells do: {listing(filled, 3)}."
         yield Guess(saw, "Each of those rows gets the value.", "Give it to the first row only")
+
+
+def _exported_merges(layout: Layout) -> list[tuple[slice, int]]:
+    """An export leaves a merged key in the first row of its block. The block's rows are alike."""
+    grid, lines = layout.grid, layout.lines
+    column = int(grid.filled[lines[:_TOP_LINES]].any(axis=0).argmax())
+    has_label = grid.filled[lines, column]
+    starts = lines[has_label]
+    if not _FEWEST_BLOCKS < len(starts) <= 0.6 * len(lines):
+        return []
+    if len(set(grid.cells[starts, column])) < len(starts):
+        return []
+    rows = first_rows(grid.cells, lines[1:])
+    blocks = has_label[1 : len(rows) + 1].cumsum()
+    correlations = [_correlation(cells, blocks) for cells in rows.T[column + 1 :][:_MOST_COMPARED]]
+    if 3 * sum(correlation >= _ALIKE for correlation in correlations) < max(len(correlations), 4):
+        return []
+    ends = [*starts[1:], lines[-1] + 1]
+    return [(slice(start, end), column) for start, end in zip(starts, ends, strict=True)]
+
+
+def _correlation(cells: np.ndarray, blocks: np.ndarray) -> float:
+    """Return how alike a column's numbers are within blocks, beyond how alike neighbors are."""
+    codes, texts = pandas.factorize(cells)
+    spellings = spellings_of(texts.tolist())
+    numbers = spellings[0].read(texts)[codes] if spellings else np.empty(0)
+    known = np.flatnonzero(np.isfinite(numbers))
+    if len(known) < 2 * _FEWEST_BLOCKS or not np.ptp(numbers[known]):
+        return 0.0
+    ranks = rankdata(numbers[known])
+    within = intraclass_correlation(ranks, blocks[known])
+    return min(within, 2 * (within - intraclass_correlation(ranks, blocks[known] // 2)))
 
 
 def _in_header(layout: Layout, lines: slice) -> bool:
     """A name that is merged over two header rows starts no later than the first wide line."""
-    counts = layout.grid.filled[layout.lines[:30]].sum(axis=1)
+    counts = layout.grid.filled[layout.lines[:_TOP_LINES]].sum(axis=1)
     return bool(lines.start <= layout.lines[np.argmax(counts > 1)] and _are_words(layout, lines))
 
 

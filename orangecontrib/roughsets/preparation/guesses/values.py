@@ -209,8 +209,7 @@ def _has_few_words(column: Column) -> bool:
     if not 1 < column.distinct <= min(_FEW_WORDS, 0.8 * column.known):
         return False
     if column.spellings:  # such as 2, 3, 4 and "5 or more"
-        n_words = np.isnan(column.numbers()).sum() - column.missing
-        return bool(column.odd) and n_words > column.known / 10
+        return bool(column.odd)
     is_short = column.distinct + bool(column.missing) > oranges_most_values(len(column.cells))
     are_words = all(len(text.split()) <= 3 and not text[-1].isdigit() for text in column.texts)
     return is_short and are_words and not column.has_id_name and column.missing < column.known
