@@ -47,6 +47,15 @@ def test_the_new_plan_that_is_left_fastest_is_rated_riskiest(learner):
         )
 
 
+def test_a_plan_that_has_just_begun_does_not_look_doomed():
+    """With periods of six months, only its cases that have left would give rows."""
+    cases = subscribers(1500)
+    is_flex = cases["plan"] == "flex"
+    cases.loc[is_flex & (cases["months with us"] > 2), ["months with us", "left"]] = 2, "no"
+    table = rs.from_durations(as_table(cases), **NAMED)
+    assert table.Y[table.get_column("plan") == 1].mean() == pytest.approx(0.08, abs=0.025)
+
+
 def test_the_chance_counts_from_the_duration_so_far():
     table = rs.from_durations(as_table(subscribers(600)), **NAMED, period=6)
     model = LogisticRegressionLearner()(table)

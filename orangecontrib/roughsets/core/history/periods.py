@@ -5,6 +5,10 @@ import numpy as np
 #: Most durations are cut into about this many periods. Finer ones have too few endings each.
 _USUAL_PERIODS = 6
 _USUAL_QUANTILE = 0.9
+#: They are shortened until only this share of the cases is too young for a row, within two limits.
+_FEW_TOO_YOUNG = 0.02
+_MOST_SHORTENED = 6
+_MOST_ROWS = 1_000_000
 #: A case counts as still running after this many periods, so that one stray makes no million rows.
 MOST_PERIODS = 120
 _ROUND_DIGITS = 1, 2, 3, 5, 6, 10
@@ -12,14 +16,23 @@ _ROUND_DIGITS = 1, 2, 3, 5, 6, 10
 _SLACK = 1e-9
 
 
-def usual_period(durations: np.ndarray) -> float:
-    """Return a round length of a period, which is whole if the durations are."""
+def usual_period(durations: np.ndarray, has_ended: np.ndarray) -> float:
+    """Return a round length of a period, which is whole if the durations are.
+
+    Of the cases that began within the last half period, only those that ended give a row. A column
+    that tells such cases would make them look doomed, so periods are shortened until they are few.
+    """
     positive = durations[durations > 0]
     wanted = np.quantile(positive, _USUAL_QUANTILE) / _USUAL_PERIODS
     power = int(np.floor(np.log10(wanted)))
-    lengths = np.array([float(f"{digit}e{power}") for digit in _ROUND_DIGITS])
-    length = float(lengths[abs(np.log(lengths / wanted)).argmin()])
-    return length if (positive % 1).any() else max(length, 1.0)
+    lengths = np.array([float(f"{d}e{p}") for p in (power - 1, power) for d in _ROUND_DIGITS])
+    lengths = np.unique(lengths if (positive % 1).any() else np.ceil(lengths))
+    usual = lengths[abs(np.log(lengths / wanted)).argmin()]
+    shortest = min(usual, max(usual / _MOST_SHORTENED, positive.sum() / _MOST_ROWS))
+    lengths = lengths[(shortest <= lengths) & (lengths <= usual)]
+    running = np.sort(durations[~has_ended & (durations > 0)])
+    are_few = running.searchsorted(lengths / 2, "right") <= _FEW_TOO_YOUNG * len(durations)
+    return float(lengths[are_few].max(initial=lengths[0]))
 
 
 def periods_at_risk(

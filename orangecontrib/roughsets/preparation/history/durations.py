@@ -74,7 +74,7 @@ def from_durations(
     duration: the column with how long each case has lasted, until its end or until now.
     event: the column that says whether it has ended, by yes or 1. Or that column with the values
         that mean so, as in `{"status": ["cancelled"]}`.
-    period: its length, in the duration's unit. By default most durations get about six.
+    period: its length, in the duration's unit. By default most durations get six or more.
     """
     require_table(table)
     if isinstance(event, Mapping) and len(event) == 1:
@@ -109,7 +109,7 @@ def at_risk(
     known = np.flatnonzero(is_known)
     if not (durations[known] > 0).any():
         raise ValueError(f"No case has lasted longer than 0 in '{lasted.name}'. Choose another.")
-    length = length or usual_period(durations[known])
+    length = length or usual_period(durations[known], has_ended[known])
     cases, places, ends = periods_at_risk(durations[known], has_ended[known], length)
     cases = known[cases]
     if ends.all() or not ends.any():
