@@ -205,3 +205,11 @@ def test_later_rows_get_the_latest_level_which_earns_no_verdict(read, name):
         assert abs(np.mean(model(read(rows)) - later.amount)) < 15
     assert np.mean(model(read(sales(np.arange(100), 1)))) < 120
     assert not [name for name in rs.PredictiveReducer().find(table).order if "level" in name]
+
+
+def test_stages_pay_for_the_files_own_columns(read):
+    data = rs.decision_table(read(tickets(600)))
+    prices = {"opened": 0, "answered": 10, "message": 1, "channel": 1}
+    model = rs.StagedLearner(prices, never="answered")(data)
+    assert "message: words" in model.used_columns() and DELAY not in model.used_columns()
+    assert model.mean_price <= 2

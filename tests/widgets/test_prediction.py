@@ -10,6 +10,7 @@ from orangecontrib.roughsets.orange.reducers.from_recipe import reducer_in
 from orangecontrib.roughsets.storage import recipe
 from orangecontrib.roughsets.widgets.owroughreducer import OWRoughReducer
 from tests import made_up, planted
+from tests.tickets import tickets
 from tools.workflow import description
 
 from .conftest import BY_RADIUS
@@ -234,3 +235,16 @@ def test_the_classifier_learns_a_number_and_lists_the_deciding_rows(bench):
     np.testing.assert_array_equal(deciding.ids, housing.ids[rows.ravel()])
     np.testing.assert_allclose(deciding.get_column("Say"), says.ravel())
     assert len(widget.table.rows.rows) == 120 and not bench.messages(3)
+
+
+def test_dates_and_text_pass_through_the_chain(bench, tmp_path):
+    tickets(700).to_csv(file := tmp_path / "tickets.csv", index=False)
+    chain = "Decision Table", NAME, "Three-Way Accelerator", "Rough Rules"
+    bench.fed(rs.read_table(file), *chain)
+    assert not bench.messages(3)
+    assert "message" in bench[NAME].result.reduct.names
+    assert "message" in bench.output("Three-Way Accelerator", "Rounds").metas
+    assert "message mentions 'refund'" in bench.output("Rough Rules", "Model").used_columns()
+    bench["Decision Table"].guesses.buttons["Make no columns"].click()
+    bench.settle()
+    assert set(bench[NAME].result.reduct.order) == {"answered", "channel"}

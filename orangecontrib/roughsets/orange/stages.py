@@ -27,6 +27,7 @@ from ..core.threeway.stages.planning import (
     has_dominant_class,
     measure_plans,
 )
+from ..preparation.made.sources import as_attributes, priced_by_sources, with_made
 from ..preparation.matching import in_file, match
 from ..preparation.tables import decision_of, require_table, warn, with_metas
 from ..results.stages import (
@@ -240,6 +241,7 @@ class StagedLearner(RoughLearner):
     """
 
     name = "stages"
+    follows_level = False  # every column of a plan has a price, and is measured
 
     def __init__(
         self,
@@ -284,7 +286,8 @@ class StagedLearner(RoughLearner):
     def _learn(self, data: Table, progress: Progress | None) -> Model:
         decision_of(data.domain)
         folds = Folds(data)
-        system, planner = self._planner(folds.system)
+        system, planner = self._planner(folds.system, data.domain)
+        prices = priced_by_sources(self.prices, data.domain)
         tolerances = sorted({*TOLERANCES, self.tolerance})
         plans = find_plans(system, planner, tolerances, part(progress, 0, 0.3))
         figures = measure_plans(system, planner, plans, folds.splits, part(progress, 0.3, 1))
@@ -292,29 +295,28 @@ class StagedLearner(RoughLearner):
         measured = list(zip(plans, figures, strict=True))
         by_cost = self.losses is not None
         chosen = default_plan(figures, tolerances.index(self.tolerance), by_cost)
-        model = StagedModel(
-            domain, system, self.prices, planner.is_balanced, measured, chosen, by_cost
-        )
+        model = StagedModel(domain, system, prices, planner.is_balanced, measured, chosen, by_cost)
         model.warnings = tuple(folds.doubts(part(progress, 1, 1)))
         if figures[0].z_score <= critical_z():
             model.warnings += (NO_SKILL,)
         warn(model.warnings)
         return model if self.budget is None else model.within(self.budget)
 
-    def _planner(self, system: DecisionSystem) -> tuple[DecisionSystem, Planner]:
+    def _planner(self, system: DecisionSystem, domain: Domain) -> tuple[DecisionSystem, Planner]:
         """Return the columns that may be bought, by name, so that their order changes nothing."""
-        system.columns((*self.keep, *self.never))  # refuses unknown names
-        allowed = sorted(name for name in system.names if name not in self.never)
+        system.columns(as_attributes(domain, (*self.keep, *self.never)))  # refuses unknown names
+        never = with_made(domain, self.never)
+        allowed = sorted(name for name in system.names if name not in never)
         if not allowed:
             raise ValueError("All columns are marked as never kept. Allow at least one.")
         system = system.restrict(system.columns(allowed))
         planner = Planner(
-            tariff=tariff(self.prices, system.names),
+            tariff=tariff(priced_by_sources(self.prices, domain), system.names),
             most_stages=self.most_stages,
             is_balanced=self.losses is None and has_dominant_class(system),
             most_deferred=self.most_deferred,
             granulation=self.granulation,
-            keep=system.columns(self.keep),
+            keep=system.columns(as_attributes(domain, self.keep)),
             size=self.size,
             mistake_costs=self._mistake_costs(system),
         )

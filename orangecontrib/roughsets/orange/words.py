@@ -1,17 +1,14 @@
 """A table's texts as columns that are fitted to its decision, and so only ever to training rows."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from enum import Flag, auto
-from typing import TypeVar
 
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, Variable
 from Orange.data.util import get_unique_names
 
-from ..core.data.prices import Prices
 from ..core.data.system import DecisionSystem, dense
-from ..core.predictive.settings import PredictionSettings
 from ..core.runtime.progress import Progress, Watch, part
 from ..core.words.choosing import chosen_words, unexplained
 from ..core.words.fitting import TextFit, fit_text, outputs_of
@@ -26,8 +23,6 @@ from .legend import legend_of
 
 #: The most words with a column each, of all texts together. A card with them fills two pages.
 MOST_WORDS = 40
-
-Settings = TypeVar("Settings", bound=PredictionSettings)
 
 
 class Reads(Flag):
@@ -90,24 +85,6 @@ class FittedTexts:
                 favored = (fit.sums / fit.sums.std(axis=0).clip(1e-9)).argmax(axis=1)
                 columns[length] = DiscreteVariable(whole, values), self._by_row(favored, name)
         return _with_columns(self.data, columns, [])
-
-    def with_own_names(self, settings: Settings) -> Settings:
-        """Return Prediction's settings for the table `for_prediction`."""
-        domain = self.data.domain
-        whole = {v.name: name_of_words(domain, text) for text, v in text_conditions(domain).items()}
-
-        def renamed(names: Iterable[str]) -> list[str]:
-            return list(dict.fromkeys(whole.get(name, name) for name in names))
-
-        prices = settings.prices
-        if prices:
-            shared = {fee: (price, renamed(names)) for fee, (price, names) in prices.shared.items()}
-            prices = Prices(
-                {whole.get(name, name): own for name, own in prices.own.items()}, shared
-            )
-        return replace(
-            settings, keep=renamed(settings.keep), never=renamed(settings.never), prices=prices
-        )
 
     def explained(self, found: PredictiveReduct) -> PredictiveReduct:
         """Return Prediction's result, with a text's words in place of the ranges of their sum."""

@@ -20,6 +20,7 @@ from ..core.exact.search.exhaustive import AllReducts, StopSearchError
 from ..core.options.checks import listing
 from ..core.predictive.learned_granulation import resolved
 from ..core.runtime.progress import Progress, Watch, part
+from ..preparation.made.sources import own_columns, priced_by_sources
 from ..preparation.tables import select, system_of, with_metas
 from ..reporting.sections import ReportSection
 from ..reporting.textbook import textbook_report
@@ -211,10 +212,11 @@ class OWReductExplorer(RoughWidget):
         self.Information.reduced(shown=self.upstream.reduced)
         self.used = self.granulation_box.resolve(self.upstream.granulation)
         prices, self._price_doubts = self.prices_form.resolve(
-            self.attribute_names(), self.typed_prices
+            [] if self.data is None else own_columns(self.data.domain), self.typed_prices
         )
         if self.data is None:
             return None
+        prices = prices and priced_by_sources(prices, self.data.domain)
         attributes = self.data.domain.attributes
         numeric = [variable.name for variable in attributes if variable.is_continuous]
         if not exhaustive.can_enumerate(numeric, self.used):

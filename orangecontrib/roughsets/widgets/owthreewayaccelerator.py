@@ -15,6 +15,7 @@ from ..core.exact.measures.measure import Measure
 from ..core.exact.search.settings import Settings, unread
 from ..core.predictive.settings import PredictionSettings
 from ..orange.reducers.comparison import SearchComparison, compare_with_plain
+from ..preparation.made.texts import answer_names
 from ..reporting.labels import described
 from ..reporting.rounds import comparison_section, rounds_section
 from ..reporting.sections import ReportSection
@@ -192,7 +193,10 @@ class OWThreeWayAccelerator(RoughWidget):
     def present(self, found: Found) -> None:
         self.searching.present(found)
         searched = set(found.reduct.order)  # which has no Group and no Time
-        names = [name for name in self.attribute_names() if name in searched]
+        own = self.attribute_names()
+        if not self.searching.reducer.is_exact:
+            own = list(answer_names(self.data.domain).values())
+        names = [name for name in own if name in searched]
         history = RoundHistory(found.reduct, names, self.searching.reducer.keep)
         self.headline.setText(history.summary())
         self._sections = [

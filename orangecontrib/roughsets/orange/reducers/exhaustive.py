@@ -12,6 +12,7 @@ from ...core.exact.search.exhaustive import AllReducts, CheapestReduct, Shortest
 from ...core.options import checks
 from ...core.predictive.learned_granulation import resolved
 from ...core.runtime.progress import Progress, Watch
+from ...preparation.made.sources import priced_by_sources
 from ...preparation.order import out_of_order
 from ...preparation.roles import roles_aside
 from ...preparation.tables import require_table, system_of, warn
@@ -102,7 +103,7 @@ def cheapest_reduct(
     (False, 5.0, True)
     """
     system, granulation = _checked(data, granulation)
-    prices = as_prices(prices)
+    prices = priced_by_sources(as_prices(prices), data.domain)
     priced = tariff(prices, system.names)
     warn(unused_prices(prices, system.names))
     return _cheapest(system, granulation, priced, time_limit)

@@ -22,7 +22,7 @@ from ...core.predictive.shortage import textbook_settings
 from ...core.predictive.table import Learn
 from ...core.runtime.progress import Progress, part
 from ...preparation.made.sources import as_attributes, priced_by_sources, with_made
-from ...preparation.made.texts import text_conditions
+from ...preparation.made.texts import answer_names, text_conditions
 from ...preparation.order import out_of_order
 from ...preparation.roles import select_with_roles, with_roles
 from ...preparation.several import several_of
@@ -87,18 +87,20 @@ class PredictiveReducer(PredictionSettings, Reducer[PredictiveReduct]):
         texts = FittedTexts.of(
             data, tuple(self.never), part(progress, 0, 0.3), (self.groups, self.time)
         )
-        settings = texts.with_own_names(self._by_sources(data.domain))
+        settings = self._by_sources(data.domain)
         found = self._search_columns(texts.for_prediction(), settings, part(progress, 0.3, 1))
         return texts.explained(found)
 
     def _by_sources(self, domain: Domain) -> "PredictiveReducer":
         """Return the settings with what they say of a column said of all that is made from it."""
+        called = answer_names(domain)
         metas = {variable.name for variable in domain.metas}  # these are never kept anyway
+        never = (name for name in with_made(domain, self.never) if name not in metas)
         return replace(
             self,
-            keep=as_attributes(domain, self.keep),
-            never=[name for name in with_made(domain, self.never) if name not in metas],
-            prices=self.prices and priced_by_sources(self.prices, domain),
+            keep=[called.get(name, name) for name in as_attributes(domain, self.keep)],
+            never=list(dict.fromkeys(called.get(name, name) for name in never)),
+            prices=self.prices and priced_by_sources(self.prices, domain, in_answer=True),
         )
 
     def _search_columns(

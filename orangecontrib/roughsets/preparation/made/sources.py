@@ -6,6 +6,7 @@ from Orange.data import Domain, Variable
 
 from ...core.data.prices import Prices, positions
 from .base import Made
+from .texts import answer_names
 
 
 def sources_of(variable: Variable) -> tuple[str, ...]:
@@ -40,12 +41,21 @@ def sources_behind(domain: Domain, names: Collection[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(source for sources in own for source in sources))
 
 
-def priced_by_sources(prices: Prices, domain: Domain) -> Prices:
-    """Return prices in which a column's own is paid once for all that is made from it."""
+def own_columns(domain: Domain) -> list[str]:
+    """Return the file's columns behind all attributes. Those are what has a price."""
+    return list(sources_behind(domain, [variable.name for variable in domain.attributes]))
+
+
+def priced_by_sources(prices: Prices, domain: Domain, in_answer: bool = False) -> Prices:
+    """Return prices in which a column's own is paid once for all that is made from it.
+
+    in_answer: name the attributes as Prediction's answer does.
+    """
+    called = answer_names(domain) if in_answer else {}
     users: dict[str, list[str]] = {}
     for variable in domain.attributes:
         for source in sources_of(variable):
-            users.setdefault(source, []).append(variable.name)
+            users.setdefault(source, []).append(called.get(variable.name, variable.name))
     users = {source: names for source, names in users.items() if names != [source]}
     if not users:
         return prices

@@ -84,3 +84,9 @@ def own_name(domain: Domain, name: str) -> str:
     texts = (text for text in text_conditions(domain) if name not in domain)
     behind = (text for text in texts if name.startswith((f"{text} mentions '", f"{text} is '")))
     return next((name_of_words(domain, text) for text in behind), name)
+
+
+def answer_names(domain: Domain) -> dict[str, str]:
+    """Return what Prediction's answer calls each attribute. A text's length stands for the text."""
+    texts = {own.name: name_of_words(domain, text) for text, own in text_conditions(domain).items()}
+    return {v.name: texts.get(v.name, v.name) for v in domain.attributes}
