@@ -159,6 +159,8 @@ def test_dates_are_cut_by_the_calendar_and_a_change_is_dated_to_its_month():
     indices = [own["income"] for own in history.stability.values()]
     assert max(indices[:16]) < 0.1 < min(indices[16:])
     assert np.mean(indices[16:]) == pytest.approx(0.6**2, abs=0.06)
+    unshifted = [history.stability[month]["age"] > by for month, by in history.by_chance.items()]
+    assert sum(unshifted) <= 3 and max(history.by_chance.values()) < 0.07
     first = history.periods["2023-01"]
     assert first.mean == pytest.approx(table.Y[: first.n_rows].mean())
     by_quarter = audit(table, time="day", period="quarter").history

@@ -40,9 +40,9 @@ def _by_period(history: History, score: str) -> Chart | None:
         [one.margin or 0.0 for one in scored.values()],
     )
     stride = -(-len(history.periods) // _MOST_TICKS)
-    ticks = dict(list(enumerate(history.periods))[::stride])
+    ticks: dict[float, str] = dict(list(enumerate(history.periods))[::stride])
     in_percent = score.endswith("accuracy")
-    return Chart([curve], history.axis, title(score), dict(ticks.items()), in_percent=in_percent)
+    return Chart([curve], history.axis, title(score), ticks, in_percent=in_percent)
 
 
 def stability_section(found: Audit) -> ReportSection:
@@ -54,16 +54,17 @@ def stability_section(found: Audit) -> ReportSection:
     for name, period in history.periods.items():
         mean = "" if period.mean is None else _mean(period.mean, found.is_rate)
         score = "" if period.value is None else figure(found.score, period.value)
-        indices = [f"{history.stability[name][column]:.2f}" for column in columns]
-        rows.append([name, f"{period.n_rows:,}", mean, score, *indices])
+        indices = [history.by_chance[name], *map(history.stability[name].get, columns)]
+        rows.append([name, f"{period.n_rows:,}", mean, score, *(f"{x:.2f}" for x in indices)])
     lines = [
         f"The population stability index (PSI) compares a column's values in each period with "
         f"{history.reference}. From {NOTABLE_PSI} on a shift is usually called notable, and from "
-        f"{LARGE_PSI} on large. A period of under 100 rows can reach {NOTABLE_PSI} by chance."
+        f"{LARGE_PSI} on large. Few rows give that much by chance: one column in twenty passes "
+        "the figure under 'PSI by chance' without any shift."
     ]
     if len(columns) < len(history.least_stable):
         lines.append(f"These are the {len(columns)} least stable columns.")
-    header = ["Period", "Rows", found.mean_title, title(found.score)]
+    header = ["Period", "Rows", found.mean_title, title(found.score), "PSI by chance"]
     header += [f"PSI {column}" for column in columns]
     return ReportSection(STABILITY, lines, header=header, rows=rows)
 

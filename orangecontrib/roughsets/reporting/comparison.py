@@ -2,9 +2,7 @@
 
 from ..core.evaluation.scores import Scores
 from ..orange.evaluation.comparison import Comparison
-from ..results.audit import Audit
 from ..results.verdict import figure, guess, title
-from . import audit
 from .sections import ReportSection
 
 SCORES = "Scores"
@@ -20,7 +18,3 @@ def scores_section(comparison: Comparison) -> ReportSection:
     rows.append([guess("", standings.guessing), *figures(standings.guessing), ""])
     header = ["Learner", *map(title, standings.shown), "On unseen rows"]
     return ReportSection(SCORES, [comparison.held_out], header=header, rows=rows)
-
-
-def protected_section(found: Audit) -> ReportSection:
-    return audit.protected_section(found.protections.values())

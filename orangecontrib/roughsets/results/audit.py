@@ -31,6 +31,7 @@ class History:
     """periods: by name, the score of each, from a model of the periods before it.
     effects, values: by column, a sentence on how it changed.
     stability: by period and then by column, the population stability index against `reference`.
+    by_chance: by period, the index that one unshifted column in twenty exceeds.
     beginnings: by period, the columns whose change begins in it.
     """
 
@@ -41,6 +42,7 @@ class History:
     has_decisions: bool = True  #: in the later rows. Without them only values are compared
     reference: str = ""
     stability: dict[str, dict[str, float]] = field(default_factory=dict, repr=False)
+    by_chance: dict[str, float] = field(default_factory=dict, repr=False)
     beginnings: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
     @property

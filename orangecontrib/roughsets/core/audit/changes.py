@@ -21,6 +21,7 @@ from ..inference.shifts import (
     bins_of,
     clustered_p_value,
     find_shifts,
+    stability_by_chance,
     stability_index,
 )
 from ..runtime.progress import Watch
@@ -95,6 +96,12 @@ class Changes:
             reference = bins.totals(self._periods)[0]
             indices.append([stability_index(reference, own) for own in bins.totals(self._shown)])
         return np.array(indices).T
+
+    def stability_by_chance(self) -> np.ndarray:
+        """Return, for each shown period, the bound for a column with the usual bins."""
+        n_bins = np.median([len(np.unique(bins.codes)) for bins in self._bins])
+        n_reference = np.count_nonzero(self._periods == 0)
+        return stability_by_chance(n_reference, np.bincount(self._shown), n_bins)
 
     def changed_values(self) -> list[ValueChange]:
         """Blocks of time are no clusters here, since a block that differs is what is sought."""

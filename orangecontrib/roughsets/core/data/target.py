@@ -91,9 +91,6 @@ class Decision(ABC):
     def derivatives(self, scores: np.ndarray) -> np.ndarray:
         """Return rows x 2 * outputs: the log likelihood's gradients, then its curvatures."""
 
-    def said(self, predictions: np.ndarray) -> np.ndarray:
-        return self.judged_part(predictions)
-
     def slopes(self, scores: np.ndarray) -> np.ndarray:
         return self.derivatives(scores)
 

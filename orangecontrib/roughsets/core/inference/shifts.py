@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtrc, fdtrc
+from scipy.special import chdtrc, chdtri, fdtrc
 
 from ..additive.granules import Granules
 from ..data.special_codes import SpecialCodes
@@ -179,3 +179,8 @@ def stability_index(reference: np.ndarray, counts: np.ndarray) -> float:
         (own[is_used] + 0.5) / (own[is_used] + 0.5).sum() for own in (reference, counts)
     )
     return float((after - before) @ np.log(after / before))
+
+
+def stability_by_chance(n_reference: int, n_rows: np.ndarray, n_bins: float) -> np.ndarray:
+    """Return the PSI that one unshifted column in twenty exceeds, by its chi-squared law."""
+    return np.asarray(chdtri(max(n_bins - 1, 1), 0.05) * (1 / n_reference + 1 / n_rows))

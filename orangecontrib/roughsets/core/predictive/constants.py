@@ -27,17 +27,3 @@ FIRST_SWEEPS, LATER_SWEEPS = 5, 2
 MOST_PAIRS = 4
 #: The most rows for trees. Weak and rare columns are found by the additive model, which sees all.
 MOST_TREE_ROWS = 24_000
-
-#: So many columns are tried one by one. Of a larger set, only whole groups and twins are.
-SHORTLIST = 20
-#: The elimination is repeated without the dear columns, under so many ceilings at most.
-PRICE_CEILINGS = 3
-#: From this share of shared variation on, a swap for a cheaper column is tried.
-ALIKE = 0.25
-#: What a column must bring, in nats over the table and as a share of its set's gain: if it is
-#: proven, if it is not, and if a near copy of it is cheaper.
-PROVEN_WORTH, UNPROVEN_WORTH, DEAR_COPY_WORTH = (0.25, 0.0), (1.5, 0.01), (4.0, 0.04)
-#: A dearer set must bring this share of the most that any set does.
-PRICE_STEP = 0.005
-#: In standard errors, the lead for which a dearer set replaces a different one.
-DEARER_LEAD = 1.5

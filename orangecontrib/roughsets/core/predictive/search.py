@@ -112,8 +112,11 @@ def _buy(choice: ColumnChoice, prices: Tariff, watch: Watch) -> ColumnChoice:
     front = [PricedSet(prices.of(least), least, 0, np.zeros(1))]
     if choice.predicts and table.splits:
         found = FrontSearch(eliminator, prices, choice.order, choice.tells, watch).run()
-        # The cheapest stays, since every budget must buy something. The others must beat chance.
-        front = found[:1] + [one for one in found[1:] if _predicts(choice, one)]
+        # The cheapest stays, since every budget must buy something. The others must beat chance,
+        # or have a column that would be kept at any price: a weak set is better than none.
+        helpful = set(choice.helpful.tolist())
+        worthy = [one for one in found[1:] if one.columns & helpful or _predicts(choice, one)]
+        front = found[:1] + worthy
     best = best_for(front, table.settings)
     predicts = choice.predicts and _predicts(choice, best)
     tells = choice.tells.copy()

@@ -8,10 +8,17 @@ from typing import Any, TypeVar
 from joblib import Parallel, delayed
 from joblib.parallel import get_active_backend
 
-from .progress import Progress
+from .progress import Progress, Watch, cancellable
 from .threads import idle, wanted_jobs
 
 Result = TypeVar("Result")
+
+
+def _watched(work: Callable[..., Result], job: tuple[Any, ...], progress: Progress) -> Result:
+    """Let a cancel reach the parts of a job that take no callback, too."""
+    watch = Watch(progress)
+    with cancellable(watch):
+        return work(*job, watch)
 
 
 def run_jobs(
@@ -25,6 +32,7 @@ def run_jobs(
     Jobs run on threads unless `joblib.parallel_config` says otherwise. On threads a job can be
     cancelled midway; elsewhere it gets no callback, and progress is reported before and after.
     """
+    report = Watch(progress)
     backend, _ = get_active_backend(prefer="threads")
     shares_memory = getattr(backend, "supports_sharedmem", False)
     lock = threading.Lock()
@@ -37,22 +45,20 @@ def run_jobs(
                 raise CancelledError
             with lock:
                 done[i] = share
-                if progress:
-                    progress(sum(done) / len(done))
+                report(sum(done) / len(done))
 
         return watch
 
-    if progress:
-        progress(0)
-    calls = (
-        delayed(work)(*job, watcher(i) if shares_memory else None) for i, job in enumerate(jobs)
-    )
+    report(0)
+    if shares_memory:
+        calls = [delayed(_watched)(work, job, watcher(i)) for i, job in enumerate(jobs)]
+    else:
+        calls = [delayed(work)(*job, None) for job in jobs]
     try:
         with idle():
             parallel = Parallel(wanted_jobs(n_jobs), prefer="threads", batch_size=1)
             results: list[Result] = parallel(calls)
     finally:
         ended.set()  # after an error or a cancel, the other jobs stop at their next report
-    if progress:
-        progress(1)
+    report(1)
     return results

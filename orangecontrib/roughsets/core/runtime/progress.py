@@ -1,4 +1,7 @@
-"""How far work has come, and the way to cancel it."""
+"""How far work has come, and the one way to cancel it: the progress callback raises.
+
+Work wraps its callback in a `Watch`, and hands that on as `pause` to steps that report no share.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,7 +15,10 @@ _CHECK: ContextVar[Progress | None] = ContextVar("check", default=None)
 
 @contextmanager
 def cancellable(check: Callable[[], object]) -> Iterator[None]:
-    """Reach work on this thread that takes no callback, as a model's prediction does not."""
+    """Give each `Watch` on this thread that has no callback this check.
+
+    Orange's interface has no callback for a model's prediction, so none can be passed there.
+    """
     token = _CHECK.set(lambda _: check())
     try:
         yield

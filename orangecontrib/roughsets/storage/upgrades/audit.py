@@ -5,7 +5,7 @@ from ...stored import Fields, upgrade
 
 @upgrade("audit history", 1)
 def _without_stability(saved: Fields) -> Fields:
-    return saved | {"reference": "", "stability": {}, "beginnings": {}}
+    return saved | {"reference": "", "stability": {}, "by_chance": {}, "beginnings": {}}
 
 
 @upgrade("period score", 1)

@@ -118,6 +118,7 @@ def _history(
         period: dict(zip(everyone.names, indices, strict=True))
         for period, indices in zip(shown, changes.stability().tolist(), strict=True)
     }
+    by_chance = dict(zip(shown, changes.stability_by_chance().tolist(), strict=True))
     compared = _names(timeline.compared, time)
     reference = f"the rows before {compared[1]}" if len(compared) > 1 else "all rows"
     axis = f"'{folds.time}' at which a period starts"
@@ -126,7 +127,9 @@ def _history(
         axis = ""
     if timeline.shown.unit:
         axis = f"{timeline.shown.unit.capitalize()} of '{folds.time}'"
-    return History(axis, periods, effects, values, has_decisions, reference, stability, beginnings)
+    return History(
+        axis, periods, effects, values, has_decisions, reference, stability, by_chance, beginnings
+    )
 
 
 def _names(partition: Partition, time: Variable | None) -> list[str]:

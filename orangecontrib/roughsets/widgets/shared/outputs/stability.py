@@ -20,6 +20,7 @@ def stability_table(found: Audit) -> Table | None:
         found.mean_title: [period.mean for period in periods],
         title(found.score): [period.value for period in periods],
         "Margin (95%)": [period.margin for period in periods],
+        "Chance level of PSI": list(history.by_chance.values()),
     }
     for column in history.least_stable:
         numbers[f"PSI {column}"] = [indices[column] for indices in history.stability.values()]
