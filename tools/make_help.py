@@ -7,7 +7,10 @@ from markdown import markdown
 
 ROOT = Path(__file__).parent.parent
 FOLDER = ROOT / "orangecontrib" / "roughsets" / "help"
-_GUIDE_NAMES = "questions", "five-minutes", "files", "measures", "sql", "command-line"
+_GUIDE_NAMES = (
+    *("questions", "five-minutes", "files", "dates-and-text", "new-rows"),
+    *("measures", "sql", "command-line"),
+)
 GUIDES = [ROOT / "docs" / f"{name}.md" for name in _GUIDE_NAMES]
 WIDGETS = sorted((ROOT / "docs" / "widgets").glob("*.md"))
 
