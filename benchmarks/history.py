@@ -81,10 +81,10 @@ def grocery(folder: Path) -> pd.DataFrame:
     return lines.merge(products, how="left").astype({"department": "category", "brand": "category"})
 
 
-def baskets_job(folder: Path, baskets: pd.DataFrame) -> Job:
+def baskets_job(folder: Path, baskets: pd.DataFrame, third: int) -> Job:
     items = frame(folder, "basket-items").astype({"goods_code": str})
     items = items.astype(dict.fromkeys(["item", "make", "model", "goods_code"], "category"))
-    is_test = np.random.default_rng(0).permutation(len(baskets)) < len(baskets) / 3
+    is_test = np.random.default_rng(0).permutation(len(baskets)) * 3 // len(baskets) == third
     log = table_from_frame(items)
     known = table_from_frame(baskets[~is_test].reset_index(drop=True))
     new = table_from_frame(baskets[is_test][["ID"]].reset_index(drop=True))
@@ -100,19 +100,20 @@ def baskets_job(folder: Path, baskets: pd.DataFrame) -> Job:
     return Job("baskets", items, "basket_ID", None, train, test, truth, seconds)
 
 
-def jobs(tables: Tables) -> Iterator[Job]:
+def jobs(tables: Tables) -> Iterator[list[Job]]:
+    """Yield each job's trials. A third of the baskets has under 200 frauds, so each is tested."""
     folder = tables.folder
     if tables.wants("cd-purchases"):
         log = frame(folder, "cd-purchases", "date")
         dates = ["1997-07-01", "1998-01-01"]
-        yield dated_job("cd-purchases", log, "customer_id", "date", 180, dates)
+        yield [dated_job("cd-purchases", log, "customer_id", "date", 180, dates)]
     if tables.wants("grocery"):
         dates = [f"2017-{month:02}-01" for month in range(4, 12)]
         event = {"department": ["DELI"]}
         when = "transaction_timestamp"
-        yield dated_job("grocery", grocery(folder), "household_id", when, 28, dates, event)
+        yield [dated_job("grocery", grocery(folder), "household_id", when, 28, dates, event)]
     if tables.wants("baskets"):
-        yield baskets_job(folder, frame(folder, "baskets"))
+        yield [baskets_job(folder, frame(folder, "baskets"), third) for third in range(3)]
 
 
 def boosted_auc(job: Job, train: Any, test: Any) -> float:
@@ -164,14 +165,18 @@ def our_aucs(job: Job) -> list[float]:
     return [*boosted, card_auc, len(names), len(kept)]
 
 
+def figures_of(job: Job) -> list[float]:
+    made, seconds = clocked(deep_features, job)
+    peer = boosted_auc(job, made.iloc[: len(job.train)], made.iloc[len(job.train) :])
+    return [peer, *our_aucs(job), seconds, job.seconds, seconds / job.seconds]
+
+
 def logs(tables: Tables) -> None:
     titles = "Featuretools and LightGBM", "All made, LightGBM", "Kept, LightGBM", "Scorecard"
     counts = {"Made": ".0f", "Kept": ".0f", "Featuretools, s": ".1f", "Ours, s": ".2f"}
     report = Report("AUC", dict.fromkeys(titles, ".1f") | counts | {"Times faster": ".1f"})
-    for job in jobs(tables):
-        made, seconds = clocked(deep_features, job)
-        peer = boosted_auc(job, made.iloc[: len(job.train)], made.iloc[len(job.train) :])
-        report.add(job.name, [peer, *our_aucs(job), seconds, job.seconds, seconds / job.seconds])
+    for trials in jobs(tables):
+        report.add(trials[0].name, np.mean([figures_of(job) for job in trials], axis=0))
     report.summarize()
     report.summarize("Geometric mean", gmean)
 
