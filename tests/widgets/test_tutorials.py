@@ -85,7 +85,7 @@ def test_audit():
     with lesson("audit") as workflow:
         flattered = AUC(workflow.output("Reduct Check", "Evaluation Results"))
         assert "When is 'reminders' recorded?" in workflow.messages(2)["Reduct Check"]
-        workflow["Rough Reducer"].doubts.button.click()
+        workflow["Rough Reducer"].leaks.question.button.click()
         workflow.settle()
         assert np.all(AUC(workflow.output("Reduct Check", "Evaluation Results")) < flattered - 0.1)
         found = workflow["Reduct Check"].audit
