@@ -59,7 +59,6 @@ def frame_and_classifier():
     return frame, ScorecardClassifier(keep=["debt"], scale=rs.Scale()).fit(frame, new.Y)
 
 
-@cache
 def outputs():
     jobs = {}
     for name in (*SETTINGS, "number", *other_cards()):

@@ -2,21 +2,25 @@
 
 import pickle
 import tracemalloc
+from datetime import date
 from functools import cache
 
 import numpy as np
 import pytest
-from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, TimeVariable
 from Orange.data.pandas_compat import table_to_frame
 from scipy.stats import ks_2samp
 from sklearn.metrics import roc_auc_score
 
 import orangecontrib.roughsets as rs
+from orangecontrib.roughsets.core.models.ranges import joinings
 from orangecontrib.roughsets.core.models.scorecard.edits import Edits
+from orangecontrib.roughsets.core.models.scorecard.fitting import CardFitter, CardSettings
 from orangecontrib.roughsets.core.models.scorecard.measures import TotalsTally
 from orangecontrib.roughsets.estimators import ScorecardClassifier
 from orangecontrib.roughsets.orange.scorecard.line_edits import LineEdits
 from orangecontrib.roughsets.orange.scorecard.study import CardStudy
+from orangecontrib.roughsets.preparation.tables import system_of
 from tests.exported_cards import applicants, card
 from tests.made_up import table_of
 from tests.scripting.test_scorecard import by_hand
@@ -135,7 +139,7 @@ def test_typed_points_stand_and_the_rest_is_refitted(scale):
     after = edited(**settings, points={"income": {130: 400, None: 7}})
     typed = {"120 or more": 400, "missing": 7}
     assert lines_of(after, "income") == lines_of(before, "income") | typed
-    assert lines_of(after, "salary") != lines_of(before, "salary") or not lines_of(after, "salary")
+    assert lines_of(after, "debt") != lines_of(before, "debt")
     assert after.card.start != before.card.start
     assert after(loans(), after.Probs)[:, 1].mean() == pytest.approx(loans().Y.mean(), abs=0.01)
 
@@ -290,7 +294,8 @@ def test_the_report_holds_the_edits_the_bands_and_the_protected_rates():
         "Information value",
     ):
         assert part in page
-    assert "income" in page.partition("Protected")[2] and "<R>" not in page
+    protected = page.partition("Protected")[2]
+    assert "income" in protected and "Ratio" in protected and "<R>" not in page
 
 
 @pytest.mark.parametrize(
@@ -341,13 +346,53 @@ def test_no_line_rests_on_a_handful_of_rows(name):
     assert np.nanmin(rows) >= 10
 
 
-def test_memory_is_linear_in_a_columns_categories():
-    random = np.random.default_rng(0)
-    x = random.integers(4000, size=(16_000, 1))
-    table = table_of(x, random.random(16_000) < 0.1 + 0.7 * (x[:, 0] % 2), categorical=[0])
+def peak_bytes(work):
     edited()  # so that no compiling is traced
     tracemalloc.start()
-    model = rs.ScorecardLearner(lines=6).bare_model(table)
+    result = work()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert model.used_columns() and peak < 4000**2  # a byte for each pair of categories
+    return result, peak
+
+
+@pytest.mark.parametrize("directions", [None, {"x0": "yes"}])
+def test_memory_is_linear_in_a_columns_categories(directions):
+    random = np.random.default_rng(0)
+    x = random.integers(5000, size=(15_000, 1))
+    table = table_of(x, random.random(15_000) < 0.1 + 0.7 * (x[:, 0] > 2000), categorical=[0])
+    learner = rs.ScorecardLearner(lines=6, directions=directions)
+    model, peak = peak_bytes(lambda: learner.bare_model(table))
+    assert model.used_columns() and peak < 5000**2  # a byte for each pair of categories
+
+
+def test_joining_ranges_takes_no_more_work_for_a_thousand_classes():
+    points = np.outer(np.arange(129) >= 64, np.random.default_rng(0).normal(size=1000))
+    found, peak = peak_bytes(lambda: joinings(points, np.ones_like(points), 2, ordered=True))
+    assert found[1].slots[:128].tolist() == [0] * 64 + [1] * 64
+    assert peak < 128**2 * 1000 * 2  # a quarter of one array of all runs of all classes
+
+
+def test_the_card_of_all_lines_is_the_additive_model_in_whole_points():
+    system = system_of(applicants())
+    fitter = CardFitter(system)
+    shares = fitter.card(CardSettings(lines=None)).predict(system.values)
+    exact = fitter._accurate.predict(system.values[:, np.argsort(system.names)])
+    np.testing.assert_allclose(shares, exact, atol=0.01)
+
+
+def test_a_date_takes_cuts_and_points_as_dates():
+    days = np.arange(400.0)[:, None] + 18_262
+    domain = Domain([TimeVariable("opened", have_date=1)], loans().domain.class_var)
+    table = Table.from_numpy(domain, 86_400 * days, 1.0 * (days[:, 0] % 3 == 0))
+    cuts, points = {"opened": ["2020-06-01", date(2020, 3, 1)]}, {"opened": {"2020-07-07": 9}}
+    model = rs.ScorecardLearner(target="yes", cuts=cuts, points=points)(table)
+    assert lines_of(model, "opened") == {
+        "before 2020-03-01": 0,
+        "2020-03-01 to before 2020-06-01": 0,
+        "2020-06-01 or later": 9,
+    }
+
+
+def test_the_good_class_named_upstream_is_the_scales():
+    table = rs.decision_table(loans(n=300), good="yes")
+    assert rs.ScorecardLearner(scale=rs.Scale(), cutoff=500)(table).bad_class == "no"

@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
-from AnyQt.QtCore import QPoint, QPointF, Qt
+from AnyQt.QtCore import QDate, QPoint, QPointF, Qt
 from AnyQt.QtPrintSupport import QPrintDialog
 from AnyQt.QtTest import QTest
 from AnyQt.QtWidgets import QFileDialog, QStyle, QStyleOptionSpinBox
-from Orange.data import Domain, Table
+from Orange.data import Domain, Table, TimeVariable
 from orangecanvas.scheme.readwrite import PickleFallback, scheme_to_ows_stream
 
 import orangecontrib.roughsets as rs
@@ -228,3 +228,17 @@ def test_an_edit_that_fails_can_be_undone(bench):
     assert "holds categories" in bench.messages(3)["Scorecard"]
     Mouse(bench).click(widget.card_view.edit_list.undo)
     assert not bench.messages(3) and bench.output("Scorecard", "Model")
+
+
+def test_a_dates_cut_is_moved_by_its_calendar(bench):
+    days = np.arange(200.0)[:, None] + 18_262
+    domain = Domain([TimeVariable("opened", have_date=1)], loans().domain.class_var)
+    table = Table.from_numpy(domain, 86_400 * days, 1.0 * (np.arange(200) >= 120))
+    widget = bench.fed(table, "Scorecard")
+    mouse = Mouse(bench)
+    mouse.click(widget.card_view.edit)
+    mouse.line("opened", 1)
+    assert widget.editor.start_date.text() == "2020-04-30"
+    widget.editor.start_date.setDate(QDate(2020, 5, 1))
+    bench.settle()
+    assert "2020-05-01 or later" in lines_of(mouse.model, "opened")

@@ -11,6 +11,7 @@ from ..data.system import DecisionSystem
 from ..exact.relations.dominance import Dominance
 from ..exact.relations.granulation import CUTS, Granulation
 from ..exact.relations.space import fit_scaling
+from ..runtime.lazy import lazy
 
 #: Ranges grow with the root of the rows. With 32, rounding costs a quarter percent of a trend.
 _FEWEST_RANGES, _MOST_RANGES, _ROOTS_A_RANGE = 8, 32, 2.0
@@ -80,7 +81,7 @@ class Granules:
         """Return how many of a column's granules are ranges or categories. They come first."""
         return int(self.levels[column]) or len(self.cuts[column]) + 1
 
-    @property
+    @lazy
     def sizes(self) -> np.ndarray:
         """Per column, its number of granules."""
         n_ranges = np.array([len(cuts) + 1 for cuts in self.cuts], np.int64)

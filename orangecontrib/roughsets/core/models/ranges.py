@@ -12,6 +12,8 @@ from ..data.rounding import round_steps, roundest
 
 #: Joining takes the square of the granules, so more categories than this are pooled first.
 _MOST_GRANULES = 128
+#: That square times the outputs is kept below this, which 128 granules reach with 30 classes.
+_MOST_WORK = 500_000
 #: A cut on the next finer step (10, 5, 1, 0.5...) must fit this many nats better. There are two to
 #: five times as many such cuts, and the best of them is that much luckier.
 _FINER_PRICE = 2.0
@@ -114,7 +116,9 @@ def joinings(
         return [Joining(np.r_[np.zeros(n_joined, int), 1 + apart], 0.0)]
     if not ordered:
         seen = seen[np.argsort(main_axis(points[seen], curvature[seen]), kind="stable")]
-    n_pools = len(seen) if ordered else min(len(seen), _MOST_GRANULES)
+    n_pools = min(len(seen), int((_MOST_WORK / points.shape[1]) ** 0.5))
+    if not ordered:
+        n_pools = min(n_pools, _MOST_GRANULES)
     pools = np.arange(len(seen)) * n_pools // len(seen)
     starts = np.flatnonzero(np.diff(pools, prepend=-1))
     pull = np.add.reduceat((points * curvature)[seen], starts)
@@ -138,7 +142,7 @@ def main_axis(points: np.ndarray, curvature: np.ndarray) -> np.ndarray:
         return points[:, 0]
     mean = (points * curvature).sum(axis=0) / (curvature.sum(axis=0) + _TINY)
     spread = (points - mean) * np.sqrt(curvature)
-    axis = np.linalg.eigh(spread.T @ spread)[1][:, -1]
+    axis = np.linalg.svd(spread, full_matrices=False)[2][0]
     return np.asarray(points @ axis * np.sign(axis[abs(axis).argmax()]))
 
 
