@@ -26,10 +26,10 @@ def other_cards():
     domain = Domain([TimeVariable("opened", have_date=1)], DiscreteVariable("y", ("no", "yes")))
     dated = Table.from_numpy(domain, days, 1.0 * is_late)
     # Both columns have the same points, and the middle line has exactly the average.
-    grid = np.array([[a, b] for a in range(3) for b in range(3)]).repeat(100, axis=0)
-    tied = table_of(grid, np.arange(900) % 100 < 10 + 20 * grid.sum(axis=1), categorical=[0, 1])
+    grid = np.array([[a, b] for a in range(3) for b in range(3)]).repeat(101, axis=0)
+    tied = table_of(grid, np.arange(909) % 101 < 10 + 20 * grid.sum(axis=1), categorical=[0, 1])
     noise = table_of(random.normal(size=(200, 1)), random.random(200) < 0.3)
-    tables = {"dates": (dated, dated), "ties": (tied, tied[::100]), "blank": (noise, noise[:3])}
+    tables = {"dates": (dated, dated), "ties": (tied, tied[::101]), "blank": (noise, noise[:3])}
     return {name: (rs.ScorecardLearner()(known), new) for name, (known, new) in tables.items()}
 
 
@@ -90,6 +90,7 @@ def test_the_engine_gives_the_same_totals_answers_and_reasons():
         assert said["Answer"].tolist() == [("no", "yes")[int(answer)] for answer in model(new)]
         bad = model(new, model.Probs)[:, model.card.scale.bad]
         np.testing.assert_allclose(said[f"Probability of {model.bad_class}"], bad)
+        assert bool(model.card.terms) == (name != "blank"), name
         if name != "blank":
             codes = said[[f"Reason code {rank}" for rank in (1, 2, 3)]].astype(object)
             assert codes.where(codes.notna(), None).values.tolist() == reason_codes(model, new), (

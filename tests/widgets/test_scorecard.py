@@ -56,7 +56,7 @@ def test_it_obeys_the_reducer_and_the_order_upstream(bench):
 
 
 def test_a_leak_on_the_card_is_asked_about_until_it_is_set_aside(bench):
-    table = loans(0, leak=True)
+    table = loans(0, leak=True, n=500)
     widget = bench.fed(table, "Scorecard")
     assert "When is 'calls' recorded?" in widget.leaks.text
     bench.feed(recipe.attach(table, recipe.Recipe(prediction={"never": ("calls",)})))

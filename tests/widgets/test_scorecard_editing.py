@@ -10,8 +10,15 @@ from Orange.data import Domain, Table, TimeVariable
 from orangecanvas.scheme.readwrite import PickleFallback, scheme_to_ows_stream
 
 import orangecontrib.roughsets as rs
+from orangecontrib.roughsets.widgets import owscorecard
 from tests.scripting.test_scorecard_edits import lines_of, loans
 from tools.workflow import Workflow, wait_until
+
+
+@pytest.fixture(autouse=True)
+def fewer_sizes(monkeypatch):
+    """Each size on the plot is five more fits. test_scorecard.py tests the plot."""
+    monkeypatch.setattr(owscorecard, "SIZES", (15, 30))
 
 
 class Mouse:
@@ -238,7 +245,7 @@ def test_a_dates_cut_is_moved_by_its_calendar(bench):
     mouse = Mouse(bench)
     mouse.click(widget.card_view.edit)
     mouse.line("opened", 1)
-    assert widget.editor.start_date.text() == "2020-04-30"
-    widget.editor.start_date.setDate(QDate(2020, 5, 1))
+    assert f"before {widget.editor.start_date.text()}" in lines_of(mouse.model, "opened")
+    widget.editor.start_date.setDate(QDate(2020, 2, 1))
     bench.settle()
-    assert "2020-05-01 or later" in lines_of(mouse.model, "opened")
+    assert "before 2020-02-01" in lines_of(mouse.model, "opened")

@@ -80,7 +80,8 @@ class LineEdits:
         groups = [[m for m in group if m not in members] for group in [*self._groups, []]]
         groups[-1 if slot is None else slot] += members
         same = [m for group in groups if group in self._groups for m in group]
-        typed = {cell: self._typed[cell] for cell in self._typed if cell in [None, *same]}
+        kept: list[Cell] = [None, *same]
+        typed = {cell: points for cell, points in self._typed.items() if cell in kept}
         return Edits.of(categories={self.name: groups}, points=self._points(typed))
 
     def with_points(self, slot: int, points: int) -> Edits:
