@@ -41,6 +41,8 @@ def models():
             "default model": rs.ReducedLearner(),
             "scorecard": rs.ScorecardLearner(),
         }
+        if table.domain.has_discrete_class:
+            learners["tree on an exact reduct"] = rs.ReducedLearner(reducer=rs.RoughReducer())
         for kind, learner in learners.items():
             yield f"{kind} of {name}", learner(table[::2]), table[1::2]
 
