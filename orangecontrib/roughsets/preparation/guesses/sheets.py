@@ -29,7 +29,8 @@ def fill_merged_cells(layout: Layout) -> Iterator[Guess]:
     grid = layout.grid
     is_row = np.asarray(grid.filled.any(axis=1))
     filled = []
-    for lines, column in grid.sheet.merged or _exported_merges(layout):
+    merged = [(lines, i) for lines, i in grid.sheet.merged if lines.stop > lines.start + 1]
+    for lines, column in merged or _exported_merges(layout):
         below = np.arange(len(is_row))[lines][1:]
         below = below[is_row[below]]
         if len(below) and grid.filled[lines.start, column] and not _in_header(layout, lines):
