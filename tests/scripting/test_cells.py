@@ -111,6 +111,15 @@ def test_a_persons_repeated_key_is_the_group_unless_it_has_another_role(tmp_path
         assert recipe.read(prepared(raw, **settings)[0])[0].groups is None
 
 
+@pytest.mark.parametrize(("n_names", "group"), [(120, "molecule"), (30, None)])
+def test_names_with_one_decision_each_are_the_group_unless_they_are_categories(
+    tmp_path, n_names, group
+):
+    names = [f"{'ab'[i % 2]}-{i % n_names}-ol" for i in range(360)]
+    raw = table_of(tmp_path, molecule=names, x=np.random.default_rng(0).random(360))
+    assert recipe.read(prepared(raw)[0])[0].groups == group
+
+
 def test_cuts_that_have_seen_the_classes_mark_the_table():
     assert recipe.read(rs.DiscernibilityDiscretizer()(Table("iris")))[0].reduced
 
