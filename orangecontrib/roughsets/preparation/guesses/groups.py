@@ -80,8 +80,9 @@ def _why_group(plan: ColumnPlan, column: Column, likeness: Likeness) -> str | No
     if n_alike >= max(share * n_others, 1 if is_key else 2) and not _is_amount(plan, column):
         return f"and the rows of one value are alike in {n_alike} of {n_others} other columns"
     has_many = column.distinct >= _MANY_VALUES
-    # A category that fixes the decision may be the very signal. Free text is no category.
-    if (is_key or column.variable.is_string) and has_many and keeps_decision(plan, column):
+    # A category that fixes the decision may be the very signal, and pairs may just be copies.
+    is_name = column.variable.is_string and column.known >= 3 * column.distinct
+    if (is_key or is_name) and has_many and keeps_decision(plan, column):
         return "and the rows of one value have one decision"
     # The cells leave it open. A few subjects or kinds of customer may be categories.
     is_personal = (has_many and not is_crowded) or column.has_id_name or _are_numbered(column)
