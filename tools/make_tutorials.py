@@ -246,8 +246,8 @@ def audit(lesson: Lesson) -> None:
     lesson.chain(TABLE, REDUCER, CHECK)
     lesson.note(-0.1, -0.9, 1.2, "1. Sex is marked as Protected, so no model uses it.")
     text = (
-        "2. Rough Reducer asks when “reminders” is recorded. Reminders follow a bad loan, so click "
-        "“Set aside”, and watch the score fall to the truth."
+        "2. Rough Reducer asks when “reminders” is recorded. Reminders follow a bad loan, so set "
+        "it aside there, and watch the score fall to the truth."
     )
     lesson.note(1.2, -0.9, 1.7, text)
     text = (

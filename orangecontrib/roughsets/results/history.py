@@ -287,9 +287,10 @@ def periods_made(n_cases: int, n_ended: int, n_rows: int, duration: str, length:
     )
 
 
-def means_ended(name: str, ended: str, running: str) -> str:
+def means_ended(name: str, ended: Sequence[str], running: str) -> str:
     return (
-        f"In '{name}', '{ended}' is taken to mean that a case has ended, and '{running}' not yet."
+        f"In '{name}', {listing(ended)} is taken to mean that a case has ended, and '{running}' "
+        "that it has not yet."
     )
 
 

@@ -1,6 +1,6 @@
 """From durations that may not have ended yet to periods at risk, and back to a chance."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -20,6 +20,7 @@ from ..choices import CONDITION, DECISION, Choices
 from ..decision_table import prepare
 from ..recode import holds_dates
 from ..tables import require_table, warn
+from ..truth import truth
 from .case_tables import rebuilt
 from .cells import Distinct, column_named, numbers_in, with_values
 from .guessing import ended_values
@@ -102,7 +103,7 @@ def at_risk(
     if not ended:
         ended = ended_values(column)
         running = next(text for text in column.texts if text not in ended)
-        guesses.append(say.means_ended(status, ended[0], running))
+        guesses.append(say.means_ended(status, ended, running))
     has_ended = _has_ended(column, ended)
 
     is_known = (column.codes >= 0) & ~np.isnan(durations)
@@ -120,24 +121,15 @@ def at_risk(
 
     described, notes = _described(table, lasted.name, status)
     telling = _telling(described, durations, has_ended)
-    is_word = set(map(str.lower, ended)).isdisjoint({"1", "yes", "true", "0", "no", "false"})
-    event = " or ".join(ended) if is_word else status
-    if not is_word and ended[0].lower() in ("0", "no", "false"):
-        event = f"not {status}"
+    event = _event_name(status, ended)
     so_far = get_unique_names(described.domain, say.so_far_name(lasted.name))
     case = None if recipe.read(described)[0].groups else get_unique_names(described.domain, "case")
     periods = Periods(lasted, status, ended, event, so_far, length, int(places.max()) + 1, case)
     described = _by_case(described, [*telling, lasted.name], case)
 
-    doubts = [say.tell_duration(telling)] if telling else []
-    if not is_known.all():
-        names = lasted.name, status
-        doubts.append(say.cases_without_duration(names, np.flatnonzero(~is_known)))
     young = np.setdiff1d(known, cases)
-    notes += [say.too_young(young)] if len(young) else []
-    old = np.flatnonzero(is_known & (durations > MOST_PERIODS * length))
-    doubts += [say.too_old(old, MOST_PERIODS)] if len(old) else []
-
+    if len(young):
+        notes.append(say.too_young(young))
     rows = _with_so_far(described[cases], periods, places * length)
     running_cases = np.flatnonzero(is_known & ~has_ended)
     return AtRisk(
@@ -146,8 +138,29 @@ def at_risk(
         periods,
         has_ended[known],
         (*guesses, *notes),
-        tuple(doubts),
+        tuple(_doubts(periods, telling, durations, is_known)),
     )
+
+
+def _doubts(
+    periods: Periods, telling: list[str], durations: np.ndarray, is_known: np.ndarray
+) -> Iterator[str]:
+    if telling:
+        yield say.tell_duration(telling)
+    if not is_known.all():
+        names = periods.duration.name, periods.status
+        yield say.cases_without_duration(names, np.flatnonzero(~is_known))
+    old = np.flatnonzero(is_known & (durations > MOST_PERIODS * periods.length))
+    if len(old):
+        yield say.too_old(old, MOST_PERIODS)
+
+
+def _event_name(status: str, ended: tuple[str, ...]) -> str:
+    """Return what ending is called: `left`, `not active` or `cancelled`."""
+    meaning = truth(ended[0]) if len(ended) == 1 else None
+    if meaning is None:
+        return " or ".join(ended)
+    return status if meaning else f"not {status}"
 
 
 def _duration_variable(table: Table, name: str) -> Variable:

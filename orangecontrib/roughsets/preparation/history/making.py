@@ -94,6 +94,34 @@ def history_of(
         given = given_cases(log, cases, question.cases_key, question.as_of)
         doubts = list(keys.unclaimed(given.cases.keys, log.keys))
 
+    form, last_date = _as_of_last_date(log, given)
+    event = event_in(log, question.event)
+    ignored = [column_named(log.table, name, "log").name for name in question.ignore]
+    ignored += recipe.read(log.table)[0].protected
+    sources = sources_of(log, last_date, event, ignored, part(progress, 0.05, 0.25))
+    doubts += [say.unused_columns(sources.unused)] if sources.unused else []
+
+    windows = None if form.when is None else timeline.windows_for(log.log, last_date, form.history)
+    summaries = proposals(list(sources.numbers), sources.common, windows, event)
+    room = max(_MOST_CELLS // len(given.table), _FEWEST_COLUMNS)
+    doubts += [say.too_many_cells(room, len(summaries))] if len(summaries) > room else []
+    origins = _named([sources.origin(form, summary) for summary in summaries[:room]], given.table)
+
+    if horizon is None:
+        table, notes = _with_own_decision(log, given, origins, question.decision)
+        guesses += notes
+    else:
+        outcome = _outcome(log, form, sources, question.total, event, horizon)
+        table, notes = _with_outcome(log, given, outcome, question.absent)
+        doubts += notes
+    table = with_roles_set(table, given, horizon and horizon * form.day)
+    table = with_columns(table, log, origins, known_by(form, given), part(progress, 0.3, 1))
+    doubts = [*log.notes, *given.notes, *doubts]
+    return History(table, log, form, origins, given.cases, horizon, tuple(guesses), tuple(doubts))
+
+
+def _as_of_last_date(log: SortedLog, given: CaseTable) -> tuple[LogForm, float]:
+    """Return the log's form with what its rows before the cases' last date say, and that date."""
     times = given.cases.times[~np.isnan(given.cases.times)]
     if not len(times) or (given.cases.keys < 0).all():
         raise ValueError(
@@ -112,31 +140,7 @@ def history_of(
         cases_key=given.key,
         cases_when=given.when,
     )
-    event = event_in(log, question.event)
-    ignored = [column_named(log.table, name, "log").name for name in question.ignore]
-    ignored += recipe.read(log.table)[0].protected
-    sources = sources_of(log, times.max(), event, ignored, part(progress, 0.05, 0.25))
-    doubts += [say.unused_columns(sources.unused)] if sources.unused else []
-
-    windows = (
-        None if form.when is None else timeline.windows_for(log.log, times.max(), form.history)
-    )
-    summaries = proposals(list(sources.numbers), sources.common, windows, event)
-    room = max(_MOST_CELLS // len(given.table), _FEWEST_COLUMNS)
-    doubts += [say.too_many_cells(room, len(summaries))] if len(summaries) > room else []
-    origins = _named([sources.origin(form, summary) for summary in summaries[:room]], given.table)
-
-    if horizon is None:
-        table, notes = _with_own_decision(log, given, origins, question.decision)
-        guesses += notes
-    else:
-        outcome = _outcome(log, form, sources, question.total, event, horizon)
-        table, notes = _with_outcome(log, given, outcome, question.absent)
-        doubts += notes
-    table = with_roles_set(table, given, horizon and horizon * form.day)
-    table = with_columns(table, log, origins, known_by(form, given), part(progress, 0.3, 1))
-    doubts = [*log.notes, *given.notes, *doubts]
-    return History(table, log, form, origins, given.cases, horizon, tuple(guesses), tuple(doubts))
+    return form, float(times.max())
 
 
 def _require_fit(log: SortedLog, question: Question, cases: Table | None) -> None:
