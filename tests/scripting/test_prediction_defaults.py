@@ -233,3 +233,14 @@ def test_columns_that_only_a_set_size_leaves_out_are_said_to_help():
     x = rng().normal(size=(300, 5))
     found = find(made_up.table_of(x, x[:, :3].sum(axis=1) > 0), size=1)
     assert "Of the rest, 2 would help too and 2 can be dropped." in found.summary
+
+
+def test_weak_columns_stay_where_the_rows_cannot_rule_out_their_worth():
+    """Sixty of 100 columns measure ten weak causes of a rare class."""
+    random = np.random.default_rng(0)
+    causes, x = random.normal(size=(5000, 10)), random.normal(size=(5000, 100))
+    x[:, :60] += 0.7 * np.tile(causes, 6)
+    risk = 0.3 * causes.sum(axis=1) + random.normal(size=5000)
+    found = find(made_up.table_of(x, risk > np.quantile(risk, 0.95)))
+    n_true = len(names(*range(60)).intersection(found.names))
+    assert n_true >= 24 and len(found.names) - n_true <= 4

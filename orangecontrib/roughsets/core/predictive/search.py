@@ -13,7 +13,7 @@ from .budget import FrontSearch, PricedSet, best_for, cheapest
 from .elimination import Elimination, Eliminator, put_first
 from .scoring import beats_chance
 from .shortage import Shortage, shortage_of
-from .sizing import choose_size
+from .sizing import choose_size, not_ruled_out
 from .soft.eliminator import SoftEliminator
 from .table import SearchTable
 from .twins import stand_in_shares
@@ -57,6 +57,8 @@ def choose(table: SearchTable, watch: Watch) -> ColumnChoice:
     else:
         advised = choose_size(eliminator, found) if predicts else max(len(table.keep), 1)
     helpful = found.order[:advised]
+    if predicts and not (prices or settings.size):
+        helpful = np.r_[helpful, not_ruled_out(eliminator, found, advised)]
 
     tells = np.zeros(len(table.codes), bool)
     if predicts:
@@ -64,7 +66,8 @@ def choose(table: SearchTable, watch: Watch) -> ColumnChoice:
         tells |= stand_in_shares(table, helpful[: c.MOST_COMPARED]).max(axis=1) >= c.STANDS_IN
         tells[helpful] = True
     order = put_first(found.order, np.union1d(np.flatnonzero(tells), helpful))
-    size = min(settings.size or advised, len(order))
+    order = put_first(order, helpful)
+    size = min(settings.size or len(helpful), len(order))
     choice = ColumnChoice(eliminator, found, predicts, shortage, order, size, helpful, tells)
     if prices and shortage:
         return _affordable(choice, prices)

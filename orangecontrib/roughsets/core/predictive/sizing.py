@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import ndtri
 
+from ..inference.dependence import cluster_variance
 from . import constants as c
 from .elimination import Elimination, Eliminator
 from .scoring import Gains
@@ -19,6 +21,8 @@ ORDER_CREDIT = 0.3
 MISSED, SURELY_MISSED = 2.0, 3.0
 #: Under boosting, near copies at the end must together be worth this multiple of the tolerance.
 COPY_TOLERANCES = 3
+#: The share of the score whose loss the rows must rule out. It is about half a point of AUC.
+MOST_LOSS = 0.03
 
 
 def choose_size(eliminator: Eliminator, found: Elimination) -> int:
@@ -56,6 +60,27 @@ def choose_size(eliminator: Eliminator, found: Elimination) -> int:
     if len(table.pool) > table.n_cases:  # the folds' orders are too unsteady to speak against proof
         return max(size, _n_leading_proven(table, found, least))
     return size
+
+
+def not_ruled_out(eliminator: Eliminator, found: Elimination, size: int) -> np.ndarray:
+    """Return the columns beyond a size that must stay, since the rows cannot show them needless.
+
+    They beat chance by themselves, and are no near copies. The order was chosen on the rows that
+    score it, so the curve flatters small sizes, the more so the weaker the table. These columns go
+    only if the upper confidence bound of what they add is within the slack.
+    """
+    table = eliminator.table
+    first = found.order[: c.MOST_COMPARED]
+    is_copy = _standing(table, found, len(first))[1]
+    doubtful = first[size:][(table.evidence.tells[first] & ~is_copy)[size:]]
+    if table.is_small or table.learn or not len(doubtful) or size not in found.curve:
+        return doubtful[:0]
+    with_them = eliminator.gains(np.r_[first[:size], doubtful])
+    added = with_them.gains - found.curve[size].gains
+    most_added = (
+        max(added.sum(), 0) + ndtri(table.settings.confidence) * cluster_variance(added).error
+    )
+    return doubtful if most_added > MOST_LOSS * with_them.score else doubtful[:0]
 
 
 def _standing(table: SearchTable, found: Elimination, count: int) -> tuple[np.ndarray, np.ndarray]:
