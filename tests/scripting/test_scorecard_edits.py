@@ -254,6 +254,8 @@ def test_each_edits_cost_is_measured_on_held_out_rows():
     assert abs(idle.change) <= idle.margin and harmful.change + harmful.margin < 0
     assert check.total_cost.change == pytest.approx(idle.change + harmful.change)
     assert "within chance" in check.edit_lines()[0] and "a real loss" in check.edit_lines()[1]
+    assert "is taken for the bad one" in check.acceptance()
+    assert "rarer" not in study().check(rs.ScorecardLearner(scale=rs.Scale(good="no"))).acceptance()
     assert check.gini == pytest.approx(2 * check.value - 1)
     from_scratch = []
     for known, new in study().folds.splits:

@@ -142,7 +142,9 @@ class CardStudy:
         tally = TotalsTally.of(
             last.totals, system.labels[evaluator.rows], evaluator.weights, last.scale
         )
-        return replace(check, tally=tally, bad=legend.outcome(system.classes, last.scale.bad))
+        bad = legend.outcome(system.classes, last.scale.bad)
+        is_named = settings.good or (settings.scale and (settings.scale.good or settings.target))
+        return replace(check, tally=tally, bad=bad, is_bad_assumed=not is_named)
 
     def doubts(self) -> tuple[str, ...]:
         """Name the columns that look like a Group which the folds do not keep together."""

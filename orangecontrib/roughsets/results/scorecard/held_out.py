@@ -36,6 +36,7 @@ class CardCheck:
     total_cost: EditCost | None = None
     tally: TotalsTally | None = None  #: with two classes
     bad: str = ""  #: the name of the class whose rates are given
+    is_bad_assumed: bool = False  #: whether that is so only because it is the rarer
 
     @property
     def gini(self) -> float | None:
@@ -94,6 +95,11 @@ class CardCheck:
         side = "totals below {}" if scale.target == scale.bad else "totals of {} or more"
         accepted = side.format(found.cutoff)
         opening = f"Accepting {accepted} takes {percent(found.share)} of the unseen rows."
+        if self.is_bad_assumed:
+            opening = (
+                f"'{self.bad}' is the rarer class, and is taken for the bad one. If it is not, "
+                f"name the good class in Decision Table or in the scale. {opening}"
+            )
         if np.isnan([found.bad_rate, found.bad_rate_of_others]).any():
             return opening
         return (
