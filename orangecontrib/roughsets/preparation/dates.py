@@ -24,6 +24,8 @@ _DAYS = (
     r"\w+ \d\d?, \d",  # December 31, 2024
 )
 _DATE = re.compile(rf"(?:[A-Za-z]+, )?(?:{'|'.join(_DAYS)})")
+#: Whole lines such as 2024-12-31 23:59:00, in the years that pandas reads too.
+_PLAIN_LINES = re.compile(r"(?a)(?:(?:19|20)\d\d-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)?\n)++")
 _CLOCK = re.compile(r",? (?=\d\d?:\d\d)")
 _ZONE = re.compile(r":[\d.]+ ?(?:[AP]M )?(?:[-+Z]|UTC|GMT)")
 
@@ -83,6 +85,8 @@ def _years(seconds: np.ndarray) -> np.ndarray:
 
 def read_dates(texts: Sequence[str], form: str) -> np.ndarray:
     """Return Orange's seconds, or NaN. `form` is that of the day, which a time may follow."""
+    if form == ISO and (seconds := _plain_seconds(texts)) is not None:
+        return seconds
     dates = [text if looks_like_date(text) else "" for text in texts]
     if form == ISO:
         return _seconds(dates, ISO)
@@ -95,6 +99,16 @@ def read_dates(texts: Sequence[str], form: str) -> np.ndarray:
         form = form.replace("%y", "%Y")
     clocks = [f"1970-01-01 {part[1]}" if part[1:] else "1970-01-01" for part in parts]
     return _seconds(days, form) + _seconds(clocks, "mixed")
+
+
+def _plain_seconds(texts: Sequence[str]) -> np.ndarray | None:
+    """Read a log's millions of timestamps at once, if all are as databases write them."""
+    if not _PLAIN_LINES.fullmatch("\n".join([*texts, ""])):
+        return None
+    try:
+        return np.array(texts, "M8[s]").astype(float)
+    except ValueError:  # such as 30 February
+        return None
 
 
 def _in_century(day: str, first_year: int) -> str:

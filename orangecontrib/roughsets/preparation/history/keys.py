@@ -15,6 +15,8 @@ _WHOLE = re.compile(r"0*(\d+)(?:\.0+)?")
 
 def _plain(key: str) -> str:
     """Return what `007`, `7` and `7.0` share, or `AB1` and `ab1`."""
+    if key.isascii() and key.isalnum():  # the usual key, of which there may be a million
+        return (key.lstrip("0") or "0") if key.isdigit() else key.lower()
     whole = _WHOLE.fullmatch(key)
     return whole[1] if whole else word(key, merge_case=True)
 
