@@ -22,7 +22,7 @@ from .edits import DOWN, UP, Edits, slot_of
 from .layout import ColumnLines, DraftTerm, Layout
 from .refitting import Refitting
 from .scale import FittedScale
-from .selection import LEAST_GAIN
+from .selection import least_gain
 
 Value = TypeVar("Value")
 
@@ -230,7 +230,8 @@ class Editing:
         is_ordered = not granules.levels[0] or directions[column] != 0
         sizes = self._cases.rows_in(codes[0], len(points)) / self._cases.fewest
         found = joinings(points, curvature, most, is_ordered, len(granules.special[0]), sizes)
-        gains = [joining.gain - LEAST_GAIN * count for count, joining in enumerate(found)]
+        price = least_gain(self._cases)
+        gains = [joining.gain - price * count for count, joining in enumerate(found)]
         ranges = Ranges.of(granules, 0, found[int(np.argmax(gains))].slots)
         return ColumnLines(replace(ranges, column=column), directions[column]), fit.scores
 

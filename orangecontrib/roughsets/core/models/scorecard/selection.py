@@ -19,9 +19,11 @@ from .boxes import Box, best_box
 from .cases import Cases
 from .layout import ColumnLines, Layout
 
-#: The nats that a line must gain, which one standard error does. Twice as many cost small tables
-#: up to 3 points.
-LEAST_GAIN = 0.5
+#: The nats that a line must gain, which one standard error does, from 2,000 rows on. Up to 1,000
+#: rows half of that will do: eleven such tables gained 0.8 points of AUC, and on 300 rows 7% of the
+#: useless columns got lines in place of 2%.
+_LEAST_GAIN = 0.5
+_ROWS_FOR_LEAST_GAIN = 2_000
 #: A pair's line has two conditions to read, so it must gain twice as much.
 _BOX_PRICE = 2.0
 #: A column may take two more ranges at once, since a peak needs two.
@@ -57,6 +59,11 @@ class _Step(NamedTuple):
     n_lines: int
     block: _Block
     n_ranges: int  #: the block's, after it
+
+
+def least_gain(cases: Cases) -> float:
+    """Return the nats that a line must gain."""
+    return _LEAST_GAIN * float(np.clip(len(cases.sizes) / _ROWS_FOR_LEAST_GAIN, 0.5, 1))
 
 
 def select_lines(
@@ -126,7 +133,7 @@ class _Selection:
                 if step.n_lines <= n_lines or step.block.column in self._typed
             ]
             best = max(affordable, key=lambda step: step.gain, default=None)
-            if best is None or best.gain < LEAST_GAIN:
+            if best is None or best.gain < least_gain(self._cases):
                 break
             n_lines -= best.n_lines
             if best.block.box:
