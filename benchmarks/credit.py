@@ -122,7 +122,7 @@ def against_optbinning(tables: Tables) -> None:
     titles = {"Scorecard": ".1f", "optbinning": ".1f", "Lead": "+.2f", "Lines": ".0f"}
     report = Report("Table", titles | {"Its lines": ".0f", "s": ".2f", "Its s": ".1f"})
     for name, table in two_class_tables(tables).items():
-        runs = []
+        runs: list[list[float]] = []
         for train, test in folds(table, 3)[: int(np.ceil(3 * ENOUGH_ROWS / len(table)))]:
             trend = trends(train)
             gain = [column for column, value in trend.items() if value > 0]
