@@ -44,7 +44,7 @@ def fitted(_tables: Tables) -> None:
     report = Report("Learner", {"Top 200": ".1f"})
     for learner in (LogisticRegressionLearner(), NaiveBayesLearner()):
         held = []
-        for seed in range(200):
+        for seed in range(150):
             new = loans(1000 + seed)
             rows = new.transform(Domain(new.domain.attributes))
             top = rs.top_cases(rows, learner(loans(seed)), n=200, reasons=0)

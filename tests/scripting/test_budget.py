@@ -45,8 +45,8 @@ def test_a_budget_of_150_loses_little_of_heart_disease():
     reducer, heart = rs.PredictiveReducer(prices=turney(), budget=150), Table("heart_disease")
     assert turney().of(heart.domain.attributes) == 323.97
     checked = rs.check_reduct(heart, reducer, LogisticRegressionLearner(), folds=5)
-    # The budget buys one of three dear tests, which are about equally good. Even the best of them,
-    # taken in every fold, loses 0.03; these folds lose 0.041.
+    # The budget buys one of three dear tests, which are about equally good. Four other ways to cut
+    # the folds lose 0.035 in the mean of their folds, and these lose 0.041.
     assert checked.all_attributes.auc - checked.reduct.auc < 0.045
 
 

@@ -99,8 +99,8 @@ def test_a_saved_result_foretells_next_months_hits():
 
 def test_ties_go_by_lot_and_not_by_the_order_of_the_file():
     new = loans(1)
-    top, said = told(rs.top_cases, new[np.argsort(-new.Y)], MajorityLearner()(loans(0)), n=100)
-    assert top.rows.Y.sum() < 20 and "100 were drawn by lot" in said
+    top = rs.top_cases(new[np.argsort(-new.Y)], MajorityLearner()(loans(0)), n=100)
+    assert top.rows.Y.sum() < 20 and "100 were drawn by lot" in str(top)
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ from orangecontrib.roughsets.widgets.shared.forms.prices import PriceEditor
 from orangecontrib.roughsets.widgets.shared.outputs.side_tables import side_table
 from tests.made_up import table_of
 from tests.scripting.test_stages import PRICES, clinic
+from tests.tickets import tickets
 
 from .test_controls import click
 
@@ -174,3 +175,14 @@ def test_long_sets_are_listed_by_what_changes_and_the_chosen_one_in_full():
         "as above, with sex in place of age",
         "cholesterol, blood pressure, chest pain, sex, age",
     ]
+
+
+@pytest.mark.parametrize("way", ["same", "stages"])
+def test_a_column_is_paid_once_for_all_that_is_made_from_it(bench, way, tmp_path):
+    tickets(400).to_csv(tmp_path / "tickets.csv", index=False)
+    table = rs.decision_table(rs.read_table(tmp_path / "tickets.csv"), decision="escalated")
+    widget = bench.fed(table, ("Reduct Budget", {"limit": {"way": way}}))
+    assert len(table.domain.attributes) > 4 and not bench.messages(3)
+    assert 1 < bench.output(widget.name, "Steps").get_column("Price").max() <= 4
+    widget.create_report_html()
+    assert "message" in widget.report_html

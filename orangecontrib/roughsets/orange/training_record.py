@@ -15,6 +15,7 @@ from ..core.data.system import dense
 from ..core.explanation.linked import LinkedColumns, find_linked
 from ..preparation.matching import inputs_of, match, used_columns
 from ..preparation.recode import texts_of
+from ..preparation.tables import HORIZON
 from ..storage import recipe
 from ..stored import Fields, stored
 
@@ -93,7 +94,10 @@ class TrainingRecord:
         self.group_name = None if groups is None else roles.groups
         self.groups = None if groups is None else Checksums.of(groups[groups != ""])
         self.time_name = None if times is None else roles.time
-        self.last_time = None if times is None else float(np.nanmax(times))
+        self.last_time = None
+        if times is not None:  # a decision from a log is settled only after its horizon
+            horizon = float(data.domain[roles.time].attributes.get(HORIZON, 0))
+            self.last_time = float(np.nanmax(times)) + horizon
         decision = model.domain.class_var
         classes = cells[~np.isnan(cells[:, -1]), -1] if decision.is_discrete else np.empty(0)
         self.class_counts = np.bincount(classes.astype(int))

@@ -73,7 +73,7 @@ def plan_lines(stages: Sequence[Stage], deferred: float, prices: Prices) -> list
 
 def plan_table(stages: Sequence[Stage], deferred: float, prices: Prices) -> list[tuple[str, ...]]:
     """Return a header, and a row for each stage."""
-    rows: list[tuple[str, ...]] = [("Stage", "Price so far", "Cases decided", "Wrong", "Adds")]
+    rows: list[tuple[str, ...]] = [("Stage", "Total price", "Cases", "Wrong", "Adds")]
     steps = zip(stages, purchases(stages, prices), strict=True)
     for number, (stage, bought) in enumerate(steps, 1):
         wrong = "" if np.isnan(stage.error) else percent(stage.error)

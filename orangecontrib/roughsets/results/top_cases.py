@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ..core.threeway.top_cases import CONFIDENCE, Forecast
 from .wording import counted, money, percent
 
-RANKS_BY_RISK = (
+_RANKS_BY_RISK = (
     "The list ranks cases by their risk. It does not say whose outcome an action would change."
 )
 NO_FORECAST = (
@@ -48,11 +48,11 @@ def summary(listing: Listing, value: float | None, cost: float | None, proposed:
     return " ".join(sentences)
 
 
-def tie_notes(n_listed: int, n_tied: int) -> list[str]:
-    """Say so if the list ends inside a run of equal scores."""
+def remark(n_listed: int, n_tied: int) -> str:
+    """The counts are of the cases that have the list's lowest score."""
     if n_listed == n_tied:
-        return []
-    return [
-        f"The model cannot tell {n_tied:,} cases at the end of the list apart. Of those, "
+        return _RANKS_BY_RISK
+    return (
+        f"{_RANKS_BY_RISK} At its end {n_tied:,} cases have the same score, of which "
         f"{n_listed:,} were drawn by lot."
-    ]
+    )

@@ -19,9 +19,11 @@ from ..orange.evaluation.budget import offered_scores, returns
 from ..orange.fitting import fit, learner_for
 from ..orange.learners.base import equipped
 from ..orange.learners.reduced import ReducedLearner
+from ..orange.level import levels_in
 from ..orange.reducers.base import find_quietly
 from ..orange.reducers.predictive import PredictionScorer, PredictiveReducer
 from ..orange.stages import StagedLearner, StagedModel
+from ..preparation.made.sources import own_columns, priced_by_sources, sources_of
 from ..preparation.roles import roles_aside
 from ..preparation.tables import labelled, quiet, select
 from ..reporting import budget as wording
@@ -62,7 +64,8 @@ def find_set(learner: ReducedLearner, data: Table, progress: Progress) -> OneSet
     found = find_quietly(learner.reducer, data, part(progress, 0, 0.8))
     model = None
     if len(data.domain.class_vars) == 1:
-        reduced = labelled(select(roles_aside(data), found.names), numbers=True)
+        names = [*found.names, *levels_in(data.domain)]
+        reduced = labelled(select(roles_aside(data), names), numbers=True)
         with quiet():
             model = fit(learner.learner, reduced, part(progress, 0.8, 1))
             model = equipped(model, data, learner)
@@ -171,9 +174,14 @@ class OWReductBudget(RoughWidget):
         self.form.set_classes(_rarest_first(self.data))
         if self.data is not None:
             self.openContext(self.data.domain)
-            names = self.attribute_names()
+            names = self._markable()
             self.keep = [name for name in names if name in self.keep]
             self.never = [name for name in names if name in self.never]
+
+    def _markable(self) -> list[str]:
+        """Return the attributes, and the file's columns that some of them were made from."""
+        sources = [] if self.data is None else own_columns(self.data.domain)
+        return list(dict.fromkeys([*self.attribute_names(), *sources]))
 
     def set_marks(self, keep: list[str], never: list[str]) -> None:
         self.keep = keep
@@ -220,7 +228,8 @@ class OWReductBudget(RoughWidget):
 
     def _settings(self) -> dict[str, Any]:
         """Return the settings of Prediction: those from upstream, with our marks and prices."""
-        names = self.attribute_names()
+        priced = [] if self.data is None else own_columns(self.data.domain)
+        names = self._markable()
         above = self.upstream.prediction or self.upstream.reducer or {}
         unmarked = set(names).difference(self.keep, self.never)
         kept = {*self.keep, *unmarked.intersection(above.get("keep", ()))}
@@ -228,14 +237,14 @@ class OWReductBudget(RoughWidget):
         keep = [name for name in names if name in kept]
         never = [name for name in names if name in barred]
         self.marks.fill(names, keep, never)
-        prices, self._price_doubts = self.prices_form.resolve(names, self.typed_prices, never)
+        prices, self._price_doubts = self.prices_form.resolve(priced, self.typed_prices, never)
         if prices is None and names:
             self.prices_form.summary.setText("There are no prices yet, so each column costs 1.")
         return {
             **(self.upstream.prediction or {}),
             "keep": tuple(keep),
             "never": tuple(never),
-            "prices": prices or Prices(dict.fromkeys(names, 1)),
+            "prices": prices or Prices(dict.fromkeys(priced, 1)),
             "budget": None if self.form.in_stages else self.form.budget,
         }
 
@@ -294,7 +303,10 @@ class OWReductBudget(RoughWidget):
         self._staged = result.unlimited
         model = result.model
         stages = model.stages
-        self._send_columns([name for stage in stages for name in stage.names])
+        # A text's words are scored inside the model, so the table has only their source.
+        bought = [model.domain[name] for name in model.used_columns()]
+        names = [v.name if v.name in model.original_domain else sources_of(v)[0] for v in bought]
+        self._send_columns(list(dict.fromkeys(names)))
         self.Outputs.verdicts.send(None)
         self.Outputs.decided.send(result.decided)
         if result.decided is not None:
@@ -337,13 +349,17 @@ class OWReductBudget(RoughWidget):
         self.scored = scored
         self._show()
 
+    def _answer_prices(self) -> Prices:
+        assert self.data is not None
+        return priced_by_sources(self._section["prices"], self.data.domain, in_answer=True)
+
     def _show(self) -> None:
         result = self.result
         if isinstance(result, InStages):
             words = wording.about_stages(result.model)
             self.view.show_stages(result.model)
         else:
-            prices = self._section["prices"]
+            prices = self._answer_prices()
             words = wording.about_set(result.found, prices, self.scored, self._base.name)
             self.view.show_sets(result.found.bargains, result.found.price, self.scored)
         doubts = list(dict.fromkeys([*self._price_doubts, *words.doubts]))
@@ -362,6 +378,6 @@ class OWReductBudget(RoughWidget):
             self.report_text(self.verdict.text(), self.held_out.text())
         if isinstance(result, OneSet):
             self.report_rows("Sets", self.view.table.rows.header, self.view.table.rows.rows)
-            self.report_sections(wording.columns_section(result.found, self._section["prices"]))
+            self.report_sections(wording.columns_section(result.found, self._answer_prices()))
         budget = self.form.budget is not None and money(self.form.budget)
         self.report_facts("Settings", [("Budget", budget), ("Marks", self.marks.label.text())])

@@ -10,10 +10,10 @@ import numpy as np
 
 from .sample import Side, p_values
 
-#: Each threshold decides so many times the cases of the last. In simulations 1.06 decided up to
+#: Each threshold decides this multiple of the cases of the last. In simulations 1.06 decided up to
 #: two points fewer, and 1.01 no more.
 _STEP = 1.02
-#: Starts are at least so many times apart. Closer ones left too little level to each: at 1.4, a
+#: Starts are at least this factor apart. Closer ones left too little level to each: at 1.4, a
 #: sample of 300 rows decided 6% where 2 decided 9%.
 _START_GAP = 2
 #: The rows that a bound would take are a rough figure, so few thresholds and sizes are tried.

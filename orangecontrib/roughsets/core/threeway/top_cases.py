@@ -77,6 +77,7 @@ def forecast_hits(
     weights, rows, residuals = weights[is_used], rows[is_used], (is_hit - rates[strata])[is_used]
     independent = weights @ weights
     variance = independent + 1 / len(scores)
+    step = 1 / len(scores)  # the share of the list that one independent case makes up
     for old, new in zip(sample.clusterings, clusterings, strict=True):
         correlation = intraclass_correlation(residuals, old[rows])
         held_out = 1 / effective_sizes(weights, old[rows], correlation)[-1]
@@ -84,6 +85,7 @@ def forecast_hits(
         if new is not None:
             listed = 1 / effective_sizes(np.ones(len(new)), new, correlation)[-1]
         variance = max(variance, held_out + listed)
+        step = max(step, listed)
     if 0 < rate < 1:  # the scores explain a part of a row's variance
         counts = np.bincount(strata).clip(2)
         within = listed_shares @ (rates * (1 - rates) * counts / (counts - 1))
@@ -91,9 +93,11 @@ def forecast_hits(
 
     size = 1 / variance
     tails = np.array([1 - CONFIDENCE, 1 + CONFIDENCE]) / 2
-    low, high = len(scores) * betaincinv(rate * size + 0.5, (1 - rate) * size + 0.5, tails)
-    expected = rate * len(scores)
-    return Forecast(expected, round(min(low, expected)), round(max(high, expected)))
+    low, high = betaincinv(rate * size + 0.5, (1 - rate) * size + 0.5, tails)
+    # A list of a few groups is often all hits or none, which a continuous law never is.
+    low = 0 if low < step / 2 else min(low, rate)
+    high = 1 if high > 1 - step / 2 else max(high, rate)
+    return Forecast(rate * len(scores), round(low * len(scores)), round(high * len(scores)))
 
 
 def _stratum_edges(scores: np.ndarray) -> np.ndarray:

@@ -21,7 +21,7 @@ from ...preparation.tables import levels_of, quiet, special_codes_in, warn, with
 from ...results import promises
 from ...results.promises import Question
 from ...stored import stored
-from ..door.door import admit, guarded, mismatches, profile_of, unguarded
+from ..door.door import admit, guarded, inputs_in, mismatches, profile_of, unguarded
 from ..door.profile import TrainingProfile
 from ..explanation.cases import ExplainedRows, NoReferenceError, used_attributes
 from ..explanation.reasons import reason_metas
@@ -236,6 +236,10 @@ class ThreeWayModel(Model):
         return [domain[column].name for column in shifted]
 
     # Orange's interface. The classifier matches the columns itself.
+
+    def used_columns(self) -> tuple[str, ...]:
+        """Return the columns of a table that the classifier reads."""
+        return tuple(variable.name for variable in inputs_in(self.model, self.domain))
 
     def predict_storage(self, data: Table) -> np.ndarray:
         answers = self.answers(data, predict(data, self.model))

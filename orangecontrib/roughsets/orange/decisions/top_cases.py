@@ -42,7 +42,7 @@ class Capacity(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class TopCases:
-    """`print` gives the summary and the warnings. Without held-out rows, their figures are None."""
+    """`print` gives all its sentences. Without held-out rows, the figures from those are None."""
 
     rows: Table  #: the list, likeliest first, with the metas "Rank", "P(X)", "Reason 1" and so on
     ranked: Table  #: all rows in their own order, with "Rank", "P(X)" and "Top case"
@@ -53,11 +53,12 @@ class TopCases:
     gains: tuple[np.ndarray, np.ndarray] | None
     proposed: int | None  #: the number of cases that pays best, given a value and a cost
     summary: str
+    remark: str  #: what the ranking means, and how ties were broken
     warnings: tuple[str, ...]
     model: ThreeWayModel  #: save this, and next month's list has its figures too
 
     def __str__(self) -> str:
-        return "\n".join([self.summary, words.RANKS_BY_RISK, *self.warnings])
+        return "\n".join([self.summary, self.remark, *self.warnings])
 
     def lines(self, most: int) -> tuple[list[str], list[list[str]]]:
         """Return a header and the first cases as text: rank, row, name, probability and reasons."""
@@ -200,7 +201,7 @@ def rank(
     listing = words.Listing(target, len(listed), len(rows), forecast, by_chance)
     doubts = [*policy.warnings, *policy.changes(rows)]
     is_tied = scores == least
-    doubts += words.tie_notes(int(is_tied[listed].sum()), int(is_tied.sum()))
+    remark = words.remark(int(is_tied[listed].sum()), int(is_tied.sum()))
     if sample is None:
         doubts.append(words.NO_FORECAST)
     return TopCases(
@@ -212,6 +213,7 @@ def rank(
         gains=gains_curve(sample) if sample else None,
         proposed=proposed,
         summary=words.summary(listing, capacity.value, capacity.cost, proposed),
+        remark=remark,
         warnings=tuple(dict.fromkeys(doubts)),
         model=policy,
     )

@@ -54,7 +54,7 @@ def row_list(cases: ExplainedRows) -> RowList:
         columns["Answer"] = [cases.decision.values[answer] for answer in answers]
         sureness = outputs[np.arange(len(answers)), answers]
         # Rounding must not make a prediction read like a fact.
-        columns["Probability, %"] = np.round(100 * sureness).clip(max=99).astype(int).tolist()
+        columns["Chance, %"] = np.round(100 * sureness).clip(max=99).astype(int).tolist()
     else:
         columns["Answer"] = answers.tolist()
     for variable, totals in cases.figures(cases.values[:LISTED])[:1]:

@@ -11,6 +11,7 @@ from ....stored import stored
 from ...data.prices import Tariff
 from ...data.system import DecisionSystem
 from ...evaluation.content import content_order
+from ...evaluation.folds import cross_validation
 from ...evaluation.out_of_fold import out_of_fold
 from ...evaluation.splits import Split, sample_of
 from ...exact.relations.granulation import Granulation
@@ -24,6 +25,9 @@ from .stopping import Outlook, Schedule, schedules, single_stages
 DOMINANT = 0.8
 #: Margins are found on this many rows. Regrets vary little, so more hardly change a plan's price.
 _ROWS = 3_000
+#: A table of fewer rows is dealt into folds several times, or luck would pick the plan.
+_FEW_ROWS = 500
+_DEALS = 3
 #: A column that is empty in this share of the training rows is not waited for.
 _OFTEN_EMPTY = 0.05
 #: Balancing takes a class for at least this many rows, or a stray row would outweigh thousands.
@@ -113,12 +117,23 @@ def measure_plans(
 
     It keeps a plan's margins, which were chosen without looking at any answer's truth.
     """
-    found = out_of_fold(splits, partial(_walk_fold, system, planner, plans), progress=progress)
-    chance = Chance(system, found)
-    return [
-        _figures(system, chance, planner, plan, found.rows, found.predictions[:, index])
-        for index, plan in enumerate(plans)
+    deals = [splits]
+    if len(system.labels) < _FEW_ROWS and system.times is None:
+        deals += [cross_validation(system, len(splits), seed) for seed in range(1, _DEALS)]
+    work = partial(_walk_fold, system, planner, plans)
+    found = [
+        out_of_fold(deal, work, progress=part(progress, i / len(deals), (i + 1) / len(deals)))
+        for i, deal in enumerate(deals)
     ]
+    chance = Chance(system, found[0])
+    rows = np.concatenate([own.rows for own in found])
+    walks = np.concatenate([own.predictions for own in found])
+    n_rows = len(found[0].rows)
+    figures = []
+    for plan, walked in zip(plans, walks.transpose(1, 0, 2), strict=True):
+        z_score = chance.z_score(np.eye(len(system.classes))[walked[:n_rows, 1]])
+        figures.append(_figures(system, planner, plan, rows, walked, n_rows, z_score))
+    return figures
 
 
 def best_within(figures: Sequence[Figures], budget: float, by_cost: bool) -> int:
@@ -206,11 +221,12 @@ def _walk_fold(
 
 def _figures(
     system: DecisionSystem,
-    chance: Chance,
     planner: Planner,
     plan: Plan,
     rows: np.ndarray,
     walked: np.ndarray,
+    n_rows: int,
+    z_score: float,
 ) -> Figures:
     stages, answers, is_deferred = walked.T
     weights = system.weights[rows] / system.weights[rows].sum()
@@ -231,6 +247,6 @@ def _figures(
         deferred=float(weights @ own.is_deferred),
         mean_price=mean_price,
         score=score,
-        n_rows=len(rows),
-        z_score=chance.z_score(np.eye(len(system.classes))[answers]),
+        n_rows=n_rows,
+        z_score=z_score,
     )

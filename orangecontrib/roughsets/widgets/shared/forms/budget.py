@@ -31,6 +31,7 @@ _BY_COST = "It chooses the plan whose price and mistakes together cost least."
 class BudgetForm(Form):
     def __init__(self, values: dict[str, Any]) -> None:
         super().__init__(values, _DEFAULTS)
+        self._suggested: float | None = None
         self.choice("way", "", {"same": "The same columns for every case", "stages": "In stages"})
         self.tick("limited", "Stay within a budget", "Clicking a point makes its price the budget.")
         self.number("budget", "Budget", 0, 1e12, 1.0)
@@ -66,9 +67,12 @@ class BudgetForm(Form):
 
     def suggest(self, price: float) -> None:
         """Without a budget, one would start from the price of the present choice."""
-        if self.budget is None:
-            self.values["budget"] = price
-            self.display()
+        self._suggested = price if self.budget is None else None
+
+    def set(self, **values: Any) -> None:
+        if values.get("limited") and self._suggested is not None:
+            values.setdefault("budget", self._suggested)
+        super().set(**values)
 
     def adapt(self) -> None:
         is_limited = self.values["limited"]

@@ -33,12 +33,12 @@ class BudgetView(QSplitter):
         self.rule = QWidget()
         QVBoxLayout(self.rule).setContentsMargins(0, 0, 0, 0)
         self.instruction = paragraph(self.rule)
-        self.points = RowsView(right=(0,))
+        self.points = RowsView(right=(0,), wraps=True)
         self.rule.layout().addWidget(self.points, 1)
         below = QSplitter(Qt.Horizontal, childrenCollapsible=False)
         below.addWidget(self.table)
         below.addWidget(self.rule)
-        below.setSizes([440, 320])
+        below.setSizes([470, 300])
         self.addWidget(self.plot)
         self.addWidget(below)
         self.setSizes([240, 220])
@@ -46,7 +46,6 @@ class BudgetView(QSplitter):
 
     def wipe(self) -> None:
         self.plot.wipe()
-        self.plot.setLabel("left", "")
         self.table.fill()
         self.rule.hide()
         self._rules: list[StageRule] = []
@@ -80,11 +79,13 @@ class BudgetView(QSplitter):
         staged, fixed_sets = model.alternatives, model.fixed_sets
         self._points = fixed_sets | staged
         self.plot.setLabel("bottom", "Mean price of a case (click a plan to choose it)")
-        self.plot.setLabel("left", f"{model.score_title.capitalize()}, on unseen rows")
+        title = f"{model.score_title} on unseen rows"
         if staged:
-            self.plot.line(list(staged), list(staged.values()), BLUE, "In stages", symbol="o")
+            self.plot.line(
+                list(staged), list(staged.values()), BLUE, f"In stages: {title}", symbol="o"
+            )
         if fixed_sets:
-            self._draw_sets(fixed_sets, "The same for every case")
+            self._draw_sets(fixed_sets, "The same for every case" + f": {title}" * (not staged))
         self._frame(model.mean_price, [*fixed_sets.items(), *staged.items()])
         header, *rows = plan_table(model.stages, model.deferred, model.prices)
         self.table.fill(header, rows)

@@ -185,6 +185,7 @@ class CasesView(QWidget):
                 self.table.setColumnWidth(column, scaled(width))
             for column in (LOW, HIGH):
                 self.table.setColumnHidden(column, not self.with_bounds.isChecked())
+            self.table.setColumnHidden(EFFECT, self.with_bounds.isChecked())  # they need its room
 
     def show_cases(
         self, rows: Table | None, model: Model | None, reference: Table | None = None

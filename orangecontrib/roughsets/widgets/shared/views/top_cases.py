@@ -5,7 +5,6 @@ from AnyQt.QtCore import Qt, Signal
 from AnyQt.QtWidgets import QVBoxLayout, QWidget
 
 from ....orange.decisions.top_cases import TopCases
-from ....results.top_cases import RANKS_BY_RISK
 from .plots import PERCENT_TICKS, Plot
 from .style import BLUE, GRAY
 from .tables import RowsView
@@ -51,7 +50,7 @@ class TopCasesView(QWidget):
         self.list.rows.right = (0, 1, header.index(f"P({top.model.target})"))
         self.list.fill(header, lines)
         more = f" The first {_SHOWN:,} are shown, and the output Top Cases has all."
-        self.caption.setText(RANKS_BY_RISK + more * (len(top.rows) > _SHOWN))
+        self.caption.setText(top.remark + more * (len(top.rows) > _SHOWN))
 
     def _click(self, x: float, _y: float) -> None:
         if self._n_rows:
