@@ -20,6 +20,7 @@ SHOWN = {
     "cases-for-a-human": ["Three-Way Decisions"],
     "budget": ["Reduct Budget"],
     "changes": ["Reduct Check"],
+    "log": ["Case History"],
     "whole-chain": ["Neighborhood Granulation", "Three-Way Accelerator", "Reduct Ensemble"],
 }
 #: The widgets to show on one of Orange's tables alone.

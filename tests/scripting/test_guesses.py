@@ -199,7 +199,7 @@ def names(table):
 def test_notes_say_what_to_type_and_typing_it_undoes_the_guess(decided, tmp_path, capsys):
     table, said = decided(text := TWINS["time"][0])
     assert roles(table).time == "a" and "[Use it as a condition: no_guess='time']" in said
-    assert names(decided(text, no_guess="time")[0]) == ["a", "x"]
+    assert names(decided(text, no_guess=("time", "made"))[0]) == ["a", "x"]
     with pytest.raises(ValueError, match="no_guess.*summary_rows"):
         decided(text, no_guess="tim")
 

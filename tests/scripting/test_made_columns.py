@@ -213,3 +213,42 @@ def test_stages_pay_for_the_files_own_columns(read):
     model = rs.StagedLearner(prices, never="answered")(data)
     assert "message: words" in model.used_columns() and DELAY not in model.used_columns()
     assert model.mean_price <= 2
+
+
+def card_lines(model):
+    return {(line.column, line.condition): line.points[0] for line in model.text().lines}
+
+
+def test_a_card_has_one_line_for_a_word_beside_its_own_lines(read):
+    frame = tickets()
+    frame.loc[:99, "message"] = ""
+    data = rs.decision_table(read(frame))
+    model = rs.ScorecardLearner(lines=6)(data)
+    lines = card_lines(model)
+    assert [condition for column, condition in lines if column == "message"] == [
+        "mentions 'refund'"
+    ]
+    assert lines["message", "mentions 'refund'"] > 50
+    assert ("opened: hour", "22:00 to 06:00") in lines
+    assert model.text().summary().endswith("6 lines on 2 columns, and 1 word.")
+    with pytest.raises(ValueError, match="PMML cannot make"):
+        model.to_pmml()
+
+
+def test_a_cards_edits_name_words_and_the_files_own_columns(data):
+    typed = rs.ScorecardLearner(points={"message mentions 'refund'": {"yes": 30}}, target="yes")
+    assert card_lines(typed(data))["message", "mentions 'refund'"] == 30
+    assert rs.ScorecardLearner(drop=["message", "answered"])(data).used_columns() == (
+        "opened: hour",
+    )
+
+
+def test_the_most_accurate_card_reads_all_words(data):
+    assert "message: words" in rs.ScorecardLearner(lines=None)(data).used_columns()
+
+
+@pytest.mark.parametrize(("name", "has_words"), [("{kind}-{i}", False), ("{kind} no. {i}", True)])
+def test_a_code_that_spells_the_class_gives_no_words(read, name, has_words):
+    frame = tickets(200)[["channel", "escalated"]]
+    frame.insert(0, "label", [name.format(kind=k, i=i) for i, k in enumerate(frame.escalated)])
+    assert ("label: length" in names(rs.decision_table(read(frame)))) == has_words

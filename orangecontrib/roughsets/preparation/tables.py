@@ -148,7 +148,8 @@ def select(data: Table, names: Iterable[str], metas: bool = True) -> Table:
     kept = [variable for variable in domain.metas if metas and variable.name not in texts]
     sources = sources_behind(domain, [variable.name for variable in attributes])
     behind = [domain[name] for name in sources if name in domain]
-    kept += [v for v in behind if v not in (*attributes, *kept, *domain.class_vars)]
+    taken = {variable.name for variable in (*attributes, *kept, *domain.class_vars)}
+    kept += [variable for variable in behind if variable.name not in taken]
     return data.transform(Domain(attributes, domain.class_vars, kept))
 
 

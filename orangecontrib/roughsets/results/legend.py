@@ -23,6 +23,8 @@ class Legend:
     categories: Mapping[str, Sequence[str]] = field(default_factory=dict)
     #: By the name of each column of dates, how to write one.
     dates: Mapping[str, Callable[[float], str]] = field(default_factory=dict)
+    #: By the name of each word's column, its text and a phrase such as "mentions 'refund'".
+    words: Mapping[str, tuple[str, str]] = field(default_factory=dict)
 
     def times(self, system: DecisionSystem) -> list[int]:
         """Return the columns that hold dates."""

@@ -27,6 +27,7 @@ from ..orange.scorecard.learner import ScorecardLearner, checked_reasons, good_c
 from ..orange.scorecard.model import ScorecardModel
 from ..orange.scorecard.sql import OUTPUTS
 from ..orange.scorecard.study import CardStudy
+from ..preparation.made.texts import has_column
 from ..preparation.tables import quiet
 from ..reporting.markup import as_html
 from ..reporting.scorecard import held_out_sections, scorecard_sections
@@ -229,7 +230,8 @@ class OWScorecard(RoughWidget):
         if self.data is None:
             return steps
         return [
-            step.among([name for name in step.names if name in self.data.domain]) for step in steps
+            step.among([name for name in step.names if has_column(self.data.domain, name)])
+            for step in steps
         ]
 
     def _all_edits(self) -> Edits:
@@ -307,7 +309,9 @@ class OWScorecard(RoughWidget):
         reducer = reducer_in(self.upstream)
         order = self.upstream.order()
         reasons = {
-            n: own for n, own in self.reasons.items() if self.data is None or n in self.data.domain
+            n: own
+            for n, own in self.reasons.items()
+            if self.data is None or has_column(self.data.domain, n)
         }
         self.learner = ScorecardLearner(
             reducer,

@@ -159,7 +159,9 @@ class Backfitting:
 
     def smoothed(self, column: int, pull: np.ndarray, curvature: np.ndarray) -> Smoothed:
         """Return a column's points for the sums of its granules."""
-        if self.granules.levels[column]:
+        if column in self.granules.cycles:
+            found = smooth_ranges(pull, curvature, np.linspace(0, 2, self.granules.levels[column]))
+        elif self.granules.levels[column]:
             found = smooth_categories(pull, curvature)
         else:
             found = smooth_ranges(pull, curvature, _positions(self.granules.centers[column]))

@@ -1,7 +1,7 @@
 """Each column's granules: the ranges of a number, or the values of a category."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -36,6 +36,7 @@ class Granules:
     cuts: tuple[np.ndarray, ...]  #: per column; none for a category
     centers: tuple[np.ndarray, ...]  #: per column, a middle value of each range
     special: tuple[tuple[float, ...], ...] = ()  #: per column, its special codes
+    cycles: tuple[int, ...] = ()  #: the columns whose categories are neighbors, as hours are
 
     def __post_init__(self) -> None:
         if not self.special:
@@ -81,6 +82,10 @@ class Granules:
         """Return how many of a column's granules are ranges or categories. They come first."""
         return int(self.levels[column]) or len(self.cuts[column]) + 1
 
+    def has_neighbors(self, column: int) -> bool:
+        """Tell whether granules that lie side by side are likely to act alike."""
+        return not self.levels[column] or column in self.cycles
+
     @lazy
     def sizes(self) -> np.ndarray:
         """Per column, its number of granules."""
@@ -92,7 +97,8 @@ class Granules:
         cuts = tuple(self.cuts[column] for column in columns)
         centers = tuple(self.centers[column] for column in columns)
         special = tuple(self.special[column] for column in columns)
-        return Granules(self.levels[list(columns)], cuts, centers, special)
+        cycles = tuple(place for place, column in enumerate(columns) if column in self.cycles)
+        return Granules(self.levels[list(columns)], cuts, centers, special, cycles)
 
     def codes(self, values: np.ndarray) -> np.ndarray:
         """Return columns x rows: the granule of each cell."""
@@ -138,7 +144,9 @@ def granules_of(
     if granulation and granulation.learned and granulation.radius:  # it widens what is learned
         n_ranges = min(max(round(n_ranges / granulation.radius), 2), _MOST_SET_RANGES // 2)
     given = set_cuts(system, granulation)
-    return Granules.of(system.values, system.levels, n_ranges, given, pause, system.special_codes)
+    found = Granules.of(system.values, system.levels, n_ranges, given, pause, system.special_codes)
+    cycles = (column for column, name in enumerate(system.names) if name in system.cycles)
+    return replace(found, cycles=tuple(column for column in cycles if system.levels[column]))
 
 
 def directions_of(system: DecisionSystem, granulation: Granulation | None) -> np.ndarray:

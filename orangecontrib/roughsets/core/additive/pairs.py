@@ -87,7 +87,7 @@ def coarse_granules(fit: Backfitting, column: int) -> np.ndarray:
     points = fit.terms[column,].points[:n_ordered]
     counts = np.bincount(fit.codes[column], minlength=n_ordered)[:n_ordered]
     order = np.arange(len(counts))
-    if fit.granules.levels[column] > _SIDE:
+    if n_ordered > _SIDE and not fit.granules.has_neighbors(column):
         order = np.lexsort((-counts, points[:, points.std(axis=0).argmax()]))
     coarse = np.full(len(fit.terms[column,].points), _SIDE)  # special codes join the missing cells
     if len(counts) <= _SIDE:

@@ -91,9 +91,6 @@ class Decision(ABC):
     def derivatives(self, scores: np.ndarray) -> np.ndarray:
         """Return rows x 2 * outputs: the log likelihood's gradients, then its curvatures."""
 
-    def slopes(self, scores: np.ndarray) -> np.ndarray:
-        return self.derivatives(scores)
-
     def dispersion(self, scores: np.ndarray) -> float:
         """Return the loss that one nat of the likelihood stands for."""
         return 1.0

@@ -158,7 +158,7 @@ class Profiler:
                 if scores.shape[1] == 1:
                     scores = np.hstack([np.zeros_like(scores), scores])
                 scores = _log_odds(scores, label)[:, None]
-            gradient, curvature = decision.slopes(scores).T.astype(float, order="C")
+            gradient, curvature = decision.derivatives(scores).T.astype(float, order="C")
             self._outcomes[label] = _Outcome(decision, scores, gradient, curvature)
         return self._outcomes[label]
 
@@ -191,7 +191,9 @@ class Profiler:
         """Return each granule's slot."""
         granules = self._model.granules
         is_number = not granules.levels[column]
-        return _fewest(joinings(points, curvature, most, is_number, len(granules.special[column])))
+        n_codes = len(granules.special[column])
+        is_cycle = column in granules.cycles
+        return _fewest(joinings(points, curvature, most, is_number, n_codes, is_cycle=is_cycle))
 
     def _rounded(
         self,

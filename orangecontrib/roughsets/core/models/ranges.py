@@ -102,11 +102,13 @@ def joinings(
     ordered: bool,
     n_codes: int = 0,
     sizes: np.ndarray | None = None,
+    is_cycle: bool = False,
 ) -> list[Joining]:
     """Return the best ways to join a column's granules into one range, two, and up to `most`.
 
     `points` and `curvature` are granules x outputs. The last granules, those of the special codes
     and of missing cells, stay apart. Granules that are not `ordered` are sorted by their points.
+    But those of a cycle stay side by side, from where their points jump most.
     With `sizes`, those of each range's granules must add up to at least 1.
     """
     n_joined = len(points) - 1 - n_codes
@@ -114,7 +116,10 @@ def joinings(
     seen = np.flatnonzero(curvature[:n_joined].any(axis=1))
     if not len(seen):
         return [Joining(np.r_[np.zeros(n_joined, int), 1 + apart], 0.0)]
-    if not ordered:
+    if is_cycle and not ordered:
+        jumps = abs(points[seen] - points[np.roll(seen, 1)]).sum(axis=1)
+        seen = np.roll(seen, -jumps.argmax())
+    elif not ordered:
         seen = seen[np.argsort(main_axis(points[seen], curvature[seen]), kind="stable")]
     n_pools = min(len(seen), int((_MOST_WORK / points.shape[1]) ** 0.5))
     if not ordered:

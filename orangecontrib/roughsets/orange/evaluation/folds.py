@@ -154,8 +154,6 @@ class Folds:
     def evaluator(self, measure: Priced | None = None) -> Evaluator:
         return evaluator_of(self.system, self.splits, measure)
 
-    judge = evaluator
-
     def described(self, evaluator: Evaluator) -> str:
         held_out = held_out_rows(evaluator, self.groups, self.time)
         return " ".join([held_out, *drift_in(self.system, self.data)])

@@ -1,6 +1,7 @@
 """Fits scorecards to Orange Tables."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from Orange.base import Model
@@ -16,17 +17,21 @@ from ...core.options import checks
 from ...core.runtime.progress import Progress, part
 from ...preparation.choices import GAIN
 from ...preparation.history.durations import has_independent_periods
+from ...preparation.made.sources import own_columns, with_made
+from ...preparation.made.texts import Mentions, WordSum, has_column, texts_behind
 from ...preparation.order import out_of_order, preference_of
 from ...preparation.roles import with_roles
-from ...preparation.tables import incompatibility, require_table, system_of, warn
+from ...preparation.tables import incompatibility, require_table, set_aside, system_of, warn
 from ...results.scorecard.edits import described, passed_over, remarks
 from ...storage import recipe
 from ...stored import stored
 from ..learners.base import RoughLearner
 from ..legend import legend_of
+from ..level import levels_in
 from ..reducers.base import Reducer, find_quietly
 from ..reducers.from_recipe import reducer_in
 from ..reducers.predictive import PredictiveReducer
+from ..words import Reads
 from .model import ScorecardModel
 
 ReasonCodes = Mapping[str, tuple[str, str]]
@@ -40,8 +45,8 @@ class ScorecardLearner(RoughLearner):
         table with a Group or a Time, among those that Prediction proves on held-out rows.
         A table that a widget upstream has reduced by this reducer is taken as it is.
     order: a `Dominance`. A better value then never gives a worse prediction.
-    lines: the most lines that the card chooses. Edits may add more. None gives the most accurate
-        card, which may have thousands.
+    lines: the most lines that the card chooses. Words and edits may add more. None gives the most
+        accurate card, which may have thousands.
     granulation: the cuts, radii or bins that it sets for a column are the only bounds there.
         Like `order`, it defaults to what the table carries from the widgets upstream.
     target: of two classes, the one toward which points count. By default the one that
@@ -60,7 +65,8 @@ class ScorecardLearner(RoughLearner):
     points: the points of the lines that hold some values, as in {"income": {80: 25}}. None stands
         for a missing cell. For a numeric decision they are in its own units.
     keep: columns that get lines, whatever they add.
-    drop: columns that get none. Two names in a tuple drop only the lines of that pair.
+    drop: columns that get none, nor does what is made from them. Two names in a tuple drop only
+        the lines of that pair.
 
     >>> from Orange.data import Table
     >>> model = ScorecardLearner(lines=12)(Table("heart_disease"))
@@ -69,6 +75,7 @@ class ScorecardLearner(RoughLearner):
     """
 
     name = "scorecard"
+    reads_text = Reads.SUM | Reads.WORDS
 
     def __init__(
         self,
@@ -141,7 +148,7 @@ class ScorecardLearner(RoughLearner):
         """Only a user's own table is checked. A fold of a reduct may well lack some."""
         require_table(data)
         named = [*self._settings().edits.names, *(self.reasons or ())]
-        unknown = [name for name in dict.fromkeys(named) if name not in data.domain]
+        unknown = [name for name in dict.fromkeys(named) if not has_column(data.domain, name)]
         if unknown:
             raise ValueError(
                 f"The scorecard's edits or reasons name {checks.listing(unknown)}, but the table "
@@ -179,17 +186,23 @@ class TableCards:
             reducer = PredictiveReducer()
         is_chosen = carried.reduced and learner.reducer in (None, reducer_in(carried))
         self.has_searched = reducer is not None and not is_chosen
+        words, sums = (texts_behind(data.domain, kind) for kind in (Mentions, WordSum))
         allowed = None
         if reducer is not None and not is_chosen:
-            found = find_quietly(reducer, data, progress)
+            found = find_quietly(reducer, set_aside(data, tuple(words)), progress)
             self.warnings += found.warnings
-            allowed = found.names if found.predicts is None or found.predicts else ()
+            allowed = list(found.names if found.predicts is None or found.predicts else ())
+            texts = {sums[name] for name in allowed if name in sums}
+            allowed += [name for name, text in words.items() if text in texts]
+            allowed += levels_in(data.domain) if allowed else ()
         #: The columns that the user has barred upstream. No edit brings them back.
-        self.barred = reducer.never if reducer else ()
+        self.barred = with_made(data.domain, reducer.never if reducer else ())
         self.legend = legend_of(data.domain)
         self.fitter = CardFitter(
             self.system,
             allowed=allowed,
+            words=words,
+            sums=sums,
             order=order,
             granulation=learner.granulation or carried.granulation,
             times=self.legend.times(self.system),
@@ -203,6 +216,8 @@ class TableCards:
 
     def card(self, settings: CardSettings, progress: Progress | None = None) -> Scorecard:
         """Return a card whose columns are numbered as in the table."""
+        edits = replace(settings.edits, drop=with_made(self.domain, settings.edits.drop))
+        settings = replace(settings, edits=edits)
         return self.fitter.card(settings.among(self.usable), progress)
 
     def model(self, learner: ScorecardLearner, progress: Progress | None = None) -> ScorecardModel:
@@ -214,7 +229,8 @@ class TableCards:
         model = ScorecardModel(domain, self.system, card.restrict(columns))
 
         edits = settings.edits.among(self.usable)
-        model.edits = [described(step, self.legend, self.system.classes) for step in edits.steps()]
+        steps = settings.edits.among([*self.usable, *own_columns(self.domain)]).steps()
+        model.edits = [described(step, self.legend, self.system.classes) for step in steps]
         model.reason_codes = {n: own for n, own in (learner.reasons or {}).items() if n in domain}
         model.notes = list(remarks(model.text(), edits, *self.fitter.conflicts(card, edits)))
         if unusable := [name for name in settings.edits.kept if name not in edits.kept]:

@@ -8,6 +8,8 @@ from Orange.preprocess.transformation import Identity, Transformation
 
 from ...core.data.system import DecisionSystem, dense
 from ...core.models.scorecard.card import Scorecard
+from ...core.options.checks import listing
+from ...preparation.made.sources import sources_of
 from ...preparation.recode import Recode, holds_dates
 from ...results.scorecard.lines import CardText
 from ...results.scorecard.pmml import InputColumn, scorecard_pmml
@@ -130,6 +132,12 @@ class ScorecardModel(ClassOrNumberModel):
         Its outputs are the total and the answer. For two classes they are also the probability of
         `bad_class`, and the codes of the three main reasons for it.
         """
+        made = [name for name in self.used_columns() if sources_of(self.domain[name]) != (name,)]
+        if made:
+            raise ValueError(
+                f"The card uses {listing(made)}, which PMML cannot make from the file's own "
+                "columns. Save it as SQL, or drop those lines."
+            )
         columns = [InputColumn(v.name, _data_type(v), _missing(v)) for v in self.domain.attributes]
         return scorecard_pmml(self.text(), columns, self.reason_codes)
 

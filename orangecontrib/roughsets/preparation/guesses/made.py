@@ -1,5 +1,6 @@
 """Which dates and texts give columns. That loses nothing: the file's own columns all stay."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -29,6 +30,8 @@ _TEXT_ROWS = 2_000
 _SHARED = 0.2
 #: With more categories than this, their names' words may tell what the rare ones are like.
 _MANY_CATEGORIES = 100
+#: ASCII without spaces, with a digit and no @.
+_CODE = re.compile(r"(?=.*[0-9])[!-?A-~]+")
 
 
 def make_columns(plan: ColumnPlan) -> Iterator[Guess]:
@@ -101,7 +104,13 @@ def _texts(plan: ColumnPlan) -> list[Column]:
     named = [c for c in named if not plan.is_numeric(c) and not question_of(c.variable)]
     guessed = [c for c in plan.unset(GROUP) if not c.variable.is_continuous]
     wanted = {*plan.loose_texts(), *named, *guessed}
-    return [c for c in plan.columns if c in wanted and not c.spellings]
+    return [c for c in plan.columns if c in wanted and not c.spellings and not _are_codes(c)]
+
+
+def _are_codes(column: Column) -> bool:
+    """A code such as MUSK-211 names its row, and its parts often spell what is to be predicted."""
+    texts, _ = texts_of(column.variable, column.cells[:: 1 + len(column.cells) // _TEXT_ROWS])
+    return 2 * sum(bool(_CODE.fullmatch(text)) for text in texts) > len(texts)
 
 
 def _shares_words(column: Column, plan: ColumnPlan) -> bool:

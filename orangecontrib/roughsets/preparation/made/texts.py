@@ -90,3 +90,14 @@ def answer_names(domain: Domain) -> dict[str, str]:
     """Return what Prediction's answer calls each attribute. A text's length stands for the text."""
     texts = {own.name: name_of_words(domain, text) for text, own in text_conditions(domain).items()}
     return {v.name: texts.get(v.name, v.name) for v in domain.attributes}
+
+
+def texts_behind(domain: Domain, kind: type[FromText]) -> dict[str, str]:
+    """Return the text of each attribute that is made in this way."""
+    made = {variable.name: variable.compute_value for variable in domain.attributes}
+    return {name: own.text for name, own in made.items() if isinstance(own, kind)}
+
+
+def has_column(domain: Domain, name: str) -> bool:
+    """Tell whether a table has a column, or a model may make it from one of the table's columns."""
+    return name in domain or own_name(domain, name) != name or name.rpartition(": ")[0] in domain

@@ -58,11 +58,15 @@ class CardText:
     def names_in(self, term: CardTerm) -> list[str]:
         return [self.names[side.column] for side in term.ranges]
 
+    def word_in(self, term: CardTerm) -> tuple[str, ...]:
+        """Return the text and the phrase of a word's line. Any other term has neither."""
+        return self.legend.words.get(self.names_in(term)[0], ())
+
     @lazy
     def lines(self) -> list[CardLine]:
         start = tuple(self.card.start.tolist())
         lines = [CardLine(START, "every row", start)]
-        for term in self.card.terms:
+        for term in sorted(self.card.terms, key=lambda term: self.word_in(term)[:1]):
             lines += self._lines_of(term)
         if not self.card.is_shifted:
             lines.append(CardLine(ANY_COLUMN, OTHERWISE, tuple(0 for _ in start)))
@@ -70,7 +74,7 @@ class CardText:
 
     def _lines_of(self, term: CardTerm) -> Iterator[CardLine]:
         names = self.names_in(term)
-        column = " and ".join(names)
+        column = " and ".join(self.word_in(term)[:1] or names)
         evidences = None
         if len(names) == 1 and self.classes and term.tallies is not None:
             evidences, informations = weights_of_evidence(term.tallies)
@@ -87,7 +91,9 @@ class CardText:
         if self.card.is_shifted and term.leaves_rows:
             side = term.ranges[0]
             other = CardLine(column, OTHERWISE, tuple(term.otherwise.tolist()), term=term)
-            if len(names) == 2:
+            if self.word_in(term):
+                yield other._replace(condition=f"unless it {self.word_in(term)[1]}")
+            elif len(names) == 2:
                 yield other._replace(condition="any other row")
             elif side.groups is None:
                 yield other._replace(condition=MISSING, slots=(side.count,))
@@ -95,6 +101,8 @@ class CardText:
                 yield other
 
     def _condition(self, term: CardTerm, slots: tuple[int, ...]) -> str:
+        if self.word_in(term):
+            return self.word_in(term)[1]
         names = self.names_in(term)
         labels = list(map(self.legend.label, names, term.ranges, slots))
         if len(names) == 1:
@@ -163,8 +171,11 @@ class CardText:
                 f"In these rows no column predicts '{outcome}' beyond chance, "
                 "so all get one answer."
             )
-        columns = counted(len(card.columns), "column")
-        return f"The scorecard for '{outcome}' has {card.n_lines:,} lines on {columns}."
+        n_words = sum(bool(self.word_in(term)) for term in card.terms)
+        columns = counted(len(card.columns) - n_words, "column")
+        words = f", and {counted(n_words, 'word')}" if n_words else ""
+        lines = f"{card.n_lines - n_words:,} lines"
+        return f"The scorecard for '{outcome}' has {lines} on {columns}{words}."
 
     def instructions(self) -> str:
         """Say how to get from the lines to the answer."""

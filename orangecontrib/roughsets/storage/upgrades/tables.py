@@ -10,7 +10,7 @@ def _without_special_codes(saved: Fields) -> Fields:
 
 @upgrade("granules", 1)
 def _granules_without_special_codes(saved: Fields) -> Fields:
-    return saved | {"special": ((),) * len(saved["levels"])}
+    return saved | {"special": ((),) * len(saved["levels"]), "cycles": ()}
 
 
 @upgrade("ranges", 1)

@@ -229,12 +229,13 @@ class LineEditor(QWidget):
         is_range = slot < ranges.count
         has_start = lines.is_number and 0 < slot < ranges.count
         is_date = lines.name in text.legend.dates
+        is_word = lines.name in text.legend.words
         self.start.setVisible(has_start and not is_date)
         self.start_date.setVisible(has_start and is_date)
         self.split.setVisible(lines.is_number and is_range)
         self.merge.setVisible(0 < slot < ranges.count)
         for control in (self.category, self.move_to):
-            control.setVisible(is_range and not lines.is_number)
+            control.setVisible(is_range and not lines.is_number and not is_word)
         if has_start:
             self._show_start(ranges.cuts, is_date)
         if is_range and lines.is_number:

@@ -121,6 +121,7 @@ class ScorecardView(QWidget):
     def _select_like(self, text: CardText, old: CardLine) -> None:
         """Select the same line of the same column, or else the nearest."""
         same = [row for row, line in enumerate(text.lines) if line.column == old.column]
+        same = [row for row in same if text.lines[row].condition == old.condition] or same
         if same:
             below = [row for row in same if () < text.lines[row].slots <= old.slots]
             self.lines.selectRow(below[-1] if below else same[0])

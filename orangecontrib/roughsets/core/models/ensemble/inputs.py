@@ -74,7 +74,8 @@ class TrainingTable:
     ) -> "TrainingTable":
         ranges = coarsening_of(system, granulation, _bound_attributes(system, granulation))
         levels = system.levels.copy()
-        for attribute in np.flatnonzero(directions_of(system, order) * levels).tolist():
+        is_ordered = (directions_of(system, order) != 0) | np.isin(system.names, system.cycles)
+        for attribute in np.flatnonzero(is_ordered * levels).tolist():
             # Ordered categories are read as numbers, and one that was never seen as missing.
             codes = np.arange(levels[attribute])
             ranges[attribute] = codes + 0.5, np.r_[codes, np.nan]

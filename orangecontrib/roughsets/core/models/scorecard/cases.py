@@ -1,5 +1,6 @@
 """The training rows as a scorecard reads them."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -26,9 +27,11 @@ class Cases:
 
     system: DecisionSystem
     sizes: np.ndarray  #: per case, the rows that it stands for
+    #: The no/yes columns of words. Each has one line, and gives 0 to the rows without the word.
+    words: Collection[int] = ()
 
     @classmethod
-    def of(cls, system: DecisionSystem) -> "Cases":
+    def of(cls, system: DecisionSystem, words: Collection[int] = ()) -> "Cases":
         if system.numbers is not None:  # one typing error must not take the card
             system = replace(system, numbers=WIDE.drawn_in(system.numbers))
         order = content_order(system)
@@ -40,7 +43,8 @@ class Cases:
         in_order = firsts.argsort()
         cases = system.subset(order[firsts[in_order]])
         values = np.asfortranarray(cases.values)  # they are read a column at a time
-        return cls(replace(cases, values=values, weights=weights[in_order]), sizes[in_order])
+        cases = replace(cases, values=values, weights=weights[in_order])
+        return cls(cases, sizes[in_order], words)
 
     @property
     def fewest(self) -> int:

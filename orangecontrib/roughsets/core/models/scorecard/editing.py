@@ -19,7 +19,7 @@ from .boxes import Box
 from .card import Scorecard
 from .cases import Cases
 from .edits import DOWN, UP, Edits, slot_of
-from .layout import ColumnLines, DraftTerm, Layout
+from .layout import ColumnLines, DraftTerm, Layout, word_line
 from .refitting import Refitting
 from .scale import FittedScale
 from .selection import least_gain
@@ -97,6 +97,8 @@ class Editing:
         for column in system.columns(edits.kept):
             if column in layout.used:
                 layout = layout.locked(column)
+            elif column in self._cases.words:
+                layout = layout.with_lines(word_line(column)).locked(column)
             elif column not in wanted:
                 wanted[column] = _MOST_RANGES
                 n_freed -= _MOST_RANGES
@@ -131,6 +133,7 @@ class Editing:
 
     def _n_lines(self, layout: Layout) -> int:
         sides = [lines.ranges for lines in layout.columns]
+        sides = [side for side in sides if side.column not in self._cases.words]
         return len(layout.boxes) + sum(s.count + self._cases.lines_apart(s.column) for s in sides)
 
     def _typed_ranges(self, edits: Edits) -> list[Ranges]:
@@ -155,6 +158,8 @@ class Editing:
 
     def _grouped(self, column: int, groups: Sequence[Sequence[str]]) -> Ranges:
         """The categories that no group names share one more line, if they have rows."""
+        if column in self._cases.words:
+            return word_line(column).ranges
         values = self._categories[self._system.names[column]]
         line_of = {member: line for line, group in enumerate(groups) for member in group}
         lines = np.array([line_of.get(value, len(groups)) for value in values])
@@ -183,7 +188,7 @@ class Editing:
         for column, most in wanted.items():
             lines, scores = self._lines_for(column, most, scores, directions, pause)
             layout = layout.with_lines(lines._replace(is_locked=True))
-        taken = {*layout.used, *dropped}
+        taken = {*layout.used, *dropped, *self._cases.words}
         candidates = [column for column in self._allowed if column not in taken]
         if n_freed < 2 or not candidates:
             return layout
@@ -229,7 +234,8 @@ class Editing:
         curvature = fit.sums_of(0)[1]
         is_ordered = not granules.levels[0] or directions[column] != 0
         sizes = self._cases.rows_in(codes[0], len(points)) / self._cases.fewest
-        found = joinings(points, curvature, most, is_ordered, len(granules.special[0]), sizes)
+        n_codes = len(granules.special[0])
+        found = joinings(points, curvature, most, is_ordered, n_codes, sizes, 0 in granules.cycles)
         price = least_gain(self._cases)
         gains = [joining.gain - price * count for count, joining in enumerate(found)]
         ranges = Ranges.of(granules, 0, found[int(np.argmax(gains))].slots)

@@ -89,6 +89,8 @@ class CardFitter:
     that an edit only has to fit points.
 
     allowed: the columns among which the card chooses. An edit may name any other too.
+    words: the no/yes columns of a text's weightiest words, which a short card has a line for.
+    sums: the sums of all of a text's words. Only the most accurate card reads those instead.
     order: its columns' points only rise, or only fall.
     granulation: the cuts, radii and bins that it sets for columns are the only bounds there.
     times: the columns that hold dates, whose round numbers are days.
@@ -100,6 +102,8 @@ class CardFitter:
         system: DecisionSystem,
         *,
         allowed: Collection[str] | None = None,
+        words: Collection[str] = (),
+        sums: Collection[str] = (),
         order: Dominance | None = None,
         granulation: Granulation | None = None,
         times: Collection[int] = (),
@@ -108,10 +112,12 @@ class CardFitter:
         # Fitting goes term by term, so a fixed order makes the card that of any order of the table.
         by_name = np.argsort(system.names)
         self._places = by_name.argsort().tolist()
-        self._cases = Cases.of(system.restrict(by_name.tolist()))
+        system = system.restrict(by_name.tolist())
+        self._cases = Cases.of(system, set(system.columns(words)))
         system = self._cases.system
         allowed = set(system.names if allowed is None else allowed)
-        self._allowed = [column for column, name in enumerate(system.names) if name in allowed]
+        self._allowed = sorted(system.columns(allowed.difference(words)))
+        self._allowed_if_short = sorted(system.columns(allowed.difference(sums)))
         self._times = {self._places[column] for column in times}
         self._granulation = _binding(granulation)
         self._fixed = set(set_cuts(system, self._granulation))
@@ -119,7 +125,7 @@ class CardFitter:
         self._editing = Editing(
             self._cases,
             self._granulation,
-            self._allowed,
+            self._allowed_if_short,
             self._fixed,
             self._times,
             categories or {},
@@ -171,8 +177,9 @@ class CardFitter:
         else:
             typed = self._typed_upstream()
             n_lines = lines - FRAME_LINES
+            allowed = self._allowed_if_short if self._accurate.terms else ()
             layout = select_lines(
-                self._accurate, self._cases, self._directions, n_lines, typed, watch
+                self._accurate, self._cases, self._directions, n_lines, typed, allowed, watch
             )
             watch(0.8)
             layout = Refitting(self._cases, layout, watch).with_round_cuts(self._times, self._fixed)

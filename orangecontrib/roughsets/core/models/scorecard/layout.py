@@ -18,6 +18,11 @@ class ColumnLines(NamedTuple):
     is_locked: bool = False  #: whether every line stays, even with its neighbor's points
 
 
+def word_line(column: int) -> ColumnLines:
+    """Return the line of a word's "yes". Its "no" is in the slot that has no line."""
+    return ColumnLines(Ranges(column, 1, np.empty(0), np.array([2, 0])), 0)
+
+
 class DraftTerm(NamedTuple):
     """A column's or a pair's points, in log odds or in the units of a numeric decision."""
 

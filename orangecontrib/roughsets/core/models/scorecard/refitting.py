@@ -68,7 +68,11 @@ class Refitting:
         n_columns = len(self._layout.columns)
         terms = list(self._layout.settled)
         for lines, term in zip(self._layout.columns, fitted[:n_columns], strict=True):
-            points = self._unit * self._by_slot(lines, term.points)
+            by_granule = term.points
+            if lines.ranges.column in self._cases.words:
+                intercept = intercept + by_granule[-1]
+                by_granule = by_granule - by_granule[-1]
+            points = self._unit * self._by_slot(lines, by_granule)
             terms.append(DraftTerm((lines.ranges,), points, lines.direction, lines.is_locked))
         for box, term in zip(self._layout.boxes, fitted[n_columns:], strict=True):
             outside, inside, _ = term.points

@@ -17,7 +17,7 @@ from ..ranges import Joining, Ranges, joinings
 from .accurate import is_proven
 from .boxes import Box, best_box
 from .cases import Cases
-from .layout import ColumnLines, Layout
+from .layout import ColumnLines, Layout, word_line
 
 #: The nats that a line must gain, which one standard error does, from 2,000 rows on. Up to 1,000
 #: rows half of that will do: eleven such tables gained 0.8 points of AUC, and on 300 rows 7% of the
@@ -43,9 +43,9 @@ _TINY = 1e-9
 
 @dataclass(eq=False)
 class _Block:
-    """The lines of one column, or a box."""
+    """The lines of one column, a box or a word."""
 
-    cells: np.ndarray  #: per row its granule, or for a box whether it is inside
+    cells: np.ndarray  #: per row its granule, or else whether it meets the line
     points: np.ndarray  #: cells x outputs
     column: int | None = None
     sizes: np.ndarray | None = None  #: per granule, its rows over the fewest that a line needs
@@ -72,13 +72,15 @@ def select_lines(
     directions: np.ndarray,
     n_lines: int,
     typed: Collection[int],
+    allowed: Collection[int],
     pause: Callable[[], object],
 ) -> Layout:
     """Return the columns' ranges and the pairs' boxes, which take up to `n_lines` lines.
 
     typed: the columns that have all of their cuts or no lines, even beyond `n_lines`.
+    allowed: the columns that may get lines. Each word among them has one, beside `n_lines`.
     """
-    return _Selection(model, cases, directions, typed, pause).run(n_lines)
+    return _Selection(model, cases, directions, typed, allowed, pause).run(n_lines)
 
 
 class _Selection:
@@ -88,6 +90,7 @@ class _Selection:
         cases: Cases,
         directions: np.ndarray,
         typed: Collection[int],
+        allowed: Collection[int],
         pause: Callable[[], object],
     ) -> None:
         system = cases.system
@@ -111,7 +114,14 @@ class _Selection:
         self._derivatives = self._find_derivatives()
         self._columns = []
         self._pairs = []
+        self._words = {
+            column: _Block((cases.cells(column) == 1).astype(np.uint16), np.zeros((2, self._width)))
+            for column in allowed
+            if column in cases.words
+        }
         for term in model.terms:
+            if not all(column in allowed for column in term.columns):
+                continue
             cells = term.cells(self._codes)
             sizes = cases.rows_in(cells, len(term.points)) / cases.fewest
             if not term.coarse:
@@ -126,6 +136,7 @@ class _Selection:
         self._chosen: dict[_Block, int] = {}  #: with each one's number of ranges
 
     def run(self, n_lines: int) -> Layout:
+        self._sweep()
         while n_lines > 0:
             affordable = [
                 step
@@ -144,6 +155,7 @@ class _Selection:
         for _ in range(_LAST_SWEEPS):
             self._sweep()
         columns = [self._lines(block) for block in self._chosen if not block.box]
+        columns += map(word_line, self._words)
         return Layout(tuple(columns), tuple(block.box for block in self._chosen if block.box))
 
     def _lines(self, block: _Block) -> ColumnLines:
@@ -207,10 +219,11 @@ class _Selection:
         column = block.column
         is_ordered = not self._granules.levels[column] or self._directions[column] != 0
         n_codes = len(self._granules.special[column])
-        return joinings(points, curvature, most, is_ordered, n_codes, block.sizes)
+        is_cycle = column in self._granules.cycles
+        return joinings(points, curvature, most, is_ordered, n_codes, block.sizes, is_cycle)
 
     def _sweep(self) -> None:
-        for block in self._chosen:
+        for block in (*self._words.values(), *self._chosen):
             self._fit(block)
 
     def _fit(self, block: _Block) -> None:

@@ -60,7 +60,7 @@ class SurfaceFitting(Backfitting):
 
     def _side(self, column: int) -> _Side:
         counts = np.bincount(self.codes[column], minlength=self.granules.sizes[column])
-        if self.granules.levels[column]:
+        if not self.granules.has_neighbors(column):
             coarse = np.unique(coarse_granules(self, column), return_inverse=True)[1]
             covariance = np.eye(coarse[-1])
         else:

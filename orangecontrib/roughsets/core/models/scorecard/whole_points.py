@@ -69,7 +69,8 @@ def _term(
     if len(sides) == 1:
         missing, unseen = sides[0].count, sides[0].unseen
         is_rare = cases.sizes @ (cells == missing) < cases.fewest
-        if is_rare and (points[missing] == points[unseen]).all():
+        is_word = sides[0].column in cases.words
+        if (is_rare or is_word) and (points[missing] == points[unseen]).all():
             cells[cells == missing] = unseen
     shape = points.shape[:-1]
     rows = cases.rows_in(cells, int(np.prod(shape))).reshape(shape)
