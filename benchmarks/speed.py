@@ -16,6 +16,8 @@ import numpy as np
 from Orange.data import Table
 from scipy.stats import gmean
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.neighbors import RadiusNeighborsClassifier
+from sklearn.preprocessing import StandardScaler
 
 from orangecontrib import roughsets as rs
 from tests.tables import five_of_fifty, make
@@ -28,6 +30,7 @@ BY_RANGE = rs.RoughReducer(
     measure=rs.Dependency(), granulation=rs.Granulation(radius=0.15, scale="range")
 )
 MEMORY = {"Peak MB": ".0f", "Allowed MB": ".0f"}
+SAMPLED_TABLES = "letter", "magic", "spambase", "satimage", "waveform", "adult"
 _ENOUGH_SECONDS = 2
 
 
@@ -141,6 +144,36 @@ def growth(_tables: Tables) -> None:
         report.add(name, [small, large, large / small])
 
 
+def sampled(tables: Tables) -> None:
+    """Sampled rounds against the plain search, on the noisy table and on public ones."""
+    columns = {"Plain, s": ".2f", "Sampled, s": ".2f", "Times faster": ".2f"}
+    report = Report("Search", columns | {"The same reduct": ".0f", "More attributes": ".0f"})
+    cases = {f"{n_rows:,} noisy rows": noisy(n_rows) for n_rows in (2_000, 20_000)}
+    cases |= {name: tables.load(name) for name in tables.names(SAMPLED_TABLES)}
+    for measure in (rs.Hybrid(), rs.DecisionCost()):
+        plain = rs.RoughReducer(measure=measure)
+        racing = rs.RoughReducer(measure=measure, three_way=True, sampled_rounds=True)
+        racing.find(noisy(3_000))  # compiles
+        for name, table in cases.items():
+            (theirs, slow), (ours, quick) = (clocked(own.find, table) for own in (plain, racing))
+            is_same = set(ours.names) == set(theirs.names)
+            figures = [slow, quick, slow / quick, is_same, len(ours.names) - len(theirs.names)]
+            report.add(f"{type(measure).__name__}, {name}", figures)
+
+
+def radius(_tables: Tables) -> None:
+    """Predicting 20,000 noisy rows by one radius."""
+    both = noisy(40_000)
+    known, new = both[::2], both[1::2]
+    model = rs.NeighborhoodLearner(granulation=rs.Granulation())(known)
+    model(new[:2_000])  # compiles
+    scaler = StandardScaler().fit(known.X)
+    peer = RadiusNeighborsClassifier(1, algorithm="brute", outlier_label="most_frequent")
+    peer.fit(scaler.transform(known.X), known.Y)
+    theirs, ours = clocked(peer.predict, scaler.transform(new.X))[1], clocked(model, new)[1]
+    Report("Rows", {"scikit-learn, s": ".2f", "Ours, s": ".2f"}).add("20,000", [theirs, ours])
+
+
 def cores(tables: Tables) -> None:
     report = Report("Table", {"One core, s": ".2f", "Two, s": ".2f", "Times faster": ".2f"})
     for name in tables.names(["letter"]):
@@ -185,5 +218,5 @@ def reducts(tables: Tables) -> None:
 
 
 if __name__ == "__main__":
-    parts = categorical, fuzzy, forest, scaling, growth, cores, start, reducts
+    parts = categorical, fuzzy, forest, scaling, growth, sampled, radius, cores, start, reducts
     main(__doc__, {part.__name__: part for part in parts})

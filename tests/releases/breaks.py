@@ -5,6 +5,7 @@ REMOVED_NAMES = {
     "Reduct.tuning",
     "RoughReducer.tune",
     "RoughSetSelector.tune",
+    "ScorecardLearner.models",
     "ThreeWayModel.actions",
     "Tuning.length",
     "Tuning.radius",
