@@ -41,7 +41,9 @@ class Trees:
     ) -> "Trees":
         """Return one tree. A leaf has a negative `left`, and the row `leaf_rows` of the values."""
         is_split = left >= 0
-        order = np.r_[0, np.c_[left[is_split], right[is_split]].ravel()]
+        order = np.zeros(1 + 2 * np.count_nonzero(is_split), int)  # the root, then pairs
+        order[1::2] = left[is_split]
+        order[2::2] = right[is_split]
         links = np.where(is_split, 2 * is_split.cumsum() - 1, leaf_rows)
         rows, outputs = values.nonzero()
         return cls(

@@ -39,6 +39,8 @@ _MOST_DEPTH = 6
 #: share, classes that are all but separated would keep it going to the end.
 PATIENCE = 12
 LEAST_GAIN = 3e-4
+#: Parsing holds Python's lock, so the trees are read in parts, and the window does not freeze.
+_ROUNDS_AT_ONCE = 32
 
 
 @stored("boosted trees", version=2)
@@ -123,14 +125,23 @@ def fit_boosting(
     gains = np.zeros(len(table.owners))
     for name, gain in booster.get_score(importance_type="total_gain").items():
         gains[terms[int(name.removeprefix("f"))]] = gain
-    model = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]["model"]
-    trees = trees_in(model, terms)
+    trees = _trees_of(booster, terms, watch)
     # Each version stores the intercept in another way, so it is read off one row's score.
     row = table.rows.tamed[:1]
     score = booster.inplace_predict(row[:, terms], predict_type="margin")
     member = BoostedTrees(trees, score.ravel() - trees.sums(row)[0], _objective(table))
     best_rounds = rounds if validation is None else booster.best_iteration + 1
     return Boosting(member, table.by_attribute(gains), best_rounds)
+
+
+def _trees_of(booster: Any, terms: np.ndarray, watch: Watch) -> Trees:
+    n_rounds = booster.num_boosted_rounds()
+    parts = []
+    for start in range(0, n_rounds, _ROUNDS_AT_ONCE):
+        watch()
+        text = booster[start : min(start + _ROUNDS_AT_ONCE, n_rounds)].save_raw("json")
+        parts.append(trees_in(json.loads(text)["learner"]["gradient_booster"]["model"], terms))
+    return Trees.joined(parts)
 
 
 def _objective(table: TrainingTable) -> str:

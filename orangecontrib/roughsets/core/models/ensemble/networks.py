@@ -1,7 +1,7 @@
 """Members that are small neural networks. They follow smooth surfaces, where trees take steps.
 
 They are trained here, and not by scikit-learn, whose networks take no row weights before version
-1.7. Those are as accurate, but make the whole ensemble take nearly twice as long:
+1.7. Those gain about a tenth of a point, but make the whole ensemble take about twice as long:
 `benchmarks.members` measures it.
 """
 
