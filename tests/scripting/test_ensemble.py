@@ -58,6 +58,7 @@ def test_a_number_is_predicted_despite_a_far_one():
     with pytest.warns(rs.RoughSetWarning, match=r"the value 1e\+09, which is far"):
         model = pickle.loads(pickle.dumps(rs.ReductEnsembleLearner(n_members=24)(table[:400])))
     assert error(model(table[400:])) < error(forest.predict(values[400:]))
+    assert model.held_out.r2 > 0.7
     by_neighbors = learned(KNNRegressionLearner(), n_members=5)(table[1:400])
     assert error(by_neighbors(table[400:])) < 0.6 * numbers.var()
     with pytest.raises(ValueError, match="is numeric"):
@@ -268,7 +269,7 @@ def test_members_tell_special_codes_apart(granulation):
 def test_far_values_are_drawn_in_but_a_rare_or_repeated_one_is_not():
     plain = np.random.default_rng(0).normal(size=300)
     with_typos = WIDE.drawn_in(np.r_[plain, 1e9, 1e6, -1e300])
-    assert (with_typos[:300] == plain).all() and abs(with_typos).max() < 25
+    assert (with_typos[:300] == plain).all() and abs(with_typos).max() == abs(plain).max()
     repeated = np.r_[plain, [-1000] * 6]
     few_claims = np.r_[np.zeros(300), 5, 800, 1000, 2000, 3000]
     for numbers in (plain, np.exp(plain), repeated, few_claims, np.ones(9), np.arange(2.0)):

@@ -2,7 +2,7 @@
 
 import orangecontrib.roughsets as rs
 from orangecontrib.roughsets.storage.recipe import Recipe, attach
-from tests.tables import make, noise
+from tests.tables import make, noise, numeric
 
 ENSEMBLE, CLASSIFIER = "Reduct Ensemble", "Neighborhood Classifier"
 
@@ -19,6 +19,15 @@ def placed(bench, name, **settings):
     bench.link("File", "Data", name)
     bench.settle()
     return widget
+
+
+def test_the_ensemble_names_a_far_decision(bench):
+    widget = placed(bench, ENSEMBLE, ensemble={"n_members": 2})
+    values = noise(60, 2).X
+    bench.feed(numeric(values, [1e6, *values[1:, 0]]))
+    assert "the value 1e+06" in str(widget.Warning.far_values)
+    bench.feed(numeric(values, values[:, 0]))
+    assert not widget.Warning.far_values.is_shown()
 
 
 def test_the_ensemble_says_how_well_it_predicts_and_follows_each_choice(bench):

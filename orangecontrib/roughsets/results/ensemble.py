@@ -2,6 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
+import numpy as np
+
+from ..core.data.far_values import WIDE
 from ..core.evaluation.scores import Outcome, scores_for
 from ..core.inference.evaluator import Evaluator
 from .verdict import beats_guessing, figure, too_few
@@ -34,6 +37,17 @@ def held_out_sentence(evaluator: Evaluator, outcome: Outcome) -> str:
     if predicts is None:
         return f"{too_few(evaluator)} whether it beats guessing. On unseen rows {figures}."
     return f"On unseen rows it predicts no better than guessing: {figures}."
+
+
+def far_value_notes(name: str, numbers: np.ndarray) -> list[str]:
+    """Name the values of a numeric decision that members do not learn as they are."""
+    drawn_in = WIDE.drawn_in(numbers)
+    is_far = numbers != drawn_in
+    return [
+        f"'{name}' has the value {far:g}, which is far from all others and may be a typing error. "
+        f"The members learn from {near:g} in its place."
+        for far, near in dict(zip(numbers[is_far], drawn_in[is_far], strict=True)).items()
+    ]
 
 
 def members_sentence(reducts: Sequence[Sequence[str]], weights: Mapping[str, float]) -> str:

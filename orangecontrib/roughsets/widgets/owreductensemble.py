@@ -4,12 +4,13 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
 from AnyQt.QtWidgets import QHeaderView
 from Orange.base import Learner
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
-from Orange.widgets.widget import Input, Output
+from Orange.widgets.widget import Input, Msg, Output
 
 from ..core.exact.relations.dominance import Dominance
 from ..core.exact.search.settings import Settings, unread
@@ -23,7 +24,7 @@ from ..orange.reducers.from_recipe import reducer_in
 from ..orange.reducers.predictive import PredictiveReducer
 from ..reporting.labels import described
 from ..reporting.settings import describe_section
-from ..results.ensemble import members_sentence
+from ..results.ensemble import far_value_notes, members_sentence
 from ..storage.recipe import Section
 from . import icon_path
 from .shared.base.tasks import SideTask, Work
@@ -92,6 +93,9 @@ class OWReductEnsemble(RoughWidget):
     class Outputs(LearnerOutputs):
         reducts = Output("Reducts", Table, explicit=True, dynamic=False)
         attribute_votes = Output("Attribute Votes", Table, explicit=True, dynamic=False)
+
+    class Warning(RoughWidget.Warning):
+        far_values = Msg("{}")
 
     graph_name = "grid"
     settings_version = 3
@@ -263,12 +267,14 @@ class OWReductEnsemble(RoughWidget):
         self.members.setText("")
         self.advice.fill()
         self.test_offer.fill()
+        self.Warning.far_values.clear()
 
     def present(self, model: ReductEnsembleModel) -> None:
         reducts = model.reducts
         names, cells = membership(reducts, [variable.name for variable in model.domain.attributes])
         votes = cells.sum(axis=1)
         self._show_test(model)
+        self._show_far_values()
         self.leaks.ask(self.data, model.used_columns())
         weights = model.weights if isinstance(model, LearnedEnsembleModel) else {}
         self.members.setText(members_sentence(reducts, weights))
@@ -291,6 +297,13 @@ class OWReductEnsemble(RoughWidget):
         self.Outputs.attribute_votes.send(
             side_table("Attribute Votes", "Attribute", names, numbers)
         )
+
+    def _show_far_values(self) -> None:
+        if self.data and self.data.domain.has_continuous_class:
+            decision = self.data.domain.class_var
+            numbers = self.data.get_column(decision)
+            notes = far_value_notes(decision.name, numbers[~np.isnan(numbers)])
+            self.Warning.far_values(" ".join(notes), shown=bool(notes))
 
     def _show_test(self, model: ReductEnsembleModel) -> None:
         if self.upstream.reduced:

@@ -1,4 +1,4 @@
-"""The one rule for far values: they are drawn in to a fence, and no row is dropped.
+"""The one rule for far values: they are drawn in, and no row is dropped.
 
 As in Tukey's fences, a few outer rows are set aside at each end, and a fence lies some multiple of
 the other rows' range beyond them. What differs between uses is how few, and how far.
@@ -37,12 +37,16 @@ class Fences:
         return float(low[0]), float(high[0])
 
     def drawn_in(self, numbers: np.ndarray) -> np.ndarray:
-        return numbers.clip(*self.of(numbers))
+        """Replace far values by the nearest other one. At the fence they would still stand out."""
+        low, high = self.of(numbers)
+        others = numbers[(low <= numbers) & (numbers <= high)]
+        return numbers.clip(others.min(), others.max())
 
 
 #: For comparing rows or columns, where a long tail would be all that counts. For a normal
 #: distribution they lie three deviations beyond the outer hundredths, which are 4.66 apart.
 NARROW = Fences(share=0.01, rows=1, reach=3 / 4.66)
 #: For a decision that a model predicts, whose mean must stay. They stop up to four typing errors at
-#: each end. Of 3,000 log-normal claims with a deviation of 2, they cost about 2% of the mean.
+#: each end. Of 3,000 log-normal claims with a deviation of 2 they cost 3% of the mean on average,
+#: and yet bring it nearer to the true one.
 WIDE = Fences(share=0, rows=4, reach=4)
