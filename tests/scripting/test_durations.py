@@ -75,10 +75,12 @@ def test_columns_that_give_the_watch_away_are_set_aside_and_others_stay():
     cases = subscribers(600)
     cases["paid so far"] = cases["months with us"] * np.random.default_rng(0).uniform(8, 12, 600)
     cases["reason"] = pd.Categorical(np.where(cases["left"] == "yes", cases["plan"], None))
+    stayed = pd.to_timedelta(30 * cases["months with us"], "D")
+    cases["last seen"] = cases["signup"] + stayed
     with pytest.warns(rs.RoughSetWarning) as caught:
         table = rs.from_durations(as_table(cases), **NAMED)
     assert [v.name for v in table.domain.attributes] == ["plan", "age", "months with us so far"]
-    assert any("'signup', 'paid so far', 'reason'" in str(w.message) for w in caught)
+    assert any("'signup', 'paid so far', 'reason', 'last seen'" in str(w.message) for w in caught)
 
 
 @pytest.mark.parametrize(

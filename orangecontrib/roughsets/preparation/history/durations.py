@@ -16,7 +16,7 @@ from ...core.options.checks import listing
 from ...results import history as say
 from ...storage import recipe
 from ...stored import stored
-from ..choices import CONDITION, DECISION, Choices
+from ..choices import CONDITION, DECISION, IGNORED, Choices
 from ..decision_table import prepare
 from ..recode import holds_dates
 from ..tables import require_table, warn
@@ -32,7 +32,8 @@ PERIODS = "_periods"
 #: Among cases that still run, the duration is only how long they were watched. A column whose
 #: ranks follow it this closely tells when a case began, or has grown with it, as a total does.
 _TELLS_DURATION = 0.8
-#: A column that is filled for this much larger a share of one status was filled in afterwards.
+#: If one value, or an empty cell, is this much commoner among running cases, the column was
+#: changed at the ending, as a reason for leaving or the date last seen is.
 _TELLS_STATUS = 0.9
 _FEWEST_TO_TELL = 20
 
@@ -119,8 +120,10 @@ def at_risk(
             "them, so there is nothing to predict. Choose another length."
         )
 
-    described, notes = _described(table, lasted.name, status)
-    telling = _telling(described, durations, has_ended)
+    # Asked before Decision Table's guesses, so that nothing is made of them, and again after.
+    telling = [name for name in _telling(table, durations, has_ended) if name != status]
+    described, notes = _described(table, lasted.name, status, telling)
+    telling += _telling(described, durations, has_ended)
     event = _event_name(status, ended)
     so_far = get_unique_names(described.domain, say.so_far_name(lasted.name))
     case = None if recipe.read(described)[0].groups else get_unique_names(described.domain, "case")
@@ -216,14 +219,16 @@ def still_running(table: Table, periods: Periods) -> Table:
     return table[np.flatnonzero(np.append(spelt >= len(periods.ended), True)[column.codes])]
 
 
-def _described(table: Table, duration: str, status: str) -> tuple[Table, list[str]]:
+def _described(
+    table: Table, duration: str, status: str, aside: list[str]
+) -> tuple[Table, list[str]]:
     """Return the cases with Decision Table's guesses, such as identifiers set aside."""
     domain = table.domain
     attributes = [v for v in domain.attributes if v.name not in (duration, status)]
     metas = [v for v in (*domain.metas, *domain.class_vars) if v.name not in (duration, status)]
     # The duration is a condition only here, since a table may have no other.
     table = table.transform(Domain([*attributes, domain[duration]], domain[status], metas))
-    roles = {duration: CONDITION, status: DECISION}
+    roles = dict.fromkeys(aside, IGNORED) | {duration: CONDITION, status: DECISION}
     return prepare(table, Choices(roles=roles, no_guess=("log", "open_durations", "time")))
 
 
@@ -235,8 +240,9 @@ def _telling(table: Table, durations: np.ndarray, has_ended: np.ndarray) -> list
     found = []
     for variable in table.domain.attributes:
         cells = table.get_column(variable)
-        is_filled = ~np.isnan(cells)
-        tells = abs(is_filled[has_ended].mean() - is_filled[~has_ended].mean()) >= _TELLS_STATUS
+        codes = pandas.factorize(cells, use_na_sentinel=False)[0]
+        is_usual = codes == np.bincount(codes[~has_ended]).argmax()
+        tells = is_usual[~has_ended].mean() - is_usual[has_ended].mean() >= _TELLS_STATUS
         running = pandas.Series(cells[~has_ended])
         if variable.is_continuous and min(running.nunique(), watched.nunique()) > 2:
             tells |= abs(running.corr(watched, "spearman", _FEWEST_TO_TELL)) >= _TELLS_DURATION
