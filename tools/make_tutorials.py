@@ -357,6 +357,28 @@ def log(lesson: Lesson) -> None:
     lesson.note(3.8, -0.9, 1.3, "3. Each customer's answer and three main reasons.")
 
 
+def dates_and_text(lesson: Lesson) -> None:
+    """What do dates and comments tell?
+
+    Which made-up support tickets are escalated? The file has two timestamps and a message.
+    """
+    lesson.open("tickets", 0, 0.3)
+    lesson.put(REDUCER, 2, 0.3)
+    lesson.put("Scorecard", 4, 0.3)
+    lesson.chain(TABLE, REDUCER, "Scorecard")
+    text = (
+        "1. Decision Table makes the hour, the weekday and the days between the two dates, and "
+        "lets the message's words take part."
+    )
+    lesson.note(-0.1, -0.9, 1.6, text)
+    text = (
+        "2. The night, a slow answer and the message predict. Select “message” to see its "
+        "weightiest words."
+    )
+    lesson.note(1.7, -0.9, 1.6, text)
+    lesson.note(3.6, -0.9, 1.4, "3. The card has a line for the word “refund”.")
+
+
 LESSONS: tuple[Callable[[Lesson], None], ...] = (
     predicting,
     scorecard,
@@ -369,6 +391,7 @@ LESSONS: tuple[Callable[[Lesson], None], ...] = (
     order,
     whole_chain,
     log,
+    dates_and_text,
 )
 
 

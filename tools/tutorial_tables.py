@@ -5,6 +5,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from tests.tickets import tickets
+
 #: Per score of the questionnaire, its questions. The first ones say most about it.
 QUESTIONS = {
     "Workload": (
@@ -180,6 +182,7 @@ def tables() -> dict[str, pd.DataFrame]:
         "questionnaire": questionnaire(400),
         "plant": plant(1200),
         "purchases": shop(1200),
+        "tickets": tickets(1200),
         "flu": flu(),
     }
 
