@@ -34,6 +34,7 @@ from .shared.views.timeline import TimelinePlot
 HEADER = "Column", "Median", "Empty"
 _SHOWN_ROWS = 2_000
 _NEXT = "Connect Data to Scorecard, and Today's Cases to its input New Rows."
+_NEW_CASES = "If the cases have columns of their own, connect those to decide to New Cases."
 
 #: A table that is connected or was read before, or the file to read.
 Source = Opened | tuple[Path, FileOptions] | None
@@ -238,7 +239,9 @@ class OWCaseHistory(RoughWidget):
         shown = answer.today if answer.table is None else answer.table
         assert shown is not None
         self.view.fill(HEADER, _described(shown))
-        self.next_step.setText(_NEXT if self.model is None else "")
+        lacks_new_cases = cases is not None and self.new_cases is None
+        if self.model is None:
+            self.next_step.setText(f"{_NEXT} {_NEW_CASES}" if lacks_new_cases else _NEXT)
         has_sql = bool(from_logs(shown.domain.attributes))
         self.export.parentWidget().setVisible(has_sql)
         if has_sql:

@@ -32,6 +32,7 @@ class CaseTable:
     when: Variable | None  #: how its column of dates is read, if it has one
     repeats: bool  #: whether several cases have one key
     notes: tuple[str, ...] = ()
+    guesses: tuple[str, ...] = ()
 
 
 def keys_at(log: SortedLog, dates: np.ndarray) -> CaseTable:
@@ -79,20 +80,20 @@ def names_column(as_of: Any, cases: Table) -> bool:
 def given_cases(log: SortedLog, table: Table, key: str | None, as_of: Any) -> CaseTable:
     """Find a table's cases in the log. `as_of` is a column, one date for all, or None to guess."""
     require_rows(len(table))
-    notes = []
+    guesses = []
     if key is None:
         key = guessing.cases_key_of(table, log.keys).name
-        notes += [] if key == log.form.key else [say.guessed("key of the cases", key)]
+        guesses += [] if key == log.form.key else [say.guessed("key of the cases", key)]
     own = Distinct.of(table, column_named(table, key, "cases"))
     found, doubts = keys.matched(own, log.keys)
-    notes += [*keys.spelt_twice(own, "cases"), *doubts]
+    notes = [*keys.spelt_twice(own, "cases"), *doubts]
     if (own.codes < 0).any():
         notes.append(say.cases_without(key, np.flatnonzero(own.codes < 0)))
 
     if log.form.when is not None and as_of is None:
         as_of = guessing.cases_when_of(table).name
         is_set = as_of == recipe.read(table)[0].time
-        notes += [] if is_set else [say.guessed("date of the cases", as_of)]
+        guesses += [] if is_set else [say.guessed("date of the cases", as_of)]
     when, times = _times(log, table, as_of)
     if when is not None and np.isnan(times).any():
         notes.append(say.cases_without(when.name, np.flatnonzero(np.isnan(times))))
@@ -102,7 +103,9 @@ def given_cases(log: SortedLog, table: Table, key: str | None, as_of: Any) -> Ca
     if repeated and recipe.read(table)[0].groups != own.variable.name:
         notes.append(say.repeated_keys(repeated))
     cases = Cases(found, np.where(own.codes < 0, np.nan, times))
-    return CaseTable(table, cases, own.variable.name, when, bool(repeated), tuple(notes))
+    return CaseTable(
+        table, cases, own.variable.name, when, bool(repeated), tuple(notes), tuple(guesses)
+    )
 
 
 def _times(log: SortedLog, table: Table, as_of: Any) -> tuple[Variable | None, np.ndarray]:

@@ -93,7 +93,7 @@ def cases_to_decide(
         given = given_cases(log, cases, question.cases_key or key, as_of)
     _require_history(log, form, origins.values())
     table = with_columns(given.table, log, origins, known_by(form, given), progress)
-    return table, [*given.notes, *notes, *log.lacking(list(origins.values()))]
+    return table, [*given.guesses, *given.notes, *notes, *log.lacking(list(origins.values()))]
 
 
 def _require_history(log: SortedLog, form: LogForm, origins: Iterable[Origin]) -> None:

@@ -92,6 +92,7 @@ def history_of(
         given = keys_at(log, dates)
     else:
         given = given_cases(log, cases, question.cases_key, question.as_of)
+        guesses += given.guesses
         doubts = list(keys.unclaimed(given.cases.keys, log.keys))
 
     form, last_date = _as_of_last_date(log, given)
