@@ -12,7 +12,7 @@ from ..core.models.neighbors.radius import Classification, Neighborhoods
 from ..core.options import checks
 from ..core.predictive.settings import PredictionSettings
 from ..core.runtime.progress import Watch
-from ..orange.reducers.predictive import find_predictive
+from ..orange.reducers.predictive import SystemSearch
 from ..results.doubts import misfits
 from ..stored import stored
 from .base import RoughEstimator, warn_caller
@@ -37,7 +37,7 @@ class NeighborhoodRegressor(RegressorMixin, RoughEstimator):
     def fit(self, X: Any, y: Any) -> "NeighborhoodRegressor":
         n_jobs = checks.jobs(self.n_jobs)
         system, _ = self._system(X, y, None)
-        self.reduct_ = find_predictive(system, PredictionSettings(), n_jobs=n_jobs)
+        self.reduct_ = SystemSearch(system, n_jobs=n_jobs).find(PredictionSettings())
         self._columns = list(system.columns(self.reduct_.names))
         self._learned = LearnedNeighborhoods.of(system.restrict(self._columns), n_jobs)
         warn_caller(self.reduct_.warnings)

@@ -13,7 +13,7 @@ from ..core.exact.relations.granulation import Granulation
 from ..core.exact.search.settings import Settings
 from ..core.options import checks
 from ..core.predictive.settings import PredictionSettings
-from ..orange.reducers.predictive import find_predictive
+from ..orange.reducers.predictive import SystemSearch
 from ..results.reduct import reduce
 from ..storage.releases import NamedInPlainPickles
 from ..stored import stored
@@ -49,7 +49,7 @@ class _Selector(SelectorMixin, RoughEstimator):
         return self._support
 
 
-@stored("rough set selector")
+@stored("rough set selector", version=2)
 @dataclass(kw_only=True, eq=False, repr=False)
 class RoughSetSelector(NamedInPlainPickles, _Selector, Settings):
     """Selects a reduct. The parameters are `RoughReducer`'s, with None for its defaults.
@@ -81,7 +81,7 @@ class RoughSetSelector(NamedInPlainPickles, _Selector, Settings):
         return self
 
 
-@stored("predictive selector")
+@stored("predictive selector", version=2)
 @dataclass(kw_only=True, eq=False, repr=False)
 class PredictiveSelector(_Selector, PredictionSettings):
     """Selects the columns that predict. The parameters are `PredictiveReducer`'s.
@@ -109,7 +109,7 @@ class PredictiveSelector(_Selector, PredictionSettings):
             check_consistent_length(y, groups)
             groups = column_or_1d(np.asarray(groups, dtype=object))
             system = replace(system, groups=frames.group_numbers(groups[system.row_ids]))
-        self.reduct_ = find_predictive(system, PredictionSettings(**given), n_jobs=n_jobs)
+        self.reduct_ = SystemSearch(system, n_jobs=n_jobs).find(PredictionSettings(**given))
         self._support = np.isin(system.names, self.reduct_.names)
         warn_caller(self.reduct_.warnings)
         return self

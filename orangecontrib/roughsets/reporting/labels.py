@@ -15,7 +15,7 @@ from ..core.exact.relations.granulation import Granulation
 from ..core.exact.search.settings import Settings
 from ..core.models.rulesets.general import Strictness
 from ..core.options.checks import listing
-from ..core.options.settings import Count, Setting, Share, declared
+from ..core.options.settings import Count, Points, Setting, Share, declared
 from ..core.predictive.settings import PredictionSettings
 
 
@@ -35,7 +35,7 @@ class Label:
     flag: str = ""  #: on the command line
     stored: str = ""  #: its key in saved workflows, if that is not its name
     step: float = 0.05  #: of a number's control
-    unset: str = "any"  #: what a count's control shows for None
+    unset: str = "any"  #: what the control of a count or of points shows for None
     options: Mapping[str, Title] = field(default_factory=dict)  #: of a choice
     as_kept: bool = False  #: a share that may be given up is shown as the percentage that is kept
     setting: Setting = Setting()  #: the core's declaration; `described` fills it in
@@ -48,7 +48,7 @@ class Label:
         """Return the value as its control shows it and a workflow stores it."""
         if self.as_kept:
             return 100 * (1 - value)
-        if isinstance(self.setting, Count):
+        if isinstance(self.setting, Count | Points):
             return value or 0
         if isinstance(self.setting, Share):
             return round(100 * (value or 0))
@@ -58,7 +58,7 @@ class Label:
         """Return a control's value as the core takes it."""
         if self.as_kept:
             return round(1 - shown / 100, 12)
-        if isinstance(self.setting, Count):
+        if isinstance(self.setting, Count | Points):
             return shown or None
         if isinstance(self.setting, Share):
             return shown / 100 or None
@@ -197,6 +197,15 @@ LABELS: dict[type, dict[str, Label]] = {
             hint="Automatic takes the fewest that predict held-out rows about as well as any "
             "number.",
             says="{} columns",
+        ),
+        "max_loss": Label(
+            "Points that may be lost",
+            unset="automatic",
+            step=0.5,
+            flag="--max-loss",
+            hint="Keep the fewest columns for which the rows rule out a greater loss, also for "
+            "each of several decisions. The held-out score runs from 0 points for guessing to 100.",
+            says=lambda points: f"losing at most {points:g} of 100 points",
         ),
         "keep": _KEEP,
         "never": Label(says=lambda names: f"never with {listing(names, 3)}"),

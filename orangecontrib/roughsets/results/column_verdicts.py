@@ -52,6 +52,8 @@ def _why_replaceable(found: PredictionFindings, column: ColumnFinding) -> str:
     if not column.is_needed:
         return "It tells something, but adds too little to the kept columns."
     if found.price is None:
+        if found.is_within_loss:
+            return "It helps, but by less than the allowed loss."
         return "It helps, but lies beyond the size that was set."
     return "It helps, but is not worth its price here."
 
@@ -65,6 +67,8 @@ def _why_kept(found: PredictionFindings, name: str, effect: str) -> str:
         return "No better than chance, and kept only because a learner needs a column."
     if found.columns[name].is_needed:
         return effect or "Helps the others."
+    if found.price is None and found.is_within_loss:
+        return f"Without it, more than the allowed loss is not ruled out. {effect}".rstrip()
     if found.price is None:
         return f"Not needed, but within the size that was set. {effect}".rstrip()
     return effect or "Adds to the others for its price."
@@ -94,11 +98,24 @@ def summary(
     if len(names) < total:
         sentences = [f"Keep {len(names):,} of {total:,} columns{price}: {listing(names, 5)}."]
         sentences.append(f"Of the rest, {_rest(found, verdicts)}.")
+    if found.is_within_loss is not None:
+        sentences.append(_about_the_loss(found))
     if len(toss_ups) == 1:
         sentences.append(f"{listing(toss_ups)} is a toss-up: other rows might not choose it.")
     elif toss_ups:
         sentences.append(f"{listing(toss_ups, 3)} are toss-ups: other rows might not choose them.")
     return " ".join(sentences)
+
+
+def _about_the_loss(found: PredictionFindings) -> str:
+    allowed = found.settings.max_loss
+    points = f"{allowed:g} point{'' if allowed == 1 else 's'}"
+    score = "any decision's held-out score" if found.losses else "the held-out score"
+    if not found.is_within_loss:
+        return f"Within your other limits, a loss of over {points} of {score} is not ruled out."
+    if len(found.names) == len(found.columns):
+        return f"With fewer, a loss of over {points} of {score} is not ruled out."
+    return f"The rows rule out a loss of over {points} of {score}."
 
 
 def _few(shortage: Shortage) -> str:

@@ -51,6 +51,13 @@ class Share(Setting):
         return None if value is None else checks.number(name, value, 0, 1)
 
 
+class Points(Setting):
+    """Points of a score that runs to 100, or None for a number that is chosen automatically."""
+
+    def check(self, name: str, value: Any) -> float | None:
+        return None if value is None else checks.number(name, value, 0, 100, exclude=0)
+
+
 class Flag(Setting):
     def check(self, name: str, value: Any) -> bool:
         return checks.flag(name, value)

@@ -13,7 +13,7 @@ MOST_SLACK = 0.003
 STANDS_IN, COPY = 0.7, 0.85
 #: The rows on which columns are compared with each other. They give a share to about two points.
 OVERLAP_ROWS = 4_000
-#: From twelve columns down, each round of soft neighbors rejects one, by the loss without it.
+#: From twelve columns down, a round need reject only one.
 ONE_BY_ONE = 12
 #: The most columns that are compared with each other, since that takes the square of their count.
 MOST_COMPARED = 300

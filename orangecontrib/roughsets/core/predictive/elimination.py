@@ -46,6 +46,11 @@ class Elimination:
     #: The scores of sets that were chosen without their held-out rows, and so can prove them.
     blind: list[Gains]
 
+    def on_curve(self, columns: np.ndarray) -> Gains | None:
+        """Return the score of a set, if the elimination has come through it."""
+        is_leading = set(columns) == set(self.order[: len(columns)])
+        return self.curve.get(len(columns)) if is_leading else None
+
 
 class Eliminator(ABC):
     """Orders a table's columns by rejecting the least needed, so that partners survive together."""

@@ -11,11 +11,12 @@ from ..additive.model import Additive
 from ..data.several import SeveralDecisions
 from ..data.system import DecisionSystem
 from ..exact.search.selection import Round
-from ..runtime.progress import Progress, Watch
+from ..runtime.progress import Progress, Watch, part
 from ..runtime.threads import Threads
 from . import constants as c
 from .radii import radii_in
-from .search import ColumnChoice, choose, importances
+from .ranking import Ranking, rank
+from .search import ColumnChoice, choose, importances, tariff_of
 from .serving import losses_by_decision, served_decisions
 from .settings import PredictionSettings
 from .shortage import Shortage
@@ -59,21 +60,38 @@ class PredictionFindings:
     rounds: list[tuple[Round, int]]  #: each with its rows
     price: float | None
     bargains: dict[float, Names]
+    is_within_loss: bool | None  #: whether the rows rule out more than the allowed loss
 
 
-def run_prediction(
+def rank_columns(
     system: DecisionSystem,
     settings: PredictionSettings,
     several: SeveralDecisions | None = None,
     learn: Learn | None = None,
     n_jobs: int | None = None,
     progress: Progress | None = None,
-) -> PredictionFindings:
+) -> Ranking:
     watch = Watch(progress)
     threads = Threads(watch, n_jobs)
     with threads.turn():
         table = SearchTable(system, settings, threads, several, learn)
-        found = _findings(table, choose(table, watch))
+        tariff_of(table)  # refuses a budget that buys nothing, before the long work
+        return rank(table, Watch(part(watch, 0.05, 1)))
+
+
+def findings_from(
+    ranking: Ranking,
+    settings: PredictionSettings,
+    n_jobs: int | None = None,
+    progress: Progress | None = None,
+) -> PredictionFindings:
+    """The settings are those of the ranking, but for the size and the allowed loss."""
+    watch = Watch(progress)
+    threads = Threads(watch, n_jobs)
+    with threads.turn():
+        ranking = ranking.resumed(settings, threads)
+        choice = choose(ranking, Watch(part(watch, 0, 0.9)))
+        found = _findings(ranking.eliminator.table, choice)
     watch(1)
     return found
 
@@ -107,6 +125,7 @@ def _findings(table: SearchTable, choice: ColumnChoice) -> PredictionFindings:
             one.price: named(column for column in choice.order if column in one.columns)
             for one in choice.front
         },
+        is_within_loss=choice.is_within_loss,
     )
 
 

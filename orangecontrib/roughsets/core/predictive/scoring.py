@@ -9,7 +9,7 @@ from scipy.optimize import nnls
 from ..evaluation.out_of_fold import HeldOut
 from ..evaluation.splits import Split
 from ..inference.chance import Chance, critical_z
-from ..inference.dependence import cluster_variance
+from ..inference.dependence import cluster_variance, sums_by
 from .table import SearchTable
 
 #: Held-out predictions are tested as the best of twelve tries, since sizes are many and trees stop
@@ -24,7 +24,7 @@ RARE_SHARE, RARE_ROWS = 0.02, 20
 class Gains:
     gains: np.ndarray  #: per held-out case. They add up to the score
     predictions: np.ndarray  #: per held-out row, less the guess
-    by_output: np.ndarray  #: per part of the decision, the squared error before and after
+    by_decision: np.ndarray  #: the same for each of several decisions, or else with no columns
     splits: Sequence[Split]
 
     @property
@@ -38,6 +38,18 @@ class Gains:
     def behind(self, other: "Gains") -> float:
         """Return the z score by which the other is better on the same rows."""
         return deviations(other.gains - self.gains)
+
+    def most_lost(self, other: "Gains", confidence: float) -> float:
+        """Return the upper confidence bound of what the other scores more on the same rows.
+
+        Of several decisions, the one with the highest bound counts. All must be within a limit for
+        that bound to be, so their number needs no correction (an intersection-union test).
+        """
+        losses = (other.by_decision - self.by_decision).T.astype(float)
+        return max(
+            float(lost.sum()) + cluster_variance(lost).margin(2 * confidence - 1)
+            for lost in (other.gains - self.gains, *losses)
+        )
 
     def at_least(self, score: float) -> "Gains":
         """Raise all cases alike to reach a score. Their spread, and so the error, stays."""
@@ -58,6 +70,7 @@ class Scorer:
         decision = table.decision
         self._held = HeldOut(splits)
         rows = self._held.rows
+        self._several = table.several
         self._drifts = table.system.times is not None
         self._guesses = np.array([decision[train].guess for train, _ in splits])[self._held.folds]
         self._scales = decision.weights[rows, None] ** 0.5 * _lifts(table)
@@ -87,8 +100,17 @@ class Scorer:
         before = truth**2
         after = (truth - mixed) ** 2
         gains = np.bincount(self._cases, (before - after).sum(axis=1)) / (before.sum() or 1)
-        by_output = np.array([before.sum(axis=0), after.sum(axis=0)])
-        return Gains(gains, beyond.mean(axis=0).astype(np.float32), by_output, self._held.splits)
+        by_decision = self._by_decision(before, after)
+        return Gains(gains, beyond.mean(axis=0).astype(np.float32), by_decision, self._held.splits)
+
+    def _by_decision(self, before: np.ndarray, after: np.ndarray) -> np.ndarray:
+        """Return cases x decisions: the share of each decision's squared error that is removed."""
+        if self._several is None:
+            return np.empty((self._cases.max() + 1, 0), np.float32)
+        owners = self._several.owners
+        removed = sums_by(self._cases, sums_by(owners, (before - after).T).T)
+        errors = np.bincount(owners, before.sum(axis=0))
+        return np.asarray(removed / np.where(errors > 0, errors, np.inf), np.float32)
 
 
 def _lifts(table: SearchTable) -> np.ndarray | float:

@@ -1,4 +1,4 @@
-"""The Prediction search: test the columns, order them, and choose a size or a price."""
+"""Chooses from ranked columns: by the rows, or by a size, an allowed loss or prices."""
 
 from dataclasses import dataclass, replace
 
@@ -6,15 +6,14 @@ import numpy as np
 from sklearn.isotonic import isotonic_regression
 
 from ..data.prices import Tariff, tariff
-from ..runtime.progress import Watch, part
+from ..runtime.progress import Watch
 from . import constants as c
-from .boosted.eliminator import BoostedEliminator
 from .budget import FrontSearch, PricedSet, best_for, cheapest
 from .elimination import Elimination, Eliminator, put_first
+from .ranking import Ranking
 from .scoring import beats_chance
-from .shortage import Shortage, shortage_of
-from .sizing import choose_size, not_ruled_out
-from .soft.eliminator import SoftEliminator
+from .shortage import Shortage
+from .sizing import choose_size, is_within_loss, not_ruled_out, size_within_loss
 from .table import SearchTable
 from .twins import stand_in_shares
 
@@ -37,27 +36,26 @@ class ColumnChoice:
     tells: np.ndarray  #: per column, whether it beats chance, alone or beside others
     front: tuple[PricedSet, ...] = ()
     price: float | None = None
+    #: Whether the rows rule out more than the allowed loss. None if that was not tested.
+    is_within_loss: bool | None = None
 
     @property
     def columns(self) -> np.ndarray:
         return self.order[: self.size]
 
 
-def choose(table: SearchTable, watch: Watch) -> ColumnChoice:
+def choose(ranking: Ranking, watch: Watch) -> ColumnChoice:
+    eliminator, found = ranking.eliminator, ranking.found
+    predicts, shortage = ranking.predicts, ranking.shortage
+    table = eliminator.table
     settings = table.settings
-    prices = _tariff(table)
-    eliminator = SoftEliminator(table) if table.is_small else BoostedEliminator(table)
-    eliminated_at = 0.4 if prices else 0.95
-    found = eliminator.eliminate(table.pool, Watch(part(watch, 0.05, eliminated_at)))
-    predicts = bool(table.evidence.proves.any()) or beats_chance(table, found.blind)
-    shortage = shortage_of(table, predicts)
+    prices = tariff_of(table)
     if shortage:  # what cannot be told is not dropped
-        predicts = False
         advised = len(found.order)
     else:
         advised = choose_size(eliminator, found) if predicts else max(len(table.keep), 1)
     helpful = found.order[:advised]
-    if predicts and not (prices or settings.size):
+    if predicts and not (prices or settings.size or settings.max_loss):
         helpful = np.r_[helpful, not_ruled_out(eliminator, found, advised)]
 
     tells = np.zeros(len(table.codes), bool)
@@ -72,11 +70,23 @@ def choose(table: SearchTable, watch: Watch) -> ColumnChoice:
     if prices and shortage:
         return _affordable(choice, prices)
     if prices:
-        return _buy(choice, prices, Watch(part(watch, eliminated_at, 0.95)))
+        return _buy(choice, prices, watch)
+    if settings.max_loss and predicts and found.curve:
+        return _within_loss(choice)
     return choice
 
 
-def _tariff(table: SearchTable) -> Tariff | None:
+def _within_loss(choice: ColumnChoice) -> ColumnChoice:
+    """Keep the fewest columns that the allowed loss permits. A size that is set is the most."""
+    settings = choice.eliminator.table.settings
+    needed = size_within_loss(choice.found, settings)
+    if settings.size and settings.size < needed:
+        return replace(choice, is_within_loss=False)
+    order = put_first(choice.order, choice.found.order[:needed])
+    return replace(choice, order=order, size=needed, is_within_loss=True)
+
+
+def tariff_of(table: SearchTable) -> Tariff | None:
     """Return the prices, after checking that the budget buys anything."""
     settings = table.settings
     if settings.prices is None:
@@ -121,6 +131,10 @@ def _buy(choice: ColumnChoice, prices: Tariff, watch: Watch) -> ColumnChoice:
         worthy = [one for one in found[1:] if one.columns & helpful or _predicts(choice, one)]
         front = found[:1] + worthy
     best = best_for(front, table.settings)
+    if table.settings.max_loss and choice.predicts and table.splits:
+        enough = _cheapest_within_loss(choice, front)
+        best = enough or _best_affordable(front, table.settings.budget)
+        choice = replace(choice, is_within_loss=enough is not None)
     predicts = choice.predicts and _predicts(choice, best)
     tells = choice.tells.copy()
     for one in front[1:]:
@@ -136,6 +150,22 @@ def _buy(choice: ColumnChoice, prices: Tariff, watch: Watch) -> ColumnChoice:
         front=tuple(front),
         price=best.price,
     )
+
+
+def _cheapest_within_loss(choice: ColumnChoice, front: list[PricedSet]) -> PricedSet | None:
+    eliminator = choice.eliminator
+    settings = eliminator.table.settings
+    whole = eliminator.gains(choice.found.order[: max(choice.found.curve)])
+    for one in front:
+        if settings.budget is not None and one.price > settings.budget:
+            break
+        if is_within_loss(eliminator.gains(np.array(sorted(one.columns))), whole, settings):
+            return one
+    return None
+
+
+def _best_affordable(front: list[PricedSet], budget: float | None) -> PricedSet:
+    return [one for one in front if budget is None or one.price <= budget][-1]
 
 
 def _predicts(choice: ColumnChoice, bought: PricedSet) -> bool:

@@ -17,11 +17,9 @@ def losses_by_decision(choice: ColumnChoice) -> dict[str, float]:
     curve = choice.found.curve
     if several is None or not curve:
         return {}
-    scores = []
-    for gains in (curve[max(curve)], choice.eliminator.gains(choice.columns)):
-        before, after = (np.bincount(several.owners, errors) for errors in gains.by_output)
-        scores.append(1 - after / np.maximum(before, 1e-300))
-    return dict(zip(several.names, (scores[0] - scores[1]).clip(0).tolist(), strict=True))
+    kept = choice.found.on_curve(choice.columns) or choice.eliminator.gains(choice.columns)
+    losses = (curve[max(curve)].by_decision - kept.by_decision).sum(axis=0, dtype=float)
+    return dict(zip(several.names, losses.clip(0).tolist(), strict=True))
 
 
 def served_decisions(table: SearchTable, columns: np.ndarray) -> list[tuple[str, ...]]:

@@ -7,12 +7,13 @@ from typing import Annotated
 from ..data.prices import Prices, as_prices
 from ..exact.relations.granulation import Granulation
 from ..options import checks
-from ..options.settings import Checked, Count, Flag, Names, Number, Setting
+from ..options.settings import Checked, Count, Flag, Names, Number, Points, Setting
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class PredictionSettings(Checked):
     size: Annotated[int | None, Count()] = None
+    max_loss: Annotated[float | None, Points()] = None
     keep: Annotated[Iterable[str], Names()] = ()
     never: Annotated[Iterable[str], Names()] = ()
     prices: Annotated[Prices | None, Setting()] = None

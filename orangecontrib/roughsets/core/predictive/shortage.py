@@ -46,7 +46,8 @@ def textbook_settings(system: DecisionSystem, settings: PredictionSettings) -> S
 
     There the reduct is a fact about the table. A few rows of measurements are told apart by luck.
     """
-    is_bound = settings.prices or settings.size or set(settings.never) >= set(system.names)
+    is_limited = settings.prices or settings.size or settings.max_loss
+    is_bound = is_limited or set(settings.never) >= set(system.names)
     if len(system.labels) >= FEWEST_ROWS or not system.classes or is_bound:
         return None
     if not all(holds_codes(cells) for cells in system.values.T[system.levels == 0]):

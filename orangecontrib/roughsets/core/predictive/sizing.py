@@ -10,6 +10,7 @@ from ..inference.dependence import cluster_variance
 from . import constants as c
 from .elimination import Elimination, Eliminator
 from .scoring import Gains
+from .settings import PredictionSettings
 from .table import SearchTable
 from .twins import likeness_to
 
@@ -23,6 +24,11 @@ MISSED, SURELY_MISSED = 2.0, 3.0
 COPY_TOLERANCES = 3
 #: The share of the score whose loss the rows must rule out. It is about half a point of AUC.
 MOST_LOSS = 0.03
+#: Beyond two classes, the score is R squared or close to accuracy, so half a point is this much.
+HALF_A_POINT = 0.005
+#: Few rows rule out hardly anything, and further columns soon cost as much as they add. So on a
+#: small table the size grows by at most this share.
+FURTHER_SHARE = 0.5
 
 
 def choose_size(eliminator: Eliminator, found: Elimination) -> int:
@@ -65,22 +71,50 @@ def choose_size(eliminator: Eliminator, found: Elimination) -> int:
 def not_ruled_out(eliminator: Eliminator, found: Elimination, size: int) -> np.ndarray:
     """Return the columns beyond a size that must stay, since the rows cannot show them needless.
 
-    They beat chance by themselves, and are no near copies. The order was chosen on the rows that
-    score it, so the curve flatters small sizes, the more so the weaker the table. These columns go
-    only if the upper confidence bound of what they add is within the slack.
+    They beat chance by themselves, and are no near copies. A loss that the rows cannot prove is not
+    thereby small, so they go only if the upper confidence bound of what they add is. A seeming gain
+    without them does not count, since under boosting the same rows have chosen the order.
     """
     table = eliminator.table
     first = found.order[: c.MOST_COMPARED]
     is_copy = _standing(table, found, len(first))[1]
     doubtful = first[size:][(table.evidence.tells[first] & ~is_copy)[size:]]
-    if table.is_small or table.learn or not len(doubtful) or size not in found.curve:
+    if table.is_small:
+        doubtful = doubtful[: int(FURTHER_SHARE * size)]
+    if table.learn or not len(doubtful) or size not in found.curve:
         return doubtful[:0]
+    # A small table's curve is of each fold's own columns, which these are not.
+    without = eliminator.gains(first[:size]) if table.is_small else found.curve[size]
     with_them = eliminator.gains(np.r_[first[:size], doubtful])
-    added = with_them.gains - found.curve[size].gains
+    added = with_them.gains - without.gains
     most_added = (
         max(added.sum(), 0) + ndtri(table.settings.confidence) * cluster_variance(added).error
     )
-    return doubtful if most_added > MOST_LOSS * with_them.score else doubtful[:0]
+    allowed = MOST_LOSS * with_them.score
+    if len(table.system.classes) != 2:
+        allowed = min(allowed, HALF_A_POINT)
+    return doubtful if most_added > allowed else doubtful[:0]
+
+
+def size_within_loss(found: Elimination, settings: PredictionSettings) -> int:
+    """Return the smallest size at which the rows rule out more than the allowed loss.
+
+    The loss is to all columns, and to the best size too: where noise holds all columns back, they
+    would be too easy a mark.
+    """
+    curve = found.curve
+    marks = max(curve), max(curve, key=lambda size: curve[size].score)
+    return next(
+        size
+        for size, gains in curve.items()
+        if all(is_within_loss(gains, curve[mark], settings) for mark in marks if mark > size)
+    )
+
+
+def is_within_loss(gains: Gains, mark: Gains, settings: PredictionSettings) -> bool:
+    """Test for non-inferiority, with the allowed loss as the margin."""
+    assert settings.max_loss
+    return 100 * gains.most_lost(mark, settings.confidence) <= settings.max_loss
 
 
 def _standing(table: SearchTable, found: Elimination, count: int) -> tuple[np.ndarray, np.ndarray]:

@@ -62,7 +62,6 @@ class SearchTable:
         self.threads = threads
         self.several = several
         self.learn = learn
-        self.pause = threads.pause
         self._random = np.random.default_rng(settings.random_state)
 
         self.rows = self._random.permutation(content_order(system))
@@ -94,6 +93,9 @@ class SearchTable:
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    def pause(self) -> None:
+        self.threads.pause()
 
     def _suits_soft_neighbors(self) -> bool:
         system = self.system

@@ -19,7 +19,6 @@ from ...preparation.tables import incompatibility, select, system_of, warn
 from ...results.doubts import misfits
 from ...stored import stored
 from ..reducers.base import Reducer
-from ..reducers.exact import RoughReducer
 from ..reducers.predictive import PredictiveReducer
 from .base import ClassOrNumberModel, RoughLearner, RoughModel
 
@@ -105,7 +104,8 @@ class NeighborhoodLearner(RoughLearner):
         if reducer is not None:
             checks.instance("reducer", reducer, Reducer, "PredictiveReducer() or RoughReducer()")
         if learned is None:
-            has_exact_step = any(isinstance(step, RoughReducer) for step in self.preprocessors)
+            searches = [step for step in self.preprocessors if isinstance(step, Reducer)]
+            has_exact_step = any(search.is_exact for search in searches)
             learned = not has_exact_step if granulation is None else granulation.learned
         self.granulation = granulation
         self.learned = checks.flag("learned", learned)
@@ -121,7 +121,7 @@ class NeighborhoodLearner(RoughLearner):
 
     @property
     def _is_sized(self) -> bool:
-        return self.learned and isinstance(self.reducer, PredictiveReducer | None)
+        return self.learned and (self.reducer is None or not self.reducer.is_exact)
 
     @property
     def fitted_parameters(self) -> list[Any]:
@@ -137,14 +137,13 @@ class NeighborhoodLearner(RoughLearner):
         return self._learned(data, progress) if self.learned else self._classical(data, progress)
 
     def _learned(self, data: Table, progress: Progress | None) -> LearnedModel:
-        reducer = self.reducer or PredictiveReducer(granulation=self.granulation)
+        reducer: Any = self.reducer or PredictiveReducer(granulation=self.granulation)
         granulation = self.granulation
-        if isinstance(reducer, PredictiveReducer):
+        if not reducer.is_exact:
             granulation = granulation or reducer.granulation
             reducer = replace(reducer, size=self.size or reducer.size)
         found = reducer.find(data, part(progress, 0, 0.9))
-        roles = getattr(reducer, "groups", None), getattr(reducer, "time", None)
-        system = with_roles(system_of(data, numbers=True), data, *roles)
+        system = with_roles(system_of(data, numbers=True), data, reducer.groups, reducer.time)
         system = system.restrict(system.columns(found.names))
         neighborhoods = LearnedNeighborhoods.of(
             system,

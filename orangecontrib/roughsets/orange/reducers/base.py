@@ -86,9 +86,19 @@ class Reducer(Preprocess, Generic[Result]):
 
 def find_quietly(reducer: Reducer[Any], data: Table, progress: Progress | None = None) -> Any:
     """Search without issuing the warnings, which is not safe across threads."""
+    searched = searched_table(reducer, data)
+    return completed(reducer._search(searched, progress), data, searched)
+
+
+def searched_table(reducer: Reducer[Any], data: Table) -> Table:
+    """Return the table with only those attributes that the reducer may see."""
     require_table(data)
-    searched = set_aside(roles_aside(data), (*reducer.set_aside, *levels_in(data.domain)))
-    reduct = _with_sources(reducer._search(searched, progress), searched)
+    return set_aside(roles_aside(data), (*reducer.set_aside, *levels_in(data.domain)))
+
+
+def completed(reduct: Any, data: Table, searched: Table) -> Any:
+    """Add what every result says about the table: its own columns, and the rows left out."""
+    reduct = _with_sources(reduct, searched)
     return replace(reduct, warnings=(*rows_without_decision(data), *reduct.warnings))
 
 

@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from Orange.data import Table
 
@@ -26,9 +26,9 @@ class SearchComparison(NamedTuple):
     plain: TimedSearch
 
 
-def _plain(reducer: RoughReducer | PredictiveReducer) -> RoughReducer | PredictiveReducer:
-    if isinstance(reducer, RoughReducer):
-        return replace(reducer, three_way=False, sampled_rounds=False)
+def _plain(reducer: Any) -> Any:
+    if reducer.is_exact:
+        reducer = replace(reducer, sampled_rounds=False)
     return replace(reducer, three_way=False)
 
 

@@ -19,9 +19,8 @@ from ...orange.evaluation.check import Check, check_reduct
 from ...orange.fitting import learner_for
 from ...orange.learners.reduced import ReducedLearner
 from ...orange.reducers.base import find_quietly
-from ...orange.reducers.exact import RoughReducer
 from ...orange.reducers.from_recipe import reducer_in
-from ...orange.reducers.predictive import PredictionScorer, PredictiveReducer
+from ...orange.reducers.predictive import PredictionScorer, RememberedSearch
 from ...preparation.tables import quiet, select, system_of
 from ...reporting.labels import title_of
 from ...reporting.sections import ReportSection
@@ -61,11 +60,15 @@ class Found:
     verdicts: Table
 
 
-def find(reducer: RoughReducer | PredictiveReducer, data: Table, progress: Progress) -> Found:
-    reduct = find_quietly(reducer, data, progress)
+def find(reducer: Any, search: RememberedSearch, progress: Progress) -> Found:
+    data = search.data
+    if reducer.is_exact:
+        reduct = find_quietly(reducer, data, progress)
+    else:
+        reduct = search.find(reducer, progress)
     scores: tuple[str, ...] = ()  # of several decisions, each is checked by the score that suits it
     if len(data.domain.class_vars) == 1:
-        scores = scores_for(system_of(data, numbers=True), getattr(reducer, "measure", None))
+        scores = scores_for(system_of(data, numbers=True), reducer.measure)
     return Found(reduct, scores, *result_tables(reduct, data))
 
 
@@ -94,6 +97,7 @@ class Searching:
         self._widget = widget
         self._form = form
         self._data: Any = None
+        self._search: RememberedSearch | None = None
         self.learner: Learner | None = None
         self.made = Recipe()
         self.reducer: Any = None
@@ -127,6 +131,7 @@ class Searching:
     def handle_signals(self) -> None:
         widget = self._widget
         if widget.result is None or widget.data is not self._data or self.made.prediction:
+            self._search = None
             widget.commit.now()
         else:  # only the learner is new, and an exact reduct does not depend on it
             self._send_tools()
@@ -150,7 +155,11 @@ class Searching:
                 offer_sample(self._widget, self.reducer, self._form)
         finally:
             self._send_tools()
-        return None if self._data is None else partial(find, self.reducer, self._data)
+        if self._data is None:
+            return None
+        if self._search is None or self._search.data is not self._data:
+            self._search = RememberedSearch(self._data)
+        return partial(find, self.reducer, self._search)
 
     @property
     def is_cheap(self) -> bool:
@@ -198,7 +207,9 @@ class Searching:
         self._renew_check()
 
     def _keeps_all_unasked(self, found: SelectionResult) -> bool:
-        if not self.made.prediction or self.reducer.size or self._form.isHidden():
+        if not self.made.prediction or self._form.isHidden():
+            return False
+        if self.reducer.size or self.reducer.max_loss:
             return False
         return bool(found.predicts) and len(found.names) == len(found.order) > 1
 

@@ -22,8 +22,9 @@ STEADY = 2.0
 #: Folds are used until they hold out these independent rows, and each at most the second number.
 ENOUGH_HELD_OUT, MOST_HELD_OUT = 4_000, 60_000
 #: A round rejects at least the first share of the columns, and the second once the score has
-#: fallen by `PAST_TOLERANCES`, where only the order is left to find. It rejects the third at most.
-EARLY_STEP, LATE_STEP, LONGEST_STEP = 0.1, 0.3, 0.5
+#: fallen by `PAST_TOLERANCES`, where only a size that the user sets can lie. It rejects the third
+#: at most.
+EARLY_STEP, LATE_STEP, LONGEST_STEP = 0.1, 0.2, 0.5
 PAST_TOLERANCES = 3
 #: The columns of one round may together be worth this share of the tolerance, so that no round
 #: leaps over the size that will be chosen.
@@ -101,9 +102,9 @@ class BoostedEliminator(Eliminator):
         size = len(found.columns)
         tolerance = self.tolerance(best, len(table.pool))
         is_past = best - found.gains.score > PAST_TOLERANCES * tolerance
-        n_beyond = max(size - (table.settings.size or size), 0)  # the size that the user has set
-        step = LATE_STEP if is_past and not n_beyond else EARLY_STEP
-        fewest = max(int(step * size), 1)
+        fewest = max(int(EARLY_STEP * size), 1)
+        if is_past:  # short lists, which users ask for most, are still all tried
+            fewest = max(min(int(LATE_STEP * size), size - c.ONE_BY_ONE), 1)
         allowance = ROUND_TOLERANCE * tolerance * table.loss_of_guessing
         is_open = ~np.isin(found.columns, table.keep)
         # Of columns that no model uses, the one with less evidence of its own goes first.
@@ -111,7 +112,7 @@ class BoostedEliminator(Eliminator):
         most = max(int(LONGEST_STEP * size), 1) if table.settings.three_way else fewest
         tells = table.evidence.tells[found.columns]
         is_all_chance = True
-        for count in range(min(most, is_open.sum(), n_beyond or size)):
+        for count in range(min(most, is_open.sum())):
             needs = found.needs + ties
             place = np.flatnonzero(is_open)[needs[is_open].argmin()]
             allowance -= max(needs[place], 0)

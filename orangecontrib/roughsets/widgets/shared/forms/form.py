@@ -19,7 +19,7 @@ from AnyQt.QtWidgets import (
     QWidget,
 )
 
-from ....core.options.settings import Choice, Count, Number, Share
+from ....core.options.settings import Choice, Count, Number, Points, Share
 from ....reporting.labels import Label
 from ..views.fold import Fold
 from ..views.style import scaled
@@ -146,6 +146,9 @@ class Form(QWidget):
             self.number(key, label.label, 0, 10**9, 1, specialValueText=label.unset)
         elif isinstance(setting, Share):
             self.number(key, label.label, 0, 100, 5, suffix="%", specialValueText="auto")
+        elif isinstance(setting, Points):
+            step = float(label.step)
+            self.number(key, label.label, 0, 100, step, specialValueText=label.unset)
         elif isinstance(setting, Choice):
             titles = {option: title for option, (title, _) in label.options.items()}
             self.choice(key, label.label, titles)

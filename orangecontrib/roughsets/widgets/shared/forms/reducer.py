@@ -19,6 +19,7 @@ from .losses import LossesForm
 PREDICTION = "prediction"
 _PREDICTS = "Keeps the columns that predict rows it has not seen. Best for real, noisy tables."
 _EXACT = {name: described(Settings)[name] for name in in_section("reducer")}
+_SIZING = {name: described(PredictionSettings)[name] for name in ("size", "max_loss")}
 
 
 def migrate_tuning(settings: dict[str, Any]) -> bool:
@@ -55,7 +56,7 @@ class ReducerForm(Form):
                 offered[key] = title_of(kind)
         self.choice("measure", "", offered)
         self._sentence = self.note()
-        self._prediction = {"size": described(PredictionSettings)["size"]} if predicting else {}
+        self._prediction = _SIZING if predicting else {}
         self.declare(self._prediction)
         for kind in MEASURES.values():
             self.declare(described(kind))
@@ -102,7 +103,7 @@ class ReducerForm(Form):
     def limit(self, size: int, longest: int) -> None:
         """Keep so many columns, of the `longest` list that the search offers."""
         if self.predicts:
-            self.set(size=min(size, longest))
+            self.set(size=min(size, longest), max_loss=0)
         else:
             self.set(max_attributes=size if size < longest else 0)
 
