@@ -101,6 +101,7 @@ def build():
         ).find(data),
         "warning": rs.RoughSetWarning("A doubt."),
         "reducer": reducer,
+        "sampled rounds": rs.RoughReducer(three_way=True, sampled_rounds=True),
         "reduced learner": rs.ReducedLearner(bayes, reducer),
         "ensemble learner": rs.ReductEnsembleLearner(bayes, reducer, n_members=5, random_state=3),
         "ensemble of packed trees": rs.ReductEnsembleLearner(None, reducer, n_members=3)(data),
@@ -139,7 +140,16 @@ def _learned(prices):
     scorecard = rs.ScorecardLearner()(heart)
     promise = rs.Promise(accept_error=0.2, reject_error=0.2)
     two_decisions = rs.decision_table(heart, decision=["diameter narrowing", "max HR"])
+    scale = rs.Scale(points=500, odds=20, double=40, good="0", nonnegative=True)
+    edits = {"cuts": {"age": [50, 60]}, "directions": {"age": "1"}, "drop": ["cholesterol"]}
+    edited = rs.ScorecardLearner(scale=scale, cutoff=330, reasons={"age": ("A1", "Age")}, **edits)
     built = {
+        "edited scorecard": edited(heart),
+        "edited scorecard learner": rs.ScorecardLearner(scale=scale, **edits),
+        "top cases": rs.top_cases(heart[200:], rs.ScorecardLearner()(heart[:200]), n=30).model,
+        "reduct with words": rs.PredictiveReducer().find(
+            rs.decision_table(rarities.office_tickets(1200))
+        ),
         "reducer": predictive,
         "budget": rs.PredictiveReducer(prices=prices, budget=30),
         "reduct": rs.PredictiveReducer(prices=prices).find(data),

@@ -56,6 +56,8 @@ def results():
     prices = {variable.name: 1 for variable in heart.domain.attributes}
     bayes = NaiveBayesLearner()(heart[:100])
     return {
+        "CardCheck": rs.check_scorecard(heart),
+        "TopCases": rs.top_cases(heart[100:], bayes, n=10),
         "Audit": rs.audit(heart),
         "Effect": next(iter(effects.values())),
         "ScorecardModel": rs.ScorecardLearner()(heart),

@@ -103,6 +103,15 @@ WIDGETS = {
     "Scorecard, learned": ("Rough Reducer, learned", {"card": {"target": "0"}, "fixed": ["age"]}),
     "Reduct Check, learned": (TABLE, {"roles": {"protected": "gender"}, "testing": {"folds": 3}}),
     "Three-Way Decisions, learned": (TABLE, {"losses": {"way": "review", "most_deferred": 40.0}}),
+    "Three-Way Decisions, top cases, learned": (TABLE, {"losses": {"way": "top", "n_cases": 30}}),
+    "Scorecard, edited, learned": (
+        TABLE,
+        {
+            "scale": {"use": True, "good": "0", "points": 500, "nonnegative": True},
+            "edits": [{"cuts": {"age": [50.0, 60.0]}}, {"drop": ["cholesterol"]}],
+            "reasons": {"age": ["A1", "Age"]},
+        },
+    ),
 }
 
 
@@ -111,6 +120,10 @@ def build(workflow):
     for title, (source, settings) in WIDGETS.items():
         workflow.add(title.split(",")[0], title, **settings)
         workflow.link(source, "Data", title)
+    ending = {"predict": "ending", "duration": "age", "status": "diameter narrowing"}
+    workflow.add("Case History", question=ending | {"period": 10.0})
+    workflow.link("File", "Data", "Case History")
+    workflow.link("Neighborhood Classifier", "Learner", "Three-Way Decisions, top cases, learned")
     workflow.link("Neighborhood Classifier", "Model", "Three-Way Decisions")
     workflow.link("Neighborhood Classifier", "Learner", "Three-Way Decisions, learned")
     workflow.link("Neighborhood Classifier", "Learner", "Reduct Check, learned")

@@ -191,6 +191,7 @@ class OWThreeWayAccelerator(RoughWidget):
         self.compare_button.setEnabled(False)
 
     def present(self, found: Found) -> None:
+        assert self.data is not None
         self.searching.present(found)
         searched = set(found.reduct.order)  # which has no Group and no Time
         own = self.attribute_names()

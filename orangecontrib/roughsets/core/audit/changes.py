@@ -99,8 +99,8 @@ class Changes:
 
     def stability_by_chance(self) -> np.ndarray:
         """Return, for each shown period, the bound for a column with the usual bins."""
-        n_bins = np.median([len(np.unique(bins.codes)) for bins in self._bins])
-        n_reference = np.count_nonzero(self._periods == 0)
+        n_bins = float(np.median([len(np.unique(bins.codes)) for bins in self._bins]))
+        n_reference = int(np.count_nonzero(self._periods == 0))
         return stability_by_chance(n_reference, np.bincount(self._shown), n_bins)
 
     def changed_values(self) -> list[ValueChange]:
