@@ -42,12 +42,13 @@ class Gains:
     def most_lost(self, other: "Gains", confidence: float) -> float:
         """Return the upper confidence bound of what the other scores more on the same rows.
 
-        Of several decisions, the one with the highest bound counts. All must be within a limit for
-        that bound to be, so their number needs no correction (an intersection-union test).
+        A seeming gain counts as no loss, since the same rows may have chosen the columns. Of
+        several decisions, the one with the highest bound counts. Each must pass by itself, so their
+        number needs no correction (an intersection-union test).
         """
         losses = (other.by_decision - self.by_decision).T.astype(float)
         return max(
-            float(lost.sum()) + cluster_variance(lost).margin(2 * confidence - 1)
+            max(float(lost.sum()), 0) + cluster_variance(lost).margin(2 * confidence - 1)
             for lost in (other.gains - self.gains, *losses)
         )
 

@@ -159,7 +159,8 @@ def _cheapest_within_loss(choice: ColumnChoice, front: list[PricedSet]) -> Price
     for one in front:
         if settings.budget is not None and one.price > settings.budget:
             break
-        if is_within_loss(eliminator.gains(np.array(sorted(one.columns))), whole, settings):
+        gains = eliminator.gains(np.array(sorted(one.columns)))
+        if is_within_loss(gains, whole, settings, len(front)):
             return one
     return None
 

@@ -4,9 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import ndtri
 
-from ..inference.dependence import cluster_variance
 from . import constants as c
 from .elimination import Elimination, Eliminator
 from .scoring import Gains
@@ -25,9 +23,10 @@ COPY_TOLERANCES = 3
 #: The share of the score whose loss the rows must rule out. It is about half a point of AUC.
 MOST_LOSS = 0.03
 #: Beyond two classes, the score is R squared or close to accuracy, so half a point is this much.
+#: It binds small tables too, whose judges use further columns less well than a forest does.
 HALF_A_POINT = 0.005
 #: Few rows rule out hardly anything, and further columns soon cost as much as they add. So on a
-#: small table the size grows by at most this share.
+#: small table the size grows by at most this share. For a number, they cost more than they add.
 FURTHER_SHARE = 0.5
 
 
@@ -72,26 +71,22 @@ def not_ruled_out(eliminator: Eliminator, found: Elimination, size: int) -> np.n
     """Return the columns beyond a size that must stay, since the rows cannot show them needless.
 
     They beat chance by themselves, and are no near copies. A loss that the rows cannot prove is not
-    thereby small, so they go only if the upper confidence bound of what they add is. A seeming gain
-    without them does not count, since under boosting the same rows have chosen the order.
+    thereby small, so they go only if the upper confidence bound of what they add is.
     """
     table = eliminator.table
     first = found.order[: c.MOST_COMPARED]
     is_copy = _standing(table, found, len(first))[1]
     doubtful = first[size:][(table.evidence.tells[first] & ~is_copy)[size:]]
     if table.is_small:
-        doubtful = doubtful[: int(FURTHER_SHARE * size)]
+        doubtful = doubtful[: int(FURTHER_SHARE * size) if table.decision.by_class else 0]
     if table.learn or not len(doubtful) or size not in found.curve:
         return doubtful[:0]
     # A small table's curve is of each fold's own columns, which these are not.
     without = eliminator.gains(first[:size]) if table.is_small else found.curve[size]
     with_them = eliminator.gains(np.r_[first[:size], doubtful])
-    added = with_them.gains - without.gains
-    most_added = (
-        max(added.sum(), 0) + ndtri(table.settings.confidence) * cluster_variance(added).error
-    )
+    most_added = without.most_lost(with_them, table.settings.confidence)
     allowed = MOST_LOSS * with_them.score
-    if len(table.system.classes) != 2:
+    if table.is_small or len(table.system.classes) != 2:
         allowed = min(allowed, HALF_A_POINT)
     return doubtful if most_added > allowed else doubtful[:0]
 
@@ -107,14 +102,18 @@ def size_within_loss(found: Elimination, settings: PredictionSettings) -> int:
     return next(
         size
         for size, gains in curve.items()
-        if all(is_within_loss(gains, curve[mark], settings) for mark in marks if mark > size)
+        if all(is_within_loss(gains, curve[n], settings, len(curve)) for n in marks if n > size)
     )
 
 
-def is_within_loss(gains: Gains, mark: Gains, settings: PredictionSettings) -> bool:
-    """Test for non-inferiority, with the allowed loss as the margin."""
+def is_within_loss(gains: Gains, mark: Gains, settings: PredictionSettings, tries: int) -> bool:
+    """Test for non-inferiority, with the allowed loss as the margin.
+
+    The first of some sets to pass is taken, so they share the chance of error (Bonferroni).
+    """
     assert settings.max_loss
-    return 100 * gains.most_lost(mark, settings.confidence) <= settings.max_loss
+    confidence = 1 - (1 - settings.confidence) / tries
+    return 100 * gains.most_lost(mark, confidence) <= settings.max_loss
 
 
 def _standing(table: SearchTable, found: Elimination, count: int) -> tuple[np.ndarray, np.ndarray]:
