@@ -11,6 +11,7 @@ from orangecontrib.roughsets.core.exact.measures.unions import breaches
 from orangecontrib.roughsets.core.exact.relations.cones import bits
 from orangecontrib.roughsets.core.models.rulesets.rule import meeting
 from orangecontrib.roughsets.core.runtime.progress import Watch
+from orangecontrib.roughsets.preparation.order import GAIN, PREFERENCE
 from orangecontrib.roughsets.preparation.tables import system_of
 
 from ..literal import LiteralOrder
@@ -25,6 +26,7 @@ def cases(count, most_rows=40):
     for seed in range(count):
         random = np.random.default_rng(seed)
         table = random_table(random, most_rows, 5)
+        table.domain.class_var.attributes[PREFERENCE] = GAIN  # the directions are random
         ways = {v.name: random.choice(3, p=[0.5, 0.3, 0.2]) for v in table.domain.attributes}
         gain, cost = ([name for name in ways if ways[name] == way] for way in (0, 1))
         order = rs.Dominance(gain=gain, cost=cost, consistency=random.choice([0, 0, 0.1, 0.25]))
@@ -167,7 +169,7 @@ def test_mistakes_name_the_remedy():
     decision = DiscreteVariable("risk", ["high", "low", "medium"])
     shuffled = Table.from_numpy(Domain(table.domain.attributes, decision), table.X, table.Y % 3)
     first, second = rs.approximate(shuffled, granulation=rs.Dominance(gain="a0")).warnings
-    assert "not 'low', 'medium', 'high'" in first and "'a1' holds numbers without" in second
+    assert "not 'low', 'medium', 'high'" in first and "'a1' is not marked as" in second
 
 
 def test_no_matrix_of_pairs_is_made():

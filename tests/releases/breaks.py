@@ -13,6 +13,12 @@ REMOVED_NAMES = {
 }
 #: By public name, the arguments that are gone...
 REMOVED_ARGUMENTS = {"RoughReducer": {"tune"}, "RoughSetSelector": {"tune"}}
+#: ...the steps that no doc showed, and that take other arguments...
+CHANGED_STEPS = {
+    "ThreeWayModel.annotated",
+    "ThreeWayModel.doubts",
+    "ThreeWayModel.explained_classes",
+}
 #: ...and those whose default has become what a newly placed widget does.
 CHANGED_DEFAULTS = {
     "NeighborhoodLearner": {"granulation", "learned"},

@@ -71,7 +71,7 @@ def surface():
 def test_public_names_keep_their_arguments(release, surface):
     promised = expected(release, "surface")
     assert set(promised) - set(surface) <= breaks.REMOVED_NAMES
-    for name in promised.keys() & surface.keys():
+    for name in (promised.keys() & surface.keys()) - breaks.CHANGED_STEPS:
         stored = promised[name]
         assert set(comparable(name, stored)) <= set(comparable(name, surface[name])), name
         if not name.endswith((" inputs", " outputs")):  # workflows name their channels

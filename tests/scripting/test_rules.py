@@ -162,7 +162,9 @@ def test_a_saved_model_holds_no_rows(is_general):
     model = rs.RoughRulesLearner(general=is_general)(table)
     assert model.instances is table and model.rule_list
     saved = pickle.dumps(model)
-    assert b"Person" not in saved and len(saved) < table.X.nbytes / 2
+    profile = pickle.dumps(model.profile)  # its percentiles do not grow with the rows
+    assert len(profile) < 1_000 * len(table.domain.attributes)
+    assert b"Person" not in saved and len(saved) - len(profile) < table.X.nbytes / 2
     opened = pickle.loads(saved)
     assert np.array_equal(opened(table), model(table))
     assert opened.rule_list[0].evaluate_data(table.X).sum() == sum(model._rules[0].covered)

@@ -52,9 +52,9 @@ def test_stability_counts_the_folds_that_chose_an_attribute(monkeypatch):
     table, chosen = noise(60, 300), []
     with table.unlocked():
         table.X[:, 7] += 2.5 * table.Y
-    find = rs.RoughReducer.find
+    find = rs.RoughReducer._search
     monkeypatch.setattr(
-        rs.RoughReducer, "find", lambda *given: chosen.append(found := find(*given)) or found
+        rs.RoughReducer, "_search", lambda *given: chosen.append(found := find(*given)) or found
     )
     stability = check_exact(table).stability
     assert stability == Counter(name for reduct in chosen for name in reduct.names)
@@ -89,4 +89,4 @@ def test_the_verdict_names_what_limits_it():
     iris = Table("iris")
     assert "weighted" not in check_exact(iris).verdict
     weighted = Table.from_numpy(iris.domain, iris.X, iris.Y, W=np.arange(150) % 3 + 1.0)
-    assert "a weighted row is held out whole" in check_exact(weighted).verdict
+    assert "each row is held out with its whole weight" in check_exact(weighted).verdict

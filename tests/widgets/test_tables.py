@@ -139,7 +139,7 @@ def test_the_answer_sends_a_log_or_open_durations_to_case_history(bench, tmp_pat
 def test_a_workflow_of_release_3_keeps_its_dates_and_its_far_values(bench):
     context = SimpleNamespace(values={"keep_sentinels": True})
     type(bench.add(NAME)).migrate_context(context, 2)
-    assert context.values == {"no_guess": ["time", "special_codes"]}
+    assert context.values == {"no_guess": ["time", "made", "special_codes"]}
 
 
 def test_a_file_gives_its_own_directions_and_orders(bench, tmp_path):

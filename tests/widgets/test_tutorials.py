@@ -26,7 +26,7 @@ def test_the_canvas_lists_them_all_and_the_docs_lead_to_each():
     from orangecanvas.application.examples import workflows
 
     ours = [example for example in workflows(Config()) if "roughsets" in example.resource]
-    assert len(ours) == len(LESSONS) == 11
+    assert len(ours) == len(LESSONS) == 12
     questions = (FOLDER.parent / "docs" / "questions.md").read_text("utf-8")
     for build in LESSONS:
         assert build.__doc__.splitlines()[0] in questions

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
+import pandas as pd
 from Orange.data import Domain, Table, Variable
 from Orange.preprocess.transformation import Identity
 
@@ -43,7 +44,8 @@ def leaks_in(
         used = {*used, *(v.name for v in domain.attributes if v.name not in given)}
     if any(_copies_a_column(decision, domain) for decision in domain.class_vars):
         return ()
-    for decision in domain.class_vars if domain.attributes else ():
+    varied = [v for v in domain.class_vars if pd.Series(data.get_column(v)).nunique() > 1]
+    for decision in varied if domain.attributes else ():
         own = data.transform(Domain(domain.attributes, decision, domain.metas))
         system = with_roles(system_of(own, numbers=True), own)
         asked = {*(system.names if used is None else used)} - known

@@ -38,6 +38,8 @@ class Finder(Protocol):
 class _Found:
     names: tuple[str, ...]
     warnings: tuple[str, ...] = ()
+    order: tuple[str, ...] = ()
+    sources: tuple[str, ...] = ()
 
 
 class _Adapter(Reducer[_Found]):

@@ -18,6 +18,7 @@ from ...storage import recipe
 from ...stored import stored
 from ..choices import CONDITION, DECISION, IGNORED, Choices
 from ..decision_table import prepare
+from ..made.sources import with_made
 from ..recode import holds_dates
 from ..tables import require_table, warn
 from ..truth import truth
@@ -128,7 +129,7 @@ def at_risk(
     so_far = get_unique_names(described.domain, say.so_far_name(lasted.name))
     case = None if recipe.read(described)[0].groups else get_unique_names(described.domain, "case")
     periods = Periods(lasted, status, ended, event, so_far, length, int(places.max()) + 1, case)
-    described = _by_case(described, [*telling, lasted.name], case)
+    described = _by_case(described, [*with_made(described.domain, telling), lasted.name], case)
 
     young = np.setdiff1d(known, cases)
     if len(young):

@@ -1,6 +1,8 @@
-"""The models that predict held-out rows of a small table.
+"""The models that predict held-out rows of a small table. Trees alone would reward padding.
 
-Extra trees as a third one changed the accuracy of the kept columns by nothing, over 46 tables.
+On average the trees change little. But without them, a small table whose decision turns on a
+category and a number's middle values loses the number. scikit-learn's made a search 3.5 times as
+long.
 """
 
 from collections.abc import Callable
@@ -14,6 +16,16 @@ from .fit import Fit
 Judge = Callable[[Fit, Cases], np.ndarray]
 
 
+def extra_trees(fit: Fit, new: Cases) -> np.ndarray:
+    from .extra_trees import forest_predict
+
+    known, parts = fit.cases, fit.parts
+    caps = known.encoding.caps[parts]
+    return forest_predict(
+        known.cells[:, parts], new.cells[:, parts], caps, known.decision, fit.threads
+    )
+
+
 def soft_neighbors(fit: Fit, new: Cases) -> np.ndarray:
     return fit.neighbors.predict(fit.weights[fit.parts], new.cells[:, fit.parts])
 
@@ -23,6 +35,7 @@ def ridge_regression(fit: Fit, new: Cases) -> np.ndarray:
 
 
 JUDGES: list[Judge] = [
+    extra_trees,
     soft_neighbors,
     ridge_regression,
 ]
