@@ -13,6 +13,7 @@ from sklearn.metrics import roc_auc_score
 import orangecontrib.roughsets as rs
 from orangecontrib.roughsets.__main__ import main
 from orangecontrib.roughsets.orange.leaks import answered, leaks_in
+from orangecontrib.roughsets.orange.words import FittedTexts, Reads
 from tests.tickets import tickets
 
 DELAY = "days from opened to answered"
@@ -119,7 +120,7 @@ def test_rules_name_words_and_runs_of_hours(data):
 
 
 def test_the_check_fits_the_words_inside_its_folds(read, data):
-    assert rs.check_reduct(data, folds=3).reduct.auc > 0.83
+    assert rs.check_reduct(data).reduct.auc > 0.83
     frame = tickets(400)[["message", "escalated"]]
     frame["escalated"] = np.random.default_rng(0).permutation(frame.escalated)
     noise = rs.decision_table(read(frame))
@@ -235,6 +236,13 @@ def test_a_card_has_one_line_for_a_word_beside_its_own_lines(read):
         model.to_pmml()
 
 
+def test_a_card_lists_hours_by_the_clock(data):
+    hours = [
+        own for column, own in card_lines(LEARNERS["scorecard"](data)) if column == "opened: hour"
+    ]
+    assert len(hours) > 2 and hours == sorted(hours)
+
+
 def test_a_cards_edits_name_words_and_the_files_own_columns(data):
     typed = rs.ScorecardLearner(points={"message mentions 'refund'": {"yes": 30}}, target="yes")
     assert card_lines(typed(data))["message", "mentions 'refund'"] == 30
@@ -252,3 +260,62 @@ def test_a_code_that_spells_the_class_gives_no_words(read, name, has_words):
     frame = tickets(200)[["channel", "escalated"]]
     frame.insert(0, "label", [name.format(kind=k, i=i) for i, k in enumerate(frame.escalated)])
     assert ("label: length" in names(rs.decision_table(read(frame)))) == has_words
+
+
+def test_one_keyword_among_idle_words_is_found_and_shuffled_rows_have_none(read):
+    for seed in range(6):
+        frame = tickets(600, seed)
+        assert FittedTexts.of(rs.decision_table(read(frame))).fits["message"]
+        frame["escalated"] = np.random.default_rng(seed).permutation(frame.escalated)
+        assert not FittedTexts.of(rs.decision_table(read(frame))).fits["message"]
+
+
+def test_a_word_in_brackets_counts(read):
+    frame = tickets(600)
+    frame["message"] = frame.message.str.replace("Refund!", "[refund]")
+    model = rs.ScorecardLearner()(rs.decision_table(read(frame)))
+    assert "message mentions 'refund'" in model.used_columns()
+
+
+def test_words_are_fitted_to_what_the_other_columns_leave_without_their_own_row(read):
+    frame = tickets(600)[["message"]]
+    random = np.random.default_rng(0)
+    is_phone = frame.message.str.contains("login")
+    frame["channel"] = np.where(is_phone, "phone", "mail")
+    noise = random.normal(size=600)
+    frame["minutes"] = (5 * is_phone + 5 * frame.message.str.contains("Refund") + noise).round(2)
+    texts = FittedTexts.of(rs.decision_table(read(frame)))
+    alone, rest = (
+        texts.for_models(r).get_column("message: words") for r in (Reads.SUM, Reads.REST)
+    )
+    assert np.corrcoef(alone, is_phone)[0, 1] > 0.5
+    assert abs(np.corrcoef(rest, is_phone)[0, 1]) < 0.15
+    assert abs(np.corrcoef(rest, noise)[0, 1]) < 0.1
+
+
+def test_themes_are_named_by_words_and_new_rows_get_those_of_training(data):
+    table = FittedTexts.of(data).for_models(Reads.THEMES)
+    themes = [name for name in names(table) if name.startswith("message: theme")]
+    assert len(themes) == 15 and all(" ('" in name for name in themes)
+    np.testing.assert_allclose(data.transform(table.domain).X, table.X, atol=1e-5)
+    assert set(themes) & set(LEARNERS["ensemble"](data).used_columns())
+
+
+def test_the_last_few_rows_do_not_set_the_latest_level(read):
+    random = np.random.default_rng(0)
+    days, size = np.arange(1000), random.normal(size=1000).round(2)
+    amounts = 10 * size + np.select([days < 500, days < 992], [100, 200], 120)
+    amounts = (amounts + random.normal(size=1000)).round(1)
+    frame = pd.DataFrame({"day": days, "size": size, "amount": amounts})
+    model = rs.ScorecardLearner(lines=None)(rs.decision_table(read(frame), time="day"))
+    assert np.mean(model(read(frame[:100].assign(day=1100)))) > 175
+
+
+def test_the_ensemble_extends_no_trend_by_its_weights(read):
+    random = np.random.default_rng(0)
+    days, size = np.arange(900), random.normal(size=900).round(2)
+    amounts = (days / 10 + size + random.normal(size=900)).round(1)
+    frame = pd.DataFrame({"day": days, "size": size, "amount": amounts})
+    model = LEARNERS["ensemble"](rs.decision_table(read(frame), time="day"))
+    assert np.mean(model(read(frame[:100].assign(day=1000)))) < 92
+    assert np.mean(model(read(frame[:100]))) == pytest.approx(5, abs=3)

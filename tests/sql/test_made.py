@@ -21,6 +21,7 @@ TEXTS = [
     "Größe: ÄRGER (50% off) it's $5",
     "我要退款。谢谢",
     "a [tag] ^ back\\slash_no",
+    "[no title] no[refund]",
     "",
 ]
 
@@ -54,7 +55,7 @@ def test_the_parts_of_dates(database, read):
 
 
 def test_every_word_and_the_length(database, read):
-    columns = {"note": TEXTS, "y": ["a", "b"] * 4}
+    columns = {"note": TEXTS, "y": ["a", "b", "c"] * 3}
     table = read(columns)
     database.load(columns)
     words = sorted({word for text in TEXTS for word in words_of(text)})

@@ -10,6 +10,10 @@ from ..preparation.roles import times_in, with_roles
 from ..preparation.tables import system_of
 from ..storage import recipe
 
+#: The latest level rests on this share of the rows. That of the last few, such as one night's
+#: rentals, would pass to all later rows.
+_LATEST_SHARE = 0.05
+
 
 def with_level(data: Table) -> Table:
     """Return a training table with the Time as an attribute, if the decision moves with it."""
@@ -20,7 +24,8 @@ def with_level(data: Table) -> Table:
     if not decision_drift(with_roles(system_of(data, numbers=True), data)):
         return data
     time, times = domain[name], times_in(data, name)
-    level = Level(time, float(np.nanmin(times)), float(np.nanmax(times)))
+    last = np.nanquantile(times, 1 - _LATEST_SHARE, method="higher")
+    level = Level(time, float(np.nanmin(times)), float(last))
     variable = time.copy(level, name=get_unique_names(domain, f"{name}: level"))
     variable.attributes = {}
     return data.transform(Domain((*domain.attributes, variable), domain.class_vars, domain.metas))

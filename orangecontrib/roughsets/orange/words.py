@@ -1,6 +1,6 @@
 """A table's texts as columns that are fitted to its decision, and so only ever to training rows."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Flag, auto
 
@@ -9,26 +9,33 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, Var
 from Orange.data.util import get_unique_names
 
 from ..core.data.system import DecisionSystem, dense
+from ..core.runtime.lazy import lazy
 from ..core.runtime.progress import Progress, Watch, part
 from ..core.words.choosing import chosen_words, unexplained
-from ..core.words.fitting import TextFit, fit_text, outputs_of
+from ..core.words.fitting import TextFit, fit_text, fit_together, outputs_of
+from ..core.words.themes import leading_words, themes_of
 from ..preparation.made.texts import Mentions, WordSum, name_of_words, text_conditions, texts_in
 from ..preparation.roles import with_roles
 from ..preparation.several import several_of
 from ..preparation.tables import system_of
 from ..preparation.ticks import VALUES
 from ..results.prediction import PredictiveReduct
-from ..results.words import length_effect, mention, text_effect
+from ..results.words import length_effect, mention, text_effect, theme
 from .legend import legend_of
 
 #: The most words with a column each, of all texts together. A card with them fills two pages.
 MOST_WORDS = 40
+
+#: A variable, and its cells.
+Column = tuple[Variable, np.ndarray]
 
 
 class Reads(Flag):
     """How a model takes a text, beside its length."""
 
     SUM = auto()  #: the sum of all its words' points
+    REST = auto()  #: such a sum for what the other columns leave, if the model reads them all
+    THEMES = auto()  #: a number for each theme
     WORDS = auto()  #: a yes/no column for each of the weightiest words
 
 
@@ -38,6 +45,7 @@ class FittedTexts:
     system: DecisionSystem
     outputs: np.ndarray
     fits: dict[str, TextFit | None]  #: by each text's name; None if its words do not predict
+    barred: Collection[str]
 
     @classmethod
     def of(
@@ -66,12 +74,12 @@ class FittedTexts:
             texts, places = texts_in(data, name)
             watch = Watch(part(progress, i / len(names), (i + 1) / len(names)))
             fits[name] = fit_text(system, outputs, texts, places[system.row_ids], watch, len(names))
-        return cls(data, system, outputs, fits)
+        return cls(data, system, outputs, fits, barred)
 
     def for_prediction(self) -> Table:
         """Return the table with one column for each whole text, in place of its length."""
         domain = self.data.domain
-        columns: dict[Variable, tuple[Variable, np.ndarray]] = {}
+        columns: dict[Variable, Column] = {}
         for name, length in text_conditions(domain).items():
             fit = self.fits[name]
             whole = name_of_words(domain, name)
@@ -110,28 +118,23 @@ class FittedTexts:
             radii={name: radius for name, radius in found.radii.items() if name not in texts},
         )
 
-    def for_models(self, reads: Reads) -> Table:
+    def for_models(self, reads: Reads, progress: Progress | None = None) -> Table:
         """Return the table with further columns, which a model computes anew for new rows."""
         domain = self.data.domain
+        watch = Watch(progress)
         fits = {name: fit for name, fit in self.fits.items() if fit}
-        added: list[tuple[Variable, np.ndarray]] = []
-        if Reads.SUM in reads:
-            for name, fit in fits.items():
-                for output, sums in enumerate(fit.sums.T):
-                    title = f"{name}: words" + f" {output + 1}" * (fit.sums.shape[1] > 1)
-                    how = WordSum(name, fit.words, output)
-                    variable = ContinuousVariable(
-                        get_unique_names(domain, title), compute_value=how
-                    )
-                    added.append((variable, self._by_row(sums, name)))
-        if Reads.WORDS in reads and fits:
-            misses = unexplained(self.system, self.outputs)
-            for which, word in chosen_words(list(fits.values()), misses, MOST_WORDS):
-                name, fit = list(fits.items())[which]
-                how_often = Mentions(name, fit.words.names[word])
-                title = get_unique_names(domain, f"{name} {mention(how_often.word)}")
-                cells = self._by_row(fit.matrix[:, [word]].toarray().ravel(), name)
-                added.append((DiscreteVariable(title, VALUES, compute_value=how_often), cells))
+        if fits and Reads.REST in reads:
+            refitted = fit_together(self.system, self._misses, list(fits.values()), watch)
+            fits = dict(zip(fits, refitted, strict=True))
+        added: list[Column] = []
+        for name, fit in fits.items():
+            watch()
+            if reads & (Reads.SUM | Reads.REST):
+                added += self._sums(name, fit)
+            if Reads.THEMES in reads:
+                added += self._themes(name, fit)
+        if fits and Reads.WORDS in reads:
+            added += self._words(fits)
         lengths = {
             length: (
                 length.copy(replace(length.compute_value, is_fitted=True)),
@@ -140,6 +143,37 @@ class FittedTexts:
             for length in text_conditions(domain).values()
         }
         return _with_columns(self.data, lengths, added)
+
+    @lazy
+    def _misses(self) -> np.ndarray:
+        """What is left for the words. A text's length and its category would stand in for them."""
+        lengths = text_conditions(self.data.domain)
+        own = {*lengths, *(length.name for length in lengths.values()), *self.barred}
+        others = [i for i, name in enumerate(self.system.names) if name not in own]
+        return unexplained(self.system.restrict(others), self.outputs)
+
+    def _sums(self, name: str, fit: TextFit) -> Iterator[Column]:
+        for output, sums in enumerate(fit.sums.T):
+            title = f"{name}: words" + f" {output + 1}" * (fit.sums.shape[1] > 1)
+            yield self._number(title, WordSum(name, fit.words, output), sums)
+
+    def _themes(self, name: str, fit: TextFit) -> Iterator[Column]:
+        themes = themes_of(fit.words.names, fit.matrix)
+        for number, sums in enumerate((fit.matrix @ themes.points).T):
+            title = f"{name}: {theme(number, leading_words(themes, number))}"
+            yield self._number(title, WordSum(name, themes, number), sums)
+
+    def _number(self, title: str, how: WordSum, cells: np.ndarray) -> Column:
+        title = get_unique_names(self.data.domain, title)
+        return ContinuousVariable(title, compute_value=how), self._by_row(cells, how.text)
+
+    def _words(self, fits: dict[str, TextFit]) -> Iterator[Column]:
+        for which, word in chosen_words(list(fits.values()), self._misses, MOST_WORDS):
+            name, fit = list(fits.items())[which]
+            how = Mentions(name, fit.words.names[word])
+            title = get_unique_names(self.data.domain, f"{name} {mention(how.word)}")
+            cells = self._by_row(fit.matrix[:, [word]].toarray().ravel(), name)
+            yield DiscreteVariable(title, VALUES, compute_value=how), cells
 
     def _by_row(self, cells: np.ndarray, name: str) -> np.ndarray:
         """Return a column of the table. It is missing where the text is, or the decision."""
@@ -155,13 +189,13 @@ def with_words(
     """Return a training table in which a model can read the texts."""
     if not text_conditions(data.domain):
         return data
-    return FittedTexts.of(data, barred, progress).for_models(reads)
+    return FittedTexts.of(data, barred, progress).for_models(reads, part(progress, 1, 1))
 
 
 def _with_columns(
     data: Table,
-    replaced: dict[Variable, tuple[Variable, np.ndarray]],
-    added: Sequence[tuple[Variable, np.ndarray]],
+    replaced: dict[Variable, Column],
+    added: Sequence[Column],
 ) -> Table:
     domain = data.domain
     attributes = [replaced[v][0] if v in replaced else v for v in domain.attributes]

@@ -1,5 +1,6 @@
 """How a text acts, as its weightiest words with their figures and as a sentence."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -15,6 +16,12 @@ from .effects import Effect, EffectRange, written_rates
 from .legend import Legend
 
 _QUOTED = 3
+
+
+def theme(number: int, words: Sequence[str]) -> str:
+    """Name a text's theme by the words that raise it most."""
+    quoted = dict.fromkeys(f"'{word.removeprefix(WHOLE)}'" for word in words)
+    return f"theme {number + 1} ({', '.join(quoted)})"
 
 
 def mention(word: str, is_there: bool = True) -> str:

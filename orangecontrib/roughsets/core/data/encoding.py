@@ -86,12 +86,14 @@ class Encoding:
         units: np.ndarray,
         most_indicators: int = MOST_INDICATORS,
         special: SpecialCodes | None = None,
+        keeps_categories: bool = False,
     ) -> tuple["Encoding", np.ndarray]:
         """Fit it with target encoding for the attributes that have too many categories.
 
         Also return the columns of these rows, in which each is rated by other units than its own.
+        keeps_categories: such an attribute stays too, so that its commonest ones have indicators.
         """
-        plain = np.flatnonzero(levels <= most_indicators)
+        plain = np.flatnonzero((levels <= most_indicators) | keeps_categories)
         sources = plain.tolist()
         parts = [values[:, plain]]
         tables = {}

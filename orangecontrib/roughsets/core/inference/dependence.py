@@ -18,6 +18,8 @@ from ..data.system import DecisionSystem
 from ..evaluation.content import row_hashes
 from ..evaluation.units import units_of
 
+#: Each of five folds then has ten periods, so that it spans the whole time.
+_SHORT_PERIODS = 50
 #: The blocks that a time is cut into. With fewer, their variance would be too uncertain, and more
 #: would split a slow drift among many blocks that count as independent.
 TIME_BLOCKS = 20
@@ -44,6 +46,16 @@ def time_clusters(times: np.ndarray, count: int = TIME_BLOCKS) -> np.ndarray:
     """Cut rows into `count` blocks of time, of equal size. Rows without a time join the last."""
     bounds = np.nanquantile(times, np.arange(1, count) / count)
     return np.asarray(bounds.searchsorted(times))
+
+
+def across_periods(system: DecisionSystem) -> DecisionSystem:
+    """Return a table whose folds hold out short periods, or else its groups, from all of time."""
+    if system.times is None:
+        return system
+    if system.groups is not None:
+        return replace(system, times=None)
+    times = np.nan_to_num(system.times, nan=np.nanmin(system.times))
+    return replace(system, times=None, groups=renumbered(time_clusters(times, _SHORT_PERIODS)))
 
 
 def clusterings_of(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array, hstack, vstack
 from sklearn.linear_model import Ridge
 
 from ..data.system import DecisionSystem
@@ -13,7 +13,7 @@ from ..evaluation.out_of_fold import HeldOut
 from ..evaluation.splits import Split, holdouts
 from ..evaluation.units import units_of
 from ..inference.chance import Chance, critical_z
-from ..inference.dependence import time_clusters
+from ..inference.dependence import across_periods
 from ..runtime.progress import Watch
 from .points import WordPoints
 from .vocabulary import Words
@@ -23,11 +23,15 @@ from .vocabulary import Words
 _FOLDS = 5
 #: The ridge penalties, from the one that suits long texts to the one that suits names.
 _PENALTIES = (1000.0, 300.0, 100.0, 30.0, 10.0, 3.0, 1.0)
+#: A keyword has at most this penalty. A lower one slowed the fit, and names lost by it.
+_KEYWORD_PENALTY = 10.0
 #: Conjugate gradients stop at this share of the first residual. Further steps changed no score.
 _TOLERANCE = 0.01
 #: A text that fails this test is left out. It is stricter than that of the columns together, which
 #: the text's sum meets afterwards, so that it lets no more noise through.
 _LEVEL = 0.005
+#: A word is judged by itself only if it has this many rows.
+FEWEST_ROWS = 10
 #: The largest classes have an output each, up to this many.
 _MOST_OUTPUTS = 12
 
@@ -39,6 +43,7 @@ class TextFit:
     words: WordPoints
     matrix: csr_array  #: training rows x words
     sums: np.ndarray  #: training rows x outputs, each from a fit that has not seen the row
+    ranks: np.ndarray  #: per training row, its text's place in the alphabet
 
     @property
     def main_sums(self) -> np.ndarray:
@@ -75,7 +80,8 @@ def fit_text(
     outputs: rows x what is to be predicted.
     places: per row, an index into `texts`, or -1.
     """
-    system = _told_apart(system, texts, places)
+    ranks = np.append(np.argsort(np.argsort(np.array(texts, object))), -1)[places]
+    system = with_numbers(system, [ranks])  # rows with different texts are no copies
     units = units_of(system)
     pairs = np.unique(np.column_stack([places, units])[places >= 0], axis=0)
     words = Words.of(texts, np.bincount(pairs[:, 0], minlength=len(texts)), watch)
@@ -88,34 +94,73 @@ def fit_text(
     penalty = ridge.best_penalty(splits[-1])
     held_out = np.vstack([ridge.sums(split, penalty) for split in splits])
     chance = Chance(system, HeldOut(splits), outputs[HeldOut(splits).rows])
-    if chance.z_score(held_out) <= critical_z(_LEVEL, n_texts):
+    if chance.z_score(_coarse(held_out)) <= critical_z(_LEVEL, n_texts):
         return None
 
     if system.times is not None:  # only later rows were held out, but every row needs its sum
-        groups = system.groups if system.groups is not None else _periods(system.times)
-        splits = holdouts(
-            replace(system, times=None, groups=groups), _FOLDS, np.random.default_rng(0)
-        )
+        splits = holdouts(across_periods(system), _FOLDS, np.random.default_rng(0))
         held_out = np.vstack([ridge.sums(split, penalty) for split in splits])
     points, level = ridge.fit(np.arange(len(outputs)), penalty)
     sums = np.asarray(matrix @ points)
     sums[HeldOut(splits).rows] = held_out - level
-    return TextFit(WordPoints(words.names, points.astype(np.float32)), matrix, sums)
+    return TextFit(WordPoints(words.names, points.astype(np.float32)), matrix, sums, ranks)
 
 
-def _told_apart(system: DecisionSystem, texts: Sequence[str], places: np.ndarray) -> DecisionSystem:
-    """Add the text as a column, since rows with different texts are no copies."""
-    ranks = np.append(np.argsort(np.argsort(np.array(texts, object))), -1)
+def _coarse(sums: np.ndarray) -> np.ndarray:
+    """Let sums tie that hardly differ. As ranks, idle words' would count as much as a keyword's."""
+    return np.asarray(np.round((sums - np.median(sums, axis=0)) / (sums.std() or 1)))
+
+
+def fit_together(
+    system: DecisionSystem, misses: np.ndarray, fits: Sequence[TextFit], watch: Watch
+) -> list[TextFit]:
+    """Fit the texts again, in one regression, to what the other columns leave of the decision."""
+    system = across_periods(with_numbers(system, [fit.ranks for fit in fits]))
+    splits = holdouts(system, _FOLDS, np.random.default_rng(0))
+    if not splits:
+        return list(fits)
+    ridge = _Ridge(hstack([fit.matrix for fit in fits], "csr"), misses, system.weights, watch)
+    penalty = ridge.best_penalty(splits[-1])
+    ends = np.cumsum([fit.matrix.shape[1] for fit in fits])[:-1]
+
+    def points_by(rows: np.ndarray) -> list[np.ndarray]:
+        return np.split(ridge.fit(rows, penalty)[0].astype(np.float32), ends)
+
+    refitted = [
+        replace(fit, words=WordPoints(fit.words.names, points), sums=fit.matrix @ points)
+        for fit, points in zip(fits, points_by(np.arange(len(misses))), strict=True)
+    ]
+    means = [fit.sums.mean(axis=0) for fit in refitted]
+    for train, test in splits:
+        for fit, mean, points in zip(refitted, means, points_by(train), strict=True):
+            sums = fit.matrix @ points
+            fit.sums[test] = sums[test] - sums.mean(axis=0) + mean  # each fit has its own origin
+    return refitted
+
+
+def with_numbers(system: DecisionSystem, columns: Sequence[np.ndarray]) -> DecisionSystem:
+    """Return the table with further numeric columns, which have no names."""
     return replace(
         system,
-        values=np.column_stack([system.values, ranks[places]]),
-        levels=np.append(system.levels, 0),
-        names=(*system.names, ""),
+        values=np.column_stack([system.values, *columns]),
+        levels=np.pad(system.levels, (0, len(columns))),
+        names=(*system.names, *[""] * len(columns)),
     )
 
 
-def _periods(times: np.ndarray) -> np.ndarray:
-    return time_clusters(np.nan_to_num(times, nan=np.nanmin(times)), 10 * _FOLDS)
+def _prior_widths(matrix: csr_array, outputs: np.ndarray, penalty: float) -> np.ndarray:
+    """Return per word how many times wider its prior is than the shared one (adaptive ridge).
+
+    The shared prior alone would drown one keyword among a thousand idle words. So a word that is
+    beyond chance by itself, by the risk inflation criterion, is a keyword with a wider prior.
+    """
+    n_rows, n_words = matrix.shape
+    counts = np.bincount(matrix.indices, minlength=n_words)
+    own_rows = (counts * (1 - counts / n_rows)).clip(1)
+    scores = (outputs - outputs.mean(axis=0)) / outputs.std(axis=0).clip(1e-9)
+    evidence = ((matrix.T @ scores) ** 2).max(axis=1) / own_rows
+    is_key = (evidence > 2 * np.log(n_words * outputs.shape[1])) & (counts >= FEWEST_ROWS)
+    return np.where(is_key, max(penalty / _KEYWORD_PENALTY, 1) ** 0.5, 1).astype(np.float32)
 
 
 class _Ridge:
@@ -131,8 +176,11 @@ class _Ridge:
         """Return words x outputs, and what a text without words gets beside the mean row."""
         self._watch()
         model = Ridge(penalty, solver="sparse_cg", tol=_TOLERANCE)
-        model.fit(self._matrix[rows], self._outputs[rows], self._weights[rows])
-        points = model.coef_.reshape(self._outputs.shape[1], -1).T
+        matrix = self._matrix[rows]
+        widths = _prior_widths(matrix, self._outputs[rows], penalty)
+        matrix.data *= widths[matrix.indices]
+        model.fit(matrix, self._outputs[rows], self._weights[rows])
+        points = (model.coef_.reshape(self._outputs.shape[1], -1) * widths).T
         mean = np.average(self._outputs[rows], axis=0, weights=self._weights[rows])
         return points, model.intercept_ - mean
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -17,4 +18,9 @@ class WordPoints:
 
     def sums(self, texts: Sequence[str]) -> np.ndarray:
         """Return texts x outputs."""
-        return np.asarray(matrix_of(texts, self.names) @ self.points)
+        return _sums(self, tuple(texts))
+
+
+@lru_cache(maxsize=1)  # each output is a column that asks in turn, and splitting texts is slow
+def _sums(words: WordPoints, texts: tuple[str, ...]) -> np.ndarray:
+    return np.asarray(matrix_of(texts, words.names) @ words.points)

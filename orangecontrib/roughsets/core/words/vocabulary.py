@@ -12,7 +12,7 @@ from itertools import chain, filterfalse, pairwise
 import numpy as np
 from scipy.sparse import csr_array
 
-SEPARATORS = '\t\n\r\u00a0!"#&()*+,-./:;<=>?@_{|}–—“”„«»…¡¿、。，：；！？（）「」\u3000'
+SEPARATORS = '\t\n\r\u00a0!"#&()*+,-./:;<=>?@[]_{|}–—“”„«»…¡¿、。，：；！？（）「」\u3000'
 #: Two runs are a pair if at most this many separators lie between them, as in `no, never`.
 LONGEST_GAP = 2
 #: Before a whole text, which is a word of its own if it is a name that several rows have.
@@ -27,7 +27,7 @@ _MOST_WORDS = 100_000
 _TEXTS_AT_ONCE = 5_000
 
 _TO_SPACES = str.maketrans(dict.fromkeys(SEPARATORS, " "))
-#: What has one of these is markup, and no word. No pattern could name them in every database.
+#: What has one of these is no word, since no pattern could name them in every database.
 _MARKUP = re.compile(r"[][\\^]")
 _LONG_GAP = re.compile(f" {{{LONGEST_GAP + 1},}}")
 #: Thai, Lao, Myanmar, Khmer, Japanese and Chinese.

@@ -37,10 +37,13 @@ class RoughLearner(Learner):
 
     #: Attributes that it never sees, since the user has called them leaks.
     set_aside: tuple[str, ...] = ()
-    #: How it takes a text, and whether it follows a level that drifts with the Time.
-    reads_text = Reads.SUM
+    #: Whether it follows a level that drifts with the Time.
     follows_level = True
     reducer: Any = None  #: the `Reducer` that chooses its columns, if it has one
+
+    @property
+    def reads_text(self) -> Reads:
+        return Reads.SUM
 
     def incompatibility_reason(self, domain: Domain) -> str | None:
         return incompatibility(domain)

@@ -25,6 +25,7 @@ from ...preparation.order import out_of_order
 from ...preparation.roles import select_with_roles, with_roles
 from ...preparation.tables import incompatibility, labelled, select, system_of, warn
 from ...results.doubts import misfits
+from ...results.ensemble import far_value_notes
 from ...stored import stored
 from ..entropy_tree import entropy_tree
 from ..fitting import require_learner
@@ -32,6 +33,7 @@ from ..level import levels_in
 from ..reducers.base import find_quietly
 from ..reducers.exact import RoughReducer, settings_of
 from ..reducers.predictive import PredictiveReducer
+from ..words import Reads
 from .base import RoughLearner
 from .ensemble_models import LearnedEnsembleModel, ReductEnsembleModel
 from .voters import alpha_voters, random_voters, voters_on
@@ -106,6 +108,11 @@ class ReductEnsembleLearner(RoughLearner):
     @property
     def fitted_parameters(self) -> list[Any]:
         return [self.FittedParameter("n_members", "Members", int, 1, 500)]
+
+    @property
+    def reads_text(self) -> Reads:
+        reads_all = not (self.reducer or self.base_learner) and self.diversity == "learned"
+        return Reads.REST | Reads.THEMES if reads_all else Reads.SUM
 
     def incompatibility_reason(self, domain: Domain) -> str | None:
         reason = incompatibility(domain, numbers=self.diversity != "alpha")
@@ -187,11 +194,7 @@ def _without_far_decisions(data: Table) -> Table:
         return data
     numbers = dense(data.Y).ravel()
     drawn_in = WIDE.drawn_in(numbers)
-    warn(
-        f"'{data.domain.class_var.name}' has the value {far:g}, which is far from all others and "
-        f"may be a typing error. The members learn from {near:g} in its place."
-        for far, near in dict(np.c_[numbers, drawn_in][numbers != drawn_in]).items()
-    )
+    warn(far_value_notes(data.domain.class_var.name, numbers))
     if np.array_equal(numbers, drawn_in):
         return data
     data = data.copy()
@@ -205,7 +208,7 @@ def _usable_columns(
 ) -> tuple[str, ...]:
     found = find_quietly(reducer, data[np.sort(rows)], progress)
     level = levels_in(data.domain)
-    if reducer.size is not None or reducer.prices is not None:
+    if reducer.size or reducer.max_loss or reducer.prices is not None:
         return (*found.names, *level)
     twins = [name for name, verdict in found.verdicts.items() if verdict == "replaceable"]
     return (*found.names, *twins, *level)

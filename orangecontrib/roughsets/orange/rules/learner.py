@@ -48,7 +48,6 @@ class RoughRulesLearner(RoughLearner):
     IF no rule applies THEN survived = no
     """
 
-    reads_text = Reads.WORDS
     follows_level = False  # a rule about a period would never hold again
 
     def __init__(
@@ -116,6 +115,10 @@ class RoughRulesLearner(RoughLearner):
         model.instances = data  # for CN2 Rule Viewer
         warn(model._notes)
         return model
+
+    @property
+    def reads_text(self) -> Reads:
+        return Reads.WORDS
 
     def _learn(self, data: Table, progress: Progress | None) -> RoughRulesModel:
         system = system_of(data)

@@ -75,7 +75,6 @@ class ScorecardLearner(RoughLearner):
     """
 
     name = "scorecard"
-    reads_text = Reads.SUM | Reads.WORDS
 
     def __init__(
         self,
@@ -136,6 +135,10 @@ class ScorecardLearner(RoughLearner):
     @property
     def fitted_parameters(self) -> list[Any]:
         return [self.FittedParameter("lines", "Most lines", int, FEWEST_LINES, 100)]
+
+    @property
+    def reads_text(self) -> Reads:
+        return Reads.WORDS | (Reads.SUM if self.reducer else Reads.REST)
 
     def incompatibility_reason(self, domain: Domain) -> str | None:
         return incompatibility(domain, self.reducer is None or self.reducer._takes_numbers())

@@ -10,7 +10,8 @@ from ...core.words.vocabulary import LONGEST_GAP, SEPARATORS, WHOLE, is_unspaced
 from ...preparation.spelling import BLANKS
 from .dialects import Dialect, Sql, any_of, case, number
 
-_BREAKS = "\t\n\r"
+#: The separators that no class can name in every database. They are replaced by spaces.
+_BREAKS = "\t\n\r[]"
 #: A hyphen is itself only at the start of a class.
 _PRINTED = "- " + "".join(sign for sign in SEPARATORS if sign not in f"-{_BREAKS}")
 #: The operator, and the pattern for any characters, of the dialects without regular expressions.

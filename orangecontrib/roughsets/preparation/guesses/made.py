@@ -16,6 +16,7 @@ from ..made.calendar import DAY, part_of
 from ..made.plan import MadePlan
 from ..made.sources import sources_of
 from ..recode import texts_of
+from ..tables import HORIZON
 from ..ticks import question_of
 from .entry import Guess
 from .plan import ColumnPlan
@@ -39,6 +40,8 @@ def make_columns(plan: ColumnPlan) -> Iterator[Guess]:
         return
     used = {name for c in plan.columns if c.is_made for name in sources_of(c.variable)}
     columns = [c for c in plan.having(CONDITION, TIME) if not c.is_made and c.name not in used]
+    # Case History's as-of dates are its own choice, and their calendar says nothing.
+    columns = [c for c in columns if HORIZON not in c.variable.attributes]
     dates = [c for c in columns if plan.is_numeric(c) and c.has_dates and c.distinct > 1]
     parts = {column.name: own for column in dates if (own := _parts(column))}
     gaps = _gaps(plan, dates)

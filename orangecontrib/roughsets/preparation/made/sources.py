@@ -12,7 +12,7 @@ from .texts import answer_names
 def sources_of(variable: Variable) -> tuple[str, ...]:
     """Return the names of the file's own columns behind a column: its own, unless it is made."""
     compute = variable.compute_value
-    while not isinstance(compute, Made) and hasattr(compute, "variable"):
+    while not isinstance(compute, Made) and getattr(compute, "variable", None) is not None:
         compute = compute.variable.compute_value  # it was converted after it was made
     return compute.sources if isinstance(compute, Made) else (variable.name,)
 

@@ -13,6 +13,7 @@ from ...evaluation.scores import Outcome
 from ...evaluation.splits import holdouts, sample_of
 from ...exact.relations.dominance import Dominance
 from ...exact.relations.granulation import Granulation
+from ...inference.dependence import across_periods
 from ...inference.evaluator import Evaluator, evaluator_of
 from ...runtime.progress import Progress, Watch, cancellable, part
 from .forest import draw_reduct
@@ -66,14 +67,23 @@ def fit_ensemble(
     standard = _in_standard_scores(system)
     is_ordered = settings.order is not None
     lineup = Lineup.of(settings.n_members, n_rows, len(system.classes), is_ordered)
-    splits = holdouts(system, _FEW_FOLDS if n_rows >= MANY_ROWS else _MORE_FOLDS, random)
+    n_folds = _FEW_FOLDS if n_rows >= MANY_ROWS else _MORE_FOLDS
 
-    folds = None
-    stacking = Stacking.equal(decision.guess, len(lineup.kinds))
-    if splits:
+    def folds_of(rows: DecisionSystem, start: float, end: float) -> OutOfFold | None:
+        splits = holdouts(rows, n_folds, random)
+        if not splits:
+            return None
         fold_seed = int(random.integers(2**31))
         predict = partial(_predict_fold, standard, settings, lineup.in_a_fold(), fold_seed)
-        folds = out_of_fold(splits, predict, n_jobs, part(watch, 0, 0.6))
+        return out_of_fold(splits, predict, n_jobs, part(watch, start, end))
+
+    if _tunes_across_periods(system):
+        tested = folds_of(system, 0, 0.25)
+        folds = folds_of(across_periods(system), 0.25, 0.6) or tested
+    else:
+        tested = folds = folds_of(system, 0, 0.6)
+    stacking = Stacking.equal(decision.guess, len(lineup.kinds))
+    if folds:
         found = folds.predictions
         stacking = fit_stacking(found["outputs"], decision[folds.rows], decision.guess, is_ordered)
         shares = stacking.shares(lineup.kinds)
@@ -93,7 +103,7 @@ def fit_ensemble(
         bounds=_bounds(system),
         is_ordered=is_ordered,
     )
-    held_out = _held_out(system, decision, ensemble, folds, watch) if folds else None
+    held_out = _held_out(system, decision, ensemble, tested, watch) if tested else None
     return FittedEnsemble(ensemble, table.system.names, held_out)
 
 
@@ -114,6 +124,14 @@ def drawn_reducts(
     chances = importances**_DRAWING_POWER
     reducts = [draw_reduct(chances, table.is_kept, random) for _ in range(settings.n_members)]
     return [table.system.named(reduct) for reduct in reducts]
+
+
+def _tunes_across_periods(system: DecisionSystem) -> bool:
+    """Later rows have a level of their own, which stops members early and bends their weights.
+
+    So they only give the score, unless groups or a horizon tie one period's decisions to the next.
+    """
+    return system.times is not None and system.groups is None and not system.horizon
 
 
 def _in_standard_scores(system: DecisionSystem) -> DecisionSystem:

@@ -86,7 +86,9 @@ class TrainingTable:
         targets = rated_parts(decision.answers, decision.by_class)
         units = units_of(system)
         Watch()()
-        encoding, columns = Encoding.with_rates(values, levels, targets, units, special=special)
+        encoding, columns = Encoding.with_rates(
+            values, levels, targets, units, special=special, keeps_categories=True
+        )
         Watch()()
         rows = EncodedRows(values, columns, encoding)
         inputs = Inputs(ranges, encoding)

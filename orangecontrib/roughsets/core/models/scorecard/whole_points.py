@@ -63,7 +63,8 @@ def _term(
     sides = [side.labelled_for(cases.cells(side.column)) for side in drafted.ranges]
     if not drafted.is_locked:
         for axis, side in enumerate(sides):
-            sides[axis], joined = _joined(side, np.moveaxis(points, axis, 0))
+            is_cycle = cases.system.names[side.column] in cases.system.cycles
+            sides[axis], joined = _joined(side, np.moveaxis(points, axis, 0), is_cycle)
             points = np.moveaxis(joined, 0, axis)
     cells = drafted._replace(ranges=tuple(sides)).cells(cases)
     if len(sides) == 1:
@@ -89,8 +90,11 @@ def _tallies(
     return np.stack(sums, axis=-1).reshape(*shape, 2)
 
 
-def _joined(side: Ranges, points: np.ndarray) -> tuple[Ranges, np.ndarray]:
-    """Join neighboring ranges, or any groups of categories, that have the same points."""
+def _joined(side: Ranges, points: np.ndarray, is_cycle: bool) -> tuple[Ranges, np.ndarray]:
+    """Join neighboring ranges, or any groups of categories, that have the same points.
+
+    Groups are listed by their points, but those of a cycle by where they start.
+    """
     known = points[: side.count].reshape(side.count, -1)
     if side.groups is None:
         differs = np.diff(known, axis=0).any(axis=1)
@@ -99,12 +103,23 @@ def _joined(side: Ranges, points: np.ndarray) -> tuple[Ranges, np.ndarray]:
     else:
         used = np.unique(side.groups[side.groups < side.count])
         _, firsts, places = np.unique(known[used], axis=0, return_index=True, return_inverse=True)
+        if is_cycle:
+            starts = [
+                _start(np.isin(side.groups, used[places.ravel() == i])) for i in range(len(firsts))
+            ]
+            order = np.argsort(starts)
+            firsts, places = firsts[order], order.argsort()[places]
         kept = used[firsts]
         slots = np.full(side.n_slots, len(kept) + 1)
         slots[used] = places.ravel()
         slots[side.count] = len(kept)
         joined = replace(side, count=len(kept), groups=slots[side.groups])
     return joined, np.concatenate([points[kept], points[side.count :]])
+
+
+def _start(is_member: np.ndarray) -> int:
+    """Return where a run around a cycle begins."""
+    return int((is_member & ~np.roll(is_member, 1)).argmax())
 
 
 def _spread(term: CardTerm) -> float:
