@@ -66,7 +66,7 @@ def test_extra_trees_predict_about_what_scikit_learns_do():
     random = np.random.default_rng(0)
     x = random.normal(size=(600, 3)).astype(np.float32)
     y = x[:, 0] * (x[:, 1] > 0) + random.normal(0, 0.2, 600)
-    decision = Numbers(np.ones(400), y[:400])
+    decision = Numbers(np.zeros(400, int), y[:400], np.ones(400), 1)
     ours = forest_predict(x[:400], x[400:], np.full(3, 1e9), decision, Threads(Watch()))[:, 0]
     forest = ExtraTreesRegressor(40, min_samples_split=4, random_state=0).fit(x[:400], y[:400])
     theirs = forest.predict(x[400:])
