@@ -209,6 +209,14 @@ def repeated_keys(keys: Sequence[str]) -> str:
     )
 
 
+def codes_left_out(name: str, codes: Sequence[float]) -> str:
+    texts = listing(f"{code:.15g}" for code in codes)
+    return (
+        f"{texts} in '{name}' is taken as a code for a missing cell, and adds to no total or mean. "
+        "If it is an amount, open the log in Decision Table first, and say so there."
+    )
+
+
 def unused_columns(names: Sequence[str]) -> str:
     return (
         f"No column is made from {listing(names)}. Further dates, free text, row numbers and "

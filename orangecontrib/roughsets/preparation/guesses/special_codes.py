@@ -19,6 +19,8 @@ from .plan import ColumnPlan
 
 #: What loggers and questionnaires write: 99, 998, -8, -999.9, 888, and the ends of short integers.
 _CUSTOMARY = re.compile(r"-[789]|-?(9+[5-9]|88+|77+)(\.9+)?|-?3276[78]|65535")
+#: Of those, the negative ones that no discount or fee is likely to be.
+_NINES = re.compile(r"-99+[5-9](\.9+)?|-99(\.9+)?")
 #: The most codes at one end of a column, as in 9995 to 9999.
 _MOST_CODES = 5
 #: Once or twice it may be a real extreme.
@@ -53,6 +55,18 @@ def mark_special_codes(plan: ColumnPlan) -> Iterator[Guess]:
     for decision in plan.decisions:
         if _is_measured(plan, decision):
             yield from _in_decision(plan, decision, codes)
+
+
+def codes_below_zero(numbers: np.ndarray) -> tuple[float, ...]:
+    """Return the codes that are sure enough to leave out of a total, where they cannot stay.
+
+    They are repeated, and the only negative values. A refund would mirror a price.
+    """
+    values, counts = np.unique(numbers[numbers < 0], return_counts=True)
+    if not 0 < len(values) <= _MOST_CODES or counts.max() < _LEAST_COUNT:
+        return ()
+    are_nines = all(_NINES.fullmatch(number_text(value)) for value in values)
+    return tuple(values.tolist()) if are_nines and not np.isin(-values, numbers).any() else ()
 
 
 def _is_measured(plan: ColumnPlan, column: Column) -> bool:

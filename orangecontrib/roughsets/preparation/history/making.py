@@ -34,7 +34,7 @@ from .cells import as_time, column_named, columns_of, times_given
 from .origins import LogForm, Origin
 from .question import NO_TIME, Question
 from .sorted_log import SortedLog
-from .sources import Sources, amounts_of, event_in, sources_of
+from .sources import Sources, event_in, sources_of
 
 #: 800 MB. With more cases, the least promising columns are left out.
 _MOST_CELLS = 100_000_000
@@ -101,6 +101,7 @@ def history_of(
     ignored += recipe.read(log.table)[0].protected
     sources = sources_of(log, last_date, event, ignored, part(progress, 0.05, 0.25))
     doubts += [say.unused_columns(sources.unused)] if sources.unused else []
+    guesses += [say.codes_left_out(*found) for found in sources.guessed_codes.items()]
 
     windows = None if form.when is None else timeline.windows_for(log.log, last_date, form.history)
     summaries = proposals(list(sources.numbers), sources.common, windows, event)
@@ -206,7 +207,7 @@ def _outcome(
         raise ValueError(
             f"'{variable.name}' holds no amounts, so it has no total. Choose a column of numbers."
         )
-    known = replace(sources, numbers={variable.name: amounts_of(variable)})
+    known = replace(sources, numbers={variable.name: sources.amounts(variable)})
     return known.origin(form, Summary(TOTAL, variable.name, event, horizon))
 
 

@@ -34,6 +34,7 @@ class SortedLog:
             raise ValueError("No row of the log has both a key and a date. Choose other columns.")
         watch(0.8)
         self._numbers: dict[str, np.ndarray] = {}
+        self._read_as: dict[str, Variable] = {}
         self._categories: dict[str, np.ndarray] = {}
         self._distinct: dict[str, Distinct] = {}
         #: By category, the values that were known in training, and which each distinct one spells.
@@ -56,9 +57,14 @@ class SortedLog:
             yield self.form.words.strays(strays, first, last)
         yield from spelt_twice(self.keys, "log")
 
+    def cells(self, variable: Variable) -> np.ndarray:
+        """Return a column in the log's order, as the table has it."""
+        return np.asarray(self.table.get_column(variable)[self._order])
+
     def numbers(self, known: Variable) -> np.ndarray:
-        """Return a column in the log's order."""
-        if known.name not in self._numbers:
+        """Return a column in the log's order, read as the known variable's cells were."""
+        if self._read_as.get(known.name) != known:
+            self._read_as[known.name] = known
             self._numbers[known.name] = numbers_in(self.table, known, "log")[self._order]
         return self._numbers[known.name]
 

@@ -15,6 +15,8 @@ from ...core.history.proposals import n_values_for
 from ...core.history.summaries import Summary
 from ...core.options.checks import listing
 from ...core.runtime.progress import Progress, Watch
+from ...storage import recipe
+from ..guesses.special_codes import codes_below_zero
 from ..names import is_code_name, is_id_name
 from ..recode import as_numbers, holds_dates
 from ..spelling import Spelling, number_text
@@ -37,6 +39,10 @@ class Sources:
     categories: dict[str, Variable] = field(default_factory=dict)
     common: dict[str, list[str]] = field(default_factory=dict)  #: the values that get columns
     unused: list[str] = field(default_factory=list)
+    guessed_codes: dict[str, tuple[float, ...]] = field(default_factory=dict)
+
+    def amounts(self, variable: Variable) -> Variable:
+        return amounts_of(variable, self.guessed_codes.get(variable.name, ()))
 
     def origin(self, form: LogForm, summary: Summary) -> Origin:
         known = self.categories | self.numbers
@@ -56,7 +62,7 @@ def sources_of(
     wanted = dict(event)
     own = log.form.key, log.form.when and log.form.when.name
     variables = [v for v in columns_of(log.table) if v.name not in own or v.name in wanted]
-    found = Sources()
+    found = Sources(guessed_codes=_guessed_codes(log, variables, is_past))
     for place, variable in enumerate(variables):
         watch(place / len(variables))
         name = variable.name
@@ -64,8 +70,8 @@ def sources_of(
             continue
         if holds_dates(variable):
             found.unused.append(name)
-        elif name not in wanted and _is_amount(log, variable, is_past):
-            found.numbers[name] = amounts_of(variable)
+        elif name not in wanted and _is_amount(log, found, variable, is_past):
+            found.numbers[name] = found.amounts(variable)
         else:
             column = log.distinct(name)
             counts = np.bincount(column.codes[is_past] + 1, minlength=2)
@@ -88,17 +94,28 @@ def _variety(cells: np.ndarray) -> int:
     return len(pandas.unique(cells))
 
 
-def amounts_of(variable: Variable) -> Variable:
-    """Return a number in which a marked code, such as -999, is missing and so adds to no total."""
-    codes = special_codes_in([variable]).get(variable.name, ())
+def amounts_of(variable: Variable, guessed: tuple[float, ...] = ()) -> Variable:
+    """Return a number in which a code, such as -999, is missing and so adds to no total."""
+    codes = special_codes_in([variable]).get(variable.name, guessed)
     return as_numbers(variable, (), Spelling(), tuple(map(number_text, codes)))
 
 
-def _is_amount(log: SortedLog, variable: Variable, is_past: np.ndarray) -> bool:
+def _guessed_codes(
+    log: SortedLog, variables: list[Variable], is_past: np.ndarray
+) -> dict[str, tuple[float, ...]]:
+    """A log that has come through Decision Table has its codes marked, as the user wants them."""
+    if recipe.KEY in log.table.attributes:
+        return {}
+    numeric = [v for v in variables if v.is_continuous and not holds_dates(v)]
+    found = {v.name: codes_below_zero(log.cells(v)[is_past]) for v in numeric}
+    return {name: codes for name, codes in found.items() if codes}
+
+
+def _is_amount(log: SortedLog, found: Sources, variable: Variable, is_past: np.ndarray) -> bool:
     """Whole numbers under a name such as `store id` are codes."""
     if not variable.is_continuous:
         return False
-    cells = log.numbers(amounts_of(variable))[is_past]
+    cells = log.numbers(found.amounts(variable))[is_past]
     cells = cells[~np.isnan(cells)]
     is_named = is_id_name(variable.name) or is_code_name(variable.name)
     is_code = is_named and (cells == np.floor(cells)).all()
