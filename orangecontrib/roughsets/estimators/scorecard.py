@@ -9,6 +9,7 @@ from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
 from ..core.data.system import DecisionSystem
+from ..core.evaluation.units import by_case
 from ..core.exact.relations.dominance import Dominance
 from ..core.models.scorecard.edits import Edits
 from ..core.models.scorecard.fitting import DEFAULT_LINES, CardFitter, CardSettings
@@ -135,7 +136,9 @@ class ScorecardClassifier(ClassifierMixin, _ScorecardEstimator):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "ScorecardClassifier":
         system, self.classes_ = self._system(X, y, sample_weight)
         target = None if self.target is None else str(self.target)
-        warn_caller(self._fit_card(system, X, target=target, scale=self.scale, cutoff=self.cutoff))
+        warn_caller(
+            self._fit_card(by_case(system), X, target=target, scale=self.scale, cutoff=self.cutoff)
+        )
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
@@ -185,7 +188,7 @@ class ScorecardRegressor(RegressorMixin, _ScorecardEstimator):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "ScorecardRegressor":
         system, _ = self._system(X, y, sample_weight)
-        warn_caller(self._fit_card(system, X))
+        warn_caller(self._fit_card(by_case(system), X))
         return self
 
     def predict(self, X: Any) -> np.ndarray:

@@ -5,6 +5,8 @@ the decision too, and come in twos and threes. Different cases come by the dozen
 the replicates of a design from which columns were dropped.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..data.system import DecisionSystem
@@ -24,6 +26,8 @@ DISAGREEMENT = 0.1
 _ENOUGH_FOR_A_DIVISOR = 6
 #: A column with more values is rather a measurement or a name than a factor of a design.
 _MOST_FACTOR_LEVELS = 20
+#: More counted cases share rows, which keep weights. These rows give a rate to a third of a point.
+_MOST_CASE_ROWS = 100_000
 
 
 def units_of(system: DecisionSystem) -> np.ndarray:
@@ -37,6 +41,19 @@ def units_of(system: DecisionSystem) -> np.ndarray:
     numbers = np.zeros(len(hashes), np.intp)
     numbers[used[np.argsort(hashes[used], kind="stable")]] = np.arange(len(used))
     return numbers[units]
+
+
+def by_case(system: DecisionSystem) -> DecisionSystem:
+    """Repeat each row of a table of counts by its weight. Any other table is returned as it is.
+
+    Other weights, such as a survey's, say which rows matter, and are no further evidence.
+    """
+    if not is_tabulation(system):
+        return system
+    counts = system.weights
+    repeats = np.ceil(counts * min(1, _MOST_CASE_ROWS / counts.sum())).astype(int)
+    cases = system.subset(np.arange(len(counts)).repeat(repeats))
+    return replace(cases, weights=(counts / repeats).repeat(repeats))
 
 
 def is_tabulation(system: DecisionSystem) -> bool:
