@@ -2,19 +2,23 @@
 
 import argparse
 import pickle
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import Any
 
 from Orange.base import Learner, Model
 from Orange.data import Table
 
+from ..core.options.checks import listing
 from ..core.threeway.promise import Promise
 from ..orange.decisions.three_way import three_way_policy
+from ..orange.door.door import inputs_in
 from ..orange.learners.ensemble import ReductEnsembleLearner
 from ..orange.rules.learner import RoughRulesLearner
 from ..orange.scorecard.learner import ScorecardLearner
+from ..preparation.made.sources import sources_of
 from ..preparation.tables import decision_of
+from ..storage import recipe
 from .output import replacing
 from .terminal import Notes, flag_of, progress_bar
 
@@ -64,6 +68,14 @@ def require_fit(data: Table, promise: Promise | None) -> None:
             f"A promise is about classes, and '{decision.name}' is a number. Add "
             "--decision-bins 2, or leave the promise out."
         )
+
+
+def further_columns(model: Model, data: Table, sources: Collection[str]) -> Iterator[str]:
+    """Name what a new file needs beyond the kept columns, since a model searches by itself."""
+    read = dict.fromkeys(name for v in inputs_in(model, data.domain) for name in sources_of(v))
+    needed = {*sources, recipe.read(data)[0].time}
+    if further := [name for name in read if name not in needed]:
+        yield f"The saved model also reads {listing(further)}. Leave that in new files."
 
 
 def fit_and_save(

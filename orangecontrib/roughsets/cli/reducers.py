@@ -6,7 +6,7 @@ from typing import Any
 from ..core.exact.measures.measure import MEASURES
 from ..core.exact.relations.granulation import Granulation
 from ..core.exact.search.settings import Settings
-from ..core.options.settings import Choice
+from ..core.options.settings import Choice, Flag
 from ..core.predictive.settings import PredictionSettings
 from ..orange.reducers.base import Reducer
 from ..orange.reducers.exact import RoughReducer
@@ -28,6 +28,8 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
         value: dict[str, Any] = {"type": number}
         if isinstance(label.setting, Choice):
             value = {"choices": list(label.options)}
+        elif isinstance(label.setting, Flag):
+            value = {"action": "store_true", "default": None}
         add(label.flag, dest=name, help=label.hint.replace("%", "%%"), **value)
 
 

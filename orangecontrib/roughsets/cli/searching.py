@@ -42,7 +42,9 @@ def search(file: Path, options: argparse.Namespace, notes: Notes) -> Printed:
             draft.write_text(as_page(title_of(searched), report_of(findings)), "utf-8")
     report = report_of(findings)
     if options.save:
-        report += model_sections(models.fit_and_save(data, reducer, promise, options, notes))
+        model = models.fit_and_save(data, reducer, promise, options, notes)
+        notes.tell(models.further_columns(model, data, found.sources))
+        report += model_sections(model)
     decisions = [variable.name for variable in data.domain.class_vars]
     decision = decisions[0] if len(decisions) == 1 else decisions
     return Printed(report, {**found.facts(), "decision": decision})

@@ -6,6 +6,7 @@ import numpy as np
 from Orange.data import Variable
 
 from ...core.explanation.reference import Distribution, differs
+from ...preparation.made.calendar import DaysBetween
 from ...preparation.made.texts import Mentions
 from ...preparation.tables import FROM_LOG
 from ...results.words import mention
@@ -13,6 +14,8 @@ from ...results.words import mention
 CAVEAT = "This is the model's view of the row. It does not say what causes what."
 #: A number is low or high within this share of the reference rows from either end.
 OUTER = 1 / 3
+#: With fewer, a minute less than a day would read as a whole one, and so be on another line.
+_DAY_DECIMALS = 3
 
 
 def cell_text(variable: Variable, cell: float) -> str:
@@ -20,6 +23,8 @@ def cell_text(variable: Variable, cell: float) -> str:
 
 
 def cell_texts(variable: Variable, cells: np.ndarray) -> list[str]:
+    if isinstance(variable.compute_value, DaysBetween):
+        cells = cells.round(_DAY_DECIMALS)
     if variable.is_discrete or variable.is_time:
         texts = [variable.str_val(cell) for cell in cells.tolist()]
     else:
