@@ -157,7 +157,7 @@ LABELS: dict[type, dict[str, Label]] = {
             "Most rows to search",
             unset="all",
             flag="--max-rows",
-            hint="Search a sample of so many rows, and check the result on other rows.",
+            hint="Search a sample of this many rows, and check the result on other rows.",
             says="a sample of {:,} rows",
         ),
         "keep": _KEEP,

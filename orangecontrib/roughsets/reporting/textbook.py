@@ -22,7 +22,7 @@ from .sections import ReportSection
 #: Nobody reads a larger table's matrix. The attributes must not outnumber the letters.
 MOST_ROWS = 50
 MOST_ATTRIBUTES = 20
-#: So many factors of a formula are written out.
+#: The most factors of a formula that are written out.
 _MOST_FACTORS = 40
 #: Attributes get letters if all their names together are longer than this.
 _LONGEST_ENTRY = 40

@@ -48,7 +48,7 @@ MODES = {
         "weigh more. The target may be a number.",
     ),
 }
-#: The deciding rows are listed for so many rows of Test Data.
+#: The most rows of Test Data for which the deciding rows are listed.
 EXPLAINED = 10_000
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from .system import DecisionSystem
 from .target import Several
 
-#: A decision's largest classes have an output each, up to so many.
+#: The most outputs of one decision. Its largest classes get one each.
 _MOST_OUTPUTS = 12
 
 

@@ -21,7 +21,7 @@ from .cuts import DiscernibilityDiscretizer
 from .exact import approximate_quietly
 
 PARTS = ("lower", "boundary", "outside")
-#: A numeric decision is approximated by so many ranges with about equally many rows.
+#: The number of ranges, of about equal rows, by which a numeric decision is approximated.
 _DECISION_RANGES = 3
 _MOST_LISTED = 8
 #: So small a table is read as it stands: nobody takes its certain rows for a prediction.

@@ -14,7 +14,7 @@ from ...core.predictive.learned_granulation import resolved
 from ...core.runtime.progress import Watch
 from ...preparation.tables import require_table, system_of
 
-#: A matrix may have so many rows, and so many entries times attributes: it then takes seconds.
+#: A matrix's most rows, and its most entries times attributes. At these it takes seconds.
 MOST_ROWS = 1_000
 MOST_CELLS = 20_000_000
 

@@ -9,7 +9,7 @@ from .codes import CodedTable, Premise, passing
 #: The share of a condition's cost that counts against it while a rule grows. Without it, columns
 #: of many values win by luck.
 _CAUTION = 0.5
-#: A condition is chosen on about so many rows of the concept, and as many of the others.
+#: The rows of the concept that are sampled to choose a condition, and likewise of the others.
 _ENOUGH = 4000
 #: The share of a rule's cost that its evidence must reach. Rival conditions are much alike, so all
 #: of it would be too strict.

@@ -12,7 +12,7 @@ from .pockets import Pocket, best_pocket, evidence
 
 #: The classes that are weighed anew for each place in the list. The others keep their last worth.
 _RIVALS = 4
-#: No pocket is sought inside a premise of so many conditions.
+#: The number of conditions from which no pocket is sought inside a premise.
 _DEEPEST = 5
 
 

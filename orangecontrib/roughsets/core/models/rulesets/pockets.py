@@ -12,9 +12,9 @@ from scipy.special import xlogy
 from .codes import CodedTable, Premise, passing
 from .growing import Limits, agreeing, grown
 
-#: A pocket is the best part of a premise of so many conditions. All 63 parts are tried.
+#: The conditions of the premise whose best subset is a pocket. All 63 subsets are tried.
 _LONGEST = 6
-#: Where no part of a premise keeps the limits, the search moves on to other rows, so many times.
+#: How often the search moves on to other rows when no subset of a premise keeps the limits.
 _ATTEMPTS = 3
 #: Fewer cases of a class than this never pay for a condition.
 _FEWEST_CASES = 2.0

@@ -8,9 +8,9 @@ from .growing import Limits, agreeing
 from .lists import Draft, DraftList, Lister
 from .pockets import best_pocket
 
-#: A class is rare if the largest one has so many times its rows: one in five, of two classes.
+#: The ratio of the largest class to a rare one. Of two classes, that is one row in five.
 _RARITY = 4
-#: Unasked, a pocket has a class at least so many times as often as the table does.
+#: A pocket's least lift by default: its rate of the class over the table's rate.
 _LIFT = 2
 #: Unasked, a list gets no more pockets, for it is to stay short.
 MOST_POCKETS = 5

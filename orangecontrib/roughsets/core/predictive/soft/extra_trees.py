@@ -13,7 +13,7 @@ from ...runtime.threads import Threads
 
 #: A node with no more rows is a leaf.
 _LEAF = 3
-#: Trees are handed to the threads in one more batch for every so many rows, so each call is short.
+#: The rows for which the trees are split into one more batch, so that each call is short.
 _ROWS_A_BATCH = 500
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from Orange.data import Domain
 from orangewidget.settings import Context, ContextHandler
 
-#: So many hashes of names are kept for a table.
+#: The most hashes of column names that are kept for a table.
 _SKETCH = 64
 
 

@@ -101,7 +101,7 @@ class ReducerForm(Form):
         self.set(measure=measure._key, **shown)
 
     def limit(self, size: int, longest: int) -> None:
-        """Keep so many columns, of the `longest` list that the search offers."""
+        """Keep `size` columns, of the `longest` list that the search offers."""
         if self.predicts:
             self.set(size=min(size, longest), max_loss=0)
         else:
