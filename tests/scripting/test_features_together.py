@@ -1,8 +1,10 @@
 """Dates, text, special codes, logs and counts, where one meets another."""
 
+import json
 import warnings
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 
@@ -70,6 +72,8 @@ def test_the_command_line_names_what_a_model_reads_beyond_the_kept_columns(data,
         "The saved model also reads 'message'. Leave that in new files."
     ]
     assert not list(further_columns(card, data, [*dates, "message"]))
+    policy = rs.three_way_policy(rs.ScorecardLearner(), data)
+    assert "'message'" in next(further_columns(policy, data, dates))
 
 
 def test_sampled_rounds_is_a_flag_without_a_value(tmp_path, capsys):
@@ -104,6 +108,26 @@ def test_a_code_in_a_log_adds_to_no_total():
 @pytest.mark.parametrize("amounts", [[12, -999, -999, 999, 5], [12, -999, -20, 7], [12, -9, -9, 2]])
 def test_refunds_and_discounts_in_a_log_stay_amounts(amounts):
     assert totals(log_with(amounts))[1][:, 0].min() < 0
+
+
+def test_a_logs_protected_column_gives_no_columns_and_its_figures_are_numbers(tmp_path, capsys):
+    log = log_with([12, 30, 7.5, -999, 18, 44, 9])[["customer", "date", "amount", "department"]]
+    log.to_csv(tmp_path / "log.csv", index=False)
+
+    def run(*flags):
+        output = ["--output", str(tmp_path / "cases.xlsx"), "--json", "--size", "99"]
+        assert main([str(tmp_path / "log.csv"), "--horizon", "60", *output, *flags]) == 0
+        found = json.loads(capsys.readouterr().out)
+        return " ".join(found["names"]), " ".join(found["warnings"])
+
+    names, notes = run("--keep-sentinels")
+    assert "department" in names and "-999" not in notes
+    names, notes = run("--protected", "department")
+    assert "department" not in names and "-999" in notes
+    columns = {
+        c[0].value: c[1:] for c in openpyxl.load_workbook(tmp_path / "cases.xlsx").active.columns
+    }
+    assert {cell.data_type for cell in columns["% of days with rows"]} == {"n"}
 
 
 def test_counts_as_sample_weights_give_the_card_of_their_cases():

@@ -16,6 +16,7 @@ from ..preparation.history.from_log import to_decide, to_learn_from
 from ..preparation.history.later import made_for
 from ..preparation.history.question import Question, conditions_of
 from ..preparation.reading.table import Opened, locate
+from ..storage import recipe
 from . import table
 from .terminal import Notes, flag_of, progress_bar
 
@@ -78,7 +79,9 @@ def as_cases(
     if len(options.decision) > 1:
         raise ValueError("The cases of a log take one --decision. Name one.")
     log = source.table
-    ignored = tuple(name for name in options.ignore if name in log.domain)
+    if options.keep_sentinels or "special_codes" in options.no_guess:
+        log = recipe.attach(log, recipe.read(log)[0])  # as from Decision Table, with no code marked
+    ignored = tuple(name for name in (*options.ignore, *options.protected) if name in log.domain)
     question = replace(
         _whereabouts(options),
         horizon=options.horizon,
@@ -94,6 +97,9 @@ def as_cases(
     notes.tell(told)
     rest = copy(options)
     rest.ignore = [name for name in options.ignore if name not in ignored]
+    rest.protected = [
+        name for name in options.protected if name not in ignored or name in data.domain
+    ]
     return Opened(data, cells=cases.cells if cases else {}), rest
 
 

@@ -11,6 +11,7 @@ from Orange.data import Table
 
 from ..core.options.checks import listing
 from ..core.threeway.promise import Promise
+from ..orange.decisions.policy_model import ThreeWayModel
 from ..orange.decisions.three_way import three_way_policy
 from ..orange.door.door import inputs_in
 from ..orange.learners.ensemble import ReductEnsembleLearner
@@ -72,6 +73,8 @@ def require_fit(data: Table, promise: Promise | None) -> None:
 
 def further_columns(model: Model, data: Table, sources: Collection[str]) -> Iterator[str]:
     """Name what a new file needs beyond the kept columns, since a model searches by itself."""
+    if isinstance(model, ThreeWayModel):
+        model = model.model
     read = dict.fromkeys(name for v in inputs_in(model, data.domain) for name in sources_of(v))
     needed = {*sources, recipe.read(data)[0].time}
     if further := [name for name in read if name not in needed]:

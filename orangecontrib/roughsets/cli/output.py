@@ -9,6 +9,7 @@ import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from math import isfinite
 from pathlib import Path
 from typing import Any
 
@@ -42,6 +43,7 @@ class _Written:
     flags: list[str]  #: its third line
     cells: list[str]
     order: tuple[str, ...] = ()  #: the categories, if the input has them
+    is_as_spelt: bool = False  #: whether the cells are the input's own texts
 
 
 def require_writable(output: Path, source: Path) -> None:
@@ -149,6 +151,7 @@ def _columns(table: Table, source: Opened, *, plain_numbers: bool) -> Iterator[_
             [*roles.get(name, []), *(f"{k}={v}" for k, v in sorted(as_read.attributes.items()))],
             cells,
             order if len(order) > 1 else (),
+            is_as_spelt=name in source.cells,
         )
     if table.has_weights():
         weights = list(map(repr, table.W.ravel().tolist()))
@@ -210,6 +213,8 @@ def _workbook(columns: list[_Written], roles: Mapping[str, str]) -> bytes:
                 plain = _PLAIN.fullmatch(cell) if i and numeric else None
                 if plain:
                     failed = sheet.write_number(i, j, float(cell), shapes[len(plain[1] or "")])
+                elif i and numeric and cell and not column.is_as_spelt and isfinite(float(cell)):
+                    failed = sheet.write_number(i, j, float(cell))  # such as 1/3, in all its digits
                 else:
                     failed = cell and sheet.write_string(i, j, cell)
                 if failed:

@@ -213,7 +213,7 @@ def codes_left_out(name: str, codes: Sequence[float]) -> str:
     texts = listing(f"{code:.15g}" for code in codes)
     return (
         f"{texts} in '{name}' is taken as a code for a missing cell, and adds to no total or mean. "
-        "If it is an amount, open the log in Decision Table first, and say so there."
+        "If it is an amount, say so in Decision Table first, or by --keep-sentinels."
     )
 
 
