@@ -8,6 +8,7 @@ import gzip
 import tempfile
 import tracemalloc
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -99,13 +100,23 @@ def _report() -> Report:
 
 def accuracy(tables: Tables) -> None:
     report = _report()
+    is_tuning = []
     for name, frame in frames(tables):
+        is_tuning.append(name in TUNING)
         frame = frame[frame[frame.columns[-1]] != ""]
         frame = frame.sample(min(len(frame), MOST_ROWS), random_state=0)
         train, test = train_test_split(frame, test_size=1 / 3, random_state=0)
         compared(report, name + " (tuning)" * (name in TUNING), train, test)
     report.summarize()
     report.summarize("Median", np.median)
+    for half, rows in (("tuning", np.array(is_tuning)), ("unseen", ~np.array(is_tuning))):
+        if rows.any():
+            report.summarize(f"Mean, {half} half", partial(_over, np.mean, rows))
+            report.summarize(f"Median, {half} half", partial(_over, np.median, rows))
+
+
+def _over(summary: Callable[..., Any], rows: np.ndarray, figures: np.ndarray, axis: int) -> Any:
+    return summary(figures[rows], axis=axis)
 
 
 def later(tables: Tables) -> None:
@@ -133,11 +144,11 @@ def noise(_tables: Tables) -> None:
     report = Report("Columns", {"Prediction passes, %": ".1f", "The check passes, %": ".1f"})
     for made in (False, True):
         passed = []
-        for seed in range(100):
+        for seed in range(60):
             frame = tickets(600, seed)
             frame["escalated"] = frame["escalated"].sample(frac=1, random_state=seed).to_numpy()
             data = rs.decision_table(through_file(frame, rs.read_table), made=made)
-            holds = rs.check_reduct(data).predicts if seed < 40 else np.nan
+            holds = rs.check_reduct(data).predicts if seed < 20 else np.nan
             passed.append([bool(rs.PredictiveReducer().find(data).predicts), holds or 0])
         report.add("With made ones" if made else "Without", 100 * np.nanmean(passed, axis=0))
 

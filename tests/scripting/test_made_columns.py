@@ -120,7 +120,7 @@ def test_rules_name_words_and_runs_of_hours(data):
 
 
 def test_the_check_fits_the_words_inside_its_folds(read, data):
-    assert rs.check_reduct(data).reduct.auc > 0.83
+    assert rs.check_reduct(data, folds=3).reduct.auc > 0.83
     frame = tickets(400)[["message", "escalated"]]
     frame["escalated"] = np.random.default_rng(0).permutation(frame.escalated)
     noise = rs.decision_table(read(frame))
@@ -268,6 +268,18 @@ def test_one_keyword_among_idle_words_is_found_and_shuffled_rows_have_none(read)
         assert FittedTexts.of(rs.decision_table(read(frame))).fits["message"]
         frame["escalated"] = np.random.default_rng(seed).permutation(frame.escalated)
         assert not FittedTexts.of(rs.decision_table(read(frame))).fits["message"]
+
+
+def test_new_rows_without_a_keyword_lie_where_the_training_rows_do(read):
+    def teams(frame):
+        has = frame.message.str.contains
+        return read(
+            frame.assign(escalated=np.select([has("Refund"), has("login")], ["a", "b"], "c"))
+        )
+
+    data = rs.decision_table(teams(tickets(600)[:90]))
+    new = teams(tickets(200, 1)).transform(data.domain)
+    assert np.mean(rs.ScorecardLearner(lines=None)(data)(new) == new.Y) > 0.95
 
 
 def test_a_word_in_brackets_counts(read):

@@ -90,7 +90,7 @@ class FittedTexts:
                 columns[length] = ContinuousVariable(whole), self._by_row(fit.main_sums, name)
             else:  # one number cannot hold several classes, so this is the words' favorite
                 values = tuple(map(str, range(fit.sums.shape[1])))
-                favored = (fit.sums / fit.sums.std(axis=0).clip(1e-9)).argmax(axis=1)
+                favored = (fit.sums - fit.sums.mean(axis=0)).argmax(axis=1)
                 columns[length] = DiscreteVariable(whole, values), self._by_row(favored, name)
         return _with_columns(self.data, columns, [])
 

@@ -9,9 +9,10 @@ from scipy.special import chdtri
 from ..data.system import DecisionSystem
 from ..inference.quick_fits import quick_fit
 from ..runtime.progress import Watch
-from .fitting import FEWEST_ROWS, TextFit, largest_classes, with_numbers
+from .fitting import TextFit, largest_classes, with_numbers
 
-#: The words are chosen among this many that tell most by themselves.
+#: Such a word has this many rows, and is chosen among this many that tell most by themselves.
+_FEWEST_ROWS = 10
 _CANDIDATES = 1_500
 #: About this share of the chosen words may be chance.
 _FALSE_SHARE = 0.1
@@ -41,7 +42,7 @@ def chosen_words(fits: Sequence[TextFit], misses: np.ndarray, most: int) -> list
     matrix = hstack([fit.matrix for fit in fits], "csr")
     n_rows = matrix.shape[0]
     counts = np.asarray(matrix.sum(axis=0, dtype=float)).ravel()
-    is_common = np.minimum(counts, n_rows - counts) >= FEWEST_ROWS
+    is_common = np.minimum(counts, n_rows - counts) >= _FEWEST_ROWS
     misses = misses - misses.mean(axis=0)
     products = np.asarray(matrix.T @ misses)
     alone = is_common * (products**2).sum(axis=1) / (counts * (1 - counts / n_rows)).clip(1)
@@ -58,7 +59,7 @@ def chosen_words(fits: Sequence[TextFit], misses: np.ndarray, most: int) -> list
     chosen: list[tuple[int, int]] = []
     while len(chosen) < min(most, len(candidates)):
         own_rows = np.diag(gram)  # about the rows that the chosen words do not account for
-        gains = (own_rows > FEWEST_ROWS / 2) * (products**2).sum(axis=1) / own_rows.clip(1)
+        gains = (own_rows > _FEWEST_ROWS / 2) * (products**2).sum(axis=1) / own_rows.clip(1)
         best = int(gains.round(9).argmax())
         bar = chdtri(1, _FALSE_SHARE * (len(chosen) + 1) / max(is_common.sum(), 1))
         if gains[best] <= bar * left / n_rows:

@@ -30,8 +30,8 @@ _TOLERANCE = 0.01
 #: A text that fails this test is left out. It is stricter than that of the columns together, which
 #: the text's sum meets afterwards, so that it lets no more noise through.
 _LEVEL = 0.005
-#: A word is judged by itself only if it has this many rows.
-FEWEST_ROWS = 10
+#: A keyword has this many rows. With ten, the early folds of a small table had none.
+_KEYWORD_ROWS = 5
 #: The largest classes have an output each, up to this many.
 _MOST_OUTPUTS = 12
 
@@ -44,6 +44,7 @@ class TextFit:
     matrix: csr_array  #: training rows x words
     sums: np.ndarray  #: training rows x outputs, each from a fit that has not seen the row
     ranks: np.ndarray  #: per training row, its text's place in the alphabet
+    has_keywords: bool  #: whether it predicts only if its keywords have a wider prior
 
     @property
     def main_sums(self) -> np.ndarray:
@@ -90,11 +91,16 @@ def fit_text(
     splits = holdouts(system, _FOLDS, np.random.default_rng(0))
     if not words.names or not splits:
         return None
-    ridge = _Ridge(matrix, outputs, system.weights, watch)
-    penalty = ridge.best_penalty(splits[-1])
-    held_out = np.vstack([ridge.sums(split, penalty) for split in splits])
     chance = Chance(system, HeldOut(splits), outputs[HeldOut(splits).rows])
-    if chance.z_score(_coarse(held_out)) <= critical_z(_LEVEL, n_texts):
+    # Keywords are the second try. They leave a few distinct sums that differ from fold to fold, and
+    # neighbors or trees would learn those differences.
+    for has_keywords in (False, True):
+        ridge = _Ridge(matrix, outputs, system.weights, has_keywords, watch)
+        penalty = ridge.best_penalty(splits[-1])
+        held_out = np.vstack([ridge.sums(split, penalty) for split in splits])
+        if chance.z_score(_coarse(held_out)) > critical_z(_LEVEL, 2 * n_texts):
+            break
+    else:
         return None
 
     if system.times is not None:  # only later rows were held out, but every row needs its sum
@@ -103,7 +109,8 @@ def fit_text(
     points, level = ridge.fit(np.arange(len(outputs)), penalty)
     sums = np.asarray(matrix @ points)
     sums[HeldOut(splits).rows] = held_out - level
-    return TextFit(WordPoints(words.names, points.astype(np.float32)), matrix, sums, ranks)
+    fitted = WordPoints(words.names, points.astype(np.float32))
+    return TextFit(fitted, matrix, sums, ranks, has_keywords)
 
 
 def _coarse(sums: np.ndarray) -> np.ndarray:
@@ -119,7 +126,8 @@ def fit_together(
     splits = holdouts(system, _FOLDS, np.random.default_rng(0))
     if not splits:
         return list(fits)
-    ridge = _Ridge(hstack([fit.matrix for fit in fits], "csr"), misses, system.weights, watch)
+    matrix = hstack([fit.matrix for fit in fits], "csr")
+    ridge = _Ridge(matrix, misses, system.weights, any(fit.has_keywords for fit in fits), watch)
     penalty = ridge.best_penalty(splits[-1])
     ends = np.cumsum([fit.matrix.shape[1] for fit in fits])[:-1]
 
@@ -159,14 +167,20 @@ def _prior_widths(matrix: csr_array, outputs: np.ndarray, penalty: float) -> np.
     own_rows = (counts * (1 - counts / n_rows)).clip(1)
     scores = (outputs - outputs.mean(axis=0)) / outputs.std(axis=0).clip(1e-9)
     evidence = ((matrix.T @ scores) ** 2).max(axis=1) / own_rows
-    is_key = (evidence > 2 * np.log(n_words * outputs.shape[1])) & (counts >= FEWEST_ROWS)
+    is_key = (evidence > 2 * np.log(n_words * outputs.shape[1])) & (counts >= _KEYWORD_ROWS)
     return np.where(is_key, max(penalty / _KEYWORD_PENALTY, 1) ** 0.5, 1).astype(np.float32)
 
 
 class _Ridge:
     def __init__(
-        self, matrix: csr_array, outputs: np.ndarray, weights: np.ndarray, watch: Watch
+        self,
+        matrix: csr_array,
+        outputs: np.ndarray,
+        weights: np.ndarray,
+        has_keywords: bool,
+        watch: Watch,
     ) -> None:
+        self._has_keywords = has_keywords
         self._matrix = matrix
         self._outputs = outputs.astype(np.float32)
         self._weights = (weights / weights.mean()).astype(np.float32)
@@ -177,7 +191,9 @@ class _Ridge:
         self._watch()
         model = Ridge(penalty, solver="sparse_cg", tol=_TOLERANCE)
         matrix = self._matrix[rows]
-        widths = _prior_widths(matrix, self._outputs[rows], penalty)
+        widths = np.ones(matrix.shape[1], np.float32)
+        if self._has_keywords:
+            widths = _prior_widths(matrix, self._outputs[rows], penalty)
         matrix.data *= widths[matrix.indices]
         model.fit(matrix, self._outputs[rows], self._weights[rows])
         points = (model.coef_.reshape(self._outputs.shape[1], -1) * widths).T

@@ -18,7 +18,7 @@ from ...core.runtime.progress import Progress, part
 from ...preparation.choices import GAIN
 from ...preparation.history.durations import has_independent_periods
 from ...preparation.made.sources import own_columns, with_made
-from ...preparation.made.texts import Mentions, WordSum, has_column, texts_behind
+from ...preparation.made.texts import Mentions, TextLength, WordSum, has_column, texts_behind
 from ...preparation.order import out_of_order, preference_of
 from ...preparation.roles import with_roles
 from ...preparation.tables import incompatibility, require_table, set_aside, system_of, warn
@@ -192,11 +192,14 @@ class TableCards:
         words, sums = (texts_behind(data.domain, kind) for kind in (Mentions, WordSum))
         allowed = None
         if reducer is not None and not is_chosen:
-            found = find_quietly(reducer, set_aside(data, tuple(words)), progress)
+            # A text is kept or dropped whole, by its sum, as in Prediction's own answer.
+            lengths = texts_behind(data.domain, TextLength)
+            parts = words | {name: text for name, text in lengths.items() if text in sums.values()}
+            found = find_quietly(reducer, set_aside(data, tuple(parts)), progress)
             self.warnings += found.warnings
             allowed = list(found.names if found.predicts is None or found.predicts else ())
             texts = {sums[name] for name in allowed if name in sums}
-            allowed += [name for name, text in words.items() if text in texts]
+            allowed += [name for name, text in parts.items() if text in texts]
             allowed += levels_in(data.domain) if allowed else ()
         #: The columns that the user has barred upstream. No edit brings them back.
         self.barred = with_made(data.domain, reducer.never if reducer else ())
