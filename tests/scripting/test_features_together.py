@@ -66,6 +66,14 @@ def test_days_between_dates_are_given_to_the_minute_and_no_finer(tickets, read, 
     assert reason == "days from opened to answered is high (11.999)"
 
 
+def test_a_refusal_names_the_files_own_columns_and_each_once(tickets, read, data, card):
+    with pytest.raises(ValueError, match="cannot be made in 100% .* Fill in 'opened', 'answered'"):
+        card(read(tickets.assign(answered="")))
+    with pytest.raises(ValueError, match="'message' is empty") as refused:
+        rs.ScorecardLearner(lines=None)(data)(read(tickets.assign(message="")))
+    assert str(refused.value).count("'message' is empty") == 1
+
+
 def test_the_command_line_names_what_a_model_reads_beyond_the_kept_columns(data, card):
     dates = ["opened", "answered"]
     assert list(further_columns(card, data, dates)) == [

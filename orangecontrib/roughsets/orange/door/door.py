@@ -86,7 +86,7 @@ class Door:
         ]
         if others := [variables[column].name for column in faults][_MOST_NAMED:]:
             sentences.append(f"Check {listing(others)} too.")
-        raise UnfitColumnError(" ".join(sentences))
+        raise UnfitColumnError(" ".join(dict.fromkeys(sentences)))  # a text has several columns
 
     def _counts(self, fault: Fault, variable: Variable, table: Table) -> bool:
         """Dates move on, and a column that is bought at a later stage may still be empty.

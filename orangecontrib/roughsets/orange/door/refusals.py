@@ -6,6 +6,7 @@ from Orange.data import Table, Variable
 from ...core.data.profile import ColumnProfile
 from ...core.inference.readability import Fault, size_ratio
 from ...core.options.checks import listing
+from ...preparation.made.base import Made
 from ...preparation.made.texts import FromText
 from ...preparation.recode import texts_of
 from ...results.wording import percent
@@ -25,6 +26,12 @@ def refusal(
             "values that it had there. It seems to be filled in only after the decision, so the "
             "answers would be wrong. Train the model anew: without it or, if it is known "
             "beforehand, after saying so."
+        )
+    made = variable.compute_value
+    if fault is Fault.EMPTY and isinstance(made, Made) and not isinstance(made, FromText):
+        return (
+            f"'{name}' cannot be made in {percent(np.isnan(cells).mean())} of these rows. Fill in "
+            f"{listing(made.sources)} as for training, or train the model without it."
         )
     if fault is Fault.EMPTY:
         return (

@@ -15,10 +15,10 @@ from ..relations.space import fit_scaling, granulate, place
 from ..relations.start import start_engine
 from ..relations.sums import SHARE_SLACK
 
-#: The curve counts neighbors 25 times, so it takes a sample of at most so many rows and cells.
+#: The curve counts neighbors 25 times, so it takes a sample. These are its most rows and cells.
 _CURVE_ROWS = 3000
 _CURVE_CELLS = 2_000_000
-#: So many pairs of rows give the typical distance, near which the curve ends.
+#: The pairs of rows that are sampled for the typical distance, near which the curve ends.
 _CURVE_PAIRS = 200
 
 

@@ -14,7 +14,7 @@ from ..relations.start import start_engine
 from ..relations.sums import Request
 from .unions import cones_of
 
-#: Of so many confused pairs, those few are handed to the search that the fewest attributes tell
+#: The confused pairs that are compared. The search gets those that the fewest attributes tell
 #: apart. Small sets cut the search most, and each one slows its every step.
 _PAIRS_COMPARED = 256
 _PAIRS_LEARNT = 8

@@ -109,7 +109,7 @@ class Breaches:
 
 
 def breaches(system: DecisionSystem, order: Dominance, most: int, watch: Watch) -> Breaches:
-    """Find at most so many pairs. Those whose first row has the worst class come first."""
+    """Find pairs, up to a limit. Those whose first row has the worst class come first."""
     columns = range(len(system.names))
     cones = cones_of(system, replace(order, consistency=0), watch)
     uncertain = cones.uncertain(columns, np.arange(len(system.labels)))

@@ -12,7 +12,7 @@ from .granulation import NORM_POWERS, REACH
 from .space import Space
 from .sums import Request, RowMeans, action_costs
 
-#: Gaps are computed for about so many pairs times candidates at once, which stay in the cache.
+#: The pairs times candidates whose gaps are computed at once: few enough to stay in the cache.
 _SLAB_CELLS = 1 << 17
 
 

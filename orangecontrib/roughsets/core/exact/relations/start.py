@@ -12,7 +12,7 @@ from .pairwise import PairwiseEngine, distinct_rows
 from .space import Space
 from .sums import Request
 
-#: A table is small up to so many pairs of distinct rows times attributes. NumPy then searches it
+#: The most pairs of distinct rows times attributes in a small table. NumPy then searches it
 #: within some hundredths of a second, where compiling the kernels would take twenty seconds.
 SMALL_CELLS = 2_000_000
 #: A table of more cells is not small, however few of its rows are distinct: finding those would

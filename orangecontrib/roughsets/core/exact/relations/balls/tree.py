@@ -16,7 +16,7 @@ from ....runtime.compiled.vectors import WIDTH
 from ..blocks.partition import Partition, runs
 from ..space import Space
 
-#: A split chooses among the first so many dimensions, by their spread in so many rows. Both only
+#: The dimensions among which a split chooses, and the rows that measure their spread. Both only
 #: bound the time that building takes: any tree gives the same counts.
 _SPLIT_DIMENSIONS = 24
 _SPREAD_SAMPLE = 24

@@ -14,7 +14,7 @@ from ....runtime.compiled.vectors import AHEAD, prefetch
 from ..space import Space
 from ..summing import add_block
 
-#: One pass splits by as many attributes as have at most so many combinations of values.
+#: The most combinations of values among the attributes by which one pass splits.
 _JOINT_VALUES = 4096
 
 

@@ -13,7 +13,7 @@ from ..summing import add_block, is_priced
 from ..sums import FOES, LOG_LOSS, OUTSIDE
 from .partition import Partition, end_of_class, fetch_ahead
 
-#: Beyond so many cells, 16 MB, there is no histogram, and every block is split sparsely.
+#: A histogram's most cells, which take 16 MB. Beyond that, every block is split sparsely.
 _HISTOGRAM_CELLS = 1 << 21
 #: Eight counts of up to this share one 64-bit word.
 _BYTE = 255

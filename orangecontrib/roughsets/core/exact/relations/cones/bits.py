@@ -17,7 +17,7 @@ _SLAB = 1024
 _ROWS_AT_ONCE = 16_384
 #: ...and those of them whose bits are handled in one step, to stay in the cache too.
 _IN_CACHE = 1024
-#: Bisection beats a table over all ranks if there are so many more ranks than rows.
+#: The ratio of ranks to rows from which bisection beats a table over all ranks.
 _RANKS_PER_ROW = 20
 _BITS_OF_BYTES = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little")
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from ....runtime.compiled.jit import inline, kernel
 
-#: A scan takes so many rows at a time: enough to vectorize, and few to overshoot by.
+#: The rows in one step of a scan: enough to vectorize, and few to overshoot by.
 STEP = 32
 
 
