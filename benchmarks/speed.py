@@ -150,15 +150,14 @@ def sampled(tables: Tables) -> None:
     report = Report("Search", columns | {"The same reduct": ".0f", "More attributes": ".0f"})
     cases = {f"{n_rows:,} noisy rows": noisy(n_rows) for n_rows in (2_000, 20_000)}
     cases |= {name: tables.load(name) for name in tables.names(SAMPLED_TABLES)}
-    for measure in (rs.Hybrid(), rs.DecisionCost()):
-        plain = rs.RoughReducer(measure=measure)
-        racing = rs.RoughReducer(measure=measure, three_way=True, sampled_rounds=True)
-        racing.find(noisy(3_000))  # compiles
-        for name, table in cases.items():
-            (theirs, slow), (ours, quick) = (clocked(own.find, table) for own in (plain, racing))
-            is_same = set(ours.names) == set(theirs.names)
-            figures = [slow, quick, slow / quick, is_same, len(ours.names) - len(theirs.names)]
-            report.add(f"{type(measure).__name__}, {name}", figures)
+    plain = rs.RoughReducer()
+    racing = rs.RoughReducer(three_way=True, sampled_rounds=True)
+    racing.find(noisy(3_000))  # compiles
+    for name, table in cases.items():
+        (theirs, slow), (ours, quick) = (clocked(own.find, table) for own in (plain, racing))
+        is_same = set(ours.names) == set(theirs.names)
+        figures = [slow, quick, slow / quick, is_same, len(ours.names) - len(theirs.names)]
+        report.add(f"Hybrid, {name}", figures)
 
 
 def radius(_tables: Tables) -> None:

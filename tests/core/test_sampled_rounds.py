@@ -29,7 +29,6 @@ def noisy(n_rows=2048, n_columns=24):
         {"measure": rs.Entropy(), "per_class": True},
         {"measure": rs.Discernibility(), "three_way": True},
         {"measure": rs.Dependency(beta=0.8)},
-        {"measure": rs.DecisionCost()},
         {"measure": rs.FuzzyDependency(), "tolerance": 0.5},
     ],
     ids=lambda settings: type(settings["measure"]).__name__,
@@ -70,9 +69,10 @@ def test_a_candidate_that_few_rows_move_is_not_rejected_on_them():
     assert race(np.arange(3), merits, 100_000).is_left.tolist() == [True, True, False]
 
 
-def test_a_search_without_sampled_rounds_says_so():
+@pytest.mark.parametrize("measure", [rs.AttributeQuality(), rs.DecisionCost()])
+def test_a_search_without_sampled_rounds_says_so(measure):
     with pytest.raises(ValueError, match="sampled_rounds does not apply"):
-        rs.RoughReducer(measure=rs.AttributeQuality(), sampled_rounds=True)
+        rs.RoughReducer(measure=measure, sampled_rounds=True)
 
 
 def test_a_shortlist_of_near_rows_changes_no_prediction(monkeypatch):

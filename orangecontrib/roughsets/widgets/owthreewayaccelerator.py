@@ -11,8 +11,7 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Output
 
-from ..core.exact.measures.measure import Measure
-from ..core.exact.search.settings import Settings, unread
+from ..core.exact.search.settings import Settings
 from ..core.predictive.settings import PredictionSettings
 from ..orange.reducers.comparison import SearchComparison, compare_with_plain
 from ..preparation.made.texts import answer_names
@@ -58,19 +57,14 @@ class ThreeWayForm(Form):
         )
         self._advice = self.note()
 
-    def section(self, measure: Measure | None) -> Section:
-        """Show the controls for a measure, or for Prediction, and return their settings."""
-        predicts = measure is None
-        rejects = measure is not None and "three_way" not in unread(measure)
-        self.reveal(confidence=predicts, sampled_rounds=not predicts, reject_below=rejects)
-        self._advice.setText(_CONFIDENCE_ADVICE if predicts else _REJECTION_ADVICE * rejects)
+    def section(self, predicts: bool) -> Section:
+        """Show the controls that apply, and return their settings."""
+        self.reveal(confidence=predicts, sampled_rounds=not predicts, reject_below=not predicts)
+        self._advice.setText(_CONFIDENCE_ADVICE if predicts else _REJECTION_ADVICE)
         if predicts:
             return {"three_way": True, "confidence": round(self.values["confidence"] / 100, 12)}
-        return {
-            "three_way": rejects,
-            "reject_below": self.values["reject_below"] if rejects else 0.0,
-            "sampled_rounds": self.values["sampled_rounds"],
-        }
+        exact = {key: self.values[key] for key in ("reject_below", "sampled_rounds")}
+        return {"three_way": True, **exact}
 
 
 class OWThreeWayAccelerator(RoughWidget):
@@ -173,7 +167,7 @@ class OWThreeWayAccelerator(RoughWidget):
         )
         self.Warning.fallback(warning, shown=bool(warning))
         predicts = "measure" not in reducer
-        three_way = self.three_way_form.section(reducer.get("measure"))
+        three_way = self.three_way_form.section(predicts)
         self.alike_box.setHidden(predicts)
         if predicts:
             return self.upstream.searching(reducer | three_way), {}

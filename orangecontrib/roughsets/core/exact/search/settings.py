@@ -65,8 +65,7 @@ class Settings(Checked):
             )
         for name in sorted(unread(self.measure)):
             setting = declared(Settings)[name]
-            is_met = name == "three_way" and self.sampled_rounds  # those are three-way too
-            if getattr(self, name) != setting.default and not setting.needs and not is_met:
+            if getattr(self, name) != setting.default and not setting.needs:
                 raise ValueError(
                     f"{type(self.measure).__name__} has a search of its own, to which {name} does "
                     f"not apply. Leave {name} at its default, or choose another measure."

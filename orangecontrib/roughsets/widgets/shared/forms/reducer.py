@@ -142,7 +142,7 @@ class InheritedReducer(Inheritable):
 
 def _unusable(section: Section, data: Table, three_way: bool) -> str | None:
     measure: Measure | None = section.get("measure")
-    if three_way and measure and {"three_way", "sampled_rounds"} <= unread(measure):
+    if three_way and measure and "three_way" in unread(measure):
         return f"{title_of(measure)} from upstream has no three-way search."
     target = getattr(measure, "target", None)
     if target and target not in classes_of(data):
