@@ -20,9 +20,9 @@ from .hitting import HittingSets, bit_set
 from .run import Run
 from .settings import Settings
 
-#: Work without which there is no answer at all may run so many seconds past the time limit.
+#: The seconds past the time limit that are allowed for work without which there is no answer.
 _GRACE = 0.6
-#: Counting asks the clock more often than every so many seconds. A longer silence is compiling.
+#: The most seconds between two looks at the clock while counting. A longer silence is compiling.
 _SILENCE = 0.5
 #: A set must cost less than this share of the best one's price, so that rounding is no saving.
 _CHEAPER = 1 - 1e-12

@@ -15,9 +15,9 @@ from ...data.prices import Tariff
 #: Takes a set's elements. Returns some members that it misses, as members x elements booleans.
 Oracle = Callable[[list[int]], np.ndarray]
 
-#: Branching takes the narrowest of the first so many missed members. Small ones come first.
+#: The missed members among which branching takes the narrowest. Small ones come first.
 _MEMBERS_COMPARED = 24
-#: A member is tested for containing one of the first so many, which bounds the time of tidying.
+#: The first members that each other one is tested for containing. It bounds the time of tidying.
 _ABSORBING = 2000
 
 

@@ -12,7 +12,7 @@ from ..measures.counting import objective_of
 from ..relations.granulation import Granulation
 from .settings import Settings
 
-#: Balls take quadratic time, so the check takes at most so many times the rows of the sample.
+#: The check's most rows, as a multiple of the sample's, since balls take quadratic time.
 _CHECKED = 4
 #: Pairs of rows times attributes, from which a search of noisy numbers takes about a minute.
 _MINUTE = 4e11
