@@ -282,6 +282,11 @@ def test_new_rows_without_a_keyword_lie_where_the_training_rows_do(read):
     assert np.mean(rs.ScorecardLearner(lines=None)(data)(new) == new.Y) > 0.95
 
 
+def test_texts_with_equally_many_words_are_not_read_as_columns(read):
+    domain = read(tickets(600)[["message", "escalated"]]).domain
+    assert {v.name for v in (*domain.variables, *domain.metas)} == {"message", "escalated"}
+
+
 def test_a_word_in_brackets_counts(read):
     frame = tickets(600)
     frame["message"] = frame.message.str.replace("Refund!", "[refund]")

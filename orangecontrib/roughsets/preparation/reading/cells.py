@@ -121,7 +121,7 @@ def _dialect(sample: str, separator: str | None, path: Path) -> dict[str, Any]:
     """Return the arguments of `csv.reader`. A file's first quoted cell may follow the sample."""
     if not sample.strip():
         raise ValueError(f"{path.name} is empty. Check the export that made it.")
-    found = clevercsv.Detector().detect(sample, delimiters=separator or _SEPARATORS)
+    found = clevercsv.Detector().detect(sample, delimiters=separator or _candidates(sample))
     found = found or SimpleDialect("", "", "")
     dialect = {
         "delimiter": separator or found.delimiter or _NO_SEPARATOR,
@@ -132,6 +132,12 @@ def _dialect(sample: str, separator: str | None, path: Path) -> dict[str, Any]:
     if separator or _is_table(sample, dialect):
         return dialect
     return {"delimiter": _NO_SEPARATOR, "skipinitialspace": True}
+
+
+def _candidates(sample: str) -> str:
+    """Under a line such as `comment,happy`, spaces part words, however even their number is."""
+    in_first_line = set(sample.partition("\n")[0]) & set(_SEPARATORS)
+    return _SEPARATORS.strip(" ") if in_first_line and " " not in in_first_line else _SEPARATORS
 
 
 def _is_table(sample: str, dialect: dict[str, Any]) -> bool:
