@@ -3,11 +3,13 @@
 import subprocess
 import sys
 from html import escape
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pytest
 from AnyQt.QtCore import Qt
+from AnyQt.QtGui import QImage
 from AnyQt.QtWidgets import QLabel
 from Orange.classification import NaiveBayesLearner
 from Orange.data import DiscreteVariable, Domain, Table
@@ -170,7 +172,10 @@ def test_the_picture_can_be_saved(bench, name, tmp_path, monkeypatch):
         chosen = str(file), writer, ""
         monkeypatch.setattr(filedialogs, "open_filename_dialog_save", lambda *_, c=chosen, **__: c)
         widget.save_graph()
-        assert file.stat().st_size > 2000
+    assert (tmp_path / "picture.svg").stat().st_size > 2000
+    image = QImage(str(tmp_path / "picture.png"))  # its bytes differ between versions of Qt
+    pixels = product(range(0, image.width(), 2), range(0, image.height(), 2))
+    assert min(image.width(), image.height()) > 50 and len({image.pixel(*p) for p in pixels}) > 10
 
 
 @pytest.mark.parametrize(

@@ -31,9 +31,9 @@ class ReducedLearner(RoughLearner):
 
     >>> from Orange.classification import NaiveBayesLearner
     >>> from Orange.data import Table
-    >>> model = ReducedLearner(NaiveBayesLearner())(Table("iris"))
-    >>> "sepal length" in model.domain
-    False
+    >>> model = ReducedLearner(NaiveBayesLearner())(Table("heart_disease"))
+    >>> "chest pain" in model.domain, "fasting blood sugar > 120" in model.domain
+    (True, False)
     """
 
     def __init__(

@@ -64,9 +64,9 @@ class PredictiveReducer(PredictionSettings, Reducer[PredictiveReduct]):
     n_jobs: how many cores to use; None is all.
 
     >>> from Orange.data import Table
-    >>> found = PredictiveReducer().find(Table("iris"))
-    >>> found.names[0], found.verdicts["sepal length"]
-    ('petal width', 'replaceable')
+    >>> found = PredictiveReducer().find(Table("heart_disease"))
+    >>> found.verdicts["chest pain"], found.verdicts["fasting blood sugar > 120"]
+    ('keep', 'drop')
     """
 
     groups: str | None = None
