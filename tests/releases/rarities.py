@@ -98,7 +98,7 @@ def models():
 
 def predictions(model):
     known = model.original_domain
-    if "message" in known:
+    if model.domain.class_var.name == "escalated":
         return model(office_tickets(60, seed=1), model.Probs).round(6).tolist()
     if "customer" in known:
         return model(rs.from_log(purchases(), like=model), model.Probs)[:12].round(6).tolist()
