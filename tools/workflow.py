@@ -23,6 +23,8 @@ from orangewidget.utils.filedialogs import RecentPath
 APPLICATION = QApplication.instance() or QApplication(["roughsets"])
 #: Seconds. Orange's widgets start some of their work from timers that are shorter.
 _MOMENT = 0.15
+#: Turns of the event loop in that moment. One slow turn would fill it while a timer still waits.
+_TURNS = 20
 
 
 @cache
@@ -157,11 +159,13 @@ class Workflow:
     def settle(self) -> None:
         """Run until the workflow has been at rest for a moment."""
         last_busy = time.monotonic()
+        quiet_turns = 0
 
         def is_quiet() -> bool:
-            nonlocal last_busy
+            nonlocal last_busy, quiet_turns
+            quiet_turns += 1
             if self.is_busy():
-                last_busy = time.monotonic()
-            return time.monotonic() - last_busy > _MOMENT
+                last_busy, quiet_turns = time.monotonic(), 0
+            return quiet_turns > _TURNS and time.monotonic() - last_busy > _MOMENT
 
         wait_until(is_quiet)
