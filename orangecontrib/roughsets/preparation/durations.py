@@ -7,8 +7,8 @@ import re
 DURATION = "duration"
 MINUTES = ("min", "m", "mins", "minutes")
 
-_PARTS = {"d|days?": 1440, "h|hrs?|hours?": 60, "m|mins?|minutes?": 1, "s|secs?|seconds?": 1 / 60}
-_WORDS = re.compile("".join(rf"(?:(\d+(?:\.\d+)?) ?(?:{unit}),? ?)?" for unit in _PARTS), re.I)
+PARTS = {"d|days?": 1440, "h|hrs?|hours?": 60, "m|mins?|minutes?": 1, "s|secs?|seconds?": 1 / 60}
+_WORDS = re.compile("".join(rf"(?:(\d+(?:\.\d+)?) ?(?:{unit}),? ?)?" for unit in PARTS), re.I)
 _CLOCK = re.compile(r"(\d+):([0-5]\d)(?::([0-5]\d))?")
 
 
@@ -22,7 +22,7 @@ def minutes(text: str) -> float:
     found = _WORDS.fullmatch(text)
     if not found or not text:
         return math.nan
-    parts = zip(found.groups(), _PARTS.values(), strict=True)
+    parts = zip(found.groups(), PARTS.values(), strict=True)
     return sign * sum(float(part) * size for part, size in parts if part)
 
 

@@ -2,12 +2,12 @@
 
 from sqlglot import exp
 
-from ...preparation.durations import _PARTS
+from ...preparation.durations import PARTS
 from ...preparation.recode import Recode
 from .dialects import Dialect, Sql, all_of, case, double, first_known, number, written
 
 _AMOUNT = "[0-9]+(?:[.][0-9]+)?"
-_IN_WORDS = "^-?" + "".join(f"(?:{_AMOUNT} ?(?:{unit}),? ?)?" for unit in _PARTS) + "$"
+_IN_WORDS = "^-?" + "".join(f"(?:{_AMOUNT} ?(?:{unit}),? ?)?" for unit in PARTS) + "$"
 _AS_CLOCK = "^-?[0-9]+:[0-5][0-9](?::[0-5][0-9])?$"
 
 
@@ -32,7 +32,7 @@ def read_durations(recode: Recode, dialect: Dialect) -> Sql:
         return first_known(dialect.fill(dialect.number, x=digits), number(0))
 
     # A unit's first letter tells it from the others.
-    parts = [amount(f"{_AMOUNT} ?{unit[0]}", _AMOUNT) * double(n) for unit, n in _PARTS.items()]
+    parts = [amount(f"{_AMOUNT} ?{unit[0]}", _AMOUNT) * double(n) for unit, n in PARTS.items()]
     by_words = written(" + ".join(map(dialect.write, parts)))
     by_clock = dialect.fill(
         "60 * hours + minutes + seconds / 60",
