@@ -5,7 +5,7 @@ import pytest
 
 from orangecontrib.roughsets.core.additive import smoothing
 from orangecontrib.roughsets.core.additive.counting import tally, tally_pairs
-from orangecontrib.roughsets.core.additive.fitting import fit_additive
+from orangecontrib.roughsets.core.additive.fit_gam import fit_additive
 from orangecontrib.roughsets.core.additive.granules import Granules
 from orangecontrib.roughsets.core.predictive.boosted.growing import route, swap_changes
 from orangecontrib.roughsets.core.predictive.boosted.overlap import Overlap

@@ -7,7 +7,7 @@ import pandas as pd
 from Orange.data import Domain, Table, Variable
 from Orange.preprocess.transformation import Identity
 
-from ..core.inference.leaks import Leak, find_leaks
+from ..core.leaks.finding import Leak, find_leaks
 from ..core.runtime.progress import Progress
 from ..preparation.made.sources import with_made
 from ..preparation.made.texts import own_name, text_conditions

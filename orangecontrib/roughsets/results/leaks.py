@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..core.inference.leaks import Leak
+from ..core.leaks.finding import Leak
 from ..core.options.checks import listing
 from .verdict import figure
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..additive.fitting import fit_additive
+from ..additive.fit_gam import fit_additive
 from ..additive.model import Additive
 from ..data.system import DecisionSystem
 from ..data.target import decision_in

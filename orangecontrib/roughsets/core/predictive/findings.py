@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..additive.fitting import fit_additive
+from ..additive.fit_gam import fit_additive
 from ..additive.model import Additive
 from ..data.several import SeveralDecisions
 from ..data.system import DecisionSystem

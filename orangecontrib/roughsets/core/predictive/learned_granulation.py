@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..additive.fitting import fit_additive
+from ..additive.fit_gam import fit_additive
 from ..data.system import DecisionSystem
 from ..exact.relations.granulation import Granulation
 from ..exact.relations.space import fit_scaling

@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar, cast
 from Orange.data import Table
 from Orange.preprocess.preprocess import Preprocess
 
-from ...core.inference.leaks import Leak
+from ...core.leaks.finding import Leak
 from ...core.runtime.progress import Progress, part
 from ...preparation.made.sources import sources_behind
 from ...preparation.roles import roles_aside

@@ -1,0 +1,1 @@
+"""Finds leaks: columns that may have been recorded after the decision."""
