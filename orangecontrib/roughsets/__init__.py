@@ -24,7 +24,6 @@ from .orange.evaluation.comparison import evaluate
 from .orange.explanation.changes import what_if
 from .orange.explanation.reasons import explain
 from .orange.history.chance import chance_within
-from .orange.history.sql import log_sql
 from .orange.learners.ensemble import ReductEnsembleLearner
 from .orange.learners.neighborhood import NeighborhoodLearner
 from .orange.learners.reduced import ReducedLearner
@@ -41,6 +40,7 @@ from .orange.reducers.textbook import discernibility_matrix, indiscernibility_cl
 from .orange.rules.learner import RoughRulesLearner
 from .orange.scorecard.learner import ScorecardLearner
 from .orange.scorecard.study import check_scorecard
+from .orange.sql.logs import log_sql
 from .orange.stages import StagedLearner
 from .preparation import formats  # noqa: F401  (registers the readers with Orange)
 from .preparation.decision_table import decision_table

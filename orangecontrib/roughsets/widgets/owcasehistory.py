@@ -17,7 +17,7 @@ from Orange.widgets.widget import Input, Output
 from ..core.data.system import require_rows
 from ..core.runtime.progress import Progress, part
 from ..orange.history.applying import apply_model, question_of_model
-from ..orange.history.sql import log_sql
+from ..orange.sql.logs import log_sql
 from ..preparation.history.answering import COLUMN, UNSET, Answer, fill_in, fitting
 from ..preparation.history.origins import from_logs
 from ..preparation.reading.table import FileOptions, Opened, open_file

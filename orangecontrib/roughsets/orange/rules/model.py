@@ -17,8 +17,8 @@ from ...preparation.tables import require_table, warn, with_metas
 from ...stored import stored
 from ..door.door import door_of
 from ..learners.base import RoughModel
+from ..sql.rules import rules_sql
 from .phrases import Phrasing
-from .sql import rules_sql
 from .viewer import ShownRule
 
 

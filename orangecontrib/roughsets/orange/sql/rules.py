@@ -9,8 +9,8 @@ from sqlglot import exp
 
 from ...core.models.rulesets.rule import Condition, Rule, is_idle, is_list
 from ..door.profile import TrainingProfile
-from ..sql.cells import Cells
-from ..sql.dialects import (
+from .cells import Cells
+from .dialects import (
     Dialect,
     Sql,
     all_of,

@@ -14,9 +14,9 @@ from ...preparation.history.later import origins_like
 from ...preparation.history.origins import LogForm, Origin
 from ...preparation.spelling import BLANKS
 from ...results.history import LONGEST_NAME
-from ..sql.conversions import value_of
-from ..sql.dialects import Dialect, dialect_named, double, number
-from ..sql.limits import checked
+from .conversions import value_of
+from .dialects import Dialect, dialect_named, double, number
+from .limits import checked
 
 
 def log_sql(
