@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...stored import stored
-from ..additive.fitting import fit_additive
+from ..additive.fit_gam import fit_additive
 from ..additive.granules import Granules
 from ..additive.model import Additive
 from ..data.system import DecisionSystem

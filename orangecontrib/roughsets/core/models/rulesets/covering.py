@@ -1,211 +1,175 @@
-"""Grows one LEM2 rule. Cells are codes, attributes x rows: ranks if numeric, missing ones last."""
+"""Grows one LEM2 rule.
+
+A rule on noisy numbers takes thousands of steps, each of which excludes a few rows. So nothing is
+counted twice: each candidate keeps its counts, and an excluded row is taken out of them.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from ...runtime.compiled.jit import inline, kernel
 
-#: A condition keeps the rows whose code is equal, at most (so known), or at least (and known).
-EQUAL, AT_MOST, AT_LEAST = range(3)
-OPERATORS = "==", "<=", ">="
-#: What a row is to the rule: not covered; to be covered; allowed; to be excluded.
-OUT, GOAL, FRIEND, FOE = range(4)
-#: The columns of `live` and the places in `left`: what the rule still covers.
-GOAL_WEIGHT, FOES, GOAL_ROWS = range(3)
-#: The places in `best`: the goal that a condition keeps, and the weight of all rows that meet it.
-_KEPT, _SIZE = range(2)
-#: The ends of an attribute's order.
-_LOW, _HIGH = range(2)
+#: What a row is to the rule: to be covered; to be excluded; neither, or excluded already.
+GOAL, FOE, OUT = range(3)
+#: Counts have the goal's weight at `GOAL` and the number of foes at `FOE`. Then follows, for an
+#: equality, the number of goal rows, and for a cut the weight of all rows, covered or not.
+_GOAL_ROWS = _ALL_ROWS = 2
 _SLACK = 1e-9
 
 
-@inline
-def _offer(
-    best: np.ndarray,
-    chosen: np.ndarray,
-    kept: float,
-    size: float,
-    column: int,
-    kind: int,
-    code: int,
-) -> None:
-    """LEM2 takes the condition that keeps most of the goal, then the one with fewest rows."""
-    keeps_more = kept > best[_KEPT] + _SLACK
-    is_narrower = kept >= best[_KEPT] - _SLACK and size < best[_SIZE] - _SLACK
-    if keeps_more or is_narrower:
-        best[_KEPT] = kept
-        best[_SIZE] = size
-        chosen[0] = column
-        chosen[1] = kind
-        chosen[2] = code
+class Equalities(NamedTuple):
+    """The conditions that a cell has one category, or is missing."""
+
+    met: np.ndarray  #: rows x attributes: the condition that a row meets, or the one after the last
+    places: np.ndarray  #: per condition, its attribute's place in `met`
+    columns: np.ndarray  #: and in the table
+    sizes: np.ndarray  #: and the weight of all rows that meet it
 
 
-@inline
-def _cut(
-    codes: np.ndarray,
-    order: np.ndarray,
-    state: np.ndarray,
-    weights: np.ndarray,
-    at: int,
-    step: int,
-    met_foe: bool,
-    affordable: float,
-) -> tuple[float, int]:
-    """Come in from one end until a foe is out. Return the goal lost and the next goal row's code.
+class Sides(NamedTuple):
+    """Each numeric attribute's rows from its low end, and from its high end, missing cells first.
 
-    `met_foe` says that one is out already, for having a missing cell.
+    A cut is a place in such an order, and excludes the rows before it.
     """
-    lost = 0.0
-    tied = 0.0  # the goal at the present code
-    code = -1
-    is_past_foe = met_foe
-    while 0 <= at < len(order) and lost + tied <= affordable:
-        row = order[at]
-        if state[row] == GOAL or state[row] == FOE:
-            if codes[row] != code:
-                lost += tied
-                tied = 0.0
-                code = codes[row]
-                is_past_foe = met_foe
-            if state[row] == FOE:
-                met_foe = True
-            elif is_past_foe:
-                return lost, code
-            else:
-                tied += weights[row]
-        at += step
-    return np.inf, -1
+
+    orders: np.ndarray  #: sides x places: the row there
+    is_cut: np.ndarray  #: sides x places: whether a new value starts there
+    places: np.ndarray  #: rows x sides: the inverse of `orders`
+    columns: np.ndarray  #: per side, its attribute
+
+
+class Growth(NamedTuple):
+    """The state of a growing rule. Per side, only the best cut counts, and it only moves inward."""
+
+    states: np.ndarray  #: per row
+    covered: np.ndarray  #: the goal's weight and the number of foes
+    meeting: np.ndarray  #: 3 x equalities: the counts of the covered rows that meet each
+    outside: np.ndarray  #: 3 x sides: the counts of the covered rows before the cut
+    cuts: np.ndarray
+    next_goals: np.ndarray  #: per side, the place of a goal row with the first value that is kept
+    taken: np.ndarray  #: per side, the last cut that the rule has taken
+
+
+def growth_of(states: np.ndarray, equalities: Equalities, sides: Sides) -> Growth:
+    n_sides = len(sides.columns)
+    meeting = np.zeros((3, len(equalities.sizes) + 1))
+    places = np.zeros((3, n_sides), np.int32)
+    return Growth(states, np.zeros(2), meeting, np.zeros((3, n_sides)), *places)
 
 
 @inline
-def _register(
-    codes: np.ndarray,
-    offsets: np.ndarray,
-    weights: np.ndarray,
-    state: np.ndarray,
-    live: np.ndarray,
-    row: int,
-    sign: float,
-) -> None:
-    """Count a row in or out of its codes' goal weight, foes and goal rows."""
-    if state[row] == GOAL or state[row] == FOE:
-        for column in range(len(codes)):
-            cell = offsets[column] + codes[column, row]
-            if state[row] == FOE:
-                live[cell, FOES] += sign
-            else:
-                live[cell, GOAL_WEIGHT] += sign * weights[row]
-                live[cell, GOAL_ROWS] += sign
+def _count(
+    growth: Growth, equalities: Equalities, weights: np.ndarray, row: int, sign: float
+) -> float:
+    """Count a row in or out of the rule and of its equalities, and return by how much."""
+    state = growth.states[row]
+    amount = sign * weights[row] if state == GOAL else sign
+    growth.covered[state] += amount
+    for place in range(equalities.met.shape[1]):
+        condition = np.uintp(equalities.met[row, place])
+        growth.meeting[state, condition] += amount
+        growth.meeting[_GOAL_ROWS, condition] += sign * (state == GOAL)
+    return float(amount)
 
 
 @inline
 def _exclude(
-    codes: np.ndarray,
-    orders: np.ndarray,
-    offsets: np.ndarray,
-    weights: np.ndarray,
-    state: np.ndarray,
-    live: np.ndarray,
-    ends: np.ndarray,
-    left: np.ndarray,
-    condition: np.ndarray,
+    growth: Growth, equalities: Equalities, sides: Sides, weights: np.ndarray, row: int
 ) -> None:
-    """Put out the rows that fail a condition."""
-    column, kind, code = condition[0], condition[1], condition[2]
-    missing_cell = offsets[column + 1] - 1
-    missing = missing_cell - offsets[column]
-    n_rows = codes.shape[1]
-    # A cut with no missing cell left excludes only the rows at one end of the order.
-    at_one_end = kind != EQUAL and live[missing_cell, FOES] + live[missing_cell, GOAL_ROWS] == 0
-    if kind == AT_MOST:
-        at = ends[column, _HIGH] if at_one_end else n_rows - 1
-        step = -1
-    else:
-        at = ends[column, _LOW] if at_one_end else 0
-        step = 1
-    while 0 <= at < n_rows:
-        row = orders[column, at]
-        at += step
-        x = codes[column, row]
-        if x == code or (kind != EQUAL and x < missing and (x > code) == (kind == AT_LEAST)):
-            if at_one_end:
-                break
-        elif state[row] != OUT:
-            if state[row] == GOAL:
-                left[GOAL_WEIGHT] -= weights[row]
-            elif state[row] == FOE:
-                left[FOES] -= 1
-            _register(codes, offsets, weights, state, live, row, -1.0)
-            state[row] = OUT
+    if growth.states[row] == OUT:
+        return
+    amount = _count(growth, equalities, weights, row, -1.0)
+    outside = growth.outside[growth.states[row]]
+    places = sides.places[row]
+    for side in range(len(places)):
+        outside[side] += amount * (places[side] < growth.cuts[side])
+    growth.states[row] = OUT
+
+
+@inline
+def _move_cut(growth: Growth, sides: Sides, weights: np.ndarray, side: int) -> bool:
+    """Move in past a foe, and on to a goal row's value. Tell whether there is such a cut."""
+    order = sides.orders[side]
+    cut = growth.cuts[side]
+    at = growth.next_goals[side]
+    outside = growth.outside[:, side]
+    lost, foes, size = outside[GOAL], outside[FOE], outside[_ALL_ROWS]
+    while at < len(order) and not (foes > 0 and growth.states[order[at]] == GOAL):
+        at += 1
+        if at < len(order) and sides.is_cut[side, at]:
+            for place in range(cut, at):
+                row = np.uintp(order[place])
+                lost += weights[row] * (growth.states[row] == GOAL)
+                foes += growth.states[row] == FOE
+                size += weights[row]
+            cut = at
+    outside[GOAL], outside[FOE], outside[_ALL_ROWS] = lost, foes, size
+    growth.cuts[side] = cut
+    growth.next_goals[side] = at
+    return bool(at < len(order))
+
+
+@inline
+def _is_better(one: tuple[float, float, int], other: tuple[float, float, int]) -> bool:
+    """LEM2 takes the condition that keeps most of the goal, then the one with fewest rows.
+
+    Each is that goal, the weight of those rows, and the attribute, of which the first wins a tie.
+    """
+    if abs(one[0] - other[0]) > _SLACK:
+        return one[0] > other[0]
+    if abs(one[1] - other[1]) > _SLACK:
+        return one[1] < other[1]
+    return one[2] < other[2]
 
 
 @kernel
-def start_rule(
-    codes: np.ndarray, offsets: np.ndarray, weights: np.ndarray, state: np.ndarray, live: np.ndarray
-) -> None:
-    """Count all rows into `live`, which is zeros: per code, goal weight, foes and goal rows."""
-    for row in range(len(state)):
-        _register(codes, offsets, weights, state, live, row, 1.0)
+def start_rule(growth: Growth, equalities: Equalities, weights: np.ndarray) -> None:
+    for row in range(len(weights)):
+        if growth.states[row] != OUT:
+            _count(growth, equalities, weights, row, 1.0)
 
 
 @kernel
 def grow_rule(
-    codes: np.ndarray,
-    orders: np.ndarray,
-    n_known: np.ndarray,
-    numeric: np.ndarray,
-    offsets: np.ndarray,
-    below: np.ndarray,
-    weights: np.ndarray,
-    state: np.ndarray,
-    live: np.ndarray,
-    ends: np.ndarray,
-    left: np.ndarray,
-    conditions: np.ndarray,
-    best: np.ndarray,
+    growth: Growth, equalities: Equalities, sides: Sides, weights: np.ndarray, steps: np.ndarray
 ) -> int:
-    """Add conditions until no foe is covered or `conditions` is full. Return how many there are.
+    """Add conditions until no foe is covered or `steps` is full, and return their number.
 
     Only conditions that exclude a foe are tried, as LEM2 would drop any other again.
-    offsets: where each attribute's codes start in `below` and `live`.
-    below: per code, the weight of all rows before it.
-    ends: per attribute, the part of its order outside which no known goal row or foe is covered.
-    left: the goal's weight and the number of foes that are still covered.
-    conditions: gets the attribute, the kind and the code of each.
+    weights: with a mean of 1.
+    steps: gets each condition: an equality, or after those a side.
     """
-    n_conditions = 0
-    while left[FOES] and n_conditions < len(conditions):
-        best[_KEPT] = -1.0
-        best[_SIZE] = np.inf
-        chosen = conditions[n_conditions]
-        for column in range(len(codes)):
-            first = offsets[column]
-            missing = offsets[column + 1] - 1
-            for cell in range(missing if numeric[column] else first, missing + 1):
-                if live[cell, GOAL_ROWS] and live[cell, FOES] < left[FOES]:
-                    size = below[cell + 1] - below[cell]
-                    _offer(best, chosen, live[cell, GOAL_WEIGHT], size, column, EQUAL, cell - first)
-            if not numeric[column]:
+    n_rows = len(weights)
+    n_equalities = len(equalities.sizes)
+    for step in range(len(steps)):
+        if not growth.covered[FOE]:
+            return step
+        best = -1.0, np.inf, 0
+        chosen = 0
+        for i in range(n_equalities):
+            if growth.meeting[_GOAL_ROWS, i] and growth.meeting[FOE, i] < growth.covered[FOE]:
+                merit = growth.meeting[GOAL, i], equalities.sizes[i], equalities.columns[i]
+                if _is_better(merit, best):
+                    best, chosen = merit, i
+        for side in range(len(sides.columns)):
+            # Moving a cut in keeps no more, so one that is behind need not move yet.
+            if growth.covered[GOAL] - growth.outside[GOAL, side] < best[0] - _SLACK:
                 continue
+            if _move_cut(growth, sides, weights, side):
+                kept = growth.covered[GOAL] - growth.outside[GOAL, side]
+                merit = kept, n_rows - growth.outside[_ALL_ROWS, side], sides.columns[side]
+                if _is_better(merit, best):
+                    best, chosen = merit, n_equalities + side
 
-            order = orders[column, : n_known[column]]
-            known = left[GOAL_WEIGHT] - live[missing, GOAL_WEIGHT]
-            met_foe = live[missing, FOES] > 0
-            for end in range(2):
-                step = 1 if end == _LOW else -1
-                at = ends[column, end]
-                while 0 <= at < len(order) and state[order[at]] in (OUT, FRIEND):
-                    at += step
-                ends[column, end] = at
-                affordable = known - best[_KEPT] + _SLACK
-                lost, code = _cut(
-                    codes[column], order, state, weights, at, step, met_foe, affordable
-                )
-                if code >= 0 and end == _LOW:
-                    size = below[missing] - below[first + code]
-                    _offer(best, chosen, known - lost, size, column, AT_LEAST, code)
-                elif code >= 0:
-                    size = below[first + code + 1] - below[first]
-                    _offer(best, chosen, known - lost, size, column, AT_MOST, code)
-        _exclude(codes, orders, offsets, weights, state, live, ends, left, chosen)
-        n_conditions += 1
-    return n_conditions
+        steps[step] = chosen
+        if chosen < n_equalities:
+            for row in range(n_rows):
+                if equalities.met[row, equalities.places[chosen]] != chosen:
+                    _exclude(growth, equalities, sides, weights, row)
+        else:
+            side = chosen - n_equalities
+            for place in range(growth.taken[side], growth.cuts[side]):
+                _exclude(growth, equalities, sides, weights, sides.orders[side, place])
+            growth.taken[side] = growth.cuts[side]
+    return len(steps)

@@ -3,6 +3,8 @@
 Approximations are those of exact values, a missing cell being a value of its own.
 """
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from ...data.system import DecisionSystem
@@ -12,6 +14,9 @@ from ...exact.relations.start import start_engine
 from ...runtime.progress import Watch
 from ...runtime.threads import Threads
 from .rule import Condition, Rule, without_redundant
+
+if TYPE_CHECKING:  # it loads numba
+    from .covering import Equalities, Sides
 
 #: Conditions added between two chances to cancel.
 _STEPS_AT_ONCE = 256
@@ -53,79 +58,94 @@ class _Grower:
     def __init__(self, system: DecisionSystem, threads: Threads) -> None:
         self._values = np.asfortranarray(system.values)
         self._weights = system.weights / system.weights.mean()
-        self._numeric = system.levels == 0
         self._threads = threads
-        self._distinct = []
-        self._codes = np.empty(self._values.T.shape, np.int32)
-        self._orders = np.empty_like(self._codes)
-        for column, x in enumerate(self._values.T):
-            threads.pause()
-            self._distinct.append(np.unique(x[~np.isnan(x)]))
-            self._codes[column] = self._distinct[column].searchsorted(x)
-            self._orders[column] = self._codes[column].argsort(kind="stable")
-        self._n_known = (~np.isnan(self._values)).sum(axis=0)
-        self._offsets = np.cumsum([0, *(len(known) + 1 for known in self._distinct)])
-        cells = (self._codes + self._offsets[:-1, None]).ravel()
-        sizes = np.bincount(cells, np.tile(self._weights, len(self._codes)), self._offsets[-1])
-        self._below = np.r_[0, sizes.cumsum()]
+        self._conditions: list[Condition] = []  #: the equalities
+        self._equalities = self._list_equalities(system.levels == 0)
+        self._sides = self._order_sides(np.flatnonzero(system.levels == 0))
+
+    def _list_equalities(self, is_numeric: np.ndarray) -> "Equalities":
+        from .covering import Equalities
+
+        columns = np.flatnonzero(~is_numeric | np.isnan(self._values).any(axis=0))
+        met = np.full((len(self._values), len(columns)), -1, np.int32)
+        sizes: list[float] = []
+        for place, column in enumerate(columns.tolist()):
+            self._threads.pause()
+            x = self._values[:, column]
+            rows = np.isnan(x) | ~is_numeric[column]
+            distinct, codes = np.unique(x[rows], return_inverse=True)
+            met[rows, place] = len(sizes) + codes
+            sizes += np.bincount(codes, self._weights[rows]).tolist()
+            self._conditions += [
+                Condition(column, "missing") if np.isnan(value) else Condition(column, "==", value)
+                for value in distinct.tolist()
+            ]
+        met[met < 0] = len(sizes)
+        owners = np.array([condition.column for condition in self._conditions], np.int64)
+        return Equalities(met, columns.searchsorted(owners), owners, np.array(sizes, float))
+
+    def _order_sides(self, numeric: np.ndarray) -> "Sides":
+        from .covering import Sides
+
+        columns = numeric.repeat(2).astype(np.int64)
+        orders = np.empty((len(columns), len(self._values)), np.int32)
+        is_cut = np.zeros(orders.shape, bool)
+        places = np.empty(orders.shape[::-1], np.int32)
+        for side, column in enumerate(columns):
+            self._threads.pause()
+            x = np.fmax(self._values[:, column] * (-1) ** side, -np.inf)  # missing cells first
+            orders[side] = order = x.argsort(kind="stable")
+            is_cut[side, 1:] = x[order[1:]] > x[order[:-1]]
+            places[order, side] = np.arange(len(order))
+        return Sides(orders, is_cut, places, columns)
 
     def rule(
         self, goal: np.ndarray, concept: np.ndarray
     ) -> tuple[tuple[Condition, ...], np.ndarray]:
         """Return minimal conditions that match some goal and only the concept, and the rows."""
-        conditions = self._grown(goal, concept)
-        fails = {condition: ~condition.holds(self._values) for condition in conditions}
-        n_failed = sum(fails.values(), np.zeros(len(goal), int))
-        for condition in reversed(conditions):
-            is_spare = (n_failed > fails[condition])[~concept].all()
-            if is_spare:
-                n_failed -= fails.pop(condition)
-        return tuple(fails), np.flatnonzero(n_failed == 0)
+        steps, cuts = self._grown(goal, concept)
+        fails = {step: self._failing(step, cuts) for step in steps}
+        n_failed = np.zeros(len(goal), np.int32)
+        for rows in fails.values():
+            n_failed[rows] += 1
+        for step in reversed(steps):
+            rows = fails[step]
+            is_needed = ~concept[rows[n_failed[rows] == 1]]
+            if not is_needed.any():
+                n_failed[fails.pop(step)] -= 1
+        return tuple(self._condition(step, cuts) for step in fails), np.flatnonzero(n_failed == 0)
 
-    def _grown(self, goal: np.ndarray, concept: np.ndarray) -> list[Condition]:
-        from . import covering
+    def _grown(self, goal: np.ndarray, concept: np.ndarray) -> tuple[list[int], np.ndarray]:
+        """Return the distinct steps of `grow_rule`, and each side's tightest cut."""
+        from .covering import FOE, GOAL, OUT, grow_rule, growth_of, start_rule
 
-        state = np.select([goal, concept], [covering.GOAL, covering.FRIEND], covering.FOE)
-        state = state.astype(np.uint8)
-        live = np.zeros((self._offsets[-1], 3))
-        covering.start_rule(self._codes, self._offsets, self._weights, state, live)
-        ends = np.column_stack([np.zeros_like(self._n_known), self._n_known - 1])
-        left = np.array([self._weights[goal].sum(), np.count_nonzero(~concept)])
-        steps = np.empty((_STEPS_AT_ONCE, 3), np.intp)
-        tightest: dict[tuple[int, int], int] = {}
-        while left[covering.FOES]:
+        states = np.select([goal, concept], [GOAL, OUT], FOE).astype(np.uint8)
+        growth = growth_of(states, self._equalities, self._sides)
+        start_rule(growth, self._equalities, self._weights)
+        steps = []
+        room = np.empty(_STEPS_AT_ONCE, np.intp)
+        while growth.covered[FOE]:
             self._threads.pause()
-            n_steps = covering.grow_rule(
-                self._codes,
-                self._orders,
-                self._n_known,
-                self._numeric,
-                self._offsets,
-                self._below,
-                self._weights,
-                state,
-                live,
-                ends,
-                left,
-                steps,
-                np.empty(2),
-            )
-            tightest |= {(column, kind): code for column, kind, code in steps[:n_steps].tolist()}
-        return [
-            self._condition(column, covering.OPERATORS[kind], code)
-            for (column, kind), code in tightest.items()
-        ]
+            n_steps = grow_rule(growth, self._equalities, self._sides, self._weights, room)
+            steps += room[:n_steps].tolist()
+        return list(dict.fromkeys(steps)), growth.taken
 
-    def _condition(self, column: int, operator: str, code: int) -> Condition:
-        known = self._distinct[column]
-        if code == len(known):
-            return Condition(column, "missing")
-        if operator == "==":
-            return Condition(column, operator, float(known[code]))
-        beyond = code + 1 if operator == "<=" else code - 1
-        if not 0 <= beyond < len(known):
+    def _failing(self, step: int, cuts: np.ndarray) -> np.ndarray:
+        side = step - len(self._conditions)
+        if side < 0:
+            return np.flatnonzero(~self._conditions[step].holds(self._values))
+        return np.asarray(self._sides.orders[side, : cuts[side]], np.intp)
+
+    def _condition(self, step: int, cuts: np.ndarray) -> Condition:
+        side = step - len(self._conditions)
+        if side < 0:
+            return self._conditions[step]
+        column = int(self._sides.columns[side])
+        rows = self._sides.orders[side, [cuts[side], cuts[side] - 1]]
+        inside, outside = self._values[rows, column].tolist()
+        if np.isnan(outside):
             return Condition(column, "known")
-        return Condition(column, operator, _between(float(known[code]), float(known[beyond])))
+        return Condition(column, "<=" if side % 2 else ">=", _between(inside, outside))
 
 
 def _between(inside: float, outside: float) -> float:
