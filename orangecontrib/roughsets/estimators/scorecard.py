@@ -11,10 +11,10 @@ from sklearn.utils.validation import check_is_fitted
 from ..core.data.system import DecisionSystem
 from ..core.evaluation.units import by_case
 from ..core.exact.relations.dominance import Dominance
-from ..core.models.scorecard.edits import Edits
-from ..core.models.scorecard.fitting import DEFAULT_LINES, CardFitter, CardSettings
-from ..core.models.scorecard.scale import Scale
 from ..core.options import checks
+from ..core.scorecard.edits import Edits
+from ..core.scorecard.fit_scorecard import DEFAULT_LINES, CardFitter, CardSettings
+from ..core.scorecard.scale import Scale
 from ..results.legend import Legend
 from ..results.scorecard.edits import remarks
 from ..results.scorecard.lines import CardText

@@ -9,7 +9,7 @@ import numpy as np
 from ..core.additive.model import Additive
 from ..core.data.system import DecisionSystem
 from ..core.models.effects import CLEAR, EffectProfile, Profiler, direction_of
-from ..core.models.scorecard.scale import DOUBLING
+from ..core.scorecard.scale import DOUBLING
 from ..stored import stored
 from .legend import CODE, MISSING, Legend, amount, signed
 from .wording import percent

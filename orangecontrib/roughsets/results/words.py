@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.data.system import DecisionSystem
 from ..core.models.effects import CLEAR
-from ..core.models.scorecard.scale import DOUBLING
+from ..core.scorecard.scale import DOUBLING
 from ..core.words.effects import word_effects
 from ..core.words.fitting import TextFit
 from ..core.words.vocabulary import WHOLE

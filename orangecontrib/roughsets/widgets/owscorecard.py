@@ -16,8 +16,8 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input, Output
 
-from ..core.models.scorecard.edits import Edits
 from ..core.runtime.progress import Progress, part
+from ..core.scorecard.edits import Edits
 from ..orange.explanation.cases import ExplainedRows
 from ..orange.explanation.phrases import CAVEAT
 from ..orange.explanation.reasons import explain

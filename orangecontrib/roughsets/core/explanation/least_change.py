@@ -10,8 +10,8 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import Bounds, LinearConstraint, milp
 
-from ..models.scorecard.card import CardTerm, Scorecard
 from ..runtime.progress import Progress, Watch
+from ..scorecard.card import CardTerm, Scorecard
 from .moves import Move, Moves
 
 #: Takes rows x totals, and tells which of them give the wanted answer.

@@ -1,9 +1,9 @@
 """How a column, or a pair of them, acts in a fitted additive model."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import softmax
@@ -14,7 +14,7 @@ from ..data.target import Classes, Decision, decision_in
 from ..inference.chance import critical_evidence
 from ..inference.dependence import design_effect, variance_of_sum
 from .pooling import unpooled
-from .ranges import Joining, Ranges, cells_of, joinings, with_round_cuts
+from .ranges import CutRounding, Joining, Ranges, cells_of, joinings
 
 #: Columns that overlap share their evidence, so it is enough that the decision plainly follows
 #: the points by this many standard errors. The points were fitted to it, so two would be too few.
@@ -44,22 +44,13 @@ class EffectProfile:
     is_clear: bool  #: whether the effect is beyond chance
 
 
-@dataclass(frozen=True, eq=False)
-class _Outcome:
+class _Outcome(NamedTuple):
     """One class against the rest, or the number in its deviations, and how the model scores it."""
 
     decision: Decision
     scores: np.ndarray  #: rows x 1
     gradient: np.ndarray
     curvature: np.ndarray
-
-    def losses(self, rows: np.ndarray, shifts: np.ndarray) -> np.ndarray:
-        """Return the nats that the rows lose, were their scores shifted."""
-        decision = self.decision[rows]
-        losses = decision.losses(self.scores[rows] + shifts[:, None])
-        # A number's curvature is its row's weight over the residual variance.
-        weights = decision.weights if decision.by_class else self.curvature[rows]
-        return np.asarray(losses * weights)
 
 
 class Profiler:
@@ -77,15 +68,13 @@ class Profiler:
         fixed: Collection[int] = (),
     ) -> None:
         self._model = model
-        self._system = system
+        # The values are read a column at a time.
+        self._system = replace(system, values=np.asfortranarray(system.values))
         self._times = times
         self._fixed = fixed
         self._decision, origin, self._unit = decision_in(system)
         self._codes = model.granules.codes(system.values)
-        scores = np.tile(model.intercept, (len(system.values), 1))
-        for term in model.terms:
-            scores += term.points.take(term.cells(self._codes), axis=0)
-        self._scores = (scores - origin) / self._unit
+        self._scores = (model.scores(system.values) - origin) / self._unit
         self._outcomes: dict[int | None, _Outcome] = {}
 
     def profile(self, term: Term) -> EffectProfile:
@@ -100,9 +89,8 @@ class Profiler:
             joined = [self._column_ranges(term.columns[0], points, curvature, answers)]
 
         row_points = points[cells]
-        columns = [np.ascontiguousarray(self._system.values[:, j]) for j in term.columns]
-        ranges = self._rounded(joined, columns, row_points, outcome)
-        slots = cells_of(ranges, columns)
+        ranges = self._rounded(joined, row_points, outcome)
+        slots = cells_of(ranges, self._system.values)
         shape = tuple(side.n_slots for side in ranges)
         weights = self._system.weights
         rows = _sums(slots, None, shape)
@@ -114,7 +102,7 @@ class Profiler:
         if not is_clear and not term.coarse:
             is_clear = self._plain_z_score(row_points, outcome) >= _PLAIN_Z
         return EffectProfile(
-            ranges=tuple(map(Ranges.labelled_for, ranges, columns)),
+            ranges=ranges,
             label=label,
             rows=rows,
             rates=_sums(slots, weights * answers, shape) / np.where(rows > 0, weight, np.nan),
@@ -196,29 +184,14 @@ class Profiler:
         return _fewest(joinings(points, curvature, most, is_number, n_codes, is_cycle=is_cycle))
 
     def _rounded(
-        self,
-        ranges: Sequence[Ranges],
-        columns: Sequence[np.ndarray],
-        row_points: np.ndarray,
-        outcome: _Outcome,
-    ) -> list[Ranges]:
-        movable = [i for i, r in enumerate(ranges) if len(r.cuts) and r.column not in self._fixed]
-        rounded = list(ranges)
-        if not movable:
-            return rounded
-        shape = tuple(side.n_slots for side in ranges)
-        slots = cells_of(ranges, columns)
-        means = _means(slots, row_points, outcome.curvature, shape)
-        for axis in movable:
-
-            def losses(rows: np.ndarray, slot: int, axis: int = axis) -> np.ndarray:
-                places = list(np.unravel_index(slots[rows], shape))
-                places[axis] = np.full(len(rows), slot)
-                return outcome.losses(rows, means[tuple(places)] - row_points[rows])
-
-            side = ranges[axis]
-            rounded[axis] = with_round_cuts(side, columns[axis], losses, side.column in self._times)
-        return rounded
+        self, sides: Sequence[Ranges], row_points: np.ndarray, outcome: _Outcome
+    ) -> tuple[Ranges, ...]:
+        values = self._system.values
+        shape = tuple(side.n_slots for side in sides)
+        means = _means(cells_of(sides, values), row_points, outcome.curvature, shape)
+        rounding = CutRounding(values, outcome.decision, outcome.scores, self._times, self._fixed)
+        rounded = rounding.rounded(sides, means[..., None], row_points[:, None])
+        return tuple(side.labelled_for(values[:, side.column]) for side in rounded)
 
     def _errors(
         self, slots: np.ndarray, outcome: _Outcome, shape: tuple[int, ...]

@@ -1,7 +1,8 @@
 """Joins a column's granules into few ranges with round bounds, for effects and scorecards."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from ...stored import stored
 from ..additive.granules import Granules
 from ..data.rounding import round_steps, roundest
+from ..data.target import Decision
 
 #: Joining takes the square of the granules, so more categories than this are pooled first.
 _MOST_GRANULES = 128
@@ -82,11 +84,11 @@ class Ranges:
         return replace(self, is_whole=not (cells % 1 > 0).any())
 
 
-def cells_of(ranges: Sequence[Ranges], columns: Sequence[np.ndarray]) -> np.ndarray:
+def cells_of(ranges: Sequence[Ranges], values: np.ndarray) -> np.ndarray:
     """Return each row's slot in one column, or its place in the flattened grid of a pair's."""
-    cells = ranges[0].slots(columns[0])
-    if len(ranges) == 2:
-        cells = cells * ranges[1].n_slots + ranges[1].slots(columns[1])
+    cells = ranges[0].slots(values[:, ranges[0].column])
+    for side in ranges[1:]:
+        cells = cells * side.n_slots + side.slots(values[:, side.column])
     return cells
 
 
@@ -182,39 +184,66 @@ def _best_runs(
     return found
 
 
-def with_round_cuts(
-    ranges: Ranges,
-    cells: np.ndarray,
-    losses: Callable[[np.ndarray, int], np.ndarray],
-    is_time: bool,
-    fewest: int = 1,
-) -> Ranges:
-    """Move each cut to the roundest number nearby that fits the rows about as well as any.
+def weights_in_nats(decision: Decision, scores: np.ndarray) -> np.ndarray:
+    """Return what turns each row's loss into nats. For a number that is its curvature."""
+    return decision.weights if decision.by_class else decision.derivatives(scores)[:, 1]
+
+
+@dataclass(frozen=True, eq=False)
+class CutRounding:
+    """Moves each cut to the roundest number nearby that fits the rows about as well as any.
 
     A sharp threshold is thus found inside its granule, and a smooth trend gets round bounds.
-    `losses(rows, slot)` returns the nats that each of the rows loses with that slot's points.
-    No range shrinks to fewer rows than `fewest`.
     """
-    cuts = ranges.cuts.copy()
-    is_amount = ~np.isin(cells, ranges.codes)
-    cells = np.where(np.isin(cells, ranges.codes), np.nan, cells)
-    for i, cut in enumerate(ranges.cuts):
-        before = cuts[i - 1] if i else -np.inf
-        after = cuts[i + 1] if i + 1 < len(cuts) else np.inf
-        rows = np.flatnonzero((before <= cells) & (cells < after) & is_amount)
-        stride = len(rows) // _MOST_ROWS_A_CUT + 1
-        rows = rows[::stride]
-        x = cells[rows]
-        is_above = x >= cut
-        if is_above.all() or not is_above.any():
-            continue
-        leads = stride * (losses(rows, i) - losses(rows, i + 1))
-        gain = min(leads[is_above].sum(), -leads[~is_above].sum())
-        # Each of the two ranges keeps at least half of its rows.
-        is_near = (_middle(x[~is_above], fewest) <= x) & (x <= -_middle(-x[is_above], fewest))
-        price = max(_FINER_PRICE, _FINER_SHARE * gain)
-        cuts[i] = _best_round_cut(x[is_near], leads[is_near], price, cut, is_time)
-    return replace(ranges, cuts=cuts)
+
+    values: np.ndarray
+    decision: Decision
+    scores: np.ndarray  #: rows x outputs, of the whole model
+    times: Collection[int]  #: the columns that hold dates, whose round numbers are days
+    fixed: Collection[int]  #: the columns whose cuts stay
+    fewest: int = 1  #: no range shrinks to fewer rows
+
+    def rounded(
+        self, sides: Sequence[Ranges], points: np.ndarray, own: np.ndarray | None = None
+    ) -> tuple[Ranges, ...]:
+        """`points` are slots (x slots) x outputs. `own` is the term's part in the rows' scores, if
+        that is not those points."""
+        slots = tuple(side.slots(self.values[:, side.column]) for side in sides)
+        without = self.scores - (points[slots] if own is None else own)
+        weights = weights_in_nats(self.decision, self.scores)
+
+        def losses(axis: int, rows: np.ndarray, slot: int) -> np.ndarray:
+            cells = tuple(slot if i == axis else side[rows] for i, side in enumerate(slots))
+            return weights[rows] * self.decision[rows].losses(without[rows] + points[cells])
+
+        return tuple(self._moved(side, partial(losses, axis)) for axis, side in enumerate(sides))
+
+    def _moved(self, side: Ranges, losses: Callable[[np.ndarray, int], np.ndarray]) -> Ranges:
+        """`losses(rows, slot)` returns the nats that each row loses with that slot's points."""
+        if side.column in self.fixed:
+            return side
+        cuts = side.cuts.copy()
+        cells = self.values[:, side.column]
+        cells = np.where(np.isin(cells, side.codes), np.nan, cells)
+        for i, cut in enumerate(side.cuts):
+            before = cuts[i - 1] if i else -np.inf
+            after = cuts[i + 1] if i + 1 < len(cuts) else np.inf
+            rows = np.flatnonzero((before <= cells) & (cells < after))
+            stride = len(rows) // _MOST_ROWS_A_CUT + 1
+            rows = rows[::stride]
+            x = cells[rows]
+            is_above = x >= cut
+            if is_above.all() or not is_above.any():
+                continue
+            gains = stride * (losses(rows, i) - losses(rows, i + 1))
+            gain = min(gains[is_above].sum(), -gains[~is_above].sum())
+            # Each of the two ranges keeps at least half of its rows.
+            low, high = _middle(x[~is_above], self.fewest), -_middle(-x[is_above], self.fewest)
+            is_near = (low <= x) & (x <= high)
+            price = max(_FINER_PRICE, _FINER_SHARE * gain)
+            is_time = side.column in self.times
+            cuts[i] = _best_round_cut(x[is_near], gains[is_near], price, cut, is_time)
+        return replace(side, cuts=cuts)
 
 
 def _middle(x: np.ndarray, fewest: int) -> float:
@@ -224,13 +253,13 @@ def _middle(x: np.ndarray, fewest: int) -> float:
 
 
 def _best_round_cut(
-    x: np.ndarray, leads: np.ndarray, price: float, cut: float, is_time: bool
+    x: np.ndarray, gains: np.ndarray, price: float, cut: float, is_time: bool
 ) -> float:
-    """`leads` are what each row gains by lying above the cut. Each finer step has a `price`."""
+    """`gains` are what each row gains by lying above the cut. Each finer step has a `price`."""
     values, places = np.unique(x, return_inverse=True)
     if len(values) < 2:
         return cut
-    costs = np.bincount(places, leads).cumsum()[:-1]  # of a cut in the gap after each value
+    costs = np.bincount(places, gains).cumsum()[:-1]  # of a cut in the gap after each value
     gap = int(costs.argmin())
     least = np.inf
     for fineness, (above, below) in enumerate(round_steps(abs(values[[0, -1]]).max(), is_time)):

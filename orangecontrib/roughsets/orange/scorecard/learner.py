@@ -9,12 +9,12 @@ from Orange.data import Domain, Table
 
 from ...core.exact.relations.dominance import Dominance
 from ...core.exact.relations.granulation import Granulation
-from ...core.models.scorecard.card import Scorecard
-from ...core.models.scorecard.edits import Cell, Edits
-from ...core.models.scorecard.fitting import DEFAULT_LINES, FEWEST_LINES, CardFitter, CardSettings
-from ...core.models.scorecard.scale import Scale
 from ...core.options import checks
 from ...core.runtime.progress import Progress, part
+from ...core.scorecard.card import Scorecard
+from ...core.scorecard.edits import Cell, Edits
+from ...core.scorecard.fit_scorecard import DEFAULT_LINES, FEWEST_LINES, CardFitter, CardSettings
+from ...core.scorecard.scale import Scale
 from ...preparation.choices import GAIN
 from ...preparation.history.durations import has_independent_periods
 from ...preparation.made.sources import own_columns, with_made

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from ...core.data.rounding import roundest
-from ...core.models.scorecard.card import CardTerm
-from ...core.models.scorecard.edits import Cell, Edits, slot_of
+from ...core.scorecard.card import CardTerm
+from ...core.scorecard.edits import Cell, Edits, slot_of
 from ...results.scorecard.lines import CardText
 
 #: A line is split at the roundest number between these quantiles of its rows.

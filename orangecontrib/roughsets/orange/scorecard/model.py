@@ -7,8 +7,8 @@ from Orange.data import ContinuousVariable, Domain, StringVariable, Table, Varia
 from Orange.preprocess.transformation import Identity, Transformation
 
 from ...core.data.system import DecisionSystem, dense
-from ...core.models.scorecard.card import Scorecard
 from ...core.options.checks import listing
+from ...core.scorecard.card import Scorecard
 from ...preparation.made.sources import sources_of
 from ...preparation.recode import Recode, holds_dates
 from ...results.scorecard.lines import CardText

@@ -9,8 +9,8 @@ from Orange.data import Variable
 from sqlglot import exp
 
 from ...core.models.ranges import Ranges
-from ...core.models.scorecard.card import N_REASONS, Scorecard
 from ...core.options import checks
+from ...core.scorecard.card import N_REASONS, Scorecard
 from ..door.profile import TrainingProfile
 from ..sql.cells import Cells
 from ..sql.dialects import Sql, case, dialect_named, double, number, written

@@ -11,10 +11,6 @@ from Orange.data import Domain, Table
 
 from ...core.data.system import dense
 from ...core.evaluation.scores import LOSSES, Outcome, scores_for
-from ...core.models.scorecard.edits import Edits
-from ...core.models.scorecard.fitting import CardSettings
-from ...core.models.scorecard.measures import TotalsTally
-from ...core.models.scorecard.scale import FittedScale
 from ...core.options import checks
 from ...core.predictive.settings import PredictionSettings
 from ...core.predictive.table import SearchTable
@@ -23,6 +19,10 @@ from ...core.runtime.jobs import run_jobs
 from ...core.runtime.lazy import lazy
 from ...core.runtime.progress import Progress, Watch, part
 from ...core.runtime.threads import Threads
+from ...core.scorecard.edits import Edits
+from ...core.scorecard.fit_scorecard import CardSettings
+from ...core.scorecard.measures import TotalsTally
+from ...core.scorecard.scale import FittedScale
 from ...preparation.guesses.groups import ungrouped_keys
 from ...preparation.tables import quiet
 from ...results.audit import Protection

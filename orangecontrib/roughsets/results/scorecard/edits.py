@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...core.models.scorecard.edits import DOWN, UP, Cell, Edits, as_amount
 from ...core.options.checks import listing
+from ...core.scorecard.edits import DOWN, UP, Cell, Edits, as_amount
 from ..legend import Legend, bound
 from .lines import CardText
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.evaluation.scores import LOSSES, TITLES
-from ...core.models.scorecard.measures import TotalsTally
+from ...core.scorecard.measures import TotalsTally
 from ..legend import Legend
 from ..verdict import figure, gap
 from ..wording import percent

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.models.ranges import Ranges
-from ...core.models.scorecard.card import CardTerm, Scorecard
-from ...core.models.scorecard.measures import weights_of_evidence
 from ...core.runtime.lazy import lazy
+from ...core.scorecard.card import CardTerm, Scorecard
+from ...core.scorecard.measures import weights_of_evidence
 from ..legend import MISSING, Legend, amount, bound, signed
 from ..wording import counted, percent
 

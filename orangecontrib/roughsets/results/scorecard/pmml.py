@@ -11,7 +11,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 import numpy as np
 
 from ...core.models.ranges import Ranges
-from ...core.models.scorecard.card import N_REASONS, CardTerm
+from ...core.scorecard.card import N_REASONS, CardTerm
 from .lines import CardText
 
 #: Each column's baseline is moved by this much more than the last one's. A line with the average

@@ -22,8 +22,8 @@ from AnyQt.QtWidgets import (
 )
 from Orange.data import Table
 
-from ...core.models.scorecard.edits import DOWN, UP, Edits
-from ...core.models.scorecard.scale import DOUBLING
+from ...core.scorecard.edits import DOWN, UP, Edits
+from ...core.scorecard.scale import DOUBLING
 from ...orange.scorecard.line_edits import LineEdits
 from ...results.scorecard.edits import direction_words
 from ...results.scorecard.lines import CardLine, CardText

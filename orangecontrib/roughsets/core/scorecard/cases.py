@@ -1,15 +1,14 @@
 """The training rows as a scorecard reads them."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...data.far_values import WIDE
-from ...data.system import DecisionSystem
-from ...data.target import answers_in
-from ...evaluation.content import content_order
-from ...evaluation.units import units_of
+from ..data.far_values import WIDE
+from ..data.system import DecisionSystem
+from ..data.target import answers_in
+from ..evaluation.content import content_order
+from ..evaluation.units import units_of
 
 #: The fewest rows on which a short card rests a line. The rate of fewer is not known to within
 #: 30 points, and a flag that 14 rows of 2,000 have must still get its line.
@@ -27,11 +26,9 @@ class Cases:
 
     system: DecisionSystem
     sizes: np.ndarray  #: per case, the rows that it stands for
-    #: The no/yes columns of words. Each has one line, and gives 0 to the rows without the word.
-    words: Collection[int] = ()
 
     @classmethod
-    def of(cls, system: DecisionSystem, words: Collection[int] = ()) -> "Cases":
+    def of(cls, system: DecisionSystem) -> "Cases":
         if system.numbers is not None:  # one typing error must not take the card
             system = replace(system, numbers=WIDE.drawn_in(system.numbers))
         order = content_order(system)
@@ -44,7 +41,7 @@ class Cases:
         cases = system.subset(order[firsts[in_order]])
         values = np.asfortranarray(cases.values)  # they are read a column at a time
         cases = replace(cases, values=values, weights=weights[in_order])
-        return cls(cases, sizes[in_order], words)
+        return cls(cases, sizes[in_order])
 
     @property
     def fewest(self) -> int:

@@ -1,36 +1,11 @@
 """A pair's line on a short card: the rows that are on one side of a cut in both columns."""
 
-from typing import NamedTuple
-
 import numpy as np
 
-from ...additive.granules import Granules
-from ...additive.model import Term
-from ..ranges import Ranges, main_axis
-
-
-class Box(NamedTuple):
-    ranges: tuple[Ranges, ...]
-    slots: tuple[int, ...]  #: per column, the one that is inside
-
-    @property
-    def columns(self) -> tuple[int, ...]:
-        return tuple(side.column for side in self.ranges)
-
-    @property
-    def identity(self) -> tuple[object, ...]:
-        """What is equal in two boxes that hold the same rows."""
-        return tuple(
-            (side.column, slot, *(side.cuts if side.groups is None else side.groups).tolist())
-            for side, slot in zip(self.ranges, self.slots, strict=True)
-        )
-
-    def is_on_side(self, axis: int, values: np.ndarray) -> np.ndarray:
-        side = self.ranges[axis]
-        return np.asarray(side.slots(values[:, side.column]) == self.slots[axis])
-
-    def holds(self, values: np.ndarray) -> np.ndarray:
-        return np.asarray(self.is_on_side(0, values) & self.is_on_side(1, values))
+from ..additive.granules import Granules
+from ..additive.model import Term
+from ..models.ranges import Ranges, main_axis
+from .draft import DraftTerm
 
 
 def best_box(
@@ -40,7 +15,7 @@ def best_box(
     sizes: np.ndarray,
     granules: Granules,
     codes: np.ndarray,
-) -> tuple[Box, float]:
+) -> tuple[DraftTerm, float]:
     """Return the box that gains most, and those nats. The sums are the pair's cells x outputs.
 
     sizes: per cell, its rows as a share of the fewest that a line needs.
@@ -77,7 +52,7 @@ def best_box(
             counts = np.bincount(codes[column], minlength=len(by_granule))
             by_granule[:-1][counts[:-1] == 0] = by_granule[-1] + 1
         ranges.append(Ranges.of(granules, column, by_granule))
-    return Box(tuple(ranges), tuple(slots)), float(gains.max())
+    return DraftTerm(tuple(ranges), tuple(slots)), float(gains.max())
 
 
 def _sides(gradient: np.ndarray, curvature: np.ndarray, is_number: bool) -> np.ndarray:

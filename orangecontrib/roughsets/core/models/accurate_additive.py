@@ -9,16 +9,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...additive.backfitting import Backfitting
-from ...additive.granules import Granules, granules_of, set_cuts
-from ...additive.model import Additive
-from ...data.system import DecisionSystem
-from ...data.target import decision_in
-from ...exact.relations.granulation import Granulation
-from ...inference.chance import critical_evidence
-from ...inference.screening.permutation import strongest
-from ...runtime.progress import Watch
-from ..ranges import round_cuts
+from ..additive.backfitting import Backfitting
+from ..additive.granules import Granules, granules_of, set_cuts
+from ..additive.model import Additive
+from ..data.system import DecisionSystem
+from ..data.target import decision_in
+from ..exact.relations.granulation import Granulation
+from ..inference.chance import critical_evidence
+from ..inference.screening.permutation import strongest
+from ..runtime.progress import Watch
+from .ranges import round_cuts
 from .surfaces import SurfaceFitting
 
 #: A number's ranges grow with the root of the rows. With 32 at most, two tables lost a point.
@@ -72,7 +72,7 @@ def accurate_model(
     columns = [screened[place] for place in np.argsort(-alone, kind="stable")]
 
     movable = set(columns) - set(set_cuts(system, granulation))
-    granules = with_round_bounds(granules, system.values, movable, times, watch)
+    granules = _with_round_bounds(granules, system.values, movable, times, watch)
     fit = SurfaceFitting(granules, granules.codes(system.values), decision, directions, watch)
     fit.add_columns(columns)
     fit.run(_SWEEPS)
@@ -106,7 +106,7 @@ def _add_pairs(fit: SurfaceFitting, watch: Watch) -> None:
         watch((done + 2) / (_ROUNDS + 1))
 
 
-def with_round_bounds(
+def _with_round_bounds(
     granules: Granules,
     values: np.ndarray,
     columns: Collection[int],

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ....stored import stored
-from ...data.system import DecisionSystem
-from ...data.target import decision_in, predictions_of
-from ...options import checks
-from ..effects import rarer
+from ...stored import stored
+from ..data.system import DecisionSystem
+from ..data.target import decision_in, predictions_of
+from ..models.effects import rarer
+from ..options import checks
 
 #: The points that double the odds, as is usual in credit scoring. Rounding then costs nothing.
 DOUBLING = 20

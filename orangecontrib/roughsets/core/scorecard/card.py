@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ....stored import stored
-from ..ranges import Ranges
+from ...stored import stored
+from ..models.ranges import Ranges
 from .scale import FittedScale
 
 #: Every card has the start, and a last line that gives 0 to whatever has no other.

@@ -7,9 +7,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ....stored import stored
-from ...options import checks
-from ..ranges import Ranges
+from ...stored import stored
+from ..models.ranges import Ranges
+from ..options import checks
 
 #: A value that meets a line: a number, a category, or None for a missing cell.
 Cell = float | str | None

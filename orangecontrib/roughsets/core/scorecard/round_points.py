@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..ranges import Ranges
+from ..models.ranges import Ranges, cells_of
 from .card import CardTerm, Scorecard
 from .cases import Cases
-from .layout import CardDraft, DraftTerm
+from .draft import Draft, DraftTerm
 from .scale import FittedScale
 
 #: A term's mean is a multiple of this. Sums of points less their means are then exact, so that
@@ -15,15 +15,15 @@ from .scale import FittedScale
 _MEAN_STEP = 2.0**-36
 
 
-def finished(draft: CardDraft, cases: Cases, scale: FittedScale) -> Scorecard:
+def whole_card(draft: Draft, cases: Cases, scale: FittedScale) -> Scorecard:
     """Round the points, join the ranges that then have the same, and count each line's rows."""
     shares = cases.system.weights / cases.system.weights.sum()
     start = draft.intercept / scale.signed_unit + scale.even
     totals = np.zeros((len(shares), len(start)), np.int64)
     terms = []
-    for drafted in draft.terms:
+    for drafted, fitted in draft.points.items():
         cells = drafted.cells(cases)
-        exact = drafted.points / scale.signed_unit
+        exact = fitted / scale.signed_unit
         direction = drafted.direction * int(np.sign(scale.signed_unit))
         points = _whole(exact, drafted.ranges[0].count, direction)
         if scale.wanted and scale.wanted.nonnegative and not drafted.is_typed:
@@ -66,12 +66,11 @@ def _term(
             is_cycle = cases.system.names[side.column] in cases.system.cycles
             sides[axis], joined = _joined(side, np.moveaxis(points, axis, 0), is_cycle)
             points = np.moveaxis(joined, 0, axis)
-    cells = drafted._replace(ranges=tuple(sides)).cells(cases)
+    cells = cells_of(sides, cases.system.values)
     if len(sides) == 1:
         missing, unseen = sides[0].count, sides[0].unseen
         is_rare = cases.sizes @ (cells == missing) < cases.fewest
-        is_word = sides[0].column in cases.words
-        if (is_rare or is_word) and (points[missing] == points[unseen]).all():
+        if (is_rare or drafted.only) and (points[missing] == points[unseen]).all():
             cells[cells == missing] = unseen
     shape = points.shape[:-1]
     rows = cases.rows_in(cells, int(np.prod(shape))).reshape(shape)

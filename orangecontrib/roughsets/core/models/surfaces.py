@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...additive.backfitting import Backfitting
-from ...additive.model import Term
-from ...additive.pairs import coarse_granules, ranked_pairs
-from ...additive.smoothing import Smoothed, centered
+from ..additive.backfitting import Backfitting
+from ..additive.model import Term
+from ..additive.pairs import coarse_granules, ranked_pairs
+from ..additive.smoothing import Smoothed, centered
 
 #: The ranges of a number in a pair. With ten, a product of two columns lost 3 points of R squared.
 _SIDE = 16
@@ -87,7 +87,7 @@ class SurfaceFitting(Backfitting):
         return super()._sweep(loss)
 
     def _smoothed(self, term: Term, pull: np.ndarray, curvature: np.ndarray) -> Smoothed:
-        from ...additive.counting import tally
+        from ..additive.counting import tally
 
         if not term.coarse:
             return super()._smoothed(term, pull, curvature)

@@ -2,33 +2,39 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from ...additive.granules import directions_of, set_cuts
-from ...additive.model import Additive
-from ...data.system import DecisionSystem
-from ...exact.relations.dominance import Dominance
-from ...exact.relations.granulation import Granulation
-from ...options import checks
-from ...runtime.progress import Progress, Watch, part
-from ..ranges import Ranges
-from .accurate import accurate_model
+from ..additive.backfitting import Backfitting
+from ..additive.granules import Granules, directions_of, granules_of, set_cuts
+from ..additive.model import Additive
+from ..data.system import DecisionSystem
+from ..data.target import decision_in
+from ..exact.relations.dominance import Dominance
+from ..exact.relations.granulation import Granulation
+from ..models.accurate_additive import accurate_model, is_proven
+from ..models.ranges import CutRounding, Ranges
+from ..options import checks
+from ..runtime.lazy import lazy
+from ..runtime.progress import Progress, Watch, part
+from .apply_edits import Editing
 from .card import FRAME_LINES, Scorecard
 from .cases import Cases
+from .choose_lines import LineChoice, Teacher
 from .directions import contradicted, turned
-from .editing import Editing
+from .draft import DraftTerm, distinct, word_line
 from .edits import Edits
-from .layout import DraftTerm, Layout
-from .refitting import Refitting
+from .fit_points import fit_points
+from .round_points import whole_card
 from .scale import DOUBLING, FINE_DOUBLING, FittedScale, Scale, fitted_scale
-from .selection import select_lines
-from .whole_points import finished
 
 #: Thirty lines fit on a page with their scale.
 DEFAULT_LINES = 30
 #: The start, a column of two ranges and its missing cells, and the last line.
 FEWEST_LINES = 5
+#: The few columns that an edit brings in settle in two or three sweeps.
+_SWEEPS = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -113,25 +119,20 @@ class CardFitter:
         by_name = np.argsort(system.names)
         self._places = by_name.argsort().tolist()
         system = system.restrict(by_name.tolist())
-        self._cases = Cases.of(system, set(system.columns(words)))
+        self._cases = Cases.of(system)
         system = self._cases.system
         allowed = set(system.names if allowed is None else allowed)
         self._allowed = sorted(system.columns(allowed.difference(words)))
-        self._allowed_if_short = sorted(system.columns(allowed.difference(sums)))
+        self._allowed_if_short = sorted(system.columns(allowed.difference(words, sums)))
+        word_lines = {column: word_line(column) for column in sorted(system.columns(words))}
+        self._word_lines = [line for c, line in word_lines.items() if system.names[c] in allowed]
         self._times = {self._places[column] for column in times}
         self._granulation = _binding(granulation)
         self._fixed = set(set_cuts(system, self._granulation))
         self._directions = directions_of(system, order)
-        self._editing = Editing(
-            self._cases,
-            self._granulation,
-            self._allowed_if_short,
-            self._fixed,
-            self._times,
-            categories or {},
-        )
+        self._editing = Editing(self._cases, self._allowed_if_short, word_lines, categories or {})
         self._accurate: Additive | None = None
-        self._layouts: dict[int | None, Layout] = {}
+        self._chosen: dict[int | None, list[DraftTerm]] = {}
 
     @property
     def system(self) -> DecisionSystem:
@@ -144,15 +145,18 @@ class CardFitter:
         edits = settings.edits
         directions = self._editing.directions(edits, self._directions)
         if settings.lines is None and edits:
-            layout = self._all_lines_around(edits, directions, watch)
+            terms = self._all_lines_around(edits, directions, watch)
         else:
-            layout = self._layout(settings.lines, watch)
-        layout = self._editing.edited(layout, edits, directions, watch)
+            terms = self._terms(settings.lines, watch)
+        more_lines = partial(self._more_lines, directions, watch)
+        terms = self._editing.edited(terms, edits, directions, more_lines)
+        if settings.lines is not None:
+            terms = self._editing.edited(terms, self._upstream(terms), directions, more_lines)
 
-        card = finished(Refitting(self._cases, layout, watch).draft(), self._cases, scale)
+        card = whole_card(fit_points(self._cases, terms, watch), self._cases, scale)
         if edits.points:
-            layout = self._editing.with_typed_points(layout, edits, card)
-            card = finished(Refitting(self._cases, layout, watch).draft(), self._cases, scale)
+            terms = self._editing.with_typed_points(terms, edits, card)
+            card = whole_card(fit_points(self._cases, terms, watch), self._cases, scale)
         watch(1)
         return card.restrict(self._places)
 
@@ -164,39 +168,99 @@ class CardFitter:
         by_rows = contradicted(self._cases, card, directions)
         return self.system.named(by_rows), self.system.named(turned(card, directions))
 
-    def _layout(self, lines: int | None, watch: Watch) -> Layout:
+    def _terms(self, lines: int | None, watch: Watch) -> list[DraftTerm]:
         """Return the lines that the rows choose, before any edit."""
         if not self._allowed:
-            return Layout()
-        if lines in self._layouts:
-            return self._layouts[lines]
-        if self._accurate is None:
-            self._accurate = self._fit_accurate(self._allowed, self._directions, None, watch)
-        if lines is None:
-            layout = _all_lines(self._accurate, self._cases, self._directions)
-        else:
-            typed = self._typed_upstream()
-            n_lines = lines - FRAME_LINES
-            allowed = self._allowed_if_short if self._accurate.terms else ()
-            layout = select_lines(
-                self._accurate, self._cases, self._directions, n_lines, typed, allowed, watch
-            )
-            watch(0.8)
-            layout = Refitting(self._cases, layout, watch).with_round_cuts(self._times, self._fixed)
-        self._layouts[lines] = layout
-        return layout
+            return []
+        if lines not in self._chosen:
+            if self._accurate is None:
+                self._accurate = self._fit_accurate(self._allowed, self._directions, None, watch)
+            if lines is None:
+                self._chosen[lines] = _all_lines(self._accurate, self._cases, self._directions)
+            else:
+                self._chosen[lines] = self._few_lines(self._accurate, lines - FRAME_LINES, watch)
+        return self._chosen[lines]
 
-    def _typed_upstream(self) -> set[int]:
-        """Return the columns whose cuts were typed into the granulation."""
+    def _few_lines(self, model: Additive, n_lines: int, watch: Watch) -> list[DraftTerm]:
+        if not model.terms:
+            return []
+        system = self.system
+        allowed = set(self._allowed_if_short)
+        # A pair that is not proven would get a line only for what its columns do by themselves.
+        terms = [
+            term
+            for term in model.terms
+            if allowed.issuperset(term.columns)
+            and (not term.coarse or is_proven(term.evidence, 2, len(system.names)))
+        ]
+        decision, origin, unit = decision_in(system)
+        teacher = Teacher(model.granules, terms, (model.scores(system.values) - origin) / unit)
+        choice = LineChoice(teacher, self._cases, self._directions, decision.first_scores(), watch)
+        chosen = choice.run(n_lines, self._word_lines)
+        watch(0.8)
+        return self._with_round_cuts([], chosen, watch)
+
+    def _more_lines(
+        self,
+        directions: np.ndarray,
+        watch: Watch,
+        terms: list[DraftTerm],
+        columns: Sequence[int],
+        n_lines: int,
+    ) -> list[DraftTerm]:
+        """Return the best lines of some columns for what the terms leave unexplained."""
+        system = self.system
+        start = fit_points(self._cases, terms, watch).scores
+        granules = self._granules
+        codes = granules.codes(system.values)
+        fit = Backfitting(granules, codes, decision_in(system)[0], directions, watch)
+        fit.scores = start.copy()
+        if len(columns) > 1:  # each takes two lines, so only the best of them can get any
+            evidences = fit.evidence_of(columns)
+            best = np.argsort(-evidences, kind="stable")[:n_lines]
+            columns = [columns[i] for i in best if is_proven(evidences[i], 1, len(columns))]
+        fit.add_columns(columns)
+        fit.run(_SWEEPS)
+        teacher = Teacher(granules, list(fit.terms.values()), fit.scores)
+        chosen = LineChoice(teacher, self._cases, directions, start, watch).run(n_lines)
+        return self._with_round_cuts(terms, chosen, watch)
+
+    @lazy
+    def _granules(self) -> Granules:
+        return granules_of(self.system, self._granulation)
+
+    def _with_round_cuts(
+        self, others: list[DraftTerm], terms: list[DraftTerm], watch: Watch
+    ) -> list[DraftTerm]:
+        """Return the terms with their cuts moved to round numbers, beside the others."""
+        cases = self._cases
+        draft = fit_points(cases, others + terms, watch)
+        decision, _, unit = decision_in(self.system)
+        rounding = CutRounding(
+            self.system.values, decision, draft.scores, self._times, self._fixed, cases.fewest
+        )
+        rounded = []
+        for term in terms:
+            watch()
+            moved = replace(term, ranges=rounding.rounded(term.ranges, draft.points[term] / unit))
+            is_too_small = moved.only and cases.sizes @ moved.meets(cases) < cases.fewest
+            rounded.append(term if is_too_small else moved)
+        return distinct(rounded)
+
+    def _upstream(self, terms: list[DraftTerm]) -> Edits:
+        """A column that is on the card has all the cuts that were typed into the granulation."""
         typed = dict(self._granulation.cuts or {}) if self._granulation else {}
-        return {column for column in self._fixed if self.system.names[column] in typed}
+        free = {t.columns[0] for t in terms if len(t.columns) == 1 and not t.is_locked}
+        return Edits.of(cuts=typed).among(self.system.named(free & self._fixed))
 
-    def _all_lines_around(self, edits: Edits, directions: np.ndarray, watch: Watch) -> Layout:
+    def _all_lines_around(
+        self, edits: Edits, directions: np.ndarray, watch: Watch
+    ) -> list[DraftTerm]:
         """The most accurate card has no lines to spare, so it is fitted anew with the edits."""
         system = self.system
         columns = {*self._allowed, *system.columns(edits.kept)} - {*system.columns(edits.drop)}
         if not columns:
-            return Layout()
+            return []
         model = self._fit_accurate(sorted(columns), directions, edits.cuts, watch)
         return _all_lines(model, self._cases, directions)
 
@@ -224,7 +288,7 @@ def _binding(granulation: Granulation | None) -> Granulation | None:
     return replace(granulation, learned=True, radius=1.0)
 
 
-def _all_lines(model: Additive, cases: Cases, directions: np.ndarray) -> Layout:
+def _all_lines(model: Additive, cases: Cases, directions: np.ndarray) -> list[DraftTerm]:
     """Return the additive model itself, with a line for each granule and each cell of a pair."""
     granules = model.granules
 
@@ -245,5 +309,5 @@ def _all_lines(model: Additive, cases: Cases, directions: np.ndarray) -> Layout:
         # The place -1, of categories that no row had, gets no points.
         padding = [(0, 1)] * len(ranges) + [(0, 0)]
         points = np.pad(term.points.reshape(*term.shape, -1), padding)[np.ix_(*by_slot)]
-        terms.append(DraftTerm(ranges, points, int(directions[term.columns[0]])))
-    return Layout(settled=tuple(terms))
+        terms.append(DraftTerm(ranges, direction=int(directions[term.columns[0]]), points=points))
+    return terms

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ...additive.backfitting import Backfitting, monotone
-from ...additive.granules import granules_of
-from ...data.target import decision_in
-from .accurate import is_proven
+from ..additive.backfitting import Backfitting, monotone
+from ..additive.granules import granules_of
+from ..data.target import decision_in
+from ..models.accurate_additive import is_proven
 from .card import Scorecard
 from .cases import Cases
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..ranges import Ranges, round_cuts
+from ..models.ranges import Ranges, round_cuts
 from .scale import FittedScale
 
 #: Deciles, as is usual.
