@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 from optbinning import BinningProcess, Scorecard
 from Orange.data import Table
-from orangecontrib.roughsets.core.scorecard.card import FRAME_LINES
-from orangecontrib.roughsets.core.scorecard.edits import Edits
 from scipy.stats import rankdata
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from orangecontrib import roughsets as rs
+from orangecontrib.roughsets.core.scorecard.card import FRAME_LINES
+from orangecontrib.roughsets.core.scorecard.edits import Edits
 from orangecontrib.roughsets.orange.scorecard.study import CardStudy
 
 from .common import Report, Tables, clocked, folds, main

@@ -6,7 +6,7 @@ import pytest
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, TimeVariable
 
 import orangecontrib.roughsets as rs
-from orangecontrib.roughsets.core.additive.fitting import fit_additive
+from orangecontrib.roughsets.core.additive.fit_gam import fit_additive
 from orangecontrib.roughsets.core.models.pooling import unpooled
 from orangecontrib.roughsets.core.models.ranges import joinings
 from orangecontrib.roughsets.orange.legend import legend_of

@@ -236,11 +236,21 @@ def test_a_card_has_one_line_for_a_word_beside_its_own_lines(read):
         model.to_pmml()
 
 
-def test_a_card_lists_hours_by_the_clock(data):
-    hours = [
-        own for column, own in card_lines(LEARNERS["scorecard"](data)) if column == "opened: hour"
-    ]
-    assert len(hours) > 2 and hours == sorted(hours)
+def test_a_card_gives_the_night_one_line_and_lists_hours_by_the_clock(data):
+    lines = card_lines(LEARNERS["scorecard"](data))
+    hours = [own for column, own in lines if column == "opened: hour"]
+    assert hours == ["06:00 to 22:00", "22:00 to 06:00"]
+    assert [own for column, own in lines if column == DELAY] == ["below 3", "3 or more"]
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["opened: huor", "message: wrods", "message: words 2", "channel: words", "opened: level"]
+    + ["message mentions 'refnud'", "message is 'refund'", "channel mentions 'mail'"],
+)
+def test_a_mistyped_made_column_is_refused_by_a_card(data, name):
+    with pytest.raises(ValueError, match="no such column"):
+        rs.ScorecardLearner(drop=[name])(data)
 
 
 def test_a_cards_edits_name_words_and_the_files_own_columns(data):
@@ -251,7 +261,9 @@ def test_a_cards_edits_name_words_and_the_files_own_columns(data):
     )
 
 
-def test_the_most_accurate_card_reads_all_words(data):
+def test_the_most_accurate_card_reads_all_words_unless_they_are_dropped(data):
+    without = rs.ScorecardLearner(lines=None, drop=["message: words"])(data)
+    assert "message: words" not in without.used_columns()
     assert "message: words" in rs.ScorecardLearner(lines=None)(data).used_columns()
 
 
@@ -326,6 +338,8 @@ def test_the_last_few_rows_do_not_set_the_latest_level(read):
     frame = pd.DataFrame({"day": days, "size": size, "amount": amounts})
     model = rs.ScorecardLearner(lines=None)(rs.decision_table(read(frame), time="day"))
     assert np.mean(model(read(frame[:100].assign(day=1100)))) > 175
+    without = rs.ScorecardLearner(drop=["day: level"])(model.original_data)
+    assert without.used_columns() == ("size",)
 
 
 def test_the_ensemble_extends_no_trend_by_its_weights(read):

@@ -9,14 +9,14 @@ import numpy as np
 import pytest
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, TimeVariable
 from Orange.data.pandas_compat import table_to_frame
-from orangecontrib.roughsets.core.scorecard.edits import Edits
-from orangecontrib.roughsets.core.scorecard.measures import TotalsTally
 from scipy.stats import ks_2samp
 from sklearn.metrics import roc_auc_score
 
 import orangecontrib.roughsets as rs
 from orangecontrib.roughsets.core.models.ranges import joinings
+from orangecontrib.roughsets.core.scorecard.edits import Edits
 from orangecontrib.roughsets.core.scorecard.fit_scorecard import CardFitter, CardSettings
+from orangecontrib.roughsets.core.scorecard.measures import TotalsTally
 from orangecontrib.roughsets.estimators import ScorecardClassifier
 from orangecontrib.roughsets.orange.scorecard.line_edits import LineEdits
 from orangecontrib.roughsets.orange.scorecard.study import CardStudy

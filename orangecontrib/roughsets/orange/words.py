@@ -14,6 +14,7 @@ from ..core.runtime.progress import Progress, Watch, part
 from ..core.words.choosing import chosen_words, unexplained
 from ..core.words.fitting import TextFit, fit_text, fit_together, outputs_of
 from ..core.words.themes import leading_words, themes_of
+from ..core.words.vocabulary import WHOLE, mentions
 from ..preparation.made.texts import Mentions, WordSum, name_of_words, text_conditions, texts_in
 from ..preparation.roles import with_roles
 from ..preparation.several import several_of
@@ -153,8 +154,8 @@ class FittedTexts:
         return unexplained(self.system.restrict(others), self.outputs)
 
     def _sums(self, name: str, fit: TextFit) -> Iterator[Column]:
-        for output, sums in enumerate(fit.sums.T):
-            title = f"{name}: words" + f" {output + 1}" * (fit.sums.shape[1] > 1)
+        for output, title in enumerate(_sum_titles(name, fit.sums.shape[1])):
+            sums = fit.sums[:, output]
             yield self._number(title, WordSum(name, fit.words, output), sums)
 
     def _themes(self, name: str, fit: TextFit) -> Iterator[Column]:
@@ -190,6 +191,24 @@ def with_words(
     if not text_conditions(data.domain):
         return data
     return FittedTexts.of(data, barred, progress).for_models(reads, part(progress, 1, 1))
+
+
+def _sum_titles(text: str, n_outputs: int) -> list[str]:
+    return [f"{text}: words" + f" {output + 1}" * (n_outputs > 1) for output in range(n_outputs)]
+
+
+def is_word_column(data: Table, name: str) -> bool:
+    """Tell whether a scorecard may make this column from a text: a sum, or a word that it has."""
+    decision = data.domain.class_var
+    n_classes = len(decision.values) if decision and decision.is_discrete else 0
+    for text in text_conditions(data.domain):
+        if name in _sum_titles(text, 1) + _sum_titles(text, n_classes if n_classes > 2 else 0):
+            return True
+        quoted = name.removeprefix(text).partition("'")[2].removesuffix("'")
+        for word in (quoted, WHOLE + quoted):
+            if name == f"{text} {mention(word)}":
+                return any(mentions([own], word)[0] for own in texts_in(data, text)[0])
+    return False
 
 
 def _with_columns(

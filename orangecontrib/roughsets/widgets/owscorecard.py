@@ -23,11 +23,10 @@ from ..orange.explanation.phrases import CAVEAT
 from ..orange.explanation.reasons import explain
 from ..orange.legend import legend_of
 from ..orange.reducers.from_recipe import reducer_in
-from ..orange.scorecard.learner import ScorecardLearner, checked_reasons, good_class
+from ..orange.scorecard.learner import ScorecardLearner, checked_reasons, good_class, has_column
 from ..orange.scorecard.model import ScorecardModel
 from ..orange.scorecard.sql import OUTPUTS
 from ..orange.scorecard.study import CardStudy
-from ..preparation.made.texts import has_column
 from ..preparation.tables import quiet
 from ..reporting.markup import as_html
 from ..reporting.scorecard import held_out_sections, scorecard_sections
@@ -230,7 +229,7 @@ class OWScorecard(RoughWidget):
         if self.data is None:
             return steps
         return [
-            step.among([name for name in step.names if has_column(self.data.domain, name)])
+            step.among([name for name in step.names if has_column(self.data, name)])
             for step in steps
         ]
 
@@ -311,7 +310,7 @@ class OWScorecard(RoughWidget):
         reasons = {
             n: own
             for n, own in self.reasons.items()
-            if self.data is None or has_column(self.data.domain, n)
+            if self.data is None or has_column(self.data, n)
         }
         self.learner = ScorecardLearner(
             reducer,

@@ -1,4 +1,5 @@
-"""Pairs as smooth surfaces over a fine grid, which predict better than independent cells do.
+"""Pairs as smooth surfaces over a fine grid. With the independent cells of `additive/pairs.py`,
+the most accurate card lost 1.5 to 14 points of R squared on five numeric tables.
 
 A pair's prior is the product of its columns' priors: a random walk along a number, and independent
 points for categories. A few principal components of each describe it.

@@ -18,7 +18,7 @@ from ...core.scorecard.scale import Scale
 from ...preparation.choices import GAIN
 from ...preparation.history.durations import has_independent_periods
 from ...preparation.made.sources import own_columns, with_made
-from ...preparation.made.texts import Mentions, TextLength, WordSum, has_column, texts_behind
+from ...preparation.made.texts import Mentions, TextLength, WordSum, texts_behind
 from ...preparation.order import out_of_order, preference_of
 from ...preparation.roles import with_roles
 from ...preparation.tables import incompatibility, require_table, set_aside, system_of, warn
@@ -31,7 +31,7 @@ from ..level import levels_in
 from ..reducers.base import Reducer, find_quietly
 from ..reducers.from_recipe import reducer_in
 from ..reducers.predictive import PredictiveReducer
-from ..words import Reads
+from ..words import Reads, is_word_column
 from .model import ScorecardModel
 
 ReasonCodes = Mapping[str, tuple[str, str]]
@@ -151,7 +151,7 @@ class ScorecardLearner(RoughLearner):
         """Only a user's own table is checked. A fold of a reduct may well lack some."""
         require_table(data)
         named = [*self._settings().edits.names, *(self.reasons or ())]
-        unknown = [name for name in dict.fromkeys(named) if not has_column(data.domain, name)]
+        unknown = [name for name in dict.fromkeys(named) if not has_column(data, name)]
         if unknown:
             raise ValueError(
                 f"The scorecard's edits or reasons name {checks.listing(unknown)}, but the table "
@@ -242,6 +242,13 @@ class TableCards:
         if unusable := [name for name in settings.edits.kept if name not in edits.kept]:
             model.notes.append(passed_over(unusable))
         return model
+
+
+def has_column(data: Table, name: str) -> bool:
+    """Tell whether a table has a column, or a scorecard may make it from a text or the Time."""
+    time = recipe.read(data)[0].time
+    is_level = bool(time) and name == f"{time}: level"
+    return name in data.domain or is_level or is_word_column(data, name)
 
 
 def good_class(domain: Domain) -> str | None:

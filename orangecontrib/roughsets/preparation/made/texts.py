@@ -96,8 +96,3 @@ def texts_behind(domain: Domain, kind: type[FromText]) -> dict[str, str]:
     """Return the text of each attribute that is made in this way."""
     made = {variable.name: variable.compute_value for variable in domain.attributes}
     return {name: own.text for name, own in made.items() if isinstance(own, kind)}
-
-
-def has_column(domain: Domain, name: str) -> bool:
-    """Tell whether a table has a column, or a model may make it from one of the table's columns."""
-    return name in domain or own_name(domain, name) != name or name.rpartition(": ")[0] in domain

@@ -1,0 +1,1 @@
+from ..accurate_additive import accurate_model as accurate_model

@@ -1,0 +1,1 @@
+from ...scorecard.scale import Scale as Scale
