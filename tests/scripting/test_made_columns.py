@@ -245,7 +245,7 @@ def test_a_card_gives_the_night_one_line_and_lists_hours_by_the_clock(data):
 
 @pytest.mark.parametrize(
     "name",
-    ["opened: huor", "message: wrods", "message: words 2", "channel: words", "opened: level"]
+    ["opened: huor", "message: wrods", "message: words 2", "channel: words", "answered: level"]
     + ["message mentions 'refnud'", "message is 'refund'", "channel mentions 'mail'"],
 )
 def test_a_mistyped_made_column_is_refused_by_a_card(data, name):
