@@ -1,3 +1,4 @@
+import gc
 import json
 from functools import cache
 from pathlib import Path
@@ -5,9 +6,6 @@ from pathlib import Path
 import pytest
 
 import tools.headless  # noqa: F401
-
-# isort: split
-import orangecontrib.roughsets as rs
 
 
 def pytest_addoption(parser):
@@ -35,11 +33,6 @@ def reference(request):
     return Reference(Path(folder).resolve())
 
 
-@pytest.fixture(autouse=True)
-def checks_wait_for_a_click(request, monkeypatch):
-    """A widget's check is ten more searches, so only the tests that are marked start it unasked."""
-    if not request.node.get_closest_marker("checked"):
-        monkeypatch.setattr(f"{rs.__name__}.widgets.shared.searching.CHEAP_ROWS", 0)
-        monkeypatch.setattr(f"{rs.__name__}.widgets.shared.searching._CHEAP_EXACT_ROWS", 0)
-        monkeypatch.setattr(f"{rs.__name__}.widgets.owreductensemble.TESTED_ROWS", 0)
-        monkeypatch.setattr(f"{rs.__name__}.orange.evaluation.budget.FOLDS", 2)
+def pytest_collection_finish():
+    """Spare the garbage collector the imported modules, which take it a third of a second."""
+    gc.freeze()

@@ -1,5 +1,6 @@
 """Builds, saves and executes Orange workflows without the canvas's window."""
 
+import gc
 import sys
 import threading
 import time
@@ -11,7 +12,7 @@ from types import TracebackType
 from typing import Any, Self
 
 import Orange.widgets.utils.webview  # noqa: F401  (WebEngine must load before the application)
-from AnyQt.QtCore import QEvent
+from AnyQt.QtCore import QEvent, QTimer
 from AnyQt.QtWidgets import QApplication
 from Orange.canvas.config import Config
 from orangecanvas.registry import WidgetRegistry
@@ -21,10 +22,8 @@ from orangecanvas.utils import name_lookup
 from orangewidget.utils.filedialogs import RecentPath
 
 APPLICATION = QApplication.instance() or QApplication(["roughsets"])
-#: Seconds. Orange's widgets start some of their work from timers that are shorter.
-_MOMENT = 0.15
-#: Turns of the event loop in that moment. One slow turn would fill it while a timer still waits.
-_TURNS = 20
+#: Turns of the event loop after which every chain of queued calls has ended.
+_QUIET_TURNS = 5
 
 
 @cache
@@ -45,8 +44,8 @@ def wait_until(done: Callable[[], object], seconds: float = 180) -> None:
     while not done():
         if time.monotonic() > deadline:
             raise TimeoutError(f"Still waiting after {seconds} seconds.")
+        time.sleep(0.01)
         APPLICATION.processEvents()
-        time.sleep(0.003)
 
 
 def is_working() -> bool:
@@ -61,10 +60,14 @@ class Workflow:
 
     def __init__(self, file: Path | None = None) -> None:
         self.scheme = Config().workflow_constructor()
+        # The canvas gathers signals for a tenth of a second before each widget gets them.
+        self.scheme.signal_manager.findChild(QTimer).setInterval(0)
         self._escaped: list[BaseException] = []
         self._file = file
 
     def __enter__(self) -> Self:
+        gc.collect()
+        gc.freeze()  # Orange collects garbage as signals pass, and would walk all older objects
         self._hook = sys.excepthook
         sys.excepthook = lambda _kind, error, _trace: self._escaped.append(error)
         if self._file:
@@ -157,15 +160,9 @@ class Workflow:
         return False
 
     def settle(self) -> None:
-        """Run until the workflow has been at rest for a moment."""
-        last_busy = time.monotonic()
-        quiet_turns = 0
-
-        def is_quiet() -> bool:
-            nonlocal last_busy, quiet_turns
-            quiet_turns += 1
+        """Run until the workflow is at rest."""
+        for _ in range(_QUIET_TURNS):
+            APPLICATION.processEvents()
             if self.is_busy():
-                last_busy, quiet_turns = time.monotonic(), 0
-            return quiet_turns > _TURNS and time.monotonic() - last_busy > _MOMENT
-
-        wait_until(is_quiet)
+                wait_until(lambda: not self.is_busy())
+                return self.settle()

@@ -1,4 +1,5 @@
 from copy import deepcopy
+from operator import attrgetter
 
 import pytest
 
@@ -8,10 +9,26 @@ from tools.workflow import Workflow, wait_until
 BY_HYBRID = "Rough Reducer", {"reducer": {"measure": "hybrid"}}
 BY_DEPENDENCY = "Three-Way Accelerator", {"reducer": {"measure": "dependency"}}
 BY_RADIUS = "Neighborhood Granulation", {"granulation": {"mode": "neighborhoods"}}
+#: By widget, the task that checks its result on unseen rows, which takes many more searches.
+CHECKS = {
+    "Rough Reducer": attrgetter("searching.checker"),
+    "Three-Way Accelerator": attrgetter("searching.checker"),
+    "Reduct Ensemble": attrgetter("checker"),
+}
 
 
 class Bench(Workflow):
     """A workflow whose File widget can send any table."""
+
+    #: Checks start as in the canvas. Unless a test awaits them they are cut short at once, as by
+    #: the user's next change, so that no assertion races with one.
+    awaits_checks = False
+
+    def is_busy(self):
+        for node in self.scheme.nodes:
+            if node.description.name in CHECKS and not self.awaits_checks:
+                CHECKS[node.description.name](self.scheme.widget_for_node(node)).cancel()
+        return super().is_busy()
 
     def chain(self, source, *widgets):
         """Add widgets in a row after a File widget, and return the last."""

@@ -43,8 +43,12 @@ def test_a_change_waits_for_apply_and_old_results_are_freed(bench, name):
     bench.settle()
     assert results(bench, name) and not same(outputs(bench, name), before)
     assert not widget.Information.waiting.is_shown()
-    APPLICATION.sendPostedEvents(None, QEvent.DeferredDelete)
-    assert not widget.findChildren(TaskState)
+
+    def has_no_task():  # a check that was cut short may still be on its way out
+        APPLICATION.sendPostedEvents(None, QEvent.DeferredDelete)
+        return not widget.findChildren(TaskState)
+
+    wait_until(has_no_task, 30)
 
 
 def test_apply_uses_the_last_change_and_a_new_table_does_not_wait(bench):

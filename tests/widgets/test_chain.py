@@ -127,8 +127,8 @@ def test_each_of_the_five_widgets_has_a_setting_that_changes_what_follows(bench)
     assert not np.allclose(bench.output(ENSEMBLE, "Model")(table, 1), before)
 
 
-@pytest.mark.checked
 def test_the_check_starts_by_itself_on_50_000_rows(bench):
+    bench.awaits_checks = True
     values = np.random.default_rng(0).normal(size=(50_000, 4))
     reducer = bench.fed(made_up.table_of(values[:, :3], values[:, 0] > values[:, 3]), REDUCER)
     assert bench.names(REDUCER) == ("x0",)

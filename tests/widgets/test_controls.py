@@ -184,16 +184,15 @@ def test_reducer_offers_every_measure(bench):
         measures.add(measure)
         assert bench.names("Rough Reducer") == rs.RoughReducer(measure=measure).find(heart).names
     assert len(measures) == 7
+    bench.awaits_checks = True
     bench.change(widget.reducer_form, measure="cost")
-    widget.searching.check_button.click()
-    bench.settle()
     assert widget.headline.text().endswith(widget.searching.check.verdict)
     assert "Training cost per row" in widget.searching.view.detail.text()
     assert not widget.reducer_form.controls["per_class"].isEnabled()
 
 
-@pytest.mark.checked
 def test_clicking_the_curve_cuts_the_reduct_and_restores_it(bench):
+    bench.awaits_checks = True
     widget = bench.chain("zoo", BY_HYBRID)
     whole = bench.names("Rough Reducer")
     assert widget.headline.text().startswith("5 of 16 attributes kept. The reduct holds")
@@ -203,12 +202,12 @@ def test_clicking_the_curve_cuts_the_reduct_and_restores_it(bench):
     assert bench.names("Rough Reducer") == whole
 
 
-@pytest.mark.checked
 def test_reducer_keeps_attributes_and_uses_the_connected_learner(bench):
     widget = bench.chain("zoo", BY_HYBRID)
     assert bench.output("Rough Reducer", "Learner").name == "entropy tree on a reduct (Hybrid)"
     pick(bench, widget, widget.marks.button, "domestic", "Always")
     assert bench.names("Rough Reducer")[0] == "domestic"
+    bench.awaits_checks = True
     bench.add("kNN")
     bench.link("kNN", "Learner", "Rough Reducer")
     bench.settle()

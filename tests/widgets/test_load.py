@@ -49,7 +49,6 @@ def test_fifty_rapid_changes_leave_the_last(bench):
 
 
 @pytest.mark.parametrize("name", ["Rough Reducer", "Reduct Ensemble"])
-@pytest.mark.checked
 def test_deleting_does_not_wait_for_a_connected_learner(bench, name):
     fitting, deleted, waited_in_vain = threading.Event(), threading.Event(), []
 

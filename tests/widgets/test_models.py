@@ -40,11 +40,10 @@ def test_the_ensemble_says_how_well_it_predicts_and_follows_each_choice(bench):
     assert set(model.weights) == {"boosted trees", "additive model"}
 
     exact = {"measure": rs.Entropy(), "keep": (), "max_attributes": 1}
+    bench.awaits_checks = True
     bench.feed(table_with(reducer=exact))
     assert bench.output(ENSEMBLE, "Learner").reducer.measure == rs.Entropy()
     assert {len(reduct) for reduct in bench.output(ENSEMBLE, "Model").reducts} == {1}
-    widget.test_offer.button.click()
-    bench.settle()
     assert "unseen rows it" in widget.headline.text()
 
     bench.change(widget.form, diversity="learned")

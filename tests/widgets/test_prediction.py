@@ -50,9 +50,8 @@ def test_a_new_reducer_gives_a_sentence_a_table_and_a_curve(bench, reducer, tabl
 
 
 def test_the_check_takes_the_chosen_score_and_reaches_the_report(bench, reducer):
+    bench.awaits_checks = True
     bench.change(reducer.searching.score_form, score="accuracy")
-    reducer.searching.check_button.click()
-    bench.settle()
     assert "its accuracy is" in reducer.searching.view.remarks.text()
     reducer.create_report_html()
     for part in ("Keep 2 of 5", "its accuracy is", "150 rows", "Nearly a copy", "Prediction"):
@@ -109,13 +108,12 @@ def test_several_decisions_pass_down_the_chain(bench):
     attributes = [ContinuousVariable(f"x{i}") for i in range(5)]
     domain = Domain(attributes, [ContinuousVariable("first"), ContinuousVariable("second")])
     decisions = values[:, :2] + 0.3 * random.normal(size=(200, 2))
+    bench.awaits_checks = True
     widget = bench.fed(
         Table.from_numpy(domain, values, decisions), "Neighborhood Granulation", NAME
     )
     assert set(bench.names(NAME)) == {"x0", "x1"} and not bench.messages(3)
     widget.searching.view.tables.setCurrentIndex(1)
-    widget.searching.check_button.click()
-    bench.settle()
     rows = widget.searching.view.tables.currentWidget().rows.rows
     assert {row[0]: row[-1] for row in rows} == {"first": "x0", "second": "x1"}
     assert all(row[2].startswith("R² 0.") for row in rows)
@@ -149,11 +147,10 @@ def test_a_noisy_leak_is_asked_about_and_set_aside_in_one_click(bench):
     assert "x3" in bench.names(NAME)
     assert "When is 'x3' recorded?" in question.label.text()
     assert "without it the other columns reach 0.8" in question.label.text()
+    bench.awaits_checks = True
     question.button.click()
     bench.settle()
-    assert bench.names(NAME) == ("x0",) and not bench.messages(2)
-    widget.searching.check_button.click()
-    bench.settle()
+    assert bench.names(NAME) == ("x0",)
     assert widget.searching.check.difference > -0.05  # the leak is not among "all columns"
     assert not bench.messages(2)
 

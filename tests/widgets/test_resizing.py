@@ -13,12 +13,13 @@ NAME = "Rough Reducer"
 
 @pytest.fixture
 def searches(monkeypatch):
+    """The number of rows in each search, of which those of a check have fewer than the table."""
     calls = []
     rank_columns = predictive.rank_columns
 
-    def counted(*arguments):
-        calls.append(arguments)
-        return rank_columns(*arguments)
+    def counted(system, *arguments):
+        calls.append(len(system.values))
+        return rank_columns(system, *arguments)
 
     monkeypatch.setattr(predictive, "rank_columns", counted)
     return calls
@@ -30,7 +31,7 @@ def test_another_size_or_loss_takes_no_new_search(bench, searches, table):
     bench.change(reducer.reducer_form, size=2)
     assert len(bench.names(NAME)) == 2
     bench.change(reducer.reducer_form, size=0, max_loss=15)
-    assert len(searches) == 1
+    assert searches.count(len(table)) == 1
     found = find(table, max_loss=15)
     assert reducer.result.reduct == found and len(bench.names(NAME)) == 3
     assert bench.output(NAME, "Preprocessor").max_loss == 15
@@ -40,9 +41,9 @@ def test_other_marks_or_rows_are_searched_anew(bench, searches):
     reducer = bench.fed(graded(200), NAME)
     reducer.set_marks([], ["x0"])
     bench.settle()
-    assert len(searches) == 2 and "x0" not in bench.names(NAME)
-    bench.feed(graded(150))
-    assert len(searches) == 3 and reducer.result.reduct.rows_used == 150
+    assert searches.count(200) == 2 and "x0" not in bench.names(NAME)
+    bench.feed(graded(210))
+    assert searches.count(210) == 1 and reducer.result.reduct.rows_used == 210
 
 
 def test_a_click_on_the_curve_replaces_the_allowed_loss(bench):

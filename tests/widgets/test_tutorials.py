@@ -4,7 +4,6 @@ import re
 from contextlib import contextmanager
 
 import numpy as np
-import pytest
 from Orange.evaluation import AUC
 
 from tools import first_run
@@ -32,7 +31,6 @@ def test_the_canvas_lists_them_all_and_the_docs_lead_to_each():
         assert build.__doc__.splitlines()[0] in questions
 
 
-@pytest.mark.checked
 def test_predicting_and_the_first_run_without_a_screen(capsys):
     assert not first_run.has_screen()
     first_run.print_results()

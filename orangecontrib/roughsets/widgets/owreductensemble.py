@@ -131,8 +131,8 @@ class OWReductEnsemble(RoughWidget):
         self.mainArea.layout().addWidget(self.advice)
         self.test_offer = Offer()
         self.mainArea.layout().addWidget(self.test_offer)
-        self.test = SideTask(self, self.headline.setText, self.headline.setText)
-        self.side_tasks.append(self.test)
+        self.checker = SideTask(self, self.headline.setText, self.headline.setText)
+        self.side_tasks.append(self.checker)
         self._learner: Learner | None = None
         self.members = paragraph(self.mainArea)
         self.legend = paragraph(self.mainArea, quiet=True)
@@ -319,7 +319,7 @@ class OWReductEnsemble(RoughWidget):
     def _begin_test(self) -> None:
         self.test_offer.fill()
         self.headline.setText("The model is ready. Testing it on unseen rows…")
-        self.test.begin(partial(held_out_summary, self._learner, self.data))
+        self.checker.begin(partial(held_out_summary, self._learner, self.data))
 
     def send_report(self) -> None:
         self.learning.report()

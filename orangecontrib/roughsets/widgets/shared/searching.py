@@ -125,8 +125,8 @@ class Searching:
         self.score_form = ScoreForm(checking, "Score that the check's verdict rests on")
         self.score_form.changed.connect(self._renew_check)
         self.view.details.content.layout().addWidget(self.score_form)
-        self._checker = SideTask(widget, self._checked, self._check_failed, self._checking)
-        widget.side_tasks += [self._checker]
+        self.checker = SideTask(widget, self._checked, self._check_failed, self._checking)
+        widget.side_tasks += [self.checker]
 
     def handle_signals(self) -> None:
         widget = self._widget
@@ -242,7 +242,7 @@ class Searching:
             self._form.limit(size, max(self._widget.result.reduct.curve, default=size))
 
     def _renew_check(self) -> None:
-        self._checker.cancel()
+        self.checker.cancel()
         if self._widget.result is not None:
             self._checked(None)
             self.set_checking_unasked(self._checks_unasked)
@@ -251,7 +251,7 @@ class Searching:
         """Say whether a cheap check starts by itself, and start one that is due."""
         self._checks_unasked = unasked
         found = self._widget.result
-        is_due = found is not None and not self.check and not self._checker.task
+        is_due = found is not None and not self.check and not self.checker.task
         # A search that gives no curve had too few rows to test anything.
         if unasked and is_due and found.reduct.curve and self.is_cheap:
             self.start_check()
@@ -266,7 +266,7 @@ class Searching:
             with quiet():
                 return check_reduct(*given, score=score, progress_callback=progress)
 
-        self._checker.begin(work)
+        self.checker.begin(work)
 
     def _checking(self, percent: float) -> None:
         self._check_progress.setText(f"Checking on unseen rows… {percent:.0f}%")

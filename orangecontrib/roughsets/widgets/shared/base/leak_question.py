@@ -8,7 +8,7 @@ from AnyQt.QtCore import Qt
 from AnyQt.QtWidgets import QPushButton, QVBoxLayout, QWidget
 from Orange.data import Table
 
-from ....core.inference.leaks import Leak
+from ....core.leaks.finding import Leak
 from ....core.options.checks import listing
 from ....orange.leaks import answered, leaks_in
 from ....orange.reducers.base import Reducer
