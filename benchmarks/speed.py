@@ -31,6 +31,8 @@ BY_RANGE = rs.RoughReducer(
 )
 MEMORY = {"Peak MB": ".0f", "Allowed MB": ".0f"}
 SAMPLED_TABLES = "letter", "magic", "spambase", "satimage", "waveform", "adult"
+#: These had no part in choosing the race's constants.
+SAMPLED_UNSEEN = "musk2", "optdigits", "pendigits", "waveform-noise", "page-blocks"
 _ENOUGH_SECONDS = 2
 
 
@@ -123,6 +125,7 @@ def growth(_tables: Tables) -> None:
     works: dict[str, Callable[[Table], object]] = {
         "Prediction": rs.PredictiveReducer().find,
         "Hybrid": rs.RoughReducer().find,
+        "Hybrid, sampled rounds": rs.RoughReducer(three_way=True, sampled_rounds=True).find,
         "Decision cost": rs.RoughReducer(measure=rs.DecisionCost()).find,
         "Check of Prediction": partial(rs.check_reduct, reducer=rs.PredictiveReducer(), folds=5),
         "Check of Hybrid": partial(rs.check_reduct, reducer=rs.RoughReducer()),
@@ -145,19 +148,21 @@ def growth(_tables: Tables) -> None:
 
 
 def sampled(tables: Tables) -> None:
-    """Sampled rounds against the plain search, on the noisy table and on public ones."""
+    """A newly placed Three-Way Accelerator's search against the plain one, by Hybrid."""
     columns = {"Plain, s": ".2f", "Sampled, s": ".2f", "Times faster": ".2f"}
-    report = Report("Search", columns | {"The same reduct": ".0f", "More attributes": ".0f"})
+    report = Report("Table", columns | {"The same reduct": ".0f", "More attributes": ".0f"})
     cases = {f"{n_rows:,} noisy rows": noisy(n_rows) for n_rows in (2_000, 20_000)}
-    cases |= {name: tables.load(name) for name in tables.names(SAMPLED_TABLES)}
+    cases |= {name: tables.load(name) for name in tables.names(SAMPLED_TABLES + SAMPLED_UNSEEN)}
     plain = rs.RoughReducer()
     racing = rs.RoughReducer(three_way=True, sampled_rounds=True)
     racing.find(noisy(3_000))  # compiles
     for name, table in cases.items():
-        (theirs, slow), (ours, quick) = (clocked(own.find, table) for own in (plain, racing))
-        is_same = set(ours.names) == set(theirs.names)
-        figures = [slow, quick, slow / quick, is_same, len(ours.names) - len(theirs.names)]
-        report.add(f"Hybrid, {name}", figures)
+        turns = [[clocked(own.find, table) for own in (plain, racing)] for _ in range(3)]
+        slow, quick = np.median([[seconds for _, seconds in turn] for turn in turns], axis=0)
+        theirs, ours = (found.names for found, _ in turns[0])
+        report.add(
+            name, [slow, quick, slow / quick, set(ours) == set(theirs), len(ours) - len(theirs)]
+        )
 
 
 def radius(_tables: Tables) -> None:

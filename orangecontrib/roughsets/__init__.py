@@ -14,7 +14,7 @@ from .core.exact.measures.fuzzy import FuzzyDependency
 from .core.exact.measures.losses import Losses
 from .core.exact.relations.dominance import Dominance
 from .core.exact.relations.granulation import Granulation
-from .core.models.scorecard.scale import Scale
+from .core.scorecard.scale import Scale
 from .core.threeway.promise import Promise
 from .orange.decisions.three_way import three_way_decisions, three_way_policy
 from .orange.decisions.top_cases import top_cases

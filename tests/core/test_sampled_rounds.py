@@ -8,6 +8,8 @@ from sklearn.datasets import make_classification
 import orangecontrib.roughsets as rs
 from orangecontrib.roughsets.core.exact.measures.counting import objective_of
 from orangecontrib.roughsets.core.exact.measures.objective import BATCHES
+from orangecontrib.roughsets.core.exact.relations import neighbors
+from orangecontrib.roughsets.core.exact.search.pruning import prune
 from orangecontrib.roughsets.core.exact.search.racing import race
 from orangecontrib.roughsets.core.models.neighbors import radius
 from orangecontrib.roughsets.core.runtime.progress import Watch
@@ -57,6 +59,21 @@ def test_a_sample_of_all_rows_gives_the_exact_values(measure, keeps_pairs):
     sampled(candidates[:5], 256)
     estimates = sampled(candidates, len(table)).mean(axis=0)[0]
     np.testing.assert_allclose(estimates, objective.with_each([0, 1], candidates), atol=1e-12)
+
+
+def test_samples_spare_the_pruning_of_needed_attributes_and_drop_none(monkeypatch):
+    monkeypatch.setattr(neighbors, "_FEWEST_SAMPLED", 0)
+    table = noisy(4096, 8)
+    objective = objective_of(system_of(table), rs.Granulation(), rs.Entropy(), Watch(None))
+    goal = 0.8 * objective.value(range(8))
+    asked = {False: [], True: []}
+    kept = {False: list(range(8)), True: list(range(8))}
+    value = objective.value
+    for on_samples, sets in asked.items():
+        monkeypatch.setattr(objective, "value", lambda some, s=sets: s.append(some) or value(some))
+        prune(objective, kept[on_samples], 0, goal, on_samples)
+    assert kept[True] == kept[False] != list(range(8))
+    assert len(asked[True]) < len(asked[False])
 
 
 def test_a_candidate_that_few_rows_move_is_not_rejected_on_them():

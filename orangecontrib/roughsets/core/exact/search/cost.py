@@ -25,6 +25,9 @@ class CostSearch(Search):
 
     eta(B) = mean I(a) + mean I(a|b), with I(a) = H(D) - H(D|a) and I(a|b) = H(D|b) - H(D|a,b).
     The terms among the chosen attributes are the same for every candidate, so they are left out.
+
+    It has no sampled rounds. Close values of eta are the rule, and settling them on all rows takes
+    nearly every pair of attributes. Settled on samples, reducts were up to a third longer.
     """
 
     @staticmethod

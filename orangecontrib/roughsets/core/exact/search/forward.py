@@ -1,14 +1,24 @@
 """The greedy forward search: plain, per class (Jiang and Liu) and three-way (the same)."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from ..measures.objective import Objective
-from .racing import is_worth_a_race, race
+from .racing import has_samples, race
 from .selection import Round, Search, Selection
 
 _NOBODY = np.empty(0, np.intp)
+
+
+class _Gains(NamedTuple):
+    """Per candidate."""
+
+    gains: np.ndarray
+    is_exact: np.ndarray
+    margins: np.ndarray | float = 0.0  #: by how much an estimated gain may be too low
+    rows: np.ndarray | None = None  #: the rows that settled it, if there were samples
 
 
 @dataclass(frozen=True)
@@ -36,14 +46,14 @@ class ForwardSearch(Search):
             if chosen and objective.reaches(value, selection.goal):
                 break
             candidates = selection.draw(np.flatnonzero(is_deferred))
-            gains, is_exact, rows = self._gains(objective, chosen, candidates, value)
+            gains, is_exact, margins, rows = self._gains(objective, chosen, candidates, value)
             readmitted = _NOBODY
             if gains.max(initial=0) <= objective.slack and is_rejected.any():
                 readmitted = selection.draw(np.flatnonzero(is_rejected))
                 is_deferred[readmitted] = True
                 is_rejected[readmitted] = False
                 candidates = np.union1d(candidates, readmitted)
-                gains, is_exact, rows = self._gains(objective, chosen, candidates, value)
+                gains, is_exact, margins, rows = self._gains(objective, chosen, candidates, value)
 
             left, merits = candidates[is_exact], gains[is_exact]
             if self.per_class and len(left) > 1:
@@ -52,7 +62,8 @@ class ForwardSearch(Search):
             is_deferred[best] = False
             rejected = _NOBODY
             if self.three_way:
-                is_weak = gains <= self.reject_below * gains.max(initial=0) + objective.slack
+                bar = self.reject_below * gains.max(initial=0) + objective.slack
+                is_weak = gains + margins <= bar
                 rejected = candidates[is_weak & is_deferred[candidates]]
                 is_deferred[rejected] = False
                 is_rejected[rejected] = True
@@ -62,15 +73,15 @@ class ForwardSearch(Search):
 
     def _gains(
         self, objective: Objective, chosen: list[int], candidates: np.ndarray, value: float
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
-        """Return the gains, which of them are exact, and the rows that settled each candidate."""
+    ) -> _Gains:
+        """With sampled rounds, only the candidates that a race leaves get their exact gains."""
         sampled = None
-        if self.sampled_rounds and is_worth_a_race(objective.n_rows, len(candidates)):
+        if self.sampled_rounds and len(candidates) > 1 and has_samples(objective.n_rows):
             sampled = objective.sampled(chosen, len(candidates))
         if sampled is None:
             gains = objective.with_each(chosen, candidates) - value
-            return gains, np.ones(len(candidates), bool), None
-        is_left, leads, rows = race(candidates, sampled, objective.n_rows)
+            return _Gains(gains, np.ones(len(candidates), bool))
+        is_left, leads, margins, rows = race(candidates, sampled, objective.n_rows)
         left = candidates[is_left]
         if len(left) == 1:  # its neighbors then serve the next round too
             exact = np.array([objective.value([*chosen, int(left[0])])]) - value
@@ -79,7 +90,7 @@ class ForwardSearch(Search):
             rows[is_left] = objective.n_rows
         gains = exact.max() + leads
         gains[is_left] = exact
-        return gains, is_left, rows
+        return _Gains(gains, is_left, np.where(is_left, 0, margins), rows)
 
     def _set_goal(self, selection: Selection, objective: Objective) -> None:
         full_value = objective.value(range(objective.n_attributes))

@@ -50,5 +50,5 @@ class Run:
             search.extend(selection, objective)
             chosen = selection.chosen
             if settings.prune and objective.reaches(objective.value(chosen), selection.goal):
-                prune(objective, chosen, len(kept), selection.goal)
+                prune(objective, chosen, len(kept), selection.goal, settings.sampled_rounds)
         return selection
