@@ -7,9 +7,11 @@ import os
 import sys
 from pathlib import Path
 
+from Orange.data.io import FileFormat
+
 from .cli import history, models, reducers, table
 from .cli.applying import apply
-from .cli.output import require_free, require_writable
+from .cli.output import require_writable
 from .cli.searching import search
 from .cli.terminal import Notes
 from .core.data.system import NeedsClassesError, UnfitTargetError
@@ -36,17 +38,15 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _require_outputs(options: argparse.Namespace, file: Path) -> None:
-    """Refuse a file that cannot be written or would replace an input, before any long work."""
-    if options.output:
-        require_writable(options.output, file)
-    if options.output and options.cases:
-        require_writable(options.output, locate(options.cases))
-    if options.report:
-        require_free(options.report, (".html", ".htm"), file, options.output)
-    if options.save:
-        require_free(options.save, models.ENDINGS, file, options.output)
-    if options.apply and options.output and options.apply.resolve() == options.output.resolve():
-        raise ValueError("The output would replace the model. Give another name.")
+    """The outputs differ in their endings, so none can replace another."""
+    inputs = [file, options.cases and locate(options.cases), options.apply]
+    for output, endings in (
+        (options.output, (".csv", *FileFormat.writers)),
+        (options.report, (".html", ".htm")),
+        (options.save, (".pkcls",)),
+    ):
+        if output:
+            require_writable(output, endings, list(filter(None, inputs)))
 
 
 def _run(options: argparse.Namespace) -> None:

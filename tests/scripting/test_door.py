@@ -10,6 +10,8 @@ from Orange.classification import LogisticRegressionLearner
 from Orange.data import Table
 
 import orangecontrib.roughsets as rs
+from tests.loans import told
+from tests.tickets import tickets
 
 
 def customers(n, seed):
@@ -170,3 +172,38 @@ def test_ticks_are_read_however_they_are_exported(saved, change):
     model = rs.RoughRulesLearner()(rs.decision_table(saved(survey())))
     answers = model(saved(survey().assign(**change)))
     assert answers.tolist() == (survey().stays == "yes").tolist()
+
+
+@pytest.fixture(scope="module", params=["scorecard", "logistic"])
+def of_tickets(request, saved):
+    table = rs.decision_table(saved(tickets(600)))
+    learner = rs.ScorecardLearner() if request.param == "scorecard" else LEARNERS["logistic"]
+    return pickle.loads(pickle.dumps(learner(table)))
+
+
+NEW_TICKETS = tickets(100, 1, "2025-01-01")
+GERMAN = "bitte die Rechnung ist nicht angekommen, mein Login und order Erstattung danke"
+
+
+@pytest.mark.parametrize(
+    ("change", "note"),
+    [
+        ({"opened": lambda f: f.opened.str[:10] + " 00:00"}, "'opened' had times of day"),
+        ({"answered": lambda f: f.answered.str[:10] + "T00:00:00"}, "'answered' had times of day"),
+        ({"message": GERMAN}, "'message' has few of the words"),
+    ],
+)
+def test_lost_times_and_another_language_are_named(of_tickets, saved, change, note):
+    assert note in told(of_tickets, saved(NEW_TICKETS.assign(**change)))[1]
+    assert not told(of_tickets, saved(NEW_TICKETS))[1]
+    assert not told(of_tickets, saved(NEW_TICKETS.assign(**change)[:1]))[1]
+
+
+def test_a_policy_offers_no_column_of_training_as_a_renamed_one(saved):
+    rows = customers(300, 0).assign(id=range(300))
+    table = rs.decision_table(saved(rows), decision="left")
+    policy = rs.three_way_policy(
+        rs.ScorecardLearner()(table[:150]), table[150:], losses=rs.Losses()
+    )
+    with pytest.raises(ValueError, match=r"lacks 'tenure', which the model uses\. Add it\.$"):
+        rs.explain(saved(rows.drop(columns="tenure")), policy)

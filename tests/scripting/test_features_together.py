@@ -103,17 +103,20 @@ def totals(log, **settings):
     return cases, np.c_[cases.get_column("total amount"), cases.Y]
 
 
-def test_a_code_in_a_log_adds_to_no_total():
-    coded = log_with([12, 30, 7.5, -999, 18, 44, 9])
-    with pytest.warns(rs.RoughSetWarning, match="'-999' in 'amount' is taken as a code"):
+@pytest.mark.parametrize("code", [-999, 9999])
+def test_a_code_in_a_log_adds_to_no_total(code):
+    coded = log_with([12, 30, 7.5, code, 18, 44, 9])
+    with pytest.warns(rs.RoughSetWarning, match=f"'{code}' in 'amount' is taken as a code"):
         cases, found = totals(coded, total="amount")
-    blank = coded.replace({"amount": {-999: np.nan}})
+    blank = coded.replace({"amount": {code: np.nan}})
     np.testing.assert_array_equal(found, totals(blank, total="amount")[1])
     later = [rs.from_log(as_table(log), like=cases).X for log in (coded, blank)]
     np.testing.assert_array_equal(*later)
 
 
-@pytest.mark.parametrize("amounts", [[12, -999, -999, 999, 5], [12, -999, -20, 7], [12, -9, -9, 2]])
+@pytest.mark.parametrize(
+    "amounts", [[12, -999, -999, 999, 5], [12, -999, -20, 7], [12, -9, -9, 2], [12, -200, 11, 13]]
+)
 def test_refunds_and_discounts_in_a_log_stay_amounts(amounts):
     assert totals(log_with(amounts))[1][:, 0].min() < 0
 

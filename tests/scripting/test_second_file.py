@@ -76,7 +76,7 @@ def test_absent_columns_are_refused_and_unseen_values_are_named(tmp_path, learne
     assert "needs numbers in 'garages', and takes 'two' for missing" in said
     with pytest.raises(ValueError, match="lacks 'rate'.*rename 'interest'"):
         model(month(tmp_path, rows, [*HEADER[:2], "interest"]))
-    with pytest.raises(ValueError, match="needs numbers in 'rate', and most cells are none"):
+    with pytest.raises(ValueError, match="'rate' must hold numbers, and has mostly cells such as"):
         model(month(tmp_path, [["gas", 1, "low"]] * 4, HEADER[:3]))
     with pytest.raises(DomainTransformationError, match="lacks 'heating'"):
         model(Table("iris").transform(Domain(Table("iris").domain.attributes)))

@@ -4,17 +4,17 @@ import argparse
 import pickle
 from pathlib import Path
 
-import numpy as np
 from Orange.base import Model
-from Orange.data import Domain, Table
+from Orange.data import Table
 from Orange.data.table import DomainTransformationError
 
 from ..core.data.system import require_rows
 from ..core.runtime.progress import Progress
 from ..orange.door.door import by_name
 from ..orange.explanation.reasons import explain
-from ..preparation.tables import with_metas
+from ..preparation.tables import as_metas, with_metas
 from ..reporting.models import answer_rows, answer_sections
+from ..results.new_rows import without_reasons
 from . import history, table
 from .output import write
 from .terminal import Notes, Printed, flag_of, progress_bar
@@ -83,15 +83,9 @@ def _explained(rows: Table, model: Model, notes: Notes, progress: Progress | Non
     except ValueError as error:
         if model.domain.class_var is None:
             raise
-        answers = _answers(rows, model)  # which refuses a table that does not fit the model
+        # Orange would number the answers by the classes of the rows' own target.
+        answers = by_name(model)(as_metas(rows, rows.domain.class_vars))  # or refuses unfit rows
         cause = str(error).partition(". ")[0].rstrip(".")
-        notes.tell([f"The answers have no reasons. {cause}."])
+        notes.tell([without_reasons(cause)])
     answer = model.domain.class_var.copy(compute_value=None, name="Answer")
-    return with_metas(rows, [(answer, answers)])
-
-
-def _answers(rows: Table, model: Model) -> np.ndarray:
-    """Orange would number the answers by the classes of the rows' own target."""
-    domain = rows.domain
-    without_target = Domain(domain.attributes, None, (*domain.metas, *domain.class_vars))
-    return np.asarray(by_name(model)(rows.transform(without_target)), float)
+    return with_metas(rows, [(answer, answers.astype(float))])

@@ -1,20 +1,19 @@
 """The flags that take the file for a log, or for durations of which some have not ended."""
 
 import argparse
-from collections import defaultdict
 from copy import copy
-from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from Orange.base import Model
 from Orange.data import Table, Variable
 
 from ..orange.history.chance import periods_of, with_chances
-from ..preparation.history.durations import at_risk
-from ..preparation.history.from_log import to_decide, to_learn_from
+from ..preparation.guesses.steps import SPECIAL
+from ..preparation.history.durations import from_durations
+from ..preparation.history.from_log import from_log
 from ..preparation.history.later import made_for
-from ..preparation.history.question import Question, conditions_of
 from ..preparation.reading.table import Opened, locate
 from ..storage import recipe
 from . import table
@@ -79,72 +78,52 @@ def as_cases(
     if len(options.decision) > 1:
         raise ValueError("The cases of a log take one --decision. Name one.")
     log = source.table
-    if options.keep_sentinels or "special_codes" in options.no_guess:
+    if SPECIAL in options.no_guess:
         log = recipe.attach(log, recipe.read(log)[0])  # as from Decision Table, with no code marked
     ignored = tuple(name for name in (*options.ignore, *options.protected) if name in log.domain)
-    question = replace(
-        _whereabouts(options),
-        horizon=options.horizon,
-        event=conditions_of(_event(options, log)),
+    made = _from_log(
+        log,
+        options,
+        notes,
+        event=table.values_by_column("--event", options.event, log),
         absent=options.absent,
         total=options.total,
         decision=next(iter(options.decision), None),
         ignore=ignored,
     )
-    cases = _cases(options, notes)
-    with progress_bar("Making columns") as progress:
-        data, told = to_learn_from(log, question, cases and cases.table, progress)
-    notes.tell(told)
     rest = copy(options)
     rest.ignore = [name for name in options.ignore if name not in ignored]
     rest.protected = [
-        name for name in options.protected if name not in ignored or name in data.domain
+        name for name in options.protected if name not in ignored or name in made.table.domain
     ]
-    return Opened(data, cells=cases.cells if cases else {}), rest
+    return made, rest
 
 
-def _whereabouts(options: argparse.Namespace) -> Question:
+def _from_log(log: Table, options: argparse.Namespace, notes: Notes, **arguments: Any) -> Opened:
+    cells = {}
+    if options.cases is not None:
+        plain = copy(options)  # the flags on how to read a file are about the log
+        plain.sheet = plain.separator = plain.encoding = None
+        cases = table.opened(locate(options.cases), plain, notes)
+        arguments["cases"], cells = cases.table, dict(cases.cells)
+    arguments |= {name: getattr(options, name) for name in ("key", "when", "horizon", "cases_key")}
     as_of = options.as_of[0] if options.as_of and len(options.as_of) == 1 else options.as_of
-    return Question(key=options.key, when=options.when, as_of=as_of, cases_key=options.cases_key)
-
-
-def _cases(options: argparse.Namespace, notes: Notes) -> Opened | None:
-    """The flags on how to read a file are about the log."""
-    if options.cases is None:
-        return None
-    plain = copy(options)
-    plain.sheet = plain.separator = plain.encoding = None
-    return table.opened(locate(options.cases), plain, notes)
-
-
-def _event(options: argparse.Namespace, data: Table) -> dict[str, list[str]]:
-    """A column's name may itself have an equals sign."""
-    found = defaultdict(list)
-    for given in options.event:
-        cuts = [place for place, sign in enumerate(given) if sign == "="]
-        if not cuts:
-            raise ValueError(
-                f"--event is '{given}'. Give a column and a value, as department=DELI."
-            )
-        cut = next((place for place in cuts if given[:place] in data.domain), cuts[0])
-        found[given[:cut]].append(given[cut + 1 :])
-    return found
+    with notes.catching(), progress_bar("Making columns") as progress:
+        data = from_log(log, as_of=as_of, progress_callback=progress, **arguments)
+    return Opened(data, cells=cells)
 
 
 def _periods(data: Table, options: argparse.Namespace, notes: Notes) -> Table:
-    is_bare = len(options.event) == 1 and (
-        "=" not in options.event[0] or options.event[0] in data.domain
-    )
-    event = ((options.event[0], ()),) if is_bare else conditions_of(_event(options, data))
-    if len(event) != 1:
+    event = options.event
+    is_bare = len(event) == 1 and ("=" not in event[0] or event[0] in data.domain)
+    event = event[0] if is_bare else table.values_by_column("--event", event, data)
+    if not is_bare and len(event) != 1:
         raise ValueError(
             "--duration needs the one column that says whether a case has ended, as in --event "
             "left or --event status=cancelled."
         )
-    status, ended = event[0]
-    found = at_risk(data, options.duration, status, ended, options.period)
-    notes.tell([*found.guesses, *found.doubts])
-    return found.table
+    with notes.catching():
+        return from_durations(data, duration=options.duration, event=event, period=options.period)
 
 
 def to_answer(source: Opened, model: Model, options: argparse.Namespace, notes: Notes) -> Opened:
@@ -161,12 +140,7 @@ def to_answer(source: Opened, model: Model, options: argparse.Namespace, notes: 
     has_columns = all(name in source.table.domain for name in used or offered)
     if has_columns and not given:
         return source
-    cases = _cases(options, notes)
-    question = replace(_whereabouts(options), horizon=options.horizon)
-    with progress_bar("Making columns") as progress:
-        rows, told = to_decide(source.table, question, cases and cases.table, model, progress)
-    notes.tell(told)
-    return Opened(rows, cells=cases.cells if cases else {})
+    return _from_log(source.table, options, notes, like=model)
 
 
 def also_shown(

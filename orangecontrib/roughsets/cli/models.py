@@ -9,7 +9,6 @@ from typing import Any
 from Orange.base import Learner, Model
 from Orange.data import Table
 
-from ..core.options.checks import listing
 from ..core.threeway.promise import Promise
 from ..orange.decisions.policy_model import ThreeWayModel
 from ..orange.decisions.three_way import three_way_policy
@@ -19,11 +18,10 @@ from ..orange.rules.learner import RoughRulesLearner
 from ..orange.scorecard.learner import ScorecardLearner
 from ..preparation.made.sources import sources_of
 from ..preparation.tables import decision_of
+from ..results.new_rows import also_read
 from ..storage import recipe
 from .output import replacing
 from .terminal import Notes, flag_of, progress_bar
-
-ENDINGS = (".pkcls",)
 
 #: Each takes the reducer, so that columns are chosen inside each fold that tests a promise.
 _LEARNERS: dict[str, Callable[[Any], Learner]] = {
@@ -78,7 +76,7 @@ def further_columns(model: Model, data: Table, sources: Collection[str]) -> Iter
     read = dict.fromkeys(name for v in inputs_in(model, data.domain) for name in sources_of(v))
     needed = {*sources, recipe.read(data)[0].time}
     if further := [name for name in read if name not in needed]:
-        yield f"The saved model also reads {listing(further)}. Leave that in new files."
+        yield also_read(further)
 
 
 def fit_and_save(

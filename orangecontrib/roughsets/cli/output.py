@@ -23,11 +23,8 @@ from ..preparation.reading.saved_roles import ROLE, ROLES_HEADER, ROLES_SHEET, r
 from ..preparation.reading.table import Opened
 from ..preparation.recode import Recode
 from ..preparation.tables import in_own_columns
+from ..results.new_rows import FORMULAS_ESCAPED
 
-_ON_FORMULAS = (
-    "Text that a spreadsheet would run as a formula is written with ' before it. "
-    "To keep it as it is, write an .xlsx or .tab file."
-)
 #: Text that starts with = or @, or with a sign unless it is a number or only signs.
 _FORMULA = re.compile(r"\s*(?:[=@].|[+-](?![\d.,]+(?:[eE][+-]?\d+|\s?%)?\s*$)(?![+-]*\s*$))", re.S)
 #: A number that a spreadsheet shows as it was written.
@@ -46,12 +43,13 @@ class _Written:
     is_as_spelt: bool = False  #: whether the cells are the input's own texts
 
 
-def require_writable(output: Path, source: Path) -> None:
+def require_writable(output: Path, endings: Sequence[str], inputs: Sequence[Path]) -> None:
     """Refuse before the search, which may be long."""
-    if os.path.exists(output) and output.samefile(source):
-        raise ValueError("The output would replace the input and lose columns. Give another name.")
-    if not _writer(output) or not os.path.isdir(os.path.dirname(os.path.realpath(output))):
-        raise _cannot_write(output, "Give a .csv, .tab or .xlsx file in a folder that exists.")
+    if os.path.exists(output) and any(os.path.exists(i) and output.samefile(i) for i in inputs):
+        raise ValueError(f"{output} would replace the input. Give another name.")
+    has_folder = os.path.isdir(os.path.dirname(os.path.realpath(output)))
+    if not output.name.lower().endswith(tuple(endings)) or not has_folder:
+        raise _cannot_write(output, f"Give a {endings[0]} file in a folder that exists.")
     if os.path.exists(output) and not (output.is_file() and os.access(output, os.W_OK)):
         raise _cannot_write(output, "It is read-only, or not a file. Give another name.")
 
@@ -62,7 +60,7 @@ def write(output: Path, source: Opened, table: Table, *, with_roles: bool) -> li
     `with_roles` gives a .csv file Orange's three header lines, which a .tab file always has, and a
     workbook a sheet with the roles. The next run reads them from there.
     """
-    writer = _writer(output)
+    writer = next(w for end, w in FileFormat.writers.items() if output.name.lower().endswith(end))
     table = in_own_columns(table)
     with replacing(output) as draft:
         if issubclass(writer, CSVReader):
@@ -72,27 +70,13 @@ def write(output: Path, source: Opened, table: Table, *, with_roles: bool) -> li
             # A spreadsheet opens a .csv file, and would run =1+1 even in quotes.
             written = columns if is_tab else list(map(_without_formulas, columns))
             _write_text(draft, writer, written, has_kinds)
-            return [] if written == columns else [_ON_FORMULAS]
+            return [] if written == columns else [FORMULAS_ESCAPED]
         if writer is ExcelReader:
             columns = list(_columns(table, source, plain_numbers=False))
             draft.write_bytes(_workbook(columns, roles_to_save(table) if with_roles else {}))
         else:
             writer.write_file(str(draft), table)
     return []
-
-
-def require_free(file: Path, endings: Sequence[str], *others: Path | None) -> None:
-    """Refuse a page or a model that cannot be written, or that would replace another file."""
-    if file.suffix.lower() not in endings or not file.resolve().parent.is_dir():
-        raise _cannot_write(file, f"Give a {endings[0]} file in a folder that exists.")
-    if any(other and other.resolve() == file.resolve() for other in others):
-        raise ValueError(f"{file} would replace another file of this call. Give another name.")
-
-
-def _writer(output: Path) -> Any:
-    name = output.name.lower()
-    found = (w for end, w in FileFormat.writers.items() if name.endswith(end))
-    return next(found, None)
 
 
 def _cannot_write(output: Path, why: str) -> ValueError:
@@ -130,7 +114,7 @@ def _columns(table: Table, source: Opened, *, plain_numbers: bool) -> Iterator[_
     for name, role in roles_to_save(table).items():
         if role in (GROUP, TIME, PROTECTED):
             roles[name].append(f"{ROLE}={role}")
-    names = [*source.cells, *(variable.name for variable in domain.variables + domain.metas)]
+    names = [*source.cells, *(variable.name for variable in domain)]
     for name in dict.fromkeys(filter(domain.__contains__, names)):
         variable = domain[name]
         as_read = (read if name in read else domain)[name]

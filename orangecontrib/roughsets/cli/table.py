@@ -1,15 +1,17 @@
 """The flags that say how to read the file, and what its columns are."""
 
 import argparse
-from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from Orange.data import Table
 
-from ..preparation.decision_table import KEY_GUESSES, choices_of, prepare
+from ..preparation import choices as c
+from ..preparation.choices import Choices, by_column
+from ..preparation.decision_table import prepare
 from ..preparation.guesses.entry import for_command_line
 from ..preparation.guesses.made import MADE
-from ..preparation.guesses.steps import NAMES, step_names
+from ..preparation.guesses.steps import KEY_GUESSES, NAMES, SPECIAL, step_names
 from ..preparation.reading.table import FileOptions, Opened, open_file
 from .terminal import Notes, progress_bar
 
@@ -39,9 +41,10 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     repeated("--missing", "TEXT", "a value that means missing")
     repeated("--missing-in", "COLUMN=TEXT", "a value that means missing in one column")
     add("--good", metavar="CLASS", help="the class that 'more is better' points to")
-    add("--no-made", action="store_true", help="make no columns from dates and texts")
     repeated("--no-guess", "NAME", f"a guess to switch off: {', '.join(NAMES)}")
-    add("--keep-sentinels", action="store_true", help="take -999 and its like as amounts")
+    switch_off: dict[str, Any] = {"dest": "no_guess", "action": "append_const"}
+    add("--no-made", const=MADE, help="make no columns from dates and texts", **switch_off)
+    add("--keep-sentinels", const=SPECIAL, help="take -999 and its like as amounts", **switch_off)
     add("--merge-case", action="store_true", help="take Yes and yes as one value")
     add("--decision-bins", metavar="K", type=int, help="cut a numeric decision into K ranges")
 
@@ -62,34 +65,37 @@ def opened(file: Path, options: argparse.Namespace, notes: Notes) -> Opened:
 def prepared(source: Opened, options: argparse.Namespace, notes: Notes) -> Table:
     if options.no_decision and options.decision:
         raise ValueError("--decision and --no-decision exclude each other. Leave one out.")
-    unwanted = [*options.no_guess, *(KEY_GUESSES if options.use_identifiers else ())]
-    choices = choices_of(
-        decision=() if options.no_decision else options.decision or None,
-        ignore=options.ignore,
-        categorical=options.categorical,
-        numeric=options.numeric,
-        groups=options.group,
-        time=options.time,
-        protected=options.protected,
-        known_before=options.known_before,
-        missing=options.missing,
+    roles = {
+        c.DECISION: options.decision,
+        c.IGNORED: options.ignore,
+        c.GROUP: [options.group],
+        c.TIME: [options.time],
+        c.PROTECTED: options.protected,
+    }
+    choices = Choices(
+        roles=by_column(roles),
+        kinds=by_column({c.CATEGORICAL: options.categorical, c.NUMERIC: options.numeric}, "kind"),
+        known_before=tuple(options.known_before),
+        missing=tuple(options.missing),
+        missing_in=values_by_column("--missing-in", options.missing_in, source.table),
         good=options.good,
-        no_guess=[*unwanted, MADE] if options.no_made else unwanted,
-        keep_sentinels=options.keep_sentinels,
         merge_case=options.merge_case,
         decision_bins=options.decision_bins,
+        no_guess=(*options.no_guess, *(KEY_GUESSES if options.use_identifiers else ())),
+        no_decision=options.no_decision,
     )
-    choices = replace(choices, missing_in=_by_column(options.missing_in))
     data, guesses = prepare(source.table, choices, for_command_line)
     notes.tell(guesses)
     return data
 
 
-def _by_column(pairs: list[str]) -> dict[str, list[str]]:
+def values_by_column(flag: str, pairs: list[str], data: Table) -> dict[str, list[str]]:
+    """Read pairs such as `age=999`. A name, and a value, may itself have an equals sign."""
     found: dict[str, list[str]] = {}
     for pair in pairs:
-        name, _, mark = pair.rpartition("=")
-        if not name:
-            raise ValueError(f"--missing-in is '{pair}'. Give a column and a value, as in age=999.")
-        found.setdefault(name, []).append(mark)
+        cuts = [place for place, sign in enumerate(pair) if sign == "=" and place]
+        if not cuts:
+            raise ValueError(f"{flag} is '{pair}'. Give a column and a value, as department=DELI.")
+        cut = next((place for place in cuts if pair[:place] in data.domain), cuts[0])
+        found.setdefault(pair[:cut], []).append(pair[cut + 1 :])
     return found

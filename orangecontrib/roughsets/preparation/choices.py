@@ -1,11 +1,12 @@
 """What a user can say about the columns of a table."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ..core.data.numerals import as_number
+from ..storage.recipe import Recipe
 from .spelling import number_text
 
 CONDITION = "condition"
@@ -61,3 +62,29 @@ def merged_roles(roles: Mapping[str, str], added: Mapping[str, str]) -> dict[str
     """Return both. New decisions replace the earlier ones, and so do a new Group and Time."""
     moved = {DECISION, *SINGLE}.intersection(added.values())
     return {**{name: role for name, role in roles.items() if role not in moved}, **added}
+
+
+def roles_in_recipe(carried: Recipe) -> dict[str, str]:
+    single = {carried.groups: GROUP, carried.time: TIME}
+    return dict.fromkeys(carried.protected, PROTECTED) | {n: r for n, r in single.items() if n}
+
+
+def in_recipe(carried: Recipe, roles: Mapping[str, str]) -> Recipe:
+    """Return the recipe with the Group, the Time and the Protected columns among the roles."""
+    names = {role: name for name, role in roles.items()}
+    protected = tuple(name for name, role in roles.items() if role == PROTECTED)
+    return replace(carried, groups=names.get(GROUP), time=names.get(TIME), protected=protected)
+
+
+def one_each(pairs: Iterable[tuple[str, str]], noun: str = "role") -> dict[str, str]:
+    """Return the role, or the kind, of each column, given as pairs of a name and that."""
+    found: dict[str, str] = {}
+    for name, role in pairs:
+        if found.setdefault(name, role) != role:
+            raise ValueError(f"'{name}' has two {noun}s, {found[name]} and {role}. Choose one.")
+    return found
+
+
+def by_column(names: Mapping[str, Iterable[str | None]], noun: str = "role") -> dict[str, str]:
+    """Return the role, or the kind, of each column, given the columns that have each."""
+    return one_each(((name, role) for role in names for name in names[role] if name), noun)

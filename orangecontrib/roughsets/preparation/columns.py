@@ -17,13 +17,10 @@ from ..core.runtime.lazy import lazy
 from ..core.runtime.progress import Progress
 from .made.base import Made
 from .names import is_id_name
-from .recode import holds_dates, texts_of
+from .recode import Texts, holds_dates, texts_of
 from .spelling import MOST_STRAYS, Spelling, are_codes, is_no_number, spellings_of
-from .tables import FROM_LOG
+from .tables import FROM_LOG, PERIODS
 from .ticks import question_of
-
-#: In the attributes of a decision, how Case History has cut durations into periods.
-_PERIODS = "_periods"
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +83,7 @@ class Column:
         """Tell a column that was made from a date, a text or a log. There is nothing to guess."""
         if isinstance(self.variable.compute_value, Made) and not question_of(self.variable):
             return True
-        return FROM_LOG in self.variable.attributes or _PERIODS in self.variable.attributes
+        return FROM_LOG in self.variable.attributes or PERIODS in self.variable.attributes
 
     @lazy
     def is_spelt_as_numbers(self) -> bool:
@@ -110,7 +107,7 @@ class Column:
 
     @lazy
     def _read_numbers(self) -> np.ndarray:
-        texts, rows = texts_of(self.variable, self.cells)
+        texts, rows = self.as_texts()
         return np.append(self.spelling.read(texts), np.nan)[rows]
 
     def known_numbers(self) -> np.ndarray:
@@ -122,17 +119,15 @@ class Column:
         if self.variable.is_continuous:
             rows = pandas.factorize(self.cells)[0]
         else:
-            rows = texts_of(self.variable, self.cells)[1]
+            rows = self.as_texts().rows
         return np.where(rows < 0, np.nan, rows)
+
+    def as_texts(self, rows: slice = slice(None)) -> Texts:
+        return texts_of(self.variable, self.cells[rows])
 
     def row_of(self, text: str) -> int:
         """Return the first row with the text, counted from 1."""
-        texts, rows = texts_of(self.variable, self.cells)
-        return int(np.argmax(rows == texts.index(text))) + 1
-
-    def text_in(self, row: int) -> str:
-        texts, rows = texts_of(self.variable, self.cells[row : row + 1])
-        return texts[rows[0]] if rows[0] >= 0 else ""
+        return int(self.as_texts().having([text])[0]) + 1
 
 
 def survey(data: Table, progress: Progress | None = None) -> list[Column]:
@@ -142,12 +137,11 @@ def survey(data: Table, progress: Progress | None = None) -> list[Column]:
     parts = tuple(part.tocsc() if scipy.sparse.issparse(part) else part for part in parts)
     stored = (part[:, i] for part in parts for i in range(part.shape[1]))
     columns: list[Column] = []
-    variables = (*domain.variables, *domain.metas)
-    for variable, cells in zip(variables, stored, strict=True):
+    for variable, cells in zip(domain, stored, strict=True):
         describe = _numeric if variable.is_continuous else _textual
         columns.append(describe(variable, cells))
         if progress:
-            progress(len(columns) / len(variables))
+            progress(len(columns) / len(domain))
     return columns
 
 
@@ -158,11 +152,10 @@ def _numeric(variable: Variable, stored: Any) -> Column:
 
 
 def _textual(variable: Variable, stored: Any) -> Column:
-    values, rows = texts_of(variable, stored if variable.is_string else dense(stored).ravel())
-    known = rows[rows >= 0]
-    texts = tuple(values[i] for i in np.flatnonzero(np.bincount(known)))
+    own = texts_of(variable, stored if variable.is_string else dense(stored).ravel())
+    texts = tuple(compress(own.texts, own.counts()))
     spellings = tuple(spellings_of(texts))
     odd: tuple[str, ...] = ()
     if spellings and not np.isfinite(list(map(as_number, texts))).all():
         odd = tuple(compress(texts, np.isnan(spellings[0].read(texts))))
-    return Column(variable, stored, len(texts), len(rows) - len(known), texts, spellings, odd)
+    return Column(variable, stored, len(texts), int((own.rows < 0).sum()), texts, spellings, odd)

@@ -9,7 +9,6 @@ from Orange.data.util import get_unique_names
 from Orange.preprocess.discretize import Discretizer
 from Orange.preprocess.transformation import Identity
 
-from ..core.data.folding import folded
 from ..core.data.system import MAX_CLASSES, dense, require_class_count, require_rows
 from ..core.options import checks
 from ..core.options.checks import listing
@@ -28,36 +27,34 @@ from .choices import (
     PROTECTED,
     TIME,
     Choices,
+    by_column,
+    in_recipe,
     merged_roles,
+    one_each,
+    roles_in_recipe,
 )
 from .columns import Column, survey
 from .guesses.entry import Wording, for_scripts, for_widgets
 from .guesses.made import MADE
 from .guesses.plan import ColumnPlan
-from .guesses.steps import TICK_ALL, misreading, plan_of, step_names
-from .made.base import Made
-from .matching import names_alike
+from .guesses.steps import KEY_GUESSES, SPECIAL, TICK_ALL, misreading, plan_of, step_names
+from .made.base import Made, namesake
 from .order import PREFERENCE
 from .recode import as_categories, as_numbers, categories_of, without_byte_order_mark
-from .tables import SPECIAL_CODES, require_table, rows_without_decision, system_of, warn
+from .spelling import texts_given
+from .tables import SPECIAL_CODES, as_metas, require_table, rows_without_decision, system_of, warn
 from .ticks import question_of, with_answers
 
-#: The guesses that set a column aside for being a key.
-KEY_GUESSES = ("identifiers", "group")
 #: Values that mean a missing cell, or just one.
 Marks = Iterable[str | float] | str | float
 
 
 def inherited(choices: Choices, upstream: Recipe) -> Choices:
     """Return the choices, with the roles and directions that the table already carries."""
-    roles = dict.fromkeys(upstream.protected, PROTECTED)
-    for name, role in ((upstream.groups, GROUP), (upstream.time, TIME)):
-        if name:
-            roles[name] = role
     directions = dict.fromkeys(upstream.gain, GAIN) | dict.fromkeys(upstream.cost, COST)
     return replace(
         choices,
-        roles=merged_roles(roles, choices.roles),
+        roles=merged_roles(roles_in_recipe(upstream), choices.roles),
         directions={**directions, **choices.directions},
     )
 
@@ -111,17 +108,12 @@ def _require_usable(table: Table) -> None:
 
 
 def _with_recipe(table: Table, plan: ColumnPlan, upstream: Recipe) -> Table:
-    def names(role: str) -> tuple[str, ...]:
-        return tuple(column.name for column in plan.having(role))
-
-    time = next(iter(names(TIME)), None)
+    made = in_recipe(upstream, plan.roles)
+    time = made.time
     was_guessed = upstream.time_guessed and upstream.time == time
     made = replace(
-        upstream,
-        groups=next(iter(names(GROUP)), None),
-        time=time,
+        made,
         time_guessed=time is not None and (was_guessed or time not in plan.choices.roles),
-        protected=names(PROTECTED),
         known_before=tuple(dict.fromkeys((*upstream.known_before, *plan.choices.known_before))),
         gain=tuple(name for name, way in plan.directions.items() if way == GAIN),
         cost=tuple(name for name, way in plan.directions.items() if way == COST),
@@ -152,7 +144,7 @@ def _condition(column: Column, plan: ColumnPlan) -> Variable:
     codes = ";".join(plan.special_codes.get(column.name, ()))
     if codes:
         return _annotated(variable, {**variable.attributes, SPECIAL_CODES: codes})
-    if SPECIAL_CODES in variable.attributes and "special_codes" in plan.choices.no_guess:
+    if SPECIAL_CODES in variable.attributes and SPECIAL in plan.choices.no_guess:
         others = {key: value for key, value in variable.attributes.items() if key != SPECIAL_CODES}
         return _annotated(variable, others)
     return variable
@@ -209,11 +201,7 @@ def _carried(column: Column, plan: ColumnPlan) -> Variable:
 
 def with_decision(data: Table, name: str) -> Table:
     """Return the table with one of its decisions. The others become metas."""
-    domain = data.domain
-    others = [variable for variable in domain.class_vars if variable.name != name]
-    if not others:
-        return data
-    return data.transform(Domain(domain.attributes, domain[name], (*domain.metas, *others)))
+    return as_metas(data, [v for v in data.domain.class_vars if v.name != name])
 
 
 def standing_in(data: Table) -> Table:
@@ -269,13 +257,17 @@ def prepare(
 ) -> tuple[Table, list[str]]:
     """Return the decision table and what to tell the user. Names need not match in case."""
     require_table(data)
+    if choices.decision_bins is not None:
+        _bins(choices.decision_bins)
+        if choices.no_decision or list(choices.roles.values()).count(DECISION) > 1:
+            raise ValueError("decision_bins cuts one decision. Name one, or leave it out.")
     data = without_byte_order_mark(data)
     if TICK_ALL not in choices.no_guess:
         data = with_answers(data)
     columns = survey(data)
     named = [*choices.roles, *choices.kinds, *choices.missing_in, *choices.known_before]
     names = _as_spelt(named, data.domain, columns)
-    roles = roles_of((names[name], role) for name, role in choices.roles.items())
+    roles = one_each((names[name], role) for name, role in choices.roles.items())
     kinds = {names[name]: kind for name, kind in choices.kinds.items()}
     questions = {question_of(variable) for variable in data.domain.attributes}
     for variable in data.domain.metas:  # whoever gives text a kind wants it used
@@ -301,86 +293,17 @@ def undecided(table: Table) -> list[str]:
     return rows_without_decision(table) if len(table.domain.class_vars) == 1 else []
 
 
-def roles_of(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
-    """Return the role of each column, given as pairs of a name and a role."""
-    roles: dict[str, str] = {}
-    for name, role in pairs:
-        if roles.setdefault(name, role) != role:
-            raise ValueError(f"'{name}' has two roles, {roles[name]} and {role}. Choose one.")
-    return roles
-
-
-def _as_spelt(names: Iterable[str], domain: Domain, columns: list[Column]) -> dict[str, str]:
-    alike = names_alike(domain)
-    found = {name: [name] if name in domain else alike[folded(name)] for name in names}
-    unknown = [name for name in found if len(found[name]) != 1]
-    if unknown:
-        cause = misreading(domain, columns)
-        others = f"It has {listing((column.name for column in columns), 12)}."
-        raise ValueError(f"The table has no column {listing(unknown)}. {cause or others}")
-    return {name: spelt for name, (spelt,) in found.items()}
+def _as_spelt(names: list[str], domain: Domain, columns: list[Column]) -> dict[str, str]:
+    found = {name: variable.name for name in names if (variable := namesake(domain, name))}
+    if unknown := [name for name in dict.fromkeys(names) if name not in found]:
+        cause = misreading(domain, columns) or f"It has {listing((v.name for v in domain), 12)}."
+        raise ValueError(f"The table has no column {listing(unknown)}. {cause}")
+    return found
 
 
 def guessed(data: Table) -> tuple[Table, list[str]]:
     """Return the decision table by the guesses alone, and what to tell the user."""
     return prepare(data, Choices())
-
-
-def choices_of(
-    *,
-    decision: str | Iterable[str] | None,
-    ignore: Iterable[str] | None,
-    categorical: Iterable[str],
-    numeric: Iterable[str],
-    groups: str | None,
-    time: str | None,
-    protected: Iterable[str],
-    known_before: Iterable[str],
-    missing: Marks | Mapping[str, Marks],
-    good: str | None,
-    no_guess: str | Iterable[str],
-    keep_sentinels: bool,
-    merge_case: bool,
-    decision_bins: int | None,
-) -> Choices:
-    """Check the arguments of `decision_table`."""
-    decisions = None if decision is None else checks.names("decision", decision)
-    if decision_bins is not None and decisions is not None and len(decisions) != 1:
-        raise ValueError("decision_bins cuts one decision. Name one, or leave it out.")
-    by_role = {
-        DECISION: decisions or (),
-        IGNORED: checks.names("ignore", ignore or ()),
-        GROUP: [checks.name("groups", groups)],
-        TIME: [checks.name("time", time)],
-        PROTECTED: checks.names("protected", protected),
-    }
-    codes = dict.fromkeys(checks.names("categorical", categorical), CATEGORICAL)
-    numbers = dict.fromkeys(checks.names("numeric", numeric), NUMERIC)
-    both = [name for name in codes if name in numbers]
-    if both:
-        raise ValueError(f"{listing(both)} is both categorical and numeric. Choose one.")
-    unwanted = step_names(no_guess)
-    if checks.flag("keep_sentinels", keep_sentinels):
-        unwanted += ("special_codes",)
-    by_column = missing if isinstance(missing, Mapping) else {}
-    return Choices(
-        roles=roles_of((name, role) for role, names in by_role.items() for name in names if name),
-        kinds=codes | numbers,
-        known_before=checks.names("known_before", known_before),
-        missing=() if isinstance(missing, Mapping) else _texts(missing),
-        missing_in={name: _texts(marks) for name, marks in by_column.items()},
-        good=None if good is None else str(good),
-        merge_case=checks.flag("merge_case", merge_case),
-        decision_bins=None if decision_bins is None else _bins(decision_bins),
-        no_guess=unwanted,
-        no_decision=decisions == (),
-    )
-
-
-def _texts(marks: Marks) -> tuple[str, ...]:
-    if isinstance(marks, str) or not isinstance(marks, Iterable):
-        return (str(marks),)
-    return tuple(map(str, marks))
 
 
 def decision_table(
@@ -425,22 +348,32 @@ def decision_table(
     >>> len(decision_table(Table("housing"), decision_bins=3).domain.class_var.values)
     3
     """
-    unwanted = (*step_names(no_guess), *(() if ignore is None else KEY_GUESSES))
-    choices = choices_of(
-        decision=decision,
-        ignore=ignore,
-        categorical=categorical,
-        numeric=numeric,
-        groups=groups,
-        time=time,
-        protected=protected,
-        known_before=known_before,
-        missing=missing,
-        good=good,
-        no_guess=unwanted if checks.flag("made", made) else (*unwanted, MADE),
-        keep_sentinels=keep_sentinels,
-        merge_case=merge_case,
+    roles = {
+        DECISION: checks.names("decision", () if decision is None else decision),
+        IGNORED: checks.names("ignore", ignore or ()),
+        GROUP: (checks.name("groups", groups),),
+        TIME: (checks.name("time", time),),
+        PROTECTED: checks.names("protected", protected),
+    }
+    kinds = {
+        CATEGORICAL: checks.names("categorical", categorical),
+        NUMERIC: checks.names("numeric", numeric),
+    }
+    unwanted = step_names(no_guess) + (() if ignore is None else KEY_GUESSES)
+    unwanted += () if checks.flag("made", made) else (MADE,)
+    unwanted += (SPECIAL,) if checks.flag("keep_sentinels", keep_sentinels) else ()
+    missing_in = missing if isinstance(missing, Mapping) else {}
+    choices = Choices(
+        roles=by_column(roles),
+        kinds=by_column(kinds, "kind"),
+        known_before=checks.names("known_before", known_before),
+        missing=() if isinstance(missing, Mapping) else texts_given(missing),
+        missing_in={name: texts_given(marks) for name, marks in missing_in.items()},
+        good=None if good is None else str(good),
+        merge_case=checks.flag("merge_case", merge_case),
         decision_bins=decision_bins,
+        no_guess=unwanted,
+        no_decision=decision is not None and not roles[DECISION],
     )
     table, notes = prepare(data, choices, for_scripts)
     warn(notes)

@@ -17,8 +17,9 @@ from Orange.tree import TreeModel
 from ..core.data.folding import folded
 from ..core.data.system import dense
 from ..core.options.checks import listing
+from ..results import new_rows as say
 from .made.base import Made
-from .recode import NA, Recode, is_as_written, texts_of
+from .recode import NA, Recode, is_as_written, reading_of, texts_of
 from .tables import FROM_LOG, require_dense_size
 from .ticks import Ticked
 
@@ -126,8 +127,8 @@ def inputs_of(variables: Iterable[Variable], given: Domain, original: Domain) ->
 
 def _namesakes(wanted: Iterable[Variable], given: Domain, original: Domain) -> dict[str, Variable]:
     """Letter case and spaces in a name are ignored where that leaves no doubt."""
-    known = names_alike(original)
-    offered = names_alike(given)
+    known = _names_alike(original)
+    offered = _names_alike(given)
     found = {}
     for variable in wanted:
         name = in_file(variable).name
@@ -138,9 +139,9 @@ def _namesakes(wanted: Iterable[Variable], given: Domain, original: Domain) -> d
     return found
 
 
-def names_alike(domain: Domain) -> dict[str, list[str]]:
+def _names_alike(domain: Domain) -> dict[str, list[str]]:
     found = defaultdict(list)
-    for variable in (*domain.variables, *domain.metas):
+    for variable in domain:
         found[folded(variable.name)].append(variable.name)
     return found
 
@@ -157,7 +158,7 @@ def _converted(
         if source is None:
             continue
         try:
-            columns[i], odd[variable.name] = _column(variable, source, data.get_column(source))
+            columns[i], odd[variable.name] = read_as(variable, source, data.get_column(source))
         except ValueError:
             if variable.name in needed:
                 raise
@@ -176,21 +177,19 @@ def _converted(
     return type(data).from_numpy(Domain(variables), cells, W=data.W, ids=data.ids), odd
 
 
-def _column(
+def read_as(
     variable: Variable, source: Variable, cells: np.ndarray
 ) -> tuple[np.ndarray, list[str]]:
-    values = variable.values if variable.is_discrete else None
-    conversion = variable.compute_value or Recode(variable, values, (), False)
-    converted, odd = conversion.convert(source, cells)
-    if values is None and odd:
-        texts, rows = texts_of(source, cells)
-        unread = set(odd)
-        n_unread = np.isin(rows, [i for i, text in enumerate(texts) if text in unread]).sum()
-        if n_unread > np.isfinite(converted).sum():
-            raise UnfitColumnError(
-                f"The model needs {_kind(variable)} in '{source.name}', and most cells are none, "
-                f"such as {listing(odd, 3)}. Write them as they were written for training."
-            )
+    """Return another table's cells as a variable's own were read, and the texts not understood."""
+    step = variable.compute_value
+    reading = step if isinstance(step, Ticked) else reading_of(variable)
+    converted, odd = reading.convert(source, cells)
+    n_unread = len(texts_of(source, cells).having(odd)) if odd and variable.is_continuous else 0
+    if n_unread > np.isfinite(converted).sum():
+        raise UnfitColumnError(
+            f"'{source.name}' must hold {_kind(variable)}, and has mostly cells such as "
+            f"{listing(odd, 3)}. Mend them; for a model, write them as they were for training."
+        )
     return converted, odd
 
 
@@ -201,11 +200,8 @@ def _lacking(variable: Variable, data: Table, converted: Table) -> list[str]:
         return [in_file(variable).name]
     if isinstance(compute, Made):
         return [] if compute.is_optional else compute.lacking(data.domain)
-    return [variable.name] if _is_empty(converted, variable) else []
-
-
-def _is_empty(table: Table, variable: Variable) -> bool:
-    return not variable.sparse and bool(np.isnan(table.get_column(variable)).all())
+    is_empty = not variable.sparse and np.isnan(converted.get_column(variable)).all()
+    return [variable.name] if is_empty else []
 
 
 def _on_absent(names: Sequence[str], given: Domain, original: Domain) -> Iterator[str]:
@@ -213,7 +209,7 @@ def _on_absent(names: Sequence[str], given: Domain, original: Domain) -> Iterato
     lacking = [name for name in names if name not in given]
     if lacking:
         yield f"The table lacks {listing(lacking, 10)}, which the model uses."
-        new = [v.name for v in (*given.variables, *given.metas) if v.name not in original]
+        new = [v.name for v in given if v.name not in original]
         if any(name in original and FROM_LOG in original[name].attributes for name in lacking):
             yield "Give the log and the model to Case History, or to from_log(log, like=model)."
             return
@@ -232,8 +228,5 @@ def _kind(variable: Variable) -> str:
 
 def _on_unseen(variable: Variable, texts: Sequence[str]) -> str:
     if variable.is_discrete:
-        return f"The model has never seen {listing(texts)} in '{variable.name}'."
-    return (
-        f"The model needs {_kind(variable)} in '{variable.name}', and takes {listing(texts, 3)} "
-        "for missing."
-    )
+        return say.unseen_values(variable.name, texts)
+    return say.unread_cells(variable.name, _kind(variable), texts)

@@ -1,10 +1,10 @@
 """Converted columns, which also convert new data."""
 
-import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas
@@ -24,7 +24,15 @@ from ..core.data.folding import word
 from ..core.data.numerals import COMMA, POINT, as_number, numeral
 from ..stored import stored
 from .dates import ISO
-from .spelling import BLANKS, Spelling, is_no_number, number_text, spellings_of, unit_key
+from .spelling import (
+    BLANKS,
+    Spelling,
+    is_no_number,
+    number_text,
+    plain_text,
+    spellings_of,
+    unit_key,
+)
 from .truth import truth
 
 #: In a variable's attributes, how `read_table` took numbers such as 5.300: with POINT as the
@@ -34,34 +42,45 @@ OPEN = "open"
 #: Namibia or North America, where a column has it as a value.
 NA = "NA"
 
-_WHOLE = re.compile(r"(-?)0*(\d+)(?:\.0+)?")
+
+class Texts(NamedTuple):
+    """A column by its distinct values."""
+
+    texts: list[str]
+    rows: np.ndarray  #: per row, an index into the texts; -1 for a missing cell
+
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.rows + 1, minlength=len(self.texts) + 1)[1:]
+
+    def having(self, texts: Collection[str]) -> np.ndarray:
+        """Return the rows that have one of the texts."""
+        wanted = set(texts)
+        is_wanted = np.array([*(text in wanted for text in self.texts), False])
+        return np.flatnonzero(is_wanted[self.rows])
 
 
-def texts_of(variable: Variable, column: np.ndarray) -> tuple[list[str], np.ndarray]:
-    """Return a column's distinct values as text, and each row's index into them; -1 if missing."""
+def texts_of(variable: Variable, column: np.ndarray) -> Texts:
     if variable.is_discrete:
-        return list(variable.values), np.nan_to_num(column.astype(float), nan=-1).astype(int)
+        return Texts(list(variable.values), np.nan_to_num(column.astype(float), nan=-1).astype(int))
     if variable.is_string:
         cells = (cell.strip() if isinstance(cell, str) else "" for cell in column)
         known = np.array([None if cell in BLANKS else cell for cell in cells], object)
         rows, texts = pandas.factorize(known)
-        return list(texts), rows
+        return Texts(list(texts), rows)
     rows, numbers = pandas.factorize(column.astype(float), sort=True)
     show = variable.str_val if holds_dates(variable) else number_text
-    return [show(number) for number in numbers], rows
+    return Texts([show(number) for number in numbers], rows)
 
 
 def holds_dates(variable: Variable) -> bool:
     return bool(variable.is_time and (variable.have_date or variable.have_time))
 
 
-def is_in_percent(variable: Variable, data: Table | None = None) -> bool:
-    """Tell whether a column was written with percent signs, or in `data` still is."""
-    if isinstance(variable.compute_value, Recode) and variable.is_continuous:
-        return "%" in variable.compute_value.units
-    if variable.is_continuous or data is None:
-        return False
-    return any("%" in text for text in texts_of(variable, data.get_column(variable))[0])
+def is_in_percent(variable: Variable, data: Table) -> bool:
+    """Tell whether a table's column was written with percent signs, or still is."""
+    if variable.is_continuous:
+        return isinstance(variable.compute_value, Recode) and "%" in variable.compute_value.units
+    return any("%" in text for text in texts_of(variable, data.get_column(variable)).texts)
 
 
 def has_three_decimals(variable: Variable) -> bool:
@@ -137,14 +156,14 @@ class Recode:
             if isinstance(source.compute_value, Recode):
                 self._require_unit(source.compute_value.units)
             return self._unmarked(self._with_thousands(source, cells.astype(float))), []
-        texts, rows = texts_of(source, cells)
-        occurs = np.bincount(rows + 1, minlength=len(texts) + 1)[1:] > 0
-        used = [i for i in np.flatnonzero(occurs) if texts[i] not in self.missing]
+        texts, rows = column = texts_of(source, cells)
+        used = [i for i in np.flatnonzero(column.counts()) if texts[i] not in self.missing]
         converted = np.full(len(texts) + 1, np.nan)  # the last is for the missing cells
         if self.values is None:
             converted[used], odd = self._numbers([texts[i] for i in used])
         else:
-            key = self._number_key if source.is_continuous else self.text_key
+            as_text = partial(plain_text, merge_case=self.merge_case)
+            key = _as_number_text if source.is_continuous else as_text
             values = _as_read_in(source, self.values)
             converted[used], odd = _indices([texts[i] for i in used], values, key)
             if NA in self.values and NA not in texts:  # Orange has taken it for a missing cell
@@ -220,15 +239,18 @@ class Recode:
                 numbers = min(numbers, own[0].read(texts), key=lambda v: np.isnan(v).sum())
         return self._unmarked(numbers), _unread(texts, numbers)
 
-    def text_key(self, text: str) -> str:
-        """Spreadsheets turn the codes 01 and 1.0 into 1. But version 1.10 is not version 1.1."""
-        whole = _WHOLE.fullmatch(text)
-        return whole[1] + whole[2] if whole else word(text, self.merge_case)
 
-    def _number_key(self, text: str) -> str:
-        """A column that was read as numbers has lost its spelling."""
-        number = as_number(text)
-        return number_text(number) if np.isfinite(number) else text
+def _as_number_text(text: str) -> str:
+    """A column that was read as numbers has lost its spelling."""
+    number = as_number(text)
+    return number_text(number) if np.isfinite(number) else text
+
+
+def reading_of(variable: Variable) -> Recode:
+    """Return how another file's cells are read as this variable's were."""
+    if isinstance(variable.compute_value, Recode):
+        return variable.compute_value
+    return Recode(variable, variable.values if variable.is_discrete else None, (), False)
 
 
 def _as_read_in(source: Variable, values: Sequence[str]) -> Sequence[str]:
@@ -321,8 +343,8 @@ def categories_of(
     variable: Variable, column: np.ndarray, missing: tuple[str, ...], merge_case: bool
 ) -> tuple[str, ...]:
     """Return the values without missing marks. The most common spelling stands for all."""
-    texts, rows = texts_of(variable, column)
-    counts = np.bincount(rows + 1, minlength=len(texts) + 1)[1:]
+    own = texts_of(variable, column)
+    texts, counts = own.texts, own.counts()
     rarest_first = (texts[i] for i in counts.argsort(kind="stable") if texts[i] not in missing)
     common = set({word(text, merge_case): text for text in rarest_first}.values())
     values = [text for text in dict.fromkeys(texts) if text in common]

@@ -1,6 +1,6 @@
 """The columns that say which rows to hold out, and so predict nothing: the Group and the Time."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +10,7 @@ from ..core.data.system import DecisionSystem
 from ..storage import recipe
 from .made.sources import with_made
 from .recode import texts_of
-from .tables import HORIZON, select
+from .tables import HORIZON, as_metas, select
 
 
 def with_roles(
@@ -73,13 +73,10 @@ def roles_aside(data: Table) -> Table:
     """Return the table with its recipe's Group, Time and Protected columns among the metas."""
     protected = with_made(data.domain, recipe.read(data)[0].protected)
     names = {*_role_names(data), *protected}
-    domain = data.domain
-    aside = tuple(variable for variable in domain.attributes if variable.name in names)
-    if not aside:
-        return data
-    attributes = [variable for variable in domain.attributes if variable.name not in names]
-    _require_attributes(attributes)
-    return data.transform(Domain(attributes, domain.class_vars, domain.metas + aside))
+    table = as_metas(data, [v for v in data.domain.attributes if v.name in names])
+    if table is not data:
+        _require_attributes(table.domain.attributes)
+    return table
 
 
 def select_with_roles(data: Table, names: Iterable[str]) -> Table:
@@ -95,6 +92,6 @@ def _role_names(data: Table) -> list[str]:
     return list(dict.fromkeys(filter(None, (carried.groups, carried.time, *carried.protected))))
 
 
-def _require_attributes(attributes: list[int] | list[Variable]) -> None:
+def _require_attributes(attributes: Sized) -> None:
     if not attributes:
         raise ValueError("The table has no attributes but its group and its time. Add some.")

@@ -1,9 +1,11 @@
 """How the numbers or dates of a column are spelt, and which texts mean a missing cell."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
 from itertools import filterfalse
+from numbers import Real
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +22,7 @@ from ..core.data.numerals import (
 from ..core.options.checks import listing
 from .dates import formats_of, looks_like_date, read_dates, with_century
 from .durations import DURATION, MINUTES, is_surely_duration, minutes
+from .names import is_place_name
 
 #: What Orange takes for a missing cell in every column but one of text.
 BLANKS = frozenset({"", "?", ".", "~", "NA", "nan"})
@@ -38,6 +41,11 @@ MISSING_MARKS = frozenset(
 )
 #: Among words these are values, such as North Dakota. Among numbers they are missing cells.
 _NO_NUMBERS = frozenset({"unknown", "nd", "inf", "-inf", "+inf", "infinity", "-infinity", "∞"})
+#: Among these, NA is North America or Namibia, and no missing cell.
+_REGIONS = "EU AS AF SA OC EMEA APAC APJ ANZ LATAM LAC MEA MENA ROW EUW EUNE"
+_COUNTRIES = "AO AU BR BW CA CH CN DE ES FR GB IN IT JP KE KR MX MZ NG NL PL RU SE UK US ZA ZM ZW"
+_PLACES = frozenset(f"{_REGIONS} {_COUNTRIES}".split())
+_CONTINENTS = frozenset({"europe", "asia", "africa", "oceania", "latam", "asia pacific"})
 #: Beside fewer different numbers, a word is one more category, as in 2, 3, 4 and `more`. Beside
 #: many it is a stray however often it comes, as `none` may.
 _FEW_NUMBERS = 5
@@ -53,6 +61,7 @@ _SAMPLE = 200
 _EITHER_SIGN = re.compile(r"\d{1,3}|[1-9]\d{0,2}[.,]\d{3}")
 #: Leading zeros, and more digits than a number can hold.
 _CODE = re.compile(r"\n(0\d+|\d{16,})\n")
+_WHOLE = re.compile(r"(-?)0*(\d+)(?:\.0+)?")
 _VERSION = re.compile(r"\d+\.(\d|[1-4]\d)")
 
 
@@ -121,15 +130,28 @@ def is_no_number(text: str) -> bool:
     return is_mark(text) or text.casefold() in _NO_NUMBERS
 
 
-def are_strays(strays: Mapping[str, int], n_texts: int, n_cells: int) -> bool:
+def are_places(name: str, texts: Collection[str]) -> bool:
+    """Tell by a column's name and its other texts whether NA would be one of its places."""
+    codes = [text for text in texts if re.fullmatch("[A-Z]{2,5}", text)]
+    if is_place_name(name) and len(codes) >= max(1, 0.8 * len(texts)):
+        return True
+    words = {text.casefold() for text in texts}
+    if words & {"north america", "america", "americas"}:
+        return False
+    known = len(_PLACES.intersection(codes)) + len(_CONTINENTS & words)
+    # A long list of countries has many that are not named here.
+    return known >= max(2, min(10, len(texts) / 2))
+
+
+def are_strays(strays: Sequence[str], n_stray_cells: int, n_texts: int, n_cells: int) -> bool:
     """Tell a few texts among numbers, such as `####` or `none`, from the values of a category.
 
-    `strays` counts the cells of each. The column has `n_texts` different texts in `n_cells`.
+    The column has `n_texts` different texts in `n_cells`.
     """
     n_numbers = n_texts - len(strays)
     if len(strays) > MOST_STRAYS or n_numbers < _FEW_NUMBERS:
         return False
-    share = sum(strays.values()) / n_cells
+    share = n_stray_cells / n_cells
     if not any(map(str.isdigit, "".join(strays))):
         return n_numbers >= _MANY_NUMBERS or share <= _FEW_STRAYS
     # `about 20` and `90+` have a value. Categories keep it, but free text would take no part.
@@ -145,6 +167,22 @@ def oranges_most_values(n_rows: int) -> int:
 
 def number_text(value: float) -> str:
     return f"{value + 0:.15g}"
+
+
+def texts_given(given: Any) -> tuple[str, ...]:
+    """Return a script's value, or its several, as they would stand in cells."""
+    values = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    texts = (
+        number_text(float(x)) if isinstance(x, Real) and not isinstance(x, bool) else str(x).strip()
+        for x in values
+    )
+    return tuple(dict.fromkeys(texts))
+
+
+def plain_text(text: str, merge_case: bool) -> str:
+    """Spreadsheets turn the codes 01 and 1.0 into 1. But version 1.10 is not version 1.1."""
+    whole = _WHOLE.fullmatch(text)
+    return whole[1] + whole[2] if whole else word(text, merge_case)
 
 
 def unit_key(unit: str) -> str:
@@ -208,17 +246,17 @@ def _number_spellings(texts: Sequence[str], decimal: str | None) -> list[Spellin
     limits = measured < len(numerals)
     if units is None or (limits and measured < 3):  # `<=50K` and `>50K` are classes
         return []
-    both = [Spelling(sign, units, limits) for sign in (POINT, COMMA)]
     digits = [parts.digits for parts in numerals]
     if not may_be_thousands(digits):
+        both = [Spelling(sign, units, limits) for sign in (POINT, COMMA)]
         return sorted(_fittest(both, texts), key=lambda spelling: spelling.form != decimal)[:1]
     if decimal in (POINT, COMMA):
-        return _fittest([replace(both[0], form=str(decimal))], texts)
-    if _has_hundreds_beside_thousands(numerals):
-        return _fittest([_with_thousands(both, digits)], texts)
+        return _fittest([Spelling(str(decimal), units, limits)], texts)
+    are_thousands = _has_hundreds_beside_thousands(numerals)
     is_money = any(map(is_currency, units))  # which seldom has three decimals
-    likelier = _with_thousands(both, digits) if is_money else both[0]
-    return _fittest([replace(likelier, is_open=True)], texts)
+    has_points = any(POINT in text for text in digits)
+    sign = COMMA if has_points and (are_thousands or is_money) else POINT
+    return _fittest([Spelling(sign, units, limits, is_open=not are_thousands)], texts)
 
 
 def _fittest(spellings: list[Spelling], texts: Sequence[str]) -> list[Spelling]:
@@ -265,8 +303,3 @@ def _has_hundreds_beside_thousands(numerals: Sequence[Numeral]) -> bool:
     # Without fixed decimals, one number in ten would have fewer than three.
     has_fixed_decimals = len(grouped) >= 10 or any(digits.endswith("0") for digits in grouped)
     return has_hundreds and has_fixed_decimals
-
-
-def _with_thousands(both: Sequence[Spelling], digits: Sequence[str]) -> Spelling:
-    """Return the spelling whose decimal sign is not the separator in these digits."""
-    return next(s for s in both if not any(s.form in text for text in digits))

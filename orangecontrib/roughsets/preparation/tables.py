@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import replace
+from typing import Any, Literal, get_args
 
 import numpy as np
 from Orange.data import DiscreteVariable, Domain, Table, Variable
@@ -33,6 +34,9 @@ SPECIAL_CODES = "special-codes"
 HORIZON = "horizon"
 #: In the attributes of a column that Case History has made, how it is made from the log.
 FROM_LOG = "_log"
+#: In the attributes of a decision, how Case History has cut durations into periods.
+PERIODS = "_periods"
+Part = Literal["attributes", "class_vars", "metas"]
 
 _QUIET = ContextVar("quiet", default=False)
 
@@ -59,7 +63,7 @@ def require_table(data: Table) -> None:
             f"The data is a {type(data).__name__}. Give an Orange Table, such as Table('iris'); "
             "for arrays and data frames use orangecontrib.roughsets.estimators."
         )
-    require_dense_size(data, len(data.domain.variables) + len(data.domain.metas))
+    require_dense_size(data, len(data.domain))
 
 
 def require_dense_size(data: Table, columns: int) -> None:
@@ -180,11 +184,37 @@ def set_aside(data: Table, names: Collection[str]) -> Table:
     texts = text_conditions(domain) if names else {}
     lengths = (own.name for text, own in texts.items() if name_of_words(domain, text) in names)
     names = {*with_made(domain, names), *lengths}
-    aside = tuple(variable for variable in domain.attributes if variable.name in names)
-    if not aside:
+    return as_metas(data, [variable for variable in domain.attributes if variable.name in names])
+
+
+def as_metas(data: Table, variables: Iterable[Variable]) -> Table:
+    """Return the table with some of its columns as the last metas."""
+    moved = {variable.name: variable for variable in variables}
+    if not moved:
         return data
-    attributes = [variable for variable in domain.attributes if variable.name not in names]
-    return data.transform(Domain(attributes, domain.class_vars, domain.metas + aside))
+    parts = _parts_without(data.domain, moved)
+    parts["metas"] += moved.values()
+    return data.transform(Domain(**parts))
+
+
+def _parts_without(domain: Domain, names: Collection[str]) -> dict[str, list[Variable]]:
+    return {p: [v for v in getattr(domain, p) if v.name not in names] for p in get_args(Part)}
+
+
+def with_columns(
+    data: Table, part: Part, variables: Sequence[Variable], cells: np.ndarray
+) -> Table:
+    """Return the table with new columns at the end of a part, in place of any namesakes."""
+    parts = _parts_without(data.domain, {variable.name for variable in variables})
+    old = data.transform(Domain(**parts))
+    arrays = dict(zip(parts, (old.X, old.Y, old.metas), strict=True))
+    if parts[part]:
+        cells = np.column_stack([_as_array(arrays[part]), cells])
+    arrays[part] = cells.reshape(len(data), len(parts[part]) + len(variables))
+    parts[part] += variables
+    result = type(old).from_numpy(Domain(**parts), *arrays.values(), old.W, old.attributes, old.ids)
+    result.name = data.name
+    return result
 
 
 def with_metas(data: Table, columns: Sequence[tuple[Variable, np.ndarray]]) -> Table:
@@ -193,7 +223,11 @@ def with_metas(data: Table, columns: Sequence[tuple[Variable, np.ndarray]]) -> T
     names = get_unique_names(domain, [variable.name for variable, _ in columns])
     added = [variable.copy(name=name) for (variable, _), name in zip(columns, names, strict=True)]
     result = data.transform(Domain(domain.attributes, domain.class_vars, (*domain.metas, *added)))
-    old = dense(data.metas) if not isinstance(data.metas, np.ndarray) else data.metas
+    old = _as_array(data.metas)
     with result.unlocked_reference():
         result.metas = np.column_stack([old.astype(object), *(values for _, values in columns)])
     return result
+
+
+def _as_array(part: Any) -> np.ndarray:
+    return part if isinstance(part, np.ndarray) else dense(part)

@@ -98,7 +98,7 @@ def with_answers(data: Table) -> Table:
     domain = data.domain
     if data.is_sparse():
         return data
-    made = {question_of(variable) for variable in (*domain.variables, *domain.metas)}
+    made = {question_of(variable) for variable in domain}
     texts = [v for v in domain.metas if v.is_string]
     ticks = [*_boxes(data)]
     for variable in (*domain.attributes, *texts):
@@ -120,7 +120,7 @@ def _names(ticks: Sequence[Ticked], domain: Domain) -> list[str]:
     """Name each column by its answer, and also by its question if that is needed."""
     counts = Counter(tick.answer for tick in ticks)
     names: list[str] = []
-    taken = [variable.name for variable in (*domain.variables, *domain.metas)]
+    taken = [variable.name for variable in domain]
     for tick in ticks:
         question, answer = tick.variable.name, tick.answer
         is_cross = len(answer) == 1 or truth(answer) or counts[answer] > 1

@@ -4,9 +4,8 @@ This is no test for a shift. A segment of the customers is shifted as far as can
 of its cells means what it meant in training.
 """
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from enum import Enum, auto
-from typing import NamedTuple
 
 import numpy as np
 from scipy.stats import binom
@@ -46,32 +45,23 @@ class Fault(Enum):
     EMPTY = auto()
     RESCALED = auto()
     UNKNOWN = auto()  #: its categories are not those of training
-    NOT_YET_RECORDED = (
-        auto()
-    )  #: it may give the decision away, and here it lacks its telling values
-
-
-class Unreadable(NamedTuple):
-    column: int
-    fault: Fault
+    NOT_YET_RECORDED = auto()  #: it may be a leak, and here it lacks its telling values
 
 
 def unreadable_columns(
     profiles: Sequence[ColumnProfile], values: np.ndarray, suspects: Collection[int] = ()
-) -> list[Unreadable]:
+) -> Iterator[tuple[int, Fault]]:
     """Compare rows x columns with training. `suspects` are the columns that may be leaks."""
-    found: list[Unreadable] = []
     for column, profile in enumerate(profiles if len(values) >= FEWEST_ROWS else ()):
         cells = values[:, column]
         if column in suspects and _has_lost_its_variety(profile, cells):
-            found.append(Unreadable(column, Fault.NOT_YET_RECORDED))
+            yield column, Fault.NOT_YET_RECORDED
         elif _is_empty(profile, cells, values):
-            found.append(Unreadable(column, Fault.EMPTY))
+            yield column, Fault.EMPTY
         elif profile.counts is not None and _is_recoded(profile, profile.counts, cells):
-            found.append(Unreadable(column, Fault.UNKNOWN))
+            yield column, Fault.UNKNOWN
         elif profile.counts is None and _is_rescaled(profile, cells):
-            found.append(Unreadable(column, Fault.RESCALED))
-    return found
+            yield column, Fault.RESCALED
 
 
 def leans_on(
@@ -88,9 +78,10 @@ def leans_on(
     return bool(abs(after - before).mean() > _LEANS * abs(unrelated - before).mean())
 
 
-def _is_rarer(
+def is_rarer(
     count: int | np.integer, n_rows: int, expected: float, level: float = _SIGNIFICANCE
 ) -> bool:
+    """Tell a count of at most a third of the expected share, by a binomial test."""
     return bool(count <= _EMPTY * expected * n_rows and binom.cdf(count, n_rows, expected) < level)
 
 
@@ -98,7 +89,7 @@ def _is_empty(profile: ColumnProfile, cells: np.ndarray, values: np.ndarray) -> 
     gaps = profile.gaps
     missing = max(profile.missing, gaps.expected(values[:, gaps.column]) if gaps else 0)
     filled = (1 - missing) * profile.n_rows / (profile.n_rows + 1)
-    return _is_rarer(np.count_nonzero(~np.isnan(cells)), len(cells), filled)
+    return is_rarer(np.count_nonzero(~np.isnan(cells)), len(cells), filled)
 
 
 def _has_lost_its_variety(profile: ColumnProfile, cells: np.ndarray) -> bool:
@@ -118,7 +109,7 @@ def _has_lost_its_variety(profile: ColumnProfile, cells: np.ndarray) -> bool:
     share = profile.missing if np.isnan(commonest) else shares[values == commonest].sum()
     counted = [(np.count_nonzero(is_kind), own) for is_kind, own in kinds if own >= _COMMON / 2]
     counted.append((len(cells) - counts.max(), 1 - share))
-    return any(_is_rarer(n, len(cells), own, _SUSPECT_SIGNIFICANCE) for n, own in counted)
+    return any(is_rarer(n, len(cells), own, _SUSPECT_SIGNIFICANCE) for n, own in counted)
 
 
 def _is_recoded(profile: ColumnProfile, counts: np.ndarray, cells: np.ndarray) -> bool:
@@ -179,10 +170,10 @@ def _is_rescaled(profile: ColumnProfile, cells: np.ndarray) -> bool:
 def _distance(ordered: np.ndarray, percentiles: np.ndarray) -> float:
     """Return Kolmogorov's distance. Values within 2% are equal, since a factor is estimated."""
 
-    def lead(first: np.ndarray, second: np.ndarray) -> float:
+    def excess(first: np.ndarray, second: np.ndarray) -> float:
         shares = first.searchsorted(first, "right") / len(first)
         return float(
             (shares - second.searchsorted(first + 0.02 * abs(first), "right") / len(second)).max()
         )
 
-    return max(lead(ordered, percentiles), lead(percentiles, ordered))
+    return max(excess(ordered, percentiles), excess(percentiles, ordered))

@@ -11,8 +11,14 @@ from Orange.base import Model
 from Orange.data import Domain, Table, Variable
 from Orange.util import dummy_callback
 
-from ...core.data.system import dense
-from ...core.inference.readability import Fault, leans_on, size_ratio, unreadable_columns
+from ...core.inference.readability import (
+    FEWEST_ROWS,
+    Fault,
+    is_rarer,
+    leans_on,
+    size_ratio,
+    unreadable_columns,
+)
 from ...core.options.checks import listing
 from ...preparation.history.origins import Origin
 from ...preparation.made.base import Made
@@ -26,10 +32,12 @@ from ...preparation.matching import (
     used_columns,
 )
 from ...preparation.recode import holds_dates, is_in_percent
-from ...preparation.tables import FROM_LOG, warn
+from ...preparation.tables import FROM_LOG, warn, with_columns
+from ...results import new_rows as say
 from ...stored import stored
 from .profile import TrainingProfile
 from .refusals import refusal
+from .sources import Usable, known_words, sample_of, timed_dates
 
 _MOST_NAMED = 3
 
@@ -63,8 +71,8 @@ class Door:
         values = self.profile.cells_in(found.table)
         mended = dict(_mends(self.profile, values, data))
         table = _with_cells(found.table, self.profile, values) if mended else found.table
-        notes = (*found.notes, *mended.values(), *self._doubts(self.profile, values, table))
-        return Match(table, notes)
+        doubts = *self._doubts(self.profile, values, table), *_on_sources(self.profile, data)
+        return Match(table, (*found.notes, *mended.values(), *doubts))
 
     def _doubts(self, profile: TrainingProfile, values: np.ndarray, table: Table) -> list[str]:
         """Refuse unreadable columns that the model leans on, and name the others."""
@@ -78,8 +86,7 @@ class Door:
         if not faults:
             return []
         if not leans_on(self._predict, profile.profiles, list(faults)):
-            names = listing(variables[column].name for column in faults)
-            return [f"The cells of {names} are unlike those of training, but hardly matter."]
+            return [say.hardly_matter(variables[column].name for column in faults)]
         sentences = [
             refusal(fault, variables[i], profile.profiles[i], values[:, i], table)
             for i, fault in list(faults.items())[:_MOST_NAMED]
@@ -124,6 +131,21 @@ class Door:
         return Model(self.domain).get_backmappers(data)
 
 
+def _on_sources(profile: TrainingProfile, data: Table) -> Iterator[str]:
+    """A segment may be all at midnight, or mention none of the words, so neither is refused."""
+    if (profile.timed or profile.words) and len(data) >= FEWEST_ROWS:
+        sample, variables = sample_of(data), profile.variables
+        yield from map(say.lost_times, _fallen(profile.timed, timed_dates(sample, variables)))
+        yield from map(say.unknown_words, _fallen(profile.words, known_words(sample, variables)))
+
+
+def _fallen(training: Usable, new: Usable) -> Iterator[str]:
+    for name in sorted(training.keys() & new.keys()):
+        n_usable, n_all = training[name]
+        if is_rarer(*new[name], n_usable / (n_all + 1)):
+            yield name
+
+
 def _has_a_unit(variable: Variable) -> bool:
     """Tell a number of the file's own, which another export may write in another way."""
     is_made = isinstance(variable.compute_value, Made)
@@ -137,29 +159,23 @@ def _mends(profile: TrainingProfile, values: np.ndarray, data: Table) -> Iterato
             continue
         cells = values[:, column]
         name = in_file(variable).name
-        if name in data.domain and is_in_percent(variable) != is_in_percent(
-            data.domain[name], data
-        ):
-            factor = 100 if is_in_percent(variable) else 0.01
+        was_in_percent = is_in_percent(variable, data)
+        if name in data.domain and was_in_percent != is_in_percent(data.domain[name], data):
+            factor = 100 if was_in_percent else 0.01
             ratio = size_ratio(own, cells)
             if abs(np.log(ratio * factor)) < abs(np.log(ratio)):
                 cells[:] = np.round(cells * factor, 10)
-                yield column, f"'{name}' is read so that 0.5 is the same as 50%."
+                yield column, say.read_as_percent(name)
         is_code = np.isin(cells, own.later_codes)
         if is_code.any():
-            codes = listing(f"{code:.15g}" for code in np.unique(cells[is_code]))
+            yield column, say.codes_as_missing(name, np.unique(cells[is_code]))
             cells[is_code] = np.nan
-            yield column, f"{codes} in '{name}' is far from all training values, so it is missing."
 
 
 def _with_cells(data: Table, profile: TrainingProfile, values: np.ndarray) -> Table:
     """Return the table with these cells in the profile's numeric columns."""
     numeric = {v: column for column, v in enumerate(profile.variables) if v.is_continuous}
-    others = [v for v in (*data.domain.variables, *data.domain.metas) if v.is_primitive()]
-    names = {variable.name for variable in numeric}
-    others = [variable for variable in others if variable.name not in names]
-    cells = np.hstack([values[:, list(numeric.values())], dense(data.transform(Domain(others)).X)])
-    return Table.from_numpy(Domain([*numeric, *others]), cells, W=data.W, ids=data.ids)
+    return with_columns(data, "attributes", list(numeric), values[:, list(numeric.values())])
 
 
 def _inputs(domain: Domain, original: Domain, used: tuple[str, ...] | None) -> list[Variable]:

@@ -1,7 +1,7 @@
 """What a model keeps of its training table, to read new rows by."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from Orange.data import Domain, Table, Variable
@@ -11,6 +11,7 @@ from ...core.data.system import dense
 from ...core.runtime.lazy import lazy
 from ...preparation.tables import levels_of, special_codes_in
 from ...stored import stored
+from .sources import Usable, known_words, sample_of, timed_dates
 
 
 @stored("training profile")
@@ -19,6 +20,8 @@ class TrainingProfile:
     variables: tuple[Variable, ...]  #: those of the training table that the model reads
     profiles: tuple[ColumnProfile, ...]
     suspects: tuple[str, ...] = ()  #: the columns that may give the decision away
+    timed: Usable = field(default_factory=dict)
+    words: Usable = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -28,7 +31,9 @@ class TrainingProfile:
         special = {i: codes[v.name] for i, v in enumerate(variables) if v.name in codes}
         values = dense(data.transform(Domain(variables)).X)
         profiles = profiles_of(values, levels_of(variables), special)
-        return cls(tuple(variables), tuple(profiles), tuple(suspects))
+        sample = sample_of(data)
+        usable = timed_dates(sample, variables), known_words(sample, variables)
+        return cls(tuple(variables), tuple(profiles), tuple(suspects), *usable)
 
     @lazy
     def columns(self) -> dict[str, ColumnProfile]:

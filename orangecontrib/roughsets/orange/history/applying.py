@@ -6,8 +6,7 @@ from Orange.data import Table
 
 from ...core.runtime.progress import Progress
 from ...preparation.history.answering import ANY_ROW, ENDING, Answer, question_of
-from ...preparation.history.from_log import to_decide
-from ...preparation.history.later import origins_like
+from ...preparation.history.later import origins_like, to_decide
 from ...preparation.history.question import Question
 from ...results import history as say
 from .chance import periods_of, with_chances

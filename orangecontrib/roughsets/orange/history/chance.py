@@ -4,16 +4,13 @@ from typing import Any
 
 import numpy as np
 from Orange.base import Model
-from Orange.data import ContinuousVariable, Domain, Table
+from Orange.data import ContinuousVariable, Table
 
-from ...core.data.folding import folded
-from ...core.data.system import dense
 from ...core.history.periods import chance_of_ending, periods_ahead
 from ...core.options import checks
-from ...preparation.history.case_tables import rebuilt
-from ...preparation.history.cells import columns_of
-from ...preparation.history.durations import PERIODS, Periods, durations_in, still_running
-from ...preparation.tables import quiet, require_table, warn, with_metas
+from ...preparation.history.durations import Periods, after, durations_in, still_running
+from ...preparation.made.base import namesake
+from ...preparation.tables import PERIODS, quiet, require_table, warn, with_metas
 from ...results import history as say
 from ..door.door import admit, by_name, unguarded
 
@@ -51,8 +48,8 @@ def chances_of(rows: Table, model: Model, horizon: float) -> tuple[np.ndarray, l
     so_far = _so_far(rows, periods)
     cases, places, exposures = periods_ahead(so_far, horizon, periods.length, periods.count)
     # The rows pass the door as they are. The periods ahead need not be spread as in training.
-    admitted = admit(model, _at(rows, periods, so_far))
-    ahead = _at(admitted.table[cases], periods, places * periods.length)
+    admitted = admit(model, after(rows, periods, so_far))
+    ahead = after(admitted.table[cases], periods, places * periods.length)
     with quiet():
         hazards = by_name(unguarded(model))(ahead, Model.Probs)[:, say.CLASSES.index("yes")]
     longest = periods.count * periods.length
@@ -71,23 +68,12 @@ def with_chances(table: Table, model: Model, horizon: float | None) -> tuple[Tab
     horizon = horizon or periods.length
     chances, notes = chances_of(rows, model, horizon)
     name = say.chance_name(periods.event, periods.duration.name, horizon)
-    rows = _at(rows, periods, _so_far(rows, periods))
+    rows = after(rows, periods, _so_far(rows, periods))
     return with_metas(rows, [(ContinuousVariable(name), chances)]), notes
 
 
 def _so_far(rows: Table, periods: Periods) -> np.ndarray:
-    names = {folded(variable.name) for variable in columns_of(rows)}
     for variable in (ContinuousVariable(periods.so_far), periods.duration):
-        if folded(variable.name) in names:
+        if namesake(rows.domain, variable.name):
             return np.nan_to_num(durations_in(rows, variable))
     return np.zeros(len(rows))
-
-
-def _at(rows: Table, periods: Periods, so_far: np.ndarray) -> Table:
-    """Return the rows as they would be after some time, and without a target."""
-    domain = rows.domain
-    attributes = [v for v in domain.variables if v.name != periods.so_far]
-    metas = [v for v in domain.metas if v.name != periods.so_far]
-    rows = rows.transform(Domain(attributes, None, metas))
-    later = Domain([*attributes, ContinuousVariable(periods.so_far)], None, metas)
-    return rebuilt(rows, later, X=np.c_[dense(rows.X), so_far])

@@ -13,8 +13,16 @@ from typing import NamedTuple
 from Orange.data.io import FileFormat
 
 from ...core.data.numerals import as_number
-from .declared import Declaration, Declared, Kind, Line, Row, wrong_width
-from .reader import DeclaredReader, another_format
+from .declared import (
+    Declaration,
+    Declared,
+    DeclaredReader,
+    Kind,
+    Line,
+    Row,
+    another_format,
+    wrong_width,
+)
 
 #: Commas count as spaces. Outside quotes, % starts a comment and a brace stands by itself.
 _TOKEN = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"|([{}%'"]|[^\s,{}%'"]+)""")

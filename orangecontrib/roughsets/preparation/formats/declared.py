@@ -20,12 +20,11 @@ from Orange.data import (
     open_compressed,
 )
 
+from ...core.data.numerals import as_number
 from ...core.options.checks import listing
 
 Kind = Literal["numeric", "categorical", "time", "text"]
 Role = Literal["condition", "decision", "meta"]
-
-_NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 
 
 class FormatError(ValueError):
@@ -65,7 +64,7 @@ def words(text: str) -> list[str]:
 
 
 def is_number(text: str) -> bool:
-    return bool(_NUMBER.fullmatch(text)) and math.isfinite(float(text))
+    return math.isfinite(as_number(text))
 
 
 @dataclass
@@ -190,4 +189,42 @@ def _value(variable: Variable, cell: str, line: Line) -> float:
     raise line.error(
         f"'{cell}' is not among the values of '{variable.name}' ({listing(variable.values)}). "
         "Correct it, or add it to the declaration."
+    )
+
+
+class DeclaredReader:
+    """A parser, to be mixed into a `FileFormat`. It is none, since Orange registers each.
+
+    A File widget stores the module and name of a reader that the user chose, so those are fixed.
+    """
+
+    PRIORITY = 20_000  # Orange's readers, and other add-ons', keep the extensions that we share
+    COMMENT: str  #: what a comment line starts with
+    OPENING: str  #: a pattern for the start of the first line that is not a comment
+    filename: str
+
+    def parse(self, lines: list[Line], end: Line) -> Declared:
+        raise NotImplementedError
+
+    def declared(self) -> Declared:
+        return self.parse(*read_lines(Path(self.filename), self.COMMENT))
+
+    def read(self) -> Table:
+        table = self.declared().table()
+        table.name = Path(self.filename).stem
+        return table
+
+    @classmethod
+    def recognizes(cls, path: Path) -> bool:
+        """Tell by its start whether a file is in this format, whatever its extension."""
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            texts = map(str.strip, file.read(100_000).splitlines())
+        start = "\n".join(text for text in texts if text and not text.startswith(cls.COMMENT))
+        return bool(re.match(cls.OPENING, start, re.IGNORECASE))
+
+
+def another_format(first: Line, opening: str) -> FormatError:
+    return first.error(
+        f"expected {opening} at the start. If the file is in another format, choose its type in "
+        "the File widget, or give it that format's extension."
     )

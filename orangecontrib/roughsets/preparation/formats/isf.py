@@ -16,8 +16,7 @@ import re
 
 from Orange.data.io import FileFormat
 
-from .declared import Declaration, Declared, Kind, Line, Row, words
-from .reader import DeclaredReader, another_format
+from .declared import Declaration, Declared, DeclaredReader, Kind, Line, Row, another_format, words
 
 _KINDS: dict[str, Kind] = {
     **dict.fromkeys(["continuous", "real", "integer", "cardinal"], "numeric"),

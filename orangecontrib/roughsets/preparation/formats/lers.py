@@ -9,8 +9,18 @@ from collections.abc import Iterator
 
 from Orange.data.io import FileFormat
 
-from .declared import Declaration, Declared, Kind, Line, Role, Row, is_number, wrong_width
-from .reader import DeclaredReader, another_format
+from .declared import (
+    Declaration,
+    Declared,
+    DeclaredReader,
+    Kind,
+    Line,
+    Role,
+    Row,
+    another_format,
+    is_number,
+    wrong_width,
+)
 
 _ROLES: dict[str, Role] = {"a": "condition", "d": "decision", "x": "meta"}
 #: Lost, "do not care", and "any value of its concept". Orange has one kind of missing cell.

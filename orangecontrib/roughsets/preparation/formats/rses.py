@@ -15,8 +15,16 @@ from pathlib import Path
 
 from Orange.data.io import FileFormat
 
-from .declared import Declaration, Declared, Line, Row, read_lines, words
-from .reader import DeclaredReader, another_format
+from .declared import (
+    Declaration,
+    Declared,
+    DeclaredReader,
+    Line,
+    Row,
+    another_format,
+    read_lines,
+    words,
+)
 
 _FEATURES = ("conditional", "decision", "text", "skip", "numeric", "nominal")
 

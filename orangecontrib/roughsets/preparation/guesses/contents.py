@@ -1,14 +1,16 @@
 """What a column of text holds, so that a line can be compared with the rows of data."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+import pandas
 
 from ...core.data.numerals import as_number, numeral
 from ...core.runtime.lazy import lazy
 from ..dates import looks_like_date
-from ..spelling import BLANKS, is_mark
+from ..spelling import BLANKS, is_mark, spellings_of
 
 #: The number of distinct texts that tell whether a column holds numbers.
 _TEXTS_TRIED = 30
@@ -80,6 +82,15 @@ class Content:
 
 def contents_of(rows: np.ndarray) -> list[Content]:
     return [Content.of(column) for column in rows.T]
+
+
+def numbers_in(cells: np.ndarray, usual: Iterable[str]) -> np.ndarray | None:
+    """Return a column's amounts, spelt as its usual texts are; None if those are words or dates."""
+    spellings = spellings_of(list(usual))
+    if not spellings or spellings[0].is_date:
+        return None
+    codes, texts = pandas.factorize(cells)
+    return np.asarray(spellings[0].read(texts)[codes])
 
 
 def first_rows(cells: np.ndarray, lines: np.ndarray) -> np.ndarray:

@@ -9,7 +9,6 @@ from ...core.options.checks import listing
 from ..choices import CATEGORICAL, DECISION, NUMERIC, Choices
 from ..columns import Column
 from ..names import is_class_name, is_outcome_name, is_remark_name
-from ..recode import texts_of
 from ..ticks import question_of
 from .entry import Guess, Offer
 from .identifiers import names_rows
@@ -54,8 +53,7 @@ def _are_remarks(plan: ColumnPlan, column: Column) -> bool:
     """Classes repeat and are short. Remarks are mostly absent, or differ from row to row."""
     if plan.is_numeric(column) or not column.texts or is_outcome_name(column.name):
         return False
-    _, rows = texts_of(column.variable, column.cells)
-    counts = np.bincount(rows[rows >= 0])
+    counts = column.as_texts().counts()
     are_phrases = 2 * sum(" " in text for text in column.texts) >= column.distinct
     are_single = 2 * int(np.count_nonzero(counts == 1)) >= column.distinct > 2
     is_mostly_empty = column.missing > column.known

@@ -24,51 +24,29 @@ def settle_good_class(plan: ColumnPlan) -> Iterator[Guess]:
     directed = [column for column in plan.columns if column.name in plan.directions]
     signs = [1 if plan.directions[column.name] == GAIN else -1 for column in directed]
     cells = np.transpose([_places(plan, column) for column in directed])
-    against = contradicted(cells, signs, _places(plan, decision))
-    names = listing(directed[i].name for i in against)
-    if plan.is_numeric(decision):
+    against = [directed[i].name for i in contradicted(cells, signs, _places(plan, decision))]
+    start = f"The data contradict the directions of {listing(against)}"
+    values = plan.values(decision)
+    if against and plan.is_numeric(decision):
+        plan.refusal = f"{start}, if a higher '{decision.name}' is the better one. Is it?"
+        swapped = {name: COST if way == GAIN else GAIN for name, way in plan.directions.items()}
+        swap = Offer("Swap the directions", Choices(directions=swapped))
+        keep = Offer("Keep the directions", Choices(good=HIGH))
+        yield Guess("The directions fit the data if lower is better.", offer=swap)
+        yield Guess("If higher is better, they hold against the data.", offer=keep)
+    elif len(values) > 1:
+        worst, best = values[0], values[-1]
+        swap, keep = (Offer(f"'{v}' is the good class", Choices(good=v)) for v in (worst, best))
         if against:
             plan.refusal = (
-                f"The data contradict the directions of {names}, if a higher '{decision.name}' is "
-                "the better one. Is it?"
+                f"{start}, if '{best}' is the good class of '{decision.name}'. Which class is the "
+                "good one?"
             )
-            swapped = {name: COST if way == GAIN else GAIN for name, way in plan.directions.items()}
-            yield _answer(
-                "The directions fit the data if lower is better.",
-                "Swap the directions",
-                Choices(directions=swapped),
-            )
-            yield _answer(
-                "If higher is better, they hold against the data.",
-                "Keep the directions",
-                Choices(good=HIGH),
-            )
-        return
-    values = plan.values(decision)
-    if len(values) < 2:
-        return
-    worst, best = values[0], values[-1]
-    reverse = Offer(f"'{worst}' is the good class", Choices(good=worst))
-    if against:
-        plan.refusal = (
-            f"The data contradict the directions of {names}, if '{best}' is the good class of "
-            f"'{decision.name}'. Which class is the good one?"
-        )
-        yield Guess(f"The directions fit the data if '{worst}' is good.", offer=reverse)
-        yield _answer(
-            f"If '{best}' is good, they hold against the data.",
-            f"'{best}' is the good class",
-            Choices(good=best),
-        )
-    else:
-        saw = "Directions need a good class, and none was named."
-        yield Guess(
-            saw, f"'{best}' is taken for it, which the data do not contradict.", offer=reverse
-        )
-
-
-def _answer(saw: str, click: str, change: Choices) -> Guess:
-    return Guess(saw, offer=Offer(click, change))
+            yield Guess(f"The directions fit the data if '{worst}' is good.", offer=swap)
+            yield Guess(f"If '{best}' is good, they hold against the data.", offer=keep)
+        else:
+            did = f"'{best}' is taken for it, which the data do not contradict."
+            yield Guess("Directions need a good class, and none was named.", did, offer=swap)
 
 
 def _places(plan: ColumnPlan, column: Column) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The two questions that the guesses put to the core's tests."""
+"""The statistics behind the guesses: does a column predict, and are a key's rows alike?"""
 
 from collections.abc import Sequence
 
@@ -42,7 +42,7 @@ def predicts(plan: ColumnPlan, column: Column, rows: np.ndarray | None = None) -
 
 def _predicts(numbers: np.ndarray, plan: ColumnPlan, decision: Column, rows: np.ndarray) -> bool:
     is_number = plan.is_numeric(decision)
-    decided = (decision.numbers() if is_number else decision.codes())[rows]
+    decided = plan.cells(decision)[rows]
     known = np.isfinite(numbers) & np.isfinite(decided)
     n_ranges = min(_MOST_RANGES, known.sum() // _RANGE_ROWS)
     labels = renumbered(decided[known])
@@ -90,11 +90,11 @@ class Likeness:
         if not with_copies and others:
             frame = pandas.DataFrame({i: self._cells[i][rows] for i in others})
             rows = rows[~frame.duplicated().to_numpy()]
-        are_alike = (
-            _are_alike(self._cells[i][rows], self.columns[i].is_spelt_as_numbers, keys[rows])
+        n_alike = sum(
+            are_alike(self._cells[i][rows], self.columns[i].is_spelt_as_numbers, keys[rows])
             for i in others
         )
-        return sum(are_alike), len(others)
+        return n_alike, len(others)
 
 
 def _repeating_rows(keys: np.ndarray) -> np.ndarray:
@@ -106,7 +106,7 @@ def _repeating_rows(keys: np.ndarray) -> np.ndarray:
     return rows[(places < _MOST_PER_VALUE) & np.repeat(counts > 1, counts)][:_MOST_ROWS]
 
 
-def _are_alike(cells: np.ndarray, are_numbers: bool, keys: np.ndarray) -> bool:
+def are_alike(cells: np.ndarray, are_numbers: bool, keys: np.ndarray) -> bool:
     """Rows of one height are alike in weight too, but so are those of the next height.
 
     Joining neighboring values halves the correlation within a key, and keeps that within a

@@ -14,6 +14,7 @@ from ..columns import Column, survey
 from ..names import is_code_name, is_group_name, is_person_name
 from .entry import Guess, Offer
 from .evidence import Likeness, keeps_decision, predicts
+from .identifiers import has_one_length
 from .plan import ColumnPlan
 
 #: A key has at least this many values, and with fewer than the second they may be categories.
@@ -109,9 +110,8 @@ def looks_like_key(column: Column) -> bool:
     if not column.is_spelt_as_numbers:
         return _are_numbered(column)
     numbers = column.known_numbers()
-    lengths = {len(f"{end:.0f}") for end in (numbers.min(), numbers.max())}
-    is_long = len(lengths) == 1 and min(lengths) >= _KEY_DIGITS and np.mean(numbers % 10 == 0) < 0.5
-    return bool(is_long or _counts_blocks(numbers))
+    is_long = has_one_length(numbers) and numbers.min() >= 10 ** (_KEY_DIGITS - 1)
+    return bool((is_long and np.mean(numbers % 10 == 0) < 0.5) or _counts_blocks(numbers))
 
 
 def _counts_blocks(numbers: np.ndarray) -> bool:

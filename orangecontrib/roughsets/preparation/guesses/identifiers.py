@@ -65,7 +65,7 @@ def names_rows(column: Column) -> bool:
     numbers = column.known_numbers()
     is_counter = _counts_on(numbers) or _fills_range(numbers)
     return (
-        is_counter or is_key_name(column.name) or (column.has_id_name and _has_one_length(numbers))
+        is_counter or is_key_name(column.name) or (column.has_id_name and has_one_length(numbers))
     )
 
 
@@ -87,7 +87,7 @@ def _is_measure(plan: ColumnPlan, column: Column) -> bool:
 
 def _is_sorted_by_decision(plan: ColumnPlan) -> bool:
     for decision in plan.decisions:
-        cells = decision.numbers() if plan.is_numeric(decision) else decision.codes()
+        cells = plan.cells(decision)
         steps = np.diff(cells[~np.isnan(cells)])
         if np.count_nonzero(steps) < decision.distinct and len(steps) >= 2 * decision.distinct:
             return True  # each value stands in one block
@@ -108,7 +108,7 @@ def _fills_range(numbers: np.ndarray) -> bool:
     return bool(np.ptp(numbers) + 1 <= (distinct * 1.25 if distinct >= 20 else distinct))
 
 
-def _has_one_length(numbers: np.ndarray) -> bool:
+def has_one_length(numbers: np.ndarray) -> bool:
     return len(f"{numbers.min():.0f}") == len(f"{numbers.max():.0f}")
 
 
@@ -117,4 +117,4 @@ def _is_serial(column: Column) -> bool:
     if column.distinct < max(column.known, _SERIAL_ROWS) or column.has_dates or not column.is_whole:
         return False
     numbers = column.known_numbers()
-    return _has_one_length(numbers) and numbers.min() >= 10 ** (_SERIAL_DIGITS - 1)
+    return has_one_length(numbers) and numbers.min() >= 10 ** (_SERIAL_DIGITS - 1)

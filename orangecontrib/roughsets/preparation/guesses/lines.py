@@ -218,7 +218,7 @@ def align_short_lines(layout: Layout) -> Iterator[Guess]:
     cells = listing(grid.cells[first, : grid.lengths[first]], 8)
     saw = f"Line {first + 1:,} has {grid.lengths[first]} cells, and most have {width}: {cells}."
     if len(short) > 1:
-        saw += f" So it is with {counted(len(short) - 1, 'more line')}."
+        saw += f" The same goes for {counted(len(short) - 1, 'more line')}."
     is_changed = False
     for line in short:
         aligned = _aligned(grid.cells[line, : grid.lengths[line]].tolist(), contents)

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..choices import CONDITION, GROUP, IGNORED, TIME
 from ..columns import Column
+from ..made.calendar import DAY
 from ..names import is_outcome_name, is_person_name
 from .entry import Guess
 from .evidence import Likeness, keeps_decision
@@ -14,8 +15,7 @@ from .groups import repeats
 from .plan import ColumnPlan
 from .times import YEAR, date_of_cases
 
-_DAY = 86_400
-_UNITS = (_DAY, 7 * _DAY, YEAR / 12, YEAR)
+_UNITS = (DAY, 7 * DAY, YEAR / 12, YEAR)
 #: In a panel, at least this share of the steps between a key's dates are the usual one.
 _REGULAR_SHARE = 0.6
 #: The share of a class's rows that must end on the last day, and the most of the others that may.
@@ -79,37 +79,37 @@ def notice_open_durations(plan: ColumnPlan) -> Iterator[Guess]:
     decision = plan.decision
     if decision is None or plan.is_numeric(decision) or not 1 < decision.distinct <= _MOST_TRIED:
         return
-    if decision.is_made or any(column.is_made for column in plan.columns):
-        return
     numeric = [c for c in plan.having(CONDITION, TIME) if plan.is_numeric(c)]
     dates = [column for column in numeric if column.has_days][:_MOST_TRIED]
-    rows = slice(None, None, 1 + len(decision.cells) // _MOST_ROWS)
-    classes = decision.codes()[rows] if dates else np.empty(0)
+    if not dates or any(column.is_made for column in plan.columns):
+        return
+    rows = np.s_[:: 1 + len(decision.cells) // _MOST_ROWS]
+    names, classes = decision.as_texts(rows)
     for start, other in product(dates, numeric[:_MOST_TRIED]):
-        if other is start:
-            continue
         starts, lengths = start.numbers()[rows], other.numbers()[rows]
-        for unit in (_DAY,) if other.has_dates else _UNITS:
+        for unit in () if other is start else (DAY,) if other.has_dates else _UNITS:
             ends = lengths if other.has_dates else starts + unit * lengths
-            row = _open_row(starts, ends, unit, classes)
-            if row is not None:
+            label = _open_class(starts, ends, unit, classes)
+            if label is not None:
                 plan.caution = (
                     "Some cases have only not ended yet, so the table cannot be taken as it is: "
                     "use Case History."
                 )
                 yield Guess(
-                    f"All rows where '{decision.name}' is '{decision.text_in(row * rows.step)}' "
-                    f"end on one last day, going by '{start.name}' and '{other.name}'. Those "
-                    "columns then give the answer away, and recent cases look safe. Case History, "
-                    "or from_durations(), makes periods at risk of them.",
+                    f"All rows where '{decision.name}' is '{names[label]}' end on one last day, "
+                    f"going by '{start.name}' and '{other.name}'. Those columns then give the "
+                    "answer away, and recent cases look safe. Case History, or from_durations(), "
+                    "makes periods at risk of them.",
                     undo="Take it as it is",
                 )
                 return
 
 
-def _open_row(starts: np.ndarray, ends: np.ndarray, unit: float, classes: np.ndarray) -> int | None:
-    """Return a row of the class that began at any time and all ends last, if there is one."""
-    known = np.isfinite(starts) & np.isfinite(ends) & np.isfinite(classes)
+def _open_class(
+    starts: np.ndarray, ends: np.ndarray, unit: float, classes: np.ndarray
+) -> int | None:
+    """Return the class that began at any time and all ends last, if there is one."""
+    known = np.isfinite(starts) & np.isfinite(ends) & (classes >= 0)
     for label in np.unique(classes[known]):
         own, others = known & (classes == label), known & (classes != label)
         if own.sum() < _FEWEST_OPEN or not others.any():
@@ -121,5 +121,5 @@ def _open_row(starts: np.ndarray, ends: np.ndarray, unit: float, classes: np.nda
         began_apart = np.ptp(np.quantile(starts[own], [0.1, 0.9])) > 4 * slack
         others_ended = np.mean(ends[others] >= last - slack) <= _OTHERS_ON_LAST_DAY
         if began_apart and others_ended and is_last[own].mean() >= _ON_LAST_DAY:
-            return int(np.argmax(own))
+            return int(label)
     return None

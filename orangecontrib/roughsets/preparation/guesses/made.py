@@ -15,7 +15,7 @@ from ..columns import Column
 from ..made.calendar import DAY, part_of
 from ..made.plan import MadePlan
 from ..made.sources import sources_of
-from ..recode import texts_of
+from ..recode import Texts
 from ..tables import HORIZON
 from ..ticks import question_of
 from .entry import Guess
@@ -110,16 +110,19 @@ def _texts(plan: ColumnPlan) -> list[Column]:
     return [c for c in plan.columns if c in wanted and not c.spellings and not _are_codes(c)]
 
 
+def _sample(column: Column) -> Texts:
+    return column.as_texts(np.s_[:: 1 + len(column.cells) // _TEXT_ROWS])
+
+
 def _are_codes(column: Column) -> bool:
     """A code such as MUSK-211 names its row, and its parts often spell what is to be predicted."""
-    texts, _ = texts_of(column.variable, column.cells[:: 1 + len(column.cells) // _TEXT_ROWS])
+    texts = _sample(column).texts
     return 2 * sum(bool(_CODE.fullmatch(text)) for text in texts) > len(texts)
 
 
 def _shares_words(column: Column, plan: ColumnPlan) -> bool:
     """Serial numbers share no word, or one that all of them have."""
-    cells = column.cells[:: 1 + len(column.cells) // _TEXT_ROWS]
-    texts, rows = texts_of(column.variable, cells)
+    texts, rows = _sample(column)
     is_loose = column in plan.loose_texts()
     known = rows[rows >= 0] if is_loose else np.unique(rows[rows >= 0])
     words = [{w for w in words_of(text) if is_loose or not w.startswith(WHOLE)} for text in texts]

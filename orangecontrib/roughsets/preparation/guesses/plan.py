@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 from Orange.data import Domain
 
 from ...core.runtime.lazy import lazy
@@ -97,6 +98,10 @@ class ColumnPlan:
 
     def is_numeric(self, column: Column) -> bool:
         return self.kinds[column.name] == NUMERIC
+
+    def cells(self, column: Column) -> np.ndarray:
+        """Return a column's numbers, or a code for each row's category."""
+        return column.numbers() if self.is_numeric(column) else column.codes()
 
     def marks(self, column: Column) -> tuple[str, ...]:
         """Return the texts that mean a missing cell in a column."""

@@ -5,20 +5,17 @@ from collections.abc import Iterator
 import numpy as np
 import pandas
 from openpyxl.utils import get_column_letter
-from scipy.stats import rankdata
 
-from ...core.inference.dependence import intraclass_correlation
 from ...core.options.checks import listing
 from ...results.wording import counted
-from ..spelling import spellings_of
-from .contents import first_rows
+from .contents import first_rows, numbers_in
 from .entry import Guess
+from .evidence import are_alike
 from .layout import Layout
 
 #: With fewer labels, their rows could be alike by chance.
 _FEWEST_BLOCKS = 10
-#: The intraclass correlation from which a block's rows are alike, in a third of the columns.
-_ALIKE = 0.5
+#: A block's rows must be alike in a third of this many columns.
 _MOST_COMPARED = 24
 #: A header lies within this many first lines.
 _TOP_LINES = 30
@@ -53,34 +50,21 @@ def _exported_merges(layout: Layout) -> list[tuple[slice, int]]:
         return []
     rows = first_rows(grid.cells, lines[1:])
     blocks = has_label[1 : len(rows) + 1].cumsum()
-    correlations = [_correlation(cells, blocks) for cells in rows.T[column + 1 :][:_MOST_COMPARED]]
-    if 3 * sum(correlation >= _ALIKE for correlation in correlations) < max(len(correlations), 4):
+    others = [
+        numbers_in(cells, pandas.unique(cells)) for cells in rows.T[column + 1 :][:_MOST_COMPARED]
+    ]
+    n_alike = sum(are_alike(numbers, True, blocks) for numbers in others if numbers is not None)
+    if 3 * n_alike < max(len(others), 4):
         return []
     ends = [*starts[1:], lines[-1] + 1]
     return [(slice(start, end), column) for start, end in zip(starts, ends, strict=True)]
 
 
-def _correlation(cells: np.ndarray, blocks: np.ndarray) -> float:
-    """Return how alike a column's numbers are within blocks, beyond how alike neighbors are."""
-    codes, texts = pandas.factorize(cells)
-    spellings = spellings_of(texts.tolist())
-    numbers = spellings[0].read(texts)[codes] if spellings else np.empty(0)
-    known = np.flatnonzero(np.isfinite(numbers))
-    if len(known) < 2 * _FEWEST_BLOCKS or not np.ptp(numbers[known]):
-        return 0.0
-    ranks = rankdata(numbers[known])
-    within = intraclass_correlation(ranks, blocks[known])
-    return min(within, 2 * (within - intraclass_correlation(ranks, blocks[known] // 2)))
-
-
 def _in_header(layout: Layout, lines: slice) -> bool:
     """A name that is merged over two header rows starts no later than the first wide line."""
     counts = layout.grid.filled[layout.lines[:_TOP_LINES]].sum(axis=1)
-    return bool(lines.start <= layout.lines[np.argmax(counts > 1)] and _are_words(layout, lines))
-
-
-def _are_words(layout: Layout, lines: slice) -> bool:
-    return not any(cell[:1].isdigit() for cell in layout.grid.cells[lines.start])
+    are_words = not any(cell[:1].isdigit() for cell in layout.grid.cells[lines.start])
+    return bool(lines.start <= layout.lines[np.argmax(counts > 1)] and are_words)
 
 
 def empty_formulas_without_values(layout: Layout) -> Iterator[Guess]:

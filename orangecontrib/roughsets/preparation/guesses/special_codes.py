@@ -6,7 +6,7 @@ lost if they are real amounts.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -19,8 +19,8 @@ from .plan import ColumnPlan
 
 #: What loggers and questionnaires write: 99, 998, -8, -999.9, 888, and the ends of short integers.
 _CUSTOMARY = re.compile(r"-[789]|-?(9+[5-9]|88+|77+)(\.9+)?|-?3276[78]|65535")
-#: Of those, the negative ones that no discount or fee is likely to be.
-_NINES = re.compile(r"-99+[5-9](\.9+)?|-99(\.9+)?")
+#: Smaller ones may well be a discount, or the pieces in a box.
+_SURE_FROM = 99
 #: The most codes at one end of a column, as in 9995 to 9999.
 _MOST_CODES = 5
 #: Once or twice it may be a real extreme.
@@ -34,39 +34,42 @@ _TOGETHER = 0.9
 
 
 def mark_special_codes(plan: ColumnPlan) -> Iterator[Guess]:
-    """A code that is repeated in one column needs no repeats in the others."""
-    conditions = [c for c in plan.having(CONDITION) if _is_measured(plan, c)]
-    far = {column: _far_values(plan, column) for column in conditions}
-    repeated = {
-        value for counts in far.values() for value in counts if counts[value] >= _LEAST_COUNT
-    }
-    codes = {column: sorted(repeated.intersection(counts)) for column, counts in far.items()}
-    codes = {column: values for column, values in codes.items() if values}
-    plan.special_codes = {c.name: tuple(map(number_text, values)) for c, values in codes.items()}
+    conditions = {c.name: c for c in plan.having(CONDITION) if _is_measured(plan, c)}
+    far = {name: _far_values(c.numbers(), plan.marks(c)) for name, c in conditions.items()}
+    codes = _repeated(far)
+    plan.special_codes = {name: tuple(map(number_text, own)) for name, own in codes.items()}
     if codes:
-        texts = [number_text(value) for value in sorted(repeated)]
+        texts = map(number_text, sorted({code for own in codes.values() for code in own}))
         yield Guess(
-            f"Far from the other values of {listing(plan.special_codes)} there are repeats of "
-            f"{listing(texts)}.",
+            f"Far from the other values of {listing(codes)} there are repeats of {listing(texts)}.",
             "They are kept as special codes: each is a value of its own, and no amount.",
             "Take them as amounts",
             Offer("Take them as missing", Choices(missing_in=plan.special_codes)),
         )
+    by_column = {conditions[name]: own for name, own in codes.items()}
     for decision in plan.decisions:
         if _is_measured(plan, decision):
-            yield from _in_decision(plan, decision, codes)
+            yield from _in_decision(plan, decision, by_column)
 
 
-def codes_below_zero(numbers: np.ndarray) -> tuple[float, ...]:
+def _repeated(far: Mapping[str, Mapping[float, int]]) -> dict[str, list[float]]:
+    """Return each column's codes. One that is repeated in a column needs no repeats in others."""
+    repeated = {x for counts in far.values() for x in counts if counts[x] >= _LEAST_COUNT}
+    codes = {name: sorted(repeated.intersection(counts)) for name, counts in far.items()}
+    return {name: own for name, own in codes.items() if own}
+
+
+def sure_codes(columns: Mapping[str, np.ndarray]) -> dict[str, tuple[float, ...]]:
     """Return the codes that are sure enough to leave out of a total, where they cannot stay.
 
-    They are repeated, and the only negative values. A refund would mirror a price.
+    A voucher of -200 is no customary code, and a refund mirrors a price.
     """
-    values, counts = np.unique(numbers[numbers < 0], return_counts=True)
-    if not 0 < len(values) <= _MOST_CODES or counts.max() < _LEAST_COUNT:
-        return ()
-    are_nines = all(_NINES.fullmatch(number_text(value)) for value in values)
-    return tuple(values.tolist()) if are_nines and not np.isin(-values, numbers).any() else ()
+    found = {}
+    for name, codes in _repeated({name: _far_values(x) for name, x in columns.items()}).items():
+        large = [x for x in codes if x >= _SURE_FROM or (x <= -_SURE_FROM and _is_customary(x))]
+        if sure := tuple(x for x in large if -x not in columns[name]):
+            found[name] = sure
+    return found
 
 
 def _is_measured(plan: ColumnPlan, column: Column) -> bool:
@@ -78,7 +81,7 @@ def _in_decision(
 ) -> Iterator[Guess]:
     """A far decision may be the loss that matters most, so it is missing only on proof."""
     found = defaultdict(list)
-    for value, count in _far_values(plan, decision).items():
+    for value, count in _far_values(decision.numbers(), plan.marks(decision)).items():
         sharing = [column for column in codes if value in codes[column]]
         rows = decision.numbers() == value
         together = np.any([column.numbers()[rows] == value for column in sharing], axis=0)
@@ -100,18 +103,17 @@ def _in_decision(
         )
 
 
-def _far_values(plan: ColumnPlan, column: Column) -> dict[float, int]:
+def _far_values(numbers: np.ndarray, marks: Collection[str] = ()) -> dict[float, int]:
     """Count the values at either end that look like codes and lie far from the amounts."""
-    numbers = column.known_numbers()
-    if column.distinct < 3 or not _may_end_with_a_code(numbers):
+    numbers = numbers[np.isfinite(numbers)]
+    if not _may_end_with_a_code(numbers):
         return {}
     values, counts = np.unique(numbers, return_counts=True)
-    marks = plan.marks(column)
+    if len(values) < 3:
+        return {}
     is_suspect = np.zeros(len(values), bool)
-    ends = np.unique(
-        np.clip(np.r_[:_MOST_CODES, len(values) - _MOST_CODES : len(values)], 0, len(values) - 1)
-    )
-    is_suspect[ends] = [_is_customary(x) or number_text(x) in marks for x in values[ends]]
+    for end in (np.s_[:_MOST_CODES], np.s_[-_MOST_CODES:]):
+        is_suspect[end] = [_is_customary(x) or number_text(x) in marks for x in values[end]]
     is_suspect[:_MOST_CODES] |= values[:_MOST_CODES] < 0
     is_suspect[-1] |= 0 < _ABSURD * (values[-2] - values[1]) < values[-1] - values[-2]
     amounts = values[~is_suspect]

@@ -37,7 +37,9 @@ Draft = TypeVar("Draft")
 Step = Callable[[Draft], Iterable[Guess]]
 
 TICK_ALL = "tick_all"
-
+SPECIAL = "special_codes"
+#: The guesses that set a column aside for being a key.
+KEY_GUESSES = ("identifiers", "group")
 #: Which of a file's cells are the table.
 ON_LINES: dict[str, Step[Layout]] = {
     "merged_cells": sheets.fill_merged_cells,
@@ -55,15 +57,15 @@ ON_LINES: dict[str, Step[Layout]] = {
 #: What each column of a table holds, and what it is for.
 ON_COLUMNS: dict[str, Step[ColumnPlan]] = {
     "header": values.check_header,
-    "numbers_in_text": values.read_numbers_in_text,
-    "stray_texts": values.read_numbers_beside_stray_texts,
+    values.NUMBERS_IN_TEXT: values.read_numbers_in_text,
+    values.STRAY_TEXTS: values.read_numbers_beside_stray_texts,
     "texts": values.sort_out_texts,
     TICK_ALL: values.name_ticked_answers,
     "decision": decision.choose_decision,
     "missing_marks": values.take_missing_marks,
     "letter_case": values.doubt_letter_case,
     "total_label": values.doubt_total_row,
-    "special_codes": special_codes.mark_special_codes,
+    SPECIAL: special_codes.mark_special_codes,
     "classes": decision.take_numbers_as_classes,
     "identifiers": identifiers.set_identifiers_aside,
     "group": groups.choose_group,

@@ -9,8 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas
 
-from ..spelling import spellings_of
-from .contents import Content, contents_of, first_rows, is_word
+from .contents import Content, contents_of, first_rows, is_word, numbers_in
 from .entry import Guess
 from .layout import Layout
 
@@ -86,12 +85,9 @@ class _Rows:
 
     @classmethod
     def of(cls, layout: Layout, rows: np.ndarray, contents: list[Content]) -> "_Rows":
-        columns = []
-        for column in [i for i, c in enumerate(contents) if c.is_numeric][:_MOST_COLUMNS]:
-            spellings = spellings_of(list(contents[column].counts))
-            if spellings and not spellings[0].is_date:
-                codes, texts = pandas.factorize(layout.grid.cells[rows, column])
-                columns.append(spellings[0].read(texts)[codes])
+        numeric = [i for i, content in enumerate(contents) if content.is_numeric][:_MOST_COLUMNS]
+        read = (numbers_in(layout.grid.cells[rows, i], contents[i].counts) for i in numeric)
+        columns = [numbers for numbers in read if numbers is not None]
         numbers = np.transpose(columns).reshape(len(rows), len(columns))
         filled = layout.grid.filled[rows]
         n_words = filled[:, [not content.is_numeric for content in contents]].sum(axis=1)

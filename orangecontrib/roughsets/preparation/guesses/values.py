@@ -16,10 +16,17 @@ from ..choices import CATEGORICAL, CONDITION, DECISION, IGNORED, NUMERIC, Choice
 from ..columns import Column
 from ..damage import REMEDY
 from ..names import is_amount_name, is_code_name, is_total_label
-from ..places import are_places
 from ..reading.cells import CellGrid
-from ..recode import NA, texts_of
-from ..spelling import PROGRAM_MARKS, Spelling, are_codes, are_strays, is_mark, oranges_most_values
+from ..recode import NA, Texts
+from ..spelling import (
+    PROGRAM_MARKS,
+    Spelling,
+    are_codes,
+    are_places,
+    are_strays,
+    is_mark,
+    oranges_most_values,
+)
 from ..ticks import question_of
 from .contents import is_blank
 from .entry import Guess, Offer
@@ -28,6 +35,9 @@ from .identifiers import names_rows
 from .lines import title_lines
 from .plan import ColumnPlan
 
+#: The steps that are also made while a file is read, where the cells' text is still at hand.
+NUMBERS_IN_TEXT = "numbers_in_text"
+STRAY_TEXTS = "stray_texts"
 #: The most entries of one kind, and the most texts that one click takes as missing.
 _MOST_LISTED = 5
 #: The header is judged by this many of the first rows, and of the columns at either end.
@@ -83,7 +93,7 @@ def _on_one_column(columns: Sequence[Column]) -> str | None:
 def _as_written(column: Column, n_rows: int = _ROWS_SEEN) -> list[str]:
     """Return a column's name and first cells. Orange numbers empty and repeated names."""
     name = "" if column.is_unnamed else re.sub(r" \(\d+\)$", "", column.name)
-    texts, rows = texts_of(column.variable, column.cells[:n_rows])
+    texts, rows = column.as_texts(slice(n_rows))
     return [name, *(texts[row] if row >= 0 else "" for row in rows)]
 
 
@@ -137,7 +147,8 @@ def read_numbers_in_text(plan: ColumnPlan) -> list[Guess]:
 
 def on_spelling(name: str, spelling: Spelling, texts: Sequence[str], marks: Sequence[str]) -> Guess:
     saw = f"'{name}' is read as {spelling.noun}:"
-    return Guess(saw, f"{spelling.describe(texts, marks) or 'as written'}.", "Leave as text")
+    did = f"{spelling.describe(texts, marks) or 'as written'}."
+    return Guess(saw, did, "Leave as text", step=NUMBERS_IN_TEXT)
 
 
 def abridged(guesses: Sequence[Guess]) -> list[Guess]:
@@ -146,7 +157,7 @@ def abridged(guesses: Sequence[Guess]) -> list[Guess]:
         return list(guesses)
     more = counted(len(guesses) - _MOST_LISTED, "more column")
     last = guesses[_MOST_LISTED - 1]
-    likewise = f"So it is with {more}."
+    likewise = f"The same goes for {more}."
     if last.did:
         longer = replace(last, did=f"{last.did} {likewise}")
     else:
@@ -159,26 +170,26 @@ def read_numbers_beside_stray_texts(plan: ColumnPlan) -> list[Guess]:
     found = []
     for column in _left_as_text(plan):
         strays = column.obstacles(plan.marks(column))
-        if strays and len(column.spellings) == 1:
-            texts, rows = texts_of(column.variable, column.cells)
-            counts = dict(
-                zip(texts, np.bincount(rows + 1, minlength=len(texts) + 1)[1:], strict=True)
-            )
-            if are_strays({text: counts[text] for text in strays}, column.distinct, column.known):
-                plan.take_as_missing(column, strays)
-                _take_as_numbers(plan, column)
-                n_cells = sum(counts[text] for text in strays)
-                first = min(map(column.row_of, strays))
-                found.append(on_strays(column.name, column.spelling, strays, n_cells, first))
+        if not strays or len(column.spellings) > 1:
+            continue
+        if guess := on_strays(column.name, column.spelling, column.as_texts(), strays):
+            plan.take_as_missing(column, strays)
+            _take_as_numbers(plan, column)
+            found.append(guess)
     return abridged(found)
 
 
-def on_strays(name: str, spelling: Spelling, strays: Sequence[str], count: int, row: int) -> Guess:
+def on_strays(name: str, spelling: Spelling, column: Texts, strays: Sequence[str]) -> Guess | None:
+    """Return the entry that takes these texts for missing, unless they are values."""
+    rows, counts = column.having(strays), column.counts()
+    if not are_strays(strays, len(rows), int(np.count_nonzero(counts)), counts.sum()):
+        return None
     return Guess(
         f"'{name}' holds {spelling.noun}, except for {listing(strays)} in "
-        f"{counted(count, 'cell')}, first in row {row:,}.",
+        f"{counted(len(rows), 'cell')}, first in row {rows[0] + 1:,}.",
         "That is taken as missing. If it stands for a value, such as 0, write that in the file.",
         "Leave as text",
+        step=STRAY_TEXTS,
     )
 
 

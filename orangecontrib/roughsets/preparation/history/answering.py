@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from Orange.data import Table
 
-from ...core.history.timeline import usual_horizon
 from ...core.runtime.progress import Progress, part
 from ...results import history as say
 from ...results.history import LogWords
@@ -15,8 +14,8 @@ from . import guessing
 from .cells import Distinct
 from .durations import at_risk
 from .later import cases_to_decide
-from .making import form_of, history_of
-from .question import NO_TIME, Question
+from .making import form_of, guessed_horizon, history_of
+from .question import NO_TIME, Notes, Question
 from .sorted_log import SortedLog
 
 #: What to predict.
@@ -60,7 +59,7 @@ class Timeline:
 
 
 @dataclass
-class Answer:
+class Answer(Notes):
     """It is filled step by step, so that after a failure the controls can still offer a remedy."""
 
     #: The settings in force, with the guesses in place of what was unset.
@@ -71,8 +70,6 @@ class Answer:
     today: Table | None = None
     timeline: Timeline | None = None
     headline: str = ""
-    guesses: list[str] = field(default_factory=list)
-    doubts: list[str] = field(default_factory=list)
 
 
 def fitting(settings: Mapping[str, Any], log: Table, cases: Table | None) -> dict[str, Any]:
@@ -113,8 +110,7 @@ def _likeliest_question(log: Table, cases: Table | None) -> str:
 
 def _commonest(table: Table, name: str) -> list[str]:
     column = Distinct.of(table, table.domain[name])
-    counts = np.bincount(column.codes + 1, minlength=len(column.cells) + 1)[1:]
-    return column.texts_at(np.argsort(-counts, kind="stable")[:_MOST_OFFERED])
+    return column.texts_at(np.argsort(-column.counts(), kind="stable")[:_MOST_OFFERED])
 
 
 def question_of(settled: Mapping[str, Any]) -> Question:
@@ -129,7 +125,6 @@ def question_of(settled: Mapping[str, Any]) -> Question:
 
 
 def _asking(question: Question, settled: Mapping[str, Any], has_cases: bool) -> Question:
-    question = replace(question, ignore=tuple(settled["ignore"]))
     if settled["predict"] == COLUMN:
         if not has_cases:
             raise ValueError("Open or connect the table of cases that has the column to predict.")
@@ -152,18 +147,17 @@ def _of_log(
 ) -> None:
     settled = answer.settled
     answer.offered = _commonest(log, settled["event"]) if settled["event"] else []
-    question = question_of(settled)
-    form, answer.guesses = form_of(log, replace(question, ignore=tuple(settled["ignore"])), cases)
+    question = replace(question_of(settled), ignore=tuple(settled["ignore"]))
+    form = form_of(log, question, cases, answer)
     settled |= {"key": form.key, "when": NO_DATE if form.when is None else form.when.name}
     answer.unit = form.words.unit
     question = _asking(question, settled, cases is not None)
     sorted_log = SortedLog(log, form, part(progress, 0, 0.15))
     if settled["predict"] != COLUMN and question.horizon is None and form.when is not None:
-        settled["horizon"] = usual_horizon(sorted_log.log, sorted_log.extent)
-        answer.guesses.append(form.words.guessed_horizon(settled["horizon"]))
+        settled["horizon"] = guessed_horizon(sorted_log, answer)
         question = replace(question, horizon=settled["horizon"])
 
-    found = history_of(sorted_log, question, cases, part(progress, 0.15, 0.7))
+    found = history_of(sorted_log, question, cases, answer, part(progress, 0.15, 0.7))
     form = found.form
     decisions = found.table.domain.class_vars
     if cases is not None:
@@ -175,14 +169,13 @@ def _of_log(
     )
     answer.table = found.table
     answer.today = today
-    answer.guesses += found.guesses
-    answer.doubts = [*found.doubts, *(say.of_new_cases(note) for note in notes if new is not None)]
+    answer.doubts += [say.of_new_cases(note) for note in notes if new is not None]
 
     dates = np.unique(found.cases.times[~np.isnan(found.cases.times)])
     when = ""
     if form.when is not None:
         extent = sorted_log.extent
-        reach = (found.horizon or 0) * form.day
+        reach = (question.horizon or 0) * form.day
         answer.timeline = Timeline(dates, extent.first, extent.today, reach, form.words)
         when = form.words.dates(dates)
     n_keys = len(np.unique(found.cases.keys[found.cases.keys >= 0]))
@@ -210,13 +203,12 @@ def _of_durations(answer: Answer, table: Table) -> None:
         )
     answer.unit = say.unit_in(settled["duration"])
     ended = tuple(value for value in settled["ended"] if value in answer.offered)
-    found = at_risk(table, settled["duration"], settled["status"], ended, settled["period"] or None)
+    length = settled["period"] or None
+    found = at_risk(table, settled["duration"], settled["status"], ended, length, answer)
     periods = found.periods
     settled |= {"period": periods.length, "ended": list(periods.ended)}
     answer.table = found.table
     answer.today = found.running
-    answer.guesses += found.guesses
-    answer.doubts = list(found.doubts)
     counts = len(found.has_ended), int(found.has_ended.sum()), len(found.table)
     made = say.periods_made(*counts, periods.duration.name, periods.length)
     answer.headline = f"{_to_predict(found.table)} {made}"

@@ -7,17 +7,18 @@ from typing import Any
 import numpy as np
 from Orange.data import ContinuousVariable, Domain, Table, TimeVariable, Variable
 
-from ...core.data.system import dense, require_rows
+from ...core.data.system import require_rows
 from ...core.history.log import Cases
 from ...core.history.timeline import cases_at
 from ...core.runtime.progress import Progress
 from ...results import history as say
 from ...storage import recipe
 from ..recode import holds_dates
-from ..tables import FROM_LOG, HORIZON
+from ..tables import FROM_LOG, HORIZON, as_metas, with_columns
 from . import guessing, keys
 from .cells import Distinct, as_time, column_named, numbers_in, times_given
 from .origins import LogForm, Origin
+from .question import Notes
 from .sorted_log import SortedLog
 
 #: The log may lack a case's latest rows if it ends before it by this share of its own length.
@@ -31,11 +32,9 @@ class CaseTable:
     key: str
     when: Variable | None  #: how its column of dates is read, if it has one
     repeats: bool  #: whether several cases have one key
-    notes: tuple[str, ...] = ()
-    guesses: tuple[str, ...] = ()
 
 
-def keys_at(log: SortedLog, dates: np.ndarray) -> CaseTable:
+def keys_at(log: SortedLog, dates: np.ndarray, notes: Notes) -> CaseTable:
     """Return a case for each date and each key that has a row before it."""
     cases = cases_at(log.log, dates)
     if not len(cases.keys):
@@ -48,19 +47,18 @@ def keys_at(log: SortedLog, dates: np.ndarray) -> CaseTable:
     key.sparse = False
     columns = {key: log.keys.cells[cases.keys]}
     when = None
-    notes = []
     if log.form.when is not None:
         when = _as_of_variable(log, dates)
         columns[when] = cases.times
         if dates[0] < cases.times[0]:
-            notes.append(log.form.words.too_early(dates[dates < cases.times[0]]))
+            notes.doubts.append(log.form.words.too_early(dates[dates < cases.times[0]]))
     metas = np.array(list(columns.values()), object if key.is_string else float).T
     table = Table.from_numpy(
         Domain([], None, list(columns)), np.empty((len(metas), 0)), metas=metas
     )
     table.name = log.table.name
-    notes += _on_late_cases(log, cases.times)
-    return CaseTable(table, cases, key.name, when, len(dates) > 1, tuple(notes))
+    notes.doubts += _on_late_cases(log, cases.times)
+    return CaseTable(table, cases, key.name, when, len(dates) > 1)
 
 
 def _as_of_variable(log: SortedLog, dates: np.ndarray) -> Variable:
@@ -70,49 +68,46 @@ def _as_of_variable(log: SortedLog, dates: np.ndarray) -> Variable:
     return TimeVariable(name, have_date=1, have_time=int((dates % log.form.day).any()))
 
 
-def names_column(as_of: Any, cases: Table) -> bool:
+def _names_column(as_of: Any, cases: Table) -> bool:
     """Tell the name of a column from a date."""
     if isinstance(as_of, str):
         return as_of in cases.domain or not as_of[:1].isdigit()
     return isinstance(as_of, Variable)
 
 
-def given_cases(log: SortedLog, table: Table, key: str | None, as_of: Any) -> CaseTable:
+def given_cases(
+    log: SortedLog, table: Table, key: str | None, as_of: Any, notes: Notes
+) -> CaseTable:
     """Find a table's cases in the log. `as_of` is a column, one date for all, or None to guess."""
     require_rows(len(table))
-    guesses = []
+    roles = recipe.read(table)[0]
     if key is None:
         key = guessing.cases_key_of(table, log.keys).name
-        guesses += [] if key == log.form.key else [say.guessed("key of the cases", key)]
+        notes.guesses += [] if key == log.form.key else [say.guessed("key of the cases", key)]
     own = Distinct.of(table, column_named(table, key, "cases"))
     found, doubts = keys.matched(own, log.keys)
-    notes = [*keys.spelt_twice(own, "cases"), *doubts]
+    notes.doubts += [*keys.spelt_twice(own, "cases"), *doubts]
     if (own.codes < 0).any():
-        notes.append(say.cases_without(key, np.flatnonzero(own.codes < 0)))
-
+        notes.doubts.append(say.cases_without(key, np.flatnonzero(own.codes < 0)))
     if log.form.when is not None and as_of is None:
         as_of = guessing.cases_when_of(table).name
-        is_set = as_of == recipe.read(table)[0].time
-        guesses += [] if is_set else [say.guessed("date of the cases", as_of)]
+        notes.guesses += [] if as_of == roles.time else [say.guessed("date of the cases", as_of)]
     when, times = _times(log, table, as_of)
     if when is not None and np.isnan(times).any():
-        notes.append(say.cases_without(when.name, np.flatnonzero(np.isnan(times))))
-    notes += _on_late_cases(log, times)
-
-    repeated = keys.repeated(own)
-    if repeated and recipe.read(table)[0].groups != own.variable.name:
-        notes.append(say.repeated_keys(repeated))
+        notes.doubts.append(say.cases_without(when.name, np.flatnonzero(np.isnan(times))))
+    notes.doubts += _on_late_cases(log, times)
+    repeated = own.texts_at(np.flatnonzero(own.counts() > 1))
+    if repeated and roles.groups != own.variable.name:
+        notes.doubts.append(say.repeated_keys(repeated))
     cases = Cases(found, np.where(own.codes < 0, np.nan, times))
-    return CaseTable(
-        table, cases, own.variable.name, when, bool(repeated), tuple(notes), tuple(guesses)
-    )
+    return CaseTable(table, cases, own.variable.name, when, bool(repeated))
 
 
 def _times(log: SortedLog, table: Table, as_of: Any) -> tuple[Variable | None, np.ndarray]:
     form = log.form
     if form.when is None:
         return None, np.ones(len(table))
-    if not names_column(as_of, table):
+    if not _names_column(as_of, table):
         dates = times_given(as_of, form.words.has_dates)
         if len(dates) > 1:
             raise ValueError("A table of cases takes one as-of date, or the name of its own dates.")
@@ -145,7 +140,7 @@ def known_by(form: LogForm, given: CaseTable) -> Cases:
     return replace(given.cases, times=np.floor(given.cases.times / form.day) * form.day)
 
 
-def with_columns(
+def with_history(
     table: Table,
     log: SortedLog,
     origins: Mapping[str, Origin],
@@ -157,47 +152,18 @@ def with_columns(
     for variable, origin in zip(variables, origins.values(), strict=True):
         variable.attributes[FROM_LOG] = origin
     cells = log.columns(list(origins.values()), cases, progress)
-    domain = table.domain
-    parts = domain.attributes, domain.class_vars, domain.metas
-    attributes, targets, metas = ([v for v in part if v.name not in origins] for part in parts)
-    own = table.transform(Domain(attributes, targets, metas))
-    if attributes:
-        cells = np.hstack([dense(own.X), cells])
-    return rebuilt(own, Domain([*attributes, *variables], targets, metas), X=cells)
-
-
-def rebuilt(table: Table, domain: Domain, **parts: np.ndarray) -> Table:
-    """Return the table's rows with other columns, without copying a cell."""
-    arrays = {"X": table.X, "Y": table.Y, "metas": table.metas} | parts
-    result = Table.from_numpy(
-        domain, W=table.W, attributes=table.attributes, ids=table.ids, **arrays
-    )
-    result.name = table.name
-    return result
+    return with_columns(table, "attributes", variables, cells)
 
 
 def with_roles_set(table: Table, given: CaseTable, horizon: float | None) -> Table:
     """Make the key the Group and the date the Time. Neither is then a column to learn from."""
-    domain = table.domain
-    aside = {given.key: domain[given.key]}
+    table = as_metas(table, [table.domain[given.key]])
+    roles = recipe.read(table)[0]
+    if given.repeats:
+        roles = replace(roles, groups=given.key)
     if given.when is not None:
         time = given.when.copy(compute_value=None)
         time.attributes = {**time.attributes, HORIZON: horizon} if horizon else time.attributes
-        aside[time.name] = time
-    others = [v for v in domain.metas if v.name not in aside]
-    attributes = [v for v in domain.attributes if v.name not in aside]
-    kept = table.transform(Domain(attributes, domain.class_vars, [*others, domain[given.key]]))
-    metas = kept.metas
-    if given.when is not None:
-        metas = np.column_stack([metas, numbers_in(given.table, given.when, "cases")])
-    table = rebuilt(
-        kept, Domain(attributes, domain.class_vars, [*others, *aside.values()]), metas=metas
-    )
-    carried = recipe.read(table)[0]
-    roles = replace(
-        carried,
-        groups=given.key if given.repeats else carried.groups,
-        time=carried.time if given.when is None else given.when.name,
-        time_guessed=carried.time_guessed and given.when is None,
-    )
+        table = with_columns(table, "metas", [time], numbers_in(given.table, given.when, "cases"))
+        roles = replace(roles, time=time.name, time_guessed=False)
     return recipe.attach(table, roles)

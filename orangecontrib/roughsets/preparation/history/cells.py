@@ -10,12 +10,12 @@ import numpy as np
 import pandas
 from Orange.data import DiscreteVariable, Table, TimeVariable, Variable
 
-from ...core.data.folding import folded
 from ...core.data.numerals import as_number
 from ...core.options.checks import listing
 from ...core.runtime.lazy import lazy
-from ..matching import names_alike
-from ..recode import Recode, as_numbers, holds_dates, texts_of
+from ..made.base import namesake
+from ..matching import read_as
+from ..recode import as_numbers, holds_dates, reading_of, texts_of
 from ..spelling import spellings_of
 
 #: By their number of digits, the dates that files hold as numbers, such as 20241231.
@@ -25,12 +25,11 @@ DIGITS = "_digits"
 
 
 def column_named(data: Table, name: str, table: str) -> Variable:
-    """Letter case and spaces in the name are ignored where that leaves no doubt."""
-    names = [name] if name in data.domain else names_alike(data.domain)[folded(name)]
-    if len(names) != 1:
-        others = listing((variable.name for variable in columns_of(data)), 12)
+    found = namesake(data.domain, name)
+    if found is None:
+        others = listing((variable.name for variable in data.domain), 12)
         raise ValueError(f"There is no column '{name}' in the {table}, only {others}.")
-    return data.domain[names[0]]
+    return found
 
 
 def columns_of(data: Table) -> tuple[Variable, ...]:
@@ -67,6 +66,9 @@ class Distinct:
         texts, places = texts_of(self.variable, self.cells[codes])
         return [texts[place] for place in places]
 
+    def counts(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+        return np.bincount(self.codes[rows] + 1, minlength=len(self.cells) + 1)[1:]
+
     def as_values_of(self, known: Variable) -> np.ndarray:
         """Return which of a category's values each distinct one spells. Others lie beyond."""
         found = np.full(len(self.cells), float(len(known.values)))
@@ -80,27 +82,15 @@ class Distinct:
 
 def with_values(variable: Variable, values: tuple[str, ...]) -> Variable:
     """Return a column as a category of which only some values are known."""
-    step = variable.compute_value
-    if not isinstance(step, Recode):
-        step = Recode(variable, None, (), False)
-    return DiscreteVariable(variable.name, values, compute_value=replace(step, values=values))
+    return DiscreteVariable(variable.name, values, replace(reading_of(variable), values=values))
 
 
 def numbers_in(data: Table, known: Variable, table: str) -> np.ndarray:
     """Return the numbers or times in a column, read as those of the known variable were."""
     source = column_named(data, known.name, table)
-    cells = data.get_column(source)
     if DIGITS in known.attributes and not holds_dates(source):
         return _digit_dates(Distinct.of(data, source), known.attributes[DIGITS])
-    step = known.compute_value
-    reading = step if isinstance(step, Recode) else Recode(known, None, (), False)
-    numbers, odd = reading.convert(source, cells)
-    if odd and len(odd) > len(pandas.unique(numbers)) - 1:
-        kind = "dates" if holds_dates(known) else "numbers"
-        raise ValueError(
-            f"'{source.name}' in the {table} must hold {kind}, and has cells such as "
-            f"{listing(odd, 3)}. Write them as they were written for training."
-        )
+    numbers, _ = read_as(known, source, data.get_column(source))
     return np.where(np.isinf(numbers), np.nan, numbers)
 
 

@@ -1,6 +1,6 @@
 """From durations that may not have ended yet to periods at risk, and back to a chance."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,7 +9,7 @@ import pandas
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, Variable
 from Orange.data.util import get_unique_names
 
-from ...core.data.system import dense, require_rows
+from ...core.data.system import require_rows
 from ...core.history.periods import MOST_PERIODS, periods_at_risk, usual_period
 from ...core.options import checks
 from ...core.options.checks import listing
@@ -20,16 +20,13 @@ from ..choices import CONDITION, DECISION, IGNORED, Choices
 from ..decision_table import prepare
 from ..made.sources import with_made
 from ..recode import holds_dates
-from ..tables import require_table, warn
+from ..tables import PERIODS, as_metas, require_table, warn, with_columns
 from ..truth import truth
-from .case_tables import rebuilt
 from .cells import Distinct, column_named, numbers_in, with_values
 from .guessing import ended_values
-from .question import conditions_of
+from .question import Notes, conditions_of
 from .sources import amounts_of
 
-#: In the attributes of the decision.
-PERIODS = "_periods"
 #: Among cases that still run, the duration is only how long they were watched. A column whose
 #: ranks follow it this closely tells when a case began, or has grown with it, as a total does.
 _TELLS_DURATION = 0.8
@@ -62,8 +59,6 @@ class AtRisk:
     running: Table  #: the cases that have not ended, as of their duration so far
     periods: Periods
     has_ended: np.ndarray  #: per case that has a duration and a status
-    guesses: tuple[str, ...]
-    doubts: tuple[str, ...]
 
 
 def from_durations(
@@ -84,13 +79,19 @@ def from_durations(
         ((status, ended),) = conditions_of(event)
     else:
         status, ended = str(checks.name("event", event)), ()
-    found = at_risk(table, str(checks.name("duration", duration)), status, ended, period)
-    warn([*found.guesses, *found.doubts])
+    notes = Notes()
+    found = at_risk(table, str(checks.name("duration", duration)), status, ended, period, notes)
+    warn(notes.all)
     return found.table
 
 
 def at_risk(
-    table: Table, duration: str, status: str, ended: tuple[str, ...], length: float | None
+    table: Table,
+    duration: str,
+    status: str,
+    ended: tuple[str, ...],
+    length: float | None,
+    notes: Notes,
 ) -> AtRisk:
     require_rows(len(table))
     if length is not None:
@@ -101,11 +102,10 @@ def at_risk(
     status = column.variable.name
     if status == lasted.name:
         raise ValueError(f"'{status}' is both the duration and the status. Choose two columns.")
-    guesses = []
     if not ended:
         ended = ended_values(column)
         running = next(text for text in column.texts if text not in ended)
-        guesses.append(say.means_ended(status, ended, running))
+        notes.guesses.append(say.means_ended(status, ended, running))
     has_ended = _has_ended(column, ended)
 
     is_known = (column.codes >= 0) & ~np.isnan(durations)
@@ -123,7 +123,8 @@ def at_risk(
 
     # Asked before Decision Table's guesses, so that nothing is made of them, and again after.
     telling = [name for name in _telling(table, durations, has_ended) if name != status]
-    described, notes = _described(table, lasted.name, status, telling)
+    described, guesses = _described(table, lasted.name, status, telling)
+    notes.guesses += guesses
     telling += _telling(described, durations, has_ended)
     event = _event_name(status, ended)
     so_far = get_unique_names(described.domain, say.so_far_name(lasted.name))
@@ -131,32 +132,19 @@ def at_risk(
     periods = Periods(lasted, status, ended, event, so_far, length, int(places.max()) + 1, case)
     described = _by_case(described, [*with_made(described.domain, telling), lasted.name], case)
 
-    young = np.setdiff1d(known, cases)
-    if len(young):
-        notes.append(say.too_young(young))
-    rows = _with_so_far(described[cases], periods, places * length)
-    running_cases = np.flatnonzero(is_known & ~has_ended)
-    return AtRisk(
-        _with_ending(rows, periods, ends),
-        _with_so_far(described[running_cases], periods, durations[running_cases]),
-        periods,
-        has_ended[known],
-        (*guesses, *notes),
-        tuple(_doubts(periods, telling, durations, is_known)),
-    )
-
-
-def _doubts(
-    periods: Periods, telling: list[str], durations: np.ndarray, is_known: np.ndarray
-) -> Iterator[str]:
+    if len(young := np.setdiff1d(known, cases)):
+        notes.guesses.append(say.too_young(young))
     if telling:
-        yield say.tell_duration(telling)
-    if not is_known.all():
-        names = periods.duration.name, periods.status
-        yield say.cases_without_duration(names, np.flatnonzero(~is_known))
-    old = np.flatnonzero(is_known & (durations > MOST_PERIODS * periods.length))
-    if len(old):
-        yield say.too_old(old, MOST_PERIODS)
+        notes.doubts.append(say.tell_duration(telling))
+    if len(unknown := np.flatnonzero(~is_known)):
+        notes.doubts.append(say.cases_without_duration((lasted.name, status), unknown))
+    if len(old := known[durations[known] > MOST_PERIODS * length]):
+        notes.doubts.append(say.too_old(old, MOST_PERIODS))
+
+    rows = _with_ending(after(described[cases], periods, places * length), periods, ends)
+    still_on = known[~has_ended[known]]
+    today = after(described[still_on], periods, durations[still_on])
+    return AtRisk(rows, today, periods, has_ended[known])
 
 
 def _event_name(status: str, ended: tuple[str, ...]) -> str:
@@ -255,30 +243,26 @@ def _telling(table: Table, durations: np.ndarray, has_ended: np.ndarray) -> list
 def _by_case(table: Table, aside: list[str], case: str | None) -> Table:
     """Move some columns and the status to the metas. A case's periods are held out together."""
     domain = table.domain
-    attributes = [v for v in domain.attributes if v.name not in aside]
-    moved = [v for v in domain.variables if v not in attributes]
-    table = table.transform(Domain(attributes, None, (*domain.metas, *moved)))
+    table = as_metas(table, [*(v for v in domain.attributes if v.name in aside), domain.class_var])
     # A Time would hold out the latest cases, which have only their first periods.
     roles = replace(recipe.read(table)[0], time=None, time_guessed=False)
     if case is not None:
         number = ContinuousVariable(case, number_of_decimals=0)
-        numbered = Domain(attributes, None, (*table.domain.metas, number))
-        table = rebuilt(table, numbered, metas=np.c_[table.metas, np.arange(len(table)) + 1.0])
+        table = with_columns(table, "metas", [number], np.arange(len(table)) + 1.0)
         roles = replace(roles, groups=case)
     return recipe.attach(table, roles)
 
 
-def _with_so_far(table: Table, periods: Periods, cells: np.ndarray) -> Table:
-    domain = table.domain
-    attributes = (*domain.attributes, ContinuousVariable(periods.so_far))
-    return rebuilt(table, Domain(attributes, None, domain.metas), X=np.c_[dense(table.X), cells])
+def after(table: Table, periods: Periods, so_far: np.ndarray) -> Table:
+    """Return the rows as they would be after some time, and without a target."""
+    table = as_metas(table, table.domain.class_vars)
+    return with_columns(table, "attributes", [ContinuousVariable(periods.so_far)], so_far)
 
 
 def _with_ending(table: Table, periods: Periods, ends: np.ndarray) -> Table:
-    domain = table.domain
     name = say.ending_name(periods.event, periods.duration.name, periods.length)
-    decision = DiscreteVariable(get_unique_names(domain, name), say.CLASSES)
+    decision = DiscreteVariable(get_unique_names(table.domain, name), say.CLASSES)
     decision.attributes[PERIODS] = periods
-    table = rebuilt(table, Domain(domain.attributes, decision, domain.metas), Y=ends.astype(float))
+    table = with_columns(table, "class_vars", [decision], ends.astype(float))
     Table._init_ids(table)  # Orange's widgets take rows with one id for the same row
     return table

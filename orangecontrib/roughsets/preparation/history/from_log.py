@@ -1,7 +1,6 @@
 """Case History for scripts and for the command line."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from typing import Any
 
 from Orange.base import Model
@@ -10,9 +9,9 @@ from Orange.data import Table
 from ...core.options import checks
 from ...core.runtime.progress import Progress, part
 from ..tables import require_table, warn
-from .later import cases_to_decide, origins_like
+from .later import to_decide
 from .making import form_of, history_of
-from .question import Question, conditions_of
+from .question import Notes, Question, conditions_of
 from .sorted_log import SortedLog
 
 
@@ -66,41 +65,13 @@ def from_log(
         decision=checks.name("decision", decision),
         ignore=checks.names("ignore", ignore),
     )
-    if like is None:
-        table, notes = to_learn_from(log, question, cases, progress_callback)
-    else:
-        table, notes = to_decide(log, question, cases, like, progress_callback)
-    warn(notes)
-    return table
-
-
-def to_learn_from(
-    log: Table, question: Question, cases: Table | None, progress: Progress | None
-) -> tuple[Table, list[str]]:
-    """Return the decision table, and what to tell the user."""
-    form, guesses = form_of(log, question, cases)
-    sorted_log = SortedLog(log, form, part(progress, 0, 0.2))
-    found = history_of(sorted_log, question, cases, part(progress, 0.2, 1))
-    return found.table, [*guesses, *found.guesses, *found.doubts]
-
-
-def to_decide(
-    log: Table, question: Question, cases: Table | None, like: Any, progress: Progress | None
-) -> tuple[Table, list[str]]:
-    """Return the rows that a model can decide, and what to tell the user."""
-    if question.looks_ahead or question.decision or question.ignore:
-        raise ValueError(
-            "The model says which columns to make, and new cases have no decision. Give only the "
-            "log, the cases and their date."
-        )
-    form, origins = origins_like(like, log.name, log)
-    as_read = replace(form, key=question.key or form.key)
-    if question.when and form.when is not None and question.when != form.when.name:
-        as_read = replace(
-            as_read, when=form_of(log, replace(question, key=as_read.key), None)[0].when
-        )
-    sorted_log = SortedLog(log, as_read, part(progress, 0, 0.5))
-    table, notes = cases_to_decide(
-        sorted_log, form, origins, cases, question, part(progress, 0.5, 1)
-    )
-    return table, [*sorted_log.notes, *notes]
+    if like is not None:
+        table, told = to_decide(log, question, cases, like, progress_callback)
+        warn(told)
+        return table
+    notes = Notes()
+    form = form_of(log, question, cases, notes)
+    sorted_log = SortedLog(log, form, part(progress_callback, 0, 0.2))
+    found = history_of(sorted_log, question, cases, notes, part(progress_callback, 0.2, 1))
+    warn(notes.all)
+    return found.table

@@ -9,10 +9,11 @@ from Orange.data import Table, Variable
 from ...core.data.folding import folded
 from ...core.options.checks import listing
 from ...storage import recipe
+from ..made.base import namesake
 from ..names import is_id_name, is_outcome_name, is_person_name
 from ..recode import holds_dates
 from ..truth import truth
-from .cells import Distinct, as_time, columns_of
+from .cells import Distinct, as_time
 from .keys import matched
 
 #: The guesses look at this many rows.
@@ -36,7 +37,7 @@ def sample_of(data: Table) -> Table:
 def date_columns(data: Table) -> list[Variable]:
     """Return the columns that hold dates, also as text or as digits. The table's Time is first."""
     time = recipe.read(data)[0].time
-    found = [v for v in columns_of(data) if v.name == time or _holds_days(data, v)]
+    found = [v for v in data.domain if v.name == time or _holds_days(data, v)]
     return sorted(found, key=lambda variable: variable.name != time)
 
 
@@ -64,10 +65,10 @@ def likeliest_key(log: Table, cases: Table | None = None) -> tuple[Variable | No
     sample = sample_of(log)
     dated = date_columns(sample)
     dates = [_codes(sample, variable) for variable in dated]
-    shared = {folded(variable.name) for variable in columns_of(cases)} if cases else set()
+    shared = {folded(variable.name) for variable in cases.domain} if cases else set()
     group = recipe.read(log)[0].groups
     merits = {}
-    for variable in columns_of(sample):
+    for variable in sample.domain:
         keys = _codes(sample, variable)
         is_amount = variable.is_continuous and np.nansum(sample.get_column(variable) % 1)
         if variable in dated or is_amount or not 0 < keys.max() < len(keys) - 1:
@@ -104,7 +105,7 @@ def when_of(log: Table, key: Variable, ignored: tuple[str, ...]) -> Variable | N
     """Return the first date that most rows have and that varies within a key, unlike a birthday."""
     sample = sample_of(log)
     keys = _codes(sample, key)
-    counters = [v for v in columns_of(log) if v.is_continuous and _COUNTS_TIME.fullmatch(v.name)]
+    counters = [v for v in log.domain if v.is_continuous and _COUNTS_TIME.fullmatch(v.name)]
     found = [v for v in date_columns(sample) or counters if v.name not in (key.name, *ignored)]
 
     def merit(variable: Variable) -> tuple[bool, float]:
@@ -116,15 +117,14 @@ def when_of(log: Table, key: Variable, ignored: tuple[str, ...]) -> Variable | N
 
 def cases_key_of(cases: Table, keys: Distinct) -> Variable:
     """Return the column with the name of the log's key, or else the one with most of its values."""
-    named = [v for v in columns_of(cases) if folded(v.name) == folded(keys.variable.name)]
-    if named:
-        return named[0]
+    if named := namesake(cases.domain, keys.variable.name):
+        return named
 
     def n_matched(variable: Variable) -> int:
         found, _ = matched(Distinct.of(cases, variable), keys)
         return len(np.unique(found[found >= 0]))
 
-    counts = {v: n_matched(v) for v in columns_of(cases) if not holds_dates(v)}
+    counts = {v: n_matched(v) for v in cases.domain if not holds_dates(v)}
     if not any(counts.values()):
         raise ValueError(
             f"No column of the cases has the log's keys, such as {listing(keys.texts[:3])} in "
@@ -148,7 +148,7 @@ def cases_when_of(cases: Table) -> Variable:
 def duration_and_status(table: Table) -> tuple[str | None, str | None]:
     """Return the columns whose names say how long a case has lasted, and whether it has ended."""
     sample = sample_of(table)
-    columns = columns_of(sample)[::-1]
+    columns = list(sample.domain)[::-1]
     numbers = [v for v in columns if v.is_continuous and not holds_dates(v)]
     durations = [v for v in numbers if _DURATION.search(v.name)]
     flags = [v for v in columns if _codes(sample, v).max(initial=0) == 1]

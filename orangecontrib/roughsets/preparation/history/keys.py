@@ -1,24 +1,20 @@
 """Finds the keys of the cases in the log, and says what is odd about them."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ...core.data.folding import word
 from ...results import history as say
+from ..spelling import plain_text
 from .cells import Distinct
-
-_WHOLE = re.compile(r"0*(\d+)(?:\.0+)?")
 
 
 def _plain(key: str) -> str:
     """Return what `007`, `7` and `7.0` share, or `AB1` and `ab1`."""
     if key.isascii() and key.isalnum():  # the usual key, of which there may be a million
         return (key.lstrip("0") or "0") if key.isdigit() else key.lower()
-    whole = _WHOLE.fullmatch(key)
-    return whole[1] if whole else word(key, merge_case=True)
+    return plain_text(key, merge_case=True)
 
 
 def _by_plain(keys: Sequence[str]) -> dict[str, list[str]]:
@@ -65,8 +61,3 @@ def unclaimed(found: np.ndarray, log: Distinct) -> Iterator[str]:
     keys = np.setdiff1d(np.arange(len(log.texts)), found)
     if len(keys):
         yield say.keys_without_cases([log.texts[i] for i in keys])
-
-
-def repeated(cases: Distinct) -> list[str]:
-    counts = np.bincount(cases.codes[cases.codes >= 0])
-    return [cases.texts[i] for i in np.flatnonzero(counts > 1)]

@@ -1,6 +1,7 @@
 """The cases to decide: the columns of training, made again from a later log."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,15 @@ from Orange.data import Table
 
 from ...core.data.folding import folded
 from ...core.options.checks import listing
-from ...core.runtime.progress import Progress
+from ...core.runtime.progress import Progress, part
 from ...results import history as say
+from ..made.base import namesake
 from ..matching import used_columns
-from .case_tables import given_cases, keys_at, known_by, with_columns
-from .cells import columns_of, times_given
+from .case_tables import given_cases, keys_at, known_by, with_history
+from .cells import times_given
+from .making import form_of
 from .origins import LogForm, Origin, from_logs
-from .question import Question
+from .question import Notes, Question
 from .sorted_log import SortedLog
 
 
@@ -61,11 +64,32 @@ def origins_like(
 def _has_columns(log: Table, form: LogForm, origins: Iterable[Origin]) -> bool:
     needed = {name for origin in origins if origin.log == form for name in origin.sources}
     needed |= {form.key} if form.when is None else {form.key, form.when.name}
-    return set(map(folded, needed)) <= {folded(variable.name) for variable in columns_of(log)}
+    return all(namesake(log.domain, name) for name in needed)
 
 
 def _is_named_like(form: LogForm, name: str) -> bool:
     return folded(form.name) == folded(name) or form.words.noun == say.noun_in(name) != "row"
+
+
+def to_decide(
+    log: Table, question: Question, cases: Table | None, like: Any, progress: Progress | None
+) -> tuple[Table, list[str]]:
+    """Return the rows that a model can decide, and what to tell the user."""
+    if question.looks_ahead or question.decision or question.ignore:
+        raise ValueError(
+            "The model says which columns to make, and new cases have no decision. Give only the "
+            "log, the cases and their date."
+        )
+    form, origins = origins_like(like, log.name, log)
+    form = replace(form, key=question.key or form.key)
+    if question.when and form.when is not None and question.when != form.when.name:
+        named = form_of(log, replace(question, key=form.key), None, Notes())
+        form = replace(form, when=named.when)
+    sorted_log = SortedLog(log, form, part(progress, 0, 0.5))
+    table, notes = cases_to_decide(
+        sorted_log, form, origins, cases, question, part(progress, 0.5, 1)
+    )
+    return table, [*sorted_log.doubts, *notes]
 
 
 def cases_to_decide(
@@ -74,26 +98,25 @@ def cases_to_decide(
     origins: Mapping[str, Origin],
     cases: Table | None,
     question: Question,
-    progress: Progress | None = None,
+    progress: Progress | None,
 ) -> tuple[Table, list[str]]:
     """Return the given cases, or else every key, with the columns. By default, as of today."""
-    as_of = question.as_of
-    notes = []
+    as_of, today = question.as_of, log.extent.today
+    notes = Notes()
     if cases is None:
-        today = np.array([log.extent.today])
-        given = keys_at(log, today if as_of is None else times_given(as_of, form.words.has_dates))
+        dates = np.array([today]) if as_of is None else times_given(as_of, form.words.has_dates)
+        given = keys_at(log, dates, notes)
     else:
-        names = {folded(variable.name) for variable in columns_of(cases)}
-        key = form.cases_key if folded(form.cases_key or "") in names else None
+        key = form.cases_key if namesake(cases.domain, form.cases_key or "") else None
         if as_of is None and form.when is not None:
             as_of = form.cases_when
-            if as_of is None or folded(as_of.name) not in names:
-                as_of = form.words.time(log.extent.today)
-                notes.append(form.words.as_of_today(log.extent.today))
-        given = given_cases(log, cases, question.cases_key or key, as_of)
+            if as_of is None or not namesake(cases.domain, as_of.name):
+                as_of = form.words.time(today)
+                notes.doubts.append(form.words.as_of_today(today))
+        given = given_cases(log, cases, question.cases_key or key, as_of, notes)
     _require_history(log, form, origins.values())
-    table = with_columns(given.table, log, origins, known_by(form, given), progress)
-    return table, [*given.guesses, *given.notes, *notes, *log.lacking(list(origins.values()))]
+    table = with_history(given.table, log, origins, known_by(form, given), progress)
+    return table, [*notes.all, *log.lacking(list(origins.values()))]
 
 
 def _require_history(log: SortedLog, form: LogForm, origins: Iterable[Origin]) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
+from Orange.data import ContinuousVariable, DiscreteVariable, Table
 from Orange.data.util import get_unique_names
 
 from ...core.history import timeline
@@ -20,19 +20,12 @@ from ...storage import recipe
 from ..choices import CONDITION, DECISION, IGNORED, TIME, Choices
 from ..decision_table import prepare
 from ..recode import holds_dates
+from ..tables import as_metas, with_columns
 from . import guessing, keys
-from .case_tables import (
-    CaseTable,
-    given_cases,
-    keys_at,
-    known_by,
-    rebuilt,
-    with_columns,
-    with_roles_set,
-)
-from .cells import as_time, column_named, columns_of, times_given
+from .case_tables import CaseTable, given_cases, keys_at, known_by, with_history, with_roles_set
+from .cells import as_time, column_named, times_given
 from .origins import LogForm, Origin
-from .question import NO_TIME, Question
+from .question import NO_TIME, Notes, Question
 from .sorted_log import SortedLog
 from .sources import Sources, event_in, sources_of
 
@@ -46,26 +39,21 @@ class History:
     """A decision table, and what it was made of."""
 
     table: Table
-    log: SortedLog
     form: LogForm
     origins: Mapping[str, Origin]
     cases: Cases
-    horizon: float | None  #: in days; None if the decision is not from the log
-    guesses: tuple[str, ...]
-    doubts: tuple[str, ...]
 
 
-def form_of(log: Table, question: Question, cases: Table | None) -> tuple[LogForm, list[str]]:
-    """Return the log's key and date, and a sentence for each that is a guess."""
-    guesses = []
+def form_of(log: Table, question: Question, cases: Table | None, notes: Notes) -> LogForm:
+    """Return the log's key and date."""
     if question.key is None:
         key = guessing.key_of(log, cases)
-        guesses.append(say.guessed("key", key.name))
+        notes.guesses.append(say.guessed("key", key.name))
     else:
         key = column_named(log, question.key, "log")
     if question.when is None:
         when = guessing.when_of(log, key, question.ignore)
-        guesses += [] if when is None else [say.guessed("date", when.name)]
+        notes.guesses += [] if when is None else [say.guessed("date", when.name)]
     else:
         when = None if question.when == NO_TIME else column_named(log, question.when, "log")
     if when is not None and when.name == key.name:
@@ -74,52 +62,50 @@ def form_of(log: Table, question: Question, cases: Table | None) -> tuple[LogFor
     has_dates = when is not None and holds_dates(when)
     unit = "day" if has_dates or when is None else say.unit_in(when.name)
     words = LogWords(say.noun_in(log.name), unit, has_dates)
-    return LogForm(log.name, key.name, when, words), guesses
+    return LogForm(log.name, key.name, when, words)
 
 
 def history_of(
-    log: SortedLog, question: Question, cases: Table | None, progress: Progress | None = None
+    log: SortedLog, question: Question, cases: Table | None, notes: Notes, progress: Progress | None
 ) -> History:
     _require_fit(log, question, cases)
-    guesses = []
+    notes.doubts += log.doubts
     horizon = question.horizon
     if horizon is None and (question.looks_ahead or cases is None):
-        horizon = timeline.usual_horizon(log.log, log.extent)
-        guesses.append(log.form.words.guessed_horizon(horizon))
+        horizon = guessed_horizon(log, notes)
     if cases is None:
         assert horizon is not None
-        dates, doubts = _dates(log, question.as_of, horizon)
-        given = keys_at(log, dates)
+        given = keys_at(log, _dates(log, question.as_of, horizon, notes), notes)
     else:
-        given = given_cases(log, cases, question.cases_key, question.as_of)
-        guesses += given.guesses
-        doubts = list(keys.unclaimed(given.cases.keys, log.keys))
+        given = given_cases(log, cases, question.cases_key, question.as_of, notes)
+        notes.doubts += keys.unclaimed(given.cases.keys, log.keys)
 
     form, last_date = _as_of_last_date(log, given)
     event = event_in(log, question.event)
     ignored = [column_named(log.table, name, "log").name for name in question.ignore]
     ignored += recipe.read(log.table)[0].protected
-    sources = sources_of(log, last_date, event, ignored, part(progress, 0.05, 0.25))
-    doubts += [say.unused_columns(sources.unused)] if sources.unused else []
-    guesses += [say.codes_left_out(*found) for found in sources.guessed_codes.items()]
-
+    sources = sources_of(log, last_date, event, ignored, notes, part(progress, 0.05, 0.25))
     windows = None if form.when is None else timeline.windows_for(log.log, last_date, form.history)
     summaries = proposals(list(sources.numbers), sources.common, windows, event)
     room = max(_MOST_CELLS // len(given.table), _FEWEST_COLUMNS)
-    doubts += [say.too_many_cells(room, len(summaries))] if len(summaries) > room else []
+    if len(summaries) > room:
+        notes.doubts.append(say.too_many_cells(room, len(summaries)))
     origins = _named([sources.origin(form, summary) for summary in summaries[:room]], given.table)
 
     if horizon is None:
-        table, notes = _with_own_decision(log, given, origins, question.decision)
-        guesses += notes
+        table = _with_own_decision(log, given, origins, question.decision, notes)
     else:
         outcome = _outcome(log, form, sources, question.total, event, horizon)
-        table, notes = _with_outcome(log, given, outcome, question.absent)
-        doubts += notes
+        table = _with_outcome(log, given, outcome, question.absent, notes)
     table = with_roles_set(table, given, horizon and horizon * form.day)
-    table = with_columns(table, log, origins, known_by(form, given), part(progress, 0.3, 1))
-    doubts = [*log.notes, *given.notes, *doubts]
-    return History(table, log, form, origins, given.cases, horizon, tuple(guesses), tuple(doubts))
+    table = with_history(table, log, origins, known_by(form, given), part(progress, 0.3, 1))
+    return History(table, form, origins, given.cases)
+
+
+def guessed_horizon(log: SortedLog, notes: Notes) -> float:
+    horizon = timeline.usual_horizon(log.log, log.extent)
+    notes.guesses.append(log.form.words.guessed_horizon(horizon))
+    return horizon
 
 
 def _as_of_last_date(log: SortedLog, given: CaseTable) -> tuple[LogForm, float]:
@@ -157,8 +143,8 @@ def _require_fit(log: SortedLog, question: Question, cases: Table | None) -> Non
         raise ValueError("The log has no date, so no as-of date applies. Choose the log's date.")
 
 
-def _dates(log: SortedLog, as_of: Any, horizon: float) -> tuple[np.ndarray, list[str]]:
-    """Return the as-of dates whose horizon the log covers, and a note on the others."""
+def _dates(log: SortedLog, as_of: Any, horizon: float, notes: Notes) -> np.ndarray:
+    """Return the as-of dates whose horizon the log covers."""
     words = log.form.words
     extent = log.extent
     if as_of is None:
@@ -172,17 +158,19 @@ def _dates(log: SortedLog, as_of: Any, horizon: float) -> tuple[np.ndarray, list
             f"leaves no room for a horizon of {words.length(horizon)}. Choose a shorter one"
             f"{'' if as_of is None else ', or earlier dates'}."
         )
-    notes = [words.open_horizons(dates[is_open], extent.last, "no case")] if is_open.any() else []
+    if is_open.any():
+        notes.doubts.append(words.open_horizons(dates[is_open], extent.last, "no case"))
     dates = dates[~is_open]
     is_silent = timeline.are_silent(log.log, extent, dates, horizon)
     if is_silent.any() and not is_silent.all():
-        return dates[~is_silent], [*notes, words.silent_horizons(dates[is_silent])]
-    return dates, notes
+        notes.doubts.append(words.silent_horizons(dates[is_silent]))
+        return dates[~is_silent]
+    return dates
 
 
 def _named(origins: list[Origin], cases: Table) -> dict[str, Origin]:
     """A name that the cases have already, as from another log, gets this log's name added."""
-    taken = [variable.name for variable in columns_of(cases)]
+    taken = [variable.name for variable in cases.domain]
     found: dict[str, Origin] = {}
     for origin in origins:
         name = origin.log.words.column(origin.summary)
@@ -212,8 +200,8 @@ def _outcome(
 
 
 def _with_outcome(
-    log: SortedLog, given: CaseTable, outcome: Origin, absent: bool
-) -> tuple[Table, list[str]]:
+    log: SortedLog, given: CaseTable, outcome: Origin, absent: bool, notes: Notes
+) -> Table:
     """Return the cases with the decision from the log. It is missing while the horizon is open."""
     form = outcome.log
     summary = outcome.summary
@@ -232,17 +220,19 @@ def _with_outcome(
             f"“{name}” is the same for all cases whose horizon the log covers, so there is "
             "nothing to predict. Choose another horizon or event."
         )
-    notes = []
     if is_open.any():
-        notes.append(form.words.open_horizons(cases.times[is_open], log.extent.last, "no decision"))
-    metas = (*domain.metas, *domain.class_vars)
-    table = given.table.transform(Domain(domain.attributes, None, metas))
-    return rebuilt(table, Domain(domain.attributes, decision, metas), Y=cells), notes
+        late = cases.times[is_open]
+        notes.doubts.append(form.words.open_horizons(late, log.extent.last, "no decision"))
+    return with_columns(as_metas(given.table, domain.class_vars), "class_vars", [decision], cells)
 
 
 def _with_own_decision(
-    log: SortedLog, given: CaseTable, origins: Mapping[str, Origin], decision: str | None
-) -> tuple[Table, list[str]]:
+    log: SortedLog,
+    given: CaseTable,
+    origins: Mapping[str, Origin],
+    decision: str | None,
+    notes: Notes,
+) -> Table:
     """Return the cases as Decision Table makes them, unless they have that decision already."""
     table = given.table
     targets = [variable.name for variable in table.domain.class_vars]
@@ -251,10 +241,12 @@ def _with_own_decision(
     if {name, *([] if name else targets)}.intersection(aside):
         raise ValueError("The decision is also the key or the date of the cases. Choose another.")
     if targets and (name is None or [name] == targets):
-        return table, []
+        return table
     # Cases may have nothing but a key and a decision, and a decision table needs a condition.
     first = dict(list(origins.items())[:1])
-    table = with_columns(table, log, first, given.cases, None)
+    table = with_history(table, log, first, given.cases, None)
     roles = dict(zip(aside, (IGNORED, TIME), strict=False)) | dict.fromkeys(first, CONDITION)
     roles |= {name: DECISION} if name else {}
-    return prepare(table, Choices(roles=roles, no_guess=("log",)))
+    table, guesses = prepare(table, Choices(roles=roles, no_guess=("log",)))
+    notes.guesses += guesses
+    return table

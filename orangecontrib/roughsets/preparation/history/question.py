@@ -1,13 +1,12 @@
-"""What a user asks of a log. All that is left open is guessed."""
+"""What a user asks of a log, and is told in return. All that is left open is guessed."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from numbers import Real
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from ...core.history.log import Conditions
 from ...core.options import checks
-from ..spelling import number_text
+from ..spelling import texts_given
 
 #: As `when`, it makes the log a detail table, all of whose rows count.
 NO_TIME = ""
@@ -45,6 +44,18 @@ class Question:
         return bool(self.horizon or self.event or self.absent or self.total)
 
 
+@dataclass(kw_only=True)
+class Notes:
+    """Each step adds what it has to say."""
+
+    guesses: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+
+    @property
+    def all(self) -> list[str]:
+        return [*self.guesses, *self.doubts]
+
+
 def conditions_of(event: Any) -> Conditions:
     """Check an event: by column, one value or several."""
     if event is None:
@@ -52,14 +63,8 @@ def conditions_of(event: Any) -> Conditions:
     checks.instance("event", event, Mapping, "{'department': ['DELI']}")
     found = []
     for name, given in event.items():
-        several = isinstance(given, Iterable) and not isinstance(given, str)
-        values = tuple(dict.fromkeys(map(_text, given if several else [given])))
+        values = texts_given(given)
         if not values:
             raise ValueError(f"The event has no value for '{name}'. Give at least one.")
         found.append((str(checks.name("event", name)), values))
     return tuple(found)
-
-
-def _text(value: Any) -> str:
-    is_number = isinstance(value, Real) and not isinstance(value, bool)
-    return number_text(float(value)) if is_number else str(value).strip()

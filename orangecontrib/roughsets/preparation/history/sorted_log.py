@@ -42,7 +42,7 @@ class SortedLog:
         keys = self.keys.codes[self._order]
         self.log = Log(keys, times[self._order], form.day, self._numbers, self._categories)
         self.extent = extent_of(self.log.times, form.day)
-        self.notes = list(self._doubts(times))
+        self.doubts = list(self._doubts(times))
         watch(1)
 
     def _doubts(self, times: np.ndarray) -> Iterator[str]:

@@ -15,14 +15,16 @@ from ...core.history.proposals import n_values_for
 from ...core.history.summaries import Summary
 from ...core.options.checks import listing
 from ...core.runtime.progress import Progress, Watch
+from ...results import history as say
 from ...storage import recipe
-from ..guesses.special_codes import codes_below_zero
+from ..guesses.special_codes import sure_codes
 from ..names import is_code_name, is_id_name
 from ..recode import as_numbers, holds_dates
 from ..spelling import Spelling, number_text
 from ..tables import special_codes_in
-from .cells import Distinct, column_named, columns_of, with_values
+from .cells import Distinct, column_named, with_values
 from .origins import LogForm, Origin
+from .question import Notes
 from .sorted_log import SortedLog
 
 #: A value gets columns of its own if it has this many rows, and this part of an equal share.
@@ -38,7 +40,6 @@ class Sources:
     #: Their values are the commonest ones first, then those of the event.
     categories: dict[str, Variable] = field(default_factory=dict)
     common: dict[str, list[str]] = field(default_factory=dict)  #: the values that get columns
-    unused: list[str] = field(default_factory=list)
     guessed_codes: dict[str, tuple[float, ...]] = field(default_factory=dict)
 
     def amounts(self, variable: Variable) -> Variable:
@@ -54,6 +55,7 @@ def sources_of(
     before: float,
     event: Conditions,
     ignored: Collection[str],
+    notes: Notes,
     progress: Progress | None,
 ) -> Sources:
     watch = Watch(progress)
@@ -61,37 +63,36 @@ def sources_of(
     n_values = n_values_for(int(np.count_nonzero(log.log.first_times < before)))
     wanted = dict(event)
     own = log.form.key, log.form.when and log.form.when.name
-    variables = [v for v in columns_of(log.table) if v.name not in own or v.name in wanted]
+    variables = [v for v in log.table.domain if v.name not in own or v.name in wanted]
     found = Sources(guessed_codes=_guessed_codes(log, variables, is_past))
+    unused = []
     for place, variable in enumerate(variables):
         watch(place / len(variables))
         name = variable.name
         if name in ignored and name not in wanted:
             continue
         if holds_dates(variable):
-            found.unused.append(name)
+            unused.append(name)
         elif name not in wanted and _is_amount(log, found, variable, is_past):
             found.numbers[name] = found.amounts(variable)
         else:
             column = log.distinct(name)
-            counts = np.bincount(column.codes[is_past] + 1, minlength=2)
-            ranked = _by_frequency(column, counts[1:], n_values)
+            counts = column.counts(is_past)
+            ranked = _by_frequency(column, counts, n_values)
             values = dict.fromkeys([*ranked, *wanted.get(name, ())])
             found.categories[name] = with_values(variable, tuple(values))
-            if not _tells_rows_apart(counts):
-                found.unused += [] if name in wanted else [name]
+            if not _is_category(counts, has_gaps=counts.sum() < is_past.sum()):
+                unused += [] if name in wanted else [name]
             elif name not in (*ignored, *own):
-                least = _least_rows(counts[1:], n_values)
+                least = _least_rows(counts, n_values)
                 common = [text for text, count in ranked.items() if count >= least]
                 found.common[name] = common[:n_values]
-    variety = {name: _variety(log.numbers(v)[is_past]) for name, v in found.numbers.items()}
+    notes.guesses += [say.codes_left_out(*codes) for codes in found.guessed_codes.items()]
+    notes.doubts += [say.unused_columns(unused)] if unused else []
+    # A price has more values than a quantity or a discount has.
+    variety = {n: len(pandas.unique(log.numbers(v)[is_past])) for n, v in found.numbers.items()}
     found.numbers = dict(sorted(found.numbers.items(), key=lambda item: -variety[item[0]]))
     return found
-
-
-def _variety(cells: np.ndarray) -> int:
-    """A price has more values than a quantity or a discount has."""
-    return len(pandas.unique(cells))
 
 
 def amounts_of(variable: Variable, guessed: tuple[float, ...] = ()) -> Variable:
@@ -107,8 +108,12 @@ def _guessed_codes(
     if recipe.KEY in log.table.attributes:
         return {}
     numeric = [v for v in variables if v.is_continuous and not holds_dates(v)]
-    found = {v.name: codes_below_zero(log.cells(v)[is_past]) for v in numeric}
-    return {name: codes for name, codes in found.items() if codes}
+    numeric = [v for v in numeric if not _is_named_as_code(v)]
+    return sure_codes({v.name: log.cells(v)[is_past] for v in numeric})
+
+
+def _is_named_as_code(variable: Variable) -> bool:
+    return is_id_name(variable.name) or is_code_name(variable.name)
 
 
 def _is_amount(log: SortedLog, found: Sources, variable: Variable, is_past: np.ndarray) -> bool:
@@ -117,15 +122,14 @@ def _is_amount(log: SortedLog, found: Sources, variable: Variable, is_past: np.n
         return False
     cells = log.numbers(found.amounts(variable))[is_past]
     cells = cells[~np.isnan(cells)]
-    is_named = is_id_name(variable.name) or is_code_name(variable.name)
-    is_code = is_named and (cells == np.floor(cells)).all()
+    is_code = _is_named_as_code(variable) and (cells == np.floor(cells)).all()
     return bool(len(cells) and np.ptp(cells) and not is_code)
 
 
 def _by_frequency(column: Distinct, counts: np.ndarray, n_values: int) -> dict[str, int]:
     """Return more values than get columns, so that a rarer one is not taken for a misspelling."""
     most = 2 * n_values
-    if counts.max() < _least_rows(counts, n_values):
+    if counts.max(initial=0) < _least_rows(counts, n_values):
         return {}
     codes = np.flatnonzero(counts >= max(np.sort(counts)[-most:][0], 2))
     ranked = sorted(zip(-counts[codes], column.texts_at(codes), strict=True))
@@ -136,10 +140,10 @@ def _least_rows(counts: np.ndarray, n_values: int) -> float:
     return float(max(_LEAST_ROWS, _LEAST_PART * counts.sum() / n_values))
 
 
-def _tells_rows_apart(counts: np.ndarray) -> bool:
-    """Tell a category from a constant and from a row's name. The first count is of empty cells."""
-    names_rows = np.count_nonzero(counts[1:]) > _DISTINCT_SHARE * max(counts[1:].sum(), 10)
-    return bool(np.count_nonzero(counts) > 1 and not names_rows)
+def _is_category(counts: np.ndarray, has_gaps: bool) -> bool:
+    """Tell a category from a constant and from a row's name."""
+    n_values = np.count_nonzero(counts)
+    return bool(n_values + has_gaps > 1 and n_values <= _DISTINCT_SHARE * max(counts.sum(), 10))
 
 
 def event_in(log: SortedLog, event: Conditions) -> Conditions:

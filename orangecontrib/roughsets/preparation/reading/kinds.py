@@ -25,13 +25,12 @@ from ..guesses.entry import Guess
 from ..guesses.values import abridged, on_spelling, on_strays
 from ..names import is_group_name, is_id_name
 from ..order import recognised
-from ..places import are_places
-from ..recode import DECIMAL, NA, OPEN, as_numbers
+from ..recode import DECIMAL, NA, OPEN, Texts, as_numbers
 from ..spelling import (
     BLANKS,
     Spelling,
     are_codes,
-    are_strays,
+    are_places,
     is_no_number,
     may_be_thousands,
     oranges_most_values,
@@ -44,9 +43,6 @@ _ROWS_PER_VALUE = 20
 _MOST_VALUES = 5_000
 #: Thousands that a spreadsheet took for decimals, and whose last zeros it dropped: 25.461 and 29.8.
 _CLIPPED = re.compile(r"-?(0|[1-9]\d{0,2}(\.\d{0,2}[1-9])?)")
-#: The steps of guesses/steps.py that are made here, where the cells' text is still at hand.
-_SPELT = "numbers_in_text"
-_STRAYS = "stray_texts"
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,11 +101,9 @@ def typed_table(
     guesses = [found.guess for found in typed if found.guess]
     steps = dict.fromkeys(guess.step for guess in guesses)
     listed = [one for step in steps for one in abridged([g for g in guesses if g.step == step])]
-    for column, found in list(zip(columns, typed, strict=True)):
-        if zones := _zones(column, found):
-            columns.append(column)
-            typed.append(zones)
-    return _table(columns, typed, len(columns[0].rows) if columns else 0), listed
+    pairs = list(zip(columns, typed, strict=True))
+    pairs += [(column, zones) for column, found in pairs if (zones := _zones(column, found))]
+    return _table(pairs, len(columns[0].rows) if columns else 0), listed
 
 
 def _zones(column: _Texts, dates: _Typed) -> _Typed | None:
@@ -125,15 +119,15 @@ def _zones(column: _Texts, dates: _Typed) -> _Typed | None:
     return None
 
 
-def _table(columns: Sequence[_Texts], typed: Sequence[_Typed], n_rows: int) -> Table:
-    features = [i for i, found in enumerate(typed) if not found.variable.is_string]
-    texts = [i for i, found in enumerate(typed) if found.variable.is_string]
+def _table(columns: Sequence[tuple[_Texts, _Typed]], n_rows: int) -> Table:
+    features = [(own.rows, typed) for own, typed in columns if not typed.variable.is_string]
+    texts = [(own.rows, typed) for own, typed in columns if typed.variable.is_string]
     X = np.empty((n_rows, len(features)))
     metas = np.empty((n_rows, len(texts)), object)
     for part, chosen, missing in ((X, features, np.nan), (metas, texts, "")):
-        for place, i in enumerate(chosen):
-            part[:, place] = np.append(typed[i].values, missing)[columns[i].rows]
-    domain = Domain([typed[i].variable for i in features], None, [typed[i].variable for i in texts])
+        for place, (rows, typed) in enumerate(chosen):
+            part[:, place] = np.append(typed.values, missing)[rows]
+    domain = Domain([t.variable for _, t in features], None, [t.variable for _, t in texts])
     return Table.from_numpy(domain, X, metas=metas)
 
 
@@ -232,13 +226,11 @@ def _doubt(column: _Texts) -> Guess:
 def _spelt(column: _Texts, spelling: Spelling, no_guess: Collection[str]) -> _Typed | None:
     """Return numbers or dates, if all texts are such but for marks and a few strays."""
     numbers = spelling.read(column.texts)
-    unread = np.flatnonzero(np.isnan(numbers))
-    marks = [column.texts[i] for i in unread]
-    strays = [i for i in unread if not is_no_number(column.texts[i])]
-    if strays:
-        guess = _on_strays(column, spelling, strays)
+    marks = [column.texts[i] for i in np.flatnonzero(np.isnan(numbers))]
+    if strays := [text for text in marks if not is_no_number(text)]:
+        guess = on_strays(column.name, spelling, Texts(column.texts, column.rows), strays)
     else:
-        guess = replace(on_spelling(column.name, spelling, column.texts, marks), step=_SPELT)
+        guess = on_spelling(column.name, spelling, column.texts, marks)
     is_iso = spelling.form == ISO and not marks
     if guess is None or (guess.step in no_guess and not is_iso):
         return None
@@ -253,16 +245,6 @@ def _spelt(column: _Texts, spelling: Spelling, no_guess: Collection[str]) -> _Ty
         variable.attributes[DECIMAL] = OPEN
     is_proof = not spelling.is_open and spelling.form in (POINT, COMMA) and has_fractions
     return _Typed(variable, numbers, guess, spelling.form if is_proof else None, spelling.is_open)
-
-
-def _on_strays(column: _Texts, spelling: Spelling, strays: Sequence[int]) -> Guess | None:
-    counts = np.bincount(column.rows[column.rows >= 0])
-    by_text = {column.texts[i]: int(counts[i]) for i in strays}
-    if not are_strays(by_text, len(column.texts), counts.sum()):
-        return None
-    first = int(np.argmax(np.isin(column.rows, strays))) + 1
-    guess = on_strays(column.name, spelling, list(by_text), sum(by_text.values()), first)
-    return replace(guess, step=_STRAYS)
 
 
 def _times(column: _Texts) -> _Typed | None:

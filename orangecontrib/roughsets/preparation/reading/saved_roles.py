@@ -4,12 +4,11 @@ A workbook lists them on a sheet of their own. A text file has them in Orange's 
 """
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 from Orange.data import Domain, Table
 
 from ...storage import recipe
-from ..choices import DECISION, GROUP, IGNORED, PROTECTED, TIME
+from ..choices import DECISION, GROUP, IGNORED, PROTECTED, TIME, in_recipe, roles_in_recipe
 from .cells import CellGrid
 
 ROLES_SHEET = "Column roles"
@@ -21,10 +20,7 @@ _ASIDE = (IGNORED, GROUP, TIME, PROTECTED)
 
 def roles_to_save(table: Table) -> dict[str, str]:
     """Return the role of each column that is no condition."""
-    carried = recipe.read(table)[0]
-    named = {carried.groups: GROUP, carried.time: TIME} | dict.fromkeys(
-        carried.protected, PROTECTED
-    )
+    named = roles_in_recipe(recipe.read(table)[0])
     roles = {variable.name: DECISION for variable in table.domain.class_vars}
     return roles | {v.name: named.get(v.name, IGNORED) for v in table.domain.metas}
 
@@ -44,22 +40,13 @@ def roles_in_attributes(table: Table) -> dict[str, str]:
 
 def with_saved_roles(table: Table, roles: Mapping[str, str]) -> Table:
     domain = table.domain
-
-    def named(*wanted: str) -> tuple[str, ...]:
-        return tuple(name for name, role in roles.items() if role in wanted and name in domain)
-
+    roles = {name: role for name, role in roles.items() if name in domain}
     decisions = [variable for variable in domain.attributes if roles.get(variable.name) == DECISION]
     aside = [variable for variable in domain.attributes if roles.get(variable.name) in _ASIDE]
     if decisions or aside:
         attributes = [v for v in domain.attributes if v not in decisions and v not in aside]
         parts = attributes, (*domain.class_vars, *decisions), (*domain.metas, *aside)
         table = table.transform(Domain(*parts))
-    if not named(GROUP, TIME, PROTECTED):
-        return table
-    made = replace(
-        recipe.read(table)[0],
-        groups=next(iter(named(GROUP)), None),
-        time=next(iter(named(TIME)), None),
-        protected=named(PROTECTED),
-    )
-    return recipe.attach(table, made)
+    carried = recipe.read(table)[0]
+    saved = in_recipe(carried, roles)
+    return recipe.attach(table, saved) if roles_in_recipe(saved) else table

@@ -148,18 +148,21 @@ def _workbook(
 
 
 def _other_file(path: Path, options: FileOptions, progress: Progress | None) -> Opened:
-    declaring = _declaring_reader(path)
-    if declaring:
-        return _declared(declaring)
-    oranges = _oranges_reader(path)
-    if oranges:
-        return Opened(_read_by(oranges))
+    for reader in READERS:  # they go by the content, since their files may even end with .tab
+        if reader.recognizes(path):
+            return _declared(reader(str(path)))
+    inner = Path(path.stem) if path.suffix in _COMPRESSED else path
+    for ending, reader in FileFormat.readers.items() if inner.suffix.lower() not in _TEXTS else ():
+        if path.name.lower().endswith(ending) and ending not in _COMPRESSED:
+            return Opened(_read_by(reader(str(path))))
+    if inner.suffix.lower() in _TABS:
+        options = replace(options, separator=options.separator or "\t")
     return _text(path, options, progress)
 
 
 def _text(path: Path, options: FileOptions, progress: Progress | None) -> Opened:
-    separator = options.separator or ("\t" if _inner_ending(path) in _TABS else None)
-    grid, encoding = text_grid(path, separator, options.encoding, Watch(part(progress, 0, 0.5)))
+    watch = Watch(part(progress, 0, 0.5))
+    grid, encoding = text_grid(path, options.separator, options.encoding, watch)
     opened = _of_grid(grid, options, part(progress, 0.5, 1))
     CSVReader.set_table_metadata(str(path), opened.table)
     if options.encoding or is_certain(encoding):
@@ -201,32 +204,12 @@ def _annotated(grid: CellGrid, n_headers: int) -> Opened:
     return Opened(table, cells={name: cells for name, cells in columns if name in table.domain})
 
 
-def _declaring_reader(path: Path) -> Any:
-    """The field's files go by their content, since they come with any ending, even .tab."""
-    return next((kind(str(path)) for kind in READERS if kind.recognizes(path)), None)
-
-
 def _declared(reader: Any) -> Opened:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
         declared = reader.declared()
         table = declared.table()
     return Opened(table, [Guess(str(warning.message)) for warning in caught], declared.cells())
-
-
-def _inner_ending(path: Path) -> str:
-    """Return .csv for both loans.csv and loans.csv.gz."""
-    inner = Path(path.stem) if path.suffix in _COMPRESSED else path
-    return inner.suffix.lower()
-
-
-def _oranges_reader(path: Path) -> Any:
-    if _inner_ending(path) in _TEXTS:
-        return None
-    for ending, kind in FileFormat.readers.items():
-        if path.name.lower().endswith(ending) and ending not in _COMPRESSED:
-            return kind(str(path))
-    return None
 
 
 def _read_by(reader: Any) -> Table:
