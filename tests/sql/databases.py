@@ -45,13 +45,12 @@ class Database:
 
     def load(self, columns, types=None, table="t"):
         """Make the table from lists of texts, None being NULL. `types` are DuckDB's names."""
-        write = self.dialect.write
         headings = ["place INTEGER"]
         for name in columns:
             kind = exp.DataType.build((types or {}).get(name, "TEXT"), dialect="duckdb")
-            headings.append(f"{write(exp.to_identifier(name, quoted=True))} {self._type(kind)}")
+            headings.append(f"{self.dialect.identifier(name)} {self._type(kind)}")
         rows = [
-            f"({place}, {', '.join(write(exp.convert(cell)) for cell in row)})"
+            f"({place}, {', '.join(self._write(exp.convert(cell)) for cell in row)})"
             for place, row in enumerate(zip(*columns.values(), strict=True))
         ]
         self._cursor.execute(f"DROP TABLE IF EXISTS {table}")
@@ -61,7 +60,10 @@ class Database:
     def _type(self, kind):
         if self.name == "mysql" and kind.is_type("timestamp", "timestampntz"):
             return "DATETIME"
-        return self.dialect.write(kind)
+        return self._write(kind)
+
+    def _write(self, expression):
+        return expression.sql(self.dialect.sqlglot_name)
 
     def load_table(self, table):
         """Load the attributes of an Orange table, numbers as doubles."""

@@ -205,7 +205,7 @@ def test_a_double_is_compared_to_its_last_digit(database):
     cells = Cells(database.dialect)
     column = cells.column(ContinuousVariable("x"))
     places = case((column.compare("==", value), number(i)) for i, value in enumerate(x))
-    assert database.select(cells.around(database.dialect.write(places))) == list(range(40))
+    assert database.select(cells.around(places)) == list(range(40))
 
 
 @pytest.mark.parametrize("name", CATEGORIES)
@@ -224,7 +224,7 @@ def test_categories(database, read, name):
             tests = column.is_missing(), column.is_none_of([code]), column.is_among([code])
             which = case((test, number(i)) for i, test in enumerate(tests))
             expected = np.where(np.isnan(x), 0, 1 + (x == code)).tolist()
-            assert database.select(own.around(database.dialect.write(which))) == expected
+            assert database.select(own.around(which)) == expected
 
 
 def test_a_tick_box(database, read):
@@ -255,6 +255,6 @@ def test_each_conversion_parses_as_sql_server(read):
         table = rs.decision_table(read(file_of(text)), decision="y", ignore=(), **settings)
         cells = Cells(DIALECTS["sqlserver"])
         test = cells.column(table.domain.attributes[0]).is_none_of([0])
-        sql = cells.around(cells.dialect.write(case([(test, number(1))])))
+        sql = cells.around(case([(test, "1")]))
         assert "[x]" in sql and "||" not in sql and "SQL_VARIANT" not in sql
         parse_one(f"SELECT {sql} FROM t", read="tsql")

@@ -6,7 +6,7 @@ from Orange.data import ContinuousVariable
 
 from orangecontrib import roughsets as rs
 from orangecontrib.roughsets.orange.sql.cells import Cells
-from orangecontrib.roughsets.orange.sql.dialects import DIALECTS, written
+from orangecontrib.roughsets.orange.sql.dialects import DIALECTS
 from orangecontrib.roughsets.orange.sql.limits import LIMITS, checked
 
 from ..tables import make
@@ -18,8 +18,8 @@ def test_the_longest_sum(database):
     name = cells.column(ContinuousVariable("x")).name
     most = LIMITS[database.name].terms
     terms = [f"CASE WHEN {name} < 5 THEN 1 ELSE 0 END"] * (most + 1)
-    table = database.dialect.write_table("totals", ["total"], [[written(" + ".join(terms[1:]))]])
-    inside = database.dialect.write_query("SELECT total FROM totals", table)
+    table = database.dialect.table_of("totals", ["total"], [[" + ".join(terms[1:])]])
+    inside = database.dialect.standard("(SELECT total FROM t)", t=table)
     assert database.select(cells.around(inside)) == [most]
     with pytest.raises(ValueError, match=f"{most + 1:,} terms.*allow fewer lines or rules"):
         cells.around(" + ".join(terms))
@@ -29,10 +29,8 @@ def test_the_most_columns(database):
     database.load({"x": ["2"]})
     most = LIMITS[database.name].columns
     names = [f"c{i}" for i in range(most)]
-    table = database.dialect.write_table("cells", names, [[written("place")] * most])
-    assert database.select(
-        database.dialect.write_query(f"SELECT {names[-1]} FROM cells", table)
-    ) == [0]
+    table = database.dialect.table_of("cells", names, [["place"] * most])
+    assert database.select(f"(SELECT {names[-1]} FROM {table})") == [0]
     with pytest.raises(ValueError, match=f"{most + 1:,} columns"):
         checked("1", database.dialect, most + 1)
 
@@ -59,6 +57,6 @@ def test_a_conversion_is_not_repeated_for_each_line(name):
         sql = learner(table).to_sql(dialect=name)
         cells = Cells(DIALECTS[name])
         column = cells.column(table.domain["amount"])
-        quoted = cells.dialect.write(cells.dialect.column("amount"))
+        quoted = cells.dialect.column("amount")
         assert sql.count(column.name) > 5
         assert sql.count(quoted) == cells.around("1").count(quoted)

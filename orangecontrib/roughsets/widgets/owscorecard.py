@@ -25,8 +25,8 @@ from ..orange.legend import legend_of
 from ..orange.reducers.from_recipe import reducer_in
 from ..orange.scorecard.learner import ScorecardLearner, checked_reasons, good_class, has_column
 from ..orange.scorecard.model import ScorecardModel
-from ..orange.scorecard.sql import OUTPUTS
 from ..orange.scorecard.study import CardStudy
+from ..orange.sql.scorecards import OUTPUTS
 from ..preparation.tables import quiet
 from ..reporting.markup import as_html
 from ..reporting.scorecard import held_out_sections, scorecard_sections

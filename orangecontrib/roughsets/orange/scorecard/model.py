@@ -16,7 +16,9 @@ from ...results.scorecard.pmml import InputColumn, scorecard_pmml
 from ...stored import stored
 from ..learners.base import ClassOrNumberModel
 from ..legend import legend_of
-from .sql import CardSql
+from ..sql.cells import Cells
+from ..sql.dialects import dialect_named
+from ..sql.scorecards import CardSql
 
 
 @stored("scorecard model", version=2)
@@ -123,7 +125,8 @@ class ScorecardModel(ClassOrNumberModel):
             total and the probability are a named column for each class. The reasons need two
             classes. They are three named columns with the codes that speak for `bad_class`.
         """
-        writer = CardSql(self.card, self.domain.attributes, self._classes, dialect, self.profile)
+        cells = Cells(dialect_named(dialect), self.profile)
+        writer = CardSql(self.card, self.domain.attributes, self._classes, cells)
         return writer.written(output, self._codes)
 
     def to_pmml(self) -> str:

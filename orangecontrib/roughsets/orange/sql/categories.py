@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, 
 from itertools import chain
 
 import numpy as np
-from sqlglot import exp
+from Orange.data import Variable
 
 from ...core.data.folding import word
 from ...core.data.numerals import as_number
@@ -14,7 +14,7 @@ from ...preparation.recode import Recode, holds_dates
 from ...preparation.spelling import BLANKS, MISSING_MARKS
 from ...preparation.ticks import Ticked
 from ...preparation.truth import NO, YES, truth
-from .dialects import Dialect, Sql, any_of, case, first_known, negated, number
+from .dialects import Dialect, case, is_among, number
 
 #: Longer codes may be the same double, so they are compared as text.
 _MOST_DIGITS = 15
@@ -23,7 +23,7 @@ _MISSING = -1
 _WHITE_SPACE = " \t\r\xa0"
 
 
-def read_categories(recode: Recode, dialect: Dialect, wanted: Collection[int] | None) -> Sql:
+def read_categories(recode: Recode, dialect: Dialect, wanted: Collection[int] | None) -> str:
     """A text has the value that it equals, or else the only one that it is a spelling of."""
     assert recode.values is not None
     source = recode.variable
@@ -35,15 +35,13 @@ def read_categories(recode: Recode, dialect: Dialect, wanted: Collection[int] | 
     positions = _positions(recode.values, wanted)
     marks = [mark for mark in (*sorted(BLANKS), *recode.missing) if mark not in recode.values]
     exact = dict.fromkeys(marks, _MISSING) | positions
-    cell = dialect.column(source.name)
-    text = first_known(dialect.fill(dialect.text, x=cell), dialect.string(""))
+    text = f"COALESCE({dialect.text_in(source.name)}, {dialect.string('')})"
     lookups = [
         _looked_up(text, [(dialect.string(t.strip()), i) for t, i in exact.items()]),
-        *_by_number(exact, cell, source.is_continuous, dialect),
+        *_by_number(exact, source, dialect),
         *_by_spelling(positions, recode, text, dialect),
     ]
-    position = first_known(*lookups, number(len(recode.values)))
-    return exp.Nullif(this=position, expression=number(_MISSING))
+    return f"NULLIF(COALESCE({', '.join(lookups)}, {len(recode.values)}), {_MISSING})"
 
 
 def _positions(values: Sequence[str], wanted: Collection[int] | None) -> dict[str, int]:
@@ -58,27 +56,25 @@ def _positions(values: Sequence[str], wanted: Collection[int] | None) -> dict[st
     return {value: i for i, value in enumerate(values) if likeness(value) in asked}
 
 
-def _by_number(
-    positions: Mapping[str, int], cell: Sql, was_numeric: bool, dialect: Dialect
-) -> Iterator[Sql]:
+def _by_number(positions: Mapping[str, int], source: Variable, dialect: Dialect) -> Iterator[str]:
     """01 is 1. As text, 1.10 is not 1.1, but a numeric type of the database has lost that."""
     numbers = {text: i for text, i in positions.items() if _is_number(text)}
-    codes: list[tuple[Sql, int]] = []
-    fractions: list[tuple[Sql, int]] = []
+    codes: list[tuple[str, int]] = []
+    fractions: list[tuple[str, int]] = []
     for text, position in _unambiguous(numbers, as_number).items():
-        is_code = was_numeric or as_number(text) % 1 == 0 or position == _MISSING
+        is_code = source.is_continuous or as_number(text) % 1 == 0 or position == _MISSING
         (codes if is_code else fractions).append((number(as_number(text)), position))
-    value = dialect.fill(dialect.number, x=cell)
+    value = dialect.number_in(source.name)
     if codes:
         yield _looked_up(value, codes)
     if fractions:
-        is_typed = negated(dialect.fill(dialect.is_text, x=cell))
+        is_typed = f"NOT ({dialect.fill(dialect.is_text, x=dialect.column(source.name))})"
         yield case([(is_typed, _looked_up(value, fractions))])
 
 
 def _by_spelling(
-    positions: Mapping[str, int], recode: Recode, text: Sql, dialect: Dialect
-) -> Iterator[Sql]:
+    positions: Mapping[str, int], recode: Recode, text: str, dialect: Dialect
+) -> Iterator[str]:
     """Spacing never counts, and letter case only between values that differ in nothing else."""
     assert recode.values is not None
     is_yes_or_no = all(truth(value) is not None for value in recode.values)
@@ -102,15 +98,14 @@ def _by_spelling(
         lowered |= dict.fromkeys(spellings, position)
     if lowered:
         entries = [(dialect.string(spelling), i) for spelling, i in lowered.items()]
-        yield _looked_up(exp.Lower(this=text.copy()), entries)
+        yield _looked_up(f"LOWER({text})", entries)
 
 
-def read_ticks(ticked: Ticked, dialect: Dialect) -> Sql:
+def read_ticks(ticked: Ticked, dialect: Dialect) -> str:
     """Return 1 if an answer of a tick-all question was ticked, and 0 if not."""
-    cell = dialect.fill(dialect.text, x=dialect.column(ticked.variable.name))
-    text = exp.Lower(this=first_known(cell, dialect.string("")))
+    text = f"LOWER(COALESCE({dialect.text_in(ticked.variable.name)}, {dialect.string('')}))"
     if ticked.separator:
-        return case([(_has_answer(ticked, text, dialect), number(1))], number(0))
+        return case([(_has_answer(ticked, text, dialect), "1")], "0")
     noes = [*sorted(BLANKS | MISSING_MARKS), *_lowered(sorted(NO), with_stop=False)]
     yeses = [*_lowered(sorted(YES), with_stop=False), *_lowered([ticked.answer])]
     meanings = dict.fromkeys(noes, 0) | dict.fromkeys(yeses, 1)
@@ -118,34 +113,29 @@ def read_ticks(ticked: Ticked, dialect: Dialect) -> Sql:
     return _looked_up(dialect.fill(dialect.spaced, x=text), entries)
 
 
-def _has_answer(ticked: Ticked, text: Sql, dialect: Dialect) -> Sql:
+def _has_answer(ticked: Ticked, text: str, dialect: Dialect) -> str:
     """A cell without the training file's separator is split at the other ones."""
-
-    def contains(whole: Sql, part: Sql) -> Sql:
-        return exp.StrPosition(this=whole.copy(), substr=part) > 0
-
     separator = ticked.separator
+    mark = dialect.string(separator)
     others = dict.fromkeys(ticked.other_separators.replace(separator, ""), separator)
-    has_separator = contains(text, dialect.string(separator))
+    has_separator = dialect.standard("STR_POSITION(x, mark) > 0", x=text, mark=mark)
     separated = case([(has_separator, text)], dialect.replaced(text, others))
     tight = dialect.replaced(separated, dict.fromkeys(_WHITE_SPACE, ""))
-    framed = dialect.joined(separator, tight, separator)
-    answers = [answer.replace(" ", "") for answer in _lowered([ticked.answer])]
-    return any_of([contains(framed, dialect.joined(separator, a, separator)) for a in answers])
+    test = "STR_POSITION(mark || x || mark, answer) > 0"
+    answers = (separator + own.replace(" ", "") + separator for own in _lowered([ticked.answer]))
+    return " OR ".join(
+        dialect.standard(test, x=tight, mark=mark, answer=dialect.string(own)) for own in answers
+    )
 
 
-def _looked_up(subject: Sql, entries: Sequence[tuple[Sql, int]]) -> Sql:
+def _looked_up(subject: str, entries: Sequence[tuple[str, int]]) -> str:
     """Return the position of the literal that the subject equals, or NULL."""
     literals = defaultdict(list)
     for literal, position in entries:
         literals[position].append(literal)
     if len(entries) > 10 * len(literals):  # many spellings of few values are shorter as lists
-        return case(
-            (exp.In(this=subject.copy(), expressions=own), number(position))
-            for position, own in literals.items()
-        )
-    branches = [exp.If(this=literal, true=number(position)) for literal, position in entries]
-    return exp.Case(this=subject.copy(), ifs=branches)
+        return case((is_among(subject, own), str(position)) for position, own in literals.items())
+    return case(((literal, str(position)) for literal, position in entries), subject=subject)
 
 
 def _unambiguous(positions: Mapping[str, int], key: Callable[[str], Hashable]) -> dict[str, int]:

@@ -3,17 +3,13 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import cast
 
 from Orange.data import Variable
-from sqlglot import exp
 
 from ..door.profile import TrainingProfile
 from .conversions import value_of
-from .dialects import Dialect, Sql, any_of, negated, number
+from .dialects import Dialect, is_among, number
 from .limits import checked
-
-_COMPARISONS = {"==": exp.EQ, "<": exp.LT, "<=": exp.LTE, ">=": exp.GTE}
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,22 +19,20 @@ class Column:
     name: str
     asked: set[int] = field(default_factory=set)  #: the categories that a test has named
 
-    def is_missing(self) -> Sql:
-        return exp.Is(this=exp.column(self.name), expression=exp.null())
+    def is_missing(self) -> str:
+        return f"{self.name} IS NULL"
 
-    def compare(self, operator: str, value: float) -> Sql:
-        comparison = _COMPARISONS[operator]
-        return cast(Sql, comparison(this=exp.column(self.name), expression=number(value)))
+    def compare(self, operator: str, value: float) -> str:
+        return f"{self.name} {'=' if operator == '==' else operator} {number(value)}"
 
-    def is_among(self, values: Collection[float]) -> Sql:
+    def is_among(self, values: Collection[float]) -> str:
         """`values` are the positions of categories, or numbers."""
         self.asked.update(int(value) for value in values)
-        options = list(map(number, sorted(values)))
-        return exp.In(this=exp.column(self.name), expressions=options) if options else any_of([])
+        return is_among(self.name, map(number, sorted(values)))
 
-    def is_none_of(self, values: Collection[float]) -> Sql:
+    def is_none_of(self, values: Collection[float]) -> str:
         """A category that the model has never seen passes, and a missing cell does not."""
-        return negated(self.is_among(values)) if values else negated(self.is_missing())
+        return f"NOT ({self.is_among(values) if values else self.is_missing()})"
 
 
 class Cells:
@@ -60,22 +54,23 @@ class Cells:
         """Return an expression on the file's columns, for one on the columns given out."""
         if not self._columns:
             return sql
-        readings: list[Sql] = []
+        readings: list[str] = []
 
-        def named(reading: Sql) -> Sql:
+        def named(reading: str) -> str:
             readings.append(reading)
-            return exp.column(f"cell_{len(readings)}")
+            return f"cell_{len(readings)}"
 
         values = [
             value_of(variable, self.dialect, self._profile, column.asked, named)
             for variable, column in self._columns.items()
         ]
         names = [column.name for column in self._columns.values()]
-        if not all(isinstance(value, exp.Column) for value in values):  # there are later steps
+        read = [f"cell_{place + 1}" for place in range(len(readings))]
+        if values != read:  # there are later steps
             sql = self._selected(sql, "prepared", names, values)
-            names = [f"cell_{place + 1}" for place in range(len(readings))]
+            names = read
         return checked(self._selected(sql, "cells", names, readings), self.dialect, len(names))
 
-    def _selected(self, sql: str, table: str, names: list[str], values: list[Sql]) -> str:
-        rows = self.dialect.write_table(table, names, [values], between=",\n     ")
+    def _selected(self, sql: str, table: str, names: list[str], values: list[str]) -> str:
+        rows = self.dialect.table_of(table, names, [values], between=",\n     ")
         return f"(SELECT {sql}\nFROM {rows})"

@@ -10,7 +10,6 @@ from Orange.data import Variable
 from Orange.preprocess.discretize import Discretizer
 from Orange.preprocess.impute import ReplaceUnknowns
 from Orange.preprocess.transformation import Identity
-from sqlglot import exp
 
 from ...preparation.durations import DURATION
 from ...preparation.made.base import Made
@@ -19,11 +18,9 @@ from ...preparation.made.texts import Mentions, TextLength
 from ...preparation.recode import Recode, holds_dates
 from ...preparation.ticks import Ticked
 from ..door.profile import TrainingProfile
-from .calendar import part_in_sql
 from .categories import read_categories, read_ticks
-from .dates import read_dates
-from .dialects import Dialect, Sql, case, double, first_known, number
-from .durations import read_durations
+from .dates import part_in_sql, read_dates, read_durations
+from .dialects import Dialect, case, double, is_among, number
 from .numbers import read_numbers
 from .texts import read_length, read_mention
 
@@ -33,13 +30,15 @@ def value_of(
     dialect: Dialect,
     profile: TrainingProfile | None = None,
     wanted: Collection[int] | None = None,
-    named: Callable[[Sql], Sql] = exp.paren,
-) -> Sql:
+    named: Callable[[str], str] = "({})".format,
+    as_written: bool = False,
+) -> str:
     """Return the number that the model gets for a cell, or NULL if that is missing.
 
     A date is its seconds since 1970. A category is its position among the variable's values, and an
     unseen one their count. If only some positions are `wanted`, the others may count as unseen.
     `named` is given the reading of the cell, and returns what stands for it in the later steps.
+    `as_written` ignores the time zone of a date.
     """
     step = variable.compute_value
     recode = _reading(variable)
@@ -47,13 +46,13 @@ def value_of(
         return named(read_categories(recode, dialect, wanted))
     if recode:
         if holds_dates(variable):
-            value = named(read_dates(variable, recode, dialect))
+            value = named(read_dates(variable, recode, dialect, as_written))
         elif recode.spelling == DURATION:
             value = named(read_durations(recode, dialect))
         else:
             value = named(read_numbers(recode, dialect))
         marks = list(map(number, _marks(variable, recode, profile)))
-        return case([(value.isin(*marks), exp.null())], value) if marks else value
+        return case([(is_among(value, marks), "NULL")], value) if marks else value
     if isinstance(step, Ticked) and step.variable.compute_value is None:
         return named(read_ticks(step, dialect))
     if isinstance(step, Made) and not isinstance(step, Ticked):
@@ -68,25 +67,23 @@ def value_of(
     if type(step) is Discretizer:
         return _range_of(value, step.points)
     if variable.is_discrete:  # Orange's own steps take an unseen value for a missing cell
-        value = exp.Nullif(this=value, expression=number(len(step.variable.values)))
+        value = f"NULLIF({value}, {len(step.variable.values)})"
     if type(step) is ReplaceUnknowns and not np.isnan(step.value):
-        return first_known(value, number(step.value))
+        return f"COALESCE({value}, {number(step.value)})"
     return value
 
 
-def _made(step: Made, dialect: Dialect, named: Callable[[Sql], Sql]) -> Sql:
-    def seconds(*variables: Variable) -> Sql:
-        first, *others = (value_of(variable, dialect, named=named) for variable in variables)
-        return exp.paren(sum(others, first))
+def _made(step: Made, dialect: Dialect, named: Callable[[str], str]) -> str:
+    def seconds(*variables: Variable) -> str:
+        return f"({' + '.join(value_of(own, dialect, named=named) for own in variables)})"
 
     match step:
         case DatePart(date, part):
-            return part_in_sql(_as_written(date, dialect, named), part)
+            return part_in_sql(value_of(date, dialect, named=named, as_written=True), part)
         case DaysBetween(start, end):
-            difference = exp.paren(seconds(*end) - seconds(*start))
-            return exp.Div(this=difference, expression=double(DAY), typed=True)
+            return f"({seconds(*end)} - {seconds(*start)}) / {double(DAY)}"
         case Level(time, first, last):
-            known = first_known(seconds(time), number(last))
+            known = f"COALESCE({seconds(time)}, {number(last)})"
             return dialect.fill(dialect.clipped, x=known, low=number(first), high=number(last))
         case TextLength(text):
             return named(read_length(text, dialect))
@@ -96,15 +93,6 @@ def _made(step: Made, dialect: Dialect, named: Callable[[Sql], Sql]) -> Sql:
         f"The model adds up all the words of '{step.sources[0]}', which are too many for SQL. "
         "A scorecard with a number of lines, and rules, use only the weightiest words."
     )
-
-
-def _as_written(date: Variable, dialect: Dialect, named: Callable[[Sql], Sql]) -> Sql:
-    recode = _reading(date)
-    if recode is None:
-        return value_of(date, dialect, named=named)
-    value = named(read_dates(date, recode, dialect, as_written=True))
-    marks = list(map(number, _marks(date, recode, None)))
-    return case([(value.isin(*marks), exp.null())], value) if marks else value
 
 
 def _reading(variable: Variable) -> Recode | None:
@@ -125,7 +113,7 @@ def _marks(variable: Variable, recode: Recode, profile: TrainingProfile | None) 
     return sorted(marks)
 
 
-def _range_of(value: Sql, cuts: Collection[float]) -> Sql:
+def _range_of(value: str, cuts: Collection[float]) -> str:
     """A cut belongs to the range above it."""
-    branches = [(value < number(cut), number(place)) for place, cut in enumerate(cuts)]
-    return case([*branches, (value.is_(exp.null()).not_(), number(len(cuts)))])
+    branches = [(f"{value} < {number(cut)}", str(place)) for place, cut in enumerate(cuts)]
+    return case([*branches, (f"{value} IS NOT NULL", str(len(cuts)))])

@@ -2,21 +2,20 @@
 
 A column may have any type in the database, so each reading takes them all. A cell that cannot be
 read gives NULL, and neither 0 nor an error.
+
+SQL is built as text. Names and strings enter it only by `identifier`, `column` and `string`.
 """
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, reduce
-from typing import cast
+from functools import cache
 
 import numpy as np
 import sqlglot
 from sqlglot import exp
 
 from ...core.options import checks
-
-Sql = exp.Expression
 
 # PostgreSQL aborts a query at a cast that fails, and so does MySQL when it stores the result. So
 # only what these patterns match is cast. They have no backslash, whose meaning in a literal depends
@@ -62,116 +61,93 @@ class Dialect:
     row: str = "({cells})"
     heading: str = "{name}"  #: one of the `{columns}`, which has a `{place}` from 0
 
-    def fill(self, template: str, **parts: Sql) -> Sql:
+    def fill(self, template: str, **parts: str) -> str:
         """Return a template with expressions in place of its names."""
-        texts = {name: self.write(part) for name, part in parts.items()}
         literal_or_name = r"'[^']*'|\w+"
-        return written(re.sub(literal_or_name, lambda x: texts.get(x[0], x[0]), template))
+        return re.sub(literal_or_name, lambda found: parts.get(found[0], found[0]), template)
 
-    def column(self, name: str) -> Sql:
-        if self.name == "sqlite":
-            # It takes an unknown name in double quotes for a string, but not one in backticks.
-            return written(exp.to_identifier(name, quoted=True).sql("mysql"))
-        return exp.column(name, quoted=True)
+    def standard(self, template: str, **parts: str) -> str:
+        """Fill a template in standard SQL, which sqlglot translates into the dialect."""
+        return self.fill(_translated(template, self.sqlglot_name), **parts)
 
-    def string(self, text: str) -> Sql:
+    def identifier(self, name: str) -> str:
+        return exp.to_identifier(name, quoted=True).sql(self.sqlglot_name)
+
+    def column(self, name: str) -> str:
+        # SQLite takes an unknown name in double quotes for a string, but not one in backticks.
+        return (DIALECTS["mysql"] if self.name == "sqlite" else self).identifier(name)
+
+    def text_in(self, name: str) -> str:
+        return self.fill(self.text, x=self.column(name))
+
+    def number_in(self, name: str) -> str:
+        return self.fill(self.number, x=self.column(name))
+
+    def string(self, text: str) -> str:
         if text in ("\t", "\n", "\r"):  # an editor may change these in a literal
-            return self.fill(self.character, x=number(ord(text)))
-        if self.name == "sqlserver":
-            return exp.National(this=text)
-        return exp.Literal.string(text)
+            return self.fill(self.character, x=str(ord(text)))
+        literal = exp.National(this=text) if self.name == "sqlserver" else exp.Literal.string(text)
+        return literal.sql(self.sqlglot_name)
 
-    def is_in(self, text: Sql, options: Iterable[str]) -> Sql:
-        literals = [self.string(option) for option in dict.fromkeys(options)]
-        if len(literals) == 1:
-            return exp.EQ(this=text.copy(), expression=literals[0])
-        return exp.In(this=text.copy(), expressions=literals) if literals else any_of([])
+    def is_in(self, text: str, options: Iterable[str]) -> str:
+        return is_among(text, map(self.string, options))
 
-    def is_like(self, text: Sql, pattern: str) -> Sql:
-        return exp.Like(this=text.copy(), expression=self.string(pattern))
+    def is_like(self, text: str, pattern: str) -> str:
+        return f"{text} LIKE {self.string(pattern)}"
 
-    def replaced(self, text: Sql, replacements: Mapping[str, str]) -> Sql:
-        text = text.copy()
+    def replaced(self, text: str, replacements: Mapping[str, str]) -> str:
         for old, new in replacements.items():
-            text = exp.Replace(this=text, expression=self.string(old), replacement=self.string(new))
+            text = f"REPLACE({text}, {self.string(old)}, {self.string(new)})"
         return text
 
-    def joined(self, *parts: Sql | str) -> Sql:
-        texts = [self.string(part) if isinstance(part, str) else part.copy() for part in parts]
-        return reduce(lambda left, right: exp.DPipe(this=left, expression=right, safe=True), texts)
+    def name_at(self, place: str, names: Sequence[str]) -> str:
+        """Return the name that has a place. NULL gives the first."""
+        (_, first), *others = ((str(i), self.string(name)) for i, name in enumerate(names))
+        return case(others, first, place, in_lines=True)
 
-    def write(self, expression: Sql) -> str:
-        return expression.sql(self.sqlglot_name, unsupported_level=sqlglot.ErrorLevel.RAISE)
-
-    def write_case(
-        self, branches: Sequence[tuple[Sql, Sql]], otherwise: Sql, subject: str = ""
-    ) -> str:
-        """Write a CASE with one branch a line."""
-        if not branches:
-            return self.write(otherwise)
-        lines = [f"CASE {subject}".rstrip()]
-        lines += [f"  WHEN {self.write(when)} THEN {self.write(then)}" for when, then in branches]
-        lines += [f"  ELSE {self.write(otherwise)}", "END"]
-        return "\n".join(lines)
-
-    def write_table(
-        self, name: str, columns: Sequence[str], rows: Iterable[Sequence[Sql]], between: str = ", "
+    def table_of(
+        self, name: str, columns: Sequence[str], rows: Iterable[Sequence[str]], between: str = ", "
     ) -> str:
         """Write a table for a FROM clause, with one row a line."""
-        lines = [self.row.format(cells=between.join(map(self.write, row))) for row in rows]
+        lines = ",\n".join(f"    {self.row.format(cells=between.join(row))}" for row in rows)
         headings = [self.heading.format(name=c, place=i) for i, c in enumerate(columns)]
-        written_rows = ",\n".join(f"    {line}" for line in lines)
-        return self.table.format(name=name, columns=", ".join(headings), rows=written_rows)
-
-    def write_query(self, query: str, table: str) -> str:
-        """Write a query in standard SQL as a subquery, on a table from `write_table`."""
-        select = _parsed(query).copy()
-        select.set("from_", exp.From(this=written(table)))
-        return f"({self.write(select)})"
+        return self.table.format(name=name, columns=", ".join(headings), rows=lines)
 
 
 @cache
-def _parsed(query: str) -> Sql:
-    return cast(Sql, sqlglot.parse_one(query))
+def _translated(template: str, dialect: str) -> str:
+    return sqlglot.parse_one(template).sql(dialect, unsupported_level=sqlglot.ErrorLevel.RAISE)
 
 
-def number(value: float) -> Sql:
+def number(value: float) -> str:
     """Return a literal that is read back as the same double."""
     text = repr(float(value)).removesuffix(".0")
     # DuckDB rounds a longer decimal twice on its way to a double.
-    return double(value) if len(text) > 15 else cast(Sql, exp.Literal.number(text))
+    return double(value) if len(text) > 15 else text
 
 
-def double(value: float) -> Sql:
+def double(value: float) -> str:
     """Return a literal with an exponent, which no database takes for a whole or a short number."""
-    return exp.Literal(this=np.format_float_scientific(value, trim="0"), is_string=False)
+    return np.format_float_scientific(value, trim="0")
 
 
-def written(sql: str) -> Sql:
-    """Return an expression that stands for SQL which is written already."""
-    return exp.Var(this=sql)
+def is_among(value: str, literals: Iterable[str]) -> str:
+    listed = ", ".join(dict.fromkeys(literals))
+    return f"{value} IN ({listed})" if listed else "1 = 0"
 
 
-def any_of(tests: Sequence[Sql]) -> Sql:
-    return cast(Sql, exp.or_(*tests)) if tests else number(1).eq(0)
-
-
-def all_of(tests: Sequence[Sql]) -> Sql:
-    return cast(Sql, exp.and_(*tests)) if tests else number(1).eq(1)
-
-
-def negated(test: Sql) -> Sql:
-    return exp.Not(this=exp.paren(test))
-
-
-def case(branches: Iterable[tuple[Sql, Sql]], otherwise: Sql | None = None) -> Sql:
-    ifs = [exp.If(this=when.copy(), true=then.copy()) for when, then in branches]
-    return exp.Case(ifs=ifs, default=None if otherwise is None else otherwise.copy())
-
-
-def first_known(*values: Sql) -> Sql:
-    first, *others = (value.copy() for value in values)
-    return exp.Coalesce(this=first, expressions=others) if others else first
+def case(
+    branches: Iterable[tuple[str, str]],
+    otherwise: str = "",
+    subject: str = "",
+    in_lines: bool = False,
+) -> str:
+    """With a `subject`, each branch starts with a value to compare it with, and not with a test."""
+    parts = [f"WHEN {when} THEN {then}" for when, then in branches]
+    if not parts:
+        return otherwise or "NULL"
+    parts = [f"CASE {subject}".rstrip(), *parts, *([f"ELSE {otherwise}"] if otherwise else [])]
+    return "\n  ".join(parts) + "\nEND" if in_lines else " ".join(parts) + " END"
 
 
 def _spaced_without_patterns(char: str, plus: str) -> str:

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from Orange.data import Variable
-from sqlglot import exp
 
 from ...core.history import summaries as s
 from ...core.options import checks
@@ -15,7 +14,7 @@ from ...preparation.history.origins import LogForm, Origin
 from ...preparation.spelling import BLANKS
 from ...results.history import LONGEST_NAME
 from .conversions import value_of
-from .dialects import Dialect, dialect_named, double, number
+from .dialects import Dialect, dialect_named, double
 from .limits import checked
 
 
@@ -56,7 +55,7 @@ class _Writer:
         self._form = form
         self._origins = origins
         self._log = self._table(log)
-        self._day = self._double(form.day)
+        self._day = double(form.day)
         self._as_of = None if as_of is None else self._one_date(as_of)
         #: By what is read of a row, its name in the inner queries.
         self._cells: dict[str, str] = {}
@@ -71,7 +70,7 @@ class _Writer:
             )
 
     def for_keys(self) -> str:
-        key = self._name(self._form.key)
+        key = self.dialect.identifier(self._form.key)
         rows = (
             f"SELECT row_key AS case_key, case_time, log_rows.*\n"
             f"FROM {_nested(self._rows(), 'log_rows')}\n"
@@ -83,7 +82,7 @@ class _Writer:
 
     def for_cases(self, cases: str) -> str:
         form = self._form
-        key = self._cell(form.cases_key or form.key)
+        key = self.dialect.column(form.cases_key or form.key)
         source = f"{self._table(cases)} AS cases"
         if self._as_of is None and form.cases_when is not None:
             time = self._time(form.cases_when)
@@ -105,7 +104,9 @@ class _Writer:
         )
 
     def _named_columns(self) -> list[str]:
-        return [f"made_{i} AS {self._name(name)}" for i, name in enumerate(self._origins)]
+        return [
+            f"made_{i} AS {self.dialect.identifier(name)}" for i, name in enumerate(self._origins)
+        ]
 
     def _summed(self, rows: str) -> str:
         if self._latest:
@@ -122,9 +123,8 @@ class _Writer:
         )
 
     def _rows(self) -> str:
-        key = self._cell(self._form.key)
-        text = self.dialect.fill(self.dialect.text, x=self.dialect.column(self._form.key))
-        is_blank = self.dialect.write(self.dialect.is_in(text, sorted(BLANKS)))
+        key = self.dialect.column(self._form.key)
+        is_blank = self.dialect.is_in(self.dialect.text_in(self._form.key), sorted(BLANKS))
         time = "0" if self._form.when is None else self._time(self._form.when)
         cells = [f"{cell} AS {name}" for cell, name in self._cells.items()]
         columns = _listed([f"{key} AS row_key", f"{time} AS row_time", *cells])
@@ -134,7 +134,7 @@ class _Writer:
         if self._form.when is None:
             return "SELECT 1 AS case_time"
         if self._as_of is not None:
-            return f"SELECT {self._double(self._as_of)} AS case_time"
+            return f"SELECT {double(self._as_of)} AS case_time"
         last = f"MAX({self._time(self._form.when)})"
         return (
             f"SELECT (FLOOR({last} / {self._day}) + 1) * {self._day} AS case_time FROM {self._log}"
@@ -153,7 +153,7 @@ class _Writer:
             latest = self._latest.setdefault(test, f"latest_{len(self._latest)}")
             return f"AVG(CASE WHEN {test} AND row_time = {latest} THEN {cell} END)"
         day = self._day
-        hundred = self._double(100)
+        hundred = double(100)
         active = f"COUNT(DISTINCT {own(f'FLOOR(row_time / {day})')})"
         age = f"-FLOOR(-case_time / {day}) - FLOOR(MIN(row_time) / {day})"
         return {
@@ -176,42 +176,32 @@ class _Writer:
         for name, values in summary.where:
             variable = origin.variable(name)
             codes = ", ".join(str(variable.values.index(value)) for value in values)
-            tests.append(f"{self._read(self._value(variable))} IN ({codes})")
+            tests.append(f"{self._read(value_of(variable, self.dialect))} IN ({codes})")
         if summary.window is not None:
-            tests.append(f"row_time >= case_time - {self._double(summary.window * self._form.day)}")
+            tests.append(f"row_time >= case_time - {double(summary.window * self._form.day)}")
         return tests
 
     def _measured(self, origin: Origin) -> str:
         """Return the name of a number, or of what tells a category's values apart."""
         assert origin.summary.column is not None
         variable = origin.variable(origin.summary.column)
-        value = self._value(variable)
+        value = value_of(variable, self.dialect)
         if variable.is_continuous:
             return self._read(value)
-        dialect = self.dialect
-        template = dialect.number if variable.compute_value.variable.is_continuous else dialect.text
-        cell = dialect.write(dialect.fill(template, x=dialect.column(variable.name)))
+        was_numeric = variable.compute_value.variable.is_continuous
+        cell = (self.dialect.number_in if was_numeric else self.dialect.text_in)(variable.name)
         return self._read(f"CASE WHEN ({value}) IS NOT NULL THEN {cell} END")
 
     def _read(self, cell: str) -> str:
         return self._cells.setdefault(cell, f"cell_{len(self._cells)}")
 
-    def _value(self, variable: Variable) -> str:
-        return self.dialect.write(value_of(variable, self.dialect))
-
     def _time(self, variable: Variable) -> str:
         if DIGITS not in variable.attributes:
-            return self._value(variable)
-        dialect = self.dialect
-        text = dialect.fill(dialect.text, x=dialect.column(variable.name))
-        year, month, day = (
-            exp.Substring(this=text.copy(), start=number(start), length=number(length))
-            for start, length in ((1, 4), (5, 2), (7, 2))
-        )
-        date = dialect.joined(
-            year, "-", month, "-", day if variable.attributes[DIGITS] == 8 else "01"
-        )
-        return dialect.write(dialect.fill(dialect.seconds, x=exp.paren(date)))
+            return value_of(variable, self.dialect)
+        day = "SUBSTRING(x, 7, 2)" if variable.attributes[DIGITS] == 8 else "'01'"
+        date = f"(SUBSTRING(x, 1, 4) || '-' || SUBSTRING(x, 5, 2) || '-' || {day})"
+        date = self.dialect.standard(date, x=self.dialect.text_in(variable.name))
+        return self.dialect.fill(self.dialect.seconds, x=date)
 
     def _one_date(self, as_of: Any) -> float:
         dates = times_given(as_of, self._form.words.has_dates)
@@ -220,17 +210,8 @@ class _Writer:
         day = self._form.day
         return float(np.floor(dates[0] / day) * day if self._form.has_whole_days else dates[0])
 
-    def _double(self, value: float) -> str:
-        return self.dialect.write(double(value))
-
-    def _cell(self, name: str) -> str:
-        return self.dialect.write(self.dialect.column(name))
-
-    def _name(self, name: str) -> str:
-        return self.dialect.write(exp.to_identifier(name, quoted=True))
-
     def _table(self, name: str) -> str:
-        return ".".join(map(self._name, name.split(".")))
+        return ".".join(map(self.dialect.identifier, name.split(".")))
 
 
 def _listed(columns: list[str]) -> str:

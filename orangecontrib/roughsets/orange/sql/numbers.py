@@ -1,13 +1,9 @@
 """Reads numbers in SQL as `Recode` reads them."""
 
-from typing import cast
-
-from sqlglot import exp
-
 from ...core.data.numerals import COMMA, NO_CENTS, POINT, UNDETECTED, is_currency
 from ...preparation.recode import Recode
 from ...preparation.spelling import unit_key
-from .dialects import Dialect, Sql, case, number
+from .dialects import Dialect, case, number
 
 _SPACES = " \xa0\u202f"
 #: By the decimal sign, what else may stand between groups of digits.
@@ -17,28 +13,26 @@ _SIGNS = "-−()/"
 _LIMITS = "<>≤≥="
 
 
-def read_numbers(recode: Recode, dialect: Dialect) -> Sql:
-    cell = dialect.column(recode.variable.name)
-    plain = dialect.fill(dialect.number, x=cell)
+def read_numbers(recode: Recode, dialect: Dialect) -> str:
+    name = recode.variable.name
     if recode.variable.is_continuous:
-        return plain
-    is_text = dialect.fill(dialect.is_text, x=cell)
-    return case([(is_text, _spelt_number(recode, cell, dialect))], plain)
+        return dialect.number_in(name)
+    is_text = dialect.fill(dialect.is_text, x=dialect.column(name))
+    return case([(is_text, _spelt_number(recode, dialect))], dialect.number_in(name))
 
 
-def _spelt_number(recode: Recode, cell: Sql, dialect: Dialect) -> Sql:
+def _spelt_number(recode: Recode, dialect: Dialect) -> str:
     """Read a text such as `(1,200.50)`, `5.300,25 €`, `170 cm` or `<0.5`."""
-    text = exp.Lower(this=dialect.fill(dialect.text, x=cell))
-    size = _size(recode, text, dialect)
-    value = cast(Sql, exp.Mul(this=size, expression=_factor(recode, text, dialect)))
+    text = f"LOWER({dialect.text_in(recode.variable.name)})"
+    value = f"{_size(recode, text, dialect)} * {_factor(recode, text, dialect)}"
     zeros = _zeros_without_digits(recode)
     if not zeros:
         return value
     without_spaces = dialect.replaced(text, dict.fromkeys(_SPACES, ""))
-    return case([(dialect.is_in(without_spaces, zeros), number(0))], value)
+    return case([(dialect.is_in(without_spaces, zeros), "0")], value)
 
 
-def _size(recode: Recode, text: Sql, dialect: Dialect) -> Sql:
+def _size(recode: Recode, text: str, dialect: Dialect) -> str:
     """Signs are trimmed in one call, since SQLite parses only some twenty nested ones."""
     removed = [*_SPACES, *_spellings_of_unit(recode.units), *_GAPS[recode.spelling]]
     replacements = dict.fromkeys(removed, "")
@@ -49,18 +43,18 @@ def _size(recode: Recode, text: Sql, dialect: Dialect) -> Sql:
     return dialect.fill(dialect.number, x=digits)
 
 
-def _factor(recode: Recode, text: Sql, dialect: Dialect) -> Sql:
+def _factor(recode: Recode, text: str, dialect: Dialect) -> str:
     """Return the sign. A number beyond a limit also lies half of the limit's size further on."""
     other_dashes = dict.fromkeys([*NO_CENTS, "e-"], "")
     signed = dialect.replaced(text, other_dashes | {"(": "-", "−": "-"})
     is_negative = dialect.is_like(signed, "%-%")
 
-    def by_sign(if_negative: float, otherwise: float) -> Sql:
+    def by_sign(if_negative: float, otherwise: float) -> str:
         return case([(is_negative, number(if_negative))], number(otherwise))
 
     if not recode.limits:
         return by_sign(-1, 1)
-    first = exp.Substring(this=text.copy(), start=number(1), length=number(1))
+    first = dialect.standard("SUBSTRING(x, 1, 1)", x=text)
     below = dialect.is_in(first, "<≤"), by_sign(-1.5, 0.5)
     above = dialect.is_in(first, ">≥"), by_sign(-0.5, 1.5)
     return case([below, above], by_sign(-1, 1))
