@@ -8,6 +8,7 @@ import pytest
 from Orange.base import Model
 from Orange.classification import LogisticRegressionLearner, NaiveBayesLearner, SklTreeLearner
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
+from Orange.preprocess import Discretize, Normalize
 from Orange.regression import LinearRegressionLearner
 
 import orangecontrib.roughsets as rs
@@ -22,16 +23,11 @@ class Summing(Model):
 
     def __init__(self, table, slopes, bound):
         super().__init__(table.domain)
-        self.slopes, self.bound, self.means = np.array(slopes), bound, table.X.mean(axis=0)
+        self.slopes, self.bound = np.array(slopes), bound
 
     def predict(self, X):
         share = 1 / (1 + np.exp(self.bound - X @ self.slopes))
         return np.column_stack([1 - share, share])
-
-
-class WithPoints(Summing):
-    def column_points(self, values, target):
-        return (2 * target - 1) * (values - self.means) * self.slopes
 
 
 def texts(table, name):
@@ -48,14 +44,25 @@ def test_the_first_reason_is_the_planted_cause(learner, seed):
 
 
 def test_points_give_exact_reasons_even_for_one_row_of_a_saved_model():
-    table = table_of(np.random.default_rng(0).normal(size=(50, 4)), np.arange(50) < 9)
-    model = pickle.loads(pickle.dumps(WithPoints(table, [1, -3, 2, 0], 0)))
-    row = table_of(np.array([[2.0, -1.5, -1.0, 9.0]]), np.array([True]))
-    explained = explain(row, model)
+    random = np.random.default_rng(0)
+    x = random.normal(size=(600, 4))
+    table = table_of(x, x @ [1, -3, 2, 0] + random.logistic(size=600) > 0)
+    model = pickle.loads(pickle.dumps(rs.ScorecardLearner()(table)))
+    model.profile = None  # as in a model of release 3.0
+    row = table_of(np.array([[2.0, -1.5, -1.0, 0.0]]), np.array([True]))
+    explained = explain(row, model, target="yes")
     assert str(explained[0]["Answer"]) == "yes"
-    assert list(explained.metas[0, 1:]) == ["x1 is -1.5", "x0 is 2", ""]
+    assert list(explained.metas[0, 3:5]) == ["x1 is -1.5", "x0 is 2"]
     against = explain(row, model, reference=table, target="no", top=1)
-    assert list(against.metas[0, 1:]) == ["x2 is low (-1)"]
+    assert list(against.metas[0, 3:]) == ["x2 is low (-1)"]
+
+
+@pytest.mark.parametrize("step", [Normalize(), Discretize()])
+def test_a_scorecards_totals_and_what_ifs_follow_its_preprocessors(step):
+    heart = Table("heart_disease")
+    model, rows = rs.ScorecardLearner(preprocessors=step)(heart), heart[:20]
+    assert texts(explain(rows, model), "Total") == model.totals(rows).tolist()
+    assert (model(what_if(rows, model)) != model(rows)).all()
 
 
 def test_reasons_are_worded_against_the_training_rows_whatever_the_file():

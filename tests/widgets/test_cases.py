@@ -6,14 +6,13 @@ from Orange.classification import LogisticRegressionLearner
 from Orange.data import Table
 from Orange.regression import LinearRegressionLearner
 
-from orangecontrib.roughsets.widgets.shared.base.tasks import SideTask
-from orangecontrib.roughsets.widgets.shared.views.cases import HIGH, VALUE, WAY, CasesView
+from orangecontrib.roughsets.widgets.scorecard.cases import HIGH, LOW, VALUE, WAY, CasesView
 from tools.workflow import wait_until
 
 
 @pytest.fixture
 def view(bench):
-    view = CasesView(SideTask)
+    view = CasesView([], {})
     yield view
     for task in view.tasks:
         task.shutdown()
@@ -44,11 +43,13 @@ def test_a_row_is_explained_changed_and_advised(view):
     item(view, "major vessels colored", WAY).setText("only up")
     assert "major vessels" not in settled(view).advice
     item(view, "major vessels colored", HIGH).setText("2")
-    assert view.limits == {"major vessels colored": [None, 2, "up"]}
-    view.limits = {"major vessels colored": [1, None]}
-    assert "colored from 3 to 0" not in settled(view).advice and view.with_bounds.isChecked()
+    assert view._limits == {"major vessels colored": [None, 2, "up"]}
+    for column, text in ((WAY, "any way"), (HIGH, ""), (LOW, "1")):
+        item(view, "major vessels colored", column).setText(text)
+    assert "colored from 3 to 0" not in settled(view).advice
+    assert CasesView([], view._limits).with_bounds.isChecked()
     item(view, "major vessels colored", WAY).setText("not at all")
-    assert "major vessels" not in settled(view).advice and view.fixed == ["major vessels colored"]
+    assert "major vessels" not in settled(view).advice and view._fixed == ["major vessels colored"]
     view.advice.button.click()
     assert "with your changes" in settled(view).answer and "narrowing = 0" in view.account.answer
     view.undo.click()

@@ -19,7 +19,6 @@ from Orange.widgets.widget import Input, Output
 from ..core.runtime.progress import Progress, part
 from ..core.scorecard.edits import Edits
 from ..orange.explanation.cases import ExplainedRows
-from ..orange.explanation.phrases import CAVEAT
 from ..orange.explanation.reasons import explain
 from ..orange.legend import legend_of
 from ..orange.reducers.from_recipe import reducer_in
@@ -32,12 +31,14 @@ from ..reporting.markup import as_html
 from ..reporting.scorecard import held_out_sections, scorecard_sections
 from ..reporting.sections import ReportSection
 from ..results.audit import Protection
+from ..results.explanation import CAVEAT
 from ..results.legend import Legend
 from ..results.scorecard.edits import described, passed_over
 from ..results.scorecard.held_out import Brevity, CardCheck
 from ..results.scorecard.lines import CardText
 from ..results.wording import counted
 from . import icon_path
+from .scorecard.cases import CasesView
 from .scorecard.cutoff import CutoffView
 from .scorecard.editor import EditedCard
 from .scorecard.settings import LINES, SIZES, ScaleForm, SizeForm, cutoff_on, saved_cutoff
@@ -46,7 +47,6 @@ from .shared.base.tasks import SideTask, Work
 from .shared.base.widget import RoughWidget
 from .shared.forms.sql import SqlExport
 from .shared.learning import LearnerBox, LearnerOutputs
-from .shared.views.cases import CasesView
 from .shared.views.text import paragraph
 
 POINTS_TAB, REASONS_TAB, CUTOFF_TAB = range(3)
@@ -172,10 +172,7 @@ class OWScorecard(RoughWidget):
         self.editor = self.card_view.editor
         self.editor.edited.connect(self.add_edit)
         self.editor.reason_changed.connect(self._set_reason)
-        self.cases = CasesView(SideTask)
-        self.cases.fixed = self.fixed
-        self.cases.limits = self.limits
-        self.cases.fixed_changed.connect(self._keep_fixed)
+        self.cases = CasesView(self.fixed, self.limits)
         reasons_tab = gui.vBox(None, margin=6)
         self.which_rows = paragraph(reasons_tab)
         reasons_tab.layout().addWidget(self.cases, 1)
@@ -213,10 +210,6 @@ class OWScorecard(RoughWidget):
         )
         self.form.display()
         self.scale_form.display()
-
-    def _keep_fixed(self) -> None:
-        self.fixed = self.cases.fixed
-        self.limits = self.cases.limits
 
     @property
     def _takes_scale(self) -> bool:

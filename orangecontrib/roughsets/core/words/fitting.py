@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.sparse import csr_array, hstack, vstack
+from scipy.sparse import csr_array, hstack
 from sklearn.linear_model import Ridge
 
 from ..data.system import DecisionSystem
@@ -15,8 +15,7 @@ from ..evaluation.units import units_of
 from ..inference.chance import Chance, critical_z
 from ..inference.dependence import across_periods
 from ..runtime.progress import Watch
-from .points import WordPoints
-from .vocabulary import Words
+from .vocabulary import WordPoints, common_words
 
 #: With fewer folds, the training rows' sums are so much weaker than new rows' that models trust
 #: them too little.
@@ -85,11 +84,12 @@ def fit_text(
     system = with_numbers(system, [ranks])  # rows with different texts are no copies
     units = units_of(system)
     pairs = np.unique(np.column_stack([places, units])[places >= 0], axis=0)
-    words = Words.of(texts, np.bincount(pairs[:, 0], minlength=len(texts)), watch)
-    matrix = vstack([words.matrix, csr_array((1, len(words.names)), dtype=np.float32)])
-    matrix = csr_array(matrix)[places]
+    # The last text is that of missing cells.
+    n_units = np.bincount(pairs[:, 0], minlength=len(texts) + 1)
+    names, matrix = common_words([*texts, ""], n_units, watch)
+    matrix = matrix[places]
     splits = holdouts(system, _FOLDS, np.random.default_rng(0))
-    if not words.names or not splits:
+    if not names or not splits:
         return None
     chance = Chance(system, HeldOut(splits), outputs[HeldOut(splits).rows])
     # Keywords are the second try. They leave a few distinct sums that differ from fold to fold, and
@@ -109,7 +109,7 @@ def fit_text(
     points, level = ridge.fit(np.arange(len(outputs)), penalty)
     sums = np.asarray(matrix @ points)
     sums[HeldOut(splits).rows] = held_out - level
-    fitted = WordPoints(words.names, points.astype(np.float32))
+    fitted = WordPoints(names, points.astype(np.float32))
     return TextFit(fitted, matrix, sums, ranks, has_keywords)
 
 

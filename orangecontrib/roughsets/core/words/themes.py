@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from sklearn.decomposition import TruncatedSVD
 
-from .points import WordPoints
+from .vocabulary import WordPoints
 
 #: Eight scored up to a point and a half less. Thirty gained little, and took twice as long.
 _MOST_THEMES = 16

@@ -5,12 +5,16 @@ without spaces, two characters. The separators are listed, so that SQL can repea
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain, filterfalse, pairwise
 
 import numpy as np
 from scipy.sparse import csr_array
+from sklearn.feature_extraction.text import CountVectorizer
+
+from ...stored import stored
 
 SEPARATORS = '\t\n\r\u00a0!"#&()*+,-./:;<=>?@[]_{|}–—“”„«»…¡¿、。，：；！？（）「」\u3000'
 #: Two runs are a pair if at most this many separators lie between them, as in `no, never`.
@@ -66,58 +70,46 @@ def mentions(texts: Sequence[str], word: str) -> np.ndarray:
     return np.array([part in text.lower() and word in words_of(text) for text in texts], float)
 
 
+def common_words(
+    texts: Sequence[str], n_units: np.ndarray, pause: Callable[[], object]
+) -> tuple[tuple[str, ...], csr_array]:
+    """Return the words that enough units have, and texts x words. `n_units` are those of a text."""
+
+    def each_text() -> Iterator[set[str]]:
+        for i, text in enumerate(texts):
+            if i % _TEXTS_AT_ONCE == 0:
+                pause()
+            yield set(words_of(text))
+
+    # Hashes are counted in place of words, most of which occur once and would fill the memory.
+    hashes = [np.fromiter(map(hash, words), np.int64, len(words)) for words in each_text()]
+    weights = np.repeat(n_units, [len(own) for own in hashes])
+    distinct, places = np.unique(np.concatenate([[0], *hashes])[1:], return_inverse=True)
+    counts = np.bincount(places, weights, len(distinct))
+    too_few = np.sort(counts)[-_MOST_WORDS - 1] if len(counts) > _MOST_WORDS else 0
+    common = set(distinct[(counts >= FEWEST_UNITS) & (counts > too_few)].tolist())
+    del hashes, places, weights
+    if not common:
+        return (), csr_array((len(texts), 0), dtype=np.float32)
+    counter = CountVectorizer(
+        analyzer=lambda words: [word for word in words if hash(word) in common], dtype=np.float32
+    )
+    matrix = csr_array(counter.fit_transform(each_text())).sorted_indices()
+    return tuple(counter.get_feature_names_out()), matrix
+
+
+@stored("word points")
 @dataclass(frozen=True, eq=False)
-class Words:
+class WordPoints:
     names: tuple[str, ...]
-    matrix: csr_array  #: texts x words, 1 where a text has a word
+    points: np.ndarray  #: words x outputs
 
-    @classmethod
-    def of(
-        cls, texts: Sequence[str], n_units: np.ndarray, pause: Callable[[], object] = lambda: None
-    ) -> "Words":
-        """Find the words that enough units have. `n_units` says how many have each text."""
-        # Hashes are counted in place of words, most of which occur once and would fill the memory.
-        hashes = []
-        for start in range(0, len(texts), _TEXTS_AT_ONCE):
-            pause()
-            own = (set(words_of(text)) for text in texts[start : start + _TEXTS_AT_ONCE])
-            hashes += [np.fromiter(map(hash, words), np.int64, len(words)) for words in own]
-        weights = np.repeat(n_units, [len(own) for own in hashes])
-        distinct, places = np.unique(np.concatenate([[0], *hashes])[1:], return_inverse=True)
-        counts = np.bincount(places, weights, len(distinct))
-        commonest = np.argsort(-counts)[: _MOST_WORDS + 1]
-        too_few = counts[commonest[-1]] if len(counts) > _MOST_WORDS else 0
-        common = set(distinct[(counts >= FEWEST_UNITS) & (counts > too_few)].tolist())
-        del hashes, places, weights
-        numbers: dict[str, int] = {}
-
-        def numbered(words: set[str]) -> list[int]:
-            return [numbers.setdefault(w, len(numbers)) for w in words if hash(w) in common]
-
-        matrix = _matrix(texts, numbered, len(common), pause)
-        names = sorted(numbers)
-        return cls(tuple(names), matrix[:, [numbers[name] for name in names]].sorted_indices())
+    def sums(self, texts: Sequence[str]) -> np.ndarray:
+        """Return texts x outputs."""
+        return _sums(self, tuple(texts))
 
 
-def matrix_of(texts: Sequence[str], names: Sequence[str]) -> csr_array:
-    """Return texts x the given words."""
-    numbers = {name: i for i, name in enumerate(names)}
-    return _matrix(texts, lambda words: [numbers[w] for w in words if w in numbers], len(names))
-
-
-def _matrix(
-    texts: Sequence[str],
-    numbered: Callable[[set[str]], list[int]],
-    n_words: int,
-    pause: Callable[[], object] = lambda: None,
-) -> csr_array:
-    rows = []
-    for i, text in enumerate(texts):
-        if i % _TEXTS_AT_ONCE == 0:
-            pause()
-        rows.append(np.array(numbered(set(words_of(text))), np.int32))
-    ends = np.cumsum([0, *map(len, rows)])
-    columns = np.concatenate([np.empty(0, np.int32), *rows])
-    matrix = csr_array((np.ones(len(columns), np.float32), columns, ends), (len(texts), n_words))
-    matrix.sort_indices()
-    return matrix
+@lru_cache(maxsize=1)  # each output is a column that asks in turn, and splitting texts is slow
+def _sums(words: WordPoints, texts: tuple[str, ...]) -> np.ndarray:
+    counter = CountVectorizer(analyzer=words_of, vocabulary=words.names, binary=True)
+    return np.asarray(counter.transform(texts).astype(np.float32) @ words.points)

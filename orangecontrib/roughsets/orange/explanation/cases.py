@@ -1,6 +1,5 @@
 """Rows as a model reads them: the columns that it uses, in the user's units."""
 
-from collections.abc import Mapping
 from copy import copy
 
 import numpy as np
@@ -9,7 +8,7 @@ from Orange.data import Domain, Table, Variable
 from Orange.data.util import get_unique_names
 
 from ...core.data.system import dense, require_rows
-from ...core.explanation.contributions import by_replacement
+from ...core.explanation.contributions import by_replacement, main_columns
 from ...core.explanation.reference import Distribution
 from ...core.options import checks
 from ...core.runtime.lazy import lazy
@@ -33,10 +32,6 @@ class ExplainedRows:
     """Some rows, a model, and what is usual: by default, what the model was trained on.
 
     The rows themselves never say what is usual, or a row's reasons would depend on its file.
-
-    A model that adds up points is explained exactly if it has `column_points(values, target)`.
-    That takes rows x the attributes of its domain and the index of a class, or None for a number.
-    It returns each cell's points toward the target, less their mean over the training rows.
     """
 
     def __init__(self, rows: Table, model: Model, reference: Table | None = None) -> None:
@@ -66,6 +61,13 @@ class ExplainedRows:
         self.domain = Domain([_with_unseen(variable, admitted.table.domain) for variable in used])
         self.values = dense(admitted.table.transform(self.domain).X)
         self._codes = special_codes_in(used)
+        names = [variable.name for variable in model.domain.attributes]
+        #: The model, if it is a scorecard on these very columns. Its points are exact reasons.
+        self.scorecard: ScorecardModel | None = None
+        if isinstance(self.model, ScorecardModel) and names == self.names:
+            self.scorecard = self.model
+        self.reason_codes = self.scorecard.reason_codes if self.scorecard else {}
+        self.is_preprocessed = used != used_attributes(model)
 
     def only(self, rows: np.ndarray) -> "ExplainedRows":
         """Return some of the rows. By themselves, the model's door might take them for damaged."""
@@ -73,16 +75,6 @@ class ExplainedRows:
         some.rows = self.rows[rows]
         some.values = self.values[rows]
         return some
-
-    @property
-    def has_points(self) -> bool:
-        names = [variable.name for variable in self.model.domain.attributes]
-        return hasattr(self.model, "column_points") and names == self.names
-
-    @property
-    def scorecard(self) -> ScorecardModel | None:
-        """The model, if it is a scorecard that reads these very columns."""
-        return self.model if isinstance(self.model, ScorecardModel) and self.has_points else None
 
     @property
     def names(self) -> list[str]:
@@ -117,7 +109,7 @@ class ExplainedRows:
         """
         if self._of_profile is not None:
             return self._of_profile
-        if self.reference is None and self.has_points:
+        if self.reference is None and self.scorecard:
             return self._of_rows(self.values[:0])
         return self.real_values
 
@@ -142,22 +134,32 @@ class ExplainedRows:
 
     def figures(self, values: np.ndarray) -> list[tuple[Variable, np.ndarray]]:
         """Return a scorecard's total and probability. Other models have no such columns."""
-        found = self.scorecard.figures(values) if self.scorecard else []
+        found = self.scorecard.figures(self._on_card(values)) if self.scorecard else []
         # A table may have a "Total" of its own, which must not rename the reasons too.
         domain = self.rows.domain
         return [(v.copy(name=get_unique_names(domain, v.name)), own) for v, own in found]
 
-    def phrases(self, column: int, cells: np.ndarray) -> np.ndarray:
-        """Return cells as reasons: in the user's own wording, if a scorecard has that."""
-        variable = self.domain[column]
-        wording = self.reason_codes.get(variable.name, ("", ""))[1]
-        if wording:
-            return np.full(len(cells), wording, object)
-        return reason_texts(variable, cells, self.distributions[column])
+    def main_columns(
+        self, values: np.ndarray, answers: np.ndarray, top: int, progress: Progress | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return rows x the columns that speak most for each answer, and whether they raise it.
 
-    @property
-    def reason_codes(self) -> Mapping[str, tuple[str, str]]:
-        return self.scorecard.reason_codes if self.scorecard else {}
+        A number is explained toward the side on which it departs from the usual.
+        """
+        contributions = self.contributions(values, answers, progress)
+        is_above = self.decision.is_discrete | (contributions.sum(axis=1, keepdims=True) >= 0)
+        toward_side = np.where(is_above, contributions, -contributions)
+        return main_columns(toward_side, top, is_exact=bool(self.scorecard)), is_above
+
+    def phrases(self, values: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """Return some cells of each row as reasons, in a scorecard's own wording if it has one."""
+        phrases = np.full(columns.shape, "", object)
+        for i, variable in enumerate(self.domain.attributes):
+            rows, places = np.nonzero(columns == i)
+            wording = self.reason_codes.get(variable.name, ("", ""))[1]
+            usual = self.distributions[i]
+            phrases[rows, places] = wording or reason_texts(variable, values[rows, i], usual)
+        return phrases
 
     def class_index(self, target: object) -> int:
         if not self.decision.is_discrete:
@@ -166,29 +168,30 @@ class ExplainedRows:
         return int(classes.index(checks.choice("target", target, classes)))
 
     def contributions(
-        self, values: np.ndarray, classes: np.ndarray, progress: Progress | None = None
+        self, values: np.ndarray, answers: np.ndarray, progress: Progress | None = None
     ) -> np.ndarray:
-        """Return rows x columns: how each cell moves its row toward a class, or up the number.
+        """Return rows x columns: how each cell moves its row toward its answer, or up the number.
 
-        The unit is points if the model has them, else probability or the decision's own.
-        `classes` holds one for each row, and zeros for a number.
+        The unit is a scorecard's points, else probability or the decision's own.
         """
-        if not self.has_points:
+        classes = answers if self.decision.is_discrete else np.zeros(len(values), int)
+        if self.scorecard is None:
             return by_replacement(
                 lambda rows: self.predict(rows)[1], values, classes, self.distributions, progress
             )
         points = np.empty(values.shape)
-        for index in np.unique(classes):
-            points[classes == index] = self._points(values[classes == index], index)
+        for index in np.unique(classes).tolist():
+            target = index if self.decision.is_discrete else None
+            own = self.scorecard.column_points(self._on_card(values[classes == index]), target)
             if self._is_reference_given and self.reference is not None:
-                points[classes == index] -= self._points(self.reference, index).mean(axis=0)
+                own -= self.scorecard.column_points(self._on_card(self.reference), target).mean(0)
+            points[classes == index] = own
         return points
 
-    def _points(self, values: np.ndarray, index: int) -> np.ndarray:
+    def _on_card(self, values: np.ndarray) -> np.ndarray:
+        """Return the cells as a scorecard reads them, which is after its preprocessors."""
         with quiet():
-            table = self.model.data_to_model_domain(Table.from_numpy(self.domain, values))
-        target = int(index) if self.decision.is_discrete else None
-        return np.asarray(self.model.column_points(dense(table.X), target))
+            return dense(self.model.data_to_model_domain(Table.from_numpy(self.domain, values)).X)
 
 
 def used_attributes(model: Model) -> list[Variable]:

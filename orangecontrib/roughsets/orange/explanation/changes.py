@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -19,14 +19,12 @@ from ...core.explanation.reference import Distribution, differs
 from ...core.options import checks
 from ...core.runtime.progress import Progress, part
 from ...preparation.tables import with_metas
+from ...results.explanation import IMPOSSIBLE, NOT_FOUND, NOT_NEEDED
 from ..training_record import cells_in, linked_in, record_of
 from .cases import ExplainedRows
 from .limits import Limits, limit_of, names_of
 from .phrases import change_text
 
-NOT_NEEDED = "None needed: the row has this answer already."
-NOT_FOUND = "None found: no allowed change that was tried gives this answer."
-IMPOSSIBLE = "None exists: no allowed change to values of real rows gives this answer."
 #: The search looks at this many reference rows for examples of the wanted answer.
 SEARCHED_REFERENCE = 20_000
 #: A saved model has no such rows, so this many are made up.
@@ -71,9 +69,9 @@ def what_if(
     checks.instance("limits", limits, Mapping, "{'income': (None, 120), 'age': 'up'}")
     _require_columns(cases, [*fixed, *limits])
     proposer = Proposer(cases, together)
-    proposals = proposer.propose(proposer.values, target, fixed, limits, progress_callback)
-    change = StringVariable("Change"), np.array(proposals.texts, object)
-    return with_metas(proposer.rows_with(proposals.values), [change])
+    changed, texts = proposer.propose(proposer.values, target, fixed, limits, progress_callback)
+    change = StringVariable("Change"), np.array(texts, object)
+    return with_metas(proposer.rows_with(changed), [change])
 
 
 def _require_columns(cases: ExplainedRows, names: Iterable[str]) -> None:
@@ -86,12 +84,6 @@ def _require_columns(cases: ExplainedRows, names: Iterable[str]) -> None:
             f"There is no column {checks.listing(unknown)} to keep fixed or to limit. "
             f"The model uses {checks.listing(cases.names, 10)}."
         )
-
-
-@dataclass(frozen=True, eq=False)
-class Proposals:
-    values: np.ndarray  #: the changed rows
-    texts: list[str]
 
 
 class _Goal(NamedTuple):
@@ -108,6 +100,8 @@ class Proposer:
 
     def __init__(self, cases: ExplainedRows, together: Iterable[Iterable[str]] = ()) -> None:
         self._cases = cases
+        # The exact search moves cells between the card's lines, so it must read them as they are.
+        self._scorecard = None if cases.is_preprocessed else cases.scorecard
         self.variables: list[Variable] = list(cases.domain.attributes)
         self.values = cases.values
         self._distributions = list(cases.real_values)
@@ -150,9 +144,9 @@ class Proposer:
         fixed: Collection[str],
         limits: Limits,
         progress: Progress | None = None,
-    ) -> Proposals:
-        """`values` are rows x our variables."""
-        card = self._cases.scorecard
+    ) -> tuple[np.ndarray, list[str]]:
+        """Given rows x our variables, return the changed rows and each change in words."""
+        card = self._scorecard
         examples = None
         if self._reference is not None and card is None:
             examples = self._reference[:: len(self._reference) // SEARCHED_REFERENCE + 1]
@@ -180,7 +174,7 @@ class Proposer:
             for row in rows.tolist():
                 text = change_text(self.variables, values[row], changed[row])
                 texts[row] = text or (IMPOSSIBLE if is_exact else NOT_FOUND)
-        return Proposals(changed, texts)
+        return changed, texts
 
     def _search(
         self,
@@ -190,7 +184,7 @@ class Proposer:
         examples: np.ndarray | None,
         progress: Progress | None,
     ) -> np.ndarray:
-        model = self._cases.scorecard
+        model = self._scorecard
         if model is not None:
 
             def is_wanted(totals: np.ndarray) -> np.ndarray:

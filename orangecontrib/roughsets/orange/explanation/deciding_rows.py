@@ -7,9 +7,10 @@ from Orange.data import ContinuousVariable, Table
 
 from ...core.data.system import dense
 from ...preparation.tables import with_metas
+from ...results.explanation import deciding_rows
 from ...results.wording import percent
 from ..learners.neighborhood import LearnedModel
-from .phrases import cell_text
+from .phrases import answer_text, cell_text
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +39,8 @@ class DecidingRows:
         return with_metas(self.training[self.rows.ravel()], metas)
 
     def predictions(self) -> list[tuple[int, str]]:
-        return [(row + 1, self._answer(row)) for row in range(len(self.answers))]
+        decision = self.model.domain.class_var
+        return [(row, answer_text(decision, answer)) for row, answer in enumerate(self.answers, 1)]
 
     def comparison(self, row: int) -> tuple[str, list[str], list[list[str]]]:
         """Return a sentence, a header and lines: a new row's values beside its deciding rows'."""
@@ -48,7 +50,7 @@ class DecidingRows:
         header = ["", f"Test row {row + 1}", *(f"Row {other + 1}" for other in self.rows[row])]
         decided = [cell_text(decision, cell) for cell in dense(deciding.Y).ravel()]
         lines = [
-            [decision.name, f"{self._answer(row)} (predicted)", *decided],
+            [decision.name, f"{answer_text(decision, self.answers[row])} (predicted)", *decided],
             ["Share of the vote", "", *map(percent, self.weights[row])],
         ]
         columns = zip(domain.attributes, self.values[row], dense(deciding.X).T, strict=True)
@@ -56,13 +58,4 @@ class DecidingRows:
             is_unseen = variable.is_discrete and own >= len(variable.values)
             shown = "a new value" if is_unseen else cell_text(variable, own)
             lines.append([variable.name, shown, *(cell_text(variable, cell) for cell in others)])
-        sentence = (
-            f"These {len(decided)} training rows are most like test row {row + 1}. They have "
-            f"{percent(min(self.weights[row].sum(), 1))} of the vote, and all others the rest."
-        )
-        return sentence, header, lines
-
-    def _answer(self, row: int) -> str:
-        decision = self.model.domain.class_var
-        answer = self.answers[row]
-        return cell_text(decision, answer if decision.is_discrete else float(f"{answer:.4g}"))
+        return deciding_rows(row, self.weights[row].tolist()), header, lines

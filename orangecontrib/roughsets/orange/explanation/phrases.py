@@ -1,5 +1,6 @@
-"""Cells, reasons and changes in the user's words."""
+"""Cells as texts, for the sentences of `results/explanation.py`."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,54 +10,49 @@ from ...core.explanation.reference import Distribution, differs
 from ...preparation.made.calendar import DaysBetween
 from ...preparation.made.texts import Mentions
 from ...preparation.tables import FROM_LOG
+from ...results.explanation import CAVEAT as CAVEAT
+from ...results.explanation import change, none_in_log, reason
+from ...results.legend import MISSING
 from ...results.words import mention
 
-CAVEAT = "This is the model's view of the row. It does not say what causes what."
-#: A number is low or high within this share of the reference rows from either end.
-OUTER = 1 / 3
 #: With fewer, a minute less than a day would read as a whole one, and so be on another line.
 _DAY_DECIMALS = 3
 
 
 def cell_text(variable: Variable, cell: float) -> str:
-    return cell_texts(variable, np.array([cell], float))[0]
-
-
-def cell_texts(variable: Variable, cells: np.ndarray) -> list[str]:
-    if isinstance(variable.compute_value, DaysBetween):
-        cells = cells.round(_DAY_DECIMALS)
+    if math.isnan(cell):
+        return MISSING
     if variable.is_discrete or variable.is_time:
-        texts = [variable.str_val(cell) for cell in cells.tolist()]
-    else:
-        texts = [f"{cell:.7g}" if abs(cell) < 1e6 else f"{cell:,.15g}" for cell in cells.tolist()]
-    for position in np.flatnonzero(np.isnan(cells)):
-        texts[position] = "missing"
-    return texts
+        return str(variable.str_val(float(cell)))
+    if isinstance(variable.compute_value, DaysBetween):
+        cell = round(cell, _DAY_DECIMALS)
+    return f"{cell:.7g}" if abs(cell) < 1e6 else f"{cell:,.15g}"
+
+
+def answer_text(decision: Variable, answer: float) -> str:
+    """A predicted number gets four digits."""
+    return cell_text(decision, answer if decision.is_discrete else float(f"{answer:.4g}"))
 
 
 def reason_texts(variable: Variable, cells: np.ndarray, usual: Distribution) -> np.ndarray:
-    """Return a phrase for each cell, such as "rate is high (21.3)" or "purpose is car"."""
+    made = variable.compute_value
+
+    def phrase(cell: float, rank: float) -> str:
+        if isinstance(made, Mentions) and not math.isnan(cell):
+            return f"{made.text} {mention(made.word, is_there=bool(cell))}"
+        if FROM_LOG in variable.attributes and math.isnan(cell):
+            return none_in_log(variable.name)
+        name = made.text if isinstance(made, Mentions) else variable.name
+        return reason(name, cell_text(variable, cell), rank, variable.is_time)
+
     distinct, positions = np.unique(cells, return_inverse=True)
-    texts = np.array(cell_texts(variable, distinct), object)
-    if variable.is_continuous and len(usual.values) > 2:
-        ranks = usual.ranks(distinct)
-        low, high = ("early", "late") if variable.is_time else ("low", "high")
-        for word, is_so in ((low, ranks < OUTER), (high, ranks > 1 - OUTER)):
-            texts[is_so] = f"{word} (" + texts[is_so] + ")"
-    phrases = f"{variable.name} is " + texts
-    if isinstance(made := variable.compute_value, Mentions):
-        phrases[distinct == 1] = variable.name
-        phrases[distinct == 0] = f"{made.text} {mention(made.word, is_there=False)}"
-        phrases[np.isnan(distinct)] = f"{made.text} is missing"
-    if FROM_LOG in variable.attributes:  # the log had no row to compute the cell from
-        phrases[np.isnan(distinct)] = f"{variable.name}: there was none"
-    return np.asarray(phrases[positions])
+    has_ranks = variable.is_continuous and len(usual.values) > 2
+    ranks = usual.ranks(distinct) if has_ranks else np.full(len(distinct), np.nan)
+    return np.array(list(map(phrase, distinct.tolist(), ranks.tolist())), object)[positions]
 
 
 def change_text(variables: Sequence[Variable], old: np.ndarray, new: np.ndarray) -> str:
-    """Return a phrase such as "rate from 21.3 to 14; term from 60 to 36"."""
-    phrases = []
-    for i in np.flatnonzero(differs(old, new)):
-        before, after = cell_texts(variables[i], np.array([old[i], new[i]]))
-        phrases.append(f"{variables[i].name} from {before} to {after}")
-    return "; ".join(phrases)
+    return change(
+        (variables[i].name, cell_text(variables[i], old[i]), cell_text(variables[i], new[i]))
+        for i in np.flatnonzero(differs(old, new))
+    )

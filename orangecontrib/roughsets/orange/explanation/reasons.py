@@ -4,10 +4,10 @@ import numpy as np
 from Orange.base import Model
 from Orange.data import ContinuousVariable, DiscreteVariable, StringVariable, Table, Variable
 
-from ...core.explanation.contributions import main_columns
 from ...core.options import checks
 from ...core.runtime.progress import Progress
 from ...preparation.tables import with_metas
+from ...results.explanation import LOWERS, RAISES
 from .cases import ExplainedRows
 
 
@@ -39,25 +39,24 @@ def explain(
     answers = cases.predict(cases.values)[0]
     toward = answers if target is None else np.full(len(rows), cases.class_index(target))
     metas = reason_metas(cases, toward, top=top, progress=progress_callback)
-    answer = _answer_variable(cases.decision), answers.astype(float)
-    return with_metas(rows, [answer, *cases.figures(cases.values), *metas])
+    decision = cases.decision
+    answer = ContinuousVariable("Answer")
+    if decision.is_discrete:
+        answer = DiscreteVariable("Answer", decision.values)
+    return with_metas(rows, [(answer, answers.astype(float)), *cases.figures(cases.values), *metas])
 
 
 def reason_metas(
     cases: ExplainedRows, answers: np.ndarray, *, top: int = 3, progress: Progress | None = None
 ) -> list[tuple[Variable, np.ndarray]]:
     """Return the columns of the reasons for a class in each row, or for its predicted number."""
-    top = checks.whole("top", top, 1)
-    endings: np.ndarray | str = ""
-    if cases.decision.is_discrete:
-        contributions = cases.contributions(cases.values, answers, progress)
-    else:  # a number is explained toward the side on which it departs from the usual
-        contributions = cases.contributions(cases.values, np.zeros(len(answers), int), progress)
-        is_above = contributions.sum(axis=1, keepdims=True) >= 0
-        contributions = np.where(is_above, contributions, -contributions)
-        endings = np.where(is_above, ", which raises it", ", which lowers it").astype(object)
-    columns = main_columns(contributions, top, cases.has_points)
-    metas = _metas("Reason", np.where(columns >= 0, _phrases(cases, columns) + endings, ""))
+    columns, is_above = cases.main_columns(
+        cases.values, answers, checks.whole("top", top, 1), progress
+    )
+    phrases = cases.phrases(cases.values, columns)
+    if not cases.decision.is_discrete:
+        phrases += np.where(columns < 0, "", np.where(is_above, RAISES, LOWERS)).astype(object)
+    metas = _metas("Reason", phrases)
     codes = {name: code for name, (code, _) in cases.reason_codes.items() if code}
     if codes:
         by_column = np.array([*(codes.get(name, name) for name in cases.names), ""], object)
@@ -65,19 +64,5 @@ def reason_metas(
     return metas
 
 
-def _phrases(cases: ExplainedRows, columns: np.ndarray) -> np.ndarray:
-    phrases = np.full(columns.shape, "", object)
-    for i in range(len(cases.names)):
-        rows, places = np.nonzero(columns == i)
-        phrases[rows, places] = cases.phrases(i, cases.values[rows, i])
-    return phrases
-
-
 def _metas(title: str, texts: np.ndarray) -> list[tuple[Variable, np.ndarray]]:
     return [(StringVariable(f"{title} {i}"), own) for i, own in enumerate(texts.T, 1)]
-
-
-def _answer_variable(decision: Variable) -> Variable:
-    if decision.is_discrete:
-        return DiscreteVariable("Answer", decision.values)
-    return ContinuousVariable("Answer")

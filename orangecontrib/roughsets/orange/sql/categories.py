@@ -121,8 +121,8 @@ def _has_answer(ticked: Ticked, text: str, dialect: Dialect) -> str:
     has_separator = dialect.standard("STR_POSITION(x, mark) > 0", x=text, mark=mark)
     separated = case([(has_separator, text)], dialect.replaced(text, others))
     tight = dialect.replaced(separated, dict.fromkeys(_WHITE_SPACE, ""))
-    test = "STR_POSITION(mark || x || mark, answer) > 0"
-    answers = (separator + own.replace(" ", "") + separator for own in _lowered([ticked.answer]))
+    test = "STR_POSITION(mark || x || mark, mark || answer || mark) > 0"
+    answers = (own.replace(" ", "") for own in _lowered([ticked.answer]))
     return " OR ".join(
         dialect.standard(test, x=tight, mark=mark, answer=dialect.string(own)) for own in answers
     )

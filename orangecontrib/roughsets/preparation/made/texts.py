@@ -8,8 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from Orange.data import Domain, Table, Variable
 
-from ...core.words.points import WordPoints
-from ...core.words.vocabulary import mentions
+from ...core.words.vocabulary import WordPoints, mentions
 from ...stored import stored
 from ..recode import texts_of
 from .base import Made, namesake

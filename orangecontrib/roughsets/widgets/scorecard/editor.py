@@ -97,19 +97,23 @@ class LineEditor(QWidget):
         QVBoxLayout(self).setContentsMargins(0, 0, 0, 0)
 
         self.start = _CutSpin(decimals=10, minimum=-1e15, maximum=1e15, prefix="From ")
-        self.start.valueChanged.connect(partial(self._move, self.start))
+        move = partial(self._edit_line, LineEdits.moved)
+        self.start.valueChanged.connect(lambda start: move(start, stepping=self.start))
         self.start_date = QDateTimeEdit(calendarPopup=True, keyboardTracking=False)
         self.start_date.setTimeSpec(Qt.UTC)
         self.start_date.dateTimeChanged.connect(
-            lambda moment: self._move(self.start_date, moment.toSecsSinceEpoch())
+            lambda moment: move(moment.toSecsSinceEpoch(), stepping=self.start_date)
         )
-        self.split = self._button("Split", "Add a cut in the middle of this line.", self._split)
-        self.merge = self._button("Merge upward", "Join this line and the one above.", self._merge)
+        split, merge = (partial(self._edit_line, f) for f in (LineEdits.split, LineEdits.merged))
+        self.split = self._button("Split", "Add a cut in the middle of this line.", split)
+        self.merge = self._button("Merge upward", "Join this line and the one above.", merge)
         self.category = QComboBox(minimumContentsLength=10)
         self.category.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
         self.move_to = _Menu("Move it to…")
         self.points = QSpinBox(maximum=10**6, suffix=" points")
-        self.points.valueChanged.connect(self._type_points)
+        self.points.valueChanged.connect(
+            lambda points: self._edit_line(LineEdits.with_points, points, stepping=self.points)
+        )
         for spin in (self.start, self.points):
             spin.setKeyboardTracking(False)
             spin.setFixedWidth(scaled(125))
@@ -281,21 +285,11 @@ class LineEditor(QWidget):
     def _emit(self, **edits: Any) -> None:
         self._send(Edits.of(**edits))
 
-    def _move(self, control: QWidget, start: float) -> None:
-        assert self._lines
-        self._send(self._lines.moved(self._slot, start), control)
-
-    def _type_points(self, points: int) -> None:
-        assert self._lines
-        self._send(self._lines.with_points(self._slot, points), self.points)
-
-    def _split(self) -> None:
-        assert self._lines
-        self._send(self._lines.split(self._slot))
-
-    def _merge(self) -> None:
-        assert self._lines
-        self._send(self._lines.merged(self._slot))
+    def _edit_line(
+        self, edit: Callable[..., Edits], *values: Any, stepping: QWidget | None = None
+    ) -> None:
+        """`edit` is a method of `LineEdits` that takes the line's slot."""
+        self._send(edit(self._lines, self._slot, *values), stepping)
 
     def _regroup(self, slot: int | None) -> None:
         assert self._lines

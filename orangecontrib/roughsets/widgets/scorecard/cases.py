@@ -1,11 +1,10 @@
 """Rows beside the selected one's reasons, whose values the user can change and limit."""
 
-from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
 
 import numpy as np
-from AnyQt.QtCore import QLocale, QModelIndex, QRectF, Qt, Signal
+from AnyQt.QtCore import QLocale, QModelIndex, QRectF, Qt
 from AnyQt.QtGui import QColor, QPainter, QStandardItem, QStandardItemModel
 from AnyQt.QtWidgets import (
     QCheckBox,
@@ -23,17 +22,19 @@ from AnyQt.QtWidgets import (
 from Orange.base import Model
 from Orange.data import Table, Variable
 
-from ....core.explanation.reference import differs
-from ....core.runtime.progress import Progress
-from ....orange.explanation.cases import ExplainedRows
-from ....orange.explanation.limits import DIRECTIONS
-from ....orange.explanation.one_row import RowAccount, RowList, account_of, row_list
-from ....orange.explanation.phrases import CAVEAT, cell_text
-from ....preparation.tables import quiet
-from .offer import Offer
-from .style import ORANGE, SKY, scaled
-from .tables import RowsView
-from .text import paragraph, tooltip
+from ...core.explanation.reference import differs
+from ...core.runtime.progress import Progress
+from ...orange.explanation.cases import ExplainedRows
+from ...orange.explanation.limits import DIRECTIONS
+from ...orange.explanation.one_row import RowAccount, RowList, account_of, row_list
+from ...orange.explanation.phrases import cell_text
+from ...preparation.tables import quiet
+from ...results.explanation import CAVEAT
+from ..shared.base.tasks import SideTask
+from ..shared.views.offer import Offer
+from ..shared.views.style import ORANGE, SKY, scaled
+from ..shared.views.tables import RowsView
+from ..shared.views.text import paragraph, tooltip
 
 NAME, VALUE, EFFECT, WAY, LOW, HIGH = range(6)
 #: How a proposal may change a column, and how that is shown.
@@ -78,20 +79,20 @@ class _BarDelegate(QStyledItemDelegate):
 
 
 class CasesView(QWidget):
-    """`make_task` is `SideTask`. Add `tasks` to the widget's side tasks, which end with it."""
+    """Add `tasks` to the widget's side tasks, which end with it.
 
-    #: The user has changed `fixed` or `limits`.
-    fixed_changed = Signal()
+    `fixed` and `limits` are the widget's settings, as `what_if` takes them. It changes them.
+    """
 
-    def __init__(self, make_task: Callable[..., Any]) -> None:
+    def __init__(self, fixed: list[str], limits: dict[str, Any]) -> None:
         super().__init__()
-        self._listing = make_task(self, self._show_list, self._clear_account)
-        self._studying = make_task(self, self._show_account, self._clear_account)
+        self._listing = SideTask(self, self._show_list, self._clear_account)
+        self._studying = SideTask(self, self._show_account, self._clear_account)
         self.tasks = [self._listing, self._studying]
         self.listed: RowList | None = None
         self.account: RowAccount | None = None
-        self._fixed: list[str] = []
-        self._limits: dict[str, Any] = {}
+        self._fixed = fixed
+        self._limits = limits
         self._is_filling = False  #: while it is, a changed item is no edit of the user's
         self._row = 0
         self._values = np.empty(0)
@@ -144,6 +145,7 @@ class CasesView(QWidget):
         self.wanted_number = QLineEdit(maximumWidth=scaled(110))
         self.wanted_number.editingFinished.connect(self._study)
         self.with_bounds = QCheckBox("Set bounds", toolTip="Bound the values that are proposed.")
+        self.with_bounds.setChecked(any(not isinstance(own, str) for own in self._limits.values()))
         self.with_bounds.toggled.connect(self._fit_columns)
         self.undo = QPushButton("Undo changes", autoDefault=False)
         self.undo.clicked.connect(lambda: self.select(self._row))
@@ -154,29 +156,6 @@ class CasesView(QWidget):
         line.addStretch()
         line.addWidget(self.undo)
         return line
-
-    @property
-    def fixed(self) -> list[str]:
-        """The names of the columns that a proposal leaves alone."""
-        return list(self._fixed)
-
-    @fixed.setter
-    def fixed(self, names: Iterable[str]) -> None:
-        self._fixed = list(names)
-        if self.listed is not None:
-            self.select(self._row)
-
-    @property
-    def limits(self) -> dict[str, Any]:
-        """By column, the directions and bounds of a proposal, as `what_if` takes them."""
-        return dict(self._limits)
-
-    @limits.setter
-    def limits(self, limits: Mapping[str, Any]) -> None:
-        self._limits = dict(limits)
-        self.with_bounds.setChecked(any(not isinstance(own, str) for own in limits.values()))
-        if self.listed is not None:
-            self.select(self._row)
 
     def _fit_columns(self) -> None:
         if self.cells.columnCount():
@@ -224,7 +203,8 @@ class CasesView(QWidget):
         self._clear_account("Working…")
         self.undo.setEnabled(bool(differs(cases.values[self._row], self._values).any()))
         target = self._target(cases.decision)
-        asked = self.listed, self._row, self._values.copy(), target, self.fixed, self.limits
+        settings = list(self._fixed), dict(self._limits)
+        asked = self.listed, self._row, self._values.copy(), target, *settings
         self._studying.begin(lambda _: account_of(*asked))
 
     def _target(self, decision: Variable) -> str | float | None:
@@ -317,15 +297,15 @@ class CasesView(QWidget):
     def _read_limit(self, variable: Variable, line: int) -> None:
         items = [self.cells.item(line, column) for column in (WAY, LOW, HIGH)]
         way = next(way for way, text in _WAYS.items() if text == items[0].text())
-        bounds = [_parsed(variable, item.text(), np.nan) for item in items[1:]]
+        parsed = (_parsed(variable, item.text(), np.nan) for item in items[1:])
+        bounds = [None if np.isnan(bound) else bound for bound in parsed]
         direction = [way] if way in DIRECTIONS else []
         name = variable.name
-        self._fixed = [other for other in self._fixed if other != name] + [name] * (way == "fixed")
+        others = [other for other in self._fixed if other != name]
+        self._fixed[:] = [*others, name] if way == "fixed" else others
         self._limits.pop(name, None)
-        if not np.isnan(bounds).all():
-            self._limits[name] = [
-                None if np.isnan(bound) else bound for bound in bounds
-            ] + direction
+        if bounds != [None, None]:
+            self._limits[name] = [*bounds, *direction]
         elif direction:
             self._limits[name] = way
         self._is_filling = True
@@ -345,7 +325,6 @@ class CasesView(QWidget):
             self._values[position] = _parsed(variable, item.text(), self._values[position])
         else:
             self._read_limit(variable, item.row())
-            self.fixed_changed.emit()
         self._study()
 
 
