@@ -29,7 +29,7 @@ def print_results() -> None:
         found = reducer.result.reduct
         for name, verdict in found.verdicts.items():
             print(f"  {verdict:13}{name:18}{found.reasons[name]}")
-        print(*found.warnings, reducer.searching.check.verdict, sep="\n")
+        print(*found.warnings, reducer.check.verdict, sep="\n")
 
 
 if __name__ == "__main__":

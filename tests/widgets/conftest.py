@@ -1,5 +1,4 @@
 from copy import deepcopy
-from operator import attrgetter
 
 import pytest
 
@@ -11,9 +10,10 @@ BY_DEPENDENCY = "Three-Way Accelerator", {"reducer": {"measure": "dependency"}}
 BY_RADIUS = "Neighborhood Granulation", {"granulation": {"mode": "neighborhoods"}}
 #: By widget, the task that checks its result on unseen rows, which takes many more searches.
 CHECKS = {
-    "Rough Reducer": attrgetter("searching.checker"),
-    "Three-Way Accelerator": attrgetter("searching.checker"),
-    "Reduct Ensemble": attrgetter("checker"),
+    "Rough Reducer": "checker",
+    "Three-Way Accelerator": "checker",
+    "Reduct Ensemble": "checker",
+    "Scorecard": "_pricing",
 }
 
 
@@ -27,7 +27,7 @@ class Bench(Workflow):
     def is_busy(self):
         for node in self.scheme.nodes:
             if node.description.name in CHECKS and not self.awaits_checks:
-                CHECKS[node.description.name](self.scheme.widget_for_node(node)).cancel()
+                getattr(self[node.title], CHECKS[node.description.name]).cancel()
         return super().is_busy()
 
     def chain(self, source, *widgets):

@@ -10,7 +10,7 @@ from Orange.data import Domain, Table
 from Orange.widgets.utils.concurrent import TaskState
 
 from tests.tables import noise
-from tools.workflow import APPLICATION, is_working, wait_until
+from tools.workflow import APPLICATION, wait_until
 
 from .conftest import BY_HYBRID, BY_RADIUS
 from .test_every_widget import NAMES, QUICK, results, start
@@ -28,6 +28,12 @@ def same(first, second):
     return all(a is b for a, b in zip(first, second, strict=True))
 
 
+def has_no_task(widget):
+    """Work that was cut short may still be on its way out, so this is waited for."""
+    APPLICATION.sendPostedEvents(None, QEvent.DeferredDelete)
+    return not widget.findChildren(TaskState)
+
+
 @pytest.mark.parametrize("name", NAMES)
 def test_a_change_waits_for_apply_and_old_results_are_freed(bench, name):
     widget = start(bench, name, Table("iris")[::4])
@@ -43,12 +49,7 @@ def test_a_change_waits_for_apply_and_old_results_are_freed(bench, name):
     bench.settle()
     assert results(bench, name) and not same(outputs(bench, name), before)
     assert not widget.Information.waiting.is_shown()
-
-    def has_no_task():  # a check that was cut short may still be on its way out
-        APPLICATION.sendPostedEvents(None, QEvent.DeferredDelete)
-        return not widget.findChildren(TaskState)
-
-    wait_until(has_no_task, 30)
+    wait_until(lambda: has_no_task(widget), 30)
 
 
 def test_apply_uses_the_last_change_and_a_new_table_does_not_wait(bench):
@@ -75,9 +76,7 @@ def test_a_change_that_cuts_work_short_leaves_no_output_of_the_table_before(benc
     task = weakref.ref(widget.task)
     bench.change(widget.form, radius=2.0)
     assert not results(bench, name)
-    wait_until(lambda: not is_working())
-    bench.settle()
-    APPLICATION.sendPostedEvents(None, QEvent.DeferredDelete)
+    wait_until(lambda: has_no_task(widget))
     gc.collect()
     assert task() is None
 

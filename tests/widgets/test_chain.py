@@ -132,8 +132,8 @@ def test_the_check_starts_by_itself_on_50_000_rows(bench):
     values = np.random.default_rng(0).normal(size=(50_000, 4))
     reducer = bench.fed(made_up.table_of(values[:, :3], values[:, 0] > values[:, 3]), REDUCER)
     assert bench.names(REDUCER) == ("x0",)
-    assert reducer.searching.check.holds
-    assert reducer.searching.check.verdict in reducer.searching.view.remarks.text()
+    assert reducer.check.holds
+    assert reducer.check.verdict in reducer.view.remarks.text()
 
 
 def test_inherited_settings_can_be_overridden_and_are_never_saved(bench):

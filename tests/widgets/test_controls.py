@@ -12,7 +12,7 @@ from orangecontrib.roughsets.preparation import tables
 from orangecontrib.roughsets.reporting.labels import PAPER_TITLES
 from orangecontrib.roughsets.storage import recipe
 from orangecontrib.roughsets.widgets.owneighborhoodgranulation import PRESETS
-from orangecontrib.roughsets.widgets.shared.forms.picker import Picker
+from orangecontrib.roughsets.widgets.shared.forms.dialogs import Picker
 from tests import loans, made_up
 from tests.scripting.test_guesses import COIN, X, csv, saved
 
@@ -81,10 +81,9 @@ def test_decision_table_names_a_leak(bench, tmp_path):
     assert "Enough for the class by itself: 'sent'" in widget.health.text()
     widget.file_form.open(saved(tmp_path, csv(sent=COIN, x=X, ok=COIN)))
     bench.feed(None)
-    for answer, role in (("known_button", "condition"), ("question", "ignored")):
+    for answer, role in ((1, "condition"), (0, "ignored")):
         assert "When is 'sent' recorded?" in bench.messages(2)["Decision Table"]
-        button = getattr(widget.leaks, answer)
-        getattr(button, "button", button).click()
+        widget.leaks.question.controls[answer].click()
         bench.settle()
         assert not widget.leaks.text and widget.result.plan.roles["sent"] == role
         known = recipe.read(bench.output("Decision Table", "Data"))[0].known_before
@@ -127,19 +126,19 @@ def test_typed_cuts_and_radii_bind_prediction_and_bad_ones_change_nothing(bench)
     select(widget.table, "petal")
     type_into(bench, widget.editor.cuts, "1.75, 0.8")
     cuts = dict.fromkeys(["petal length", "petal width"], (0.8, 1.75))
-    assert reducer.searching.reducer.granulation.cuts == cuts
+    assert reducer.used_reducer.granulation.cuts == cuts
     shown = reducer.result.reduct.effects["petal width"].cuts["petal width"]
     assert shown and set(shown) <= {0.8, 1.75}  # the effect joins ranges that act alike
     for bad in ("1,5", "many", "inf"):
         type_into(bench, widget.editor.cuts, bad)
         assert "cannot be read" in widget.editor.note.text()
-        assert reducer.searching.reducer.granulation.cuts == cuts
+        assert reducer.used_reducer.granulation.cuts == cuts
     type_into(bench, widget.editor.radius, "0.25")
-    assert not reducer.searching.reducer.granulation.cuts
+    assert not reducer.used_reducer.granulation.cuts
     assert widget.table.rows.rows[3][2] == "± 0.25 (yours)"
     widget.editor.reset.click()
     bench.settle()
-    assert not reducer.searching.reducer.granulation.radii
+    assert not reducer.used_reducer.granulation.radii
 
 
 def test_granulation_shows_a_number_by_its_ranges_and_sends_the_number(bench):
@@ -186,8 +185,8 @@ def test_reducer_offers_every_measure(bench):
     assert len(measures) == 7
     bench.awaits_checks = True
     bench.change(widget.reducer_form, measure="cost")
-    assert widget.headline.text().endswith(widget.searching.check.verdict)
-    assert "Training cost per row" in widget.searching.view.detail.text()
+    assert widget.headline.text().endswith(widget.check.verdict)
+    assert "Training cost per row" in widget.view.detail.text()
     assert not widget.reducer_form.controls["per_class"].isEnabled()
 
 
@@ -196,9 +195,9 @@ def test_clicking_the_curve_cuts_the_reduct_and_restores_it(bench):
     widget = bench.chain("zoo", BY_HYBRID)
     whole = bench.names("Rough Reducer")
     assert widget.headline.text().startswith("5 of 16 attributes kept. The reduct holds")
-    click(bench, widget, widget.searching.view.plot, np.log(2), 0.7)
+    click(bench, widget, widget.view.plot, np.log(2), 0.7)
     assert bench.names("Rough Reducer") == whole[:2]
-    click(bench, widget, widget.searching.view.plot, np.log(5), 0.7)
+    click(bench, widget, widget.view.plot, np.log(5), 0.7)
     assert bench.names("Rough Reducer") == whole
 
 
@@ -211,7 +210,7 @@ def test_reducer_keeps_attributes_and_uses_the_connected_learner(bench):
     bench.add("kNN")
     bench.link("kNN", "Learner", "Rough Reducer")
     bench.settle()
-    assert "By kNN" in widget.searching.view.detail.text()
+    assert "By kNN" in widget.view.detail.text()
 
 
 def test_accelerator_draws_the_rounds_and_compares(bench):
@@ -255,11 +254,11 @@ def test_explorer_selects_requires_and_forbids(bench):
     reducts = rs.all_reducts(Table("zoo")).reducts
     widget.grid.selectColumn(20)
     assert bench.names("Reduct Explorer") == reducts[20]
-    pick(bench, widget, widget.wish_button, "eggs", "Forbid")
-    pick(bench, widget, widget.wish_button, "hair", "Require")
+    pick(bench, widget, widget.marks.button, "eggs", "Never")
+    pick(bench, widget, widget.marks.button, "hair", "Always")
     fitting = [reduct for reduct in reducts if "hair" in reduct and "eggs" not in reduct]
     assert len(bench.output("Reduct Explorer", "Reducts")) == len(fitting) > 0
-    pick(bench, widget, widget.wish_button, "legs", "Forbid")
+    pick(bench, widget, widget.marks.button, "legs", "Never")
     assert "No reduct meets" in widget.headline.text()
     assert bench.output("Reduct Explorer", "Reduced Data") is None
 
@@ -268,7 +267,7 @@ def test_explorer_forbids_what_is_never_kept_upstream(bench):
     upstream = recipe.Recipe().searching({"never": ("eggs",)})
     widget = bench.fed(recipe.attach(Table("zoo"), upstream), "Reduct Explorer")
     allowed = [reduct for reduct in rs.all_reducts(Table("zoo")).reducts if "eggs" not in reduct]
-    assert set(widget.result.found.reducts) == set(allowed) and "eggs" in widget.wished.text()
+    assert set(widget.result.found.reducts) == set(allowed) and "eggs" in widget.marks.label.text()
 
 
 def test_explorer_says_when_the_list_is_cut(bench):
@@ -335,7 +334,7 @@ def test_column_choices_outlive_a_column_but_not_the_table(bench):
 
 def test_a_forbidden_attribute_stays_so_when_another_goes(bench):
     widget = bench.chain("zoo", "Reduct Explorer")
-    widget.set_wishes({"milk": "forbidden", "eggs": "required"})
+    widget.set_marks(["eggs"], ["milk"])
     bench.feed(without(Table("zoo"), "eggs"))
     assert widget.wishes == {"milk": "forbidden"}
     assert "milk" not in bench.names("Reduct Explorer")

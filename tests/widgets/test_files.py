@@ -105,12 +105,12 @@ def test_several_decisions_or_none_go_on_and_are_offered_downstream(bench):
     press(bench, widget.buttons["decision"], "petal")
     assert "2 decisions" in widget.headline.text()
     assert len(bench.output(NAME, "Data").domain.class_vars) == 2
-    pick(bench, rules.mending.decisions, "petal width")
+    pick(bench, rules.offer.controls[0], "petal width")
     assert rules.data.domain.class_var.name == "petal width"
     assert [v.name for v in rules.data.domain.metas] == ["iris", "petal length"]
     press(bench, widget.none_button)
     assert not bench.output(NAME, "Data").domain.class_vars
-    assert rules.mending.stand_in.isHidden() and rules.mending.decisions.isHidden()
+    assert [button.text() for button in rules.offer.controls] == ["Cut “petal width” into ranges"]
 
 
 def test_prediction_offers_the_columns_that_stand_in_for_the_rest(bench):
@@ -119,7 +119,7 @@ def test_prediction_offers_the_columns_that_stand_in_for_the_rest(bench):
     bench.link("File", "Data", "Rough Reducer")
     bench.settle()
     bench.feed(rs.decision_table(Table("iris"), decision=()))
-    press(bench, widget.mending.stand_in.button)
+    press(bench, widget.offer.controls[-1])
     assert 1 <= len(bench.names("Rough Reducer")) <= 4 and not bench.messages(3)
 
 

@@ -25,9 +25,9 @@ def test_the_ensemble_names_a_far_decision(bench):
     widget = placed(bench, ENSEMBLE, ensemble={"n_members": 2})
     values = noise(60, 2).X
     bench.feed(numeric(values, [1e6, *values[1:, 0]]))
-    assert "the value 1e+06" in str(widget.Warning.far_values)
+    assert "the value 1e+06" in widget.doubts.label.text()
     bench.feed(numeric(values, values[:, 0]))
-    assert not widget.Warning.far_values.is_shown()
+    assert not widget.doubts.label.text()
 
 
 def test_the_ensemble_says_how_well_it_predicts_and_follows_each_choice(bench):
@@ -47,7 +47,7 @@ def test_the_ensemble_says_how_well_it_predicts_and_follows_each_choice(bench):
     assert "unseen rows it" in widget.headline.text()
 
     bench.change(widget.form, diversity="learned")
-    assert "do not use the exact measure" in widget.advice.label.text()
+    assert "do not use the exact measure" in widget.unused.label.text()
     bench.feed(table_with(reduced=True))
     assert "cannot be told here" in widget.headline.text()
 

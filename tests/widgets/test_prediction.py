@@ -32,7 +32,7 @@ def reducer(bench, table):
 
 
 def test_a_new_reducer_gives_a_sentence_a_table_and_a_curve(bench, reducer, table):
-    found, view = rs.PredictiveReducer().find(table), reducer.searching.view
+    found, view = rs.PredictiveReducer().find(table), reducer.view
     assert reducer.reducer_form.controls["measure"].currentIndex() == 0
     assert reducer.headline.text() == found.summary and bench.names(NAME) == found.names
     verdicts = bench.output(NAME, "Verdicts")
@@ -51,8 +51,8 @@ def test_a_new_reducer_gives_a_sentence_a_table_and_a_curve(bench, reducer, tabl
 
 def test_the_check_takes_the_chosen_score_and_reaches_the_report(bench, reducer):
     bench.awaits_checks = True
-    bench.change(reducer.searching.score_form, score="accuracy")
-    assert "its accuracy is" in reducer.searching.view.remarks.text()
+    bench.change(reducer.score_form, score="accuracy")
+    assert "its accuracy is" in reducer.view.remarks.text()
     reducer.create_report_html()
     for part in ("Keep 2 of 5", "its accuracy is", "150 rows", "Nearly a copy", "Prediction"):
         assert part in reducer.report_html
@@ -113,8 +113,8 @@ def test_several_decisions_pass_down_the_chain(bench):
         Table.from_numpy(domain, values, decisions), "Neighborhood Granulation", NAME
     )
     assert set(bench.names(NAME)) == {"x0", "x1"} and not bench.messages(3)
-    widget.searching.view.tables.setCurrentIndex(1)
-    rows = widget.searching.view.tables.currentWidget().rows.rows
+    widget.view.tables.setCurrentIndex(1)
+    rows = widget.view.tables.currentWidget().rows.rows
     assert {row[0]: row[-1] for row in rows} == {"first": "x0", "second": "x1"}
     assert all(row[2].startswith("R² 0.") for row in rows)
 
@@ -124,7 +124,7 @@ def test_selecting_a_column_or_a_pair_draws_its_effect(bench):
     values = random.normal(size=(1500, 4))
     score = values[:, 0] + 2 * values[:, 1] * values[:, 2] + 0.5 * random.normal(size=1500)
     widget = bench.fed(made_up.table_of(values, score > 0), NAME)
-    found, view, drawn = widget.result.reduct, widget.searching.view, widget.searching.effect
+    found, view, drawn = widget.result.reduct, widget.view, widget.effect
     view.table.selectRow(found.order.index("x0"))
     assert view.picture is drawn and drawn.sentence.text() == found.effects["x0"].sentence
     pairs = view.tables.widget(1)
@@ -151,7 +151,7 @@ def test_a_noisy_leak_is_asked_about_and_set_aside_in_one_click(bench):
     question.button.click()
     bench.settle()
     assert bench.names(NAME) == ("x0",)
-    assert widget.searching.check.difference > -0.05  # the leak is not among "all columns"
+    assert widget.check.difference > -0.05  # the leak is not among "all columns"
     assert not bench.messages(2)
 
 
@@ -169,7 +169,7 @@ def test_a_plain_leak_gets_one_note(bench):
 def test_a_leak_is_answered_either_way_and_the_answer_can_be_undone(bench, name):
     table = planted.loans(0, leak=True, n=600)
     leaks = bench.fed(table, name).leaks
-    leaks.known_button.click()
+    leaks.question.controls[1].click()
     bench.settle()
     assert not leaks.text and "Known before the decision: 'calls'" in leaks.undo.label.text()
     leaks.undo.button.click()
@@ -186,7 +186,7 @@ def test_without_a_decision_one_click_finds_the_columns_that_stand_in(bench):
     widget = bench.chain("iris", NAME)
     bench.change(widget.reducer_form, size=2)
     bench.feed(Table.from_numpy(Domain([ContinuousVariable(n) for n in "abcxyz"]), values))
-    widget.mending.stand_in.button.click()
+    widget.offer.controls[-1].click()
     bench.settle()
     first, second = sorted(bench.names(NAME))
     assert first in "abc" and second in "xyz" and not bench.messages(2)
@@ -225,8 +225,6 @@ def test_the_classifier_learns_a_number_and_lists_the_deciding_rows(bench):
     widget = bench.chain("iris", name)
     bench.link("File", "Data", name, "Test Data")
     bench.feed(housing)
-    widget.unused.button.click()
-    bench.settle()
     rows, says = bench.output(name, "Model").witnesses(housing)
     deciding = bench.output(name, "Deciding Rows")
     np.testing.assert_array_equal(deciding.ids, housing.ids[rows.ravel()])

@@ -39,8 +39,8 @@ def test_a_new_section_reaches_every_form(bench, monkeypatch):
     monkeypatch.setattr(selection, "SECTIONS", [*selection.SECTIONS, longest_name])
 
     widget = bench.chain("iris", "Rough Reducer")
-    report = widget.searching.report
-    assert "The longest kept name" in widget.searching.view.remarks.text()
+    report = widget.sections
+    assert "The longest kept name" in widget.view.remarks.text()
     assert "The longest kept name" in as_page("Iris", report)
     assert "The longest kept name" in as_text(report)
 

@@ -49,5 +49,5 @@ def test_other_marks_or_rows_are_searched_anew(bench, searches):
 def test_a_click_on_the_curve_replaces_the_allowed_loss(bench):
     reducer = bench.fed(graded(200), NAME)
     bench.change(reducer.reducer_form, max_loss=40)
-    click(bench, reducer, reducer.searching.view.plot, np.log(4), 0.6)
+    click(bench, reducer, reducer.view.plot, np.log(4), 0.6)
     assert len(bench.names(NAME)) == 4

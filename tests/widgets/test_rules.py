@@ -87,12 +87,12 @@ def test_the_reducer_and_the_cuts_upstream_hold_until_they_are_unticked(bench, w
     granulation = rs.Granulation(learned=True, cuts={"months": [20, 40]})
     bench.feed(attach(survey(800), Recipe(granulation, prediction={"never": ("plan",)})))
     assert {"20", "40"} >= set(re.findall(r"months . (\d+)", rules())) != set()
-    assert "plan" not in rules() and not widget.unused.text()
+    assert "plan" not in rules() and not widget.unused.label.text()
     assert "plan" not in bench.output(NAME, "Learner")(survey(400, 1)).domain
     bench.change(widget.form, reduced=False, cut=False)
     assert "months ≥ 24" in rules() and "plan" in rules()
     bench.feed(attach(survey(100), Recipe(rs.Granulation(radius=0.5))))
-    assert "cannot follow a radius" in widget.unused.text()
+    assert "cannot follow a radius" in widget.unused.label.text()
 
 
 def test_a_small_table_a_rare_class_and_a_refused_export_are_explained(bench, widget):

@@ -10,7 +10,7 @@ import orangecontrib.roughsets as rs
 from orangecontrib.roughsets.preparation.choices import Choices
 from orangecontrib.roughsets.preparation.order import recognised
 from orangecontrib.roughsets.storage import recipe
-from orangecontrib.roughsets.widgets.shared.forms.order import OrderDialog
+from orangecontrib.roughsets.widgets.decision_table.order import OrderDialog
 from tests import loans
 from tests.scripting.test_guesses import OK, TWINS, X, csv, saved, yes_no
 

@@ -258,3 +258,15 @@ def phrases(kind: type, values: Mapping[str, Any], defaults: bool = False) -> It
 
 def title_of(measure: Measure | type[Measure]) -> str:
     return MEASURE_TITLES[measure._key].title
+
+
+def describe_section(section: Mapping[str, Any]) -> str:
+    """Describe a reducer's arguments, or those that some sections of a recipe hold."""
+    if "never" in section:
+        return ", ".join(["Prediction", *phrases(PredictionSettings, section)])
+    parts = list(phrases(Settings, section))
+    measure = section.get("measure")
+    if measure:
+        own = ", ".join(phrases(type(measure), vars(measure), defaults=True))
+        parts.insert(0, f"{title_of(measure)} ({own})" if own else title_of(measure))
+    return ", ".join(parts)

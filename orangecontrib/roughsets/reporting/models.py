@@ -6,8 +6,8 @@ from Orange.base import Model
 from Orange.data import Table, Variable
 
 from ..orange.decisions.policy_model import ThreeWayModel
-from ..orange.explanation.phrases import CAVEAT
 from ..orange.scorecard.model import ScorecardModel
+from ..results.explanation import CAVEAT
 from .scorecard import scorecard_sections
 from .sections import ReportSection
 from .text import MOST_ROWS

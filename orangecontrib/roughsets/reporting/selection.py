@@ -1,7 +1,7 @@
 """The report of a selection of columns. To add a section, write a function and list it below."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,18 +12,14 @@ from ..core.evaluation.scores import LOSSES, TITLES
 from ..core.options.checks import listing
 from ..orange.evaluation.check import Check
 from ..preparation.tables import select
+from ..results import findings as words
 from ..results.effects import Effect
 from ..results.selection import Curve, SelectionResult
 from ..results.verdict import figure, score_lines
-from ..results.wording import counted, percent
 from ..storage.recipe import read
-from .effects import effect_section
+from .labels import describe_section
 from .sections import Chart, ReportSection, about, facts_section
-from .settings import describe_section
 
-#: A column that is not kept is worth naming if this share of the check's folds chose it.
-_OFTEN = 0.4
-_GAPS_NAMED = 5
 #: Of the kept columns, this many have their effect on a page, and the first few with a chart.
 _MOST_EFFECTS = 30
 _MOST_EFFECT_CHARTS = 5
@@ -59,10 +55,7 @@ def answer(findings: Findings) -> Iterator[ReportSection]:
     found, check = findings.found, findings.check
     headline = found.headline()
     if check and findings.check_leads:
-        kept = f"{len(found.names)} of {counted(len(found.order), 'attribute')} kept"
-        if len(found.names) == len(found.order):
-            kept += ": none can go"
-        headline = f"{kept}. {check.verdict}"
+        headline = f"{words.how_many_kept(found)} {check.verdict}"
     question = [findings.question] if findings.question else []
     yield ReportSection(lines=[*question, headline], role="answer")
     yield ReportSection(lines=[about(findings.data)], role="page")
@@ -146,8 +139,14 @@ def effects(findings: Findings) -> Iterator[ReportSection]:
     found = findings.found
     for place, effect in enumerate(list(found.effects.values())[:_MOST_EFFECTS]):
         chart = _effect_chart(effect) if place < _MOST_EFFECT_CHARTS else None
-        yield replace(effect_section(effect), chart=chart)
-    yield from map(effect_section, found.pairs.values())
+        yield _effect_section(effect, chart)
+    yield from map(_effect_section, found.pairs.values())
+
+
+def _effect_section(effect: Effect, chart: Chart | None = None) -> ReportSection:
+    header, rows = effect.table()
+    title = f"The effect of {pair_name(effect.names)}"
+    return ReportSection(title, [effect.sentence, effect.scale], chart, header, rows, role="page")
 
 
 def _effect_chart(effect: Effect) -> Chart:
@@ -175,13 +174,7 @@ def decisions(findings: Findings) -> Iterator[ReportSection]:
         cells["Checked: kept / all"] = {name: _kept_and_all(one) for name, one in checks}
     cells["Served by"] = {decision: ", ".join(names) for decision, names in served_by.items()}
     rows = [(name, *(cell.get(name, "") for cell in cells.values())) for name in by_loss]
-    lines = []
-    if len(found.names) < len(found.order) and not findings.check:  # or the verdict says it
-        points = 100 * found.losses[by_loss[0]]
-        lines.append(
-            f"Of the decisions, '{by_loss[0]}' loses most beside all columns: {points:.1f} points "
-            "of its held-out score."
-        )
+    lines = [] if findings.check else [words.greatest_loss(found)]  # or the verdict says it
     yield ReportSection("Decisions", lines, header=("Decision", *cells), rows=rows)
 
 
@@ -203,27 +196,17 @@ def evidence(findings: Findings) -> Iterator[ReportSection]:
     if check:
         lines.append(check.held_out)
         if check.decisions:
-            lines.append("The scores below are those of the decision that is served worst.")
+            lines.append(words.OF_THE_WORST)
         lines += score_lines(check.reduct, check.all_attributes, check.guessing, findings.learner)
-        often = [name for name, n in check.stability.items() if n >= max(2, _OFTEN * check.folds)]
-        lacking = [name for name in often if name not in found.names]
-        if lacking:
-            lines.append(f"Often chosen in the folds, but not here: {listing(lacking)}.")
+        lines.append(words.often_chosen(found, check.stability, check.folds))
     if findings.check_leads:
         lines.append(found.headline())
-    shares = zip(found.names, missing_shares(findings.data, found.names), strict=True)
-    gaps = sorted(((share, name) for name, share in shares if share), reverse=True)
-    if gaps:
-        named = (f"{percent(share)} of '{name}'" for share, name in gaps[:_GAPS_NAMED])
-        lines.append(f"Missing cells, where they are commonest: {', '.join(named)}.")
+    lines.append(words.missing_cells(found.names, missing_shares(findings.data, found.names)))
     yield ReportSection("Evidence", [*lines, *found.basis()], role="detail")
 
 
 def limits(findings: Findings) -> Iterator[ReportSection]:
-    lines = ["A column that predicts need not be a cause, and new rows may differ from these."]
-    if not findings.check:
-        lines.insert(0, "The choice has not been checked on unseen rows.")
-    yield ReportSection("Limits", lines, role="page")
+    yield ReportSection("Limits", words.limits(findings.check is not None), role="page")
 
 
 def settings(findings: Findings) -> Iterator[ReportSection]:

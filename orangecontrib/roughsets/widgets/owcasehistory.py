@@ -1,12 +1,11 @@
 """The Case History widget."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-from AnyQt.QtGui import QDragEnterEvent, QDropEvent
 from Orange.base import Model
 from Orange.data import Table
 from Orange.widgets import gui
@@ -20,24 +19,25 @@ from ..orange.history.applying import apply_model, question_of_model
 from ..orange.sql.logs import log_sql
 from ..preparation.history.answering import COLUMN, UNSET, Answer, fill_in, fitting
 from ..preparation.history.origins import from_logs
-from ..preparation.reading.table import FileOptions, Opened, open_file
+from ..preparation.reading.table import Opened
 from ..preparation.tables import quiet
 from . import icon_path
+from .history.form import HistoryForm, LogSqlExport
+from .history.timeline import TimelinePlot
+from .shared.base.opening import FileWidget
 from .shared.base.tasks import Work
 from .shared.base.widget import RoughWidget
-from .shared.forms.file import FileForm, dropped_file
-from .shared.forms.history import HistoryForm, LogSqlExport
+from .shared.forms.file import FileForm
 from .shared.views.tables import FilteredRows
 from .shared.views.text import paragraph
-from .shared.views.timeline import TimelinePlot
 
 HEADER = "Column", "Median", "Empty"
 _SHOWN_ROWS = 2_000
 _NEXT = "Connect Data to Scorecard, and Today's Cases to its input New Rows."
 _NEW_CASES = "If the cases have columns of their own, connect those to decide to New Cases."
 
-#: A table that is connected or was read before, or the file to read.
-Source = Opened | tuple[Path, FileOptions] | None
+#: A table that is connected or was read before, or the work of reading a file.
+Source = Opened | Callable[[Progress | None], Opened] | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,10 +49,7 @@ class Made:
 
 
 def _opened(source: Source, progress: Progress | None) -> Opened | None:
-    """The cells' text takes several times the table's memory, and is not needed here."""
-    if isinstance(source, tuple):
-        return replace(open_file(*source, progress=progress), cells={})
-    return source
+    return source(progress) if callable(source) else source
 
 
 def make(
@@ -64,7 +61,7 @@ def make(
     progress: Progress,
 ) -> Made:
     """A failure is part of the result, so that the files need not be read again."""
-    read_at = 0.6 if isinstance(log_source, tuple) else 0
+    read_at = 0.6 if callable(log_source) else 0
     log = _opened(log_source, part(progress, 0, 0.9 * read_at))
     assert log is not None
     cases = _opened(cases_source, part(progress, 0.9 * read_at, read_at))
@@ -73,16 +70,11 @@ def make(
     try:
         require_rows(len(log.table))
         with quiet():
+            rest = part(progress, read_at, 1)
             if model is None:
-                fill_in(answer, log.table, given, new, part(progress, read_at, 1))
+                fill_in(answer, log.table, given, new, rest)
             else:
-                apply_model(
-                    answer,
-                    log.table,
-                    given if new is None else new,
-                    model,
-                    part(progress, read_at, 1),
-                )
+                apply_model(answer, log.table, given if new is None else new, model, rest)
     except ValueError as error:
         return Made(log, cases, answer, str(error))
     return Made(log, cases, answer)
@@ -102,7 +94,7 @@ def _described(table: Table) -> list[tuple[str, str, str]]:
     return lines
 
 
-class OWCaseHistory(RoughWidget):
+class OWCaseHistory(FileWidget):
     name = "Case History"
     description = "Turn a log of purchases or visits, or durations, into a table to learn from."
     icon = icon_path("case-history")
@@ -120,9 +112,7 @@ class OWCaseHistory(RoughWidget):
 
     graph_name = "timeline"
     idle_text = "Open a log, drop one here, or connect a table."
-    previews = True
 
-    file: dict[str, Any] = Setting({}, schema_only=True)
     cases_file: dict[str, Any] = Setting({}, schema_only=True)
     question: dict[str, Any] = Setting({}, schema_only=True)
     sql: dict[str, Any] = Setting({})
@@ -137,16 +127,13 @@ class OWCaseHistory(RoughWidget):
         self.export = LogSqlExport(self.controlArea, self.sql)
         gui.rubber(self.controlArea)
 
-        self.file_form = FileForm(self.file)
-        self.cases_form = FileForm(self.cases_file)
+        self.cases_form = FileForm(self.cases_file, self.workflowEnv().get("basedir"))
         self.cases_form.browse.setText("Open the cases…")
         #: By form, what it has read.
         self._read: dict[FileForm, Opened] = {}
-        for place, form in enumerate((self.file_form, self.cases_form)):
-            form.follow_workflow(self.workflowEnv().get("basedir"))
+        for form in (self.file_form, self.cases_form):
             form.changed.connect(partial(self._reload, form))
-            self.mainArea.layout().insertWidget(place, form)
-        self.setAcceptDrops(True)
+        self.mainArea.layout().insertWidget(1, self.cases_form)
         self.guesses = paragraph(self.mainArea)
         self.timeline = TimelinePlot()
         self.view = FilteredRows(right=(1, 2))
@@ -174,24 +161,10 @@ class OWCaseHistory(RoughWidget):
         self._read.pop(form, None)
         self.commit.now()
 
-    def workflowEnvChanged(self, key: str, value: Any, _earlier: Any) -> None:
-        if key == "basedir":
-            self.file_form.set_folder(value)
-            self.cases_form.set_folder(value)
-
-    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        event.setAccepted(self.data is None and dropped_file(event.mimeData()) is not None)
-
-    def dropEvent(self, event: QDropEvent) -> None:
-        path = dropped_file(event.mimeData())
-        if path and self.data is None:
-            self.file_form.open(path)
-            event.accept()
-
     def _source(self, connected: Table | None, form: FileForm) -> Source:
         if connected is not None:
             return Opened(connected)
-        return self._read.get(form) or ((form.path, form.options) if form.path else None)
+        return self._read.get(form) or form.reader()
 
     def clear(self) -> None:
         self.guesses.setText("")
@@ -209,11 +182,8 @@ class OWCaseHistory(RoughWidget):
         if log is None:
             self.form.take(Answer(dict(UNSET)), None, None)
             return None
-        cases = (
-            self._source(self.cases, self.cases_form)
-            if takes_file or self.cases is not None
-            else None
-        )
+        has_cases = takes_file or self.cases is not None
+        cases = self._source(self.cases, self.cases_form) if has_cases else None
         return partial(make, log, cases, self.new_cases, self.model, dict(self.question))
 
     def present(self, made: Made) -> None:

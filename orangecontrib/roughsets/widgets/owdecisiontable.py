@@ -1,20 +1,15 @@
 """The Decision Table widget."""
 
-from dataclasses import replace
 from functools import partial
-from pathlib import Path
-from typing import Any
 
 from AnyQt.QtCore import Qt, QTimer
-from AnyQt.QtGui import QDragEnterEvent, QDropEvent
 from AnyQt.QtWidgets import QComboBox, QLabel, QWidget
 from Orange.data import Table
 from Orange.widgets import gui
-from Orange.widgets.settings import ContextSetting, Setting
+from Orange.widgets.settings import ContextSetting
 from Orange.widgets.widget import Msg, Output
 from orangewidget.settings import Context
 
-from ..core.runtime.progress import Progress
 from ..preparation.choices import (
     CATEGORICAL,
     CONDITION,
@@ -37,18 +32,18 @@ from ..preparation.decision_table import undecided
 from ..preparation.guesses.entry import Guess
 from ..preparation.guesses.plan import ColumnPlan
 from ..preparation.overview import DIRECTIONS, HEADER, Overview, Surveyed, overview
-from ..preparation.reading.table import FileOptions, Opened, open_file
+from ..preparation.reading.table import Opened
 from ..preparation.recode import without_byte_order_mark
 from ..results.wording import counted
 from . import icon_path
+from .decision_table.guesses import GuessList
+from .decision_table.order import OrderDialog
 from .shared.base.context import ColumnContextHandler
 from .shared.base.leak_question import ASIDE, KNOWN
+from .shared.base.opening import FileWidget
 from .shared.base.tasks import Work
 from .shared.base.widget import RoughWidget
-from .shared.forms.file import FileForm, dropped_file
 from .shared.forms.form import fit_controls
-from .shared.forms.order import OrderDialog
-from .shared.views.guesses import GuessList
 from .shared.views.tables import FilteredRows
 from .shared.views.text import paragraph, tooltip
 
@@ -82,11 +77,6 @@ _TIPS = {
 }
 
 
-def _read(path: Path, options: FileOptions, progress: Progress) -> Opened:
-    """The cells' text takes several times the table's memory, and is not needed here."""
-    return replace(open_file(path, options, progress=progress), cells={})
-
-
 def _applies(value: str, column: Column, plan: ColumnPlan) -> bool:
     """Tell whether a role, a kind or a direction is one that a column could be given."""
     is_numeric = plan.is_numeric(column)
@@ -104,7 +94,7 @@ def _offer(control: QWidget, applies: object) -> None:
     control.setEnabled(bool(applies))
 
 
-class OWDecisionTable(RoughWidget):
+class OWDecisionTable(FileWidget):
     name = "Decision Table"
     description = "Open your file, say which column is the decision, and check the table."
     icon = icon_path("decision-table")
@@ -119,11 +109,9 @@ class OWDecisionTable(RoughWidget):
         guessed = Msg("{}")
 
     idle_text = "Open a file, drop one here, or connect a table."
-    previews = True
 
     settings_version = 3
     settingsHandler = ColumnContextHandler()
-    file: dict[str, Any] = Setting({}, schema_only=True)
     roles: dict[str, str] = ContextSetting({})
     kinds: dict[str, str] = ContextSetting({})
     no_decision: bool = ContextSetting(False)
@@ -149,11 +137,7 @@ class OWDecisionTable(RoughWidget):
         self.health = paragraph(self.health_box)
         gui.rubber(self.controlArea)
 
-        self.file_form = FileForm(self.file)
-        self.file_form.follow_workflow(self.workflowEnv().get("basedir"))
         self.file_form.changed.connect(self._reload)
-        self.mainArea.layout().insertWidget(0, self.file_form)
-        self.setAcceptDrops(True)
         self.guesses = GuessList()
         self.guesses.taken.connect(self._answer)
         self.view = FilteredRows(right=(3, 4))
@@ -194,19 +178,6 @@ class OWDecisionTable(RoughWidget):
     def onDeleteWidget(self) -> None:
         self._follow_up.stop()
         super().onDeleteWidget()
-
-    def workflowEnvChanged(self, key: str, value: Any, _earlier: Any) -> None:
-        if key == "basedir":
-            self.file_form.set_folder(value)
-
-    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        event.setAccepted(not self.is_connected and dropped_file(event.mimeData()) is not None)
-
-    def dropEvent(self, event: QDropEvent) -> None:
-        path = dropped_file(event.mimeData())
-        if path and not self.is_connected:
-            self.file_form.open(path)
-            event.accept()
 
     def _add_column_controls(self) -> None:
         button = partial(gui.button, master=self, autoDefault=False)
@@ -267,28 +238,12 @@ class OWDecisionTable(RoughWidget):
         for dialog in self.findChildren(OrderDialog):
             dialog.reject()
         self.view.fill()
-        self._reset()
         if self.data is not None:
             self.data = without_byte_order_mark(self.data)
-            self.openContext(self.data.domain)
-
-    def _reset(self) -> None:
-        self.roles = {}
-        self.kinds = {}
-        self.no_decision = False
-        self.missing = ""
-        self.missing_in = {}
-        self.no_guess = []
-        self.known_before = []
-        self.high_is_good = False
-        self.merge_case = False
-        self.cut_decision = False
-        self.decision_bins = 3
-        self.directions = {}
-        self.orders = {}
+        self.recall_choices()
 
     def forget(self) -> None:
-        self._reset()
+        self.forget_choices()
         if self._skipped_in_file():
             self.file_form.switch_off(())
         else:
@@ -384,8 +339,7 @@ class OWDecisionTable(RoughWidget):
         (column,) = self._selected()
         plan = self.result.plan
         dialog = OrderDialog(self, column.name, plan.orders.get(column.name, plan.values(column)))
-        dialog.accepted.connect(lambda: self.take(Choices(orders={column.name: dialog.values()})))
-        dialog.open()
+        dialog.ask(lambda: self.take(Choices(orders={column.name: dialog.values()})))
 
     def _take_good_class(self) -> None:
         self.take(Choices(orders={self.result.plan.decision.name: self.good_class.currentData()}))
@@ -424,8 +378,7 @@ class OWDecisionTable(RoughWidget):
 
     def prepare(self) -> Work | None:
         if self.data is None:
-            path = self.file_form.path
-            return partial(_read, path, self.file_form.options) if path else None
+            return self.file_form.reader()
         return partial(overview, self.data, self.source, self._choices(), self.upstream)
 
     def present(self, found: Opened | Overview) -> None:

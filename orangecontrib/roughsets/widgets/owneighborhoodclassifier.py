@@ -15,22 +15,20 @@ from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input, Output
 
 from ..core.exact.relations.dominance import Dominance
-from ..core.options.checks import listing
 from ..core.runtime.progress import Progress
 from ..orange.door.door import mismatches
 from ..orange.explanation.deciding_rows import DecidingRows
 from ..orange.learners.neighborhood import NeighborhoodLearner
 from ..orange.reducers.from_recipe import reducer_in
 from ..preparation.tables import quiet
-from ..reporting.settings import describe_section
-from ..results.wording import counted, percent
+from ..reporting.labels import describe_section
+from ..results.neighborhoods import about_learned_radii, about_one_radius
 from . import icon_path
 from .shared.base.tasks import Work
 from .shared.base.widget import RoughWidget
 from .shared.forms.form import Form
 from .shared.forms.granulation import ALIKE, InheritedGranulation
-from .shared.learning import LearnerBox, LearnerOutputs
-from .shared.views.offer import Offer
+from .shared.learning import LearnerOutputs, LearnerWidget
 from .shared.views.tables import RowsView
 from .shared.views.text import Paragraph, paragraph
 
@@ -62,25 +60,15 @@ class Fitted:
 
 def fit_fixed(learner: Learner, data: Table, progress: Progress) -> Fitted:
     model = learner(data, progress)
-    lonely = model.lonely_share(progress)
-    headline = (
-        f"Under {counted(len(model.domain.attributes), 'attribute')}, {percent(lonely)} of the "
-        "training rows have no neighbor but themselves. Expect the same of new rows."
-    )
-    doubt = (
-        "Most rows have no neighbor, so the nearest rows decide. Try a larger radius, fewer "
-        "attributes, or learned neighborhoods."
-    )
-    return Fitted(model, headline, (doubt,) if lonely > 0.5 else ())
+    n_attributes = len(model.domain.attributes)
+    return Fitted(model, *about_one_radius(n_attributes, model.lonely_share(progress)))
 
 
 def fit_learned(test: Table | None, learner: Learner, data: Table, progress: Progress) -> Fitted:
     with quiet():
         model = learner(data, progress)
         found = model.found
-        headline = f"Rows are compared by {listing(found.names, 6)}."
-        if found.predicts is False:
-            headline = found.summary
+        headline = about_learned_radii(found)
         if not test:
             return Fitted(model, headline, found.warnings)
         doubts = [*found.warnings, *mismatches(model, test)]
@@ -90,7 +78,7 @@ def fit_learned(test: Table | None, learner: Learner, data: Table, progress: Pro
         return Fitted(model, headline, tuple(doubts), deciding)
 
 
-class OWNeighborhoodClassifier(RoughWidget):
+class OWNeighborhoodClassifier(LearnerWidget):
     name = "Neighborhood Classifier"
     description = "Give a new row the decision of the training rows that are like it."
     icon = icon_path("classifier")
@@ -109,14 +97,9 @@ class OWNeighborhoodClassifier(RoughWidget):
     neighborhoods: dict[str, Any] = Setting({}, schema_only=True)
     granulation: dict[str, Any] = Setting({}, schema_only=True)
     own_granulation: bool = Setting(False, schema_only=True)
-    learner_name: str = Setting("", schema_only=True)
 
     def __init__(self) -> None:
         super().__init__()
-        edit = gui.lineEdit(
-            self.controlArea, self, "learner_name", box="Name", callback=self.refresh
-        )
-        self.learning = LearnerBox(self, edit)
         self.preprocessor: Preprocess | None = None
         self.test_data: Table | None = None
         self.form = Form(self.neighborhoods, {"mode": "upstream"})
@@ -127,8 +110,6 @@ class OWNeighborhoodClassifier(RoughWidget):
         self.alike_box = self.add_box(ALIKE, self.granulation_box)
         gui.rubber(self.controlArea)
         self.explanation = paragraph(self.mainArea)
-        self.unused = Offer(quiet=True)
-        self.mainArea.layout().addWidget(self.unused)
         self.table = RowsView(right=(0,))
         self.table.setSelectionMode(QTableView.SingleSelection)
         self.table.selectionModel().currentRowChanged.connect(self._compare)
@@ -171,7 +152,8 @@ class OWNeighborhoodClassifier(RoughWidget):
         self.alike_box.setHidden(learned)
         self._advise(learned)
         fit = partial(fit_learned, self.test_data) if learned else fit_fixed
-        return self.learning.prepare(self.learner_name, partial(self.make_learner, learned), fit)
+        learner = self.send_learner()
+        return None if self.data is None else partial(fit, learner, self.data)
 
     def _is_learned(self) -> bool:
         if self.neighborhoods["mode"] != "upstream":
@@ -205,10 +187,9 @@ class OWNeighborhoodClassifier(RoughWidget):
             self.unused.fill(
                 "All columns are used, whatever the reducer upstream keeps.", "Follow it", follow
             )
-        else:
-            self.unused.fill()
 
-    def make_learner(self, learned: bool) -> Learner:
+    def make_learner(self) -> Learner:
+        learned = self._is_learned()
         upstream = self.upstream
         granulation = upstream.granulation
         if not learned:
@@ -221,7 +202,7 @@ class OWNeighborhoodClassifier(RoughWidget):
         if self.neighborhoods["mode"] != "fixed" and not is_chosen:
             reducer = reducer_in(upstream)
         search = upstream.prediction or upstream.reducer or {}
-        self.learning.facts = [
+        self.facts = [
             ("Granulation", granulation.describe() if granulation else "learned"),
             ("Columns", reducer and describe_section(search)),
         ]
@@ -251,7 +232,7 @@ class OWNeighborhoodClassifier(RoughWidget):
             self.comparison.fill(header, lines)
 
     def send_report(self) -> None:
-        self.learning.report()
+        super().send_report()
         if self.result is not None and self.result.deciding is not None:
             shown = self.comparison.rows
             self.report_text(self.caption.text())

@@ -32,15 +32,14 @@ from ..reporting.sections import ReportSection
 from ..reporting.textbook import textbook_report
 from ..storage.recipe import attach
 from . import icon_path
+from .granulation.editor import ColumnEditor
+from .granulation.plots import ClassBars, GranulePlot, RadiusPlot
 from .shared.base.context import ColumnContextHandler
 from .shared.base.tasks import SideTask, Work
 from .shared.base.widget import RoughWidget
-from .shared.forms.column_granules import ColumnEditor
 from .shared.forms.form import Form, fit_controls
 from .shared.forms.granulation import ALIKE, DEFAULTS, GranulationForm, values_of
 from .shared.outputs.side_tables import side_table
-from .shared.views.granulation import ClassBars, GranulePlot, RadiusPlot
-from .shared.views.offer import Offer
 from .shared.views.tables import FilteredRows
 from .shared.views.text import paragraph
 from .shared.views.textbook import TextbookView
@@ -123,9 +122,6 @@ class OWNeighborhoodGranulation(RoughWidget):
         gui.rubber(self.controlArea)
 
     def _add_views(self) -> None:
-        self.unused = Offer(quiet=True)
-        self.mainArea.layout().addWidget(self.unused)
-
         self.table = FilteredRows()
         self.table.selectionModel().selectionChanged.connect(self._choose_columns)
         listed = gui.vBox(None, spacing=2)
@@ -170,11 +166,7 @@ class OWNeighborhoodGranulation(RoughWidget):
     def take_data(self) -> None:
         self._traced = None
         self._is_new_table = True
-        self.radii = {}
-        self.radii_beside_learned = {}
-        self.cuts = {}
-        if self.data is not None:
-            self.openContext(self.data.domain)
+        self.recall_choices()
         numeric = {variable.name for variable in self._numeric()}
         self._keep_overrides(numeric.__contains__)
 
@@ -239,8 +231,6 @@ class OWNeighborhoodGranulation(RoughWidget):
         if (self.upstream.gain or self.upstream.cost) and mode != "order":
             text = "The columns have directions, which this way of comparing rows ignores."
             self.unused.fill(text, "Use the order", partial(self.form.set, mode="order"))
-        else:
-            self.unused.fill()
         self.tabs.setTabVisible(self.tabs.indexOf(self.radius_tab), self._has_radius())
         if self.data is not None and mode != self._shown_mode:
             self._shown_mode = mode

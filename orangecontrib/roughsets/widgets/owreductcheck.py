@@ -31,11 +31,11 @@ from ..results.audit import Audit
 from ..results.leaks import leak_question
 from ..storage.recipe import Recipe, attach
 from . import icon_path
+from .check.pages import SectionPage, StandingsPlot
+from .check.stability import stability_table
 from .shared.base.tasks import SideTask, Work
 from .shared.base.widget import RoughWidget
 from .shared.forms.form import Form
-from .shared.outputs.stability import stability_table
-from .shared.views.standings import SectionPage, StandingsPlot
 
 #: Per role, its label and what the rows that are held out are then like.
 ROLES = {

@@ -10,20 +10,18 @@ from Orange.base import Learner
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
-from Orange.widgets.widget import Input, Msg, Output
+from Orange.widgets.widget import Input, Output
 
 from ..core.exact.relations.dominance import Dominance
 from ..core.exact.search.settings import Settings, unread
 from ..core.models.ensemble.reducts import DEFAULT_MEMBERS
-from ..core.runtime.progress import Progress
 from ..orange.learners.ensemble import ReductEnsembleLearner
 from ..orange.learners.ensemble_models import LearnedEnsembleModel, ReductEnsembleModel
 from ..orange.learners.held_out import held_out_summary
 from ..orange.reducers.exact import RoughReducer, reducer_of
 from ..orange.reducers.from_recipe import reducer_in
 from ..orange.reducers.predictive import PredictiveReducer
-from ..reporting.labels import described
-from ..reporting.settings import describe_section
+from ..reporting.labels import describe_section, described
 from ..results.ensemble import far_value_notes, members_sentence
 from ..storage.recipe import Section
 from . import icon_path
@@ -32,10 +30,9 @@ from .shared.base.widget import RoughWidget
 from .shared.forms.form import Form, Inheritable
 from .shared.forms.granulation import ALIKE, InheritedGranulation
 from .shared.forms.reducer import InheritedReducer, migrate_tuning
-from .shared.learning import LearnerBox, LearnerOutputs
+from .shared.learning import LearnerOutputs, LearnerWidget
 from .shared.outputs.side_tables import reducts_table, side_table
 from .shared.views.grid import Grid, GridView, Mark, membership
-from .shared.views.offer import Offer
 from .shared.views.style import BLUE
 from .shared.views.text import paragraph
 
@@ -80,7 +77,7 @@ class EnsembleForm(Form):
         self.reveal(n_members=self.values["diversity"] != "alpha")
 
 
-class OWReductEnsemble(RoughWidget):
+class OWReductEnsemble(LearnerWidget):
     name = "Reduct Ensemble"
     description = "Predict with many models, each on a reduct of its own."
     icon = icon_path("ensemble")
@@ -94,9 +91,6 @@ class OWReductEnsemble(RoughWidget):
         reducts = Output("Reducts", Table, explicit=True, dynamic=False)
         attribute_votes = Output("Attribute Votes", Table, explicit=True, dynamic=False)
 
-    class Warning(RoughWidget.Warning):
-        far_values = Msg("{}")
-
     graph_name = "grid"
     settings_version = 3
 
@@ -107,14 +101,9 @@ class OWReductEnsemble(RoughWidget):
     own_granulation: bool = Setting(False, schema_only=True)
     own_reducer: bool = Setting(False, schema_only=True)
     own_three_way: bool = Setting(False, schema_only=True)
-    learner_name: str = Setting("", schema_only=True)
 
     def __init__(self) -> None:
         super().__init__()
-        edit = gui.lineEdit(
-            self.controlArea, self, "learner_name", box="Name", callback=self.refresh
-        )
-        self.learning = LearnerBox(self, edit)
         self.base_learner: Learner | None = None
         self.form = EnsembleForm(self.ensemble)
         self.base = paragraph(self.add_box("Members", self.form), quiet=True)
@@ -127,10 +116,6 @@ class OWReductEnsemble(RoughWidget):
         self.three_way_box.form.declare({"three_way": described(Settings)["three_way"]})
         self._search_boxes.append(self.add_box("Three-way search", self.three_way_box))
         gui.rubber(self.controlArea)
-        self.advice = Offer(quiet=True)
-        self.mainArea.layout().addWidget(self.advice)
-        self.test_offer = Offer()
-        self.mainArea.layout().addWidget(self.test_offer)
         self.checker = SideTask(self, self.headline.setText, self.headline.setText)
         self.side_tasks.append(self.checker)
         self._learner: Learner | None = None
@@ -167,7 +152,8 @@ class OWReductEnsemble(RoughWidget):
         return section
 
     def prepare(self) -> Work | None:
-        return self.learning.prepare(self.learner_name, self.make_learner, self.fit)
+        self._learner = learner = self.send_learner()
+        return None if self.data is None else partial(learner, self.data)
 
     def make_learner(self) -> Learner:
         self.Information.reduced(shown=self.upstream.reduced)
@@ -175,13 +161,13 @@ class OWReductEnsemble(RoughWidget):
         is_learned = diversity == "learned"
         for box in self._search_boxes:
             box.setVisible(not is_learned)
-        self.learning.facts = [("Members", DIVERSITIES[diversity][0])]
+        self.facts = [("Members", DIVERSITIES[diversity][0])]
         if self.base_learner is not None:
-            self.learning.facts.append(("Base learner", self.base_learner.name))
+            self.facts.append(("Base learner", self.base_learner.name))
             self.base.setText(f"Each member is {self.base_learner.name}.")
         else:
             self.base.setText("Connect a Learner to choose what each member is.")
-        self._learner = ReductEnsembleLearner(
+        return ReductEnsembleLearner(
             self.base_learner,
             self._selection() if is_learned else self._search(),
             diversity=diversity,
@@ -189,7 +175,6 @@ class OWReductEnsemble(RoughWidget):
             random_state=self.ensemble["seed"],
             **self._bindings(is_learned),
         )
-        return self._learner
 
     def _diversity(self) -> str:
         diversity: str = self.ensemble["diversity"]
@@ -208,7 +193,7 @@ class OWReductEnsemble(RoughWidget):
         names = self.attribute_names()
         reducer = replace(reducer, keep=[name for name in reducer.keep if name in names])
         if not reducer.is_exact:
-            self.learning.facts.append(("Columns", describe_section(vars(reducer))))
+            self.facts.append(("Columns", describe_section(vars(reducer))))
             return replace(reducer, never=[name for name in reducer.never if name in names])
         if self.ensemble["diversity"] == "learned":
             self._offer_to_follow("Learned members do not use the exact measure from upstream.")
@@ -219,7 +204,7 @@ class OWReductEnsemble(RoughWidget):
         order = self.upstream.order()
         granulation = self.upstream.granulation
         if is_learned and self.base_learner is None:
-            self.learning.facts += [
+            self.facts += [
                 ("Granulation", granulation and granulation.describe()),
                 ("Order", order and order.describe()),
             ]
@@ -228,12 +213,12 @@ class OWReductEnsemble(RoughWidget):
                 "order": order,
             }
         if self.base_learner is not None and (order or (granulation and is_learned)):
-            self.advice.fill(
+            self.unused.fill(
                 f"{self.base_learner.name} cannot obey the ranges or the order from upstream. "
                 "Disconnect it to have members that do."
             )
         elif order:
-            self.advice.fill(
+            self.unused.fill(
                 "Trees on exact reducts cannot promise that more is better. Learned members can.",
                 "Use learned members",
                 partial(self.form.set, diversity="learned"),
@@ -241,7 +226,7 @@ class OWReductEnsemble(RoughWidget):
         return {}
 
     def _offer_to_follow(self, text: str) -> None:
-        self.advice.fill(text, "Follow it", partial(self.form.set, diversity="upstream"))
+        self.unused.fill(text, "Follow it", partial(self.form.set, diversity="upstream"))
 
     def _search(self) -> RoughReducer:
         granulation = self.granulation_box.resolve(self.upstream.granulation)
@@ -250,24 +235,17 @@ class OWReductEnsemble(RoughWidget):
             self._offer_to_follow("Exact reducts do not use Prediction from upstream.")
         self.Warning.fallback(warning, shown=bool(warning))
         settings = Settings(granulation=granulation, **reducer, **self._three_way(reducer))
-        self.learning.facts += [
+        self.facts += [
             ("Measure", describe_section(reducer)),
             ("Granulation", granulation.describe()),
             ("Three-way search", settings.three_way and "yes"),
         ]
         return reducer_of(settings)
 
-    @staticmethod
-    def fit(learner: Learner, data: Table, progress: Progress) -> ReductEnsembleModel:
-        return learner(data, progress)
-
     def clear(self) -> None:
         self.grid.fill()
         self.legend.setText("")
         self.members.setText("")
-        self.advice.fill()
-        self.test_offer.fill()
-        self.Warning.far_values.clear()
 
     def present(self, model: ReductEnsembleModel) -> None:
         reducts = model.reducts
@@ -302,8 +280,7 @@ class OWReductEnsemble(RoughWidget):
         if self.data and self.data.domain.has_continuous_class:
             decision = self.data.domain.class_var
             numbers = self.data.get_column(decision)
-            notes = far_value_notes(decision.name, numbers[~np.isnan(numbers)])
-            self.Warning.far_values(" ".join(notes), shown=bool(notes))
+            self.show_doubts(far_value_notes(decision.name, numbers[~np.isnan(numbers)]))
 
     def _show_test(self, model: ReductEnsembleModel) -> None:
         if self.upstream.reduced:
@@ -314,15 +291,15 @@ class OWReductEnsemble(RoughWidget):
             self._begin_test()
         else:
             self.headline.setText("The model is ready. It has not been tested on unseen rows.")
-            self.test_offer.fill("A test takes three more fits.", "Test it", self._begin_test)
+            self.offer.fill("A test takes three more fits.", "Test it", self._begin_test)
 
     def _begin_test(self) -> None:
-        self.test_offer.fill()
+        self.offer.fill()
         self.headline.setText("The model is ready. Testing it on unseen rows…")
         self.checker.begin(partial(held_out_summary, self._learner, self.data))
 
     def send_report(self) -> None:
-        self.learning.report()
+        super().send_report()
         self.report_text(self.members.text())
         rows = [label.split("  ", 1)[::-1] for label in self.grid.grid.row_names]
         self.report_rows("Attribute votes", ("Attribute", "Reducts"), rows)

@@ -24,7 +24,8 @@ from ..preparation.made.sources import own_columns, priced_by_sources
 from ..preparation.tables import select, system_of, with_metas
 from ..reporting.sections import ReportSection
 from ..reporting.textbook import textbook_report
-from ..results.wording import counted, money, percent
+from ..results.all_reducts import about_core, doubts_about, summary
+from ..results.wording import money, percent
 from ..storage.recipe import attach
 from . import icon_path
 from .shared.base.context import ColumnContextHandler
@@ -32,7 +33,7 @@ from .shared.base.tasks import Work
 from .shared.base.widget import RoughWidget
 from .shared.forms.form import Form
 from .shared.forms.granulation import ALIKE, InheritedGranulation
-from .shared.forms.picker import Picker
+from .shared.forms.marks import Marks
 from .shared.forms.prices import PricesForm, Typed
 from .shared.outputs.side_tables import reducts_table
 from .shared.views.grid import Grid, GridView, Mark, membership
@@ -128,10 +129,11 @@ class OWReductExplorer(RoughWidget):
         self.form.number("limit", "Most reducts", 1, 100_000, 100)
         self.form.number("time_limit", "Most seconds", 1, 86_400, 10)
         box = self.add_box("Search", self.form)
-        button = partial(gui.button, box, self, autoDefault=False)
-        self.stop_button = button("Stop and show what was found", lambda: self._stop.set())
-        self.wish_button = button("Require or forbid attributes…", self.pick_wishes)
-        self.wished = paragraph(box, quiet=True)
+        self.stop_button = gui.button(
+            box, self, "Stop and show what was found", lambda: self._stop.set(), autoDefault=False
+        )
+        self.marks = Marks(self.set_marks)
+        box.layout().addWidget(self.marks)
         self.prices_form = PricesForm(self.pricing, self.type_prices)
         self.add_box("Sort by price", self.prices_form)
         own = self.switch("own_granulation")
@@ -159,13 +161,8 @@ class OWReductExplorer(RoughWidget):
         self.refresh()
 
     def take_data(self) -> None:
-        self.wishes = {}
-        self.selection = []
-        self.typed_prices = []
-        if self.data is not None:
-            self.openContext(self.data.domain)
-            present = filter(self.wishes.__contains__, self.attribute_names())
-            self.wishes = {name: self.wishes[name] for name in present}
+        self.recall_choices()
+        self.wishes = {n: self.wishes[n] for n in self.attribute_names() if n in self.wishes}
 
     @Inputs.prices
     @check_sql_input
@@ -178,18 +175,8 @@ class OWReductExplorer(RoughWidget):
         self.typed_prices = typed
         self.selection = []
 
-    def pick_wishes(self) -> None:
-        Picker(
-            self,
-            "Required or forbidden",
-            "Only reducts with all required attributes and no forbidden one are listed.",
-            self.attribute_names(),
-            self.wishes,
-            {"Require": lambda: REQUIRED, "Forbid": lambda: FORBIDDEN, "Neither": lambda: None},
-        ).ask(self.set_wishes)
-
-    def set_wishes(self, wishes: dict[str, str]) -> None:
-        self.wishes = wishes
+    def set_marks(self, keep: list[str], never: list[str]) -> None:
+        self.wishes = dict.fromkeys(keep, REQUIRED) | dict.fromkeys(never, FORBIDDEN)
         self.refresh()
 
     def _wished(self, wish: str) -> list[str]:
@@ -203,10 +190,7 @@ class OWReductExplorer(RoughWidget):
         self.textbook.fill()
         for label in (self.core, self.legend, self.selected):
             label.setText("")
-        wishes = {"Required": self._wished(REQUIRED), "Forbidden": self._wished(FORBIDDEN)}
-        lines = [f"{wish}: {listing(names, 3)}" for wish, names in wishes.items() if names]
-        self.wished.setText("\n".join(lines))
-        self.wish_button.setEnabled(self.data is not None)
+        self.marks.fill(self.attribute_names(), self._wished(REQUIRED), self._wished(FORBIDDEN))
 
     def prepare(self) -> Work | None:
         self.Information.reduced(shown=self.upstream.reduced)
@@ -236,13 +220,11 @@ class OWReductExplorer(RoughWidget):
 
     def present(self, result: Explored) -> None:
         self.stop_button.setEnabled(False)
-        self.headline.setText(self._summary(result.found) + _cheapest(result))
-        doubts = list(self._price_doubts)
-        if not result.found.complete:
-            doubts.insert(0, "The list is incomplete: there may be more reducts, and shorter ones.")
-        self.show_doubts(doubts)
+        has_marks = bool(self.marks.label.text())
+        self.headline.setText(summary(result.found, has_marks, result.prices, result.is_cheapest))
+        self.show_doubts([*doubts_about(result.found), *self._price_doubts])
         self.leaks.ask(self.data, None)
-        self.core.setText(_about_core(result.core))
+        self.core.setText(about_core(result.core))
         self.textbook.fill(result.textbook)
         self._offer_exact_values()
         reducts = result.found.reducts
@@ -283,24 +265,6 @@ class OWReductExplorer(RoughWidget):
         widest = self.fontMetrics().horizontalAdvance(max(heads, key=len))
         self.grid.fill(grid, max(28, 14 + widest))
 
-    def _summary(self, found: AllReducts) -> str:
-        if not found.reducts:
-            if found.complete:
-                return "No reduct meets your choices. Require or forbid fewer attributes."
-            return "No reduct was found in time. Allow more seconds, or use Rough Reducer."
-        shortest = min(map(len, found.reducts))
-        longest = max(map(len, found.reducts))
-        sizes = counted(longest, "attribute")
-        if shortest < longest:
-            sizes = f"{shortest} to {sizes}"
-        if not found.complete:
-            ending = "The search was cut short."
-        elif self.wished.text():
-            ending = "There is no other that meets your choices."
-        else:
-            ending = "There is no other."
-        return f"{counted(len(found.reducts), 'reduct')} of {sizes}. {ending}"
-
     def _send_selected(self) -> None:
         if self.result is None or self.data is None:
             return
@@ -322,7 +286,7 @@ class OWReductExplorer(RoughWidget):
         super().send_nothing()
 
     def send_report(self) -> None:
-        self.report_answer(self.wished.text(), self.core.text(), self.selected.text())
+        self.report_answer(self.marks.label.text(), self.core.text(), self.selected.text())
         self.report_facts("Settings", [("Granulation", self.used.describe())])
         if self.result is not None:
             header = ("Price" if self.result.prices else "Size", "Attributes")
@@ -336,20 +300,3 @@ def _heads(result: Explored) -> list[str]:
     if result.prices:
         return list(map(money, result.prices))
     return [str(len(reduct)) for reduct in result.found.reducts]
-
-
-def _about_core(core: tuple[str, ...]) -> str:
-    if not core:
-        return "The core is empty: any one attribute can be done without."
-    return (
-        f"★ The core, which every reduct needs: {listing(core, 8)}.\n"
-        "One training row that needs a column puts it there, even by noise. Rough Reducer may "
-        "keep fewer: it can give up some rows, and lets numeric columns act together."
-    )
-
-
-def _cheapest(result: Explored) -> str:
-    if not result.prices:
-        return ""
-    which = "of all" if result.is_cheapest else "found"
-    return f" The cheapest {which} costs {money(result.prices[0])}."

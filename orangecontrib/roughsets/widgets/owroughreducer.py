@@ -5,63 +5,47 @@ from functools import partial
 from typing import Any
 
 from AnyQt.QtWidgets import QComboBox
-from Orange.base import Learner
 from Orange.widgets import gui
 from Orange.widgets.settings import ContextSetting, Setting
-from Orange.widgets.widget import Input
 
 from ..orange.reducers.exact import RoughReducer
 from ..reporting.labels import PAPER_TITLES
 from ..storage.recipe import Recipe, Section
 from . import icon_path
 from .shared.base.context import ColumnContextHandler
-from .shared.base.tasks import Work
-from .shared.base.widget import RoughWidget
 from .shared.forms.granulation import ALIKE, InheritedGranulation, PredictionGranulation, values_of
 from .shared.forms.marks import Marks
 from .shared.forms.reducer import PREDICTION, ReducerForm, classes_of, migrate_tuning
-from .shared.searching import Found, Searching, SearchOutputs
-from .shared.views.offer import Offer
+from .shared.searching import SearchOutputs, SearchWidget
 
 _PAPERS = {paper.title: key for key, paper in PAPER_TITLES.items()}
 
 
-class OWRoughReducer(RoughWidget):
+class OWRoughReducer(SearchWidget):
     name = "Rough Reducer"
     description = "Find which columns predict, and which can go."
     icon = icon_path("reducer")
     priority = 30
     keywords = "rough reducer, reduct, feature selection, attribute reduction, prediction"
 
-    class Inputs(RoughWidget.Inputs):
-        learner = Input("Learner", Learner)
-
     class Outputs(SearchOutputs):
         pass
 
-    graph_name = "searching.view.picture"
-    takes_several_decisions = True
+    graph_name = "view.picture"
 
     settings_version = 3
     settingsHandler = ColumnContextHandler()
     keep: list[str] = ContextSetting([])
     never: list[str] = ContextSetting([])
-    granulation: dict[str, Any] = Setting({}, schema_only=True)
-    own_granulation: bool = Setting(False, schema_only=True)
     learns_granules: bool = Setting(False, schema_only=True)
-    reducer: dict[str, Any] = Setting({}, schema_only=True)
     losses: dict[str, Any] = Setting({}, schema_only=True)
-    checking: dict[str, Any] = Setting({}, schema_only=True)
 
     def __init__(self) -> None:
         super().__init__()
         self.reducer_form = ReducerForm(
             self.reducer, self.losses, predicting=True, measure=PREDICTION
         )
-        self.searching = Searching(self, self.reducer_form, self.checking, self.headline)
-        self.unused = Offer(quiet=True)
-        self.mainArea.layout().addWidget(self.unused)
-        self.mainArea.layout().addWidget(self.searching.view, 1)
+        self.mainArea.layout().addWidget(self.view, 1)
         self.marks = Marks(self.set_marks)
         self.add_box("Measure", self.reducer_form).layout().addWidget(self.marks)
         own = self.switch("own_granulation")
@@ -84,13 +68,10 @@ class OWRoughReducer(RoughWidget):
             migrate_tuning(settings)
 
     def take_data(self) -> None:
-        self.keep = []
-        self.never = []
-        if self.data is not None:
-            self.openContext(self.data.domain)
-            names = self.attribute_names()
-            self.keep = [name for name in names if name in self.keep]
-            self.never = [name for name in names if name in self.never]
+        super().take_data()
+        self.recall_choices()
+        self.keep = [name for name in self.attribute_names() if name in self.keep]
+        self.never = [name for name in self.attribute_names() if name in self.never]
         self.reducer_form.losses.set_classes(classes_of(self.data))
 
     def use_paper(self, title: str) -> None:
@@ -108,39 +89,18 @@ class OWRoughReducer(RoughWidget):
         self.never = never
         self.refresh()
 
-    @Inputs.learner
-    def set_learner(self, learner: Learner | None) -> None:
-        self.searching.learner = learner
-
-    def handleNewSignals(self) -> None:
-        self.searching.handle_signals()
-
-    def prepare(self) -> Work | None:
-        return self.searching.prepare(self.make_recipe)
-
     def make_recipe(self) -> tuple[Recipe, Section]:
         self.marks.fill(self.attribute_names(), self.keep, self.never)
         predicts = self.reducer_form.predicts
         self.granulation_box.setHidden(predicts)
         self.binding.setHidden(not predicts)
-        self._offer_what_is_unused(predicts)
+        if self.never and not predicts:
+            text = "This measure does not heed the columns that are marked as never kept."
+            choose = partial(self.reducer_form.set, measure=PREDICTION)
+            self.unused.fill(text, "Use Prediction", choose)
         section = self.reducer_form.section(self.keep, self.never)
         if predicts:
             section["granulation"] = self.binding.resolve(self.upstream.granulation)
             return self.upstream.searching(section), {}
         granulation = self.granulation_box.resolve(self.upstream.granulation)
         return replace(self.upstream.searching(section), granulation=granulation), {}
-
-    def _offer_what_is_unused(self, predicts: bool) -> None:
-        if self.never and not predicts:
-            text = "This measure does not heed the columns that are marked as never kept."
-            choose = partial(self.reducer_form.set, measure=PREDICTION)
-            self.unused.fill(text, "Use Prediction", choose)
-        else:
-            self.unused.fill()
-
-    def present(self, found: Found) -> None:
-        self.searching.present(found)
-
-    def send_report(self) -> None:
-        self.searching.send_report()

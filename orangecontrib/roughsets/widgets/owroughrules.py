@@ -26,12 +26,12 @@ from ..preparation.tables import quiet
 from ..reporting.labels import phrases
 from ..results.rules import RuleOutcomes, RulesSummary, summarize_rules
 from . import icon_path
+from .rules.form import MODES, RulesForm
+from .rules.view import RuleCell, RulesView, figures
 from .shared.base.tasks import Work
 from .shared.base.widget import RoughWidget
-from .shared.forms.rules import MODES, RulesForm
 from .shared.forms.sql import SqlExport
-from .shared.learning import LearnerBox
-from .shared.views.rules import RuleCell, RulesView, figures
+from .shared.learning import LearnerWidget
 from .shared.views.text import paragraph
 
 NO_RADIUS = (
@@ -97,7 +97,7 @@ def _cells(
     return header, rows
 
 
-class OWRoughRules(RoughWidget):
+class OWRoughRules(LearnerWidget):
     name = "Rough Rules"
     description = "Turn a table into short if-then rules that people can read."
     icon = icon_path("rules")
@@ -118,7 +118,6 @@ class OWRoughRules(RoughWidget):
     settings_version = 3
     rules: dict[str, Any] = Setting({}, schema_only=True)
     sql: dict[str, Any] = Setting({})
-    learner_name: str = Setting("", schema_only=True)
     selection: list[str] = Setting([], schema_only=True)  #: the premises and conclusions
 
     @classmethod
@@ -131,15 +130,10 @@ class OWRoughRules(RoughWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        edit = gui.lineEdit(
-            self.controlArea, self, "learner_name", box="Name", callback=self.refresh
-        )
-        self.learning = LearnerBox(self, edit)
         self.preprocessor: Preprocess | None = None
         self.test_data: Table | None = None
         self.form = RulesForm(self.rules)
         box = self.add_box("Rules", self.form)
-        self.unused = paragraph(box, quiet=True)
         self.chosen = paragraph(box, quiet=True)
         self.export = SqlExport(self.controlArea, self.sql)
         gui.rubber(self.controlArea)
@@ -160,8 +154,8 @@ class OWRoughRules(RoughWidget):
         self.test_data = data
 
     def prepare(self) -> Work | None:
-        work = partial(fit, self.test_data)
-        return self.learning.prepare(self.learner_name, self.make_learner, work)
+        learner = self.send_learner()
+        return None if self.data is None else partial(fit, self.test_data, learner, self.data)
 
     def make_learner(self) -> Learner:
         settings = self.form.settings()
@@ -170,7 +164,7 @@ class OWRoughRules(RoughWidget):
             words.append("with exceptions")
         followed = self._followed()
         order, granulation, reducer = map(followed.get, ("ordered", "cut", "reduced"))
-        self.learning.facts = [
+        self.facts = [
             ("Rules", ", ".join(words)),
             ("Columns", reducer and "those that the reducer upstream keeps"),
             ("Thresholds", granulation and granulation.describe()),
@@ -192,7 +186,7 @@ class OWRoughRules(RoughWidget):
             "reduced": None if is_reduced else reducer_in(self.upstream),
         }
         self.form.reveal(**{key: choice is not None for key, choice in offered.items()})
-        self.unused.setText(NO_RADIUS if _sets_radius(granulation) else "")
+        self.unused.fill(NO_RADIUS if _sets_radius(granulation) else "")
         return {key: choice for key, choice in offered.items() if self.rules[key]}
 
     def clear(self) -> None:
@@ -236,7 +230,7 @@ class OWRoughRules(RoughWidget):
         self.Outputs.selected_data.send(result.explained[rows] if np.any(rows) else None)
 
     def send_report(self) -> None:
-        self.learning.report()
+        super().send_report()
         if self.result is not None:
             self.report_rows("Rules", self.result.header, self.result.rows)
             self.report_text(self.others.text(), self.chosen.text())

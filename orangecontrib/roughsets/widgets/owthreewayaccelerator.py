@@ -5,11 +5,10 @@ from functools import partial
 from typing import Any
 
 from AnyQt.QtWidgets import QTabWidget, QWidget
-from Orange.base import Learner
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
-from Orange.widgets.widget import Input, Output
+from Orange.widgets.widget import Output
 
 from ..core.exact.search.settings import Settings
 from ..core.predictive.settings import PredictionSettings
@@ -21,15 +20,13 @@ from ..reporting.sections import ReportSection
 from ..results.rounds import RoundHistory
 from ..storage.recipe import Recipe, Section
 from . import icon_path
-from .shared.base.tasks import SideTask, Work
-from .shared.base.widget import RoughWidget
+from .accelerator.rounds import LEGEND, rounds_grid, rounds_table
+from .shared.base.tasks import SideTask
 from .shared.forms.form import Form
 from .shared.forms.granulation import ALIKE, InheritedGranulation
 from .shared.forms.reducer import PREDICTION, InheritedReducer, migrate_tuning
-from .shared.outputs.rounds import rounds_table
-from .shared.searching import Found, Searching, SearchOutputs
+from .shared.searching import Found, SearchOutputs, SearchWidget
 from .shared.views.grid import GridView
-from .shared.views.rounds import LEGEND, rounds_grid
 from .shared.views.tables import RowsView
 from .shared.views.text import Paragraph, paragraph
 
@@ -67,29 +64,21 @@ class ThreeWayForm(Form):
         return {"three_way": True, **exact}
 
 
-class OWThreeWayAccelerator(RoughWidget):
+class OWThreeWayAccelerator(SearchWidget):
     name = "Three-Way Accelerator"
     description = "Settle the clear columns early, defer the doubtful ones, and watch it happen."
     icon = icon_path("accelerator")
     priority = 40
     keywords = "three-way accelerator, reduct, wide data, feature selection"
 
-    class Inputs(RoughWidget.Inputs):
-        learner = Input("Learner", Learner)
-
     class Outputs(SearchOutputs):
         rounds = Output("Rounds", Table, explicit=True, dynamic=False)
 
     graph_name = "picture"
-    takes_several_decisions = True
 
     settings_version = 3
-    granulation: dict[str, Any] = Setting({}, schema_only=True)
-    own_granulation: bool = Setting(False, schema_only=True)
-    reducer: dict[str, Any] = Setting({}, schema_only=True)
     own_reducer: bool = Setting(False, schema_only=True)
     three_way: dict[str, Any] = Setting({}, schema_only=True)
-    checking: dict[str, Any] = Setting({}, schema_only=True)
 
     def __init__(self) -> None:
         super().__init__()
@@ -98,6 +87,7 @@ class OWThreeWayAccelerator(RoughWidget):
         self.reducer_box = InheritedReducer(
             self.reducer, self.switch("own_reducer"), predicting=True, measure=PREDICTION
         )
+        self.reducer_form = self.reducer_box.form
         self.add_box("Measure", self.reducer_box)
         self.granulation_box = InheritedGranulation(
             self.granulation, self.switch("own_granulation")
@@ -106,17 +96,15 @@ class OWThreeWayAccelerator(RoughWidget):
         gui.rubber(self.controlArea)
 
         self.answer = Paragraph(bold=True)
-        self.searching = Searching(self, self.reducer_box.form, self.checking, self.answer)
-        self.searching.view.layout().insertWidget(0, self.answer)
-        self.searching.view.layout().setContentsMargins(4, 4, 4, 4)
+        self.view.layout().insertWidget(0, self.answer)
+        self.view.layout().setContentsMargins(4, 4, 4, 4)
         self.tabs = QTabWidget()
         self.tabs.addTab(self._rounds_tab(), "Rounds")
-        self.tabs.addTab(self.searching.view, "Kept columns and check")
-        self.tabs.currentChanged.connect(self._follow_tab)
+        self.tabs.addTab(self.view, "Kept columns and check")
+        self.tabs.currentChanged.connect(lambda _: self.start_due_check())
         self.mainArea.layout().addWidget(self.tabs, 1)
-        self._follow_tab()
 
-        self._sections: list[ReportSection] = []
+        self._round_sections: list[ReportSection] = []
         self.comparer = SideTask(self, self._show_comparison, self.compared.setText)
         self.side_tasks.append(self.comparer)
         self.refresh()
@@ -134,9 +122,10 @@ class OWThreeWayAccelerator(RoughWidget):
         )
         return tab
 
-    def _follow_tab(self) -> None:
+    def start_due_check(self) -> None:
         """Rough Reducer has mostly checked the same, so the check waits until it is looked at."""
-        self.searching.set_checking_unasked(self.tabs.currentWidget() is self.searching.view)
+        if self.tabs.currentWidget() is self.view:
+            super().start_due_check()
 
     @classmethod
     def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
@@ -148,18 +137,7 @@ class OWThreeWayAccelerator(RoughWidget):
 
     @property
     def picture(self) -> Any:
-        view = self.searching.view
-        return view.picture if self.tabs.currentWidget() is view else self.grid
-
-    @Inputs.learner
-    def set_learner(self, learner: Learner | None) -> None:
-        self.searching.learner = learner
-
-    def handleNewSignals(self) -> None:
-        self.searching.handle_signals()
-
-    def prepare(self) -> Work | None:
-        return self.searching.prepare(self.make_recipe)
+        return self.view.picture if self.tabs.currentWidget() is self.view else self.grid
 
     def make_recipe(self) -> tuple[Recipe, Section]:
         reducer, warning = self.reducer_box.resolve(
@@ -176,7 +154,8 @@ class OWThreeWayAccelerator(RoughWidget):
         return replace(made, granulation=granulation, three_way=three_way), three_way
 
     def clear(self) -> None:
-        self._sections = []
+        super().clear()
+        self._round_sections = []
         self.grid.fill()
         self.answer.setText("")
         self.compared.setText("")
@@ -186,15 +165,15 @@ class OWThreeWayAccelerator(RoughWidget):
 
     def present(self, found: Found) -> None:
         assert self.data is not None
-        self.searching.present(found)
+        super().present(found)
         searched = set(found.reduct.order)  # which has no Group and no Time
         own = self.attribute_names()
-        if not self.searching.reducer.is_exact:
+        if not self.used_reducer.is_exact:
             own = list(answer_names(self.data.domain).values())
         names = [name for name in own if name in searched]
-        history = RoundHistory(found.reduct, names, self.searching.reducer.keep)
+        history = RoundHistory(found.reduct, names, self.used_reducer.keep)
         self.headline.setText(history.summary())
-        self._sections = [
+        self._round_sections = [
             ReportSection(lines=[history.summary()], role="answer"),
             rounds_section(history),
         ]
@@ -203,19 +182,19 @@ class OWThreeWayAccelerator(RoughWidget):
         self.grid.fill(grid, max(map(self.fontMetrics().horizontalAdvance, lines)) + 16)
         self.Outputs.rounds.send(rounds_table(history))
         self.compare_button.setEnabled(True)
-        if self.searching.made.prediction and not history.used_samples:
+        if self.made.prediction and not history.used_samples:
             self.compared.setText("On this table the search used no samples, so it saves no time.")
-        elif self.searching.is_cheap:
+        elif self.is_cheap:
             self.start_comparison()
 
     def start_comparison(self) -> None:
         self.compare_button.setEnabled(False)
         self.compared.setText("Timing it beside the plain search…")
-        self.comparer.begin(partial(compare_with_plain, self.searching.reducer, self.data))
+        self.comparer.begin(partial(compare_with_plain, self.used_reducer, self.data))
 
     def _show_comparison(self, comparison: SearchComparison) -> None:
         section = comparison_section(comparison)
-        self._sections.append(section)
+        self._round_sections.append(section)
         self.compared.setText("\n".join(section.lines))
         self.comparison.fill(section.header, section.rows)
         self.comparison.shorten()
@@ -223,5 +202,5 @@ class OWThreeWayAccelerator(RoughWidget):
         self.compare_button.hide()
 
     def send_report(self) -> None:
-        self.report_sections(*self._sections)
-        self.searching.send_report()
+        self.report_sections(*self._round_sections)
+        super().send_report()

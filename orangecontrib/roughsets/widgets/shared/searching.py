@@ -1,19 +1,21 @@
 """What Rough Reducer and Three-Way Accelerator have in common."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+import numpy as np
 from AnyQt.QtCore import Qt
 from AnyQt.QtWidgets import QHBoxLayout, QPushButton
 from Orange.base import Learner
 from Orange.data import Table
 from Orange.preprocess.preprocess import Preprocess
 from Orange.preprocess.score import Scorer
-from Orange.widgets.widget import AttributeList, Output
+from Orange.widgets.settings import Setting
+from Orange.widgets.widget import AttributeList, Input, Output
 
 from ...core.evaluation.scores import scores_for
+from ...core.exact.search.sampling import quick_size
 from ...core.runtime.progress import Progress
 from ...orange.evaluation.check import Check, check_reduct
 from ...orange.fitting import learner_for
@@ -21,7 +23,7 @@ from ...orange.learners.reduced import ReducedLearner
 from ...orange.reducers.base import find_quietly
 from ...orange.reducers.from_recipe import reducer_in
 from ...orange.reducers.predictive import PredictionScorer, RememberedSearch
-from ...preparation.tables import quiet, select, system_of
+from ...preparation.tables import levels_of, quiet, select, system_of
 from ...reporting.labels import title_of
 from ...reporting.sections import ReportSection
 from ...reporting.selection import Findings, pair_name, report_of
@@ -33,7 +35,6 @@ from .base.widget import RoughWidget
 from .forms.reducer import ReducerForm
 from .forms.score import ScoreForm
 from .outputs.verdicts import result_tables
-from .sampling import offer_sample
 from .views.effect import EffectView
 from .views.report import ReportView
 from .views.text import Paragraph, paragraph
@@ -85,25 +86,33 @@ class SearchOutputs:
     scorer = Output("Scorer", Scorer, "scorer", dynamic=False)
 
 
-class Searching:
-    """Runs a widget's search and its check, shows them in `view`, and sends `SearchOutputs`."""
+class SearchWidget(RoughWidget, openclass=True):
+    """Runs a search and its check, shows them in `view`, and sends `SearchOutputs`.
 
-    def __init__(
-        self, widget: RoughWidget, form: ReducerForm, checking: dict[str, Any], answer: Paragraph
-    ) -> None:
-        """`checking` holds the check's saved settings. `answer` shows the first sentence."""
-        self._answer = answer
-        self._checks_unasked = True
-        self._widget = widget
-        self._form = form
-        self._data: Any = None
+    A subclass sets `reducer_form`, gives `view` its place, and fills in `make_recipe`.
+    """
+
+    class Inputs(RoughWidget.Inputs):
+        learner = Input("Learner", Learner)
+
+    takes_several_decisions = True
+    reducer_form: ReducerForm
+
+    granulation: dict[str, Any] = Setting({}, schema_only=True)
+    own_granulation: bool = Setting(False, schema_only=True)
+    reducer: dict[str, Any] = Setting({}, schema_only=True)
+    checking: dict[str, Any] = Setting({}, schema_only=True)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.answer = self.headline  #: shows the first sentence of the report
         self._search: RememberedSearch | None = None
         self.learner: Learner | None = None
         self.made = Recipe()
-        self.reducer: Any = None
+        self.used_reducer: Any = None
         self.check: Check | None = None
         self._check_failure = ""
-        self.report: list[ReportSection] = []
+        self.sections: list[ReportSection] = []
 
         self.view = ReportView("(click to choose it)")
         self.view.plot.x_chosen.connect(self._cut)
@@ -122,94 +131,112 @@ class Searching:
             self.view.details.content,
             "For a score of your own, send Learner to Reduct Check: it reduces inside each fold.",
         )
-        self.score_form = ScoreForm(checking, "Score that the check's verdict rests on")
+        self.score_form = ScoreForm(self.checking, "The check compares by")
         self.score_form.changed.connect(self._renew_check)
         self.view.details.content.layout().addWidget(self.score_form)
-        self.checker = SideTask(widget, self._checked, self._check_failed, self._checking)
-        widget.side_tasks += [self.checker]
+        self.checker = SideTask(self, self._checked, self._check_failed, self._checking)
+        self.side_tasks.append(self.checker)
 
-    def handle_signals(self) -> None:
-        widget = self._widget
-        if widget.result is None or widget.data is not self._data or self.made.prediction:
+    @Inputs.learner
+    def set_learner(self, learner: Learner | None) -> None:
+        self.learner = learner
+
+    def take_data(self) -> None:
+        self._search = None
+
+    def handleNewSignals(self) -> None:
+        if self.result is None or self._search is None or self.made.prediction:
             self._search = None
-            widget.commit.now()
+            self.commit.now()
         else:  # only the learner is new, and an exact reduct does not depend on it
             self._send_tools()
             self._renew_check()
 
-    def prepare(self, make: Callable[[], tuple[Recipe, Section]]) -> Work | None:
-        """`make` returns the recipe for the Data output, and the three-way settings to use."""
-        self._widget.Information.reduced(shown=self._widget.upstream.reduced)
-        self._data = self._widget.data
-        self.reducer = None
+    def make_recipe(self) -> tuple[Recipe, Section]:
+        """Return the recipe for the Data output, and the three-way settings to use."""
+        raise NotImplementedError
+
+    def clear(self) -> None:
+        self.used_reducer = None
         self.check = None
-        self.report = []
+        self.sections = []
         self.view.fill()
         self._show_effect(None)
         self.check_button.setEnabled(False)
         self._check_progress.setText("")
+
+    def prepare(self) -> Work | None:
+        self.Information.reduced(shown=self.upstream.reduced)
         try:
-            self.made, three_way = make()
-            self.reducer = reducer_in(replace(self.made, three_way=three_way), self.learner)
-            if self.made.reducer:
-                offer_sample(self._widget, self.reducer, self._form)
+            self.made, three_way = self.make_recipe()
+            self.used_reducer = reducer_in(replace(self.made, three_way=three_way), self.learner)
         finally:
             self._send_tools()
-        if self._data is None:
+        if self.data is None:
             return None
-        if self._search is None or self._search.data is not self._data:
-            self._search = RememberedSearch(self._data)
-        return partial(find, self.reducer, self._search)
+        if self.made.reducer and self.data.domain.attributes:
+            self._offer_sample(self.data)
+        self._search = self._search or RememberedSearch(self.data)
+        return partial(find, self.used_reducer, self._search)
+
+    def _offer_sample(self, data: Table) -> None:
+        size = quick_size(len(data), np.array(levels_of(data.domain.attributes)), self.used_reducer)
+        text = "This search may take over a minute. A sample of the rows takes seconds"
+        if size and self.reducer_form.isHidden():
+            self.offer.fill(f"{text}: set “Most rows to search” in Rough Reducer.")
+        elif size:
+            take = partial(self.reducer_form.set, max_rows=size)
+            self.offer.fill(f"{text}, and is checked on other rows.", f"Search {size:,} rows", take)
 
     @property
     def is_cheap(self) -> bool:
         """Whether the search is quick enough to be repeated unasked."""
-        n_rows, n_columns = self._data.X.shape
+        assert self.data is not None
+        n_rows, n_columns = self.data.X.shape
         if self.made.prediction:
             return bool(n_rows <= CHEAP_ROWS and n_rows * n_columns <= CHEAP_CELLS)
         return bool(n_rows <= _CHEAP_EXACT_ROWS and n_rows * n_columns <= _CHEAP_EXACT_CELLS)
 
     def _send_tools(self) -> None:
         learner = scorer = None
-        if self.reducer:
-            learner = ReducedLearner(self._base_learner(), self.reducer)
+        if self.used_reducer:
+            learner = ReducedLearner(self._base_learner(), self.used_reducer)
             learner.name += f" ({self._method()})"
-        if self.reducer and self.made.prediction:
-            scorer = PredictionScorer(self.reducer)
-        outputs = self._widget.Outputs
-        outputs.preprocessor.send(self.reducer)
-        outputs.learner.send(learner)
-        outputs.scorer.send(scorer)
+        if self.used_reducer and self.made.prediction:
+            scorer = PredictionScorer(self.used_reducer)
+        self.Outputs.preprocessor.send(self.used_reducer)
+        self.Outputs.learner.send(learner)
+        self.Outputs.scorer.send(scorer)
 
     def _method(self) -> str:
         if self.made.prediction:
             return "Prediction"
-        title = title_of(self.reducer.measure)
-        return f"{title}, three-way" if self.reducer.three_way else title
+        title = title_of(self.used_reducer.measure)
+        return f"{title}, three-way" if self.used_reducer.three_way else title
 
     def _base_learner(self) -> Learner:
-        return learner_for(self.reducer) if self.learner is None else self.learner
+        return learner_for(self.used_reducer) if self.learner is None else self.learner
 
     def present(self, found: Found) -> None:
-        data = self._data
-        outputs = self._widget.Outputs
+        data = self.data
+        assert data is not None
         reduced = select(data, found.reduct.names)
-        outputs.reduced_data.send(attach(reduced, replace(self.made, reduced=True)))
-        outputs.data.send(attach(data, self.made))
-        outputs.steps.send(found.steps)
-        outputs.verdicts.send(found.verdicts)
-        outputs.features.send(AttributeList(reduced.domain.attributes))
+        self.Outputs.reduced_data.send(attach(reduced, replace(self.made, reduced=True)))
+        self.Outputs.data.send(attach(data, self.made))
+        self.Outputs.steps.send(found.steps)
+        self.Outputs.verdicts.send(found.verdicts)
+        self.Outputs.features.send(AttributeList(reduced.domain.attributes))
         self.score_form.offer_scores(found.scores)
         if self._keeps_all_unasked(found.reduct):
-            self._widget.offer.fill(_KEEPS_ALL)
+            self.offer.fill(_KEEPS_ALL)
         self._show_effect(next(iter(found.reduct.effects.values()), None))
-        self._widget.leaks.ask(data, found.reduct.names, self.reducer)
+        self.leaks.ask(data, found.reduct.names, self.used_reducer)
         self._renew_check()
 
     def _keeps_all_unasked(self, found: SelectionResult) -> bool:
-        if not self.made.prediction or self._form.isHidden():
+        if not self.made.prediction or self.reducer_form.isHidden():
             return False
-        if self.reducer.size or self.reducer.max_loss:
+        if self.used_reducer.size or self.used_reducer.max_loss:
             return False
         return bool(found.predicts) and len(found.names) == len(found.order) > 1
 
@@ -227,7 +254,7 @@ class Searching:
 
     def _choose_effect(self, name: str) -> None:
         """Draw the effect of a kept column or of a pair. Other rows lead back to the curve."""
-        found = self._widget.result.reduct
+        found = self.result.reduct
         effects = {pair_name(names): pair for names, pair in found.pairs.items()}
         effects.update(found.effects)
         if name in effects:
@@ -235,29 +262,27 @@ class Searching:
         self.view.pictures.setCurrentWidget(self.effect if name in effects else self.view.plot)
 
     def _cut(self, clicked: float) -> None:
-        if self._form.isHidden():
-            self._widget.offer.fill("The number of columns is set upstream. Change it there.")
-        elif self._widget.result is not None:
-            size = max(round(clicked), len(self.reducer.keep), 1)
-            self._form.limit(size, max(self._widget.result.reduct.curve, default=size))
+        if self.reducer_form.isHidden():
+            self.offer.fill("The number of columns is set upstream. Change it there.")
+        elif self.result is not None:
+            size = max(round(clicked), len(self.used_reducer.keep), 1)
+            self.reducer_form.limit(size, max(self.result.reduct.curve, default=size))
 
     def _renew_check(self) -> None:
         self.checker.cancel()
-        if self._widget.result is not None:
+        if self.result is not None:
             self._checked(None)
-            self.set_checking_unasked(self._checks_unasked)
+            self.start_due_check()
 
-    def set_checking_unasked(self, unasked: bool) -> None:
-        """Say whether a cheap check starts by itself, and start one that is due."""
-        self._checks_unasked = unasked
-        found = self._widget.result
-        is_due = found is not None and not self.check and not self.checker.task
+    def start_due_check(self) -> None:
+        """Start the check unasked if it is cheap."""
+        is_due = self.result is not None and not self.check and not self.checker.task
         # A search that gives no curve had too few rows to test anything.
-        if unasked and is_due and found.reduct.curve and self.is_cheap:
+        if is_due and self.result.reduct.curve and self.is_cheap:
             self.start_check()
 
     def start_check(self) -> None:
-        given = self._data, self.reducer, self._base_learner()
+        given = self.data, self.used_reducer, self._base_learner()
         score = self.score_form.score
         self.check_button.setEnabled(False)
         self._checking(0)
@@ -278,28 +303,28 @@ class Searching:
         self.check = check
         self._check_failure = failure
         self._write_report()
-        self.view.fill(self.report)
+        self.view.fill(self.sections)
         self._check_progress.setText("")
         self.check_button.setEnabled(True)
         self.check_button.setHidden(check is not None)
 
     def _write_report(self) -> None:
         findings = Findings(
-            self._widget.result.reduct,
-            self._data,
-            self.reducer,
+            self.result.reduct,
+            self.data,
+            self.used_reducer,
             check=self.check,
             learner=self._base_learner().name,
             check_failure=self._check_failure,
-            question=self._widget.leaks.text,
+            question=self.leaks.text,
         )
-        self.report = report_of(findings)
-        self._answer.setText(self.report[0].lines[-1])
-        self._widget.show_doubts(findings.doubts())
+        self.sections = report_of(findings)
+        self.answer.setText(self.sections[0].lines[-1])
+        self.show_doubts(findings.doubts())
 
     def send_report(self) -> None:
-        if self.report:
+        if self.sections:
             self._write_report()  # the leak question may have come since
-            self._widget.report_sections(*self.report)
+            self.report_sections(*self.sections)
         else:
-            self._widget.report_answer()
+            self.report_answer()

@@ -4,8 +4,7 @@ from collections.abc import Callable, Collection
 from functools import partial
 from typing import Any
 
-from AnyQt.QtCore import Qt
-from AnyQt.QtWidgets import QPushButton, QVBoxLayout, QWidget
+from AnyQt.QtWidgets import QWidget
 from Orange.data import Table
 
 from ....core.leaks.finding import Leak
@@ -21,32 +20,23 @@ ASIDE = "aside"
 KNOWN = "known"
 
 
-class LeakQuestion(QWidget):
+class LeakQuestion:
     """`answers` is the widget's setting: by a column's name, `ASIDE` or `KNOWN`."""
 
     def __init__(
-        self, answers: dict[str, str], asked: Callable[[], object], changed: Callable[[], object]
+        self,
+        area: QWidget,
+        answers: dict[str, str],
+        asked: Callable[[], object],
+        changed: Callable[[], object],
     ) -> None:
-        super().__init__(visible=False)
         self._answers = answers
         self._asked = asked
         self._changed = changed
-        self._names: list[str] = []
         self.text = ""
-        self.question = Offer(bold=True)
-        self.known_button = QPushButton("Known beforehand", autoDefault=False)
-        self.known_button.clicked.connect(lambda: self._answer(KNOWN))
-        self.question.layout().addWidget(self.known_button, 0, Qt.AlignTop)
-        self.undo = Offer(quiet=True)
-        self.task = SideTask(self, self._show, self._failed)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        for part in (self.question, self.undo):
-            layout.addWidget(part)
-            part.filled.connect(self._fit)
-
-    def _fit(self) -> None:
-        self.setHidden(self.question.isHidden() and self.undo.isHidden())
+        self.question = Offer(area, bold=True)
+        self.undo = Offer(area, quiet=True)
+        self.task = SideTask(area, self._show, self._failed)
 
     def with_answer(self, answer: str) -> tuple[str, ...]:
         return tuple(name for name, given in self._answers.items() if given == answer)
@@ -78,19 +68,19 @@ class LeakQuestion(QWidget):
         self._show(())
 
     def _show(self, leaks: tuple[Leak, ...]) -> None:
-        self._names = [leak.column for leak in leaks]
         self.text = leak_question(leaks) if leaks else ""
-        click = f"Set {listing(self._names, 1)} aside"
-        self.question.fill(self.text, click, partial(self._answer, ASIDE))
-        self.known_button.show()
+        self.question.fill(self.text)
+        if names := [leak.column for leak in leaks]:
+            answer = partial(self._answer, names)
+            self.question.add_button(f"Set {listing(names, 1)} aside", partial(answer, ASIDE))
+            self.question.add_button("Known beforehand", partial(answer, KNOWN))
         self._asked()
 
     def _failed(self, reason: str) -> None:
         self.question.fill(f"The search for leaks could not run. {reason}")
-        self.known_button.hide()
 
-    def _answer(self, answer: str) -> None:
-        self._answers.update(dict.fromkeys(self._names, answer))
+    def _answer(self, names: list[str], answer: str) -> None:
+        self._answers.update(dict.fromkeys(names, answer))
         self._changed()
 
     def _undo(self) -> None:

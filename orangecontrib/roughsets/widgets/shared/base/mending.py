@@ -4,8 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from AnyQt.QtCore import Qt
-from AnyQt.QtWidgets import QComboBox, QVBoxLayout, QWidget
+from AnyQt.QtWidgets import QComboBox, QWidget
 from Orange.data import Table
 
 from ....core.data.system import NeedsClassesError, UnfitTargetError
@@ -38,7 +37,7 @@ def remedies(data: Table, needs_classes: bool, takes_several: bool, _: Progress)
         return [_ranges(data)] if needs_classes and data.domain.has_continuous_class else []
     if not takes_several:
         return [_guess(data)]
-    question = "With no decision, keep the columns that best stand in for the rest."
+    question = "Without a decision, the columns that best stand in for the rest can be kept."
     stand_in = Remedy(partial(_standing_in, data), _STAND_IN, "Find those columns", question)
     try:
         return [_guess(data), stand_in]
@@ -80,7 +79,7 @@ def _standing_in(data: Table, _: Progress) -> tuple[Table, str]:
     return standing_in(table), " ".join([told, *notes[:3]])
 
 
-class Mending(QWidget):
+class Mending:
     """Looks for remedies in the background, and offers them.
 
     `taken` is the widget's setting, so that an offer once taken holds for the next such table.
@@ -88,37 +87,20 @@ class Mending(QWidget):
     """
 
     def __init__(
-        self, taken: list[str], use: Callable[[Table | None], object], takes_several: bool = False
+        self,
+        area: QWidget,
+        taken: list[str],
+        use: Callable[[Table | None], object],
+        takes_several: bool,
     ) -> None:
-        super().__init__()
         self._taken = taken
         self._use = use
         self._takes_several = takes_several
         self._source: Table | None = None
         self._told: list[str] = []
-        self.offer = Offer()
-        self.stand_in = Offer()
-        self.undo = Offer(quiet=True)
-        self.decisions = QComboBox(placeholderText="Choose the decision…", visible=False)
-        self.decisions.setFixedWidth(scaled(260))
-        self.decisions.activated.connect(lambda: self._take(self.decisions.currentData()))
-        self.offer.layout().addWidget(self.decisions, 0, Qt.AlignTop)
-        self.offer.filled.connect(self._withdraw_others)
-        self.task = SideTask(self, lambda proceed: proceed(), self.offer.fill)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        for part in (self.offer, self.stand_in, self.undo):
-            layout.addWidget(part)
-            part.filled.connect(self._fit)
-        self.hide()
-
-    def _withdraw_others(self) -> None:
-        self.decisions.hide()
-        self.decisions.clear()
-        self.stand_in.fill()
-
-    def _fit(self) -> None:
-        self.setHidden(all(part.isHidden() for part in (self.offer, self.stand_in, self.undo)))
+        self.offer = Offer(area)
+        self.undo = Offer(area, quiet=True)
+        self.task = SideTask(area, lambda proceed: proceed(), self.offer.fill)
 
     def reset(self, source: Table | None) -> None:
         self._source = source
@@ -142,14 +124,16 @@ class Mending(QWidget):
         return partial(self._apply, remedy.key, *remedy.make(progress))
 
     def _propose(self, found: Sequence[Remedy], is_choice: bool) -> None:
+        self.offer.fill(" ".join(dict.fromkeys(remedy.question for remedy in found)))
         if is_choice:
-            self.offer.fill(found[0].question)
-            for remedy in found:
-                self.decisions.addItem(remedy.click, remedy)
-            self.decisions.show()
+            combo = QComboBox(placeholderText="Choose the decision…")
+            combo.setFixedWidth(scaled(260))
+            combo.addItems([remedy.click for remedy in found])
+            combo.activated.connect(lambda index: self._take(found[index]))
+            self.offer.add(combo)
         else:
-            for offer, remedy in zip((self.offer, self.stand_in), found, strict=False):
-                offer.fill(remedy.question, remedy.click, partial(self._take, remedy))
+            for remedy in found:
+                self.offer.add_button(remedy.click, partial(self._take, remedy))
 
     def _take(self, remedy: Remedy) -> None:
         self.task.begin(partial(self._make, remedy))

@@ -1,6 +1,7 @@
 """The life cycle of every widget: clear, work in the background, show and send."""
 
 from collections.abc import Callable, Iterable, Sequence
+from copy import deepcopy
 from functools import partial
 from typing import Any
 
@@ -8,7 +9,7 @@ from AnyQt.QtCore import QSize, QTimer
 from AnyQt.QtWidgets import QCheckBox
 from Orange.data import Table
 from Orange.widgets import gui
-from Orange.widgets.settings import Setting
+from Orange.widgets.settings import ContextHandler, ContextSetting, Setting
 from Orange.widgets.utils.concurrent import ConcurrentWidgetMixin
 from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input, Msg, OWWidget
@@ -79,17 +80,16 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
         self.upstream = Recipe()
         self.result: Any = None
         self._given: Table | None = None  #: `data` before the answers about leaks
-        self.leaks = LeakQuestion(self.leak_answers, self._show_leak, self._use_answers)
-        self.mainArea.layout().addWidget(self.leaks)
-        self.headline = paragraph(self.mainArea, bold=True)
-        self.doubts = Offer()  #: the warnings in full, since the status bar cuts them off
+        area = self.mainArea
+        self.leaks = LeakQuestion(area, self.leak_answers, self._show_leak, self._use_answers)
+        self.headline = paragraph(area, bold=True)
+        self.doubts = Offer(area)  #: the warnings in full, since the status bar cuts them off
         self._remedy: tuple[str, Callable[[], object] | None] = "", None
-        self.mainArea.layout().addWidget(self.doubts)
         self.messageActivated.connect(self.spell_out_warnings)
         self.messageDeactivated.connect(self.spell_out_warnings)
-        self.mending = Mending(self.mended, self._use_mended, self.takes_several_decisions)
-        self.mainArea.layout().addWidget(self.mending)
+        self.mending = Mending(area, self.mended, self._use_mended, self.takes_several_decisions)
         self.offer = self.mending.offer  #: `prepare` may fill it, for as long as the work runs
+        self.unused = Offer(area, quiet=True)  #: for what is set, but cannot be obeyed here
         self.side_tasks: list[SideTask] = [self.mending.task, self.leaks.task]
         self._is_due = True  #: whether there is a new table, which never waits for Apply
         self._holds_outputs = False
@@ -97,7 +97,7 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
         for output in vars(self.Outputs).values():
             output.send = partial(self._send, output.send)
         self.apply_box = gui.auto_apply(self.buttonsArea, self)
-        self.mainArea.layout().setSpacing(6)
+        area.layout().setSpacing(6)
         # Left to itself, Qt opens a window at two thirds of the screen, too small on a laptop.
         self.resize(self.sizeHint().boundedTo(self.screen().availableSize() * 0.92))
 
@@ -124,7 +124,7 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
         self._given = data
         data = self.leaks.applied_to(data)
         self._is_due = True
-        if hasattr(self.settingsHandler, "open_context"):
+        if isinstance(self.settingsHandler, ContextHandler):
             self.closeContext()
         self.data = data
         self.upstream, problem = recipe.read(data)
@@ -163,6 +163,7 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
         for task in self.side_tasks:
             task.cancel()
         self.offer.fill()
+        self.unused.fill()
         self.result = None
         self.Error.failed.clear()
         self.Warning.fallback.clear()
@@ -242,6 +243,18 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
     def switch(self, setting: str, label: str = "Use my own settings instead") -> QCheckBox:
         """Return the check box by which an `Inheritable` form is used despite a recipe."""
         return gui.checkBox(None, self, setting, label, callback=self.refresh)
+
+    def forget_choices(self) -> None:
+        """Give the settings that are saved for each table their defaults."""
+        for name, setting in self.settingsHandler.provider.settings.items():
+            if isinstance(setting, ContextSetting):
+                setattr(self, name, deepcopy(setting.default))
+
+    def recall_choices(self) -> None:
+        """Take the choices that were saved for this table, or for a similar one."""
+        self.forget_choices()
+        if self.data is not None:
+            self.openContext(self.data.domain)
 
     def attribute_names(self) -> list[str]:
         return [] if self.data is None else [v.name for v in self.data.domain.attributes]

@@ -1,7 +1,9 @@
 """The controls by which a widget opens a file: which one, and how to read it."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +20,8 @@ from AnyQt.QtWidgets import (
 )
 from Orange.data.io import FileFormat
 
-from ....preparation.reading.table import FileOptions
+from ....core.runtime.progress import Progress
+from ....preparation.reading.table import FileOptions, Opened, open_file
 from ....preparation.reading.workbooks import WORKBOOKS
 from ..views.text import tooltip
 
@@ -56,15 +59,24 @@ def dropped_file(dropped: QMimeData) -> Path | None:
     return Path(urls[0].toLocalFile()) if len(urls) == 1 and urls[0].isLocalFile() else None
 
 
+def _read(path: Path, options: FileOptions, progress: Progress | None) -> Opened:
+    """The cells' text takes several times the table's memory, and is not needed here."""
+    return replace(open_file(path, options, progress=progress), cells={})
+
+
 class FileForm(QWidget):
     """`saved` is the widget's setting: the path, the path from the workflow, and the options."""
 
     changed = Signal()
 
-    def __init__(self, saved: dict[str, Any]) -> None:
+    def __init__(self, saved: dict[str, Any], folder: str | None) -> None:
+        """`folder` is the workflow's. One that was moved with its file opens the file beside it."""
         super().__init__()
         self._saved = saved
-        self._folder: str | None = None
+        self._folder = folder
+        relative = saved.get("relative")
+        if folder and relative and Path(folder, relative).is_file():
+            saved["path"] = os.path.normpath(Path(folder, relative))
         self.recent = QComboBox(placeholderText="No file", minimumContentsLength=12)
         self.recent.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
         self.recent.setSizePolicy(QSizePolicy.Expanding, QSizePolicy.Fixed)
@@ -106,6 +118,10 @@ class FileForm(QWidget):
         chosen = {name: self._saved.get(name) for name in _OPTIONS}
         return FileOptions(**chosen, no_guess=tuple(self._saved.get("no_guess", ())))
 
+    def reader(self) -> Callable[[Progress | None], Opened] | None:
+        """Return the work of reading the file, if one is chosen."""
+        return partial(_read, self.path, self.options) if self.path else None
+
     def switch_off(self, guesses: Sequence[str]) -> None:
         """Read the file again, with just these guesses switched off."""
         self._saved["no_guess"] = list(guesses)
@@ -120,14 +136,6 @@ class FileForm(QWidget):
         QSettings().setValue(_RECENT_KEY, list(recent)[:_MOST_RECENT])
         self._display()
         self.changed.emit()
-
-    def follow_workflow(self, folder: str | None) -> None:
-        """A workflow that was moved with its file opens the file beside it, not the old one."""
-        relative = self._saved.get("relative")
-        if folder and relative and Path(folder, relative).is_file():
-            self._saved["path"] = os.path.normpath(Path(folder, relative))
-        self._folder = folder
-        self._display()
 
     def set_folder(self, folder: str | None) -> None:
         """Note where the workflow is saved."""

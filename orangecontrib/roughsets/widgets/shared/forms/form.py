@@ -90,8 +90,11 @@ class Form(QWidget):
     def display(self) -> None:
         for key, control in self.controls.items():
             with QSignalBlocker(control):
-                self._show[key](self.values[key])
+                self._show[key](self.shown(key))
         self.adapt()
+
+    def shown(self, key: str) -> Any:
+        return self.values[key]
 
     def adapt(self) -> None:
         """Show, hide and explain controls according to the values."""

@@ -1,12 +1,12 @@
 """Columns that are always chosen, and never."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 
 from AnyQt.QtWidgets import QPushButton, QVBoxLayout, QWidget
 
 from ....core.options.checks import listing
 from ..views.text import paragraph
-from .picker import Picker
+from .dialogs import Picker
 
 ALWAYS, NEVER = "always", "never"
 
@@ -34,14 +34,6 @@ class Marks(QWidget):
 
     def _pick(self) -> None:
         explanation = "Select columns, and say whether they are always kept or never."
-        buttons = {
-            "Always": lambda: ALWAYS,
-            "Never": lambda: NEVER,
-            "Leave to the search": lambda: None,
-        }
-        Picker(self, "Kept", explanation, self._names, self._marks, buttons).ask(self._picked)
-
-    def _picked(self, marks: Mapping[str, str]) -> None:
-        keep = [name for name in self._names if marks.get(name) == ALWAYS]
-        never = [name for name in self._names if marks.get(name) == NEVER]
-        self._use(keep, never)
+        buttons = {"Always": ALWAYS, "Never": NEVER, "Leave to the search": ""}
+        picker = Picker(self, "Kept", explanation, self._names, self._marks, buttons)
+        picker.ask(lambda: self._use(picker.marked(ALWAYS), picker.marked(NEVER)))

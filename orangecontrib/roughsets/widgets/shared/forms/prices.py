@@ -5,16 +5,7 @@ from typing import Any
 
 from AnyQt.QtCore import QModelIndex, Qt
 from AnyQt.QtGui import QKeySequence
-from AnyQt.QtWidgets import (
-    QApplication,
-    QDialog,
-    QDialogButtonBox,
-    QPushButton,
-    QShortcut,
-    QTableView,
-    QVBoxLayout,
-    QWidget,
-)
+from AnyQt.QtWidgets import QApplication, QPushButton, QShortcut, QTableView, QWidget
 from Orange.data import Table
 
 from ....core.data.prices import Prices, amount, positions, unpriced
@@ -24,7 +15,8 @@ from ....results.doubts import unused_prices
 from ....results.wording import money
 from ..views.style import scaled
 from ..views.tables import PlainTableModel, RowsView
-from ..views.text import cautions, paragraph
+from ..views.text import Paragraph, cautions
+from .dialogs import Dialog
 from .form import Form
 
 #: The lines of a price list, as a workflow stores them.
@@ -47,38 +39,29 @@ class _Cells(PlainTableModel):
         return True
 
 
-class PriceEditor(QDialog):
+class PriceEditor(Dialog):
     HEADER = ("Column", "Price", "Shares", "Shared price")
 
     def __init__(self, parent: QWidget, names: Sequence[str], typed: Typed) -> None:
-        super().__init__(parent, windowTitle="Prices")
-        self.setLayout(QVBoxLayout())
-        paragraph(
-            self,
+        super().__init__(
+            parent,
+            "Prices",
             "Type prices, or paste names and prices from a spreadsheet. If several columns need "
             "something that is paid once, such as drawing blood, name it under Shares beside each "
             "of them, and give its price beside one.",
         )
         self._names = names
-        self.cells = _Cells(self, right=(1, 3))
-        self.view = RowsView()
-        self.view.rows = self.cells
-        self.view.setModel(self.cells)
+        self.view = RowsView(right=(1, 3), model=_Cells)
+        self.cells = self.view.rows
         self.view.setSelectionMode(QTableView.SingleSelection)
         self.view.setSelectionBehavior(QTableView.SelectItems)
-        self.layout().addWidget(self.view, 1)
-        self.problem = paragraph(self)
-        closing = QDialogButtonBox(QDialogButtonBox.Ok | QDialogButtonBox.Cancel)
-        closing.accepted.connect(self.accept)
-        closing.rejected.connect(self.reject)
-        for text, action in (("Paste", self.paste), ("Clear", lambda: self._show([]))):
-            button = closing.addButton(text, QDialogButtonBox.ResetRole)
-            button.setAutoDefault(False)
-            button.clicked.connect(lambda _=False, action=action: action())
+        self.problem = Paragraph()
+        self.body.addWidget(self.view, 1)
+        self.body.addWidget(self.problem)
+        self.add_button("Paste", self.paste)
+        self.add_button("Clear", lambda: self._show([]))
         QShortcut(QKeySequence.Paste, self, self.paste)
-        self.layout().addWidget(closing)
         self._show(typed)
-        self.resize(scaled(560), 520)
 
     @property
     def typed(self) -> Typed:
@@ -161,10 +144,8 @@ class PricesForm(Form):
 
     def _edit(self) -> None:
         editor = PriceEditor(self, self._names, self._typed)
-        editor.accepted.connect(lambda: self._store(editor.typed))
+        editor.ask(lambda: self._store(editor.typed))
         editor.accepted.connect(self.changed)
-        editor.finished.connect(editor.deleteLater)
-        editor.open()
 
     def resolve(
         self, names: Sequence[str], typed: Typed, unused: Collection[str] = ()

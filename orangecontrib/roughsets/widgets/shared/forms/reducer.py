@@ -10,8 +10,7 @@ from ....core.exact.measures.measure import MEASURES, Measure
 from ....core.exact.search.settings import Settings, unread
 from ....core.options.checks import listing
 from ....core.predictive.settings import PredictionSettings
-from ....reporting.labels import MEASURE_TITLES, described, title_of
-from ....reporting.settings import describe_section
+from ....reporting.labels import MEASURE_TITLES, describe_section, described, title_of
 from ....storage.recipe import Section, in_section
 from .form import Form, Inheritable
 from .losses import LossesForm

@@ -1,11 +1,11 @@
 """A selection's result as Tables."""
 
 import numpy as np
-from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
+from Orange.data import ContinuousVariable, DiscreteVariable, StringVariable, Table
 
 from ....reporting.selection import missing_shares
 from ....results.selection import VERDICTS, SelectionResult
-from .side_tables import side_table
+from .side_tables import side_table, table_of
 
 
 def result_tables(found: SelectionResult, data: Table) -> tuple[Table, Table]:
@@ -21,26 +21,18 @@ def _steps(found: SelectionResult, data: Table) -> Table:
 
 
 def _verdicts(found: SelectionResult) -> Table:
-    attributes = [
-        DiscreteVariable("Verdict", VERDICTS),
-        ContinuousVariable("Rank", 0),
-        ContinuousVariable("Importance"),
-        ContinuousVariable("Radius"),
-    ]
+    names = found.order
     unimportant = 0 if found.importances else np.nan
-    values = [
-        (
-            VERDICTS.index(found.verdicts[name]),
-            rank,
-            found.importances.get(name, unimportant),
-            found.radii.get(name, np.nan),
-        )
-        for rank, name in enumerate(found.order, start=1)
-    ]
     twin_of = found.twin_of()
-    texts = [(name, twin_of.get(name, ""), found.reasons[name]) for name in found.order]
-    metas = [StringVariable(name) for name in ("Attribute", "Twin", "Reason")]
-    domain = Domain(attributes, metas=metas)
-    table = Table.from_numpy(domain, np.array(values), metas=np.array(texts, object))
-    table.name = "Verdicts"
-    return table
+    attributes = {
+        DiscreteVariable("Verdict", VERDICTS): [VERDICTS.index(found.verdicts[n]) for n in names],
+        ContinuousVariable("Rank", 0): np.arange(len(names)) + 1,
+        ContinuousVariable("Importance"): [found.importances.get(n, unimportant) for n in names],
+        ContinuousVariable("Radius"): [found.radii.get(name, np.nan) for name in names],
+    }
+    metas = {
+        StringVariable("Attribute"): names,
+        StringVariable("Twin"): [twin_of.get(name, "") for name in names],
+        StringVariable("Reason"): [found.reasons[name] for name in names],
+    }
+    return table_of("Verdicts", attributes, metas)

@@ -1,8 +1,8 @@
-"""A sentence beside the button that acts on it."""
+"""A sentence beside the buttons that act on it."""
 
 from collections.abc import Callable
 
-from AnyQt.QtCore import Qt, Signal
+from AnyQt.QtCore import Qt
 from AnyQt.QtWidgets import QHBoxLayout, QPushButton, QWidget
 
 from .text import Paragraph, tooltip
@@ -11,34 +11,44 @@ _BUTTON_LETTERS = 36  #: a longer name would squeeze the sentence
 
 
 class Offer(QWidget):
-    """It takes no room while it has no sentence."""
+    """It joins the layout of its `parent`, and takes no room while it has no sentence."""
 
-    filled = Signal()
-
-    def __init__(self, quiet: bool = False, bold: bool = False) -> None:
+    def __init__(
+        self, parent: QWidget | None = None, *, quiet: bool = False, bold: bool = False
+    ) -> None:
         super().__init__(visible=False)
         self.label = Paragraph(quiet=quiet, bold=bold)
-        self.button = QPushButton(autoDefault=False)
-        self._act: Callable[[], object] | None = None
-        self.button.clicked.connect(self._clicked)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.addWidget(self.label, 1)
-        row.addWidget(self.button, 0, Qt.AlignTop)
+        self.controls: list[QWidget] = []
+        QHBoxLayout(self).setContentsMargins(0, 0, 0, 0)
+        self.layout().addWidget(self.label, 1)
+        if parent is not None:
+            parent.layout().addWidget(self)
+
+    @property
+    def button(self) -> QPushButton:
+        return self.controls[0]
 
     def fill(
         self, text: str = "", click: str = "", act: Callable[[], object] | None = None
     ) -> None:
-        self._act = act
+        """`click` names a first button, and `act` is what it does."""
+        for control in self.controls:
+            control.hide()
+            control.deleteLater()  # it may be in the middle of a click
+        self.controls = []
         self.label.setText(text)
+        self.setVisible(bool(text))
+        if act is not None:
+            self.add_button(click, act)
+
+    def add_button(self, click: str, act: Callable[[], object]) -> QPushButton:
         widest = _BUTTON_LETTERS * self.fontMetrics().averageCharWidth()
         shown = self.fontMetrics().elidedText(click, Qt.ElideMiddle, widest)
-        self.button.setText(shown.replace("&", "&&"))
-        self.button.setToolTip(tooltip(click))
-        self.button.setVisible(bool(click))
-        self.setVisible(bool(text))
-        self.filled.emit()
+        button = QPushButton(shown.replace("&", "&&"), autoDefault=False, toolTip=tooltip(click))
+        button.clicked.connect(lambda: act())
+        self.add(button)
+        return button
 
-    def _clicked(self) -> None:
-        if self._act:
-            self._act()
+    def add(self, control: QWidget) -> None:
+        self.controls.append(control)
+        self.layout().addWidget(control, 0, Qt.AlignTop)

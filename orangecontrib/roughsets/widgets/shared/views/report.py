@@ -1,4 +1,4 @@
-"""Draws a report: its pictures in tabs, its tables in tabs below them, and detail on request."""
+"""Draws a report: its picture, its tables in tabs below it, and detail on request."""
 
 from collections.abc import Sequence
 from html import escape
@@ -87,7 +87,7 @@ class ChartPlot(Plot):
 
 
 class ReportView(QWidget):
-    """`plot` and `table` hold the first chart and the first table. Further ones get tabs.
+    """`plot` holds the first chart, and `table` the first table. Further tables get tabs.
 
     The answer and the cautions are left to the widget.
     """
@@ -105,7 +105,6 @@ class ReportView(QWidget):
         self.pictures.addTab(self.plot, "")
         self.tables = QTabWidget(tabBarAutoHide=True, documentMode=True)
         self.tables.addTab(self.table, "")
-        self._further: list[QWidget] = []
         splitter = QSplitter(Qt.Vertical, childrenCollapsible=False)
         splitter.addWidget(self.pictures)
         splitter.addWidget(self.tables)
@@ -139,20 +138,15 @@ class ReportView(QWidget):
         open_tab = self.tables.currentIndex()
         self.remarks.setText("\n".join(lines("body")))
         self.detail.setText("\n".join(lines("detail")))
-        for view in self._further:
-            view.setParent(None)
-            view.deleteLater()
-        self._further = []
+        while (further := self.tables.widget(1)) is not None:
+            self.tables.removeTab(1)
+            further.deleteLater()
 
         shown = [section for section in report if section.role != "page"]
-        first, *others = [section for section in shown if section.chart] or [ReportSection()]
+        first = next((section for section in shown if section.chart), ReportSection())
         self.plot.fill(first.chart)
         self.pictures.setVisible(first.chart is not None or not report)
         self.pictures.setTabText(0, first.title)
-        for section in others:
-            plot = ChartPlot()
-            plot.fill(section.chart)
-            self._add(self.pictures, plot, section.title)
 
         first, *others = [section for section in shown if section.rows] or [ReportSection()]
         self.table.fill(first.header, first.rows)
@@ -160,9 +154,5 @@ class ReportView(QWidget):
         for section in others:
             table = self._new_table()
             table.fill(section.header, section.rows)
-            self._add(self.tables, table, section.title)
+            self.tables.addTab(table, section.title.replace("&", "&&"))
         self.tables.setCurrentIndex(open_tab)
-
-    def _add(self, tabs: QTabWidget, view: QWidget, title: str) -> None:
-        tabs.addTab(view, title.replace("&", "&&"))
-        self._further.append(view)

@@ -22,7 +22,7 @@ _WIDEST_BESIDE_TEXT = 190  #: pixels, for each column that precedes wrapped text
 _NARROWEST_TEXT = 200  #: pixels; below that, scrolling sideways is easier than reading
 _AROUND_TEXT = 14  #: pixels: our padding and Qt's margin, on both sides
 _BETWEEN_ROWS = 6  #: pixels
-MOST_WRAPPED = 200  #: rows; measuring thousands would hold the window
+_MOST_WRAPPED = 200  #: rows; measuring thousands would hold the window
 
 
 class PlainTableModel(PyTableModel):
@@ -60,12 +60,17 @@ class PlainTableModel(PyTableModel):
 class RowsView(QTableView):
     """A read-only table. Columns fit their cells, and a last one of text takes the spare width."""
 
-    def __init__(self, right: Collection[int] = range(1, 10), wraps: bool = False) -> None:
+    def __init__(
+        self,
+        right: Collection[int] = range(1, 10),
+        wraps: bool = False,
+        model: type[PlainTableModel] = PlainTableModel,
+    ) -> None:
         """With `wraps`, the last column's text takes as many lines as it needs."""
         super().__init__(showGrid=False, alternatingRowColors=True, wordWrap=wraps)
         self.setStyleSheet("QTableView::item, QHeaderView::section { padding: 0 4px }")
         self.setHorizontalScrollMode(QTableView.ScrollPerPixel)
-        self.rows = PlainTableModel(self, right)
+        self.rows = model(self, right)
         self.setModel(self.rows)
         self.setSelectionBehavior(QTableView.SelectRows)
         self.setSelectionMode(QTableView.NoSelection)
@@ -111,7 +116,7 @@ class RowsView(QTableView):
         titles.setStretchLastSection(last not in self.rows.right)
 
     def _wrap(self) -> None:
-        for row in range(min(self.model().rowCount(), MOST_WRAPPED)):
+        for row in range(min(self.model().rowCount(), _MOST_WRAPPED)):
             self.setRowHeight(row, self._needed_height(row))
         self.scrollTo(self.currentIndex())
 
@@ -131,8 +136,8 @@ class RowsView(QTableView):
 class FilteredRows(RowsView):
     """Rows that can be selected, with a line edit that filters them by their first column."""
 
-    def __init__(self, right: Collection[int] = ()) -> None:
-        super().__init__(right)
+    def __init__(self, right: Collection[int] = (), **options: Any) -> None:
+        super().__init__(right, **options)
         self._proxy = QSortFilterProxyModel(self, filterCaseSensitivity=Qt.CaseInsensitive)
         self._proxy.setSourceModel(self.rows)
         self.setModel(self._proxy)

@@ -5,14 +5,14 @@ import pyqtgraph as pg
 from AnyQt.QtGui import QPalette
 from AnyQt.QtWidgets import QVBoxLayout, QWidget
 
-from ....core.evaluation.scores import LOSSES, TITLES
-from ....reporting.sections import ReportSection
-from ....results.standings import Standings
-from .plots import Plot
-from .report import ChartPlot
-from .style import BLUE, GRAY
-from .tables import RowsView
-from .text import paragraph
+from ...core.evaluation.scores import LOSSES, TITLES
+from ...reporting.sections import ReportSection
+from ...results.standings import Standings
+from ..shared.views.plots import Plot
+from ..shared.views.report import ChartPlot
+from ..shared.views.style import BLUE, GRAY
+from ..shared.views.tables import RowsView
+from ..shared.views.text import paragraph
 
 _NAME_LETTERS = 36
 

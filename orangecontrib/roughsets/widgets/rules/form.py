@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ....core.models.rulesets.general import Strictness
-from ....reporting.labels import Title, described
-from .form import Form
+from ...core.models.rulesets.general import Strictness
+from ...reporting.labels import Title, described
+from ..shared.forms.form import Form
 
 LIMITS = described(Strictness)
 MODES = {

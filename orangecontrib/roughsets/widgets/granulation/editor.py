@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 from AnyQt.QtWidgets import QFormLayout, QLineEdit, QPushButton, QWidget
 from Orange.data import Variable
 
-from ....core.options import checks
-from ....core.options.checks import listing
-from ....orange.reducers.column_granules import DAY, cuts_text, parse_cuts
-from ..views.text import Paragraph
+from ...core.options import checks
+from ...core.options.checks import listing
+from ...orange.reducers.column_granules import DAY, cuts_text, parse_cuts
+from ..shared.views.text import Paragraph
 
 #: Gets some columns' names, their cuts and their radius. Neither of the two means the common way.
 Override = Callable[[list[str], list[float], float | None], object]

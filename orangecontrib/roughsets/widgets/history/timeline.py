@@ -3,10 +3,10 @@
 import numpy as np
 from AnyQt.QtCore import QSize
 
-from ....preparation.history.answering import Timeline
-from ....preparation.history.origins import DAY
-from .plots import Plot
-from .style import BLUE, ORANGE, SKY, scaled
+from ...preparation.history.answering import Timeline
+from ...preparation.history.origins import DAY
+from ..shared.views.plots import Plot
+from ..shared.views.style import BLUE, ORANGE, SKY, scaled
 
 _MOST_BARS = 8
 _N_MARKS = 5

@@ -1,12 +1,14 @@
-"""The rounds of a three-way search as a grid."""
+"""The rounds of a three-way search as a grid, and as a Table."""
 
 from functools import partial
 
 import numpy as np
+from Orange.data import ContinuousVariable, DiscreteVariable, StringVariable, Table
 
-from ....results.rounds import ACCEPTED, STATES, RoundHistory
-from .grid import Grid, Mark
-from .style import BLUE, ORANGE
+from ...results.rounds import ACCEPTED, STATES, RoundHistory
+from ..shared.outputs.side_tables import table_of
+from ..shared.views.grid import Grid, Mark
+from ..shared.views.style import BLUE, ORANGE
 
 _PALE_BLUE, _PALE_ORANGE, _PALE_GRAY = "#B5D7EC", "#FBE3AE", "#E4E4E4"
 #: By state: in a round that did not evaluate it, that did, that readmitted it, and that
@@ -23,6 +25,16 @@ LEGEND = (
 )
 #: More rounds than this fit into the window only with bare numbers for titles.
 _MOST_IN_WORDS = 8
+
+
+def rounds_table(history: RoundHistory) -> Table:
+    """Return a row for each attribute, with its state, gain and readmission in each round."""
+    columns = {}
+    for i in range(history.states.shape[1]):
+        columns[DiscreteVariable(f"Round {i + 1}", STATES)] = history.states[:, i]
+        columns[ContinuousVariable(f"Gain {i + 1}", 4)] = history.gains[:, i]
+        columns[DiscreteVariable(f"Readmitted {i + 1}", ("no", "yes"))] = history.readmitted[:, i]
+    return table_of("Rounds", columns, {StringVariable("Attribute"): history.names})
 
 
 def rounds_grid(history: RoundHistory) -> Grid:

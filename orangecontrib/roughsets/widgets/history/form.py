@@ -15,16 +15,15 @@ from AnyQt.QtWidgets import (
 )
 from Orange.data import Table
 
-from ....preparation.history import answering as a
-from ....preparation.history.answering import Answer
-from ....preparation.history.cells import columns_of
-from ....preparation.recode import holds_dates
-from ....results.history import noun_in
-from ....results.wording import counted
-from ..views.style import scaled
-from .form import Form
-from .picker import Picker
-from .sql import SqlExport
+from ...preparation.history import answering as a
+from ...preparation.history.answering import Answer
+from ...preparation.recode import holds_dates
+from ...results.history import noun_in
+from ...results.wording import counted
+from ..shared.forms.dialogs import Picker
+from ..shared.forms.form import Form
+from ..shared.forms.sql import SqlExport
+from ..shared.views.style import scaled
 
 QUESTIONS = {
     a.ANY_ROW: "Will there be another {}?",
@@ -106,12 +105,12 @@ class HistoryForm(Form):
         """Offer the tables' columns, and show what was settled."""
         self.answer = answer
         self.has_cases = cases is not None
-        columns = () if log is None else columns_of(log)
+        columns = () if log is None else tuple(log.domain)
         self._names = [variable.name for variable in columns]
         undated = [variable for variable in columns if not holds_dates(variable)]
         numbers = [variable.name for variable in undated if variable.is_continuous]
         others = [v.name for v in undated if v.name != answer.settled["key"]]
-        of_cases = [] if cases is None else [variable.name for variable in columns_of(cases)]
+        of_cases = [] if cases is None else [variable.name for variable in cases.domain]
         for key in ("total", "duration"):
             self._offer_columns(key, numbers)
         for key in ("cases_key", "cases_when", "decision"):
@@ -129,11 +128,11 @@ class HistoryForm(Form):
     def _offer_columns(self, key: str, names: Iterable[str]) -> None:
         self.offer(key, {"": ""} | {name: name for name in names})
 
-    def _in_force(self, key: str) -> Any:
+    def shown(self, key: str) -> Any:
         return self.values[key] or self.answer.settled[key]
 
     def _ticked_key(self) -> str:
-        return "ended" if self._in_force("predict") == a.ENDING else "values"
+        return "ended" if self.shown("predict") == a.ENDING else "values"
 
     def _items(self) -> list[QListWidgetItem]:
         return list(map(self.ticks.item, range(self.ticks.count())))
@@ -144,15 +143,12 @@ class HistoryForm(Form):
 
     def _ask_columns(self) -> None:
         marks = dict.fromkeys(self.values["ignore"], _LEFT_OUT)
-        buttons = {"Leave out": lambda: _LEFT_OUT, "Use": lambda: None}
+        buttons = {"Leave out": _LEFT_OUT, "Use": ""}
         picker = Picker(self, "Columns", _ON_LEAVING_OUT, self._names, marks, buttons)
-        picker.ask(lambda chosen: self.set(ignore=sorted(chosen)))
+        picker.ask(lambda: self.set(ignore=sorted(picker.marked(_LEFT_OUT))))
 
     def adapt(self) -> None:
-        for key, control in self.controls.items():
-            with QSignalBlocker(control):
-                self._show[key](self._in_force(key))
-        ticked = self._in_force(self._ticked_key())
+        ticked = self.shown(self._ticked_key())
         with QSignalBlocker(self.ticks):
             for item in self._items():
                 item.setCheckState(Qt.Checked if item.text() in ticked else Qt.Unchecked)
@@ -166,9 +162,9 @@ class HistoryForm(Form):
 
     def _reveal_what_applies(self) -> None:
         asks = self.model_question is None
-        question = self.model_question or self._in_force("predict") or a.ANY_ROW
+        question = self.model_question or self.shown("predict") or a.ANY_ROW
         is_log = question != a.ENDING
-        is_dated = is_log and self._in_force("when") != a.NO_DATE
+        is_dated = is_log and self.shown("when") != a.NO_DATE
         looks_ahead = asks and is_log and question != a.COLUMN
         has_cases = asks and is_log and self.has_cases
         self.reveal(

@@ -3,10 +3,10 @@
 import numpy as np
 from Orange.data import StringVariable, Table
 
-from ....preparation.tables import with_metas
-from ....results.audit import Audit
-from ....results.verdict import title
-from .side_tables import side_table
+from ...preparation.tables import with_metas
+from ...results.audit import Audit
+from ...results.verdict import title
+from ..shared.outputs.side_tables import side_table
 
 
 def stability_table(found: Audit) -> Table | None:

@@ -3,22 +3,14 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from AnyQt.QtCore import (
-    QItemSelection,
-    QItemSelectionModel,
-    QModelIndex,
-    QRectF,
-    QSortFilterProxyModel,
-    Qt,
-    QTimer,
-)
+from AnyQt.QtCore import QModelIndex, QRectF, Qt
 from AnyQt.QtGui import QColor, QPainter
-from AnyQt.QtWidgets import QStyledItemDelegate, QTableView
+from AnyQt.QtWidgets import QStyledItemDelegate
 
-from ....core.models.rulesets.rule import Rule
-from ....results.wording import percent
-from .style import BLUE, ORANGE, scaled
-from .tables import MOST_WRAPPED, PlainTableModel
+from ...core.models.rulesets.rule import Rule
+from ...results.wording import percent
+from ..shared.views.style import BLUE, ORANGE, scaled
+from ..shared.views.tables import FilteredRows, PlainTableModel
 
 _PREMISE, _CONCLUSION = 1, 2
 _KEY_ROLE = Qt.UserRole
@@ -73,58 +65,30 @@ class _RuleBars(QStyledItemDelegate):
             left += width
 
 
-class RulesView(QTableView):
+class RulesView(FilteredRows):
     """Columns: the rule's number, its premise, its conclusion, and figures."""
 
     def __init__(self) -> None:
-        super().__init__(showGrid=False, alternatingRowColors=True)
-        self.rows = _RulesModel(self, right=range(_CONCLUSION + 1, 10))
-        self._proxy = QSortFilterProxyModel(self, sortRole=_KEY_ROLE)
-        self._proxy.setSourceModel(self.rows)
-        self.setModel(self._proxy)
+        super().__init__(range(_CONCLUSION + 1, 10), wraps=True, model=_RulesModel)
+        self._proxy.setSortRole(_KEY_ROLE)
+        self._proxy.layoutChanged.connect(lambda *_: self._wrapping.start())
         self.setItemDelegate(_RuleBars(self))
-        self.setSelectionBehavior(QTableView.SelectRows)
         self.setSortingEnabled(True)
         self.sortByColumn(0, Qt.AscendingOrder)
-        self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 20)
-        header = self.horizontalHeader()
-        header.setResizeContentsPrecision(100)
-        header.setHighlightSections(False)
-        self._wrap = QTimer(self, singleShot=True, timeout=self._fit_rows)
-        for signal in (header.sectionResized, self._proxy.layoutChanged, self._proxy.modelReset):
-            signal.connect(lambda *_: self._wrap.start(0))
-
-    def fill(self, header: Sequence[str] = (), rows: Sequence[Sequence[RuleCell]] = ()) -> None:
-        self.rows.fill(header, list(rows))
-        if header:
-            self.resizeColumnsToContents()
-            width = min(self.columnWidth(_CONCLUSION), scaled(_WIDEST_CONCLUSION))
-            self.setColumnWidth(_CONCLUSION, width)
-            self._stretch()
+        self.verticalHeader().setDefaultSectionSize(self._needed_height(-1))
 
     def resizeEvent(self, event: Any) -> None:
         super().resizeEvent(event)
-        self._stretch()
+        self._fit()
 
-    def _stretch(self) -> None:
+    def _fit(self) -> None:
+        """The premise takes the spare width."""
+        self.resizeColumnsToContents()
+        widest = scaled(_WIDEST_CONCLUSION)
+        self.setColumnWidth(_CONCLUSION, min(self.columnWidth(_CONCLUSION), widest))
         others = self.horizontalHeader().length() - self.columnWidth(_PREMISE)
         self.setColumnWidth(_PREMISE, max(_NARROWEST_PREMISE, self.viewport().width() - others))
+        self._wrapping.start()
 
-    def _fit_rows(self) -> None:
-        least = self.verticalHeader().defaultSectionSize()
-        for row in range(min(self.rows.rowCount(), MOST_WRAPPED)):
-            self.setRowHeight(row, max(least, self.sizeHintForRow(row) + _BAR_HEIGHT))
-
-    def selected(self) -> list[int]:
-        shown = self.selectionModel().selectedRows()
-        return sorted(self._proxy.mapToSource(index).row() for index in shown)
-
-    def select(self, rows: Sequence[int]) -> None:
-        selection = QItemSelection()
-        for row in rows:
-            index = self._proxy.mapFromSource(self.rows.index(row, 0))
-            selection.select(index, index)
-        self.selectionModel().select(
-            selection, QItemSelectionModel.ClearAndSelect | QItemSelectionModel.Rows
-        )
+    def _needed_height(self, row: int) -> int:
+        return super()._needed_height(row) + 2 * _BAR_HEIGHT

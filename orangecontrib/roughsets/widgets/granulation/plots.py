@@ -8,12 +8,12 @@ import pyqtgraph as pg
 from AnyQt.QtCore import Qt, Signal
 from AnyQt.QtGui import QPalette
 
-from ....core.exact.measures.approximations import RadiusCurve
-from ....orange.reducers.column_granules import GranuleRows
-from ....orange.reducers.granulated import PARTS
-from ....results.wording import counted
-from .plots import PERCENT_TICKS, Plot
-from .style import BLUE, GRAY, ORANGE, RED, SKY, scaled
+from ...core.exact.measures.approximations import RadiusCurve
+from ...orange.reducers.column_granules import GranuleRows
+from ...orange.reducers.granulated import PARTS
+from ...results.wording import counted
+from ..shared.views.plots import PERCENT_TICKS, Plot
+from ..shared.views.style import BLUE, GRAY, ORANGE, RED, SKY, scaled
 
 _TITLES = ("Certainly (lower)", "Possibly (boundary)", "Certainly not (outside)")
 #: The rest of Okabe and Ito's palette, so that a class does not look like a part of the bars.

@@ -6,10 +6,10 @@ from functools import partial
 from AnyQt.QtCore import QSize, Qt, Signal
 from AnyQt.QtWidgets import QFrame, QPushButton, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
 
-from ....preparation.guesses.entry import Guess
-from .offer import Offer
-from .style import scaled
-from .text import cautions
+from ...preparation.guesses.entry import Guess
+from ..shared.views.offer import Offer
+from ..shared.views.style import scaled
+from ..shared.views.text import cautions
 
 #: A longer list scrolls, so that the columns below it stay in sight.
 _MOST_HEIGHT = 230
@@ -31,30 +31,19 @@ class GuessList(QScrollArea):
         self.entries = sorted(entries, key=lambda entry: bool(entry.did))
         self.buttons = {}
         content = QWidget()
-        layout = QVBoxLayout(content)
-        layout.setContentsMargins(0, 0, 0, 0)
+        QVBoxLayout(content).setContentsMargins(0, 0, 0, 0)
         for entry in self.entries:
-            self._add_row(entry, layout)
-        layout.addStretch()
+            row = Offer(content)
+            row.fill(_line(entry))
+            for offer in entry.offers:
+                button = row.add_button(offer.click, partial(self.taken.emit, entry, offer.change))
+                self.buttons.setdefault(offer.click, button)
+        content.layout().addStretch()
         if self.widget():  # one of its buttons may be in the middle of a click
             self.takeWidget().deleteLater()
         self.setWidget(content)
         self.setVisible(bool(entries))
         self.updateGeometry()
-
-    def _add_row(self, entry: Guess, layout: QVBoxLayout) -> None:
-        row = Offer()
-        layout.addWidget(row)
-        acts = {o.click: partial(self.taken.emit, entry, o.change) for o in entry.offers}
-        first = next(iter(acts), "")
-        row.fill(_line(entry), first, acts.get(first))
-        for click, act in acts.items():
-            button = row.button
-            if click != first:
-                button = QPushButton(click, autoDefault=False)
-                button.clicked.connect(lambda _, act=act: act())
-                row.layout().addWidget(button, 0, Qt.AlignTop)
-            self.buttons.setdefault(click, button)
 
     def text(self) -> str:
         return "\n".join(map(_line, self.entries))

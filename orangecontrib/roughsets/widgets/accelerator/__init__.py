@@ -1,0 +1,1 @@
+"""The parts of the Three-Way Accelerator widget."""
