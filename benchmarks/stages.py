@@ -7,7 +7,7 @@ import numpy as np
 from Orange.data import Table
 
 from orangecontrib import roughsets as rs
-from orangecontrib.roughsets.core.additive.fitting import fit_additive
+from orangecontrib.roughsets.core.additive.fit_gam import fit_additive
 from orangecontrib.roughsets.core.data.prices import tariff
 from orangecontrib.roughsets.core.data.system import DecisionSystem
 from orangecontrib.roughsets.core.evaluation.splits import Split, holdouts

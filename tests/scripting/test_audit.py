@@ -1,13 +1,17 @@
 """The audit names what was planted, and nothing else."""
 
 import numpy as np
+import pandas as pd
 import pytest
+from Orange.classification import NaiveBayesLearner
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, TimeVariable
 
+import orangecontrib.roughsets as rs
 from orangecontrib.roughsets import audit
 from orangecontrib.roughsets.orange.leaks import leaks_in
 from orangecontrib.roughsets.storage import recipe
 from tests import kinds, made_up
+from tests.loans import told
 from tests.planted import loans
 
 
@@ -194,3 +198,27 @@ def test_every_proxy_is_named_and_the_rates_have_their_ratio():
     female, male = protection.by_value.values()
     assert list(protection.ratios.values()) == [female.answered / male.answered, 1]
     assert protection.disparity.endswith(f"a ratio of {female.answered / male.answered:.2f}.")
+
+
+def test_dates_that_follow_the_calendar_have_not_shifted_but_younger_customers_have(tmp_path):
+    random = np.random.default_rng(0)
+    days = np.sort(random.integers(1200, size=900))
+    opened = np.datetime64("2023-01-01") + days
+    born = np.datetime64("1980-01-01") + (random.normal(np.arange(900) >= 450) * 2500).astype(int)
+    x = random.normal(size=900)
+    left = np.where(x + days / 600 + random.normal(size=900) > 1, "yes", "no")
+    cells = {"opened": opened, "born": born, "x": x, "left": left}
+    pd.DataFrame(cells).to_csv(tmp_path / "cases.csv", index=False)
+    table = rs.decision_table(rs.read_table(tmp_path / "cases.csv"), decision="left")
+    table = recipe.attach(table, recipe.Recipe())
+    made = [v for v in table.domain.attributes if v.name.startswith("opened: ")]
+    columns = [*made, *(table.domain[name] for name in ("opened", "born", "x"))]
+    table = table.transform(Domain(columns, table.domain.class_var))
+    assert "opened: time of year" in table.domain
+    found = audit(table[:450], later=table[450:520])
+    assert found.shifted == ("born",) and found.history.least_stable[0] == "born"
+    assert audit(table, time="opened").shifted == ("born",)
+    only_dates = table.transform(Domain([table.domain["opened"]], table.domain.class_var))
+    assert audit(only_dates[:450], later=only_dates[450:]).shifted == ()
+    policy = told(rs.three_way_policy, NaiveBayesLearner(), table[:450])[0]
+    assert "unlike the labelled rows, in 'born'." in told(policy, table[450:520])[1]

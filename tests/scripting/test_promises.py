@@ -1,6 +1,7 @@
 """Three-way decisions with a stated rate of errors."""
 
 import pickle
+import re
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from Orange.data import DiscreteVariable, Domain, Table
 from scipy.special import expit
 
 import orangecontrib.roughsets as rs
+from orangecontrib.roughsets.core.threeway.calibration import on_model_levels
 from orangecontrib.roughsets.core.threeway.policy import policy_by_costs, policy_by_promise
 from orangecontrib.roughsets.core.threeway.sample import CalibrationSample
 from tests import kinds
@@ -277,3 +279,24 @@ def test_bad_settings_name_their_cause(model, settings, cause):
 def test_a_promise_takes_shares(bad):
     with pytest.raises(ValueError, match=next(iter(bad))):
         rs.Promise(**bad)
+
+
+@pytest.mark.parametrize("seed", [0, 2, 5])
+def test_rules_pass_as_many_new_cases_as_their_promise_says(seed):
+    """Each fold's rules give their largest group a slightly different probability."""
+    promise = rs.Promise(reject_error=0.2 if seed else 0.15)
+    learner, new = rs.RoughRulesLearner(), loans(99, 3000, level=-2)
+    policy = rs.three_way_policy(learner, loans(seed, 1500, level=-2), promise=promise)
+    stated = int(re.match(r"Passing (\d+)%", policy.summary)[1]) / 100
+    is_passed = policy(new) == 1
+    assert is_passed.mean() == pytest.approx(stated, abs=0.08)
+    assert new.Y[is_passed].mean() <= promise.reject_error
+
+
+def test_only_the_scores_of_a_model_with_few_levels_are_rounded():
+    folds = np.array([0.11, 0.13, 0.16, 0.55, 0.7])
+    leaves, smooth = np.repeat([0.14, 0.6], 100), np.linspace(0, 1, 200)
+    assert on_model_levels(folds, leaves).tolist() == [0.14, 0.14, 0.14, 0.6, 0.6]
+    assert on_model_levels(folds, smooth) is folds
+    votes = np.array([0, 0, 0.5, 1, 1])
+    assert on_model_levels(votes, np.repeat([0.0, 1.0], 100)) is votes

@@ -53,7 +53,6 @@ def test_explorer_sorts_by_pasted_typed_or_connected_prices(bench):
     assert f"cheapest of all costs {cheapest.price:.0f}." in widget.headline.text()
 
 
-@pytest.mark.checked
 def test_a_click_sets_the_budget_and_every_output_follows(bench):
     widget = bench.chain("iris", "Reduct Budget")
     edit(widget, "1\n2\n30\n50").accept()

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..core.audit.changes import EffectChange, ValueChange
-from ..core.audit.periods import PeriodScore
 from ..core.audit.proxies import Proxies, Treatment
+from ..core.audit.timeline import PeriodScore
 from ..core.evaluation.scores import TITLES
-from ..core.inference.leaks import Leak
+from ..core.leaks.finding import Leak
 from ..core.options.checks import listing
 from ..stored import stored
 from .leaks import leak_question

@@ -14,6 +14,12 @@ from .wording import counted, percent
 
 Rows = list[tuple[str, ...]]
 
+IS_UNUSUAL = " is missing or unknown"
+TRAINED_ON_THESE = (
+    "The model was trained on these rows, so the counts flatter it. Hold rows out with Data "
+    "Sampler, or connect its Learner."
+)
+
 
 def exact_percent(share: float) -> str:
     """Format a bound, which must not be rounded to a stricter one."""
@@ -136,6 +142,14 @@ def deferred_for_cells(count: int, names: Sequence[str]) -> str:
         f"Deferred for a missing or unknown cell in {listing(names)}: {counted(count, 'case')}. "
         "The labelled rows had hardly any such cell, so the promise does not cover it."
     )
+
+
+def counted_on(n_rows: int, in_folds: bool, set_thresholds: bool) -> str:
+    rows = f"the {n_rows:,} rows with a known class"
+    if in_folds:
+        rows = f"{n_rows:,} rows, each predicted by a model that had not seen it"
+    also = ". The thresholds were found on them too" if in_folds or set_thresholds else ""
+    return f"On {rows}{also}:"
 
 
 def counted_on_others(n_rows: int) -> str:

@@ -1,6 +1,6 @@
 """The top cases in the user's words."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
 
 from ..core.threeway.top_cases import CONFIDENCE, Forecast
 from .wording import counted, money, percent
@@ -15,37 +15,26 @@ NO_FORECAST = (
 )
 
 
-class Listing(NamedTuple):
-    target: str
-    n_listed: int
-    n_rows: int
-    forecast: Forecast | None
-    by_chance: float | None
-
-
-def summary(listing: Listing, value: float | None, cost: float | None, proposed: int | None) -> str:
-    target, n_listed, n_rows, forecast, by_chance = listing
+def summary(
+    target: str, n_listed: int, n_rows: int, forecast: Forecast | None, by_chance: float | None
+) -> str:
     if not n_listed:
         return f"No case is so likely to be “{target}” that acting on it would pay."
-    if forecast is None or by_chance is None:
-        sentences = [
-            f"The list has the {n_listed:,} of {n_rows:,} cases likeliest to be “{target}”."
-        ]
-    else:
-        sentences = [
-            f"Among the top {n_listed:,} of {counted(n_rows, 'case')}, expect about "
-            f"{forecast.expected:,.0f} “{target}” ({percent(CONFIDENCE)} sure: from "
-            f"{forecast.low:,} to {forecast.high:,}). A list drawn at random would hold about "
-            f"{by_chance:,.0f}."
-        ]
-    if value is not None and cost is not None and proposed is not None:
-        if forecast is not None:
-            net = round(value * forecast.expected - cost * n_listed, 2)
-            outcome = "gains" if net >= 0 else "loses"
-            sentences.append(f"Acting on them {outcome} about {money(float(f'{abs(net):.3g}'))}.")
-        if proposed != n_listed:
-            sentences.append(f"Acting on {counted(proposed, 'case')} would pay best.")
-    return " ".join(sentences)
+    if forecast is None:
+        return f"The list has the {n_listed:,} of {n_rows:,} cases likeliest to be “{target}”."
+    return (
+        f"Among the top {n_listed:,} of {counted(n_rows, 'case')}, expect about "
+        f"{forecast.expected:,.0f} “{target}” ({percent(CONFIDENCE)} sure: from {forecast.low:,} "
+        f"to {forecast.high:,}). A list drawn at random would hold about {by_chance:,.0f}."
+    )
+
+
+def payoff(net: float | None, n_listed: int, proposed: int) -> Iterator[str]:
+    if net is not None:
+        outcome = "gains" if net >= 0 else "loses"
+        yield f"Acting on them {outcome} about {money(float(f'{abs(round(net, 2)):.3g}'))}."
+    if proposed != n_listed:
+        yield f"Acting on {counted(proposed, 'case')} would pay best."
 
 
 def remark(n_listed: int, n_tied: int) -> str:

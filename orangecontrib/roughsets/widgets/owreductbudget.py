@@ -31,17 +31,17 @@ from ..results.prediction import PredictiveReduct
 from ..results.wording import money
 from ..storage.recipe import attach
 from . import icon_path
+from .budget.form import BudgetForm
+from .budget.view import BudgetView
 from .shared.base.context import ColumnContextHandler
 from .shared.base.tasks import SideTask, Work
 from .shared.base.widget import RoughWidget
-from .shared.forms.budget import BudgetForm
 from .shared.forms.marks import Marks
 from .shared.forms.prices import PricesForm, Typed
 from .shared.forms.score import ScoreForm
 from .shared.outputs.side_tables import side_table
 from .shared.outputs.verdicts import result_tables
 from .shared.searching import SearchOutputs
-from .shared.views.budget import BudgetView
 from .shared.views.fold import Fold
 from .shared.views.text import paragraph
 

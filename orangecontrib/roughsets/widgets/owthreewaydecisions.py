@@ -22,21 +22,21 @@ from ..orange.decisions.three_way import (
     Predicted,
     classifier_of,
     decision_for,
-    default_target,
     predict_rows,
     predict_vouched,
+    target_of,
 )
 from ..orange.decisions.top_cases import Capacity, TopCases, predict_for_ranking, rank
 from ..orange.decisions.unseen import UnknownTrainingError
 from ..orange.training_record import has_record
 from ..results.promises import exact_percent
 from . import icon_path
+from .decisions.form import DEFAULTS, PolicyForm
+from .decisions.top_cases import TopCasesView
+from .decisions.view import DecisionsView
 from .shared.base.tasks import Work
 from .shared.base.widget import RoughWidget
-from .shared.forms.policy import DEFAULTS, PolicyForm
-from .shared.views.decisions import DecisionsView
 from .shared.views.plots import Plot
-from .shared.views.top_cases import TopCasesView
 
 #: The settings of this many other decisions are kept, until their models are back.
 _REMEMBERED = 10
@@ -229,9 +229,7 @@ class OWThreeWayDecisions(RoughWidget):
         source = self.learner or self.model
         policy = source if isinstance(source, ThreeWayModel) and self.calibration is None else None
         is_saved = policy is not None and policy.sample is None
-        if (
-            policy is not None and not is_saved
-        ):  # a saved list of top cases is made anew for each table
+        if policy is not None and not is_saved:  # top cases are listed anew for each table
             self.losses["way"] = "top"
         is_top = self.losses["way"] == "top" and not is_saved
         self.view.setHidden(is_top)
@@ -250,7 +248,7 @@ class OWThreeWayDecisions(RoughWidget):
         labelled = cases if calibration is None else calibration
         decision = decision_for(source, labelled)
         self._recall_settings(decision.name, decision.values)
-        suggested = default_target(source, labelled)
+        suggested = target_of(source, labelled)
         self.form.asks_if_unseen = isinstance(source, Model) and not has_record(
             classifier_of(source)
         )

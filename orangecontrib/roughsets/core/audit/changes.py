@@ -95,16 +95,18 @@ class Changes:
         for bins in self._bins:
             reference = bins.totals(self._periods)[0]
             indices.append([stability_index(reference, own) for own in bins.totals(self._shown)])
-        return np.array(indices).T
+        return np.array(indices).reshape(-1, self._shown.max() + 1).T
 
     def stability_by_chance(self) -> np.ndarray:
         """Return, for each shown period, the bound for a column with the usual bins."""
-        n_bins = float(np.median([len(np.unique(bins.codes)) for bins in self._bins]))
+        n_bins = float(np.median([len(np.unique(bins.codes)) for bins in self._bins] or 1))
         n_reference = int(np.count_nonzero(self._periods == 0))
         return stability_by_chance(n_reference, np.bincount(self._shown), n_bins)
 
     def changed_values(self) -> list[ValueChange]:
         """Blocks of time are no clusters here, since a block that differs is what is sought."""
+        if not self._bins:  # the table has nothing but dates
+            return []
         shifts = find_shifts(self._bins, self._steps, self._clusterings[:1], watch=self._watch)
         return [self._value_change(column, since) for column, since in shifts.items()]
 

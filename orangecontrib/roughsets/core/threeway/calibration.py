@@ -8,6 +8,10 @@ from sklearn.isotonic import isotonic_regression
 from ...stored import stored
 from .sample import CalibrationSample
 
+#: A model has few scores if at most this share of its rows have one of their own. That is about the
+#: chance that a new row gets another (Good and Turing).
+_NEW_LEVELS = 0.01
+
 
 @stored("isotonic calibration")
 @dataclass(frozen=True, eq=False)
@@ -42,3 +46,20 @@ def calibration_of(sample: CalibrationSample) -> Calibration:
     probabilities, step = np.unique(fitted, return_inverse=True)
     centers = np.bincount(step, totals * scores) / np.bincount(step, totals)
     return Calibration(centers, probabilities)
+
+
+def on_model_levels(out_of_fold: np.ndarray, final: np.ndarray) -> np.ndarray:
+    """Round the folds' scores to the nearest that the final model gives, if it gives only a few.
+
+    Rules or a tree give all cases of a leaf one score, which is slightly different in each fold.
+    A threshold between those would part the folds, while the final model decides the whole leaf
+    alike. Votes, as of a forest, are the same few numbers in every fold, and stay as they are.
+    """
+    levels, counts = np.unique(final, return_counts=True)
+    if np.count_nonzero(counts == 1) > _NEW_LEVELS * len(final):
+        return out_of_fold
+    if np.isin(out_of_fold, levels).mean() > 0.5:
+        return out_of_fold
+    angles = np.arcsin(np.sqrt(levels.clip(0, 1)))  # on which a share's error is the same anywhere
+    borders = np.sin((angles[:-1] + angles[1:]) / 2) ** 2
+    return np.asarray(levels[borders.searchsorted(out_of_fold)])

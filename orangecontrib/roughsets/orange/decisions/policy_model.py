@@ -23,10 +23,11 @@ from ...results.promises import Question
 from ...stored import stored
 from ..door.door import admit, guarded, inputs_in, mismatches, profile_of, unguarded
 from ..door.profile import TrainingProfile
+from ..drift import follows_calendar
 from ..explanation.cases import ExplainedRows, NoReferenceError, used_attributes
 from ..explanation.reasons import reason_metas
 from ..training_record import cells_in, record_of
-from .held_out import CalibrationRows
+from .calibration_rows import CalibrationRows
 from .probabilities import predict, probabilities_of
 from .unseen import group_numbers
 
@@ -69,7 +70,7 @@ class ThreeWayModel(Model):
         taken = {variable.name for variable in model.original_domain.attributes}
         if decision.name in taken:
             decision = decision.copy(name="Three-way decision")
-        super().__init__(Domain(model.original_domain.attributes, decision))
+        super().__init__(Domain(model.original_domain.attributes, decision), model.original_domain)
         self.name = f"{getattr(model, 'name', 'model')}, three-way"
         self.warnings = tuple(promises.shortfalls(self.question, policy))
         self.summary = ""
@@ -102,13 +103,6 @@ class ThreeWayModel(Model):
             self.labelled_profile = TrainingProfile.of(labelled, cases.domain.attributes)
             self.donors = cases.values[donor_rows(scores)]
 
-    def with_policy(self, policy: Policy) -> "ThreeWayModel":
-        """Return the model with other thresholds that rest on the same labelled rows."""
-        changed = copy(self)
-        changed.policy = policy
-        changed.summary = ""
-        return changed
-
     def __repr__(self) -> str:
         return f"<ThreeWayModel for '{self.target}'>"
 
@@ -125,13 +119,18 @@ class ThreeWayModel(Model):
     ) -> Table:
         """Return the rows with the metas "Decision", "P(X)", "Reason 1" and so on."""
         reasons = checks.whole("reasons", reasons, 0)
-        answers = self.answers(rows, predict(rows, self.model, part(progress_callback, 0, 0.5)))
-        warn(self.doubts(rows, answers))
-        toward = self.explained_classes(answers)
-        found = self.reasons(rows, toward, reasons, part(progress_callback, 0.5, 1))
-        return self.annotated(rows, answers, found)
+        probabilities = predict(rows, self.model, part(progress_callback, 0, 0.5))
+        return self.decided(rows, probabilities, reasons, part(progress_callback, 0.5, 1))
 
     # The steps of `decide`, for those who keep the slow ones. `probabilities` are the classifier's.
+
+    def decided(
+        self, rows: Table, probabilities: np.ndarray, n_reasons: int, progress: Progress | None
+    ) -> Table:
+        answers = self.answers(rows, probabilities)
+        warn(self.doubts(rows, answers))
+        reasons = self.reasons(rows, self.explained_classes(answers), n_reasons, progress)
+        return self.annotated(rows, answers, reasons)
 
     def scores(self, probabilities: np.ndarray) -> np.ndarray:
         return probabilities[:, self.question.classes.index(self.target)]
@@ -173,7 +172,7 @@ class ThreeWayModel(Model):
         if reasons:  # a cell that has deferred its row is the first reason
             (first, texts), *others = reasons
             is_held = answers.unusual != ""
-            texts = np.where(is_held, answers.unusual + " is missing or unknown", texts)
+            texts = np.where(is_held, answers.unusual + promises.IS_UNUSUAL, texts)
             reasons = [(first, texts), *others]
         return with_metas(rows, [decision, self.chances(answers.probabilities), *reasons])
 
@@ -233,7 +232,12 @@ class ThreeWayModel(Model):
         special = {domain.index(name): own for name, own in codes.items()}
         levels = levels_of(domain.attributes)
         shifted = shifted_columns(self.reference.X, new, levels, *sizes, special)
-        return [domain[column].name for column in shifted]
+        old = self.reference.X
+        return [
+            domain[column].name
+            for column in shifted
+            if not follows_calendar(domain[column], old[:, column], new[:, column])
+        ]
 
     # Orange's interface. The classifier matches the columns itself.
 

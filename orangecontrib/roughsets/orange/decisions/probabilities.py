@@ -1,4 +1,4 @@
-"""Any classifier's probabilities for a table, and the table's own classes in the model's terms."""
+"""Any classifier's probabilities for a table."""
 
 import time
 
@@ -13,9 +13,9 @@ from ...core.runtime.progress import Progress, Watch, cancellable
 from ...preparation.tables import quiet, require_table
 from ..door.door import admit, by_name, unguarded
 
-#: A model gets twice the rows at a time while it answers within these seconds, up to these rows.
-_STEP_SECONDS = 0.15
-_STEP_ROWS = 20_000
+#: A model gets twice the rows at a time while it answers within these seconds.
+_STEP_SECONDS = 0.2
+_FIRST_STEP, _LONGEST_STEP = 16, 20_000
 
 
 def decision_of_model(model: Model) -> DiscreteVariable:
@@ -52,33 +52,22 @@ def predict(data: Table, model: Model, progress: Progress | None = None) -> np.n
     require_rows(len(data))
     data = admit(model, data).table  # as a whole: a few rows do not show an unreadable column
     model = unguarded(model)
-    if progress is None:
-        return _checked(probabilities_of(data, model))
     watch = Watch(progress)
     parts = []
     start = 0
-    size = 16
-    shortest_gap = np.inf
-    checked_at: list[float] = []
-
-    def check() -> None:
-        watch(start / len(data))
-        checked_at.append(time.monotonic())
-
+    size = len(data) if progress is None else _FIRST_STEP
+    shortest = np.inf
     while start < len(data):
-        checked_at.clear()
-        check()
-        with cancellable(check):
+        watch(start / len(data))
+        began = time.monotonic()
+        with cancellable(watch):
             parts.append(probabilities_of(data[start : start + size], model))
+        seconds = time.monotonic() - began
+        shortest = min(shortest, seconds)
         start += size
-        gap = np.diff([*checked_at, time.monotonic()]).max()
-        shortest_gap = min(shortest_gap, gap)
-        if gap < max(_STEP_SECONDS, 1.3 * shortest_gap):
-            size = min(2 * size, _STEP_ROWS)
-    return _checked(np.concatenate(parts))
-
-
-def _checked(probabilities: np.ndarray) -> np.ndarray:
+        if seconds < max(_STEP_SECONDS, 1.3 * shortest):
+            size = min(2 * size, _LONGEST_STEP)
+    probabilities = np.concatenate(parts)
     if not np.isfinite(probabilities).all():
         raise ValueError("The model gives some rows no probability. Use another model.")
     return probabilities

@@ -12,7 +12,7 @@ from ...core.threeway.sample import CalibrationSample
 from ...core.threeway.tally import PolicyTallies, Tally, broken_bounds, compare, trade_off
 from ...results import promises
 from ..training_record import classes_in
-from .held_out import labelled_rows
+from .calibration_rows import labelled_rows
 from .policy_model import REASONS, Answers, Columns, ThreeWayModel
 from .probabilities import weights_in
 from .three_way import Predicted
@@ -79,22 +79,27 @@ def review(
     doubts = [*policy.warnings, *policy.doubts(data, answers)]
 
     calibration = held_out.sample(policy.target) if held_out else None
-    own_rows = _own_rows(data, policy, predicted)
+    decision = policy.model.domain.class_var
+    in_folds = predicted.out_of_fold is not None
+    own_rows = predicted.out_of_fold  # a row that the learner had in every fold does not count
+    if own_rows is None:
+        own_rows = np.flatnonzero(labelled_rows(data, decision))
     comparison = None
     counted_on = ""
     if len(own_rows):
-        own = _own_sample(data, policy, scores).subset(own_rows)
+        is_member = classes_in(data, decision) == decision.values.index(policy.target)
+        groups = group_numbers(data, policy.groups)
+        clusterings = () if groups is None else (groups,)
+        own = CalibrationSample(scores, is_member, weights_in(data), clusterings).subset(own_rows)
         comparison = compare(policy.policy, own, actions[own_rows])
-        counted_on = _counted_on(data, predicted, len(own.scores))
+        set_thresholds = held_out is not None and np.isin(held_out.rows.ids, data.ids).all()
+        counted_on = promises.counted_on(len(own_rows), in_folds, bool(set_thresholds))
         doubts += [
             promises.broken(policy.question, policy.policy, action, comparison.three_way)
             for action in broken_bounds(policy.policy, own, actions[own_rows])
         ]
-        if predicted.out_of_fold is None and was_trained_on(data, policy.model):
-            doubts.append(
-                "The model was trained on these rows, so the counts flatter it. Hold rows out with "
-                "Data Sampler, or connect its Learner."
-            )
+        if not in_folds and was_trained_on(data, policy.model):
+            doubts.append(promises.TRAINED_ON_THESE)
     elif calibration is not None:
         decided = policy.policy.thresholds.actions(calibration.scores)
         comparison = compare(policy.policy, calibration, decided)
@@ -114,30 +119,3 @@ def review(
         trade_off=trade_off(calibration, confidence) if calibration else {},
         own_point=Tally.of(policy.policy.thresholds, calibration) if calibration else None,
     )
-
-
-def _own_rows(data: Table, policy: ThreeWayModel, predicted: Predicted) -> np.ndarray:
-    """Return the table's own labelled rows, but none that a learner had in every fold."""
-    if predicted.out_of_fold is not None:
-        return predicted.out_of_fold
-    return np.flatnonzero(labelled_rows(data, policy.model.domain.class_var))
-
-
-def _own_sample(data: Table, policy: ThreeWayModel, scores: np.ndarray) -> CalibrationSample:
-    decision = policy.model.domain.class_var
-    is_member = classes_in(data, decision) == decision.values.index(policy.target)
-    groups = group_numbers(data, policy.groups)
-    clusterings = () if groups is None else (groups,)
-    return CalibrationSample(scores, is_member, weights_in(data), clusterings)
-
-
-def _counted_on(data: Table, predicted: Predicted, n_rows: int) -> str:
-    if predicted.out_of_fold is not None:
-        return (
-            f"On {n_rows:,} rows, each predicted by a model that had not seen it. The thresholds "
-            "were found on them too:"
-        )
-    held_out = predicted.held_out
-    if held_out is not None and np.isin(held_out.rows.ids, data.ids).all():
-        return f"On the {n_rows:,} rows with a known class. The thresholds were found on them too:"
-    return f"On the {n_rows:,} rows with a known class:"

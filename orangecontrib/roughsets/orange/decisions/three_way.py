@@ -1,5 +1,6 @@
 """Three-way decisions from any model's probabilities, by a promise or by costs."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,7 +13,7 @@ from ...core.runtime.progress import Progress, part
 from ...core.threeway.promise import Promise
 from ...preparation.tables import decision_of, require_table, warn
 from ..training_record import classes_in, record_of
-from .held_out import CalibrationRows, hold_out
+from .calibration_rows import CalibrationRows, hold_out
 from .policy_model import REASONS, ThreeWayModel, policy_model
 from .probabilities import decision_of_model, predict
 from .unseen import CannotVouchError
@@ -51,9 +52,8 @@ def three_way_policy(
     True
     """
     wish = _wish(promise, losses) or Promise()
-    source = classifier_of(model)
-    target = checked_target(target, model, calibration)
-    held_out = hold_out(source, calibration, progress_callback, assume_unseen)
+    target = target_of(model, calibration, target=target)
+    held_out = hold_out(classifier_of(model), calibration, progress_callback, assume_unseen)
     policy = policy_model(held_out.model, held_out, target, wish)
     warn(policy.warnings)
     return policy
@@ -100,17 +100,14 @@ def three_way_decisions(
     is_unchanged = wish is None and calibration is None
     if isinstance(model, ThreeWayModel) and is_unchanged and target in (None, model.target):
         return model.decide(data, reasons=reasons, progress_callback=progress_callback)
-    target = checked_target(target, model, calibration, data)
+    target = target_of(model, calibration, data, target=target)
     predicted = predict_rows(
         data, model, calibration, part(progress_callback, 0, 0.5), assume_unseen
     )
     wish = wish or (Promise() if predicted.held_out else Losses())
     policy = policy_model(predicted.model, predicted.held_out, target, wish)
-    answers = policy.answers(data, predicted.probabilities)
-    warn(dict.fromkeys([*policy.warnings, *policy.doubts(data, answers)]))
-    toward = policy.explained_classes(answers)
-    found = policy.reasons(data, toward, reasons, part(progress_callback, 0.5, 1))
-    return policy.annotated(data, answers, found)
+    warn(policy.warnings)
+    return policy.decided(data, predicted.probabilities, reasons, part(progress_callback, 0.5, 1))
 
 
 def predict_rows(
@@ -164,31 +161,31 @@ def decision_for(model: Model | Learner, labelled: Table | None) -> DiscreteVari
     return decision_of(labelled.domain)  # type: ignore[union-attr]
 
 
-def default_target(model: Model | Learner, *tables: Table | None) -> str:
-    """Return the rarest class of the model's training rows, or else of the first labelled table."""
-    if isinstance(model, ThreeWayModel):
-        return model.target
+def target_of(model: Model | Learner, *tables: Table | None, target: str | None = None) -> str:
+    """Check a target. By default it is the rarest class in training, or else in the tables."""
     given = [table for table in tables if table is not None]
     decision = decision_for(model, given[0] if given else None)
-    training = getattr(model, "original_data", None)
-    record = None if training is not None or isinstance(model, Learner) else record_of(model)
-    if record is not None and np.count_nonzero(record.class_counts) > 1:
-        counts = np.where(record.class_counts > 0, record.class_counts, np.inf)
-        return str(decision.values[int(counts.argmin())])
-    for table in given if training is None else [training]:
-        require_table(table)
-        classes = classes_in(table, decision)
-        present, counts = np.unique(classes[~np.isnan(classes)], return_counts=True)
-        if len(present) > 1:
-            return str(decision.values[int(present[counts.argmin()])])
+    if target is not None:
+        return checks.choice("target", target, decision.values)
+    if isinstance(model, ThreeWayModel):
+        return model.target
+    for counts in _class_counts(model, decision, given):
+        if np.count_nonzero(counts) > 1:
+            return str(decision.values[np.where(counts > 0, counts, np.inf).argmin()])
     return str(decision.values[-1])
 
 
-def checked_target(target: str | None, model: Model | Learner, *tables: Table | None) -> str:
-    if target is None:
-        return default_target(model, *tables)
-    labelled = next((table for table in tables if table is not None), None)
-    return checks.choice("target", target, decision_for(model, labelled).values)
+def _class_counts(
+    model: Model | Learner, decision: DiscreteVariable, tables: list[Table]
+) -> Iterator[np.ndarray]:
+    if getattr(model, "original_data", None) is not None:
+        tables = [model.original_data]
+    elif record := record_of(model):
+        yield record.class_counts
+    for table in tables:
+        require_table(table)
+        classes = classes_in(table, decision)
+        yield np.bincount(classes[~np.isnan(classes)].astype(int))
 
 
 def _wish(promise: Promise | None, losses: Losses | None) -> Promise | Losses | None:

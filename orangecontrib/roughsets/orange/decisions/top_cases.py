@@ -1,6 +1,7 @@
 """Whom to act on, when only some can be: the likeliest cases, and the hits to expect among them."""
 
 from collections.abc import Iterable
+from copy import copy
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,21 +14,20 @@ from ...core.runtime.progress import Progress, part
 from ...core.threeway.calibration import UNCALIBRATED, calibration_of
 from ...core.threeway.policy import Policy, Thresholds
 from ...core.threeway.sample import CalibrationSample
-from ...core.threeway.top_cases import Forecast, forecast_hits, gains_curve, paying_count, ranking
+from ...core.threeway.top_cases import forecast_hits, gains_curve, paying_count, ranking
 from ...preparation.tables import require_table, warn, with_metas
 from ...results import top_cases as words
 from ...results.wording import percent
 from ...storage import recipe
-from .held_out import out_of_fold
+from .calibration_rows import learner_of, out_of_fold
 from .policy_model import REASONS, ThreeWayModel
-from .refitting import learner_of
 from .three_way import (
     Predicted,
-    checked_target,
     classifier_of,
     predict_beside,
     predict_rows,
     predict_vouched,
+    target_of,
 )
 from .unseen import group_numbers
 
@@ -109,9 +109,9 @@ def top_cases(
     (30, np.True_)
     """
     require_table(rows)
-    capacity = _checked(Capacity(n, value, cost))
+    capacity = _checked(n, value, cost)
     reasons = checks.whole("reasons", reasons, 0)
-    target = checked_target(target, model, calibration, rows)
+    target = target_of(model, calibration, rows, target=target)
     early, late = part(progress_callback, 0, 0.8), part(progress_callback, 0.8, 1)
     predicted = predict_for_ranking(rows, model, calibration, target, assume_unseen, early)
     found = rank(rows, model, predicted, target, capacity, reasons, late)
@@ -119,8 +119,7 @@ def top_cases(
     return found
 
 
-def _checked(capacity: Capacity) -> Capacity:
-    n, value, cost = capacity
+def _checked(n: int | None, value: float | None, cost: float | None) -> Capacity:
     if (value is None) != (cost is None) or (n is None and value is None):
         raise ValueError(
             "Give n, the number of cases to act on, or both the value of a hit and the cost of "
@@ -179,15 +178,21 @@ def rank(
     listed = order[: capacity.n or proposed]
 
     least = float(scores[listed].min(initial=np.inf))
-    policy = ThreeWayModel(
-        predicted.model, target, Policy(Thresholds(least, np.inf), calibration), held_out
-    )
-    if held_out is None and sample is not None:
-        policy = model.with_policy(policy.policy)
-    policy.sample = sample
+    at_least = Policy(Thresholds(least, np.inf), calibration)
+    if held_out is None and sample is not None:  # a saved list, which knows its labelled rows
+        policy = copy(model)
+        policy.policy = at_least
+        policy.summary = ""
+    else:
+        policy = ThreeWayModel(predicted.model, target, at_least, held_out)
+        policy.sample = sample
     forecast = by_chance = None
     if sample is not None:
-        forecast = _forecast(rows, listed, scores, sample, policy.groups)
+        groups = group_numbers(rows, policy.groups)
+        # The sample's rows are in groups or copies, and perhaps in periods. The list is one period.
+        periods = [np.zeros(len(listed), int)] * (len(sample.clusterings) - 1)
+        clusterings = [None if groups is None else groups[listed], *periods]
+        forecast = forecast_hits(scores[listed], clusterings, sample)
         by_chance = float(calibration(scores).mean() * len(listed))
 
     ranks = order.argsort() + 1.0
@@ -198,7 +203,10 @@ def rank(
     top_rows = with_metas(rows[listed], [*((v, own[listed]) for v, own in figures), *found])
     top_rows.name = "Top cases"
 
-    listing = words.Listing(target, len(listed), len(rows), forecast, by_chance)
+    summary = words.summary(target, len(listed), len(rows), forecast, by_chance)
+    if capacity.value and len(listed):
+        net = forecast and capacity.value * forecast.expected - (capacity.cost or 0) * len(listed)
+        summary = " ".join([summary, *words.payoff(net, len(listed), proposed or 0)])
     doubts = [*policy.warnings, *policy.changes(rows)]
     is_tied = scores == least
     remark = words.remark(int(is_tied[listed].sum()), int(is_tied.sum()))
@@ -212,22 +220,8 @@ def rank(
         by_chance=by_chance,
         gains=gains_curve(sample) if sample else None,
         proposed=proposed,
-        summary=words.summary(listing, capacity.value, capacity.cost, proposed),
+        summary=summary,
         remark=remark,
         warnings=tuple(dict.fromkeys(doubts)),
         model=policy,
     )
-
-
-def _forecast(
-    rows: Table,
-    listed: np.ndarray,
-    scores: np.ndarray,
-    sample: CalibrationSample,
-    group_name: str | None,
-) -> Forecast:
-    """The sample's rows are in groups or copies, and perhaps in periods. The list is one period."""
-    groups = group_numbers(rows, group_name)
-    clusterings: list[np.ndarray | None] = [None if groups is None else groups[listed]]
-    clusterings += [np.zeros(len(listed), int)] * (len(sample.clusterings) - 1)
-    return forecast_hits(scores[listed], clusterings, sample)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ....stored import stored
 from ...additive.backfitting import Backfitting
-from ...additive.fitting import SWEEPS, fit_additive
+from ...additive.fit_gam import SWEEPS, fit_additive
 from ...additive.granules import directions_of
 from ...additive.model import Additive, Term
 from ...additive.smoothing import smooth_categories

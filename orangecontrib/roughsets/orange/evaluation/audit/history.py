@@ -1,30 +1,32 @@
 """What has changed in an Orange Table over its Time, or against a second table."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
+import pandas as pd
 from Orange.data import DiscreteVariable, Domain, Table, Variable
 from Orange.data.util import get_unique_names
 
 from ....core.audit.changes import Changes, EffectChange, ValueChange
-from ....core.audit.periods import PeriodScore, scores_by_period
-from ....core.audit.timeline import Partition, Timeline, timeline_of, two_tables
+from ....core.audit.timeline import (
+    Partition,
+    PeriodScore,
+    Timeline,
+    scores_by_period,
+    timeline_of,
+    two_tables,
+)
 from ....core.data.system import DecisionSystem, dense
 from ....core.evaluation.scores import scores_for
 from ....core.inference.dependence import renumbered
 from ....core.runtime.progress import Watch
 from ....preparation.matching import match
-from ....preparation.recode import texts_of
 from ....preparation.roles import role_column, times_in
 from ....preparation.tables import require_table, system_of
-from ....results.audit import (
-    History,
-    calendar_name,
-    effect_sentence,
-    value_sentence,
-)
+from ....results.audit import History, calendar_name, effect_sentence, value_sentence
+from ...drift import follows_calendar
+from ...training_record import group_names
 from ..folds import Folds
 from .naming import rarest_output, spread_of, written
 
@@ -36,7 +38,9 @@ def history_by_time(folds: Folds, unit: str | None, watch: Watch) -> History | N
     dated = np.flatnonzero(~np.isnan(times))
     system = folds.system.subset(dated)
     timeline = timeline_of(times[dated], _holds_dates(folds), unit)
-    return _history(folds, system, timeline, system, np.arange(len(dated)), watch)
+    return _history(
+        folds, system, timeline, system, np.arange(len(dated)), watch, folds.data.domain
+    )
 
 
 def _holds_dates(folds: Folds) -> bool:
@@ -76,10 +80,9 @@ def _history(
     decided: DecisionSystem,
     decided_rows: np.ndarray,
     watch: Watch,
-    domain: Domain | None = None,
+    domain: Domain,
 ) -> History:
     """`decided` has the rows of `everyone` whose decision is known. `domain` has all categories."""
-    domain = domain or folds.data.domain
     time = folds.data.domain[folds.time] if folds.time else None
     shown = _names(timeline.shown, time)
     beginnings: dict[str, tuple[str, ...]] = {}
@@ -93,7 +96,14 @@ def _history(
         step = _names(own.steps, time)[change.since]
         return f"from {step} on" if own.steps.unit else f"from {folds.time} {step} on"
 
-    changes = Changes(everyone, timeline, watch)
+    periods_compared = timeline.compared.periods
+    first, last = (everyone.values[periods_compared == i] for i in (0, periods_compared.max()))
+    is_watched = [
+        not follows_calendar(domain[name], first[:, column], last[:, column])
+        for column, name in enumerate(everyone.names)
+    ]
+    watched = everyone.restrict(np.flatnonzero(is_watched).tolist())
+    changes = Changes(watched, timeline, watch)
     values = {}
     for shift in changes.changed_values():
         cells = everyone.values[:, everyone.names.index(shift.column)]
@@ -115,7 +125,7 @@ def _history(
             effects[change.column] = effect_sentence(change, since(change, known))
 
     stability = {
-        period: dict(zip(everyone.names, indices, strict=True))
+        period: dict(zip(watched.names, indices, strict=True))
         for period, indices in zip(shown, changes.stability().tolist(), strict=True)
     }
     by_chance = dict(zip(shown, changes.stability_by_chance().tolist(), strict=True))
@@ -162,20 +172,13 @@ def _with_joint_roles(system: DecisionSystem, folds: Folds, later: Table) -> Dec
     """Add the groups and the times of both tables to the rows of both."""
     tables = folds.data, later
     if folds.groups:
-        groups = _joint_groups(tables, folds.groups)[system.row_ids]
-        system = replace(system, groups=renumbered(groups))
+        for table in tables:
+            role_column(table, folds.groups, "group")  # refuses a table without it
+        names = np.concatenate([group_names(table, folds.groups) for table in tables])
+        alone = len(names) + np.arange(len(names))
+        groups = np.where(names == "", alone, pd.factorize(names)[0])
+        system = replace(system, groups=renumbered(groups[system.row_ids]))
     if folds.time:
         times = np.concatenate([times_in(table, folds.time) for table in tables])
         system = replace(system, times=times[system.row_ids])
     return system
-
-
-def _joint_groups(tables: Iterable[Table], name: str) -> np.ndarray:
-    """Number the groups of several tables by their texts. A row without one is on its own."""
-    keys: list[str | int] = []
-    for table in tables:
-        texts, codes = texts_of(role_column(table, name, "group"), table.get_column(name))
-        first = len(keys)
-        keys += [texts[code] if code >= 0 else first + row for row, code in enumerate(codes)]
-    numbers = {key: number for number, key in enumerate(dict.fromkeys(keys))}
-    return np.array([numbers[key] for key in keys])

@@ -11,9 +11,7 @@ from ....core.inference.quick_fits import held_out, other_columns
 from ....core.runtime.progress import Progress, Watch
 from ....preparation.recode import texts_of
 from ....preparation.roles import role_column
-from ....results.audit import (
-    Protection,
-)
+from ....results.audit import Protection
 from ..folds import Folds
 from .naming import outcome_name, rarest_output, spread_of, written
 

@@ -7,15 +7,15 @@ import numpy as np
 from AnyQt.QtCore import QModelIndex, Qt, Signal
 from AnyQt.QtWidgets import QSplitter, QTableView, QVBoxLayout, QWidget
 
-from ....orange.evaluation.budget import Returns
-from ....orange.stages import StagedModel
-from ....reporting.budget import sets_in_brief
-from ....results.stages import StageRule, plan_table
-from ....results.wording import money
-from .plots import Plot
-from .style import BLUE, GRAY, RED
-from .tables import RowsView
-from .text import paragraph
+from ...orange.evaluation.budget import Returns
+from ...orange.stages import StagedModel
+from ...reporting.budget import sets_in_brief
+from ...results.stages import StageRule, plan_table
+from ...results.wording import money
+from ..shared.views.plots import Plot
+from ..shared.views.style import BLUE, GRAY, RED
+from ..shared.views.tables import RowsView
+from ..shared.views.text import paragraph
 
 #: With several decisions, titles on one line would push the sets out of sight.
 _TITLE_LETTERS = 18

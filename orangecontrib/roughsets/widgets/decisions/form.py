@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from ....core.exact.measures.losses import Losses
-from ....core.threeway.promise import Promise
-from ....orange.decisions.top_cases import Capacity
-from ....results.promises import Question
-from .losses import LossesForm
+from ...core.exact.measures.losses import Losses
+from ...core.threeway.promise import Promise
+from ...orange.decisions.top_cases import Capacity
+from ...results.promises import Question
+from ..shared.forms.losses import LossesForm
 
 #: Shares are saved as the percentages that are shown. An error of 0 means no such answer.
 DEFAULTS: dict[str, Any] = {

@@ -4,14 +4,14 @@ import numpy as np
 from AnyQt.QtCore import Qt, Signal
 from AnyQt.QtWidgets import QVBoxLayout, QWidget
 
-from ....core.exact.measures.losses import ACCEPT, DEFER, REJECT
-from ....orange.decisions.review import Review
-from ....results.promises import Rows, comparison_table, count_table, tally_table
-from ....results.wording import percent
-from .plots import Plot
-from .style import BLUE, GRAY, ORANGE
-from .tables import RowsView
-from .text import paragraph
+from ...core.exact.measures.losses import ACCEPT, DEFER, REJECT
+from ...orange.decisions.review import Review
+from ...results.promises import Rows, comparison_table, count_table, tally_table
+from ...results.wording import percent
+from ..shared.views.plots import Plot
+from ..shared.views.style import BLUE, GRAY, ORANGE
+from ..shared.views.tables import RowsView
+from ..shared.views.text import paragraph
 
 _BINS = np.linspace(0, 100, 41)
 

@@ -1,15 +1,20 @@
 """A model with its probabilities for labelled rows that it has not seen."""
 
+from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
-from Orange.base import Learner, Model
+from Orange.base import Learner, Model, SklModel
+from Orange.classification import NaiveBayesLearner
+from Orange.classification.naive_bayes import NaiveBayesModel
 from Orange.data import DiscreteVariable, Table
+from sklearn.base import clone
 
 from ...core.data.system import decision_system
 from ...core.evaluation.units import units_of
 from ...core.inference.dependence import time_clusters
 from ...core.runtime.progress import Progress, part
+from ...core.threeway.calibration import on_model_levels
 from ...core.threeway.sample import PERIODS, CalibrationSample
 from ...preparation.tables import decision_of, levels_of, quiet, require_table
 from ...storage import recipe
@@ -19,11 +24,13 @@ from ..door.door import mismatches
 from ..evaluation.folds import Folds
 from ..fitting import fit, require_able
 from ..learners.base import RoughLearner, equipped
-from ..training_record import classes_in, known_times
+from ..training_record import classes_in, known_times, record_of
 from .probabilities import decision_of_model, predict, weights_in
 from .unseen import CannotVouchError, group_numbers, unseen_rows
 
 FOLDS = 5
+#: These rows show whether a model gives only a few different probabilities.
+_LEVEL_ROWS = 2_000
 REDUCED_ROWS = (
     "The labelled rows are reduced already: their columns were chosen by looking at them, so they "
     "would flatter the model. Give the whole table, with the Learner output of the widget that "
@@ -51,22 +58,20 @@ class CalibrationRows:
                 f"{'All' if is_member.all() else 'None'} of the {len(classes):,} labelled rows are "
                 f"'{target}'. Thresholds need rows of that class and of another."
             )
-        groups = group_numbers(self.rows, self.roles.groups)
-        clusterings = [_copies(self.rows, classes, decision) if groups is None else groups]
+        units = group_numbers(self.rows, self.roles.groups)
+        if units is None:  # copies of a row count once
+            attributes = self.rows.domain.attributes
+            names = [variable.name for variable in attributes]
+            levels = levels_of(attributes)
+            units = units_of(
+                decision_system(
+                    self.rows.X, classes, levels=levels, names=names, classes=decision.values
+                )
+            )
         times = known_times(self.rows, self.roles.time)
-        if times is not None:
-            clusterings.append(time_clusters(times, PERIODS))
+        clusterings = (units,) if times is None else (units, time_clusters(times, PERIODS))
         scores = self.probabilities[:, index]
-        return CalibrationSample(scores, is_member, weights_in(self.rows), tuple(clusterings))
-
-
-def _copies(rows: Table, classes: np.ndarray, decision: DiscreteVariable) -> np.ndarray:
-    attributes = rows.domain.attributes
-    names = [variable.name for variable in attributes]
-    system = decision_system(
-        rows.X, classes, levels=levels_of(attributes), names=names, classes=decision.values
-    )
-    return units_of(system)
+        return CalibrationSample(scores, is_member, weights_in(self.rows), clusterings)
 
 
 def labelled_rows(data: Table, decision: DiscreteVariable) -> np.ndarray:
@@ -124,4 +129,35 @@ def out_of_fold(
     positions = folds.row_ids[found.rows]
     roles = Recipe(groups=folds.groups, time=folds.time)
     in_training = positions if cases is training else None
-    return CalibrationRows(model, cases[positions], found.predictions, roles, notes, in_training)
+    some = np.random.default_rng(0).permutation(len(folds.data))[:_LEVEL_ROWS]
+    given = predict(folds.data[some], model, part(progress, 1, 1))
+    probabilities = np.column_stack(list(map(on_model_levels, found.predictions.T, given.T)))
+    return CalibrationRows(model, cases[positions], probabilities, roles, notes, in_training)
+
+
+class _SameEstimator(Learner):
+    """Fits a model's scikit-learn estimator anew, on columns that are encoded as the model's."""
+
+    def __init__(self, model: SklModel) -> None:
+        super().__init__()
+        self._model = model
+
+    def __call__(self, data: Table, progress_callback: Progress | None = None) -> Model:
+        table = data.transform(self._model.domain)
+        weights = {"sample_weight": table.W} if table.has_weights() else {}
+        model = copy(self._model)
+        model.skl_model = clone(model.skl_model).fit(table.X, table.Y, **weights)
+        model.used_vals = [model.skl_model.classes_.astype(int)]
+        return model
+
+
+def learner_of(model: Model) -> Learner | None:
+    """Return None for a saved model, and for one that does not tell its learner's settings."""
+    record = record_of(model)
+    if record is None or getattr(model, "original_data", None) is None:
+        return None
+    if record.learner is not None:
+        return record.learner
+    if isinstance(model, SklModel):
+        return _SameEstimator(model)
+    return NaiveBayesLearner() if isinstance(model, NaiveBayesModel) else None

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ....core.exact.measures.losses import Losses
-from ....orange.stages import MOST_STAGES
-from .form import Form
+from ...core.exact.measures.losses import Losses
+from ...orange.stages import MOST_STAGES
+from ..shared.forms.form import Form
 
 _DEFAULTS = {
     "way": "same",

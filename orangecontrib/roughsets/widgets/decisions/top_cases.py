@@ -4,11 +4,11 @@ import numpy as np
 from AnyQt.QtCore import Qt, Signal
 from AnyQt.QtWidgets import QVBoxLayout, QWidget
 
-from ....orange.decisions.top_cases import TopCases
-from .plots import PERCENT_TICKS, Plot
-from .style import BLUE, GRAY
-from .tables import RowsView
-from .text import paragraph
+from ...orange.decisions.top_cases import TopCases
+from ..shared.views.plots import PERCENT_TICKS, Plot
+from ..shared.views.style import BLUE, GRAY
+from ..shared.views.tables import RowsView
+from ..shared.views.text import paragraph
 
 #: The view lists this many cases at most. The output has all.
 _SHOWN = 500
