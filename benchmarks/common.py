@@ -7,6 +7,7 @@ import time
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
+from timeit import timeit
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,7 @@ HEADER = ("part", "row", "figure", "value")
 KNN = KNeighborsClassifier()
 SVM = SVC()
 TREE = DecisionTreeClassifier(criterion="entropy", random_state=0)
+_ENOUGH_SECONDS = 2
 
 
 class Tables:
@@ -103,25 +105,27 @@ def folds(table: Table, count: int) -> list[tuple[Table, Table]]:
     return [(table[train], table[test]) for train, test in splitter.split(table.X, table.Y)]
 
 
-def timed(work: Callable[..., Any], *arguments: Any, runs: int = 1) -> tuple[Any, float]:
-    """Return the result and the seconds of the fastest run. Slow work is repeated less."""
-    times: list[float] = []
-    while len(times) < runs and sum(times) < 8:
-        began = time.perf_counter()
-        result = work(*arguments)
-        times.append(time.perf_counter() - began)
-    return result, min(times)
-
-
 def clocked(work: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
     """Return a result and its seconds of processor time, which other load hardly changes."""
     began = time.process_time()
     return work(*arguments), time.process_time() - began
 
 
-def in_turns(works: Sequence[Callable[[], Any]], runs: int = 7) -> np.ndarray:
+def fastest(work: Callable[..., Any], *arguments: Any, runs: int) -> tuple[Any, float]:
+    """Return the result and the seconds of the fastest run. Slow work is repeated less."""
+    times: list[float] = []
+    while len(times) < runs and sum(times) < _ENOUGH_SECONDS:
+        result, seconds = clocked(work, *arguments)
+        times.append(seconds)
+    return result, min(times)
+
+
+def in_turns(
+    works: Sequence[Callable[[], Any]], runs: int, timer: Callable[[], float] = time.process_time
+) -> np.ndarray:
     """Return median seconds. Taking turns, all suffer alike from a slow moment of the machine."""
-    return np.asarray(np.median([[timed(work)[1] for work in works] for _ in range(runs)], axis=0))
+    seconds = [[timeit(work, timer=timer, number=1) for work in works] for _ in range(runs)]
+    return np.asarray(np.median(seconds, axis=0))
 
 
 def encoded(train: Table, test: Table, names: Iterable[str] | None) -> list[np.ndarray]:

@@ -19,11 +19,11 @@ from .catboost_peer import catboost
 from .common import Report, Tables, clocked, encoded, folds, main
 from .halves import summarize
 
-#: A small table is cut to so many rows, and tested in so many folds.
+#: The most rows of a small table, and its folds.
 MOST_ROWS, FOLDS = 900, 3
 #: On these, default CatBoost takes from two to ten minutes a fit.
 TOO_SLOW = ("connect-4", "splice")
-#: Of the small tables it gets those of at most so many columns and classes, for the same reason.
+#: The most columns and classes of a small table that it gets, for the same reason.
 FEW_COLUMNS, FEW_CLASSES = 40, 4
 SEEDS = 20
 

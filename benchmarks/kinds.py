@@ -19,7 +19,7 @@ from tests import kinds, planted
 
 from .common import Report, record
 
-#: Learners are fitted on the first so many training rows, and scored on many more.
+#: Learners are fitted on a few of the training rows, and scored on many more.
 TRAINING_ROWS = 600
 ALL_ROWS = 4_000
 

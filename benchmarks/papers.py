@@ -22,10 +22,10 @@ from .common import (
     Tables,
     accuracies,
     accuracy,
+    fastest,
     folds,
     in_turns,
     main,
-    timed,
 )
 
 NUMERIC = (
@@ -49,7 +49,7 @@ def trials(
 ) -> Iterator[tuple[Table, Table, Reduct, float]]:
     """Yield each fold's training and test rows, its reduct, and the seconds that took."""
     for train, test in folds(table, count):
-        yield train, test, *timed(rs.RoughReducer(**settings).find, train, runs=2)
+        yield train, test, *fastest(rs.RoughReducer(**settings).find, train, runs=2)
 
 
 def _paired(ways: Sequence[str], figures: Mapping[str, str]) -> dict[str, str]:
@@ -174,7 +174,7 @@ def rejecting(tables: Tables) -> None:
         rows = []
         for train, test in folds(tables.load(name), 5):
             searches = [partial(reducer.find, train) for reducer in reducers.values()]
-            for search, seconds in zip(searches, in_turns(searches), strict=True):
+            for search, seconds in zip(searches, in_turns(searches, 3), strict=True):
                 reduct = search()
                 names = reduct.names
                 evaluations = reduct.evaluations

@@ -7,10 +7,10 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 import tracemalloc
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 from Orange.data import Table
@@ -22,7 +22,7 @@ from sklearn.preprocessing import StandardScaler
 from orangecontrib import roughsets as rs
 from tests.tables import five_of_fifty, make
 
-from .common import Report, Tables, clocked, in_turns, main, noisy
+from .common import Report, Tables, clocked, fastest, in_turns, main, noisy
 from .peers import fuzzy_rough_learn, scikit_rough
 
 ENTROPY = rs.RoughReducer(measure=rs.Entropy())
@@ -32,17 +32,7 @@ BY_RANGE = rs.RoughReducer(
 MEMORY = {"Peak MB": ".0f", "Allowed MB": ".0f"}
 SAMPLED_TABLES = "letter", "magic", "spambase", "satimage", "waveform", "adult"
 #: These had no part in choosing the race's constants.
-SAMPLED_UNSEEN = "musk2", "optdigits", "pendigits", "waveform-noise", "page-blocks"
-_ENOUGH_SECONDS = 2
-
-
-def fastest(work: Callable[..., Any], *arguments: Any, runs: int) -> tuple[Any, float]:
-    """Return the result and the seconds of the fastest run. Slow work is repeated less."""
-    times: list[float] = []
-    while len(times) < runs and sum(times) < _ENOUGH_SECONDS:
-        result, seconds = clocked(work, *arguments)
-        times.append(seconds)
-    return result, min(times)
+SAMPLED_UNSEEN = "musk2", "waveform-noise", "madelon", "shuttle", "abalone", "sick"
 
 
 def run(reducer: rs.RoughReducer, table: Table) -> tuple[int, float, float, float]:
@@ -157,9 +147,8 @@ def sampled(tables: Tables) -> None:
     racing = rs.RoughReducer(three_way=True, sampled_rounds=True)
     racing.find(noisy(3_000))  # compiles
     for name, table in cases.items():
-        turns = [[clocked(own.find, table) for own in (plain, racing)] for _ in range(3)]
-        slow, quick = np.median([[seconds for _, seconds in turn] for turn in turns], axis=0)
-        theirs, ours = (found.names for found, _ in turns[0])
+        theirs, ours = (own.find(table).names for own in (plain, racing))
+        slow, quick = in_turns([partial(own.find, table) for own in (plain, racing)], 3)
         report.add(
             name, [slow, quick, slow / quick, set(ours) == set(theirs), len(ours) - len(theirs)]
         )
@@ -182,10 +171,14 @@ def cores(tables: Tables) -> None:
     report = Report("Table", {"One core, s": ".2f", "Two, s": ".2f", "Times faster": ".2f"})
     for name in tables.names(["letter"]):
         table = tables.load(name)
-        one, two = in_turns([partial(rs.RoughReducer(n_jobs=n).find, table) for n in (1, 2)])
+        one, two = in_turns(
+            [partial(rs.RoughReducer(n_jobs=n).find, table) for n in (1, 2)], 7, time.perf_counter
+        )
         report.add(f"Hybrid, {name}", [one, two, one / two])
     table = noisy(20_000)
-    one, two = in_turns([partial(rs.PredictiveReducer(n_jobs=n).find, table) for n in (1, 2)], 3)
+    one, two = in_turns(
+        [partial(rs.PredictiveReducer(n_jobs=n).find, table) for n in (1, 2)], 3, time.perf_counter
+    )
     report.add("Prediction, 20,000 noisy rows", [one, two, one / two])
 
 

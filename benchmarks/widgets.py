@@ -21,9 +21,9 @@ from tools.workflow import Workflow, is_working, registry, wait_until
 
 from .common import Report, record
 
-#: Work that has not ended after so many seconds is not watched further.
+#: The seconds after which work is not watched further.
 WATCHED_SECONDS = 15
-#: Work is cancelled after so many seconds.
+#: The seconds after which work is cancelled.
 CANCELLED_AFTER = 0.5
 FILE_ROWS = 1_000_000
 
