@@ -19,7 +19,8 @@ from orangecontrib.roughsets.__main__ import main
 from orangecontrib.roughsets.core.predictive.soft import judges
 from orangecontrib.roughsets.estimators import RoughSetSelector
 from orangecontrib.roughsets.storage import recipe
-from orangecontrib.roughsets.widgets.shared.forms.reducer import ReducerForm, describe_section
+from orangecontrib.roughsets.reporting.labels import describe_section
+from orangecontrib.roughsets.widgets.shared.forms.reducer import ReducerForm
 
 application, zoo = QApplication([]), Table("zoo")
 form = ReducerForm({}, {})

@@ -142,7 +142,7 @@ def build(workflow):
     workflow["Rough Reducer, learned"].set_marks(["age"], ["cholesterol"])
     workflow["Reduct Budget, learned"].typed_prices = [["age", "2", "kit", "1"]]
     workflow["Reduct Budget, learned"].set_marks(["age"], ["thal"])
-    workflow["Reduct Explorer"].set_wishes({"age": "required", "thal": "forbidden"})
+    workflow["Reduct Explorer"].set_marks(["age"], ["thal"])
     workflow.settle()
     workflow["Reduct Explorer"].grid.selectColumn(1)
     workflow.settle()
