@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from functools import cache
 from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 from pathlib import Path
@@ -53,7 +54,12 @@ def depth(module):
     return LAYERS.index(max(matches, key=len))
 
 
+@cache
 def imports():
+    return list(each_import())
+
+
+def each_import():
     """Yield each of our modules, by its name inside the package, with each name that it imports."""
     for file in PACKAGE.rglob("*.py"):
         parts = file.relative_to(PACKAGE).with_suffix("").parts
