@@ -12,13 +12,13 @@ from orangecontrib.roughsets.core.data.prices import tariff
 from orangecontrib.roughsets.core.data.system import DecisionSystem
 from orangecontrib.roughsets.core.evaluation.splits import Split, holdouts
 from orangecontrib.roughsets.core.models.blend import fit_blend
-from orangecontrib.roughsets.core.threeway.stages.cuts import sharp_granules
 from orangecontrib.roughsets.core.threeway.stages.ordering import MOST_PAIRS
 from orangecontrib.roughsets.core.threeway.stages.planning import (
     accuracy,
     answer_weights,
     has_dominant_class,
 )
+from orangecontrib.roughsets.core.threeway.stages.stage_model import sharp_granules
 from orangecontrib.roughsets.preparation.tables import system_of
 from tests.tables import turney
 

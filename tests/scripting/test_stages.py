@@ -9,10 +9,12 @@ from Orange.data import Domain, Table
 from scipy.special import expit
 
 import orangecontrib.roughsets as rs
+from orangecontrib.roughsets.preparation.made.sources import own_columns
 from tests import kinds
 from tests.loans import told
 from tests.made_up import table_of
 from tests.tables import turney
+from tests.tickets import tickets
 
 PRICES = {"x0": 1, "x1": 10, "x2": 100, "x3": 5}
 
@@ -267,3 +269,24 @@ def test_bad_tables_name_their_cause():
         rs.StagedLearner({"x0": 1, "x1": 1, "x2": 1})(clinic(0, 50))
     with pytest.raises(ValueError, match="numeric"):
         rs.StagedLearner(PRICES)(Table("housing"))
+
+
+def test_an_allowed_loss_is_kept_to_on_new_cases_and_a_larger_one_is_cheaper():
+    new = clinic(1, 20_000)
+    tight, loose = (rs.StagedLearner(PRICES, max_loss=loss)(clinic(0)) for loss in (3, 15))
+    with_all = np.mean(rs.StagedLearner(PRICES, most_stages=1)(clinic(0))(new) == new.Y)
+    for own in tight, loose:
+        assert 100 * (with_all - np.mean(own(new) == new.Y)) / 0.5 <= own.max_loss
+    assert loose.mean_price < 0.5 * tight.mean_price < 0.5 * 111
+    assert "loses at most 3 of 100 points" in tight.summary
+    assert "Within this budget it may lose" in tight.within(1).summary
+
+
+def test_a_text_is_read_word_by_word(tmp_path):
+    tickets(600).to_csv(tmp_path / "tickets.csv", index=False)
+    table = rs.decision_table(rs.read_table(tmp_path / "tickets.csv"), decision="escalated")
+    model = rs.StagedLearner(dict.fromkeys(own_columns(table.domain), 1))(table)
+    bought = [name for stage in model.stages for name in stage.names]
+    assert "message" in bought and len(set(bought)) == len(bought)
+    assert set(bought) <= set(own_columns(table.domain))
+    assert re.search(r"message mentions '\w+': yes", str(model)) and ": words" not in str(model)

@@ -6,15 +6,19 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from AnyQt.QtWidgets import QApplication
+from Orange.classification import NaiveBayesLearner
 from Orange.data import ContinuousVariable, Domain, Table
+from Orange.regression import LinearRegressionLearner
 
 import orangecontrib.roughsets as rs
-from orangecontrib.roughsets.reporting.budget import sets_in_brief
+from orangecontrib.roughsets.results.budget import PricePoint, Returns, sets_in_brief
 from orangecontrib.roughsets.storage import recipe
+from orangecontrib.roughsets.widgets.owreductbudget import find_set
 from orangecontrib.roughsets.widgets.shared.forms.prices import PriceEditor
 from orangecontrib.roughsets.widgets.shared.outputs.side_tables import side_table
 from tests.made_up import table_of
 from tests.scripting.test_stages import PRICES, clinic
+from tests.tables import turney
 from tests.tickets import tickets
 
 from .test_controls import click
@@ -57,10 +61,12 @@ def test_a_click_sets_the_budget_and_every_output_follows(bench):
     widget = bench.chain("iris", "Reduct Budget")
     edit(widget, "1\n2\n30\n50").accept()
     bench.settle()
-    scored, bargains = widget.scored, widget.result.found.bargains
-    assert widget.result.found.price >= 30 and scored.score(1) < scored.score(max(bargains)) - 0.15
-    click(bench, widget, widget.view.plot, 1, scored.score(1))
-    assert widget.form.budget == 1 and widget.scored is scored
+    scored, bargains = widget.result.returns, widget.result.found.bargains
+    assert (
+        widget.result.found.price >= 30 and scored.scores[1] < scored.scores[max(bargains)] - 0.15
+    )
+    click(bench, widget, widget.view.plot, 1, scored.scores[1])
+    assert widget.form.budget == 1 and widget.result.returns is scored
     assert bench.names(widget.name) == ("sepal length",)
     assert (
         "1 of 4 columns: 'sepal length'. That costs 1, against 83 for all. Another"
@@ -68,7 +74,7 @@ def test_a_click_sets_the_budget_and_every_output_follows(bench):
     )
     widget.create_report_html()
     assert re.search(r"petal width\W.*?>50<.*?replaceable", widget.report_html, re.S)
-    alone = replace(scored, checks={1: scored.checks[1]})
+    alone = replace(scored, points={1: scored.points[1]})
     assert alone.next_step(1).startswith("Buying all columns takes the accuracy from")
     assert "loses something" in widget.verdict.text()
     model = bench.output(widget.name, "Learner")(Table("iris")[::2])
@@ -155,7 +161,7 @@ def test_one_set_serves_several_decisions(bench):
     widget = priced(bench, both)
     assert {"x0", "x3"} <= set(bench.names(widget.name))
     assert "z: R²" in widget.view.table.rows.header
-    assert widget.scored.score(max(widget.scored.checks)) > 0.95
+    assert list(widget.result.returns.scores.values())[-1] > 0.95
     bench.change(widget.form, way="stages")
     assert "several" in bench.messages(3)[widget.name]
 
@@ -178,10 +184,38 @@ def test_long_sets_are_listed_by_what_changes_and_the_chosen_one_in_full():
 
 @pytest.mark.parametrize("way", ["same", "stages"])
 def test_a_column_is_paid_once_for_all_that_is_made_from_it(bench, way, tmp_path):
-    tickets(400).to_csv(tmp_path / "tickets.csv", index=False)
+    tickets(400 if way == "same" else 600).to_csv(tmp_path / "tickets.csv", index=False)
     table = rs.decision_table(rs.read_table(tmp_path / "tickets.csv"), decision="escalated")
     widget = bench.fed(table, ("Reduct Budget", {"limit": {"way": way}}))
     assert len(table.domain.attributes) > 4 and not bench.messages(3)
     assert 1 < bench.output(widget.name, "Steps").get_column("Price").max() <= 4
     widget.create_report_html()
     assert "message" in widget.report_html
+
+
+@pytest.mark.parametrize("name", ["heart_disease", "zoo", "titanic", "housing"])
+def test_the_default_set_agrees_with_its_plot_and_its_verdict(name):
+    table = Table(name)
+    if name == "housing":
+        table = table[::4].transform(Domain(table.domain.attributes[5:], table.domain.class_var))
+    names = [variable.name for variable in table.domain.attributes]
+    own = np.random.default_rng(0).integers(1, 30, len(names)).astype(float)
+    prices = turney() if name == "heart_disease" else rs.Prices(dict(zip(names, own, strict=True)))
+    learner = LinearRegressionLearner() if name == "housing" else NaiveBayesLearner()
+    learner = rs.ReducedLearner(learner, rs.PredictiveReducer(prices=prices))
+    result = find_set(learner, table, None, None, None)
+    scores, price = result.returns.scores, result.found.price
+    assert len(scores) > 1 and all(scores[own] < scores[price] for own in scores if own < price)
+    assert result.returns.points[price].holds is not False
+    assert result.learner.reducer.find(table).names == result.found.names
+
+
+def test_the_plot_moves_the_choice_only_where_it_speaks_against_it():
+    def default(searched, *scores):
+        points = [PricePoint(score, {}, score > 0.85, "", (), ()) for score in scores]
+        return Returns(dict(enumerate(points, 1)), "auc", 1, 0.9).default(searched)
+
+    assert default(2, 0.8, 0.88, 0.9) == 2
+    assert default(3, 0.8, 0.88, 0.87) == default(3, 0.8, 0.88, 0.881) == 2
+    assert default(1, 0.8, 0.79, 0.88, 0.9) == 3
+    assert default(1, 0.7, 0.8, 0.75) == 2

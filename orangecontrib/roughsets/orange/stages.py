@@ -16,6 +16,7 @@ from ..core.exact.measures.losses import Losses
 from ..core.exact.relations.granulation import Granulation
 from ..core.inference.chance import critical_z
 from ..core.options import checks
+from ..core.options.settings import Points
 from ..core.runtime.progress import Progress, part
 from ..core.threeway.stages.plan import Plan
 from ..core.threeway.stages.planning import (
@@ -27,24 +28,18 @@ from ..core.threeway.stages.planning import (
     has_dominant_class,
     measure_plans,
 )
-from ..preparation.made.sources import as_attributes, priced_by_sources, with_made
+from ..preparation.made.sources import as_attributes, priced_by_sources, sources_behind, with_made
 from ..preparation.matching import in_file, match
 from ..preparation.tables import decision_of, require_table, warn, with_metas
-from ..results.stages import (
-    NO_SKILL,
-    Stage,
-    StageRule,
-    next_step,
-    plan_lines,
-    plan_summary,
-    stage_rules,
-)
+from ..results import stages as words
+from ..results.stages import Stage, StageRule
 from ..results.wording import money, percent
 from ..stored import stored
 from .door.door import door_of
 from .evaluation.folds import Folds
 from .learners.base import RoughLearner, RoughModel
 from .legend import legend_of
+from .words import Reads
 
 #: The plans that a budget chooses from, by the accuracy that their early stops may cost.
 TOLERANCES = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.02, 0.04, 0.08, 1.0)
@@ -59,8 +54,7 @@ class StagedModel(RoughModel):
     """Reads a stage's columns only for the cases that the stages before it leave in doubt.
 
     stages: for each, the `names` that it adds, the `price` so far, the share of the cases that it
-        has `decided`, and their `error`. `print(model)` gives them as a plan, with
-        its stopping rule.
+        has `decided`, and their `error`. `print(model)` adds the stopping rule.
     mean_price, deferred, score: a case's price, the share that go to a human, and the accuracy. If
         one class has over 80% of the rows, that is the balanced accuracy, and with `losses` it is
         what a case's mistakes cost: see `score_title`.
@@ -71,22 +65,22 @@ class StagedModel(RoughModel):
         self,
         domain: Domain,
         system: DecisionSystem,
-        prices: Prices,
+        learner: "StagedLearner",
         is_balanced: bool,
         plans: Sequence[tuple[Plan, Figures]],
         chosen: int,
-        by_cost: bool = False,
     ) -> None:
         super().__init__(domain, system)
-        self.prices = prices
+        self.prices = learner.prices
+        self.by_cost = learner.losses is not None
+        self.max_loss = learner.max_loss
         self.is_balanced = is_balanced
-        self.by_cost = by_cost
         self.warnings: tuple[str, ...] = ()
         self._plans = tuple(plans)
         self._chosen = chosen
 
     def __str__(self) -> str:
-        lines = [self.summary, *plan_lines(self.stages, self.deferred, self.prices)]
+        lines = [self.summary, *words.plan_lines(self.stages, self.deferred, self.prices)]
         return "\n".join([*lines, *(f"\n{rule}" for rule in self.rules)])
 
     @property
@@ -94,7 +88,7 @@ class StagedModel(RoughModel):
         """For each stage, when to stop. With two classes, also the points to add up for that."""
         names = [variable.name for variable in self.domain.attributes]
         classes = [self.domain.class_var.values[i] for i in self._class_ids]
-        return stage_rules(self._plan, names, classes, legend_of(self.domain))
+        return words.stage_rules(self._plan, self.stages, names, classes, legend_of(self.domain))
 
     @property
     def _plan(self) -> Plan:
@@ -126,14 +120,17 @@ class StagedModel(RoughModel):
     def stages(self) -> tuple[Stage, ...]:
         figures = zip(self._plan.prices, self.figures.shares, self.figures.errors, strict=True)
         return tuple(
-            Stage(self._added(stage), float(price), float(decided), float(error))
+            Stage(self._bought(stage), float(price), float(decided), float(error))
             for stage, (price, decided, error) in enumerate(figures)
         )
 
     @property
     def summary(self) -> str:
         score = money(self.score) if self.by_cost else percent(self.score)
-        return plan_summary(self.stages, self.mean_price, self.score_title, score)
+        summary = words.plan_summary(self.stages, self.mean_price, self.score_title, score)
+        if self.max_loss is None:
+            return summary
+        return f"{summary} {words.loss_bound(self.figures.most_lost, self.max_loss)}"
 
     @property
     def alternatives(self) -> dict[float, float]:
@@ -160,7 +157,7 @@ class StagedModel(RoughModel):
             )
         model = copy(self)
         model.original_data = getattr(self, "original_data", None)  # which a copy leaves behind
-        model._chosen = best_within(figures, budget, self.by_cost)
+        model._chosen = best_within(figures, budget, self.by_cost, self.max_loss)
         return model
 
     def decide(self, rows: Table) -> Table:
@@ -187,12 +184,12 @@ class StagedModel(RoughModel):
 
         classes = self.domain.class_var.values
         answers = np.where(walk.is_deferred, len(classes), self._class_ids[walk.answers])
-        following = np.where(walk.is_deferred, "a human", "decided").astype(object)
+        following = np.where(walk.is_deferred, words.A_HUMAN, words.DECIDED).astype(object)
         for row in np.flatnonzero(is_waiting):
             empty = [c for c in plan.added(awaited[row]) if np.isnan(values[row, c])]
-            following[row] = ", ".join(self.domain[column].name for column in empty)
+            following[row] = ", ".join(self._bought(awaited[row], empty))
         for row in np.flatnonzero(skipped >= 0):
-            following[row] = next_step(self._added(skipped[row]), following[row])
+            following[row] = words.next_step(self._bought(skipped[row]), following[row])
         deferral = "defer" if "defer" not in classes else "defer to a human"
         labels = (*classes, deferral) if plan.defer_below else classes
         columns = [
@@ -204,13 +201,20 @@ class StagedModel(RoughModel):
         return with_metas(rows, columns)
 
     def used_columns(self) -> tuple[str, ...]:
-        return tuple(name for stage in self.stages for name in stage.names)
+        return self._names(self._plan.stages[-1].columns)
 
     def required_columns(self) -> tuple[str, ...]:
-        return self._added(0)
+        return self._names(self._plan.added(0))
 
-    def _added(self, stage: int) -> tuple[str, ...]:
-        return tuple(self.domain[column].name for column in self._plan.added(stage))
+    def _names(self, columns: Iterable[int]) -> tuple[str, ...]:
+        return tuple(self.domain[column].name for column in columns)
+
+    def _bought(self, stage: int, columns: Sequence[int] = ()) -> tuple[str, ...]:
+        """Name the file's own columns that a stage adds, for all of its columns or for some."""
+        earlier = self._plan.stages[stage - 1].columns if stage else ()
+        known = sources_behind(self.domain, self._names(earlier))
+        needed = sources_behind(self.domain, self._names(columns or self._plan.added(stage)))
+        return tuple(name for name in needed if name not in known) or needed
 
     def _classify(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Every row gets an answer here: an empty cell counts as missing, and none is deferred."""
@@ -225,6 +229,8 @@ class StagedLearner(RoughLearner):
     prices: `Prices`, or a price by column.
     tolerance: the accuracy that stopping early may cost, by the last stage's own probabilities.
         A cheaper plan is taken if it is as accurate on held-out rows.
+    max_loss: take the cheapest plan for which held-out rows rule out a greater loss to buying all
+        useful columns, in points of its score (0 is guessing, 100 no mistakes).
     losses, target: what the two mistakes about a class cost, in the unit of the prices. The plan
         is then the one whose price and mistakes together cost least. By default the rarest class.
     budget: the greatest mean price of a case, in place of the tolerance.
@@ -243,11 +249,16 @@ class StagedLearner(RoughLearner):
     name = "stages"
     follows_level = False  # every column of a plan has a price, and is measured
 
+    @property
+    def reads_text(self) -> Reads:
+        return Reads.WORDS  # a sum over all words could not be worked out by hand
+
     def __init__(
         self,
         prices: Prices | Mapping[str, Any],
         *,
         tolerance: float = TOLERANCE,
+        max_loss: float | None = None,
         losses: Losses | None = None,
         target: str | None = None,
         budget: float | None = None,
@@ -262,6 +273,7 @@ class StagedLearner(RoughLearner):
         super().__init__(preprocessors=preprocessors)
         self.prices = as_prices(prices)
         self.tolerance = checks.number("tolerance", tolerance, 0, 1)
+        self.max_loss = Points().check("max_loss", max_loss)
         if losses is not None:
             checks.instance("losses", losses, Losses, "Losses(false_reject=900, false_accept=200)")
         if target is not None:
@@ -287,18 +299,17 @@ class StagedLearner(RoughLearner):
         decision_of(data.domain)
         folds = Folds(data)
         system, planner = self._planner(folds.system, data.domain)
-        prices = priced_by_sources(self.prices, data.domain)
         tolerances = sorted({*TOLERANCES, self.tolerance})
         plans = find_plans(system, planner, tolerances, part(progress, 0, 0.3))
         figures = measure_plans(system, planner, plans, folds.splits, part(progress, 0.3, 1))
         domain = Domain([data.domain[name] for name in system.names], data.domain.class_var)
         measured = list(zip(plans, figures, strict=True))
-        by_cost = self.losses is not None
-        chosen = default_plan(figures, tolerances.index(self.tolerance), by_cost)
-        model = StagedModel(domain, system, prices, planner.is_balanced, measured, chosen, by_cost)
+        aimed_at = tolerances.index(self.tolerance)
+        chosen = default_plan(figures, aimed_at, self.losses is not None, self.max_loss)
+        model = StagedModel(domain, system, self, planner.is_balanced, measured, chosen)
         model.warnings = tuple(folds.doubts(part(progress, 1, 1)))
         if figures[0].z_score <= critical_z():
-            model.warnings += (NO_SKILL,)
+            model.warnings += (words.NO_SKILL,)
         warn(model.warnings)
         return model if self.budget is None else model.within(self.budget)
 

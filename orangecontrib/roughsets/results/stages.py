@@ -1,6 +1,7 @@
 """A plan of stages in the user's words."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,11 +11,14 @@ from ..core.additive.model import Additive
 from ..core.data.prices import Prices, positions
 from ..core.models.ranges import Ranges
 from ..core.threeway.stages.plan import Plan
-from ..core.threeway.stages.points import POINT, has_whole_points
+from ..core.threeway.stages.stage_model import POINT, has_whole_points
 from .legend import CODE, MISSING, Legend
 from .wording import counted, money, percent
 
 NO_SKILL = "On unseen rows, even the dearest plan is not clearly above guessing."
+#: What comes next for a case, unless that is a column to measure.
+DECIDED, A_HUMAN = "decided", "a human"
+_MOST_NEXT_STEPS = 4
 
 
 class Stage(NamedTuple):
@@ -55,6 +59,42 @@ def plan_summary(stages: Sequence[Stage], mean_price: float, score_title: str, s
     )
 
 
+def loss_bound(most_lost: float, allowed: float) -> str:
+    against = "of 100 points against buying all useful columns"
+    if most_lost <= allowed:
+        return f"With 95% confidence it loses at most {allowed:g} {against}."
+    return f"Within this budget it may lose {most_lost:.1f} {against}, not just {allowed:g}."
+
+
+def beside_fixed_sets(
+    fixed_sets: Mapping[float, float], price: float, score: float, title: str, by_cost: bool
+) -> str:
+    """Compare a plan of several stages with the scores of fixed sets, which are by their prices."""
+    start = "With the same columns for every case,"
+    if by_cost:
+        least = min(map(sum, fixed_sets.items()))
+        return (
+            f"{start} price and mistakes together cost {money(least)} a case at best. In stages "
+            f"they cost {money(price + score)}."
+        )
+    as_good = [own for own in fixed_sets if fixed_sets[own] >= score]
+    if as_good:
+        return f"{start} that {title} has a price of {money(min(as_good))}."
+    best = max(fixed_sets, key=fixed_sets.__getitem__)
+    at_most = percent(fixed_sets[best])
+    return f"{start} the {title} is {at_most} at most, at a price of {money(best)}."
+
+
+def how_measured(n_rows: int, is_balanced: bool) -> Iterator[str]:
+    yield (
+        f"The errors are those of {counted(n_rows, 'held-out row')}. Each fold chose its own "
+        "columns for stages of about these prices. The plan was picked by these figures, which "
+        "flatters it slightly."
+    )
+    if is_balanced:
+        yield "One class has most of the rows, so each class counts alike, not each row."
+
+
 def plan_lines(stages: Sequence[Stage], deferred: float, prices: Prices) -> list[str]:
     lines = []
     steps = zip(stages, purchases(stages, prices), strict=True)
@@ -88,6 +128,18 @@ def next_step(optional: Sequence[str], otherwise: str) -> str:
     return f"{', '.join(optional)} if available; else {otherwise}"
 
 
+def about_cases(steps: Sequence[str]) -> str:
+    """Sum up what comes next for each of some new cases."""
+    n_decided = sum(step.rpartition("; else ")[2] == DECIDED for step in steps)
+    counts = Counter(step for step in steps if step != DECIDED)
+    sentences = [f"New cases decided: {n_decided:,} of {len(steps):,}."]
+    if counts:
+        listed = (f"{step} ({count:,})" for step, count in counts.most_common(_MOST_NEXT_STEPS))
+        more = "; …" if len(counts) > _MOST_NEXT_STEPS else "."
+        sentences.append(f"Next: {'; '.join(listed)}{more}")
+    return " ".join([*sentences, "The output Decided Cases lists them."])
+
+
 class StageRule(NamedTuple):
     """What to do at one stage."""
 
@@ -99,7 +151,11 @@ class StageRule(NamedTuple):
 
 
 def stage_rules(
-    plan: Plan, names: Sequence[str], classes: Sequence[str], legend: Legend
+    plan: Plan,
+    stages: Sequence[Stage],
+    names: Sequence[str],
+    classes: Sequence[str],
+    legend: Legend,
 ) -> list[StageRule]:
     rules = []
     for number, stage in enumerate(plan.stages):
@@ -113,7 +169,7 @@ def stage_rules(
             how = "Ask the model for its answer."
             least = np.full(len(classes), plan.defer_below) if is_last else plan.margins[number]
             stops = _stops_by_margin(least, classes)
-        bought = ", ".join(names[column] for column in plan.added(number))
+        bought = ", ".join(stages[number].names)
         sentences = [f"Stage {number + 1}: get {bought}.", how, *stops]
         if not is_last:
             sentences.append(f"Otherwise go on to stage {number + 2}.")
@@ -178,4 +234,4 @@ def _condition(
         texts = [legend.label(name, ranges, slot) for slot in slots.tolist()]
         others = [*(f"{CODE} {code:.15g}" for code in granules.special[column]), MISSING]
     texts += [text for text, is_in in zip(others, apart, strict=True) if is_in]
-    return f"{name} is {', or '.join(texts)}"
+    return f"{name}{':' if name in legend.words else ' is'} {', or '.join(texts)}"

@@ -15,7 +15,7 @@ from Orange.widgets.widget import AttributeList, Input, Msg, Output
 
 from ..core.data.prices import Prices
 from ..core.runtime.progress import Progress, part
-from ..orange.evaluation.budget import offered_scores, returns
+from ..orange.evaluation.budget import offered_scores, returns, with_budget
 from ..orange.fitting import fit, learner_for
 from ..orange.learners.base import equipped
 from ..orange.learners.reduced import ReducedLearner
@@ -26,15 +26,17 @@ from ..orange.stages import StagedLearner, StagedModel
 from ..preparation.made.sources import own_columns, priced_by_sources, sources_of
 from ..preparation.roles import roles_aside
 from ..preparation.tables import labelled, quiet, select
-from ..reporting import budget as wording
+from ..reporting.budget import columns_section, plan_sections
+from ..results.budget import Returns, not_scored, set_summary
 from ..results.prediction import PredictiveReduct
+from ..results.stages import about_cases, beside_fixed_sets, how_measured
 from ..results.wording import money
 from ..storage.recipe import attach
 from . import icon_path
 from .budget.form import BudgetForm
 from .budget.view import BudgetView
 from .shared.base.context import ColumnContextHandler
-from .shared.base.tasks import SideTask, Work
+from .shared.base.tasks import Work
 from .shared.base.widget import RoughWidget
 from .shared.forms.marks import Marks
 from .shared.forms.prices import PricesForm, Typed
@@ -49,8 +51,10 @@ from .shared.views.text import paragraph
 @dataclass(frozen=True, eq=False)
 class OneSet:
     found: PredictiveReduct
+    learner: ReducedLearner
     model: Model | None  #: there is none for several decisions
-    scores: tuple[str, ...]  #: that the check could rest on
+    returns: Returns | None
+    obstacle: str  #: why there are no returns
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,21 +64,50 @@ class InStages:
     decided: Table | None  #: the New Cases
 
 
-def find_set(learner: ReducedLearner, data: Table, progress: Progress) -> OneSet:
-    found = find_quietly(learner.reducer, data, part(progress, 0, 0.8))
+def find_set(
+    learner: ReducedLearner,
+    data: Table,
+    score: str | None,
+    scored: Returns | None,
+    progress: Progress,
+) -> OneSet:
+    """The scores hold for every budget. Without a budget, they have a say in the choice."""
+    reducer = learner.reducer
+    found = find_quietly(reducer, data, part(progress, 0, 0.15))
+    obstacle = ""
+    if scored is None or list(scored.points) != list(found.bargains):
+        try:
+            prices = list(found.bargains)
+            scored = returns(
+                data, reducer, learner.learner, prices, score, part(progress, 0.15, 0.8)
+            )
+        except ValueError as error:
+            scored, obstacle = None, str(error)
+    if scored and reducer.budget is None and not reducer.max_loss:
+        price = scored.default(found.price or 0)
+        if price != found.price:
+            learner = _learner(learner.learner, with_budget(reducer, price))
+            found = find_quietly(learner.reducer, data, part(progress, 0.8, 0.95))
     model = None
     if len(data.domain.class_vars) == 1:
         names = [*found.names, *levels_in(data.domain)]
         reduced = labelled(select(roles_aside(data), names), numbers=True)
         with quiet():
-            model = fit(learner.learner, reduced, part(progress, 0.8, 1))
+            model = fit(learner.learner, reduced, part(progress, 0.95, 1))
             model = equipped(model, data, learner)
         model.name = learner.name
-    return OneSet(found, model, offered_scores(data))
+    return OneSet(found, learner, model, scored, obstacle)
+
+
+def _learner(base: Learner, reducer: PredictiveReducer) -> ReducedLearner:
+    learner = ReducedLearner(base, reducer)
+    learner.name += " (cheapest)" if reducer.budget is None else f" (for {money(reducer.budget)})"
+    return learner
 
 
 def find_stages(
     learner: StagedLearner,
+    budget: float | None,
     data: Table,
     known: StagedModel | None,
     cases: Table | None,
@@ -82,9 +115,8 @@ def find_stages(
 ) -> InStages:
     """A model holds the plans for all budgets, so another budget needs no new fit."""
     with quiet():
-        settings: dict[str, Any] = {**learner.params, "budget": None}
-        unlimited = known or StagedLearner(**settings)(data, progress)
-        model = unlimited if learner.budget is None else unlimited.within(learner.budget)
+        unlimited = known or learner(data, progress)
+        model = unlimited if budget is None else unlimited.within(budget)
         return InStages(unlimited, model, None if cases is None else model.decide(cases))
 
 
@@ -136,12 +168,9 @@ class OWReductBudget(RoughWidget):
         super().__init__()
         self.learner: Learner | None = None
         self.cases: Table | None = None
-        #: What each price scores on unseen rows, once that is known, and the settings it is for.
-        self.scored: Any = None
-        self._scored_for: Any = None
-        #: The last staged model, and the settings that it is for.
-        self._staged: StagedModel | None = None
-        self._staged_for: Any = None
+        #: What holds for every budget: the sets' scores or the plans, and the settings for them.
+        self._known: Any = None
+        self._known_for: Any = None
 
         self.prices_form = PricesForm(self.pricing, partial(setattr, self, "typed_prices"))
         self.add_box("Prices", self.prices_form)
@@ -161,22 +190,15 @@ class OWReductBudget(RoughWidget):
         self.score_form.changed.connect(self.refresh)
         details.content.layout().addWidget(self.score_form)
         self.mainArea.layout().addWidget(details)
-        self._scorer = SideTask(self, self._on_scored, self._scoring_failed, self._scoring)
-        self.side_tasks.append(self._scorer)
         self.refresh()
 
     def take_data(self) -> None:
-        self.keep = []
-        self.never = []
-        self.typed_prices = []
-        self._scored_for = None
-        self._staged = None
+        self._known_for = None
         self.form.set_classes(_rarest_first(self.data))
-        if self.data is not None:
-            self.openContext(self.data.domain)
-            names = self._markable()
-            self.keep = [name for name in names if name in self.keep]
-            self.never = [name for name in names if name in self.never]
+        self.recall_choices()
+        names = self._markable()
+        self.keep = [name for name in names if name in self.keep]
+        self.never = [name for name in names if name in self.never]
 
     def _markable(self) -> list[str]:
         """Return the attributes, and the file's columns that some of them were made from."""
@@ -196,7 +218,7 @@ class OWReductBudget(RoughWidget):
     @Inputs.learner
     def set_learner(self, learner: Learner | None) -> None:
         self.learner = learner
-        self._scored_for = None
+        self._known_for = None
 
     @Inputs.cases
     @check_sql_input
@@ -224,7 +246,7 @@ class OWReductBudget(RoughWidget):
             return None
         self._made = self.upstream.searching(self._section)
         self._reducer = PredictiveReducer(**self._made.prediction or {})
-        return self._prepare_stages() if in_stages else self._prepare_set()
+        return self._prepare_stages(self.data) if in_stages else self._prepare_set(self.data)
 
     def _settings(self) -> dict[str, Any]:
         """Return the settings of Prediction: those from upstream, with our marks and prices."""
@@ -248,43 +270,53 @@ class OWReductBudget(RoughWidget):
             "budget": None if self.form.in_stages else self.form.budget,
         }
 
-    def _prepare_set(self) -> Work:
-        self._base = self.learner or learner_for(self._reducer)
-        learner = ReducedLearner(self._base, self._reducer)
-        budget = self.form.budget
-        learner.name += " (cheapest)" if budget is None else f" (for {money(budget)})"
-        self.Outputs.learner.send(learner)
-        self.Outputs.preprocessor.send(self._reducer)
-        self.Outputs.scorer.send(PredictionScorer(self._reducer))
-        return partial(find_set, learner, self.data)
+    def _known_if(self, *settings: Any) -> Any:
+        if settings != self._known_for:
+            self._known = None
+            self._known_for = settings
+        return self._known
 
-    def _prepare_stages(self) -> Work:
+    def _prepare_set(self, data: Table) -> Work:
+        learner = _learner(self.learner or learner_for(self._reducer), self._reducer)
+        self._send_learner(learner)
+        self.score_form.offer_scores(offered_scores(data))
+        score = self.score_form.score
+        scored = self._known_if({**self._section, "budget": None}, score)
+        return partial(find_set, learner, data, score, scored)
+
+    def _send_learner(self, learner: ReducedLearner) -> None:
+        self.Outputs.learner.send(learner)
+        self.Outputs.preprocessor.send(learner.reducer)
+        self.Outputs.scorer.send(PredictionScorer(learner.reducer))
+
+    def _prepare_stages(self, data: Table) -> Work:
+        shared = "prices", "keep", "never", "size", "max_loss", "granulation"
         settings: dict[str, Any] = {
-            "prices": self._reducer.prices,
-            "keep": self._reducer.keep,
-            "never": self._reducer.never,
-            "size": self._reducer.size,
-            "granulation": self._reducer.granulation,
+            **{key: getattr(self._reducer, key) for key in shared},
             "most_stages": self.limit["most_stages"],
             "most_deferred": self.limit["most_deferred"] / 100,
             **self.form.mistakes,
         }
-        if settings != self._staged_for:
-            self._staged = None
-            self._staged_for = settings
-        learner = StagedLearner(**settings, budget=self.form.budget)
-        self.Outputs.learner.send(learner)
-        return partial(find_stages, learner, self.data, self._staged, self.cases)
+        budget = self.form.budget
+        self.Outputs.learner.send(StagedLearner(**settings, budget=budget))
+        known = self._known_if(settings)
+        return partial(find_stages, StagedLearner(**settings), budget, data, known, self.cases)
 
     def present(self, result: OneSet | InStages) -> None:
         self.Outputs.model.send(result.model)
         if isinstance(result, InStages):
-            self._present_stages(result)
+            doubts = self._present_stages(result)
         else:
-            self._present_set(result)
+            doubts = self._present_set(result)
+        self.show_doubts(list(dict.fromkeys([*self._price_doubts, *doubts])))
 
-    def _present_set(self, result: OneSet) -> None:
+    def _present_set(self, result: OneSet) -> Sequence[str]:
         found = result.found
+        price = found.price or 0
+        scored = self._known = result.returns
+        if result.learner.reducer is not self._reducer:  # the plot has moved the choice
+            self._made = self.upstream.searching({**self._section, "budget": price})
+            self._send_learner(result.learner)
         self._send_columns(found.names)
         self.Outputs.verdicts.send(result_tables(found, self.data)[1])
         self.Outputs.decided.send(None)
@@ -292,25 +324,29 @@ class OWReductBudget(RoughWidget):
         numbers = {"Price": list(found.bargains), "Size": list(map(len, sets))}
         self.Outputs.steps.send(side_table("Steps", "Columns", list(map(", ".join, sets)), numbers))
         self.Information.no_model(shown=result.model is None)
-        self.form.suggest(found.price or 0)
-        self.score_form.offer_scores(result.scores)
-        score = self.score_form.score
-        budgets = list(found.bargains)
-        work = partial(returns, self.data, self._reducer, self._base, budgets, score)
-        self._score_prices(work, (score, budgets))
+        self.form.suggest(price)
+        self.view.show_sets(found.bargains, price, scored)
+        self.headline.setText(set_summary(found, self._answer_prices().of(found.order), scored))
+        if scored is None:
+            self.verdict.setText(not_scored(result.obstacle))
+            return found.warnings
+        point = scored.points[price]
+        self.verdict.setText(point.verdict)
+        self.held_out.setText("\n".join(point.details))
+        return [*found.warnings, *point.warnings]
 
-    def _present_stages(self, result: InStages) -> None:
-        self._staged = result.unlimited
+    def _present_stages(self, result: InStages) -> Sequence[str]:
+        self._known = result.unlimited
         model = result.model
         stages = model.stages
-        # A text's words are scored inside the model, so the table has only their source.
+        # A text's words are columns only inside the model, so the table has only their source.
         bought = [model.domain[name] for name in model.used_columns()]
         names = [v.name if v.name in model.original_domain else sources_of(v)[0] for v in bought]
         self._send_columns(list(dict.fromkeys(names)))
         self.Outputs.verdicts.send(None)
         self.Outputs.decided.send(result.decided)
         if result.decided is not None:
-            self.about_cases.setText(wording.about_cases(result.decided))
+            self.about_cases.setText(about_cases(result.decided.metas[:, -1]))
         numbers = {
             "Price": [stage.price for stage in stages],
             "Decided": [stage.decided for stage in stages],
@@ -319,7 +355,13 @@ class OWReductBudget(RoughWidget):
         added = [", ".join(stage.names) for stage in stages]
         self.Outputs.steps.send(side_table("Steps", "Columns", added, numbers))
         self.form.suggest(model.mean_price)
-        self._show()
+        self.view.show_stages(model)
+        self.headline.setText(model.summary)
+        if len(stages) > 1 and model.fixed_sets:
+            own = model.mean_price, model.score, model.score_title, model.by_cost
+            self.verdict.setText(beside_fixed_sets(model.fixed_sets, *own))
+        self.held_out.setText("\n".join(how_measured(model.figures.n_rows, model.is_balanced)))
+        return model.warnings
 
     def _send_columns(self, names: Sequence[str]) -> None:
         self.leaks.ask(self.data, names, self._reducer)
@@ -328,56 +370,20 @@ class OWReductBudget(RoughWidget):
         self.Outputs.data.send(attach(self.data, self._made))
         self.Outputs.features.send(AttributeList(reduced.domain.attributes))
 
-    def _score_prices(self, work: Work, kind: Any) -> None:
-        """The scores hold for every budget, so a click on a price keeps them."""
-        basis = {**self._section, "budget": None}, kind
-        if basis != self._scored_for:
-            self.scored = None
-            self._scored_for = basis
-        self._show()
-        if self.scored is None:
-            self._scoring(0)
-            self._scorer.begin(work)
-
-    def _scoring(self, percent: float) -> None:
-        self.verdict.setText(f"Scoring each set on unseen rows… {percent:.0f}%")
-
-    def _scoring_failed(self, reason: str) -> None:
-        self.verdict.setText(f"The sets could not be scored. {reason}")
-
-    def _on_scored(self, scored: Any) -> None:
-        self.scored = scored
-        self._show()
-
     def _answer_prices(self) -> Prices:
         assert self.data is not None
         return priced_by_sources(self._section["prices"], self.data.domain, in_answer=True)
-
-    def _show(self) -> None:
-        result = self.result
-        if isinstance(result, InStages):
-            words = wording.about_stages(result.model)
-            self.view.show_stages(result.model)
-        else:
-            prices = self._answer_prices()
-            words = wording.about_set(result.found, prices, self.scored, self._base.name)
-            self.view.show_sets(result.found.bargains, result.found.price, self.scored)
-        doubts = list(dict.fromkeys([*self._price_doubts, *words.doubts]))
-        self.headline.setText(words.headline)
-        self.verdict.setText(words.verdict)
-        self.held_out.setText("\n".join(words.details))
-        self.show_doubts(doubts)
 
     def send_report(self) -> None:
         self.report_answer(self.prices_form.summary.text(), self.about_cases.text())
         result = self.result
         if isinstance(result, InStages):
-            self.report_sections(*wording.plan_sections(result.model))
+            self.report_sections(*plan_sections(result.model))
         if result is not None:
             self.report_plot(self.view.plot)
             self.report_text(self.verdict.text(), self.held_out.text())
         if isinstance(result, OneSet):
             self.report_rows("Sets", self.view.table.rows.header, self.view.table.rows.rows)
-            self.report_sections(wording.columns_section(result.found, self._answer_prices()))
+            self.report_sections(columns_section(result.found, self._answer_prices()))
         budget = self.form.budget is not None and money(self.form.budget)
         self.report_facts("Settings", [("Budget", budget), ("Marks", self.marks.label.text())])

@@ -1,8 +1,7 @@
 """What each price buys on unseen rows, with the choice made anew inside each fold."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from copy import copy
-from dataclasses import dataclass
 
 import numpy as np
 from Orange.base import Learner
@@ -11,116 +10,71 @@ from Orange.data import Domain, Table
 from ...core.evaluation.scores import LOSSES, TITLES, scores_for
 from ...core.runtime.progress import Progress
 from ...preparation.tables import system_of
+from ...results.budget import HOW_SCORED, VISIBLE, PricePoint, Returns
 from ...results.prediction import PredictiveReduct
-from ...results.verdict import figure
-from ...results.wording import money, percent
+from ...results.verdict import figure, score_lines
 from ..reducers.predictive import PredictiveReducer
 from .check import Check, checks_of
 from .folds import Folds, Names
 
 FOLDS = 5
-#: Visibly better is a score that rises this much, or a loss that falls by this share of a guess's.
-_VISIBLE = 0.01
-
-
-@dataclass(frozen=True)
-class Returns:
-    """The check of each price as a budget, the cheapest first.
-
-    Several decisions have one score together: the mean of what the set gains over guessing, each as
-    a share of what all columns gain.
-    """
-
-    checks: dict[float, Check]
-
-    @property
-    def _dearest(self) -> Check:
-        return self.checks[max(self.checks)]
-
-    @property
-    def title(self) -> str:
-        check = self._dearest
-        return "share kept of what all columns predict" if check.decisions else TITLES[check.score]
-
-    @property
-    def with_all_columns(self) -> float:
-        check = self._dearest
-        return 1.0 if check.decisions else float(getattr(check.all_attributes, check.score))
-
-    def score(self, price: float) -> float:
-        check = self.checks[price]
-        if not check.decisions:
-            return float(getattr(check.reduct, check.score))
-        # A decision that not even all columns predict has no gain to share.
-        gains = [_gains(each) for each in check.decisions.values()]
-        shares = [own / full for own, full in gains if full > _VISIBLE]
-        return float(np.mean(shares)) if shares else 1.0
-
-    def shown(self, score: float) -> str:
-        check = self._dearest
-        return percent(score) if check.decisions else figure(check.score, score)
-
-    def columns(self) -> dict[str, list[str]]:
-        """Return the scores of each price as text, under their titles."""
-        found = {f"Unseen rows: {self.title}": [self.shown(self.score(p)) for p in self.checks]}
-        for name, dearest in self._dearest.decisions.items():
-            key = dearest.score
-            scores = (getattr(check.decisions[name].reduct, key) for check in self.checks.values())
-            found[f"{name}: {TITLES[key]}"] = [figure(key, score) for score in scores]
-        return found
-
-    def next_step(self, price: float) -> str:
-        """Say what more money buys: the first dearer set that scores visibly better."""
-        check = self._dearest
-        is_loss = check.score in LOSSES and not check.decisions
-        unit = -getattr(check.guessing, check.score) if is_loss else 1
-        now = self.score(price)
-        steps = {f"Another {money(p - price)}": self.score(p) for p in self.checks if p > price}
-        steps["Buying all columns"] = self.with_all_columns
-        for step, score in steps.items():
-            if (score - now) / unit >= _VISIBLE:
-                change = f"from {self.shown(now)} to {self.shown(score)}"
-                return f"{step} takes the {self.title} {change}."
-        return "More money buys no better prediction."
-
-
-def _gains(check: Check) -> tuple[float, float]:
-    """Return how far the reduct is ahead of guessing, and how far all columns are."""
-    own, full, guess = (
-        getattr(scores, check.score)
-        for scores in (check.reduct, check.all_attributes, check.guessing)
-    )
-    unit = -guess if check.score in LOSSES else 1
-    return (own - guess) / unit, (full - guess) / unit
-
-
-def within(bargains: Mapping[float, Names], budget: float) -> Names:
-    """Return the dearest set within a budget, or else the cheapest."""
-    return bargains[max((price for price in bargains if price <= budget), default=min(bargains))]
+#: A fold's set stands for one that is this much cheaper. Otherwise one more cheap column would put
+#: it beyond the price, and a far poorer set would be scored in its place.
+_PRICE_SLACK = 1.05
 
 
 def returns(
     data: Table,
     reducer: PredictiveReducer,
     learner: Learner,
-    budgets: Sequence[float],
+    prices: Sequence[float],
     score: str | None,
     progress: Progress | None,
 ) -> Returns:
-    reducer = _unlimited(reducer)
+    reducer = with_budget(reducer, None)
     folds = Folds(data, n_folds=FOLDS, reducer=reducer, sparing=True)
 
     def sets_of(found: PredictiveReduct) -> list[Names]:
-        return [within(found.bargains, budget) for budget in budgets]
+        own = found.bargains
+        limits = (max(_PRICE_SLACK * price, min(own)) for price in prices)
+        return [own[max(price for price in own if price <= limit)] for limit in limits]
 
     checks = checks_of(folds, reducer, learner, sets_of, score, progress)
-    return Returns(dict(zip(budgets, checks, strict=True)))
+    points = {p: _point(check, learner.name) for p, check in zip(prices, checks, strict=True)}
+    last = checks[-1]
+    if last.decisions:
+        return Returns(points, None, 1, 1.0)
+    return Returns(points, last.score, _unit(last), getattr(last.all_attributes, last.score))
 
 
-def _unlimited(reducer: PredictiveReducer) -> PredictiveReducer:
+def with_budget(reducer: PredictiveReducer, budget: float | None) -> PredictiveReducer:
     reducer = copy(reducer)
-    reducer.budget = None
+    reducer.budget = budget
     return reducer
+
+
+def _unit(check: Check) -> float:
+    return -getattr(check.guessing, check.score) if check.score in LOSSES else 1
+
+
+def _point(check: Check, learner: str) -> PricePoint:
+    details = [check.held_out, HOW_SCORED]
+    by_decision = {}
+    shares = []
+    for name, each in check.decisions.items():
+        own, full, guess = (
+            getattr(scores, each.score)
+            for scores in (each.reduct, each.all_attributes, each.guessing)
+        )
+        if (full - guess) / _unit(each) > VISIBLE:  # or there is no gain to share
+            shares.append((own - guess) / (full - guess))
+        by_decision[f"{name}: {TITLES[each.score]}"] = figure(each.score, own)
+        details.append(f"{name}: {each.verdict}")
+    score = float(np.mean(shares or 1))
+    if not check.decisions:
+        score = getattr(check.reduct, check.score)
+        details += score_lines(check.reduct, check.all_attributes, check.guessing, learner)
+    return PricePoint(score, by_decision, check.holds, check.verdict, details, check.warnings)
 
 
 def offered_scores(data: Table) -> tuple[str, ...]:

@@ -13,7 +13,7 @@ def _deciding_any_cell(saved: Fields) -> Fields:
 @upgrade("figures of a plan", 1)
 def _with_a_z_score(saved: Fields) -> Fields:
     kept = {name: value for name, value in saved.items() if name != "lead"}
-    return kept | {"z_score": saved["lead"]}
+    return kept | {"z_score": saved["lead"], "most_lost": np.nan}
 
 
 @upgrade("staged plan", 1)
@@ -23,9 +23,9 @@ def _with_a_margin_for_each_answer(saved: Fields) -> Fields:
 
 @upgrade("staged model", 1)
 def _scored_by_accuracy(saved: Fields) -> Fields:
-    return saved | {"by_cost": False}
+    return saved | {"by_cost": False, "max_loss": None}
 
 
 @upgrade("staged learner", 1)
 def _without_losses(saved: Fields) -> Fields:
-    return saved | {"losses": None, "target": None}
+    return saved | {"losses": None, "target": None, "max_loss": None}

@@ -20,7 +20,10 @@ _DEFAULTS = {
 }
 #: By whether it is in stages, and whether there is a budget.
 _SENTENCES = {
-    (False, False): "It chooses the cheapest set that no dearer one clearly beats.",
+    (False, False): (
+        "It chooses a set that no cheaper one matches on unseen rows, and pays more only to keep "
+        "up with all columns."
+    ),
     (False, True): "It chooses the best set that costs no more.",
     (True, False): "A case stops as soon as dearer columns would hardly change its answer.",
     (True, True): "It chooses the best plan within this mean price.",

@@ -7,9 +7,8 @@ import numpy as np
 from AnyQt.QtCore import QModelIndex, Qt, Signal
 from AnyQt.QtWidgets import QSplitter, QTableView, QVBoxLayout, QWidget
 
-from ...orange.evaluation.budget import Returns
 from ...orange.stages import StagedModel
-from ...reporting.budget import sets_in_brief
+from ...results.budget import Returns, sets_in_brief
 from ...results.stages import StageRule, plan_table
 from ...results.wording import money
 from ..shared.views.plots import Plot
@@ -62,7 +61,7 @@ class BudgetView(QSplitter):
         columns = {"Price": [money(each) for each in bargains]}
         if returns:
             columns |= returns.columns()
-            self._points = {each: returns.score(each) for each in bargains}
+            self._points = returns.scores
             self._draw_sets(self._points, f"Unseen rows: {returns.title}")
             ends = [0, max(bargains) or 1]
             full = returns.with_all_columns

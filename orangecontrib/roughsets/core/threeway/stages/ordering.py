@@ -17,8 +17,7 @@ from ...data.target import decision_in
 from ...exact.relations.granulation import Granulation
 from ...inference.dependence import case_worths
 from ...runtime.progress import Progress, Watch
-from .cuts import sharp_granules
-from .points import in_whole_points
+from .stage_model import in_whole_points, sharp_granules
 
 #: A term must make the rows e to this power times likelier. One useless column in 25 does.
 LEAST_EVIDENCE = 1.0
@@ -173,7 +172,7 @@ def _positive(prices: np.ndarray, tariff: Tariff) -> np.ndarray:
 def _best_buy(
     candidates: list[Term], evidences: np.ndarray, taken: list[int], tariff: Tariff
 ) -> Term | None:
-    """Return the term with the most evidence for its further price.
+    """Return the term with the most evidence, beyond chance, for its further price.
 
     A shared price may be too high for any one column, and yet pay for several. The best of those
     is then taken, which makes the others cheap.
@@ -193,7 +192,7 @@ def _best_buy(
         return tariff.of(columns)
 
     further = np.array([price_with(bundle) for bundle in bundles]) - tariff.of(taken)
-    gains = np.array([evidences[bundle].sum() for bundle in bundles])
+    gains = np.array([(evidences[bundle] - LEAST_EVIDENCE).sum() for bundle in bundles])
     best_bundle = bundles[int(np.argmax(gains / _positive(further, tariff)))]
     return candidates[best_bundle[0]]
 

@@ -8,7 +8,7 @@ import numpy as np
 from ....stored import stored
 from ...data.target import predictions_of
 from .ordering import Prefix
-from .points import POINT
+from .stage_model import POINT
 from .stopping import answers_and_margins
 
 

@@ -1,6 +1,6 @@
 """Finds plans for a table, and measures them on rows that took no part in that."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
@@ -16,10 +16,11 @@ from ...evaluation.out_of_fold import out_of_fold
 from ...evaluation.splits import Split, sample_of
 from ...exact.relations.granulation import Granulation
 from ...inference.chance import Chance
+from ...inference.dependence import clusterings_of, variance_of_sum
 from ...runtime.progress import Progress, Watch, part
 from .ordering import Prefix, nested_sets
 from .plan import Plan
-from .stopping import Outlook, Schedule, schedules, single_stages
+from .stopping import Outlook, schedules
 
 #: If one class has more than this share, plain accuracy would let every case of the others pass.
 DOMINANT = 0.8
@@ -32,6 +33,8 @@ _DEALS = 3
 _OFTEN_EMPTY = 0.05
 #: Balancing takes a class for at least this many rows, or a stray row would outweigh thousands.
 _LEAST_CLASS_ROWS = 10
+#: The chance that a plan loses more than is allowed, as in Prediction.
+_LOSS_LEVEL = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +65,9 @@ class Figures(NamedTuple):
     score: float
     n_rows: int
     z_score: float  #: of the answers against chance
+    #: The upper confidence bound of what it scores less than the dearest plan, in points from 0 for
+    #: guessing to 100 for no mistakes.
+    most_lost: float
 
 
 def has_dominant_class(system: DecisionSystem) -> bool:
@@ -98,12 +104,22 @@ def find_plans(
 ) -> list[Plan]:
     """Return the cheapest plan for each tolerance: the accuracy that stopping early may cost.
 
-    After those come some plans of one stage.
+    After those come some plans of one stage, the dearest last.
     """
-    search = _Search(system, planner, part(progress, 0, 0.7))
-    watch = Watch(part(progress, 0.7, 1))
-    found = schedules(search.outlook, tolerances, planner.most_stages, watch)
-    return [search.plan(schedule) for schedule in (*found, *single_stages(search.outlook))]
+    class_weights = answer_weights(system, planner.is_balanced, planner.mistake_costs)
+    is_optional = np.isnan(system.values).mean(axis=0) >= _OFTEN_EMPTY
+    prefixes = _prefixes(system, planner, part(progress, 0, 0.7))
+    rows = sample_of(system, _ROWS, np.random.default_rng(0), at_least=_ROWS // 10)
+    values, labels, weights = system.values[rows], system.labels[rows], system.weights[rows]
+    # The sample has more of a rare class than its share.
+    weights = weights * system.class_weights[labels] / np.bincount(labels, weights)[labels]
+    outlook = Outlook.of(prefixes, values, weights, class_weights)
+    found = schedules(outlook, tolerances, planner.most_stages, Watch(part(progress, 0.7, 1)))
+    plans = (
+        Plan(tuple(prefixes[own] for own in sets), margins, class_weights, is_optional)
+        for sets, margins, _, _ in found
+    )
+    return [_deferring(plan, planner.most_deferred, values, weights) for plan in plans]
 
 
 def measure_plans(
@@ -125,34 +141,81 @@ def measure_plans(
         out_of_fold(deal, work, progress=part(progress, i / len(deals), (i + 1) / len(deals)))
         for i, deal in enumerate(deals)
     ]
-    chance = Chance(system, found[0])
     rows = np.concatenate([own.rows for own in found])
-    walks = np.concatenate([own.predictions for own in found])
+    labels = system.labels[rows]
+    weights = system.weights[rows] / system.weights[rows].sum()
+    walks = np.concatenate([own.predictions for own in found]).transpose(1, 2, 0)
+    chance = Chance(system, found[0])
     n_rows = len(found[0].rows)
+    losses = _loss_bounds(system, rows, plans[0].class_weights, walks[:, 1] != labels)
     figures = []
-    for plan, walked in zip(plans, walks.transpose(1, 0, 2), strict=True):
-        z_score = chance.z_score(np.eye(len(system.classes))[walked[:n_rows, 1]])
-        figures.append(_figures(system, planner, plan, rows, walked, n_rows, z_score))
+    for plan, (stages, answers, is_deferred), most_lost in zip(plans, walks, losses, strict=True):
+        is_wrong = answers != labels
+        decided = np.bincount(stages, weights * (1 - is_deferred), len(plan.stages))
+        wrong = np.bincount(stages, weights * (1 - is_deferred) * is_wrong, len(plan.stages))
+        score = accuracy(system, rows, answers, planner.is_balanced)
+        if planner.mistake_costs is not None:
+            score = float(weights @ (is_wrong * planner.mistake_costs[labels]))
+        # Where a case stops does not depend on its label, so the plan itself can tell that.
+        own = plan.walk(system.values[rows])
+        measured = Figures(
+            shares=np.bincount(own.stages, weights * ~own.is_deferred, len(plan.stages)),
+            errors=wrong / np.where(decided > 0, decided, np.nan),
+            deferred=float(weights @ own.is_deferred),
+            # Rounded, so that a plan of one stage fits a budget of exactly its price.
+            mean_price=float(f"{weights @ plan.prices[own.stages]:.12g}"),
+            score=score,
+            n_rows=n_rows,
+            z_score=chance.z_score(np.eye(len(system.classes))[answers[:n_rows]]),
+            most_lost=most_lost,
+        )
+        figures.append(measured)
     return figures
 
 
-def best_within(figures: Sequence[Figures], budget: float, by_cost: bool) -> int:
-    """Return the plan with the best score within a mean price. Of equals, the cheapest."""
-    affordable = (i for i, own in enumerate(figures) if own.mean_price <= budget)
-    sign = 1 if by_cost else -1
-    return min(affordable, key=lambda i: (sign * figures[i].score, figures[i].mean_price))
+def _loss_bounds(
+    system: DecisionSystem, rows: np.ndarray, class_weights: np.ndarray, are_wrong: np.ndarray
+) -> Iterator[float]:
+    """Yield each plan's `most_lost`. `are_wrong` is plans x `rows`, and the last is the dearest.
 
-
-def default_plan(figures: Sequence[Figures], aimed_at: int, by_cost: bool) -> int:
-    """Return a plan that no other beats on held-out rows.
-
-    That is the cheapest that is as accurate as the one for the tolerance. If mistakes have a cost,
-    it is the one whose price and mistakes together cost least.
+    The cheapest plan to pass a bound is taken, so they share the chance of error (Bonferroni).
     """
+    labels = system.labels[rows]
+    worths = system.weights[rows] * class_weights[labels]
+    lost_by_guessing = worths.sum() - np.bincount(labels, worths).max()
+    distinct, places = np.unique(rows, return_inverse=True)
+    clusterings = clusterings_of(system, distinct)
+    for is_wrong in are_wrong.astype(int):
+        lost = np.bincount(places, worths * (is_wrong - are_wrong[-1]))
+        margin = variance_of_sum(lost, clusterings).margin(1 - 2 * _LOSS_LEVEL / len(are_wrong))
+        yield 100 * float((max(lost.sum(), 0) + margin) / (lost_by_guessing or 1))
+
+
+def best_within(
+    figures: Sequence[Figures], budget: float, by_cost: bool, max_loss: float | None
+) -> int:
+    """Return the best plan within a mean price, and within an allowed loss if any is."""
+    affordable = [i for i, own in enumerate(figures) if own.mean_price <= budget]
+    allowed = [i for i in affordable if max_loss and figures[i].most_lost <= max_loss] or affordable
+    sign = 1 if by_cost else -1
+    return min(allowed, key=lambda i: (sign * figures[i].score, figures[i].mean_price))
+
+
+def default_plan(
+    figures: Sequence[Figures], aimed_at: int, by_cost: bool, max_loss: float | None
+) -> int:
+    """Return the cheapest plan within an allowed loss, or else as accurate as the one aimed at.
+
+    If mistakes have a cost, that counts as part of the price.
+    """
+    allowed: Sequence[int] = range(len(figures))
+    if max_loss:
+        allowed = [i for i in allowed if figures[i].most_lost <= max_loss]
+    elif not by_cost:
+        allowed = [i for i in allowed if figures[i].score >= figures[aimed_at].score]
     if by_cost:
-        return int(np.argmin([own.mean_price + own.score for own in figures]))
-    least = min(own.mean_price for own in figures if own.score >= figures[aimed_at].score)
-    return best_within(figures, least, by_cost)
+        return min(allowed, key=lambda i: figures[i].mean_price + figures[i].score)
+    return min(allowed, key=lambda i: (figures[i].mean_price, -figures[i].score))
 
 
 def _prefixes(system: DecisionSystem, planner: Planner, progress: Progress | None) -> list[Prefix]:
@@ -160,28 +223,6 @@ def _prefixes(system: DecisionSystem, planner: Planner, progress: Progress | Non
     return nested_sets(
         system, planner.tariff, planner.granulation, planner.keep, planner.size, progress
     )
-
-
-class _Search:
-    """A table's nested sets, and what each of them says of a sample of its rows."""
-
-    def __init__(self, system: DecisionSystem, planner: Planner, progress: Progress | None) -> None:
-        self._planner = planner
-        self._class_weights = answer_weights(system, planner.is_balanced, planner.mistake_costs)
-        self._is_optional = np.isnan(system.values).mean(axis=0) >= _OFTEN_EMPTY
-        self.prefixes = _prefixes(system, planner, progress)
-        rows = sample_of(system, _ROWS, np.random.default_rng(0), at_least=_ROWS // 10)
-        labels, weights = system.labels[rows], system.weights[rows]
-        # The sample has more of a rare class than its share.
-        sampled = np.bincount(labels, weights)
-        self._weights = weights * system.class_weights[labels] / sampled[labels]
-        self._values = system.values[rows]
-        self.outlook = Outlook.of(self.prefixes, self._values, self._weights, self._class_weights)
-
-    def plan(self, schedule: Schedule) -> Plan:
-        stages = tuple(self.prefixes[own] for own in schedule.sets)
-        plan = Plan(stages, schedule.margins, self._class_weights, self._is_optional)
-        return _deferring(plan, self._planner.most_deferred, self._values, self._weights)
 
 
 def _deferring(plan: Plan, share: float, values: np.ndarray, weights: np.ndarray) -> Plan:
@@ -217,36 +258,3 @@ def _walk_fold(
         walk = own.walk(system.values[test])
         walks.append([walk.stages, walk.answers, walk.is_deferred])
     return np.array(walks).transpose(2, 0, 1)
-
-
-def _figures(
-    system: DecisionSystem,
-    planner: Planner,
-    plan: Plan,
-    rows: np.ndarray,
-    walked: np.ndarray,
-    n_rows: int,
-    z_score: float,
-) -> Figures:
-    stages, answers, is_deferred = walked.T
-    weights = system.weights[rows] / system.weights[rows].sum()
-    is_wrong = answers != system.labels[rows]
-    decided = weights * (1 - is_deferred)
-    n_decided = np.bincount(stages, decided, len(plan.stages))
-    wrong = np.bincount(stages, decided * is_wrong, len(plan.stages))
-    # Where a case stops does not depend on its label, so the plan itself can tell that.
-    own = plan.walk(system.values[rows])
-    # Rounded, so that a plan of one stage fits a budget of exactly its price.
-    mean_price = float(f"{weights @ plan.prices[own.stages]:.12g}")
-    score = accuracy(system, rows, answers, planner.is_balanced)
-    if planner.mistake_costs is not None:
-        score = float(weights @ (is_wrong * planner.mistake_costs[system.labels[rows]]))
-    return Figures(
-        shares=np.bincount(own.stages, weights * ~own.is_deferred, len(plan.stages)),
-        errors=wrong / np.where(n_decided > 0, n_decided, np.nan),
-        deferred=float(weights @ own.is_deferred),
-        mean_price=mean_price,
-        score=score,
-        n_rows=n_rows,
-        z_score=z_score,
-    )

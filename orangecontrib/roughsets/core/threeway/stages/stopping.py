@@ -26,8 +26,8 @@ _LEAST_RISE = 0.15
 _LEAST_PART = 0.01
 #: The rates that are tried, as what a sure error is worth in prices of the last set.
 _RATES = np.geomspace(0.3, 3000, 9)
-#: This many halvings find a rate to within a third of a percent.
-_BISECTIONS = 12
+#: The stages that are best at one rate are tried at these multiples of it, as far as its neighbors.
+_NEARBY = np.geomspace(0.3, 3.3, 25)
 
 
 class Schedule(NamedTuple):
@@ -121,45 +121,26 @@ class Outlook:
         last = totals.argmax()  # halfway to the next, since a fold's margins differ a little
         return float(margins[last] + np.append(margins, 0)[last + 1]) / 2
 
-    def cheapest(self, sets: tuple[int, ...], tolerance: float) -> Schedule:
-        """Return the cheapest margins whose regret is within a tolerance, or else the safest."""
-        low, high = _RATES[0] / 10, _RATES[-1] * 10
-        best = self.schedule(sets, high)
-        for _ in range(_BISECTIONS):
-            middle = (low * high) ** 0.5
-            tried = self.schedule(sets, middle)
-            if tried.regret <= tolerance:
-                best, high = tried, middle
-            else:
-                low = middle
-        return best
-
 
 def schedules(
     outlook: Outlook, tolerances: Sequence[float], most_stages: int, watch: Watch
 ) -> list[Schedule]:
-    """Return the cheapest stages that were found for each tolerance."""
-    last = len(outlook.prices) - 1
-    candidates = np.unique(np.linspace(0, last, _CANDIDATES).round().astype(int)).tolist()
+    """Return the cheapest stages for each tolerance, and then single sets up to the dearest."""
     # Each set alone is a choice too. The last has no regret, so every tolerance can be met.
-    alone = [outlook.schedule((own,), 1) for own in range(last + 1)]
-    choices = set()
+    alone = [outlook.schedule((own,), 1) for own in range(len(outlook.prices))]
+    tried = list(alone)
     for rate in _RATES:
         watch()
-        choices.add(_best_sets(outlook, candidates, rate, most_stages))
-    found = []
-    for tolerance in tolerances:
-        watch()
-        tried = alone + [outlook.cheapest(sets, tolerance) for sets in sorted(choices)]
-        fitting = [schedule for schedule in tried if schedule.regret <= tolerance]
-        found.append(_without_idle(min(fitting, key=lambda schedule: schedule.price), outlook))
-    return found
+        sets = _best_sets(outlook, _spread(len(alone), _CANDIDATES), rate, most_stages)
+        tried += [outlook.schedule(sets, rate * factor) for factor in _NEARBY]
+    tried.sort(key=lambda schedule: schedule.price)
+    found = [next(one for one in tried if one.regret <= tolerance) for tolerance in tolerances]
+    fixed = [alone[own] for own in _spread(len(alone), _FIXED_SETS)]
+    return [_without_idle(schedule, outlook) for schedule in found] + fixed
 
 
-def single_stages(outlook: Outlook) -> list[Schedule]:
-    """Return plans that buy the same columns for every case, spread over the prices."""
-    sets = np.unique(np.linspace(0, len(outlook.prices) - 1, _FIXED_SETS).round().astype(int))
-    return [outlook.schedule((own,), 1) for own in sets.tolist()]
+def _spread(n_sets: int, most: int) -> list[int]:
+    return sorted({round(place) for place in np.linspace(0, n_sets - 1, most)})
 
 
 def _best_sets(
