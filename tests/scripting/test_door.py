@@ -1,6 +1,7 @@
 """A model mends what is certain, answers honest files, and refuses those that it cannot read."""
 
 import pickle
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -41,11 +42,12 @@ def customers(n, seed):
 def saved(tmp_path_factory):
     file = tmp_path_factory.mktemp("door") / "rows.csv"
 
-    def read(frame):
-        frame.to_csv(file, index=False)
+    @cache
+    def read(text):
+        file.write_text(text, "utf-8")
         return rs.read_table(file)
 
-    return read
+    return lambda frame: read(frame.to_csv(index=False, lineterminator="\n"))
 
 
 LEARNERS = {

@@ -233,12 +233,14 @@ def mutated(text, rng):
 @pytest.mark.parametrize("name", FILES)
 def test_a_mutated_file_gives_a_sound_table_or_a_line(tmp_path, name):
     rng, refused = random.Random(0), 0
+    reader = FileFormat.get_reader(str(tmp_path / name))
     for _ in range(400):
         text = FILES[name]
         for _ in range(rng.randint(1, 3)):
             text = mutated(text, rng) or "\n"
         try:
-            table = read(tmp_path, name, text)
+            (tmp_path / name).write_bytes(text.encode())
+            table = reader.read()
         except FormatError as error:
             refused += 1
             assert (

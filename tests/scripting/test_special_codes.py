@@ -5,7 +5,7 @@ import pytest
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 
 import orangecontrib.roughsets as rs
-from orangecontrib.roughsets.preparation.tables import SPECIAL_CODES
+from orangecontrib.roughsets.preparation.tables import SPECIAL_CODES, several_of
 
 CODES = (9997, 9998, 9999)
 
@@ -70,3 +70,10 @@ def test_an_effect_has_a_range_for_each_code_and_its_direction_from_the_amounts(
     rates = {part.label: part.rate for part in effect.ranges}
     assert [rates[f"exactly {code}"] for code in CODES] == [0, 1, 0]
     assert effect.direction == "rises" and effect.cuts["income"][0] == 50
+
+
+def test_several_decisions_keep_the_codes():
+    table = incomes()
+    income, noise, approved = table.domain
+    system, _ = several_of(table.transform(Domain([income], [approved, noise])))
+    assert system.codes_by_name == {"income": CODES}

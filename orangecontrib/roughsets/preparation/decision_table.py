@@ -12,6 +12,7 @@ from Orange.preprocess.transformation import Identity
 from ..core.data.system import MAX_CLASSES, dense, require_class_count, require_rows
 from ..core.options import checks
 from ..core.options.checks import listing
+from ..results.health import NOT_CUT
 from ..storage import recipe
 from ..storage.recipe import Recipe
 from .choices import (
@@ -284,7 +285,7 @@ def prepare(
     table = carry_out(data, plan, upstream)
     notes = list(map(wording, plan.guesses))
     if choices.decision_bins and not (plan.decision and plan.is_numeric(plan.decision)):
-        notes.append("The decision is not one number, so it is not cut into ranges.")
+        notes.append(NOT_CUT)
     return table, [*notes, *undecided(table)]
 
 

@@ -15,12 +15,11 @@ from Orange.data.table import DomainTransformationError
 from Orange.tree import TreeModel
 
 from ..core.data.folding import folded
-from ..core.data.system import dense
 from ..core.options.checks import listing
 from ..results import new_rows as say
 from .made.base import Made
 from .recode import NA, Recode, is_as_written, reading_of, texts_of
-from .tables import FROM_LOG, require_dense_size
+from .tables import FROM_LOG, require_dense_size, with_columns
 from .ticks import Ticked
 
 
@@ -150,31 +149,24 @@ def _converted(
     data: Table, wanted: Sequence[Variable], sources: dict[str, Variable], needed: Collection[str]
 ) -> tuple[Table, dict[str, list[str]]]:
     """Return a table of the wanted columns, and the texts in each that were not understood."""
-    variables = list(wanted)
-    columns = {}
-    odd = {}
-    for i, variable in enumerate(wanted):
-        source = sources.get(variable.name)
-        if source is None:
-            continue
+    variables, columns, odd = [], [], {}
+    for variable in (v for v in wanted if v.name in sources):
+        source = sources[variable.name]
         try:
-            columns[i], odd[variable.name] = read_as(variable, source, data.get_column(source))
+            cells, odd[variable.name] = read_as(variable, source, data.get_column(source))
         except ValueError:
             if variable.name in needed:
                 raise
-            columns[i], odd[variable.name] = np.full(len(data), np.nan), []
+            cells, odd[variable.name] = np.full(len(data), np.nan), []
         if variable.is_discrete:
             wider = (*variable.values, *odd[variable.name])
-            variables[i] = DiscreteVariable(variable.name, wider, variable.compute_value)
-    others = [i for i in range(len(wanted)) if i not in columns]
-    table = data.transform(Domain([variables[i] for i in others]))
+            variable = DiscreteVariable(variable.name, wider, variable.compute_value)
+        variables.append(variable)
+        columns.append(cells)
+    table = data.transform(Domain([v for v in wanted if v.name not in sources]))
     if not columns:
         return table, odd
-    cells = np.empty((len(data), len(wanted)))
-    cells[:, others] = dense(table.X)
-    for i, column in columns.items():
-        cells[:, i] = column
-    return type(data).from_numpy(Domain(variables), cells, W=data.W, ids=data.ids), odd
+    return with_columns(table, "attributes", variables, np.column_stack(columns)), odd
 
 
 def read_as(

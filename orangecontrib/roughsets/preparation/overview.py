@@ -1,31 +1,33 @@
 """A decision table with all that Decision Table shows about it."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
-import scipy.stats
-from Orange.data import Table, Variable
+from Orange.data import ContinuousVariable, DiscreteVariable, Table, Variable
 
-from ..core.exact.measures.health import Health, examine
+from ..core.exact.measures.health import examine
+from ..core.exact.measures.unions import breaches
 from ..core.exact.relations.dominance import Dominance
-from ..core.options.checks import listing
+from ..core.exact.search.sampling import sampled
 from ..core.runtime.progress import Progress, Watch, part
+from ..results import health as say
 from ..results.doubts import misfits
-from ..results.wording import counted
 from ..storage import recipe
 from ..storage.recipe import Recipe
-from . import conflicts
 from .choices import CONDITION, COST, GAIN, IGNORED, Choices
 from .columns import Column, survey
 from .decision_table import carry_out, inherited, undecided
 from .guesses.plan import ColumnPlan
 from .guesses.steps import TICK_ALL, plan_of
 from .order import suggest_directions
-from .tables import require_table, system_of
+from .tables import require_table, system_of, with_metas
 from .ticks import with_answers
 
 HEADER = ("Column", "Role", "Kind", "Distinct values", "Missing cells", "Order")
 DIRECTIONS = {GAIN: "more is better", COST: "less is better"}
+#: Under an order the time grows with the square of the rows, and so does the number of pairs.
+_MOST_ROWS = 100_000
+_MOST_PAIRS = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,78 +63,62 @@ def overview(
         source = Surveyed(data, survey(data, part(progress, 0, 0.3)), splits_answers)
     plan = plan_of(source.data.domain, source.columns, inherited(choices, upstream))
     progress(0.35)
-    rows = [_row(column, plan, column.missing) for column in source.columns]
-    found = Overview(source, plan, rows)
-    progress(0.4)
     try:
         table = carry_out(source.data, plan, upstream)
     except ValueError as error:
-        return replace(found, headline=str(error))
+        return Overview(
+            source, plan, [_row(c, plan, c.missing) for c in source.columns], str(error)
+        )
     progress(0.5)
-    suggested = suggest_directions(table, plan.orders)
+    rows = [_row(column, plan, _missing(column, table)) for column in source.columns]
     is_set = {*plan.choices.directions, *plan.directions}
-    n_conditions = len(table.domain.attributes)
-    found = replace(
-        found,
-        rows=[_row(column, plan, _missing(column, table)) for column in source.columns],
-        table=table,
-        headline=f"{counted(len(table), 'row')}, {counted(n_conditions, 'condition')}",
-        suggested={name: way for name, way in suggested.items() if name not in is_set},
-    )
-    if plan.decision is None:
-        return _of_none_or_several(found, table)
-    if table.domain.has_continuous_class:
-        return _of_number(found, table)
-    return _of_classes(found, table, part(progress, 0.5, 1))
+    suggested = suggest_directions(table, plan.orders)
+    suggested = {name: way for name, way in suggested.items() if name not in is_set}
 
-
-def _of_none_or_several(found: Overview, table: Table) -> Overview:
     decisions = table.domain.class_vars
-    if not decisions:
-        health = "Rough Reducer can keep the columns that best stand in for the rest."
-        return replace(found, headline=f"{found.headline}, and no decision.", health=health)
-    names = listing(variable.name for variable in decisions)
-    lines = [_in_brief(table, variable) for variable in decisions[:8]]
-    headline = f"{found.headline}, and {len(decisions):,} decisions: {names}."
-    return replace(found, headline=headline, health="\n".join(lines))
-
-
-def _in_brief(table: Table, decision: Variable) -> str:
-    cells = table.get_column(decision)
-    known = cells[~np.isnan(cells)]
-    if decision.is_discrete:
-        what = f"{len(np.unique(known)):,} classes"
+    conflicts, n_classes = None, 0
+    if len(decisions) != 1:
+        lines = [say.in_brief(v.name, table.get_column(v), v.is_discrete) for v in decisions[:8]]
+    elif decisions[0].is_continuous:
+        show = decisions[0].str_val if decisions[0].is_time else say.figure
+        cells = table.get_column(decisions[0])
+        lines = [*say.of_number(cells[~np.isnan(cells)], show), *undecided(table)]
     else:
-        what = f"{_figure(known.min())} to {_figure(known.max())}"
-    if len(known) < len(cells):
-        what += f", unknown in {counted(len(cells) - len(known), 'row')}"
-    return f"{decision.name}: {what}"
+        lines, conflicts, n_classes = _of_classes(table, part(progress, 0.5, 1))
+    names = [variable.name for variable in decisions]
+    headline = say.headline(len(table), len(table.domain.attributes), names, n_classes)
+    health = "\n".join(lines) or say.WITHOUT_DECISION
+    return Overview(source, plan, rows, headline, table, health, conflicts, suggested)
 
 
-def _of_number(found: Overview, table: Table) -> Overview:
-    return replace(
-        found,
-        headline=f"{found.headline}, and the decision '{table.domain.class_var.name}', a number.",
-        health=_describe_number(table),
-    )
-
-
-def _of_classes(found: Overview, table: Table, progress: Progress | None) -> Overview:
+def _of_classes(table: Table, progress: Progress | None) -> tuple[list[str], Table | None, int]:
+    """Return the lines on the table's health, its conflicts, and the number of its classes."""
     system = system_of(table)
     health = examine(system, Watch(part(progress, 0, 0.6)))
-    listed, line = conflicts.of_equal_rows(table, health)
-    if found.plan.directions:
-        made = recipe.read(table)[0]
-        order = Dominance(gain=made.gain, cost=made.cost)
-        listed, line = conflicts.of_order(table, system, order, Watch(part(progress, 0.6, 1)))
-        line = "\n".join([line, *misfits(system, order)])
-    decision = f"'{table.domain.class_var.name}' with {len(health.class_sizes)} classes"
-    return replace(
-        found,
-        headline=f"{found.headline}, and the decision {decision}.",
-        health=_describe_health(table, health, line),
-        conflicts=listed,
-    )
+    directions = recipe.read(table)[0]
+    if directions.gain or directions.cost:
+        order = Dominance(gain=directions.gain, cost=directions.cost)
+        sample = sampled(system, _MOST_ROWS)
+        found = breaches(sample, order, _MOST_PAIRS, Watch(part(progress, 0.6, 1)))
+        n_pairs, n_sampled = len(found.pairs), None if sample is system else _MOST_ROWS
+        lines = [say.of_order(found.consistent, n_pairs, found.complete, n_sampled)]
+        lines += misfits(system, order)
+        side = DiscreteVariable("Side", say.SIDES), np.tile([0.0, 1], n_pairs)
+        conflicts = _numbered(table, found.pairs.ravel(), np.arange(n_pairs).repeat(2), side)
+    else:
+        lines = [say.of_equal_rows(health)]
+        conflicts = _numbered(table, health.conflict_rows, health.conflict_groups - 1)
+    return say.of_classes(health, [*undecided(table), *lines]), conflicts, len(health.class_sizes)
+
+
+def _numbered(
+    table: Table, rows: np.ndarray, groups: np.ndarray, *further: tuple[Variable, np.ndarray]
+) -> Table | None:
+    if not len(rows):
+        return None
+    group = DiscreteVariable("Conflict", list(map(str, range(1, groups.max() + 2))))
+    numbers = (group, groups * 1.0), (ContinuousVariable("Row", 0), rows + 1.0)
+    return with_metas(table[rows], [*numbers, *further])
 
 
 def _missing(column: Column, table: Table) -> int:
@@ -153,41 +139,3 @@ def _row(column: Column, plan: ColumnPlan, missing: int) -> tuple[str, ...]:
     if name in plan.made.texts and role == IGNORED:
         role, kind = CONDITION, "text"
     return name, role, kind, f"{column.distinct:,}", f"{missing:,}", order
-
-
-def _describe_health(table: Table, health: Health, on_conflicts: str) -> str:
-    sizes = [f"{size:,.0f} “{name}”" for name, size in health.class_sizes.items()]
-    if len(sizes) > 10:
-        sizes[10:] = ["…"]
-    lines = [
-        f"Rows: {', '.join(sizes)}",
-        *undecided(table),
-        on_conflicts,
-        f"Duplicate rows: {health.duplicates:,}",
-        f"Constant columns: {listing(health.constant, 3) or 'none'}",
-    ]
-    if health.deciding:
-        lines.append(f"Enough for the class by itself: {listing(health.deciding, 3)}")
-    return "\n".join(lines)
-
-
-def _describe_number(table: Table) -> str:
-    variable = table.domain.class_var
-    cells = table.get_column(variable)
-    cells = cells[~np.isnan(cells)]
-    show = variable.str_val if variable.is_time else _figure
-    skew = scipy.stats.skew((cells - cells.min()) / np.ptp(cells))
-    on_skew = f"Skew: {round(skew, 1) + 0:.1f}"
-    if abs(skew) > 1:
-        on_skew += f". A few values lie far {'above' if skew > 0 else 'below'} the others."
-    lines = [
-        f"Range: {show(cells.min())} to {show(cells.max())}",
-        f"Mean: {show(cells.mean())}, median: {show(np.median(cells))}",
-        on_skew,
-        *undecided(table),
-    ]
-    return "\n".join(lines)
-
-
-def _figure(value: float) -> str:
-    return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"

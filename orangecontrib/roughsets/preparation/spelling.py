@@ -1,5 +1,6 @@
 """How the numbers or dates of a column are spelt, and which texts mean a missing cell."""
 
+import math
 import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -91,7 +92,7 @@ class Spelling:
 
     def _number(self, text: str, units: Collection[str]) -> float:
         plain = as_number(text) if self.form == POINT else np.nan
-        if np.isfinite(plain):
+        if math.isfinite(plain):
             return plain
         parts = numeral(text)
         if parts is None or (parts.unit and unit_key(parts.unit) not in units):
@@ -123,6 +124,16 @@ class Spelling:
 
 def is_mark(text: str) -> bool:
     return text.casefold() in MISSING_MARKS
+
+
+def plain_numbers(texts: Sequence[str]) -> np.ndarray | None:
+    """Return the numbers, if all are written as programs do."""
+    try:
+        numbers = np.fromiter(map(float, texts), float, len(texts))
+    except ValueError:
+        return None
+    # Python also reads `1_11` and `inf`.
+    return None if "_" in "".join(texts) or np.isinf(numbers).any() else numbers
 
 
 def is_no_number(text: str) -> bool:

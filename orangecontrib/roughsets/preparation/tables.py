@@ -12,6 +12,7 @@ from Orange.data import DiscreteVariable, Domain, Table, Variable
 from Orange.data.util import get_unique_names
 
 from ..core.data.cycles import CYCLES
+from ..core.data.several import SeveralDecisions
 from ..core.data.system import (
     DecisionSystem,
     NeedsClassesError,
@@ -19,9 +20,11 @@ from ..core.data.system import (
     decision_system,
     dense,
     require_dense_room,
+    require_rows,
 )
 from ..core.options import checks
 from ..results.doubts import RoughSetWarning
+from ..results.health import undecided_rows
 from ..storage import recipe
 from .made.base import Made
 from .made.sources import sources_behind, with_made
@@ -106,13 +109,28 @@ def levels_of(variables: Iterable[Variable]) -> list[int]:
 
 def system_of(data: Table, numbers: bool = False) -> DecisionSystem:
     require_table(data)
-    decision, attributes = decision_of(data.domain, numbers), data.domain.attributes
+    decision = decision_of(data.domain, numbers)
+    return _system(data, dense(data.Y).ravel(), decision.values if decision.is_discrete else None)
+
+
+def several_of(data: Table) -> tuple[DecisionSystem, SeveralDecisions]:
+    """Return the rows that have any decision, and the decisions of all rows."""
+    require_table(data)
+    require_rows(len(data))
+    decisions, values = data.domain.class_vars, dense(data.Y)
+    several = SeveralDecisions.of([v.name for v in decisions], values, levels_of(decisions))
+    strata = np.where(np.isnan(values).all(axis=1), np.nan, several.strata())
+    return _system(data, strata, None), several
+
+
+def _system(data: Table, decided: np.ndarray, classes: Sequence[str] | None) -> DecisionSystem:
+    attributes = data.domain.attributes
     system = decision_system(
         data.X,
-        dense(data.Y).ravel(),
+        decided,
         levels=levels_of(attributes),
         names=[variable.name for variable in attributes],
-        classes=decision.values if decision.is_discrete else None,
+        classes=classes,
         weights=data.W.ravel() if data.has_weights() else None,
     )
     cycles = tuple(v.name for v in attributes if v.is_discrete and v.values in CYCLES.values())
@@ -128,10 +146,7 @@ def special_codes_in(variables: Iterable[Variable]) -> dict[str, tuple[float, ..
 
 def rows_without_decision(data: Table) -> list[str]:
     """Return a sentence about such rows, if there are any."""
-    count = int(np.isnan(dense(data.Y)).reshape(len(data), -1).all(axis=1).sum())
-    if count == 1:
-        return ["1 row has no decision and takes no part."]
-    return [f"{count:,} rows have no decision and take no part."] if count else []
+    return undecided_rows(int(np.isnan(dense(data.Y)).reshape(len(data), -1).all(axis=1).sum()))
 
 
 def labelled(data: Table, numbers: bool = False) -> Table:

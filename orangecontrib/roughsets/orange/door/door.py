@@ -12,9 +12,7 @@ from Orange.data import Domain, Table, Variable
 from Orange.util import dummy_callback
 
 from ...core.inference.readability import (
-    FEWEST_ROWS,
     Fault,
-    is_rarer,
     leans_on,
     size_ratio,
     unreadable_columns,
@@ -37,7 +35,6 @@ from ...results import new_rows as say
 from ...stored import stored
 from .profile import TrainingProfile
 from .refusals import refusal
-from .sources import Usable, known_words, sample_of, timed_dates
 
 _MOST_NAMED = 3
 
@@ -71,7 +68,7 @@ class Door:
         values = self.profile.cells_in(found.table)
         mended = dict(_mends(self.profile, values, data))
         table = _with_cells(found.table, self.profile, values) if mended else found.table
-        doubts = *self._doubts(self.profile, values, table), *_on_sources(self.profile, data)
+        doubts = *self._doubts(self.profile, values, table), *self.profile.on_sources(data)
         return Match(table, (*found.notes, *mended.values(), *doubts))
 
     def _doubts(self, profile: TrainingProfile, values: np.ndarray, table: Table) -> list[str]:
@@ -129,21 +126,6 @@ class Door:
                 return [theirs.get_mapper_from(ours)], [len(theirs.values)]
             return None, []  # the answer is then in the model's own terms
         return Model(self.domain).get_backmappers(data)
-
-
-def _on_sources(profile: TrainingProfile, data: Table) -> Iterator[str]:
-    """A segment may be all at midnight, or mention none of the words, so neither is refused."""
-    if (profile.timed or profile.words) and len(data) >= FEWEST_ROWS:
-        sample, variables = sample_of(data), profile.variables
-        yield from map(say.lost_times, _fallen(profile.timed, timed_dates(sample, variables)))
-        yield from map(say.unknown_words, _fallen(profile.words, known_words(sample, variables)))
-
-
-def _fallen(training: Usable, new: Usable) -> Iterator[str]:
-    for name in sorted(training.keys() & new.keys()):
-        n_usable, n_all = training[name]
-        if is_rarer(*new[name], n_usable / (n_all + 1)):
-            yield name
 
 
 def _has_a_unit(variable: Variable) -> bool:

@@ -1,7 +1,6 @@
 """What a column of text holds, so that a line can be compared with the rows of data."""
 
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +9,7 @@ import pandas
 from ...core.data.numerals import as_number, numeral
 from ...core.runtime.lazy import lazy
 from ..dates import looks_like_date
-from ..spelling import BLANKS, is_mark, spellings_of
+from ..spelling import BLANKS, Spelling, is_mark, may_be_thousands, plain_numbers, spellings_of
 
 #: The number of distinct texts that tell whether a column holds numbers.
 _TEXTS_TRIED = 30
@@ -84,9 +83,10 @@ def contents_of(rows: np.ndarray) -> list[Content]:
     return [Content.of(column) for column in rows.T]
 
 
-def numbers_in(cells: np.ndarray, usual: Iterable[str]) -> np.ndarray | None:
+def numbers_in(cells: np.ndarray, usual: list[str]) -> np.ndarray | None:
     """Return a column's amounts, spelt as its usual texts are; None if those are words or dates."""
-    spellings = spellings_of(list(usual))
+    is_plain = usual and plain_numbers(usual) is not None and not may_be_thousands(usual)
+    spellings = [Spelling()] if is_plain else spellings_of(usual)
     if not spellings or spellings[0].is_date:
         return None
     codes, texts = pandas.factorize(cells)

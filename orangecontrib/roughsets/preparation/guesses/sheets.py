@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import numpy as np
-import pandas
 from openpyxl.utils import get_column_letter
 
 from ...core.options.checks import listing
@@ -51,7 +50,8 @@ def _exported_merges(layout: Layout) -> list[tuple[slice, int]]:
     rows = first_rows(grid.cells, lines[1:])
     blocks = has_label[1 : len(rows) + 1].cumsum()
     others = [
-        numbers_in(cells, pandas.unique(cells)) for cells in rows.T[column + 1 :][:_MOST_COMPARED]
+        numbers_in(cells, list(filter(None, dict.fromkeys(cells))))
+        for cells in rows.T[column + 1 :][:_MOST_COMPARED]
     ]
     n_alike = sum(are_alike(numbers, True, blocks) for numbers in others if numbers is not None)
     if 3 * n_alike < max(len(others), 4):

@@ -86,7 +86,7 @@ class _Rows:
     @classmethod
     def of(cls, layout: Layout, rows: np.ndarray, contents: list[Content]) -> "_Rows":
         numeric = [i for i, content in enumerate(contents) if content.is_numeric][:_MOST_COLUMNS]
-        read = (numbers_in(layout.grid.cells[rows, i], contents[i].counts) for i in numeric)
+        read = (numbers_in(layout.grid.cells[rows, i], list(contents[i].counts)) for i in numeric)
         columns = [numbers for numbers in read if numbers is not None]
         numbers = np.transpose(columns).reshape(len(rows), len(columns))
         filled = layout.grid.filled[rows]
@@ -162,29 +162,36 @@ class _Rows:
 
 def _luck(row: np.ndarray, terms: np.ndarray, is_odd: bool) -> float | None:
     """Return how likely a case is to fit the rows above as well; None if this row does not fit."""
-    is_known = np.isfinite(row)
+    is_known = np.isfinite(row) & np.isfinite(terms).any(axis=0)
     if not is_known.any():
         return None
     row, terms = row[is_known], terms[:, is_known]
-    frame = pandas.DataFrame(terms)
     rounding = _rounding(row)
     are_rounded = np.nansum(terms % 1, axis=0) > 0
     slack = np.minimum(_SUM_TOLERANCE * abs(row), rounding * np.sqrt(len(terms))) * are_rounded
-    is_sum = abs(row - frame.sum().to_numpy()) <= rounding + slack
-    fits = is_sum | (abs(row - frame.mean().to_numpy()) <= rounding)
+    is_sum = abs(row - np.nansum(terms, axis=0)) <= rounding + slack
+    fits = is_sum | (abs(row - np.nanmean(terms, axis=0)) <= rounding)
     # A row of totals may also hold a ratio of them.
     has_totals = is_odd and 2 * (is_sum & (row != 0)).sum() > np.count_nonzero(row)
     if not fits.all() and not has_totals:
-        others = frame.median(), frame.min(), frame.max(), frame.std(), frame.std(ddof=0)
-        if not any(
-            (abs(row - one.to_numpy()) <= rounding).all() for one in (*others, frame.count())
-        ):
+        if not any((abs(row - one) <= rounding).all() for one in _other_statistics(terms)):
             return None
         fits = np.full(len(row), is_odd)  # a complete case may well be the largest
     if (terms == row).all(axis=1).any():  # it may be the copy of a case
         return 1.0 if is_odd else None
     chances = [_chance(row[i], terms[:, i], rounding[i] + slack[i]) for i in np.flatnonzero(fits)]
     return float(np.prod([chance for chance in chances if chance <= _TELLING]))
+
+
+def _other_statistics(terms: np.ndarray) -> list[np.ndarray]:
+    counts, spread = np.isfinite(terms).sum(axis=0), np.nanstd(terms, axis=0)
+    sample_spread = spread * np.sqrt(counts / (counts - 1).clip(1))
+    return [
+        counts,
+        spread,
+        sample_spread,
+        *(f(terms, 0) for f in (np.nanmin, np.nanmax, np.nanmedian)),
+    ]
 
 
 def _chance(cell: float, terms: np.ndarray, slack: float) -> float:

@@ -32,10 +32,6 @@ def column_named(data: Table, name: str, table: str) -> Variable:
     return found
 
 
-def columns_of(data: Table) -> tuple[Variable, ...]:
-    return (*data.domain.variables, *data.domain.metas)
-
-
 @dataclass(frozen=True, eq=False)
 class Distinct:
     """A column by its distinct values, in their order."""
@@ -78,6 +74,17 @@ class Distinct:
             may_be = np.isin(self.cells, numbers)
         found[may_be] = known.compute_value.convert(self.variable, self.cells[may_be])[0]
         return found
+
+
+def places_among(column: Distinct, values: tuple[str, ...], row: str) -> np.ndarray:
+    """Return which of a user's values each distinct one spells, and refuse those that none does."""
+    spelt = column.as_values_of(with_values(column.variable, values))
+    if lacking := [value for place, value in enumerate(values) if place not in spelt]:
+        raise ValueError(
+            f"No {row} has {listing(lacking)} in '{column.variable.name}'. Choose among "
+            f"{listing(column.texts, 12)}."
+        )
+    return spelt
 
 
 def with_values(variable: Variable, values: tuple[str, ...]) -> Variable:

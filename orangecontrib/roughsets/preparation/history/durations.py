@@ -12,7 +12,6 @@ from Orange.data.util import get_unique_names
 from ...core.data.system import require_rows
 from ...core.history.periods import MOST_PERIODS, periods_at_risk, usual_period
 from ...core.options import checks
-from ...core.options.checks import listing
 from ...results import history as say
 from ...storage import recipe
 from ...stored import stored
@@ -22,7 +21,7 @@ from ..made.sources import with_made
 from ..recode import holds_dates
 from ..tables import PERIODS, as_metas, require_table, warn, with_columns
 from ..truth import truth
-from .cells import Distinct, column_named, numbers_in, with_values
+from .cells import Distinct, column_named, numbers_in, places_among, with_values
 from .guessing import ended_values
 from .question import Notes, conditions_of
 from .sources import amounts_of
@@ -176,17 +175,10 @@ def durations_in(table: Table, variable: Variable) -> np.ndarray:
 
 
 def _has_ended(column: Distinct, ended: tuple[str, ...]) -> np.ndarray:
-    others = [text for text in column.texts if text not in ended]
-    is_exact = len(others) == len(column.texts) - len(ended)
-    known = with_values(column.variable, (*ended, *others) if is_exact else ended)
-    spelt = column.as_values_of(known)
-    lacking = [value for place, value in enumerate(ended) if place not in spelt]
-    if lacking:
-        raise ValueError(
-            f"No case has {listing(lacking)} in '{column.variable.name}'. Choose among "
-            f"{listing(column.texts, 12)}."
-        )
-    return np.append(spelt < len(ended), False)[column.codes]
+    """Values as the column spells them stay apart from those in another letter case."""
+    is_exact = set(ended) <= set(column.texts)
+    values = tuple(dict.fromkeys((*ended, *column.texts))) if is_exact else ended
+    return np.append(places_among(column, values, "case") < len(ended), False)[column.codes]
 
 
 def has_independent_periods(data: Table) -> bool:

@@ -13,7 +13,6 @@ from Orange.data import Variable
 from ...core.history.log import Conditions
 from ...core.history.proposals import n_values_for
 from ...core.history.summaries import Summary
-from ...core.options.checks import listing
 from ...core.runtime.progress import Progress, Watch
 from ...results import history as say
 from ...storage import recipe
@@ -22,7 +21,7 @@ from ..names import is_code_name, is_id_name
 from ..recode import as_numbers, holds_dates
 from ..spelling import Spelling, number_text
 from ..tables import special_codes_in
-from .cells import Distinct, column_named, with_values
+from .cells import Distinct, column_named, places_among, with_values
 from .origins import LogForm, Origin
 from .question import Notes
 from .sorted_log import SortedLog
@@ -154,15 +153,8 @@ def event_in(log: SortedLog, event: Conditions) -> Conditions:
         if holds_dates(variable):
             raise ValueError(f"'{variable.name}' holds dates. For the event, choose a category.")
         column = log.distinct(variable.name)
-        spelt = column.as_values_of(with_values(variable, values))
-        own = []
-        for place, value in enumerate(values):
-            alike = [column.texts[i] for i in np.flatnonzero(spelt == place)]
-            if not alike:
-                raise ValueError(
-                    f"No row of the log has '{value}' in '{variable.name}'. Choose among "
-                    f"{listing(column.texts, 12)}."
-                )
-            own.append(value if value in alike else alike[0])
+        spelt = places_among(column, values, "row of the log")
+        alike = (column.texts_at(np.flatnonzero(spelt == place)) for place in range(len(values)))
+        own = (v if v in texts else texts[0] for v, texts in zip(values, alike, strict=True))
         found.append((variable.name, tuple(own)))
     return tuple(found)

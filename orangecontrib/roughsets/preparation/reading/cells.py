@@ -22,6 +22,8 @@ from .encodings import encoding_of
 
 #: The separator is found in this many characters. All of a large file would take minutes.
 _SAMPLE = 30_000
+#: Without quotation marks only the separator is open, and this many lines show it.
+_FIRST_LINES = 100
 _SEPARATORS = ",;\t| "
 #: For a file of one column. No line has it, since `_visible` takes it out.
 _NO_SEPARATOR = "\ufeff"
@@ -121,7 +123,9 @@ def _dialect(sample: str, separator: str | None, path: Path) -> dict[str, Any]:
     """Return the arguments of `csv.reader`. A file's first quoted cell may follow the sample."""
     if not sample.strip():
         raise ValueError(f"{path.name} is empty. Check the export that made it.")
-    found = clevercsv.Detector().detect(sample, delimiters=separator or _candidates(sample))
+    has_quotes = any(sign in sample for sign in "\"'")
+    head = sample if has_quotes else "".join(sample.splitlines(keepends=True)[:_FIRST_LINES])
+    found = clevercsv.Detector().detect(head, delimiters=separator or _candidates(sample))
     found = found or SimpleDialect("", "", "")
     dialect = {
         "delimiter": separator or found.delimiter or _NO_SEPARATOR,

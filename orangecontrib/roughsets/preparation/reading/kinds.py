@@ -34,6 +34,7 @@ from ..spelling import (
     is_no_number,
     may_be_thousands,
     oranges_most_values,
+    plain_numbers,
     spellings_of,
 )
 from ..zones import offsets_name, utc_offsets
@@ -134,7 +135,7 @@ def _table(columns: Sequence[tuple[_Texts, _Typed]], n_rows: int) -> Table:
 def _typed(column: _Texts, decimal: str | None, no_guess: Collection[str]) -> _Typed:
     if are_codes(column.texts):
         return _words(column, rows_per_value=2)
-    numbers = _plain_numbers(column.texts)
+    numbers = plain_numbers(column.texts)
     if numbers is not None:
         return _of_plain_numbers(column, numbers, decimal, no_guess)
     spellings = spellings_of(column.texts, decimal)
@@ -183,15 +184,6 @@ def _with_clipped_thousands(column: _Texts, numbers: np.ndarray) -> _Typed:
     saw = f"'{column.name}' has points for thousands, and has lost its last zeros."
     did = f"'{column.texts[example]}' is read as {numbers[example]:.0f}."
     return _Typed(ContinuousVariable(column.name), numbers, Guess(saw, did))
-
-
-def _plain_numbers(texts: list[str]) -> np.ndarray | None:
-    try:
-        numbers = np.fromiter(map(float, texts), float, len(texts))
-    except ValueError:
-        return None
-    # Python also reads `1_11` and `inf`.
-    return None if "_" in "".join(texts) or np.isinf(numbers).any() else numbers
 
 
 def _plain(column: _Texts, numbers: np.ndarray) -> _Typed:
