@@ -1,13 +1,13 @@
 """The set for a budget, beside trying all affordable sets and Rank's order cut at the budget."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import combinations
 
 import numpy as np
 from Orange.classification import LogisticRegressionLearner
-from Orange.data import Table
+from Orange.data import Domain, Table
 from Orange.preprocess.score import InfoGain, RReliefF
 from sklearn.svm import SVC, SVR
 
@@ -22,6 +22,17 @@ from .judging import FOLDS, JudgedFold
 MOST_ROWS, MOST_COLUMNS = 450, 13
 #: As shares of the price of all columns.
 BUDGETS = 0.1, 0.2, 0.3
+#: For final figures only. Each lends some of its columns, drawn at random.
+UNSEEN = (
+    "office/doctor-visits",
+    "office/math-scores",
+    "office/mothers-work",
+    "office/pension-plans",
+    "satimage",
+    "waveform",
+    "numeric/skillcraft",
+)
+UNSEEN_COLUMNS = 11
 
 
 class Judge:
@@ -64,16 +75,30 @@ def ranked(train: Table, priced: Tariff, budget: float) -> list[int]:
     return taken
 
 
-def budgets(tables: Tables) -> None:
-    ways = dict.fromkeys(("All affordable sets", "Rank", "Ours"), ".1f")
-    report = Report("Table", ways | {"Against all sets": "+.1f", "Against Rank": "+.1f"})
+def tuning(tables: Tables) -> Iterator[tuple[str, Table]]:
+    """The constants were chosen on these: all that are narrow enough to try every set."""
     for some in (tables, Tables(tables.folder / "numeric")):
         for name in some.names():
             table = some.load(name, MOST_ROWS)
-            names = [v.name for v in table.domain.attributes]
-            if len(names) <= MOST_COLUMNS:
-                every, rank, ours = _compare(table, made_up_prices(name, names), names)
-                report.add(name, [every, rank, ours, ours - every, ours - rank])
+            if len(table.domain.attributes) <= MOST_COLUMNS:
+                yield name, table
+
+
+def unseen(tables: Tables) -> Iterator[tuple[str, Table]]:
+    for name in filter(tables.wants, UNSEEN):
+        table = tables.load(name, MOST_ROWS)
+        attributes = table.domain.attributes
+        drawn = np.sort(np.random.default_rng(0).permutation(len(attributes))[:UNSEEN_COLUMNS])
+        yield name, table.transform(Domain([attributes[i] for i in drawn], table.domain.class_var))
+
+
+def budgets(source: Callable[[Tables], Iterator[tuple[str, Table]]], tables: Tables) -> None:
+    ways = dict.fromkeys(("All affordable sets", "Rank", "Ours"), ".1f")
+    report = Report("Table", ways | {"Against all sets": "+.1f", "Against Rank": "+.1f"})
+    for name, table in source(tables):
+        names = [v.name for v in table.domain.attributes]
+        every, rank, ours = _compare(table, made_up_prices(name, names), names)
+        report.add(name, [every, rank, ours, ours - every, ours - rank])
     report.summarize()
     report.summarize("Median", np.median)
 
@@ -106,4 +131,5 @@ def heart(_tables: Tables) -> None:
 
 
 if __name__ == "__main__":
-    main(__doc__, {"budgets": budgets, "heart": heart})
+    parts = {"budgets": partial(budgets, tuning), "unseen": partial(budgets, unseen)}
+    main(__doc__, {**parts, "heart": heart})

@@ -57,7 +57,7 @@ def best_for(front: list[PricedSet], settings: PredictionSettings) -> PricedSet:
     """Return the best within the budget. Without one, the cheapest that none surely beats."""
     if settings.budget is not None:
         return [found for found in front if found.price <= settings.budget][-1]
-    best = front[-1]
+    best = max(front, key=lambda found: found.gain)
     surely = ndtri((1 + settings.confidence) / 2)
     for found in front:
         if best.gain - found.gain <= c.SLACK * abs(best.gain) or _z_score(best, found) <= surely:
@@ -119,8 +119,12 @@ class FrontSearch:
             watch = Watch(part(self._watch, 0.3 * i / len(ceilings), 0.3 * (i + 1) / len(ceilings)))
             yield self._eliminator.order(np.sort(pool), watch)[:_SHORTLIST]
 
-    def run(self) -> list[PricedSet]:
-        """Return the front, the cheapest first."""
+    def run(self, unpriced: Columns = frozenset()) -> list[PricedSet]:
+        """Return the front, the cheapest first.
+
+        It ends with the `unpriced` set, which Prediction keeps without prices, if that is dearer.
+        Few rows cannot prove what its last columns add, and yet new rows may miss them.
+        """
         for columns in self._seeds():
             self._score(columns)
         varied: set[Columns] = set()
@@ -133,7 +137,11 @@ class FrontSearch:
             varied.add(columns)
             for other in self._variants(columns):
                 self._score(other)
-        return self._worthwhile()
+        front = self._worthwhile()
+        unpriced = self._with_cheap_twins(unpriced | self._keep)
+        self._score(unpriced)
+        last = self._tried.get(unpriced)
+        return [*front, last] if last and last.price > front[-1].price else front
 
     def _score(self, columns: Columns) -> None:
         columns |= self._keep
