@@ -16,7 +16,7 @@ from sklearn.datasets import load_iris
 
 import orangecontrib.roughsets as rs
 from orangecontrib.roughsets.estimators import PredictiveSelector
-from tools.workflow import Workflow
+from tests.widgets.conftest import Bench
 
 from . import breaks, objects, observe, rarities
 
@@ -87,7 +87,7 @@ def test_nothing_becomes_public_unrecorded(surface):
 
 @each_release
 def test_a_workflow_opens_with_its_settings_and_results(release):
-    with Workflow(release / "workflow.ows") as workflow:
+    with Bench(release / "workflow.ows") as workflow:
         assert not workflow.messages(3)
         widgets = observe.widgets(workflow)
     for title, stored in expected(release, "widgets").items():

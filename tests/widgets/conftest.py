@@ -27,7 +27,7 @@ class Bench(Workflow):
     def is_busy(self):
         for node in self.scheme.nodes:
             if node.description.name in CHECKS and not self.awaits_checks:
-                getattr(self[node.title], CHECKS[node.description.name]).cancel()
+                getattr(self.scheme.widget_for_node(node), CHECKS[node.description.name]).cancel()
         return super().is_busy()
 
     def chain(self, source, *widgets):

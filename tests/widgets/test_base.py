@@ -95,8 +95,7 @@ def test_a_table_without_a_target_needs_one_click(bench, name):
 def test_offers_follow_each_other_are_saved_and_can_be_undone(bench):
     name, housing = "Neighborhood Granulation", without_target(Table("housing"))
     by_class = {"mode": "cuts"}  # which needs classes
-    widget = bench.chain("iris", (name, {"granulation": by_class}))
-    bench.feed(housing)
+    widget = bench.fed(housing, (name, {"granulation": by_class}))
     for click in ("Use “MEDV”", "Cut “MEDV” into ranges"):
         assert widget.offer.button.text() == click
         widget.offer.button.click()
@@ -120,8 +119,7 @@ def test_offers_follow_each_other_are_saved_and_can_be_undone(bench):
 
 
 def test_a_long_search_offers_a_sample(bench):
-    widget = bench.chain("iris", "Rough Reducer")
-    bench.change(widget.reducer_form, measure="fuzzy")
+    widget = bench.chain("iris", ("Rough Reducer", {"reducer": {"measure": "fuzzy"}}))
     assert widget.offer.isHidden()
     bench.feed(noise(40_000, 50), wait=False)
     wait_until(lambda: widget.task)
@@ -133,8 +131,7 @@ def test_a_long_search_offers_a_sample(bench):
 
 
 def test_the_fuzzy_measure_takes_a_number_and_the_others_offer_ranges(bench):
-    widget = bench.chain("iris", BY_HYBRID)
-    bench.feed(Table("housing")[::8])
+    widget = bench.fed(Table("housing")[::8], BY_HYBRID)
     assert widget.offer.button.text() == "Cut “MEDV” into ranges"
     bench.change(widget.reducer_form, measure="fuzzy")
     assert bench.output(widget.name, "Reduced Data").domain.class_var.name == "MEDV"

@@ -176,9 +176,8 @@ def test_a_reduced_table_gets_a_notice(bench):
     ],
 )
 def test_an_unusable_recipe_gives_a_warning_and_the_defaults(bench, recipe, words):
-    bench.chain("iris", BY_HYBRID)
     zoo = Table("zoo")
     zoo.attributes["roughsets"] = recipe
-    bench.feed(zoo)
+    bench.fed(zoo, BY_HYBRID)
     assert words in bench.messages(2)[REDUCER]
     assert bench.output(REDUCER, "Preprocessor").granulation == rs.Granulation()

@@ -174,8 +174,8 @@ def test_granulation_presets_and_own_radii_reach_the_reducer(bench):
 
 
 def test_reducer_offers_every_measure(bench):
-    widget, heart = bench.chain("iris", BY_HYBRID), Table("heart_disease")[::3]
-    bench.feed(heart)
+    heart = Table("heart_disease")[::3]
+    widget = bench.fed(heart, BY_HYBRID)
     measures = set()
     for key in MEASURES:
         bench.change(widget.reducer_form, measure=key)

@@ -23,10 +23,10 @@ def large():
 @pytest.mark.parametrize("ending", ["new input", "deleted", "closed"])
 @pytest.mark.parametrize("placed", ["Rough Reducer", BY_HYBRID, "Reduct Ensemble", "Rough Rules"])
 def test_a_long_search_ends(bench, large, placed, ending):
-    widget = bench.chain("iris", placed)
+    widget = bench.fed(Table("iris")[::10], placed)
     name = widget.name
     bench.feed(large, wait=False)
-    wait_until(is_working)
+    wait_until(lambda: widget.task and widget.task.future.running() and is_working())
     future = widget.task.future
     if ending == "new input":
         bench.feed(None)

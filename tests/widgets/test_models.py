@@ -12,26 +12,17 @@ def table_with(**recipe):
     return attach(make(values, values[:, :2].sum(axis=1) > 2 * values.mean()), Recipe(**recipe))
 
 
-def placed(bench, name, **settings):
-    bench.add_file("iris")
-    widget = bench.add(name, **settings)
-    bench.feed(table_with())
-    bench.link("File", "Data", name)
-    bench.settle()
-    return widget
-
-
 def test_the_ensemble_names_a_far_decision(bench):
-    widget = placed(bench, ENSEMBLE, ensemble={"n_members": 2})
     values = noise(60, 2).X
-    bench.feed(numeric(values, [1e6, *values[1:, 0]]))
+    far = numeric(values, [1e6, *values[1:, 0]])
+    widget = bench.fed(far, (ENSEMBLE, {"ensemble": {"n_members": 2}}))
     assert "the value 1e+06" in widget.doubts.label.text()
     bench.feed(numeric(values, values[:, 0]))
     assert not widget.doubts.label.text()
 
 
 def test_the_ensemble_says_how_well_it_predicts_and_follows_each_choice(bench):
-    widget = placed(bench, ENSEMBLE, ensemble={"n_members": 5})
+    widget = bench.fed(table_with(), (ENSEMBLE, {"ensemble": {"n_members": 5}}))
     assert widget.headline.text().startswith("On unseen rows it is right for")
 
     bench.feed(table_with(prediction={"size": 1}, gain=("a0", "a1")))
@@ -61,10 +52,10 @@ def test_saved_workflows_keep_their_kind(bench):
 
 
 def test_the_classifier_follows_upstream_and_shows_the_deciding_rows_values(bench):
-    widget = placed(bench, CLASSIFIER)
-    bench.link("File", "Data", CLASSIFIER, "Test Data")
     table = table_with(prediction={"size": 1, "keep": ("a1",)})
-    bench.feed(table)
+    widget = bench.fed(table, CLASSIFIER)
+    bench.link("File", "Data", CLASSIFIER, "Test Data")
+    bench.settle()
     widget.table.selectRow(3)
     rows = bench.output(CLASSIFIER, "Model").witnesses(table[3:4])[0][0]
     name, *cells = widget.comparison.rows.rows[2]

@@ -5,16 +5,21 @@ from contextlib import contextmanager
 
 import numpy as np
 from Orange.evaluation import AUC
+from orangecanvas.scheme import Scheme
+from orangecanvas.scheme.readwrite import PickleFallback
+from orangecanvas.utils import name_lookup
 
 from tools import first_run
 from tools.make_tutorials import FOLDER, LESSONS
-from tools.workflow import Workflow
+from tools.workflow import registry
+
+from .conftest import Bench
 
 
 @contextmanager
 def lesson(name):
     (file,) = FOLDER.glob(f"roughsets-*-{name}.ows")
-    with Workflow(file) as workflow:
+    with Bench(file) as workflow:
         assert workflow.scheme.annotations
         yield workflow
         assert not workflow.messages(3)
@@ -29,6 +34,18 @@ def test_the_canvas_lists_them_all_and_the_docs_lead_to_each():
     questions = (FOLDER.parent / "docs" / "questions.md").read_text("utf-8")
     for build in LESSONS:
         assert build.__doc__.splitlines()[0] in questions
+
+
+def test_none_was_saved_by_an_earlier_release():
+    """A migration keeps that release's methods, which an example should not show."""
+    for file in FOLDER.glob("*.ows"):
+        scheme = Scheme()
+        with file.open("rb") as stream:
+            scheme.load_from(stream, registry=registry(), pickle_fallback=PickleFallback.RESTRICTED)
+        for node in scheme.nodes:
+            if node.description.category == "Rough Sets":
+                version = name_lookup(node.description.qualified_name).settings_version
+                assert node.properties["__version__"] == version, "run make tutorials"
 
 
 def test_predicting_and_the_first_run_without_a_screen(capsys):
@@ -118,3 +135,9 @@ def test_log():
         assert len(listed) == 1200 and not workflow.messages(2)
         assert 0.2 < listed.get_column("Answer").mean() < 0.7
         assert any("days since the last purchase" in text for text in listed.get_column("Reason 1"))
+
+
+def test_dates_and_text():
+    with lesson("dates-and-text") as workflow:
+        assert "message" in workflow["Rough Reducer"].result.reduct.names
+        assert "refund" in str(workflow.output("Scorecard", "Points").metas)

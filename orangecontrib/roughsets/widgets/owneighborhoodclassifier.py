@@ -42,8 +42,8 @@ MODES = {
     ),
     "learned": (
         "Learned from the table",
-        "The columns that predict are chosen, and each gets its own radius. Nearer training rows "
-        "weigh more. The target may be a number.",
+        "The training rows vote on a new row, and the more alike they are, the more they count. "
+        "Which columns matter, and how much, is learned from the table.",
     ),
 }
 #: The most rows of Test Data for which the deciding rows are listed.

@@ -51,7 +51,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         for key, paper in PAPER_TITLES.items()
     },
 }
-_ALL_ALIKE_MEANS = f"“{ALL_ALIKE}”: beside the other columns, no difference in it matters."
+_ALL_ALIKE_MEANS = f"“{ALL_ALIKE}”: given the other columns, this one does not matter."
 
 
 def trace(data: Table, granulation: Granulation, beta: float, progress: Progress) -> RadiusCurve:
@@ -118,7 +118,7 @@ class OWNeighborhoodGranulation(RoughWidget):
         self.precision_form = Form(self.precision, {"beta": 1.0})
         self.precision_form.number("beta", "Share that must agree (β)", 0.5, 1, 0.05)
         self.precision_form.note("A row is certain if this share of its neighbors has its class.")
-        self.precision_box = self.add_box("Precision of this view", self.precision_form)
+        self.precision_box = self.add_box("Exceptions, in this widget only", self.precision_form)
         gui.rubber(self.controlArea)
 
     def _add_views(self) -> None:

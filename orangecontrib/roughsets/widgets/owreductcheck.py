@@ -37,11 +37,14 @@ from .shared.base.tasks import SideTask, Work
 from .shared.base.widget import RoughWidget
 from .shared.forms.form import Form
 
-#: Per role, its label and what the rows that are held out are then like.
+#: Per role, its label and what it means.
 ROLES = {
     "groups": ("Group", "Rows of one group, such as a patient's visits, are held out together."),
     "time": ("Time", "Later rows are held out, and periods are compared."),
-    "protected": ("Protected", "No learner may use it, and the columns that tell it are named."),
+    "protected": (
+        "Protected",
+        "No learner may use it, and columns that stand in for it are named.",
+    ),
 }
 NO_LEARNER = (
     "No learner is connected, so a model on the kept columns (a reduct) is tested beside one on "

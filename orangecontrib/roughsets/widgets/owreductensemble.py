@@ -44,8 +44,7 @@ REDUCED = (
 DIVERSITIES = {
     "upstream": (
         "Follow the reducer upstream",
-        "Under Prediction, or with no reducer, members are learned. Under an exact measure they "
-        "are its reducts.",
+        "As “Random reducts” if an exact measure is set upstream, and otherwise as “Learned”.",
     ),
     "learned": (
         "Learned (most accurate)",
@@ -257,7 +256,7 @@ class OWReductEnsemble(LearnerWidget):
         weights = model.weights if isinstance(model, LearnedEnsembleModel) else {}
         self.members.setText(members_sentence(reducts, weights))
         self.legend.setText(
-            "A column for each member. The number says how many reducts hold the attribute."
+            "A column for each member. The number says how many members use the attribute."
         )
         grid = Grid(
             cells.astype(int),

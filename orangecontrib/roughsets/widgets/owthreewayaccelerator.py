@@ -31,8 +31,9 @@ from .shared.views.tables import RowsView
 from .shared.views.text import Paragraph, paragraph
 
 _CONFIDENCE_ADVICE = (
-    "On a large table, a column is accepted or rejected on a sample once that is so sure, and "
-    "else deferred to more rows. Lower is quicker, and may lose a weak column."
+    "On a large table, columns are first judged on samples. One that cannot be accepted or "
+    "rejected with this confidence is tried on more rows. Lower is quicker, but may lose a weak "
+    "column."
 )
 #: From the figures in docs/papers.md.
 _REJECTION_ADVICE = (

@@ -23,7 +23,7 @@ class ColumnEditor(QWidget):
         self.note = Paragraph(quiet=True)
         self.cuts = QLineEdit(placeholderText="such as 18; 65")
         self.radius = QLineEdit()
-        self.reset = QPushButton("As the other columns", autoDefault=False)
+        self.reset = QPushButton("Back to the common setting", autoDefault=False)
         self.cuts.editingFinished.connect(self._take_cuts)
         self.radius.editingFinished.connect(self._take_radius)
         self.reset.clicked.connect(lambda: self._give([], None))

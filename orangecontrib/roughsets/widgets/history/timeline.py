@@ -30,12 +30,12 @@ class TimelinePlot(Plot):
         dates = timeline.dates[shown]
         rows = np.arange(len(dates))
         first = np.minimum(timeline.first, dates)
-        self.bars(BLUE, "looked at", x0=first, x1=dates, y=rows, height=_THICKNESS)
+        self.bars(BLUE, "history that is used", x0=first, x1=dates, y=rows, height=_THICKNESS)
         if timeline.reach:
             ends = dates + timeline.reach
-            self.bars(ORANGE, "predicted", x0=dates, x1=ends, y=rows, height=_THICKNESS)
+            self.bars(ORANGE, "period to predict", x0=dates, x1=ends, y=rows, height=_THICKNESS)
         today = {"x0": [timeline.first], "x1": [timeline.today], "y": [len(rows)]}
-        self.bars(SKY, "looked at for today's cases", height=_THICKNESS, **today)
+        self.bars(SKY, "history of today's cases", height=_THICKNESS, **today)
 
         labels = [f"as of {timeline.words.time(date)}" for date in (*dates, timeline.today)]
         self.getAxis("left").setTicks([list(enumerate(labels))])

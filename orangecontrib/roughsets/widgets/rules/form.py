@@ -10,8 +10,8 @@ LIMITS = described(Strictness)
 MODES = {
     "general": Title(
         "Few and general",
-        "Rules that bear noise, read from the top: the first that a row meets decides. What is "
-        "left on auto is chosen on held-out rows.",
+        "Rules that allow exceptions. Read them from the top: the first that fits a row decides. "
+        "Limits left on auto are chosen on held-out rows.",
     ),
     "exact": Title(
         "Exact",

@@ -88,7 +88,7 @@ class RoughWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
         self.messageActivated.connect(self.spell_out_warnings)
         self.messageDeactivated.connect(self.spell_out_warnings)
         self.mending = Mending(area, self.mended, self._use_mended, self.takes_several_decisions)
-        self.offer = self.mending.offer  #: `prepare` may fill it, for as long as the work runs
+        self.offer = self.mending.offer  #: emptied when work starts, and when it ends
         self.unused = Offer(area, quiet=True)  #: for what is set, but cannot be obeyed here
         self.side_tasks: list[SideTask] = [self.mending.task, self.leaks.task]
         self._is_due = True  #: whether there is a new table, which never waits for Apply

@@ -242,7 +242,7 @@ class Inheritable(QWidget):
         """Describe what is upstream, if anything. Return whether that is to be used."""
         inherited = description is not None and not self.override.isChecked()
         self.source.setText(f"From upstream: {description}." if description else "")
-        self.source.setEnabled(inherited)
+        self.source.setEnabled(inherited or description is None)
         self.override.setVisible(description is not None)
         self.form.setVisible(not inherited)
         return inherited

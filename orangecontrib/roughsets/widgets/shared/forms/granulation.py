@@ -4,12 +4,11 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from AnyQt.QtWidgets import QCheckBox, QVBoxLayout, QWidget
+from AnyQt.QtWidgets import QCheckBox
 
 from ....core.exact.relations.dominance import Dominance
 from ....core.exact.relations.granulation import CUTS, Granulation
 from ....reporting.labels import described
-from ..views.text import paragraph
 from .form import Form, Inheritable
 
 _LABELS = described(Granulation)
@@ -69,7 +68,7 @@ class GranulationForm(Form):
         self.choice(
             "mode", "", {mode: text[0] for mode, text in MODES.items() if full or mode != "order"}
         )
-        self.number("widening", "Widen the ranges by", 0.05, 100, 0.25)
+        self.number("widening", "Widen the ranges by", 0.05, 100, 0.25, prefix="× ")
         self.declare({"radius": _LABELS["radius"]})
         self.number("bins", "Number of ranges", 2, 1000, 1)
         self.number("separated", "Pairs to tell apart", 1, 100, 1.0, suffix="%")
@@ -128,28 +127,20 @@ class GranulationForm(Form):
         return make(radius=0)
 
 
-class PredictionGranulation(QWidget):
+class PredictionGranulation(Inheritable):
     """Says which granulation from upstream binds Prediction. `override` frees it of that."""
 
     def __init__(self, override: QCheckBox) -> None:
-        super().__init__()
-        QVBoxLayout(self).setContentsMargins(0, 0, 0, 0)
-        self.source = paragraph(self)
-        self.override = override
-        self.layout().addWidget(override)
+        super().__init__(Form({}), override)
 
     def resolve(self, upstream: Granulation | None) -> Granulation | None:
-        if upstream is None:
+        if upstream is None or (
+            upstream.learned and upstream.radius == 1 and not (upstream.radii or upstream.cuts)
+        ):
+            self.inherits(None)
             self.source.setText("Learned from the rows.")
-        else:
-            self.source.setText(f"From upstream: {upstream.describe()}.")
-        sets_something = upstream is not None and (
-            not upstream.learned or upstream.radius != 1 or bool(upstream.radii or upstream.cuts)
-        )
-        is_freed = sets_something and self.override.isChecked()
-        self.source.setEnabled(not is_freed)
-        self.override.setVisible(sets_something)
-        return None if is_freed else upstream
+            return upstream
+        return upstream if self.inherits(upstream.describe()) else None
 
 
 class InheritedGranulation(Inheritable):

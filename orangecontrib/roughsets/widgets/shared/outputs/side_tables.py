@@ -15,9 +15,7 @@ from Orange.data import (
 from Orange.data.util import get_unique_names
 
 
-def table_of(
-    name: str, attributes: Mapping[Variable, Any], metas: Mapping[Variable, Sequence[Any]]
-) -> Table:
+def table_of(name: str, attributes: Mapping[Variable, Any], metas: Mapping[Variable, Any]) -> Table:
     """Return a table with these columns, of which at least one is a meta."""
     by_meta = np.array(list(metas.values()), object)
     by_attribute = np.array(list(attributes.values()), float)
