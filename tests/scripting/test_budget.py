@@ -105,4 +105,6 @@ def test_a_budget_that_buys_only_noise_does_not_predict():
 
 
 def test_without_a_budget_no_more_is_paid_than_the_rows_can_justify():
-    assert rs.PredictiveReducer(prices=turney()).find(Table("heart_disease")).price < 220
+    heart = Table("heart_disease")
+    found = rs.PredictiveReducer(prices=turney()).find(heart)
+    assert found.price < 220 and "thal" in found.bargains[max(found.bargains)]

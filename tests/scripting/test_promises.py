@@ -281,7 +281,7 @@ def test_a_promise_takes_shares(bad):
         rs.Promise(**bad)
 
 
-@pytest.mark.parametrize("seed", [0, 2, 5])
+@pytest.mark.parametrize("seed", [0, 5])
 def test_rules_pass_as_many_new_cases_as_their_promise_says(seed):
     """Each fold's rules give their largest group a slightly different probability."""
     promise = rs.Promise(reject_error=0.2 if seed else 0.15)

@@ -20,7 +20,7 @@ NAME = "Three-Way Decisions"
 
 
 def start(bench, data, *, model=None, learner=None, calibration=None):
-    widget = bench.chain("iris", NAME)
+    widget = bench.fed(None, NAME)
     widget.set_model(model)
     widget.set_learner(learner)
     widget.set_calibration(calibration)
@@ -62,9 +62,9 @@ def test_a_promise_out_of_reach_offers_one_within(bench):
 
 
 def test_training_rows_vouch_for_nothing(bench):
-    training = loans(0)
+    training = loans(0, 400)
     widget = start(bench, training, model=LogisticRegressionLearner()(training))
-    assert len(bench.output(NAME, "Deferred")) == 2000 and bench.output(NAME, "Model") is None
+    assert len(bench.output(NAME, "Deferred")) == 400 and bench.output(NAME, "Model") is None
     widget.doubts.button.click()
     bench.settle()
     assert widget.headline.text().startswith("At these costs")
@@ -74,16 +74,18 @@ def test_training_rows_vouch_for_nothing(bench):
 
 
 def test_a_saved_policy_is_applied_and_watched(bench):
-    widget = start(bench, loans(1), model=LogisticRegressionLearner()(loans(0)))
+    widget = start(bench, loans(1, 1000), model=LogisticRegressionLearner()(loans(0)))
     assert "found on them too" in widget.view.caption.text()
     saved = pickle.loads(pickle.dumps(bench.output(NAME, "Model")))
     widget.set_model(saved)
-    bench.feed(loans(2))
+    bench.feed(loans(2, 400))
     assert not bench.messages(2) and "as it was saved" in bench.messages(1)[NAME]
-    np.testing.assert_array_equal(bench.output(NAME, "Data").metas, saved.decide(loans(2)).metas)
-    bench.feed(loans(2, shift=0.7).transform(Domain(saved.domain.attributes)))
+    np.testing.assert_array_equal(
+        bench.output(NAME, "Data").metas, saved.decide(loans(2, 400)).metas
+    )
+    bench.feed(loans(2, 400, shift=0.7).transform(Domain(saved.domain.attributes)))
     assert "unlike the labelled" in bench.messages(2)[NAME]
-    bench.feed(loans(2, level=-2))
+    bench.feed(loans(2, 600, level=-2))
     assert "break the promise" in bench.messages(2)[NAME]
 
 
@@ -97,8 +99,8 @@ def test_the_new_cases_are_counted(bench):
 
 def test_a_saved_model_of_orange_waits_for_one_click(bench):
     saved = pickle.loads(pickle.dumps(LogisticRegressionLearner()(loans(0))))
-    for calibration in (None, loans(2)):
-        widget = bench[NAME] if calibration else start(bench, loans(1), model=saved)
+    for calibration in (None, loans(2, 700)):
+        widget = bench[NAME] if calibration else start(bench, loans(1, 700), model=saved)
         widget.set_calibration(calibration)
         bench.change(widget.form, assume_unseen=False)
         assert bench.output(NAME, "Model") is None
@@ -138,7 +140,7 @@ def test_the_top_cases_are_those_of_a_script_and_can_be_made_next_month(bench):
 
 
 def test_costs_face_the_best_single_threshold(bench):
-    model, new = LogisticRegressionLearner()(loans(0)), loans(1)
+    model, new = LogisticRegressionLearner()(loans(0)), loans(1, 400)
     widget = start(bench, new, model=model)
     bench.change(widget.form, false_reject=10)
     chances = model(new, model.Probs)[:, 1]
@@ -189,7 +191,7 @@ def test_our_models_are_cancelled_in_the_middle_of_a_prediction():
 
 
 def test_new_cases_given_as_calibration_data_are_decided(bench):
-    past = loans(0)
+    past = loans(0, 500)
     *others, last = past.domain.attributes
     new = loans(1, 50).transform(Domain(others, last))  # as Decision Table would guess
     widget = start(bench, past, learner=LogisticRegressionLearner(), calibration=new)

@@ -6,14 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from AnyQt.QtWidgets import QApplication
-from Orange.classification import NaiveBayesLearner
 from Orange.data import ContinuousVariable, Domain, Table
-from Orange.regression import LinearRegressionLearner
 
 import orangecontrib.roughsets as rs
+from orangecontrib.roughsets.orange.budget import find_set
 from orangecontrib.roughsets.results.budget import PricePoint, Returns, sets_in_brief
 from orangecontrib.roughsets.storage import recipe
-from orangecontrib.roughsets.widgets.owreductbudget import find_set
 from orangecontrib.roughsets.widgets.shared.forms.prices import PriceEditor
 from orangecontrib.roughsets.widgets.shared.outputs.side_tables import side_table
 from tests.made_up import table_of
@@ -154,9 +152,9 @@ def test_what_is_set_upstream_binds_both_ways(bench):
 
 
 def test_one_set_serves_several_decisions(bench):
-    one = clinic(0, 400)
+    one = clinic(0, 200)
     decisions = [one.domain.class_var, ContinuousVariable("z")]
-    second = one.X[:, 3] + np.random.default_rng(1).normal(0, 0.3, 400)
+    second = one.X[:, 3] + np.random.default_rng(1).normal(0, 0.3, 200)
     both = Table.from_numpy(Domain(one.domain.attributes, decisions), one.X, np.c_[one.Y, second])
     widget = priced(bench, both)
     assert {"x0", "x3"} <= set(bench.names(widget.name))
@@ -184,7 +182,7 @@ def test_long_sets_are_listed_by_what_changes_and_the_chosen_one_in_full():
 
 @pytest.mark.parametrize("way", ["same", "stages"])
 def test_a_column_is_paid_once_for_all_that_is_made_from_it(bench, way, tmp_path):
-    tickets(400 if way == "same" else 600).to_csv(tmp_path / "tickets.csv", index=False)
+    tickets(240 if way == "same" else 600).to_csv(tmp_path / "tickets.csv", index=False)
     table = rs.decision_table(rs.read_table(tmp_path / "tickets.csv"), decision="escalated")
     widget = bench.fed(table, ("Reduct Budget", {"limit": {"way": way}}))
     assert len(table.domain.attributes) > 4 and not bench.messages(3)
@@ -197,12 +195,11 @@ def test_a_column_is_paid_once_for_all_that_is_made_from_it(bench, way, tmp_path
 def test_the_default_set_agrees_with_its_plot_and_its_verdict(name):
     table = Table(name)
     if name == "housing":
-        table = table[::4].transform(Domain(table.domain.attributes[5:], table.domain.class_var))
+        table = table[::5].transform(Domain(table.domain.attributes[5:], table.domain.class_var))
     names = [variable.name for variable in table.domain.attributes]
     own = np.random.default_rng(0).integers(1, 30, len(names)).astype(float)
     prices = turney() if name == "heart_disease" else rs.Prices(dict(zip(names, own, strict=True)))
-    learner = LinearRegressionLearner() if name == "housing" else NaiveBayesLearner()
-    learner = rs.ReducedLearner(learner, rs.PredictiveReducer(prices=prices))
+    learner = rs.ReducedLearner(None, rs.PredictiveReducer(prices=prices))
     result = find_set(learner, table, None, None, None)
     scores, price = result.returns.scores, result.found.price
     assert len(scores) > 1 and all(scores[own] < scores[price] for own in scores if own < price)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from ..core.audit.proxies import Treatment
-from ..results.audit import LARGE_PSI, NOTABLE_PSI, Audit, History, Protection
+from ..results.audit import Audit, History, Protection
 from ..results.selection import Curve
 from ..results.verdict import figure, title
 from ..results.wording import percent
@@ -56,14 +56,7 @@ def stability_section(found: Audit) -> ReportSection:
         score = "" if period.value is None else figure(found.score, period.value)
         indices = [history.by_chance[name], *map(history.stability[name].get, columns)]
         rows.append([name, f"{period.n_rows:,}", mean, score, *(f"{x:.2f}" for x in indices)])
-    lines = [
-        f"The population stability index (PSI) compares a column's values in each period with "
-        f"{history.reference}. From {NOTABLE_PSI} on a shift is usually called notable, and from "
-        f"{LARGE_PSI} on large. Few rows give that much by chance: one column in twenty passes "
-        "the figure under 'PSI by chance' without any shift."
-    ]
-    if len(columns) < len(history.least_stable):
-        lines.append(f"These are the {len(columns)} least stable columns.")
+    lines = list(history.about_stability(len(columns)))
     header = ["Period", "Rows", found.mean_title, title(found.score), "PSI by chance"]
     header += [f"PSI {column}" for column in columns]
     return ReportSection(STABILITY, lines, header=header, rows=rows)
@@ -75,11 +68,10 @@ def protected_section(protections: Iterable[Protection]) -> ReportSection:
         return ReportSection()
     first = protections[0]
     lines = [line for one in protections for line in (one.disparity, one.summary)]
+    lines.append(first.about_figures)
     if first.target is None:
-        lines.append(f"The means are those of '{first.outcome}'.")
         figures = ["Actual mean", "Predicted mean"]
     else:
-        lines.append(f"The rates are those of '{first.outcome}'.")
         figures = ["Actual rate", "Predicted rate", "Ratio to the highest", "Mean probability"]
     rows = [
         [f"{protection.column}: {value}", f"{one.n_rows:,}", *_treated(protection, value, one)]

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.audit.changes import EffectChange, ValueChange
 from ..core.audit.proxies import Proxies, Treatment
-from ..core.audit.timeline import PeriodScore
+from ..core.audit.timeline import Partition, PeriodScore, Timeline
 from ..core.evaluation.scores import TITLES
 from ..core.leaks.finding import Leak
 from ..core.options.checks import listing
@@ -21,8 +21,6 @@ _GONE = 0.3
 _WEAKER = 0.8
 #: Two effects that correlate less than this have different shapes.
 _SAME_SHAPE = 0.5
-#: The bounds by which the population stability index is read in credit scoring.
-NOTABLE_PSI, LARGE_PSI = 0.1, 0.25
 
 
 @stored("audit history", version=2)
@@ -51,6 +49,16 @@ class History:
         by_period = list(self.stability.values())
         names = by_period[0] if by_period else ()
         return sorted(names, key=lambda name: -max(indices[name] for indices in by_period))
+
+    def about_stability(self, n_shown: int) -> Iterator[str]:
+        yield (
+            "The population stability index (PSI) compares a column's values in each period with "
+            f"{self.reference}. From 0.1 on a shift is usually called notable, and from 0.25 on "
+            "large. Few rows give that much by chance: one column in twenty passes the figure "
+            "under 'PSI by chance' without any shift."
+        )
+        if n_shown < len(self.least_stable):
+            yield f"These are the {n_shown} least stable columns."
 
     @property
     def summary(self) -> str:
@@ -128,6 +136,10 @@ class Protection:
         return " ".join(sentences)
 
     @property
+    def about_figures(self) -> str:
+        return f"The {'means' if self.target is None else 'rates'} are those of '{self.outcome}'."
+
+    @property
     def _cost(self) -> str:
         title = TITLES[self.score]
         before = figure(self.score, self.with_all)
@@ -196,7 +208,42 @@ class Audit:
         yield from (protection.summary for protection in self.protections.values())
 
 
-def calendar_name(month: int, unit: str) -> str:
+def period_names(partition: Partition, write: Callable[[float], str]) -> list[str]:
+    """`write` gives a time as text."""
+    names = []
+    for place, start in enumerate(partition.starts.tolist()):
+        if np.isnan(start):
+            names.append("second table" if place else "first table")
+        else:
+            names.append(
+                _calendar_name(int(start), partition.unit) if partition.unit else write(start)
+            )
+    return names
+
+
+def since(steps: Partition, step: int, time: str | None, write: Callable[[float], str]) -> str:
+    if np.isnan(steps.starts[0]) and step == 1:
+        return "in the second table"
+    name = period_names(steps, write)[step]
+    return f"from {name} on" if steps.unit else f"from {time} {name} on"
+
+
+def axis_and_reference(
+    timeline: Timeline, time: str | None, write: Callable[[float], str]
+) -> tuple[str, str]:
+    """Say what the periods are, and what their stability is measured against."""
+    compared = period_names(timeline.compared, write)
+    axis = f"'{time}' at which a period starts"
+    reference = f"the rows before {compared[1]}" if len(compared) > 1 else "all rows"
+    if np.isnan(timeline.compared.starts[0]):
+        axis = ""
+        reference = "the first table"
+    if timeline.shown.unit:
+        axis = f"{timeline.shown.unit.capitalize()} of '{time}'"
+    return axis, reference
+
+
+def _calendar_name(month: int, unit: str) -> str:
     """Name the period that starts in a month, which is counted from 1970."""
     years, month = divmod(month, 12)
     year = 1970 + years
@@ -205,30 +252,30 @@ def calendar_name(month: int, unit: str) -> str:
     )
 
 
-def effect_sentence(change: EffectChange, since: str) -> str:
-    """`since` says when, as in "from 2024-03 on"."""
+def effect_sentence(change: EffectChange, when: str) -> str:
+    """`when` says when, as in "from 2024-03 on"."""
     if change.after < _GONE * change.before:
-        return f"'{change.column}' mattered before, and hardly does {since}."
+        return f"'{change.column}' mattered before, and hardly does {when}."
     if change.before < _GONE * change.after:
-        return f"'{change.column}' hardly mattered before, and does {since}."
+        return f"'{change.column}' hardly mattered before, and does {when}."
     if change.agreement < -_SAME_SHAPE:
-        return f"'{change.column}' acts the other way {since}."
+        return f"'{change.column}' acts the other way {when}."
     if change.agreement > _SAME_SHAPE and change.after < _WEAKER * change.before:
-        return f"'{change.column}' matters less {since}."
+        return f"'{change.column}' matters less {when}."
     if change.agreement > _SAME_SHAPE and change.before < _WEAKER * change.after:
-        return f"'{change.column}' matters more {since}."
-    return f"'{change.column}' acts differently {since}."
+        return f"'{change.column}' matters more {when}."
+    return f"'{change.column}' acts differently {when}."
 
 
-def value_sentence(change: ValueChange, since: str, text: Callable[[float], str]) -> str:
+def value_sentence(change: ValueChange, when: str, text: Callable[[float], str]) -> str:
     """`text` writes a value of the column."""
     if change.category is not None:
         what = "missing" if np.isnan(change.category) else f"'{text(change.category)}'"
         return (
-            f"'{change.column}' is {what} in {percent(change.after)} of the rows {since}, and was "
+            f"'{change.column}' is {what} in {percent(change.after)} of the rows {when}, and was "
             f"in {percent(change.before)} before."
         )
     before, after = text(change.before), text(change.after)
     if before == after:
-        return f"'{change.column}' is spread differently {since}, around the same median."
-    return f"'{change.column}' has a median of {after} {since}, and had {before} before."
+        return f"'{change.column}' is spread differently {when}, around the same median."
+    return f"'{change.column}' has a median of {after} {when}, and had {before} before."

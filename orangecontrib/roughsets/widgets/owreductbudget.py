@@ -14,21 +14,16 @@ from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import AttributeList, Input, Msg, Output
 
 from ..core.data.prices import Prices
-from ..core.runtime.progress import Progress, part
-from ..orange.evaluation.budget import offered_scores, returns, with_budget
-from ..orange.fitting import fit, learner_for
-from ..orange.learners.base import equipped
+from ..core.runtime.progress import Progress
+from ..orange.budget import OneSet, budget_learner, find_set, offered_scores
+from ..orange.fitting import learner_for
 from ..orange.learners.reduced import ReducedLearner
-from ..orange.level import levels_in
-from ..orange.reducers.base import find_quietly
 from ..orange.reducers.predictive import PredictionScorer, PredictiveReducer
 from ..orange.stages import StagedLearner, StagedModel
 from ..preparation.made.sources import own_columns, priced_by_sources, sources_of
-from ..preparation.roles import roles_aside
-from ..preparation.tables import labelled, quiet, select
+from ..preparation.tables import quiet, select
 from ..reporting.budget import columns_section, plan_sections
-from ..results.budget import Returns, not_scored, set_summary
-from ..results.prediction import PredictiveReduct
+from ..results.budget import not_scored, set_summary
 from ..results.stages import about_cases, beside_fixed_sets, how_measured
 from ..results.wording import money
 from ..storage.recipe import attach
@@ -49,60 +44,10 @@ from .shared.views.text import paragraph
 
 
 @dataclass(frozen=True, eq=False)
-class OneSet:
-    found: PredictiveReduct
-    learner: ReducedLearner
-    model: Model | None  #: there is none for several decisions
-    returns: Returns | None
-    obstacle: str  #: why there are no returns
-
-
-@dataclass(frozen=True, eq=False)
 class InStages:
     unlimited: StagedModel
     model: StagedModel
     decided: Table | None  #: the New Cases
-
-
-def find_set(
-    learner: ReducedLearner,
-    data: Table,
-    score: str | None,
-    scored: Returns | None,
-    progress: Progress,
-) -> OneSet:
-    """The scores hold for every budget. Without a budget, they have a say in the choice."""
-    reducer = learner.reducer
-    found = find_quietly(reducer, data, part(progress, 0, 0.15))
-    obstacle = ""
-    if scored is None or list(scored.points) != list(found.bargains):
-        try:
-            prices = list(found.bargains)
-            scored = returns(
-                data, reducer, learner.learner, prices, score, part(progress, 0.15, 0.8)
-            )
-        except ValueError as error:
-            scored, obstacle = None, str(error)
-    if scored and reducer.budget is None and not reducer.max_loss:
-        price = scored.default(found.price or 0)
-        if price != found.price:
-            learner = _learner(learner.learner, with_budget(reducer, price))
-            found = find_quietly(learner.reducer, data, part(progress, 0.8, 0.95))
-    model = None
-    if len(data.domain.class_vars) == 1:
-        names = [*found.names, *levels_in(data.domain)]
-        reduced = labelled(select(roles_aside(data), names), numbers=True)
-        with quiet():
-            model = fit(learner.learner, reduced, part(progress, 0.95, 1))
-            model = equipped(model, data, learner)
-        model.name = learner.name
-    return OneSet(found, learner, model, scored, obstacle)
-
-
-def _learner(base: Learner, reducer: PredictiveReducer) -> ReducedLearner:
-    learner = ReducedLearner(base, reducer)
-    learner.name += " (cheapest)" if reducer.budget is None else f" (for {money(reducer.budget)})"
-    return learner
 
 
 def find_stages(
@@ -277,7 +222,7 @@ class OWReductBudget(RoughWidget):
         return self._known
 
     def _prepare_set(self, data: Table) -> Work:
-        learner = _learner(self.learner or learner_for(self._reducer), self._reducer)
+        learner = budget_learner(self.learner or learner_for(self._reducer), self._reducer)
         self._send_learner(learner)
         self.score_form.offer_scores(offered_scores(data))
         score = self.score_form.score

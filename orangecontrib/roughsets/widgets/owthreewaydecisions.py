@@ -16,7 +16,7 @@ from ..core.exact.measures.losses import ACCEPT, Losses
 from ..core.runtime.progress import Progress, part
 from ..core.threeway.policy import Policy, Thresholds
 from ..core.threeway.promise import Promise
-from ..orange.decisions.policy_model import REASONS, ThreeWayModel, policy_model
+from ..orange.decisions.policy_model import NO_ROWS, REASONS, ThreeWayModel, policy_model
 from ..orange.decisions.review import Reasons, Review, review, update_reasons
 from ..orange.decisions.three_way import (
     Predicted,
@@ -42,10 +42,6 @@ from .shared.views.plots import Plot
 _REMEMBERED = 10
 #: From this many cells on, reasons may take long, and the widget offers to leave them out.
 _MANY_CELLS = 200_000
-_NO_ROWS = (
-    "A promise needs labelled rows that the model has not seen. Connect such rows as Calibration "
-    "Data, or connect the Learner in place of the Model."
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -265,10 +261,8 @@ class OWThreeWayDecisions(RoughWidget):
             if is_same_question or self.learner or self.calibration is not None:
                 job = replace(last, target=target, wish=wish, with_reasons=self.with_reasons)
         n_explained = wish.n or 0 if isinstance(wish, Capacity) else len(cases)
-        if (
-            self.with_reasons
-            and min(n_explained, len(cases)) * len(cases.domain.attributes) > _MANY_CELLS
-        ):
+        n_cells = min(n_explained, len(cases)) * len(cases.domain.attributes)
+        if self.with_reasons and n_cells > _MANY_CELLS:
             text = "The reasons for a table of this size may take minutes."
             self.offer.fill(text, "Leave the reasons out", self._reasons_box.click)
         return partial(run, job)
@@ -317,7 +311,7 @@ class OWThreeWayDecisions(RoughWidget):
         if lacks_rows:
             by_costs = partial(self.form.set, way="costs")
             cause = job.predicted.obstacle if job.data.domain.class_vars else None
-            self.show_doubts([str(cause or _NO_ROWS)], "Decide by costs", by_costs)
+            self.show_doubts([str(cause or NO_ROWS)], "Decide by costs", by_costs)
         else:
             self.show_doubts(shown.doubts)
         if isinstance(job.wish, Promise) and not lacks_rows:
@@ -347,9 +341,8 @@ class OWThreeWayDecisions(RoughWidget):
         if isinstance(self.result[1], TopCases):
             if self.result[1].gains is not None:
                 self.report_plot(self.plot)
-            self.report_rows(
-                "Top cases", self.top_view.list.rows.header, self.top_view.list.rows.rows
-            )
+            listed = self.top_view.list.rows
+            self.report_rows("Top cases", listed.header, listed.rows)
             return
         losses = self.result[1].policy.policy.losses
         if losses is not None:

@@ -33,8 +33,8 @@ class Promise:
     def __post_init__(self) -> None:
         for name in ("accept_error", "reject_error"):
             if getattr(self, name) is not None:
-                self._check(name, low=0)
                 checks.number(name, getattr(self, name), 0, 1, exclude=0)
+                self._check(name, low=0)
         self._check("confidence", low=0.5)
         if self.most_deferred is not None:
             self._check("most_deferred", low=0)

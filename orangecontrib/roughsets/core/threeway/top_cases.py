@@ -15,7 +15,7 @@ from ..inference.dependence import effective_sizes, intraclass_correlation
 from .sample import CalibrationSample
 
 CONFIDENCE = 0.9
-#: A stratum has this many held-out rows or more, and there are at most this many strata.
+#: A stratum has about this many held-out rows or more, and there are at most this many strata.
 _STRATUM_ROWS = 40
 _MOST_STRATA = 8
 #: If fewer held-out rows score as high as the list, the next lower ones stand in.
@@ -62,7 +62,9 @@ def forecast_hits(
         return Forecast(0.0, 0, 0)
     least = min(scores.min(), np.sort(sample.scores)[-_FEWEST_ROWS:][0])
     rows = np.flatnonzero(sample.scores >= least)
-    edges = _stratum_edges(sample.scores[rows])
+    n_strata = np.clip(len(rows) // _STRATUM_ROWS, 1, _MOST_STRATA)
+    starts = np.sort(sample.scores[rows])[np.arange(n_strata) * len(rows) // n_strata]
+    edges = np.unique(starts)[1:]  # rows of one score stay together
     strata = edges.searchsorted(sample.scores[rows], "right")
     n_listed = np.bincount(edges.searchsorted(scores, "right"), minlength=len(edges) + 1)
     listed_shares = n_listed / len(scores)
@@ -98,18 +100,3 @@ def forecast_hits(
     low = 0 if low < step / 2 else min(low, rate)
     high = 1 if high > 1 - step / 2 else max(high, rate)
     return Forecast(rate * len(scores), round(low * len(scores)), round(high * len(scores)))
-
-
-def _stratum_edges(scores: np.ndarray) -> np.ndarray:
-    """Return where each stratum but the lowest starts. Every stratum has some of these scores."""
-    distinct, counts = np.unique(scores, return_counts=True)
-    size = max(_STRATUM_ROWS, len(scores) / _MOST_STRATA)
-    below = counts.cumsum() - counts
-    edges: list[float] = []
-    start = 0
-    while True:
-        following = below.searchsorted(start + size)
-        if following == len(below) or len(scores) - below[following] < size:
-            return np.array(edges)
-        edges.append(distinct[following])
-        start = below[following]

@@ -37,6 +37,10 @@ REFERENCE_ROWS = 2_000
 REASONS = 3
 #: Among this many rows, even a rare class is likely to occur.
 _MANY_ROWS = 100
+NO_ROWS = (
+    "A promise needs labelled rows that the model has not seen. Give such rows as calibration "
+    "data, or give its learner in place of the model."
+)
 
 Columns = list[tuple[Any, np.ndarray]]
 
@@ -270,10 +274,7 @@ def policy_model(
     if isinstance(wish, Losses):
         return ThreeWayModel(model, target, policy_by_costs(wish, sample), held_out)
     if sample is None:
-        raise ValueError(
-            "A promise needs labelled rows that the model has not seen. Give them as calibration, "
-            "or give a learner and its training rows."
-        )
+        raise ValueError(NO_ROWS)
     return ThreeWayModel(model, target, policy_by_promise(wish, sample), held_out)
 
 

@@ -113,7 +113,7 @@ def find_plans(
     values, labels, weights = system.values[rows], system.labels[rows], system.weights[rows]
     # The sample has more of a rare class than its share.
     weights = weights * system.class_weights[labels] / np.bincount(labels, weights)[labels]
-    outlook = Outlook.of(prefixes, values, weights, class_weights)
+    outlook = Outlook(prefixes, values, weights, class_weights)
     found = schedules(outlook, tolerances, planner.most_stages, Watch(part(progress, 0.7, 1)))
     plans = (
         Plan(tuple(prefixes[own] for own in sets), margins, class_weights, is_optional)

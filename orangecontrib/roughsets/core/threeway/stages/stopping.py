@@ -6,7 +6,6 @@ counting errors. Price plus a rate times regret is minimized by backward inducti
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +26,7 @@ _LEAST_PART = 0.01
 #: The rates that are tried, as what a sure error is worth in prices of the last set.
 _RATES = np.geomspace(0.3, 3000, 9)
 #: The stages that are best at one rate are tried at these multiples of it, as far as its neighbors.
-_NEARBY = np.geomspace(0.3, 3.3, 25)
+_NEARBY = np.geomspace(0.3, 3.3, 49)
 
 
 class Schedule(NamedTuple):
@@ -46,67 +45,45 @@ def answers_and_margins(
     return stakes.argmax(axis=1), (best - second) / stakes.sum(axis=1)
 
 
-@dataclass(frozen=True, eq=False)
 class Outlook:
     """What each of the nested sets says of some rows. The arrays are sets x rows."""
 
-    prices: np.ndarray
-    answers: np.ndarray
-    margins: np.ndarray
-    regrets: np.ndarray
-    #: For each set and answer, the rows that get it, the surest first.
-    surest_first: list[list[np.ndarray]]
-    weights: np.ndarray  #: per row; they add up to 1
-
-    @classmethod
-    def of(
-        cls,
+    def __init__(
+        self,
         prefixes: Sequence[Prefix],
         values: np.ndarray,
         weights: np.ndarray,
         class_weights: np.ndarray,
-    ) -> "Outlook":
-        stakes = prefixes[-1].predict(values) * class_weights
-        regret_of_answer = stakes.max(axis=1, keepdims=True) - stakes
+    ) -> None:
+        self.prices = np.array([prefix.price for prefix in prefixes])
+        self.weights = weights / weights.sum()
         found = [answers_and_margins(each.predict(values), class_weights) for each in prefixes]
-        answers, margins = map(np.array, zip(*found, strict=True))
-        orders = np.argsort(-margins, axis=1, kind="stable")
-        labels = range(len(class_weights))
-        return cls(
-            prices=np.array([prefix.price for prefix in prefixes]),
-            answers=answers,
-            margins=margins,
-            regrets=regret_of_answer[np.arange(len(values)), answers],
-            surest_first=[
-                [order[own[order] == label] for label in labels]
-                for own, order in zip(answers, orders, strict=True)
-            ],
-            weights=weights / weights.sum(),
-        )
+        self.answers, self.margins = map(np.array, zip(*found, strict=True))
+        stakes = prefixes[-1].predict(values) * class_weights
+        self.regrets = stakes.max(axis=1) - stakes[np.arange(len(values)), self.answers]
+        orders = np.argsort(-self.margins, axis=1, kind="stable")
+        #: For each set and answer, the rows that get it, the surest first.
+        self._surest_first = [
+            [order[own[order] == label] for label in range(len(class_weights))]
+            for own, order in zip(self.answers, orders, strict=True)
+        ]
 
     def schedule(self, sets: tuple[int, ...], rate: float) -> Schedule:
         """Return the best margins for these stages. `rate` is in prices of the last set."""
         worth = rate * (self.prices[-1] or 1)
-        margins = np.full((len(sets), len(self.surest_first[0])), -np.inf)
-        arriving = [self.weights] * len(sets)
-        # The first pass lets all rows arrive at every stage, and the second those that do.
-        for _ in range(2):
-            prices = np.full(len(self.weights), self.prices[sets[-1]])
-            regrets = self.regrets[sets[-1]]
-            for stage in reversed(range(len(sets) - 1)):
-                own = sets[stage]
-                savings = prices - self.prices[own] + worth * (regrets - self.regrets[own])
-                savings *= arriving[stage]
-                margins[stage] = [
-                    self._best_margin(own, rows, savings) for rows in self.surest_first[own]
-                ]
-                stops = self.stops(own, margins[stage])
-                prices = np.where(stops, self.prices[own], prices)
-                regrets = np.where(stops, self.regrets[own], regrets)
-            for stage, own in enumerate(sets[:-1]):
-                arriving[stage + 1] = arriving[stage] * ~self.stops(own, margins[stage])
-        price, regret = float(prices @ self.weights), float(regrets @ self.weights)
-        return Schedule(sets, margins, price, regret)
+        margins = np.full((len(sets), len(self._surest_first[0])), -np.inf)
+        prices = np.full(len(self.weights), self.prices[sets[-1]])
+        regrets = self.regrets[sets[-1]]
+        for stage, own in reversed(list(enumerate(sets[:-1]))):
+            savings = prices - self.prices[own] + worth * (regrets - self.regrets[own])
+            savings *= self.weights
+            margins[stage] = [
+                self._best_margin(own, rows, savings) for rows in self._surest_first[own]
+            ]
+            stops = self.stops(own, margins[stage])
+            prices = np.where(stops, self.prices[own], prices)
+            regrets = np.where(stops, self.regrets[own], regrets)
+        return Schedule(sets, margins, float(prices @ self.weights), float(regrets @ self.weights))
 
     def stops(self, own: int, margins: np.ndarray) -> np.ndarray:
         """Tell the rows that are sure enough at a set, given the least margin for each answer."""

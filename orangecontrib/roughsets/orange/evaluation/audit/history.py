@@ -10,7 +10,6 @@ from Orange.data.util import get_unique_names
 
 from ....core.audit.changes import Changes, EffectChange, ValueChange
 from ....core.audit.timeline import (
-    Partition,
     PeriodScore,
     Timeline,
     scores_by_period,
@@ -24,7 +23,8 @@ from ....core.runtime.progress import Watch
 from ....preparation.matching import match
 from ....preparation.roles import role_column, times_in
 from ....preparation.tables import require_table, system_of
-from ....results.audit import History, calendar_name, effect_sentence, value_sentence
+from ....results import audit as words
+from ....results.audit import History
 from ...drift import follows_calendar
 from ...training_record import group_names
 from ..folds import Folds
@@ -83,18 +83,15 @@ def _history(
     domain: Domain,
 ) -> History:
     """`decided` has the rows of `everyone` whose decision is known. `domain` has all categories."""
-    time = folds.data.domain[folds.time] if folds.time else None
-    shown = _names(timeline.shown, time)
+    write_time = partial(written, folds.data.domain[folds.time] if folds.time else None)
+    shown = words.period_names(timeline.shown, write_time)
     beginnings: dict[str, tuple[str, ...]] = {}
 
     def since(change: EffectChange | ValueChange, own: Timeline) -> str:
         first_row = (own.steps.periods == change.since).argmax()
-        period = _names(own.shown, time)[own.shown.periods[first_row]]
+        period = words.period_names(own.shown, write_time)[own.shown.periods[first_row]]
         beginnings[period] = tuple(dict.fromkeys((*beginnings.get(period, ()), change.column)))
-        if np.isnan(own.steps.starts[0]) and change.since == 1:
-            return "in the second table"
-        step = _names(own.steps, time)[change.since]
-        return f"from {step} on" if own.steps.unit else f"from {folds.time} {step} on"
+        return words.since(own.steps, change.since, folds.time, write_time)
 
     periods_compared = timeline.compared.periods
     first, last = (everyone.values[periods_compared == i] for i in (0, periods_compared.max()))
@@ -108,7 +105,7 @@ def _history(
     for shift in changes.changed_values():
         cells = everyone.values[:, everyone.names.index(shift.column)]
         write = partial(written, domain[shift.column], spread=spread_of(cells))
-        values[shift.column] = value_sentence(shift, since(shift, timeline), write)
+        values[shift.column] = words.value_sentence(shift, since(shift, timeline), write)
     sizes = np.bincount(timeline.shown.periods).tolist()
     periods = {name: PeriodScore(size) for name, size in zip(shown, sizes, strict=True)}
 
@@ -120,38 +117,19 @@ def _history(
         classes = folds.system.classes
         target = decided.label(classes[rarest_output(folds.system)]) if classes else 0
         scores = scores_by_period(decided, known.shown.periods, score, target, watch)
-        periods |= zip(_names(known.shown, time), scores, strict=True)
+        periods |= zip(words.period_names(known.shown, write_time), scores, strict=True)
         for change in Changes(decided, known, watch).changed_effects():
-            effects[change.column] = effect_sentence(change, since(change, known))
+            effects[change.column] = words.effect_sentence(change, since(change, known))
 
     stability = {
         period: dict(zip(watched.names, indices, strict=True))
         for period, indices in zip(shown, changes.stability().tolist(), strict=True)
     }
     by_chance = dict(zip(shown, changes.stability_by_chance().tolist(), strict=True))
-    compared = _names(timeline.compared, time)
-    reference = f"the rows before {compared[1]}" if len(compared) > 1 else "all rows"
-    axis = f"'{folds.time}' at which a period starts"
-    if np.isnan(timeline.compared.starts[0]):
-        reference = "the first table"
-        axis = ""
-    if timeline.shown.unit:
-        axis = f"{timeline.shown.unit.capitalize()} of '{folds.time}'"
+    axis, reference = words.axis_and_reference(timeline, folds.time, write_time)
     return History(
         axis, periods, effects, values, has_decisions, reference, stability, by_chance, beginnings
     )
-
-
-def _names(partition: Partition, time: Variable | None) -> list[str]:
-    names = []
-    for place, start in enumerate(partition.starts.tolist()):
-        if np.isnan(start):
-            names.append("second table" if place else "first table")
-        elif partition.unit:
-            names.append(calendar_name(int(start), partition.unit))
-        else:
-            names.append(written(time, start))
-    return names
 
 
 def _in_terms_of(domain: Domain, later: Table) -> Table:
