@@ -53,10 +53,7 @@ def _run(options: argparse.Namespace) -> None:
     file = locate(options.file)
     _require_outputs(options, file)
     notes = Notes()
-    if options.apply:
-        result = apply(file, options, _parser().parse_args(["FILE"]), notes)
-    else:
-        result = search(file, options, notes)
+    result = (apply if options.apply else search)(file, options, notes)
     if options.json:
         print(json.dumps({**result.facts, "warnings": notes}, indent=2), flush=True)
     else:

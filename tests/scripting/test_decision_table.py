@@ -53,7 +53,7 @@ def test_measurements_that_all_differ_are_not_identifiers():
     values = np.c_[random.normal(size=60), random.choice(90_000, 60, replace=False), range(60)]
     table, told = prepared(make(values, np.arange(60) % 2, names=["weight", "income", "line"]))
     assert [v.name for v in table.domain.attributes] == ["weight", "income"]
-    assert "'line'. That is set aside as an identifier" in told
+    assert "'line'. It is set aside as an identifier" in told
     assert len(prepared(make(values, np.arange(60) % 2), ignore=())[0].domain.attributes) == 3
 
 
@@ -130,10 +130,10 @@ def test_an_unknown_column_is_named():
         ("clean", {}, ""),
         ("comma-space", {}, ""),
         ("semicolons-blank-rows", {}, ""),
-        ("text-ids", {}, "too many different texts in 'case'"),
+        ("text-ids", {}, "'case' has too many different texts"),
         ("integer-codes", {}, ""),
-        ("row-numbers", {}, "'No'. That is set aside as an identifier"),
-        ("chinese-bom", {}, "'编号'. That is set aside as an identifier"),
+        ("row-numbers", {}, "'No'. It is set aside as an identifier"),
+        ("chinese-bom", {}, "'编号'. It is set aside as an identifier"),
         ("decision-1-2-3", {}, "'approved'. They are taken as classes"),
         ("unknown-decision", {}, "2 rows have no decision"),
         ("star-for-missing", {}, "'*' in 'region' looks like a missing cell"),
@@ -176,8 +176,8 @@ def test_a_refusal_says_that_the_decision_was_guessed(tmp_path):
 
 def test_a_text_column_is_named_and_can_be_used(tmp_path):
     raw = loans.read(tmp_path, loans.changed("town", lambda i, _: f"town {i}"))
-    assert "too many different texts in 'town'" in prepared(raw)[1]
-    assert "the last column that can serve, 'granted'" in prepared(raw)[1]
+    assert "'town' has too many different texts" in prepared(raw)[1]
+    assert "the last suitable column, 'granted'" in prepared(raw)[1]
     table, _ = prepared(raw, categorical=["town"])
     assert len(table.domain.attributes[-1].values) == 24
     assert table.domain.class_var.name == "granted"

@@ -115,7 +115,7 @@ def test_the_guesses_the_names_and_the_roles():
     log.insert(0, "receipt no", log.groupby(["customer", "date"]).ngroup())
     log.insert(1, "born", log["customer"].map(lambda key: pd.Timestamp(1950 + int(key[1:]), 1, 1)))
     table, text = told(log)
-    assert "'customer' is taken for the key. 'date' is taken for the date." in text
+    assert "'customer' is taken for the key (who). 'date' is taken for the date (when)." in text
     assert "No column is made from 'born'" in text
     assert {
         "days since the last purchase",

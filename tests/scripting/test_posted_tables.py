@@ -155,7 +155,7 @@ def test_values_that_look_the_same_are_one(tmp_path):
         (
             "ticket no",
             [100 + i * 37 % 900 for i in range(24)][::-1],
-            "'ticket no'. That is set aside",
+            "'ticket no'. It is set aside",
         ),
         ("ticket", [10000 + i * 7919 % 90000 for i in range(24)], "looks like an identifier"),
         ("area", ["EU", "NA", "SA"] * 8, "'area' stand for North America"),
@@ -179,7 +179,7 @@ def test_what_a_column_looks_like_is_told(tmp_path, name, cells, words):
         ("many-codes", {"categorical": CODES}, "machine shift", ""),
         ("two-header-rows", {}, "size wrap", "second header"),
         ("few-rows-many-words", {}, "weight", "taken as categories"),
-        ("serial-numbers", {}, "cold weekend wet", "'ticket no'. That is set aside"),
+        ("serial-numbers", {}, "cold weekend wet", "'ticket no'. It is set aside"),
     ],
 )
 def test_reported_samples(reference, name, settings, reduct, words):

@@ -17,7 +17,7 @@ from ..reporting.models import answer_rows, answer_sections
 from ..results.new_rows import without_reasons
 from . import history, table
 from .output import write
-from .terminal import Notes, Printed, flag_of, progress_bar
+from .terminal import Notes, Printed, flag_of, flags_given, progress_bar
 
 #: The only flags that mean something when a saved model is applied.
 _WITH_APPLY = {
@@ -27,15 +27,12 @@ _WITH_APPLY = {
 }
 
 
-def apply(
-    file: Path, options: argparse.Namespace, defaults: argparse.Namespace, notes: Notes
-) -> Printed:
-    for name, value in vars(options).items():
-        if name not in _WITH_APPLY and value != getattr(defaults, name):
-            raise ValueError(
-                f"{flag_of(name)} does not go with --apply, since the model holds the "
-                "settings that it was fitted with. Leave it out."
-            )
+def apply(file: Path, options: argparse.Namespace, notes: Notes) -> Printed:
+    if unfit := [name for name in flags_given(options, vars(options)) if name not in _WITH_APPLY]:
+        raise ValueError(
+            f"{flag_of(unfit[0])} does not go with --apply, since the model holds the settings "
+            "that it was fitted with. Leave it out."
+        )
     model = _load(options.apply)
     opened = table.opened(file, options, notes)
     require_rows(len(opened.table))

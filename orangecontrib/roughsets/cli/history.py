@@ -17,7 +17,7 @@ from ..preparation.history.later import made_for
 from ..preparation.reading.table import Opened, locate
 from ..storage import recipe
 from . import table
-from .terminal import Notes, flag_of, progress_bar
+from .terminal import Notes, flag_of, flags_given, progress_bar
 
 #: Any of these takes the file for a log.
 _OF_LOG = "log", "key", "when", "horizon", "absent", "total", "as_of", "cases", "cases_key"
@@ -54,22 +54,14 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     add("--period", metavar="LENGTH", type=float, help="of a period at risk; default: guessed")
 
 
-def _given(options: argparse.Namespace, names: tuple[str, ...]) -> list[str]:
-    values = {name: getattr(options, name) for name in names}
-    return [
-        flag_of(name) for name, value in values.items() if value is not None and value is not False
-    ]
-
-
 def as_cases(
     source: Opened, options: argparse.Namespace, notes: Notes
 ) -> tuple[Opened, argparse.Namespace]:
     """Return the file with a row for each case, and the options that are left to apply to it."""
-    of_log = _given(options, _OF_LOG)
+    of_log = flags_given(options, _OF_LOG)
     if options.duration:
-        unfit = [*of_log, *(["--decision"] if options.decision else [])]
-        if unfit:
-            raise ValueError(f"{unfit[0]} does not go with --duration. Leave one out.")
+        if unfit := [*of_log, *flags_given(options, ["decision"])]:
+            raise ValueError(f"{flag_of(unfit[0])} does not go with --duration. Leave one out.")
         return Opened(_periods(source.table, options, notes)), options
     if options.period is not None:
         raise ValueError("--period is about durations. Add --duration and --event.")
@@ -106,7 +98,7 @@ def _from_log(log: Table, options: argparse.Namespace, notes: Notes, **arguments
         plain.sheet = plain.separator = plain.encoding = None
         cases = table.opened(locate(options.cases), plain, notes)
         arguments["cases"], cells = cases.table, dict(cases.cells)
-    arguments |= {name: getattr(options, name) for name in ("key", "when", "horizon", "cases_key")}
+    arguments |= flags_given(options, ["key", "when", "horizon", "cases_key"])
     as_of = options.as_of[0] if options.as_of and len(options.as_of) == 1 else options.as_of
     with notes.catching(), progress_bar("Making columns") as progress:
         data = from_log(log, as_of=as_of, progress_callback=progress, **arguments)
@@ -128,9 +120,9 @@ def _periods(data: Table, options: argparse.Namespace, notes: Notes) -> Table:
 
 def to_answer(source: Opened, model: Model, options: argparse.Namespace, notes: Notes) -> Opened:
     """Return the rows that a saved model can decide. The file is a log if it must be one."""
-    given = _given(options, WITH_APPLY)
+    given = flags_given(options, WITH_APPLY)
     if periods_of(model) is not None:
-        if set(given) - {"--horizon"}:
+        if set(given) - {"horizon"}:
             raise ValueError("The model is about durations. Of a log's flags it takes --horizon.")
         rows, told = with_chances(source.table, model, options.horizon)
         notes.tell(told)

@@ -21,7 +21,7 @@ from ..preparation.tables import decision_of
 from ..results.new_rows import also_read
 from ..storage import recipe
 from .output import replacing
-from .terminal import Notes, flag_of, progress_bar
+from .terminal import Notes, flag_of, flags_given, progress_bar
 
 #: Each takes the reducer, so that columns are chosen inside each fold that tests a promise.
 _LEARNERS: dict[str, Callable[[Any], Learner]] = {
@@ -50,13 +50,10 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
 
 def promise_of(options: argparse.Namespace) -> Promise | None:
     """Return the promise that the flags ask for. Any of its flags asks for one."""
-    bounds = {name: getattr(options, name) for name in _BOUNDS}
-    bounds = {name: bound for name, bound in bounds.items() if bound is not None}
-    given = [*bounds, *(name for name in ("promise", "target") if getattr(options, name))]
-    if not options.save and (given or options.model):
-        flag = flag_of(given[0] if given else "model")
-        raise ValueError(f"{flag} is about a model. Add --save and a file for it.")
-    return Promise(**bounds) if given else None
+    given = list(flags_given(options, [*_BOUNDS, "promise", "target", "model"]))
+    if given and not options.save:
+        raise ValueError(f"{flag_of(given[0])} is about a model. Add --save and a file for it.")
+    return Promise(**flags_given(options, _BOUNDS)) if set(given) - {"model"} else None
 
 
 def require_fit(data: Table, promise: Promise | None) -> None:

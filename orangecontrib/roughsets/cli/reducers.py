@@ -12,6 +12,7 @@ from ..orange.reducers.base import Reducer
 from ..orange.reducers.exact import RoughReducer
 from ..orange.reducers.predictive import PredictiveReducer
 from ..reporting.labels import Label, described
+from .terminal import flags_given
 
 _PREDICTION = "prediction"
 
@@ -29,7 +30,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
         if isinstance(label.setting, Choice):
             value = {"choices": list(label.options)}
         elif isinstance(label.setting, Flag):
-            value = {"action": "store_true", "default": None}
+            value = {"action": "store_true"}
         add(label.flag, dest=name, help=label.hint.replace("%", "%%"), **value)
 
 
@@ -57,8 +58,7 @@ def _flagged(*kinds: type) -> dict[str, Label]:
 
 
 def _given(options: argparse.Namespace, *kinds: type) -> dict[str, Any]:
-    values = {name: getattr(options, name) for name in _flagged(*kinds)}
-    return {name: value for name, value in values.items() if value is not None}
+    return flags_given(options, _flagged(*kinds))
 
 
 def _refuse(options: argparse.Namespace, how: str, *kinds: type) -> None:

@@ -1,5 +1,6 @@
 """What a command prints: its result, and on standard error notes and a progress bar."""
 
+import argparse
 import sys
 import warnings
 from collections.abc import Iterable, Iterator
@@ -22,6 +23,12 @@ class Printed:
 
 def flag_of(name: str) -> str:
     return f"--{name.replace('_', '-')}"
+
+
+def flags_given(options: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]:
+    """Return by name the values of those flags that were typed."""
+    values = {name: getattr(options, name) for name in names}
+    return {n: v for n, v in values.items() if v is not None and v is not False and v != []}
 
 
 class Notes(list[str]):

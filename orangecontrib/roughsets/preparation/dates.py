@@ -1,4 +1,7 @@
-"""Dates as people write them. Their formats come from pandas."""
+"""Dates as people write them. Their formats come from pandas.
+
+They are kept in UTC, but the hour of a case is the one that was written, hence their offsets.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -28,6 +31,7 @@ _DATE = re.compile(rf"(?:[A-Za-z]+, )?(?:{'|'.join(_DAYS)})")
 _PLAIN_LINES = re.compile(r"(?a)(?:(?:19|20)\d\d-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)?\n)++")
 _CLOCK = re.compile(r",? (?=\d\d?:\d\d)")
 _ZONE = re.compile(r":[\d.]+ ?(?:[AP]M )?(?:[-+Z]|UTC|GMT)")
+_OFFSET = re.compile(r":[\d.]+ ?(?:[AP]M )?(?:UTC|GMT)?([-+])(\d\d?):?(\d\d)?\s*$")
 
 
 def looks_like_date(text: str) -> bool:
@@ -127,3 +131,22 @@ def _seconds(texts: list[str], form: str) -> np.ndarray:
         microseconds = dates.tz_localize(None).to_numpy().astype("M8[us]")
         seconds[some] = (microseconds - np.datetime64(0, "us")) / np.timedelta64(1, "s")
     return np.asarray(seconds[rows])
+
+
+def utc_offsets(texts: Sequence[str]) -> np.ndarray:
+    """Return the seconds by which each date's zone is ahead of UTC.
+
+    >>> utc_offsets(["2024-03-01T22:15+02:00", "2024-03-01 22:15Z", "2024-03-01"]).tolist()
+    [7200.0, 0.0, 0.0]
+    """
+    offsets = np.zeros(len(texts))
+    for i, found in enumerate(map(_OFFSET.search, texts)):
+        if found:
+            sign, hours, minutes = found.groups()
+            offsets[i] = float(f"{sign}1") * (3600 * int(hours) + 60 * int(minutes or 0))
+    return offsets
+
+
+def offsets_name(name: str) -> str:
+    """Name the meta in which a file's reader keeps the zones of a column that has several."""
+    return f"{name}: hours ahead of UTC"

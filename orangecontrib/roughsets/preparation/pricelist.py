@@ -6,13 +6,12 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-import pandas
 from Orange.data import Table
 
 from ..core.data.folding import folded
 from ..core.data.prices import Prices, amount, positions
 from ..core.options.checks import listing
-from .spelling import number_text
+from .recode import texts_of
 
 _SHARED = re.compile(r"(?i)shar|group|once|panel|bundle|common|fee")
 _PRICE = re.compile(r"(?i)price|cost")
@@ -103,11 +102,7 @@ def lines_of_table(table: Table, names: Sequence[str]) -> list[PriceLine]:
     """Read a table with a row for each column, or with one row under the columns' names."""
     variables = (*table.domain.metas, *table.domain.variables)
     titles = [variable.name for variable in variables]
-    columns = []
-    for variable in variables:
-        show = number_text if variable.is_continuous else variable.str_val
-        cells = table.get_column(variable)
-        columns.append(["" if pandas.isna(x) or x == "" else show(x).strip() for x in cells])
+    columns = [texts_of(variable, table.get_column(variable)).cells() for variable in variables]
     if len(table) == 1 and positions(titles, names):
         return [PriceLine(title, cells[0]) for title, cells in zip(titles, columns, strict=True)]
     return _lines(titles, columns, names)

@@ -31,9 +31,9 @@ from .spelling import (
     number_text,
     plain_text,
     spellings_of,
+    truth,
     unit_key,
 )
-from .truth import truth
 
 #: In a variable's attributes, how `read_table` took numbers such as 5.300: with POINT as the
 #: decimal sign for a reason, or OPEN if all its cells are like that and nothing decided.
@@ -48,6 +48,10 @@ class Texts(NamedTuple):
 
     texts: list[str]
     rows: np.ndarray  #: per row, an index into the texts; -1 for a missing cell
+
+    def cells(self) -> list[str]:
+        """Return each row's text, which is empty if it is missing."""
+        return [self.texts[row] if row >= 0 else "" for row in self.rows]
 
     def counts(self) -> np.ndarray:
         return np.bincount(self.rows + 1, minlength=len(self.texts) + 1)[1:]

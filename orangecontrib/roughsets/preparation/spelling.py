@@ -1,4 +1,4 @@
-"""How the numbers or dates of a column are spelt, and which texts mean a missing cell."""
+"""How the numbers or dates of a column are spelt, and which texts mean yes, no or missing."""
 
 import math
 import re
@@ -39,6 +39,15 @@ MISSING_MARKS = frozenset(
     | {"#nv", "#wert!", "#zahl!", "#bezug!", "#n/d", "#valeur!", "#valor!", "#¡valor!", "#¡div/0!"}
     # Those of databases and programs
     | {"null", "(null)", r"\n", "nan", "<na>", "nat", "0000-00-00", "0000-00-00 00:00:00"}
+)
+#: As spreadsheets, databases and forms write them.
+YES = frozenset(
+    {"yes", "y", "true", "t", "1", "1.0", "x", "✓", "✔", "checked", "selected", "ticked", "on"}
+    | {"ja", "wahr", "oui", "vrai", "sí", "si", "sì", "verdadero", "vero", "sim", "是"}
+)
+NO = frozenset(
+    {"no", "n", "false", "f", "0", "0.0", "unchecked", "not selected", "unticked", "off"}
+    | {"nein", "falsch", "non", "faux", "falso", "não", "nee", "否"}
 )
 #: Among words these are values, such as North Dakota. Among numbers they are missing cells.
 _NO_NUMBERS = frozenset({"unknown", "nd", "inf", "-inf", "+inf", "infinity", "-infinity", "∞"})
@@ -120,6 +129,12 @@ class Spelling:
                 found += [text for text in texts if text.startswith(signs) and numeral(text)][:1]
             found += [text for text in texts if is_undetected(text)][:1]
         return list(dict.fromkeys(found))
+
+
+def truth(text: str) -> bool | None:
+    """Return what a text says, or None if it is neither yes nor no."""
+    spelt = word(text, merge_case=True)
+    return True if spelt in YES else False if spelt in NO else None
 
 
 def is_mark(text: str) -> bool:

@@ -14,8 +14,7 @@ from ..core.data.folding import word
 from ..stored import stored
 from .made.base import Made
 from .recode import source_in, texts_of
-from .spelling import is_mark, spellings_of
-from .truth import truth
+from .spelling import is_mark, spellings_of, truth
 
 VALUES = ("no", "yes")
 

@@ -240,8 +240,8 @@ def too_many_cells(n_made: int, n_possible: int) -> str:
 
 def cases_made(n_cases: int, n_keys: int, key: str, dates: str, n_columns: int) -> str:
     return (
-        f"{counted(n_cases, 'case')}: {counted(n_keys, 'value')} of “{key}”{dates and ' '}{dates}, "
-        f"with {counted(n_columns, 'column')} made from the log."
+        f"{counted(n_cases, 'case')}{dates and ' '}{dates}, from {counted(n_keys, 'value')} of "
+        f"“{key}”, with {counted(n_columns, 'column')} made from the log."
     )
 
 
@@ -253,7 +253,7 @@ def to_predict(name: str, values: Sequence[str], cells: np.ndarray) -> str:
     shares = np.bincount(known.astype(int), minlength=len(values)) / len(known)
     shown = 1 if len(values) == 2 else int(shares.argmax())
     return (
-        f"To predict: {name}, which is “{values[shown]}” in {percent(shares[shown])} of the rows."
+        f"To predict: {name}, which is “{values[shown]}” in {percent(shares[shown])} of the table."
     )
 
 

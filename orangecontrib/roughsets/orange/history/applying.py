@@ -5,7 +5,7 @@ from Orange.base import Model
 from Orange.data import Table
 
 from ...core.runtime.progress import Progress
-from ...preparation.history.answering import ANY_ROW, ENDING, Answer, question_of
+from ...preparation.history.answering import ANY_ROW, ENDING, Answer, question_in
 from ...preparation.history.later import origins_like, to_decide
 from ...preparation.history.question import Question
 from ...results import history as say
@@ -28,7 +28,7 @@ def apply_model(
         chance = answer.today.domain.metas[-1]
         answer.headline = say.chances_given(chance.name, answer.today.get_column(chance))
         return
-    as_of = question_of({**settled, "cases_when": ""}).as_of
+    as_of = question_in({**settled, "cases_when": ""}).as_of
     today, answer.doubts = to_decide(log, Question(as_of=as_of), cases, model, progress)
     form, origins = origins_like(model, log.name, log)
     is_dated = cases is None and form.when is not None

@@ -24,7 +24,7 @@ def choose_decision(plan: ColumnPlan) -> Iterator[Guess]:
         return
     candidates = [column for column in plan.columns if _can_serve(plan, column)]
     if not candidates:
-        plan.refusal = plan.refusal or "No column can serve as the decision by itself. Choose one."
+        plan.refusal = plan.refusal or "No column looks like the decision. Choose one."
         return
     while len(candidates) > 1 and _are_remarks(plan, candidates[-1]):
         candidates.pop()
@@ -34,11 +34,11 @@ def choose_decision(plan: ColumnPlan) -> Iterator[Guess]:
     rival = _rival(plan, chosen)
     if rival and not plan.refusal:
         plan.refusal = f"Either '{rival.name}' or '{chosen.name}' may be the decision. Choose one."
-    which = "the last column" if chosen is plan.columns[-1] else "the last column that can serve"
+    which = "the last column" if chosen is plan.columns[-1] else "the last suitable column"
     did = f"So {which}, '{chosen.name}', is the decision."
     if chosen is not last:
         did = f"By its name, '{chosen.name}' is the decision."
-    yield Guess("No target was set.", did, "No decision")
+    yield Guess("No decision was set.", did, "No decision")
 
 
 def _can_serve(plan: ColumnPlan, column: Column) -> bool:

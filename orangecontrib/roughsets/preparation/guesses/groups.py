@@ -88,7 +88,7 @@ def _why_group(plan: ColumnPlan, column: Column, likeness: Likeness) -> str | No
     # The cells leave it open. A few subjects or kinds of customer may be categories.
     is_personal = (has_many and not is_crowded) or column.has_id_name or _are_numbered(column)
     if is_personal and is_person_name(column.name):
-        return "and is named as a person is"
+        return "and its name says that they are people"
     return None
 
 

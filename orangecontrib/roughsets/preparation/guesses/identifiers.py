@@ -26,7 +26,7 @@ def set_identifiers_aside(plan: ColumnPlan) -> Iterator[Guess]:
     if found:
         yield Guess(
             f"Nearly every row has its own value in {listing(c.name for c in found)}.",
-            "That is set aside as an identifier.",
+            "It is set aside as an identifier.",
             "Use it as a condition",
         )
     serials = [c for c in conditions if c not in found and plan.is_numeric(c) and _is_serial(c)]
@@ -47,8 +47,8 @@ def name_unused_texts(plan: ColumnPlan) -> Iterator[Guess]:
     if names:
         change = Choices(dict.fromkeys(names, CONDITION), dict.fromkeys(names, CATEGORICAL))
         yield Guess(
-            f"There are too many different texts in {listing(names)} for categories.",
-            "That is set aside as an identifier or free text.",
+            f"{listing(names)} has too many different texts to be categories.",
+            "It is set aside as an identifier or free text.",
             offer=Offer("Use it as categories", change),
         )
 

@@ -40,8 +40,8 @@ def notice_log(plan: ColumnPlan) -> Iterator[Guess]:
     if not _is_regular(key, date):
         plan.caution = "This looks like a log, which cannot be taken as it is: use Case History."
         yield Guess(
-            f"Each '{key.name}' has rows at no fixed step of '{date.name}', and no decision for "
-            "each row. In such a log every event would be scored alone. Case History, or "
+            f"Each '{key.name}' has several rows at irregular times of '{date.name}', and the rows "
+            "have no decisions of their own. That is a log of events. Case History, or "
             "from_log(), makes a row for each case.",
             undo="Each row is a case",
         )
@@ -92,7 +92,7 @@ def notice_open_durations(plan: ColumnPlan) -> Iterator[Guess]:
             label = _open_class(starts, ends, unit, classes)
             if label is not None:
                 plan.caution = (
-                    "Some cases have only not ended yet, so the table cannot be taken as it is: "
+                    "Some cases have not ended yet, so the table cannot be taken as it is: "
                     "use Case History."
                 )
                 yield Guess(

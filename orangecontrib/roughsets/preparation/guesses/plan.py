@@ -19,12 +19,12 @@ from ..choices import (
 )
 from ..columns import Column
 from ..damage import damage
+from ..dates import offsets_name
 from ..made.plan import MadePlan
 from ..made.sources import sources_of
 from ..order import arranged, preference_of, recognised
 from ..recode import categories_of
 from ..ticks import question_of
-from ..zones import offsets_name
 from .entry import Guess
 
 

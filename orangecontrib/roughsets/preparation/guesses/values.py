@@ -93,8 +93,7 @@ def _on_one_column(columns: Sequence[Column]) -> str | None:
 def _as_written(column: Column, n_rows: int = _ROWS_SEEN) -> list[str]:
     """Return a column's name and first cells. Orange numbers empty and repeated names."""
     name = "" if column.is_unnamed else re.sub(r" \(\d+\)$", "", column.name)
-    texts, rows = column.as_texts(slice(n_rows))
-    return [name, *(texts[row] if row >= 0 else "" for row in rows)]
+    return [name, *column.as_texts(slice(n_rows)).cells()]
 
 
 def _empty_further_headers(plan: ColumnPlan, n_rows: int) -> Guess:

@@ -113,7 +113,7 @@ def _commonest(table: Table, name: str) -> list[str]:
     return column.texts_at(np.argsort(-column.counts(), kind="stable")[:_MOST_OFFERED])
 
 
-def question_of(settled: Mapping[str, Any]) -> Question:
+def question_in(settled: Mapping[str, Any]) -> Question:
     """Return where the rows and the cases are, without what to predict."""
     dates = [date.strip() for date in settled["as_of"].split(";") if date.strip()]
     return Question(
@@ -147,7 +147,7 @@ def _of_log(
 ) -> None:
     settled = answer.settled
     answer.offered = _commonest(log, settled["event"]) if settled["event"] else []
-    question = replace(question_of(settled), ignore=tuple(settled["ignore"]))
+    question = replace(question_in(settled), ignore=tuple(settled["ignore"]))
     form = form_of(log, question, cases, answer)
     settled |= {"key": form.key, "when": NO_DATE if form.when is None else form.when.name}
     answer.unit = form.words.unit

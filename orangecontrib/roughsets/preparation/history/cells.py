@@ -59,8 +59,7 @@ class Distinct:
 
     def texts_at(self, codes: np.ndarray | slice) -> list[str]:
         """Spell only some values, of which there may be millions."""
-        texts, places = texts_of(self.variable, self.cells[codes])
-        return [texts[place] for place in places]
+        return texts_of(self.variable, self.cells[codes]).cells()
 
     def counts(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
         return np.bincount(self.codes[rows] + 1, minlength=len(self.cells) + 1)[1:]

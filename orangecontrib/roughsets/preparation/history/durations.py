@@ -19,8 +19,8 @@ from ..choices import CONDITION, DECISION, IGNORED, Choices
 from ..decision_table import prepare
 from ..made.sources import with_made
 from ..recode import holds_dates
+from ..spelling import truth
 from ..tables import PERIODS, as_metas, require_table, warn, with_columns
-from ..truth import truth
 from .cells import Distinct, column_named, numbers_in, places_among, with_values
 from .guessing import ended_values
 from .question import Notes, conditions_of

@@ -12,7 +12,7 @@ from ...storage import recipe
 from ..made.base import namesake
 from ..names import is_id_name, is_outcome_name, is_person_name
 from ..recode import holds_dates
-from ..truth import truth
+from ..spelling import truth
 from .cells import Distinct, as_time
 from .keys import matched
 

@@ -48,12 +48,12 @@ def form_of(log: Table, question: Question, cases: Table | None, notes: Notes) -
     """Return the log's key and date."""
     if question.key is None:
         key = guessing.key_of(log, cases)
-        notes.guesses.append(say.guessed("key", key.name))
+        notes.guesses.append(say.guessed("key (who)", key.name))
     else:
         key = column_named(log, question.key, "log")
     if question.when is None:
         when = guessing.when_of(log, key, question.ignore)
-        notes.guesses += [] if when is None else [say.guessed("date", when.name)]
+        notes.guesses += [] if when is None else [say.guessed("date (when)", when.name)]
     else:
         when = None if question.when == NO_TIME else column_named(log, question.when, "log")
     if when is not None and when.name == key.name:

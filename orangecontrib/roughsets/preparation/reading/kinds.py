@@ -20,7 +20,7 @@ from Orange.misc.collections import natural_sorted
 
 from ...core.data.numerals import COMMA, POINT
 from ...core.runtime.progress import Watch
-from ..dates import ISO
+from ..dates import ISO, offsets_name, utc_offsets
 from ..guesses.entry import Guess
 from ..guesses.values import abridged, on_spelling, on_strays
 from ..names import is_group_name, is_id_name
@@ -37,7 +37,6 @@ from ..spelling import (
     plain_numbers,
     spellings_of,
 )
-from ..zones import offsets_name, utc_offsets
 
 #: Text with more than Orange's 100 values is categories too, if each has this many rows on average.
 _ROWS_PER_VALUE = 20
