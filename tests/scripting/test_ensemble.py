@@ -3,6 +3,7 @@
 import pickle
 import traceback
 from collections import Counter
+from functools import partial
 
 import joblib
 import numpy as np
@@ -13,16 +14,19 @@ from Orange.data import ContinuousVariable, Table
 from Orange.regression import KNNRegressionLearner
 from sklearn.datasets import make_friedman1
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.preprocessing import TargetEncoder
 from sklearn.tree import DecisionTreeClassifier
 
 import orangecontrib.roughsets as rs
 from orangecontrib.roughsets.core.data.encoding import Encoding
 from orangecontrib.roughsets.core.data.far_values import WIDE
-from orangecontrib.roughsets.core.data.rates import PRIOR, rates
+from orangecontrib.roughsets.core.data.target_encoding import PRIOR, target_means
 from orangecontrib.roughsets.core.models.ensemble import networks
+from orangecontrib.roughsets.core.models.ensemble.inputs import TrainingTable
 from orangecontrib.roughsets.core.models.trees import Trees
-from orangecontrib.roughsets.preparation.tables import select, with_metas
+from orangecontrib.roughsets.core.runtime.progress import Watch
+from orangecontrib.roughsets.preparation.tables import select, system_of, with_metas
 from orangecontrib.roughsets.storage.recipe import Recipe, attach
 from tests import kinds
 from tests.scripting.test_special_codes import incomes
@@ -230,19 +234,19 @@ def test_the_encoding_ranks_ties_in_the_middle_and_rates_many_categories():
     ranks = Encoding.of(numbers, np.zeros(1, int)).ranks(np.array([[0], [0.5], [16], [99]]))
     np.testing.assert_allclose(ranks[:, 0], [8 / 32, 16.5 / 32, 1, 1])
     codes = np.arange(800.0)[:, None] % 40
-    encoding, _ = Encoding.with_rates(codes, np.array([40]), codes % 2, np.arange(800))
-    even, odd, unseen, missing = encoding.columns(np.array([[0], [1], [40], [np.nan]]))[:, 0]
+    encoding, _ = Encoding.with_target_means(codes, np.array([40]), codes % 2, np.arange(800))
+    even, odd, unseen, missing = encoding.columns(np.array([[0], [1], [40], [np.nan]]))[:, 1]
     assert even < 0.1 and odd > 0.9 and unseen == missing == 0.5
 
 
-def test_rates_are_scikit_learns_but_no_row_is_rated_by_its_copies():
+def test_target_means_are_scikit_learns_but_no_row_is_encoded_by_its_copies():
     random = np.random.default_rng(0)
     people = np.arange(1200) // 4
     codes, luck = random.integers(100, size=300)[people], random.normal(size=300)[people]
-    by_category, by_row = rates(codes, 100, luck[:, None], people)
+    tables, by_row = target_means(codes * 1.0, 100, luck[:, None], people)
     theirs = TargetEncoder(smooth=PRIOR, target_type="continuous", cv=5)
     leaked = theirs.fit_transform(codes[:, None], luck)
-    np.testing.assert_allclose(by_category[np.unique(codes), 0], theirs.encodings_[0])
+    np.testing.assert_allclose(tables[0, np.unique(codes)], theirs.encodings_[0])
     assert np.corrcoef(leaked[:, 0], luck)[0, 1] > 0.3 > 0.1 > np.corrcoef(by_row[:, 0], luck)[0, 1]
 
 
@@ -276,27 +280,32 @@ def test_far_values_are_drawn_in_but_a_rare_or_repeated_one_is_not():
         assert (WIDE.drawn_in(numbers) == numbers).all()
 
 
-@pytest.mark.parametrize("width", [1, 3])
-def test_backpropagation_gives_the_gradient_of_the_loss(width):
-    random = np.random.default_rng(0)
-    layers = tuple(random.normal(size=shape) for shape in [(1, 5, 6), (1, 7, 6), (1, 7, width)])
-    inputs = random.normal(size=(1, 9, 4)) / 3
-    targets = random.dirichlet(np.ones(width), (1, 9))
+@pytest.mark.parametrize("n_classes", [0, 2, 3])
+def test_a_networks_arrays_predict_as_scikit_learn_does(n_classes, monkeypatch):
+    trained = []
 
-    def loss():
-        predicted = networks._forward(layers, inputs)[-1]
-        losses = -targets * np.log(predicted) if width > 1 else (predicted - targets) ** 2 / 2
-        return losses.sum()
+    def recorded(kind, **settings):
+        trained.append(kind(**settings))
+        return trained[-1]
 
-    activations = networks._forward(layers, inputs)
-    gradients = tuple(map(np.zeros_like, layers))
-    networks._backward(layers, activations, activations[-1] - targets, gradients)
-    before = loss()
-    for layer, gradient in zip(layers, gradients, strict=True):
-        for place in np.ndindex(layer.shape):
-            layer[place] += 1e-7
-            assert (loss() - before) / 1e-7 == pytest.approx(gradient[place], rel=1e-3, abs=1e-4)
-            layer[place] -= 1e-7
+    for kind in (MLPClassifier, MLPRegressor):
+        monkeypatch.setattr(networks, kind.__name__, partial(recorded, kind))
+    values = noise(90, 3).X
+    data = make(values, np.arange(90) % n_classes) if n_classes else numeric(values, values[:, 0])
+    table = TrainingTable.of(system_of(data, numbers=True), (), None, None)
+    member, _ = networks.fit_networks(
+        table, np.arange(3), np.ones(3), 1, 0, None, np.random.default_rng(0), Watch()
+    )
+    predict = trained[0].predict_proba if n_classes else trained[0].predict
+    theirs = predict(member.inputs(table.rows)).reshape(90, -1)
+    np.testing.assert_allclose(member.predict(table.rows), theirs, atol=1e-5)
+
+
+def test_networks_draw_rows_by_their_weights():
+    weights = np.tile([1.0, 3, 0.5], 2000)
+    draws = networks._drawn_rows(weights, np.random.default_rng(0))
+    counts = np.bincount(np.r_[next(draws), next(draws)], minlength=6000)
+    assert abs(counts - weights / weights.sum() * counts.sum()).max() < 1
 
 
 def test_it_can_be_cancelled_while_a_fold_is_encoded_on_another_thread():

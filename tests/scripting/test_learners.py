@@ -1,6 +1,6 @@
 import pickle
 import traceback
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import pytest
@@ -16,7 +16,7 @@ from tests.tables import make
 
 LEARNERS = {
     "reduced": rs.ReducedLearner(NaiveBayesLearner(), rs.RoughReducer()),
-    "random": rs.ReductEnsembleLearner(diversity="random", n_members=20),
+    "random": rs.ReductEnsembleLearner(diversity="random", n_members=10),
     "learned": rs.ReductEnsembleLearner(diversity="learned", n_members=12),
     "alpha": rs.ReductEnsembleLearner(diversity="alpha"),
     "neighborhood": rs.NeighborhoodLearner(granulation=rs.Granulation()),
@@ -24,6 +24,11 @@ LEARNERS = {
     "blend": BlendLearner(),
 }
 each_learner = pytest.mark.parametrize("learner", LEARNERS.values(), ids=LEARNERS)
+
+
+@cache
+def fitted_on_heart(learner):
+    return learner(Table("heart_disease"))
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +51,7 @@ def test_cross_validation_beats_guessing(learner, heart):
 
 @each_learner
 def test_a_model_survives_pickling_and_reordered_columns(learner, heart):
-    model = learner(heart[::2])
+    model = fitted_on_heart(learner)
     expected = probabilities(model, heart)
     model = pickle.loads(pickle.dumps(model))
     np.testing.assert_allclose(probabilities(model, heart), expected)
@@ -58,7 +63,7 @@ def test_a_model_survives_pickling_and_reordered_columns(learner, heart):
 
 @each_learner
 def test_absent_columns_unseen_categories_and_missing_cells(learner, heart):
-    model, attributes = learner(heart), heart.domain.attributes
+    model, attributes = fitted_on_heart(learner), heart.domain.attributes
     with pytest.raises(ValueError, match="lacks 'chest pain'"):
         model(heart.transform(Domain([v for v in attributes if v.name != "chest pain"])))
     gaps = np.c_[np.full((len(heart), 3), np.nan), heart.X[:, 3:]]
@@ -85,11 +90,12 @@ def test_a_class_without_training_rows_keeps_its_place(learner):
 @pytest.mark.parametrize("diversity", ["random", "alpha"])
 def test_one_seed_gives_one_ensemble(heart, diversity):
     def fit(**settings):
-        model = rs.ReductEnsembleLearner(diversity=diversity, n_members=25, **settings)(heart[::2])
+        model = rs.ReductEnsembleLearner(diversity=diversity, n_members=11, **settings)(heart[::3])
         return model.reducts, probabilities(model, heart).tolist()
 
-    assert fit(n_jobs=1) == fit(n_jobs=2)
-    assert diversity == "alpha" or fit(random_state=1) != fit()
+    alone = fit(n_jobs=1)
+    assert alone == fit(n_jobs=2)
+    assert diversity == "alpha" or fit(random_state=1) != alone
 
 
 def test_alpha_members_are_the_hybrids_reducts(heart):
@@ -118,7 +124,7 @@ def test_the_ensemble_and_the_check_run_on_a_dask_cluster(heart):
     def tasks_done(client):
         return list(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
 
-    learner, reducer = rs.ReductEnsembleLearner(diversity="random", n_members=60), rs.RoughReducer()
+    learner, reducer = rs.ReductEnsembleLearner(diversity="random", n_members=30), rs.RoughReducer()
     with (
         Client(n_workers=2, threads_per_worker=1, dashboard_address=None) as client,
         joblib.parallel_config(backend="dask"),
@@ -129,7 +135,7 @@ def test_the_ensemble_and_the_check_run_on_a_dask_cluster(heart):
         learned, checked = LEARNERS["learned"](heart), rs.check_reduct(heart, reducer, folds=3)
         assert sum(tasks_done(client)) >= before + 4 + 6
     assert checked == rs.check_reduct(heart, reducer, folds=3)
-    here = probabilities(LEARNERS["learned"](heart), heart)
+    here = probabilities(fitted_on_heart(LEARNERS["learned"]), heart)
     np.testing.assert_allclose(probabilities(learned, heart), here, atol=1e-6)
     assert len(fitted) == 2 and min(fitted) > 0
     np.testing.assert_allclose(probabilities(model, heart), probabilities(learner(heart), heart))

@@ -17,7 +17,9 @@ from orangecontrib import roughsets as rs
 from orangecontrib.roughsets.core.data.rounding import roundest
 from orangecontrib.roughsets.core.models.rulesets import trials
 from orangecontrib.roughsets.core.models.rulesets.rule import Condition, Rule
-from orangecontrib.roughsets.orange.rules.phrases import Phrasing
+from orangecontrib.roughsets.preparation.order import recognised
+from orangecontrib.roughsets.results.legend import Legend
+from orangecontrib.roughsets.results.rule_phrases import Phrasing
 from orangecontrib.roughsets.storage.recipe import Recipe, attach
 
 from ..sql.databases import by_sqlite, predicted
@@ -171,11 +173,11 @@ def test_a_saved_model_holds_no_rows(is_general):
 
 
 def test_values_of_a_scale_are_listed_in_its_order():
-    answers = DiscreteVariable("q", ("agree", "disagree", "neutral", "strongly agree"))
+    legend = Legend(categories={"q": ("agree", "disagree", "neutral", "strongly agree")})
 
     def words(members, directions):
         rule = Rule((Condition(0, "in", members=members),), 0, ())
-        return Phrasing([answers], "y", "ab", directions, {}).premise(rule)
+        return Phrasing(legend, ["q"], "ab", directions, {}, recognised).premise(rule)
 
     assert words((0, 2, 3), None) == "q is neutral, agree or strongly agree"
     assert words((3,), (1,)) == "q = strongly agree"

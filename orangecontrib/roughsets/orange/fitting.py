@@ -11,9 +11,8 @@ from Orange.preprocess import Continuize
 from Orange.preprocess.transformation import Lookup
 from Orange.regression import MeanLearner
 
-from ..core.data.encoding import Encoding
-from ..core.data.rates import rated_parts
 from ..core.data.system import dense
+from ..core.data.target_encoding import target_means, targets_of
 from ..core.options import checks
 from ..core.runtime.progress import Progress
 from .entropy_tree import TreeOrForest, entropy_tree
@@ -48,24 +47,25 @@ def fit(learner: Learner, data: Table, progress: Progress | None = None) -> Mode
     wide = [v for v in data.domain.attributes if v.is_discrete and len(v.values) > many]
     if not (wide and any(isinstance(step, Continuize) for step in inner.active_preprocessors)):
         return learner(data)
-    model = learner(_with_rates(data, wide))
+    model = learner(_target_encoded(data, wide))
     model.original_domain = data.domain
     model.original_data = data
     return model
 
 
-def _with_rates(data: Table, wide: list[Variable]) -> Table:
-    """Replace columns by how the rows with each of their values decided."""
+def _target_encoded(data: Table, wide: list[Variable]) -> Table:
+    """Replace columns by the mean decision of the rows with each of their values."""
     domain = data.domain
-    decided = rated_parts(dense(data.Y).ravel(), domain.has_discrete_class)
+    targets = targets_of(dense(data.Y).ravel(), domain.has_discrete_class)
     attributes = [v for v in domain.attributes if v not in wide]
     columns = [data.get_column(v) for v in attributes]
     for variable in wide:
-        codes = data.get_column(variable)[:, None]
-        levels = np.array([len(variable.values)])
-        encoding, by_row = Encoding.with_rates(codes, levels, decided, np.arange(len(data)))
-        for i, table in encoding.rates.items():
-            lookup = Lookup(variable, table[: levels[0]], table[-1])
+        size = len(variable.values)
+        tables, by_row = target_means(
+            data.get_column(variable), size, targets, np.arange(len(data))
+        )
+        for i, table in enumerate(tables):
+            lookup = Lookup(variable, table[:size], table[-1])
             name = f"{variable.name} (rate {i + 1})"
             attributes.append(ContinuousVariable(name, compute_value=lookup))
         columns += list(by_row.T)

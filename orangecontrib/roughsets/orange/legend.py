@@ -1,14 +1,26 @@
 """What a table's columns are called, for results that speak in the user's words."""
 
+from datetime import UTC, datetime, timedelta
 from functools import partial
 
-from Orange.data import Domain
+from Orange.data import Domain, Variable
 
 from ..preparation.made.texts import Mentions
 from ..preparation.recode import holds_dates
 from ..results.legend import Legend
+from ..results.rule_phrases import exact_number
 from ..results.words import mention
-from .rules.phrases import threshold
+
+
+def threshold(variable: Variable, value: float) -> str:
+    """Write a number or a moment in full."""
+    if not holds_dates(variable):
+        return exact_number(value)
+    moment = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=value)
+    text = moment.astimezone(variable.timezone).replace(tzinfo=None).isoformat(" ")
+    if not variable.have_date:
+        return text.partition(" ")[2]
+    return text if variable.have_time else text.removesuffix(" 00:00:00")
 
 
 def legend_of(domain: Domain, decision: str | None = None) -> Legend:

@@ -1,7 +1,7 @@
 """The one fitted encoder: attributes as the numbers that distances, regressions and trees read.
 
-It works in two steps. `columns` gives each attribute as it is, or target-encoded if it has very
-many categories. Three views then turn the columns into numbers:
+It works in two steps. `columns` gives each attribute as it is, and also target-encoded if it has
+very many categories. Three views then turn the columns into numbers:
 
 - `cells`, for soft distances, in which a category stays one code;
 - `standardized`, for linear models;
@@ -14,8 +14,8 @@ import numpy as np
 
 from ...stored import stored
 from .far_values import NARROW
-from .rates import rates
-from .special_codes import SpecialCodes, amounts, restricted
+from .special_codes import SpecialCodes, amounts
+from .target_encoding import places_in_table, target_means
 
 #: A number's rank is read off this many quantiles.
 _KNOTS = 33
@@ -32,7 +32,7 @@ class Encoding:
     """
 
     sources: np.ndarray  #: per column, its attribute
-    rates: dict[int, np.ndarray]  #: by target-encoded column: per category, "unseen" and "missing"
+    rates: dict[int, np.ndarray]  #: by target-encoded column, its table of means
     levels: np.ndarray  #: per column, its number of categories; 0 for a number
     knots: np.ndarray  #: columns x quantiles, the ends being the fences
     mean: np.ndarray  #: of the values within the fences, as a share of the way between them
@@ -78,43 +78,35 @@ class Encoding:
         return replace(unscaled, mean=shares.mean(axis=0), deviation=deviation)
 
     @classmethod
-    def with_rates(
+    def with_target_means(
         cls,
         values: np.ndarray,
         levels: np.ndarray,
         targets: np.ndarray,
         units: np.ndarray,
-        most_indicators: int = MOST_INDICATORS,
         special: SpecialCodes | None = None,
-        keeps_categories: bool = False,
     ) -> tuple["Encoding", np.ndarray]:
-        """Fit it with target encoding for the attributes that have too many categories.
+        """Fit it with further, target-encoded columns for attributes of too many categories.
 
-        Also return the columns of these rows, in which each is rated by other units than its own.
-        keeps_categories: such an attribute stays too, so that its commonest ones have indicators.
+        Also return the columns of these rows, in which each has the means of other units.
         """
-        plain = np.flatnonzero((levels <= most_indicators) | keeps_categories)
-        sources = plain.tolist()
-        parts = [values[:, plain]]
+        sources = list(range(len(levels)))
+        parts = [values]
         tables = {}
-        for attribute in np.flatnonzero(levels > most_indicators).tolist():
-            n_codes = levels[attribute] + 2
-            codes = _positions(values[:, attribute], n_codes)
-            by_category, by_row = rates(codes, n_codes, targets, units)
-            for table in by_category.T:
-                tables[len(sources)] = table
-                sources.append(attribute)
+        for attribute in np.flatnonzero(levels > MOST_INDICATORS).tolist():
+            own, by_row = target_means(values[:, attribute], levels[attribute], targets, units)
+            tables |= dict(enumerate(own, len(sources)))
+            sources += [attribute] * len(own)
             parts.append(by_row)
         columns = np.hstack(parts)
-        levels = np.pad(levels[plain], (0, len(tables)))
-        encoding = cls.of(columns, levels, most_indicators, restricted(special or {}, sources))
+        encoding = cls.of(columns, np.pad(levels, (0, len(tables))), special=special)
         return replace(encoding, sources=np.array(sources), rates=tables), columns
 
     def columns(self, values: np.ndarray) -> np.ndarray:
         """Return the columns of new rows."""
         columns = values[:, self.sources]
         for column, table in self.rates.items():
-            columns[:, column] = table[_positions(columns[:, column], len(table))]
+            columns[:, column] = table[places_in_table(columns[:, column], len(table))]
         return columns
 
     @property
@@ -235,8 +227,3 @@ def _indicators(values: np.ndarray, levels: np.ndarray, most: int) -> tuple[np.n
         columns += [column] * len(shown)
         codes += shown.tolist()
     return np.array(columns, int), np.array(codes, int)
-
-
-def _positions(codes: np.ndarray, n_codes: int) -> np.ndarray:
-    """Return where categories are in a table of rates, which ends with "unseen" and "missing"."""
-    return np.nan_to_num(codes.clip(max=n_codes - 2), nan=n_codes - 1).astype(int)

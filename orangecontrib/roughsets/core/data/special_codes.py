@@ -28,8 +28,3 @@ def amounts(values: np.ndarray, special: SpecialCodes) -> np.ndarray:
     for column, codes in special.items():
         values[np.isin(values[:, column], codes), column] = np.nan
     return values
-
-
-def restricted(special: SpecialCodes, columns: Sequence[int]) -> SpecialCodes:
-    """Return the codes of some columns, by their new positions."""
-    return {i: special[column] for i, column in enumerate(columns) if column in special}

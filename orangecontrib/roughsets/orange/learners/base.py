@@ -103,19 +103,34 @@ def _quietly_found(
 
 
 def equipped(
-    model: Model, data: Table, learner: RoughLearner | None = None, progress: Progress | None = None
+    model: Model,
+    data: Table,
+    learner: RoughLearner | None = None,
+    progress: Progress | None = None,
+    suspects: tuple[str, ...] | None = None,
 ) -> Model:
-    """Return a model for a user's new rows. It has a profile of the columns, and knows of leaks."""
+    """Return a model for a user's new rows. It has a profile of the columns, and knows of leaks.
+
+    suspects: the leaks among the model's columns, if they are known already.
+    """
+    if suspects is None:
+        suspects = _leaking_columns(model, data, learner, progress)
+    model = guarded(model, one_row_a_case(data), suspects)
+    model.original_data = data
+    model.training_record = TrainingRecord(data, model, learner)
+    return model
+
+
+def _leaking_columns(
+    model: Model, data: Table, learner: RoughLearner | None, progress: Progress | None
+) -> tuple[str, ...]:
     used = [variable.name for variable in inputs_in(model, data.domain)]
     table = set_aside(data, learner.set_aside if learner else ())
     reducer = learner.reducer if learner else None
     leaks = (reducer.leaks if reducer else leaks_in)(table, used, progress)
     if leaks:
         warn([leak_question(leaks)])
-    model = guarded(model, one_row_a_case(data), tuple(leak.column for leak in leaks))
-    model.original_data = data
-    model.training_record = TrainingRecord(data, model, learner)
-    return model
+    return tuple(leak.column for leak in leaks)
 
 
 class RoughModel(Model):

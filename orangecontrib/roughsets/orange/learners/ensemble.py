@@ -12,11 +12,7 @@ from ...core.data.far_values import WIDE
 from ...core.data.system import DecisionSystem, dense
 from ...core.exact.relations.dominance import Dominance
 from ...core.exact.relations.granulation import Granulation
-from ...core.models.ensemble.fitting import (
-    EnsembleSettings,
-    drawn_reducts,
-    fit_ensemble,
-)
+from ...core.models.ensemble.fitting import EnsembleSettings, drawn_reducts, fit_ensemble
 from ...core.models.ensemble.reducts import DEFAULT_MEMBERS
 from ...core.options import checks
 from ...core.predictive.learned_granulation import resolved
@@ -30,7 +26,7 @@ from ...stored import stored
 from ..entropy_tree import entropy_tree
 from ..fitting import require_learner
 from ..level import levels_in
-from ..reducers.base import find_quietly
+from ..reducers.base import Reducer, find_quietly
 from ..reducers.exact import RoughReducer, settings_of
 from ..reducers.predictive import PredictiveReducer
 from ..words import Reads
@@ -83,8 +79,10 @@ class ReductEnsembleLearner(RoughLearner):
         super().__init__(preprocessors)
         if base_learner is not None:
             require_learner("base_learner", base_learner)
-        if diversity == "alpha" or not isinstance(reducer, PredictiveReducer):
-            settings_of(reducer)  # refuses all but a RoughReducer
+        if reducer is not None:
+            checks.instance("reducer", reducer, Reducer, "PredictiveReducer() or RoughReducer()")
+            if reducer.is_exact or diversity == "alpha":
+                settings_of(reducer)  # refuses all but a RoughReducer
         if diversity is None:
             diversity = "random" if reducer and reducer.is_exact else "learned"
         self.base_learner = base_learner

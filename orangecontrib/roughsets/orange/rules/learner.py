@@ -10,8 +10,7 @@ from ...core.exact.relations.granulation import Granulation
 from ...core.models.rulesets.domlem import induce_ordered
 from ...core.models.rulesets.general import FEWEST_ROWS, Strictness, induce_general
 from ...core.models.rulesets.lem2 import induce
-from ...core.models.rulesets.ranges import code_spans, cuts_of, in_ranges, on_cuts
-from ...core.models.rulesets.special import on_coded_columns, with_codes_apart
+from ...core.models.rulesets.recoding import code_spans, cuts_of, on_own_columns, recoded
 from ...core.models.rulesets.trials import MOST_RULES
 from ...core.options import checks
 from ...core.runtime.progress import Progress, Watch
@@ -37,8 +36,8 @@ class RoughRulesLearner(RoughLearner):
         without a limit. Under 20 rows are too few to test, and get exact rules with a warning.
     possible: exact rules also cover the rows that another row contradicts.
     min_support, min_confidence: the least rows that a general rule gets right, and their least
-        share of its rows. None lets held-out rows choose.
-    max_rules: the most rules before the default, likewise.
+        share of its rows.
+    max_rules: the most rules before the default. Held-out rows choose within the limits.
     order: rules then say "at least" or "at most" a class, and a better row never gets a worse one.
     granulation: its cuts or bins are the only thresholds of the columns that have them.
 
@@ -129,7 +128,7 @@ class RoughRulesLearner(RoughLearner):
         times = [i for i, v in enumerate(domain.attributes) if holds_dates(v) and i not in cuts]
         order = self.order._among(system.names) if self.order else None
         directions = order._directions(system) if order else None
-        coarse = in_ranges(with_codes_apart(system, has_order=bool(order)), cuts)
+        coarse = recoded(system, cuts, has_order=bool(order))
 
         n_rows = len(system.labels)
         is_too_small = self.general and n_rows < FEWEST_ROWS and self._asked() == Strictness()
@@ -144,7 +143,7 @@ class RoughRulesLearner(RoughLearner):
         return RoughRulesModel(
             domain,
             system,
-            on_coded_columns(on_cuts(rules, cuts), system),
+            on_own_columns(rules, system, cuts),
             limits=limits,
             directions=None if directions is None else tuple(directions.tolist()),
             code_spans=code_spans(system),

@@ -13,12 +13,14 @@ from ...core.data.system import DecisionSystem, dense
 from ...core.models.rulesets.deciding import Rulings, decide
 from ...core.models.rulesets.general import Strictness
 from ...core.models.rulesets.rule import Rule, is_list, recounted, rows_of
+from ...preparation.order import recognised
 from ...preparation.tables import require_table, warn, with_metas
+from ...results.rule_phrases import Phrasing
 from ...stored import stored
 from ..door.door import door_of
 from ..learners.base import RoughModel
+from ..legend import legend_of
 from ..sql.rules import rules_sql
-from .phrases import Phrasing
 from .viewer import ShownRule
 
 
@@ -114,12 +116,10 @@ class RoughRulesModel(RoughModel, cn2._RuleClassifier):
 
     @property
     def _phrasing(self) -> Phrasing:
+        names = [variable.name for variable in self.domain.attributes]
+        legend = legend_of(self.domain)
         return Phrasing(
-            self.domain.attributes,
-            self.domain.class_var.name,
-            self._classes,
-            self._directions,
-            self._code_spans,
+            legend, names, self._classes, self._directions, self._code_spans, recognised
         )
 
     def _apply(self, data: Table) -> AppliedRules:
@@ -193,18 +193,14 @@ class RoughRulesModel(RoughModel, cn2._RuleClassifier):
     def _explained(self, applied: AppliedRules) -> Table:
         labels, _, reasons, covered = applied.rulings
         rules = self._rules
-        largest = self._classes[self._class_weights.argmax()]
+        words = self._phrasing.reasons(rules, int(self._class_weights.argmax()))
         # The entries after the rules' are for the reason -1.
-        sentences = list(map(self._phrasing.sentence, rules))
-        words = np.array([*sentences, f"No rule applies; {largest} is the largest class"], object)
-        words = words[reasons]
         confidences = np.array([*(rule.confidence for rule in rules), np.nan])[reasons]
         is_near = ~covered & np.array([*(not rule.is_default for rule in rules), False])[reasons]
-        words[is_near] = "No rule applies; the nearest is: " + words[is_near]
         prediction = DiscreteVariable("Prediction", self.domain.class_var.values)
         metas = [
             (prediction, self._class_ids[labels].astype(float)),
-            (StringVariable("Rule"), words),
+            (StringVariable("Rule"), words[covered.astype(int), reasons]),
             (ContinuousVariable("Rule number", 0), np.where(reasons < 0, np.nan, reasons + 1)),
             (ContinuousVariable("Rule confidence", 3), np.where(is_near, np.nan, confidences)),
         ]

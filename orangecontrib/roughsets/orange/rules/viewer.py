@@ -8,7 +8,7 @@ from Orange.classification import rules as cn2
 from Orange.data import Domain
 
 from ...core.models.rulesets.rule import Condition, Rule
-from .phrases import threshold
+from ..legend import threshold
 
 
 class _Threshold(float):

@@ -4,7 +4,7 @@ import json
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import expit, softmax
@@ -79,8 +79,7 @@ def trees_in(model: Mapping[str, Any], terms: np.ndarray) -> Trees:
     return Trees.joined(parts)
 
 
-@dataclass(frozen=True, eq=False)
-class Boosting:
+class Boosting(NamedTuple):
     member: BoostedTrees
     gains: np.ndarray  #: per attribute, its share of what all splits gained
     best_rounds: int
@@ -122,16 +121,16 @@ def fit_boosting(
         settings, known, rounds, evals=watched, verbose_eval=False, callbacks=callbacks
     )
 
-    gains = np.zeros(len(table.owners))
+    gains = np.zeros(len(table.system.names))
     for name, gain in booster.get_score(importance_type="total_gain").items():
-        gains[terms[int(name.removeprefix("f"))]] = gain
+        gains[table.owners[terms[int(name.removeprefix("f"))]]] += gain
     trees = _trees_of(booster, terms, watch)
     # Each version stores the intercept in another way, so it is read off one row's score.
     row = table.rows.tamed[:1]
     score = booster.inplace_predict(row[:, terms], predict_type="margin")
     member = BoostedTrees(trees, score.ravel() - trees.sums(row)[0], _objective(table))
     best_rounds = rounds if validation is None else booster.best_iteration + 1
-    return Boosting(member, table.by_attribute(gains), best_rounds)
+    return Boosting(member, gains / (gains.sum() or 1), best_rounds)
 
 
 def _trees_of(booster: Any, terms: np.ndarray, watch: Watch) -> Trees:

@@ -17,7 +17,7 @@ from ...inference.dependence import across_periods
 from ...inference.evaluator import Evaluator, evaluator_of
 from ...runtime.progress import Progress, Watch, cancellable, part
 from .forest import draw_reduct
-from .importance import screened, steady_importances
+from .importance import neighbor_importances, screened
 from .inputs import TrainingTable, ValidationRows, standard_decision
 from .lineup import Lineup
 from .members import fit_members
@@ -118,7 +118,7 @@ def drawn_reducts(
     watch = Watch(progress)
     with cancellable(watch):
         table = _training_table(_in_standard_scores(system), settings, part(watch, 0, 0.5))
-        importances = steady_importances(
+        importances = neighbor_importances(
             table, screened(table, watch), random, Watch(part(watch, 0.5, 1))
         )
     chances = importances**_DRAWING_POWER

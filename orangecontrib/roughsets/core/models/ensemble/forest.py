@@ -4,7 +4,6 @@ Trees that take the best cuts, beside these, gained at most a tenth of a point.
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -54,34 +53,14 @@ def grow_forest(
     for attributes in reducts:
         watch()
         terms = table.terms_of(attributes)
-        fitted = _grow(table, terms, random)
-        trees.append(Trees.of(fitted, terms, table.decision.width))
+        rows = sample_rows(table.system.labels, TREE_ROWS, random)
+        tree = extra_tree(
+            table.rows.tamed[:, terms][rows],
+            table.decision.answers[rows],
+            table.weights[rows],
+            table.decision.by_class,
+            max_features=min(round(BREADTH * len(terms) ** 0.5), len(terms)),
+            random_state=int(random.integers(2**31)),
+        )
+        trees.append(Trees.of(tree, terms, table.decision.width))
     return Forest(Trees.joined(trees))
-
-
-def tree_importances(
-    table: TrainingTable,
-    attributes: np.ndarray,
-    n_trees: int,
-    random: np.random.Generator,
-    watch: Watch,
-) -> np.ndarray:
-    """Return each attribute's share of what trees on all the given ones gain by their splits."""
-    terms = table.terms_of(attributes)
-    gains = np.zeros(len(table.owners))
-    for _ in range(n_trees):
-        watch()
-        gains[terms] += _grow(table, terms, random).feature_importances_
-    return table.by_attribute(gains)
-
-
-def _grow(table: TrainingTable, terms: np.ndarray, random: np.random.Generator) -> Any:
-    rows = sample_rows(table.system.labels, TREE_ROWS, random)
-    return extra_tree(
-        table.rows.tamed[:, terms][rows],
-        table.decision.answers[rows],
-        table.weights[rows],
-        table.decision.by_class,
-        max_features=min(round(BREADTH * len(terms) ** 0.5), len(terms)),
-        random_state=int(random.integers(2**31)),
-    )

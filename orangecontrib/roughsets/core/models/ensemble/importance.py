@@ -9,14 +9,11 @@ from ...predictive.soft.cases import Cases, affordable
 from ...predictive.soft.fit import Fit
 from ...runtime.progress import Watch
 from ...runtime.threads import Threads
-from .forest import tree_importances
 from .inputs import TrainingTable
 
 #: Of a wider table, only as many attributes as there are rows take part, within these bounds.
 FEWEST_SCREENED = 300
 MOST_SCREENED = 1_000
-#: Trees that see all attributes, and only serve to weigh them.
-N_WEIGHING_TREES = 16
 #: Soft neighbors compare every two rows, so they see a sample of this size.
 SAMPLE = 2_000
 
@@ -27,19 +24,18 @@ def screened(table: TrainingTable, watch: Watch) -> np.ndarray:
     return np.union1d(strongest(table.system, most, watch), np.flatnonzero(table.is_kept))
 
 
-def steady_importances(
+def neighbor_importances(
     table: TrainingTable, attributes: np.ndarray, random: np.random.Generator, watch: Watch
 ) -> np.ndarray:
-    """Return shares by soft neighbors and random trees. On few rows they beat boosting's gains."""
+    """Return shares by soft neighbors. On few rows they beat the gains of any trees."""
     system = table.system.restrict(attributes.tolist())
     sample = sample_rows(system.labels, SAMPLE, random)
     cases = Cases.of(system.subset(sample), units_of(system)[sample])
     size = len(attributes)
     neighbors = Fit(affordable(cases, size), range(size), Threads(watch, 1))
-    by_neighbors = np.zeros(len(table.system.names))
-    by_neighbors[attributes] = neighbors.needs()
-    by_trees = tree_importances(table, attributes, N_WEIGHING_TREES, random, watch)
-    return (by_neighbors + by_trees) / 2
+    importances = np.zeros(len(table.system.names))
+    importances[attributes] = neighbors.needs()
+    return importances
 
 
 def leading(importances: np.ndarray, share: float, is_kept: np.ndarray) -> np.ndarray:

@@ -7,9 +7,9 @@ import numpy as np
 from ....stored import stored
 from ...additive.granules import directions_of, set_cuts
 from ...data.encoding import Encoding
-from ...data.rates import rated_parts
 from ...data.system import DecisionSystem
 from ...data.target import Decision, decision_in
+from ...data.target_encoding import targets_of
 from ...evaluation.units import units_of
 from ...exact.relations.dominance import Dominance
 from ...exact.relations.granulation import Granulation
@@ -83,12 +83,10 @@ class TrainingTable:
         special = system.special_codes
         values = coarsened(system.values, ranges, special)
         decision = standard_decision(system)
-        targets = rated_parts(decision.answers, decision.by_class)
+        targets = targets_of(decision.answers, decision.by_class)
         units = units_of(system)
         Watch()()
-        encoding, columns = Encoding.with_rates(
-            values, levels, targets, units, special=special, keeps_categories=True
-        )
+        encoding, columns = Encoding.with_target_means(values, levels, targets, units, special)
         Watch()()
         rows = EncodedRows(values, columns, encoding)
         inputs = Inputs(ranges, encoding)
@@ -115,11 +113,6 @@ class TrainingTable:
 
     def terms_of(self, attributes: np.ndarray) -> np.ndarray:
         return np.flatnonzero(np.isin(self.owners, attributes))
-
-    def by_attribute(self, by_term: np.ndarray) -> np.ndarray:
-        """Return each attribute's share of an amount that the terms have."""
-        sums = np.bincount(self.owners, by_term, len(self.system.names))
-        return np.asarray(sums / (sums.sum() or 1))
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,10 +6,10 @@ import numpy as np
 
 from ...additive.granules import directions_of
 from ...runtime.progress import Watch
-from ..scorecard.accurate import accurate_model
+from ..accurate_additive import accurate_model
 from .boosting import fit_boosting
 from .forest import draw_reduct, grow_forest
-from .importance import leading, screened, steady_importances
+from .importance import leading, neighbor_importances, screened
 from .inputs import TrainingTable, ValidationRows
 from .kernels import fit_kernels
 from .lineup import Lineup
@@ -55,7 +55,7 @@ def fit_members(
         members.best_rounds = boosting.best_rounds
         importances = boosting.gains
     if lineup.has_kernels or not lineup.rounds:
-        importances = steady_importances(table, pool, random, watch)
+        importances = neighbor_importances(table, pool, random, watch)
     importances[pool] += _LEAST_IMPORTANCE
     reduct = leading(importances, COVERED, is_kept)
     watch(0.3)

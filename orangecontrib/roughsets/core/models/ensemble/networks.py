@@ -1,44 +1,46 @@
 """Members that are small neural networks. They follow smooth surfaces, where trees take steps.
 
-They are trained here, and not by scikit-learn, whose networks take no row weights before version
-1.7. Those gain about a tenth of a point, but make the whole ensemble take about twice as long:
-`benchmarks.members` measures it.
+scikit-learn trains them, and only their weights are kept.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 from scipy.special import softmax
+from sklearn import config_context
+from sklearn.neural_network import MLPClassifier, MLPRegressor
 
 from ....stored import stored
-from ...data.target import Decision
 from ...runtime.progress import Watch
 from .inputs import EncodedRows, TrainingTable, ValidationRows
 
-#: Narrower layers scored less on the tuning tables, and a third layer no more.
-HIDDEN = (64, 64)
 #: Half as many rows a step scored the same, in more time.
 BATCH = 256
-#: Adam's rate, and the weights' decay per unit of it. Much more of either lost the sharp shapes.
-RATE = 0.015
-DECAY = 0.05
-#: The share of a step in Adam's means of the gradient and of its square.
-_MOMENTUM_SHARE = 0.1
-_SQUARES_SHARE = 0.01
-#: The weights are averaged over about this last share of the steps (Polyak). Unlike a falling
-#: rate, that gives a finished network at every step, so training can stop early.
-AVERAGED = 0.1
+#: Narrower layers scored less on the tuning tables, and a third layer no more. A weaker penalty
+#: with decoupled weight decay, or a rate of 0.008, scored the same.
+_SETTINGS = {
+    "hidden_layer_sizes": (64, 64),
+    "batch_size": BATCH,
+    "learning_rate_init": 0.012,
+    "alpha": 0.03,
+    "beta_2": 0.99,
+    "shuffle": False,
+}
+#: The steps in one call of `partial_fit`, whose checks take as long as a few steps.
+STEPS_A_ROUND = 16
+#: The weights are averaged over about this last share of the rounds (Polyak). Unlike a falling
+#: rate, that gives a finished network after every round, so training can stop early.
+AVERAGED = 0.15
 #: An input is scaled by this power of its importance, so that noise starts with little effect.
 SCALING = 0.5
 #: Inputs are kept within this many deviations, or a far value would carry the prediction with it.
 FURTHEST = 8
-#: The validation rows are first predicted after this many steps, and then at this ratio of steps.
-FIRST_CHECK = 16
+#: The validation rows are predicted whenever the rounds have grown by this ratio.
 CHECK_RATIO = 1.3
-#: Training ends at twice the best step and this many more, since the first steps are erratic.
-PATIENCE = 30
+#: Training ends at twice the best round and this many more, since the first rounds are erratic.
+PATIENCE = 2
 
 #: Per layer, networks x (inputs + 1) x outputs. The last row is the bias.
 Layers = tuple[np.ndarray, ...]
@@ -59,7 +61,11 @@ class Networks:
         return np.asarray(centered.clip(-FURTHEST, FURTHEST) * self.scales)
 
     def predict(self, rows: EncodedRows) -> np.ndarray:
-        predictions = _forward(self.layers, self.inputs(rows))[-1]
+        activations = self.inputs(rows)
+        for layer in self.layers:
+            sums = activations @ layer[:, :-1] + layer[:, -1:]
+            activations = np.maximum(sums, 0)
+        predictions = softmax(sums, axis=-1) if sums.shape[-1] > 1 else sums
         return np.asarray(predictions.mean(axis=0, dtype=float))
 
 
@@ -67,7 +73,7 @@ def fit_networks(
     table: TrainingTable,
     attributes: np.ndarray,
     importances: np.ndarray,
-    count: int,
+    n_networks: int,
     n_steps: int,
     validation: ValidationRows | None,
     random: np.random.Generator,
@@ -77,111 +83,57 @@ def fit_networks(
     terms = table.terms_of(attributes)
     center = table.rows.tamed[:, terms].mean(axis=0)
     scales = (importances / importances.max())[table.owners[terms]] ** SCALING
-    training = _Training(len(terms), table.decision, count, random)
-    networks = Networks(terms, center, scales.astype(np.float32), training.averaged_layers)
+    best = Networks(terms, center, scales.astype(np.float32), ())
+    inputs = best.inputs(table.rows)
+    trainings = [_training(table, inputs, random) for _ in range(n_networks)]
+    rounds = islice(zip(*trainings, strict=True), n_steps // STEPS_A_ROUND + 1)
 
-    inputs = networks.inputs(table.rows)
-    targets = table.decision.vectors.astype(np.float32)
-    weights = (table.weights / BATCH).astype(np.float32)[:, None]
-    batches = _batches(len(inputs), count, random)
-
-    def train_until(step: int) -> None:
-        while training.step < step:
-            watch()
-            batch = next(batches)
-            training.learn(inputs[batch], targets[batch], weights[batch])
-
-    if validation is None:
-        train_until(n_steps)
-        return networks, n_steps
-
-    best_step = 0
-    best_average = training.average.copy()
+    best_round = checked_round = 0
     least_error = np.inf
-    while training.step < min(n_steps, 2 * best_step + PATIENCE):
-        train_until(min(max(round(CHECK_RATIO * training.step), FIRST_CHECK), n_steps))
-        error = validation.squared_error(networks.predict(validation.rows))
-        if error < least_error:
-            best_step = training.step
-            best_average = training.average.copy()
-            least_error = error
-    training.average[:] = best_average
-    return networks, best_step
+    for done, each in enumerate(rounds, start=1):
+        watch()
+        networks = replace(best, layers=tuple(map(np.stack, zip(*each, strict=True))))
+        if validation is None:
+            best, best_round = networks, done
+        elif done >= CHECK_RATIO * checked_round:
+            checked_round = done
+            error = validation.squared_error(networks.predict(validation.rows))
+            if error < least_error:
+                best, best_round, least_error = networks, done, error
+        if done >= 2 * best_round + PATIENCE:
+            break
+    return best, best_round * STEPS_A_ROUND
 
 
-def _batches(n_rows: int, count: int, random: np.random.Generator) -> Iterator[np.ndarray]:
-    """Yield networks x rows without end. Each network passes over the rows in its own order."""
+def _training(
+    table: TrainingTable, inputs: np.ndarray, random: np.random.Generator
+) -> Iterator[list[np.ndarray]]:
+    """Train one network without end, and yield its averaged layers after each round."""
+    decision = table.decision
+    kind = MLPClassifier if decision.by_class else MLPRegressor
+    network = kind(**_SETTINGS, random_state=int(random.integers(2**31)))
+    classes = {"classes": np.arange(decision.width)} if decision.by_class else {}
+    answers = decision.answers if decision.by_class else decision.answers.astype(np.float32)
+    averages = [np.float32(0)] * (len(network.hidden_layer_sizes) + 1)
+    for done, rows in enumerate(_drawn_rows(table.weights, random)):
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            network.partial_fit(inputs[rows], answers[rows], **classes)
+        layers = list(map(np.vstack, zip(network.coefs_, network.intercepts_, strict=True)))
+        if decision.width == 2:  # its one output is the log odds, which `softmax` takes beside 0
+            layers[-1] = np.pad(layers[-1], [(0, 0), (1, 0)])
+        pairs = zip(averages, layers, strict=True)
+        averages = [old + (new - old) / (1 + AVERAGED * done) for old, new in pairs]
+        yield averages
+
+
+def _drawn_rows(weights: np.ndarray, random: np.random.Generator) -> Iterator[np.ndarray]:
+    """Yield each round's rows. scikit-learn 1.5 takes no weights, so rows are drawn by them.
+
+    This is systematic resampling, so equally heavy rows come about equally often.
+    """
+    size = BATCH * STEPS_A_ROUND
+    n_rounds = -(-len(weights) // size)
+    shares = weights.cumsum()[:-1] / weights.sum()
     while True:
-        orders = np.stack([random.permutation(n_rows) for _ in range(count)])
-        for start in range(0, n_rows, BATCH):
-            yield orders.take(np.arange(start, start + BATCH), axis=1, mode="wrap")
-
-
-class _Training:
-    """Adam with decoupled weight decay. Layers are views of one array, which a step updates."""
-
-    def __init__(
-        self, n_inputs: int, decision: Decision, count: int, random: np.random.Generator
-    ) -> None:
-        sizes = n_inputs, *HIDDEN, decision.width
-        shapes = [(count, inputs + 1, outputs) for inputs, outputs in pairwise(sizes)]
-        self.step = 0
-        self.average, self.averaged_layers = _packed(shapes)
-        self._parameters, self._layers = _packed(shapes)
-        self._gradient, self._gradient_layers = _packed(shapes)
-        self._momentum = np.zeros_like(self._parameters)
-        self._squares = np.zeros_like(self._parameters)
-
-        for layer in self._layers:
-            weights = layer[:, :-1]
-            weights[:] = random.normal(size=weights.shape) / weights.shape[1] ** 0.5
-        last = self._layers[-1]
-        last *= 0.1  # with the bias below, a network starts near the guess
-        last[:, -1] = np.log(decision.guess + 1e-9) if decision.by_class else decision.guess
-
-    def learn(self, inputs: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> None:
-        activations = _forward(self._layers, inputs)
-        errors = (activations[-1] - targets) * weights
-        _backward(self._layers, activations, errors, self._gradient_layers)
-        # The tiny terms keep a dead unit's numbers from becoming subnormal, which is very slow.
-        self._momentum += _MOMENTUM_SHARE * (self._gradient + 1e-20 - self._momentum)
-        self._squares += _SQUARES_SHARE * (self._gradient**2 + 1e-16 - self._squares)
-        bias_correction = (1 - (1 - _SQUARES_SHARE) ** (self.step + 1)) ** 0.5
-        self._parameters *= 1 - RATE * DECAY
-        self._parameters -= RATE * bias_correction * self._momentum / np.sqrt(self._squares)
-        self.average += (self._parameters - self.average) / (1 + AVERAGED * self.step)
-        self.step += 1
-
-
-def _packed(shapes: list[tuple[int, int, int]]) -> tuple[np.ndarray, Layers]:
-    """Return zeros, and layers that are views of them."""
-    ends = np.cumsum([np.prod(shape) for shape in shapes])
-    numbers = np.zeros(ends[-1], np.float32)
-    parts = zip(np.split(numbers, ends[:-1]), shapes, strict=True)
-    return numbers, tuple(part.reshape(shape) for part, shape in parts)
-
-
-def _forward(layers: Layers, inputs: np.ndarray) -> list[np.ndarray]:
-    """Return the inputs, each hidden layer's activations, and the prediction."""
-    activations = [inputs]
-    for layer in layers:
-        sums = activations[-1] @ layer[:, :-1]
-        sums += layer[:, -1:]
-        if layer is not layers[-1]:
-            np.maximum(sums, 0, out=sums)
-        elif sums.shape[-1] > 1:
-            sums = softmax(sums, axis=-1)
-        activations.append(sums)
-    return activations
-
-
-def _backward(
-    layers: Layers, activations: list[np.ndarray], errors: np.ndarray, gradients: Layers
-) -> None:
-    ones = np.ones(errors.shape[1], np.float32)
-    for depth in reversed(range(len(layers))):
-        gradients[depth][:, :-1] = activations[depth].swapaxes(1, 2) @ errors
-        gradients[depth][:, -1] = ones @ errors  # several times as quick as a sum over the rows
-        if depth:
-            errors = errors @ layers[depth][:, :-1].swapaxes(1, 2)
-            errors *= activations[depth] > 0
+        marks = (random.permutation(n_rounds * size) + random.random()) / (n_rounds * size)
+        yield from shares.searchsorted(marks, "right").reshape(n_rounds, size)

@@ -9,18 +9,14 @@ from ...data.cycles import best_arc
 from ...data.rounding import roundest
 from ...data.system import DecisionSystem
 from ...runtime.threads import Threads
-from .kinds import AT_LEAST, COLUMN, COST, FIRST, KIND, KNOWN, MERIT, MISSING, ONE_OF, SECOND
 from .rule import Condition
-
-#: Cells read between two chances to cancel.
-_CELLS_AT_ONCE = 4_000_000
 
 
 class Test(NamedTuple):
     """A condition on codes."""
 
     column: int
-    kind: int
+    operator: str  #: ">=", "<=", "in", "missing" or "known"
     passing: np.ndarray  #: per code; the last is that of a missing cell
     cost: float  #: the logarithm of the number of conditions that it was chosen from
     rows: np.ndarray  #: whether each row passes
@@ -74,10 +70,6 @@ class CodedTable:
         if directions is None:
             directions = np.zeros_like(system.levels)
         self._allowed = {sign: _allowed(system.levels, directions, sign) for sign in (-1, 0, 1)}
-        room = self._sizes.max() + 1
-        self._sums = np.zeros((room, 2))
-        self._cells = np.empty(room, np.intp)
-        self._chosen = np.empty(room, np.intp)
 
     def _starts(self, column: int, known: np.ndarray, most_ranges: float) -> np.ndarray:
         """Return where each range but the first starts."""
@@ -95,35 +87,17 @@ class CodedTable:
 
         sign: 1 for a rule of "at least" a class, -1 for "at most", and 0 without order.
         """
-        from .choosing import best_condition
+        from .condition_kernel import best_condition
 
-        good = np.maximum(stakes, 0).sum()
-        bad = good - stakes.sum()
-        totals = np.array([good, bad, np.log(good / (good + bad))])
-        best = np.full(SECOND + 1, -np.inf)
-        n_columns = len(self._sizes)
-        step = _CELLS_AT_ONCE // len(rows) + 1
-        for first in range(0, n_columns, step):
-            self.threads.pause()
-            best_condition(
-                self._codes,
-                self._sizes,
-                self._allowed[sign],
-                rows,
-                stakes,
-                caution,
-                first,
-                min(first + step, n_columns),
-                self._sums,
-                self._cells,
-                totals,
-                best,
-                self._chosen,
-            )
-        if best[MERIT] == -np.inf:
+        table = self._codes, self._sizes, self._allowed[sign]
+        found = best_condition(*table, rows, stakes, caution, self.threads.pause)
+        if found is None:
             return None
-        test = self._test(best)
-        is_cyclic = test.kind == ONE_OF and self.system.names[test.column] in self.system.cycles
+        column, operator, passes, cost = found
+        test = Test(
+            column, operator, passes, cost + self.least_cost, passes.take(self._codes[column])
+        )
+        is_cyclic = operator == "in" and self.system.names[column] in self.system.cycles
         return self._as_arc(test, rows, stakes) if is_cyclic else test
 
     def _as_arc(self, test: Test, rows: np.ndarray, stakes: np.ndarray) -> Test:
@@ -139,35 +113,12 @@ class CodedTable:
             return test
         return test._replace(passing=passes, rows=passes.take(codes))
 
-    def _test(self, best: np.ndarray) -> Test:
-        """Return the kernel's answer as a test."""
-        column = int(best[COLUMN])
-        kind = int(best[KIND])
-        passes = np.zeros(self._sizes[column] + 1, bool)
-        known = passes[:-1]
-        if kind == MISSING:
-            passes[-1] = True
-        elif kind == KNOWN:
-            known[:] = True
-        elif kind == ONE_OF:
-            taken = self._chosen[: int(best[FIRST])]
-            others = self._chosen[len(taken) : int(best[SECOND])]
-            if 0 < 2 * len(others) < len(taken):  # it reads better as "none of"
-                known[:] = True
-                known[others] = False
-            known[taken] = True
-        else:
-            start = int(best[FIRST] + best[SECOND] + 1) // 2
-            known[slice(start, None) if kind == AT_LEAST else slice(start)] = True
-        rows = passes.take(self._codes[column])
-        return Test(column, kind, passes, best[COST] + self.least_cost, rows)
-
     def conditions(self, premise: Premise, among: np.ndarray) -> tuple[Condition, ...]:
         """Return conditions on values that pass the same rows out of a mask, with round cuts."""
-        merged: dict[tuple[int, int], Test] = {}
+        merged: dict[tuple[int, str], Test] = {}
         for test in premise:
-            other = merged.get((test.column, test.kind), test)
-            merged[test.column, test.kind] = test._replace(
+            other = merged.get((test.column, test.operator), test)
+            merged[test.column, test.operator] = test._replace(
                 passing=test.passing & other.passing, rows=test.rows & other.rows
             )
         passed = [test.rows for test in merged.values()]
@@ -180,7 +131,7 @@ class CodedTable:
 
     def _condition(self, test: Test, among: np.ndarray) -> Condition:
         known = test.passing[:-1]
-        if test.kind == MISSING:
+        if test.operator == "missing":
             return Condition(test.column, "missing")
         if known.all():
             return Condition(test.column, "known")
@@ -188,12 +139,12 @@ class CodedTable:
             return self._threshold(test, among)
         members = tuple(np.flatnonzero(known).tolist())
         others = tuple(np.flatnonzero(~known).tolist())
-        if test.kind == ONE_OF and 2 * len(others) < len(members):
+        if test.operator == "in" and 2 * len(others) < len(members):
             return Condition(test.column, "not in", members=others)
         return Condition(test.column, "in", members=members)
 
     def _threshold(self, test: Test, among: np.ndarray) -> Condition:
-        side = 1 if test.kind == AT_LEAST else -1
+        side = 1 if test.operator == ">=" else -1
         x = side * self.system.values[:, test.column]
 
         def values_of(rows: np.ndarray) -> np.ndarray:
@@ -208,7 +159,7 @@ class CodedTable:
             side * outside.max(keepdims=True),
             test.column in self._times,
         )
-        return Condition(test.column, ">=" if side > 0 else "<=", float(cut[0]))
+        return Condition(test.column, test.operator, float(cut[0]))
 
 
 def _allowed(levels: np.ndarray, directions: np.ndarray, sign: int) -> np.ndarray:

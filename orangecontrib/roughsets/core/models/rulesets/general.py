@@ -29,7 +29,7 @@ _RANGES = 1024
 @stored("strictness")
 @dataclass(frozen=True, kw_only=True)
 class Strictness(Checked):
-    """What is None is chosen on held-out rows."""
+    """Within these limits, held-out rows choose the list."""
 
     min_support: Annotated[int | None, Count()] = None
     min_confidence: Annotated[float | None, Share()] = None
@@ -66,23 +66,13 @@ def induce_general(
 def _best_list(table: CodedTable, asked: Strictness, watch: Watch) -> tuple[DraftList, Strictness]:
     worths = case_worths(table.system)
     lister = Lister(table, worths, np.ones(len(worths), bool))
-    wishes = {
-        "support": asked.min_support,
-        "confidence": asked.min_confidence,
-        "rules": asked.max_rules,
-    }
     given = Limits(asked.min_support or 0, asked.min_confidence or 0, asked.max_rules or MOST_RULES)
     trials = Trials(table, worths, given, watch)
-    open_limits = [name for name, wish in wishes.items() if wish is None]
-    limits = trials.tightened(given, open_limits)
+    limits = given._replace(rules=trials.most_rules(given, is_given=bool(asked.max_rules)))
     built = trials.method.build(lister, given)
     found = next(trials.method.shortened(lister, built, limits))
     is_length_set = limits.rules != MOST_RULES or len(found.rules) == MOST_RULES
-    kept = Strictness(
-        min_support=int(limits.support) or None,
-        min_confidence=limits.confidence or None,
-        max_rules=(limits.rules or None) if is_length_set else None,
-    )
+    kept = replace(asked, max_rules=(limits.rules or None) if is_length_set else None)
 
     room = asked.max_rules - len(found.rules) if asked.max_rules else MOST_POCKETS
     pocketed = with_pockets(lister, found, given._replace(rules=room), asks_for_pockets(given))

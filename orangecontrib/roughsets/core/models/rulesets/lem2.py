@@ -16,7 +16,7 @@ from ...runtime.threads import Threads
 from .rule import Condition, Rule, without_redundant
 
 if TYPE_CHECKING:  # it loads numba
-    from .covering import Equalities, Sides
+    from .lem2_kernel import Equalities, Sides
 
 #: Conditions added between two chances to cancel.
 _STEPS_AT_ONCE = 256
@@ -53,7 +53,7 @@ def induce(system: DecisionSystem, possible: bool, watch: Watch) -> tuple[Rule, 
 
 
 class _Grower:
-    """Holds the table as the kernels in `covering` take it."""
+    """Holds the table as the kernels in `lem2_kernel` take it."""
 
     def __init__(self, system: DecisionSystem, threads: Threads) -> None:
         self._values = np.asfortranarray(system.values)
@@ -64,7 +64,7 @@ class _Grower:
         self._sides = self._order_sides(np.flatnonzero(system.levels == 0))
 
     def _list_equalities(self, is_numeric: np.ndarray) -> "Equalities":
-        from .covering import Equalities
+        from .lem2_kernel import Equalities
 
         columns = np.flatnonzero(~is_numeric | np.isnan(self._values).any(axis=0))
         met = np.full((len(self._values), len(columns)), -1, np.int32)
@@ -85,7 +85,7 @@ class _Grower:
         return Equalities(met, columns.searchsorted(owners), owners, np.array(sizes, float))
 
     def _order_sides(self, numeric: np.ndarray) -> "Sides":
-        from .covering import Sides
+        from .lem2_kernel import Sides
 
         columns = numeric.repeat(2).astype(np.int64)
         orders = np.empty((len(columns), len(self._values)), np.int32)
@@ -117,7 +117,7 @@ class _Grower:
 
     def _grown(self, goal: np.ndarray, concept: np.ndarray) -> tuple[list[int], np.ndarray]:
         """Return the distinct steps of `grow_rule`, and each side's tightest cut."""
-        from .covering import FOE, GOAL, OUT, grow_rule, growth_of, start_rule
+        from .lem2_kernel import FOE, GOAL, OUT, grow_rule, growth_of, start_rule
 
         states = np.select([goal, concept], [GOAL, OUT], FOE).astype(np.uint8)
         growth = growth_of(states, self._equalities, self._sides)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .codes import CodedTable, Premise, passing
-from .dnf import Cover
+from .covering import Cover
 from .growing import Limits, agreeing
 from .pockets import Pocket, best_pocket, evidence
 

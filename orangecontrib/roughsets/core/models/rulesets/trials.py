@@ -1,6 +1,6 @@
-"""Lists that are made of some rows and tried on the others choose how the real one is made."""
+"""Cross-validation of rule lists. It chooses the method, its price and the length."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ from .rare import MOST_POCKETS, with_pockets
 #: Beyond that they grow with the root of the cases, as luck does.
 PRICES = (1.6, 0.8, 0.4, 0.28, 0.2, 0.1, 0.04)
 _PRICED_CASES = 1000
+#: Many classes are both peeled and covered: either alone loses over 10 points on some tables.
 #: Peeling is tried with these shares of a rule's cost as its evidence. The lower one gained a
 #: point where few distinct rows decide, and lost two where one column does.
 _PEELING_EVIDENCES = (0.6, 0.3)
@@ -29,9 +30,6 @@ _PEELING_PRICES = (0.2, 0.04)
 _SURE_PRICES = 3
 #: A loss that is this far above the best ends the search at once, and any other at its second time.
 _FAR_WORSE = 0.01
-#: The limits that held-out rows choose from, where the user sets none.
-_SUPPORTS = (2, 3, 5, 10, 20, 50)
-_CONFIDENCES = (0.6, 0.7, 0.8, 0.9)
 _FOLDS = 5
 #: These held-out rows give the share of errors to about one point.
 _ENOUGH_HELD_OUT = 2000
@@ -39,7 +37,7 @@ _ENOUGH_HELD_OUT = 2000
 MOST_RULES = 100
 #: A rule counts as an error on this share of the rows, so that of equal lists the shorter wins.
 _PER_RULE = 0.0005
-#: The share of the held-out rows that a limit must put right to be set.
+#: The share of the held-out rows that a shorter list must put right to be taken.
 _CLEAR = 0.003
 #: Held-out rows must speak for rules at this level. It is twice that of a verdict, since a list
 #: without rules is a worse mistake than a few weak rules, whose own verdict follows.
@@ -128,26 +126,26 @@ class Trials:
             for price in _PEELING_PRICES:
                 yield _Trial(method._replace(price=scale * price), lists)
 
-    def tightened(self, limits: Limits, open_limits: Iterable[str]) -> Limits:
-        """Set each of the open limits, "support", "confidence" and "rules", if that clearly helps.
+    def most_rules(self, limits: Limits, is_given: bool) -> int:
+        """Return 0 unless the lists beat chance, and less than the limit if that clearly helps.
 
-        No rule is allowed at all unless the lists beat chance on the held-out rows.
+        Choosing a least support or confidence in the same way gained nothing.
         """
         if not self._splits:
-            return limits
+            return limits.rules
         if self._z_score(self._shares(self._longest(limits))) <= _SURE_Z:
-            return limits._replace(rules=0)
-        for name in open_limits:
-            if name == "rules":
-                limits = limits._replace(rules=self._best_length(limits))
-                continue
-            if name == "support":
-                options = [limits, *(limits._replace(support=least) for least in _SUPPORTS)]
-            else:
-                options = [limits, *(limits._replace(confidence=least) for least in _CONFIDENCES)]
-            losses = np.array([self._loss(self._best, option) for option in options])
-            limits = options[_clearly_least(losses)]
-        return limits
+            return 0
+        if is_given:
+            return limits.rules
+        losses = np.zeros(limits.rules + 1)  # by the most rules
+        for split in range(len(self._splits)):
+            own = np.zeros_like(losses)
+            for length, loss in reversed(list(self._path(self._best, split, limits))):
+                own[length:] = loss
+            losses += own
+        longest_first = losses[:0:-1].round(12)
+        helps = longest_first.min() < longest_first[0] - _CLEAR
+        return limits.rules - int(longest_first.argmin()) if helps else limits.rules
 
     def confirm_pockets(self, limits: Limits) -> bool:
         """Tell whether held-out rows have more of a rare class where the other rows had pockets."""
@@ -185,16 +183,3 @@ class Trials:
 
     def _loss(self, trial: _Trial, limits: Limits) -> float:
         return sum(next(self._path(trial, split, limits))[1] for split in range(len(self._splits)))
-
-    def _best_length(self, limits: Limits) -> int:
-        losses = np.zeros((len(self._splits), limits.rules + 1))  # by the most rules
-        for split, own in enumerate(losses):
-            for length, loss in reversed(list(self._path(self._best, split, limits))):
-                own[length:] = loss
-        longest_first = losses.sum(axis=0)[:0:-1]
-        return limits.rules - _clearly_least(longest_first)
-
-
-def _clearly_least(losses: np.ndarray) -> int:
-    """Return the first of the least losses, but 0 unless it is clearly below the one there."""
-    return int(losses.round(12).argmin()) if losses.min() < losses[0] - _CLEAR else 0

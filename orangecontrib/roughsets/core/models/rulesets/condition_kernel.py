@@ -1,28 +1,72 @@
 """Finds the best next condition of a rule, from one histogram of each attribute."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
 from ...runtime.compiled.jit import inline, kernel
-from .kinds import (
-    AT_LEAST,
-    AT_MOST,
-    COLUMN,
-    COST,
-    FIRST,
-    KIND,
-    KNOWN,
-    MERIT,
-    MISSING,
-    ONE_OF,
-    SECOND,
-)
 
+#: The kinds of a condition on codes.
+AT_LEAST, AT_MOST, ONE_OF, MISSING, KNOWN = range(5)
+_OPERATORS = ">=", "<=", "in", "missing", "known"
+#: The places in `best`. For a cut, the last two hold the codes on either side of it. For a set,
+#: they count its codes and all that occur.
+MERIT, COST, COLUMN, KIND, FIRST, SECOND = range(6)
+#: Cells read between two chances to cancel.
+_CELLS_AT_ONCE = 4_000_000
 #: The columns of a histogram and the places in `totals`: the weight to cover, that to exclude,
 #: and the logarithm of the first one's share.
 _GOOD, _BAD, _LOG_SHARE = range(3)
 _SLACK = 1e-9
+
+
+def best_condition(
+    codes: np.ndarray,
+    sizes: np.ndarray,
+    allowed: np.ndarray,
+    rows: np.ndarray,
+    stakes: np.ndarray,
+    caution: float,
+    pause: Callable[[], object],
+) -> tuple[int, str, np.ndarray, float] | None:
+    """Return the attribute, the operator, which codes pass, and the cost; None if nothing helps.
+
+    sizes: per attribute, its number of codes, which is also the code of a missing cell.
+    allowed: attributes x kinds of condition, with `MISSING` for `KNOWN` too.
+    stakes: per entry of `rows`, its weight: above 0 if it is to be covered, below if excluded.
+    caution: how much of a condition's cost, the logarithm of its rivals' number, counts against it.
+    """
+    good = np.maximum(stakes, 0).sum()
+    bad = good - stakes.sum()
+    totals = np.array([good, bad, np.log(good / (good + bad))])
+    best = np.full(SECOND + 1, -np.inf)
+    sums = np.zeros((sizes.max() + 1, 2))
+    cells, chosen = np.empty((2, len(sums)), np.intp)
+    step = _CELLS_AT_ONCE // len(rows) + 1
+    for first in range(0, len(sizes), step):
+        pause()
+        last = min(first + step, len(sizes))
+        arguments = caution, first, last, sums, cells, totals, best, chosen
+        _try_columns(codes, sizes, allowed, rows, stakes, *arguments)
+    if best[MERIT] == -np.inf:
+        return None
+
+    column, kind, first, second = map(int, best[COLUMN:])
+    passes = np.zeros(sizes[column] + 1, bool)
+    known = passes[:-1]
+    if kind == ONE_OF:
+        if 0 < 2 * (second - first) < first:  # it reads better as "none of"
+            known[:] = True
+            known[chosen[first:second]] = False
+        known[chosen[:first]] = True
+    elif kind in (AT_LEAST, AT_MOST):
+        start = (first + second + 1) // 2
+        known[slice(start, None) if kind == AT_LEAST else slice(start)] = True
+    else:
+        known[:] = kind == KNOWN
+        passes[-1] = kind == MISSING
+    return column, _OPERATORS[kind], passes, float(best[COST])
 
 
 @inline
@@ -133,7 +177,7 @@ def _try_cuts(
 
 
 @kernel
-def best_condition(
+def _try_columns(
     codes: np.ndarray,
     sizes: np.ndarray,
     allowed: np.ndarray,
@@ -150,10 +194,6 @@ def best_condition(
 ) -> None:
     """Try the attributes from `first` to before `last`, and note in `best` what beats it.
 
-    sizes: per attribute, its number of codes, which is also the code of a missing cell.
-    allowed: attributes x kinds of condition.
-    stakes: per entry of `rows`, its weight: above 0 if it is to be covered, below if excluded.
-    caution: how much of a condition's cost, the logarithm of its rivals' number, counts against it.
     sums, cells: room for one attribute's codes. `sums` is zeros, and is left so.
     chosen: gets the codes of the best set's attribute, the purest first.
     """
