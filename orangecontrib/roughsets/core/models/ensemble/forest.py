@@ -23,6 +23,9 @@ ROOTS_A_REDUCT = 4
 LONGEST = 0.75
 #: With fewer attributes a tree fits too little.
 SHORTEST = 3
+#: Every attribute also gets this share of the mean importance. Without it, noise that was lucky
+#: once would be in every reduct, and get as many votes as the true columns.
+EVEN_SHARE = 0.25
 
 
 @stored("forest", version=2)
@@ -41,8 +44,9 @@ def draw_reduct(
     n_attributes = len(importances)
     size = round(min(LONGEST * n_attributes, ROOTS_A_REDUCT * n_attributes**0.5))
     size = max(size, SHORTEST, is_kept.sum() + 1)
+    chances = importances + EVEN_SHARE * importances.mean() * (importances > 0)
     # The first to arrive in a race of exponential waits are a weighted draw without replacement.
-    waits = random.exponential(size=n_attributes) / (importances + 1e-12)
+    waits = random.exponential(size=n_attributes) / (chances + 1e-12)
     return np.argsort(np.where(is_kept, -1, waits))[:size]
 
 
