@@ -15,8 +15,9 @@ from sklearn.metrics import roc_auc_score
 import orangecontrib.roughsets as rs
 from orangecontrib.roughsets.core.models.ranges import joinings
 from orangecontrib.roughsets.core.scorecard.edits import Edits
-from orangecontrib.roughsets.core.scorecard.fit_scorecard import CardFitter, CardSettings
+from orangecontrib.roughsets.core.scorecard.fit_scorecard import CardFitter
 from orangecontrib.roughsets.core.scorecard.measures import TotalsTally
+from orangecontrib.roughsets.core.scorecard.settings import CardSettings
 from orangecontrib.roughsets.estimators import ScorecardClassifier
 from orangecontrib.roughsets.orange.scorecard.line_edits import LineEdits
 from orangecontrib.roughsets.orange.scorecard.study import CardStudy

@@ -13,8 +13,9 @@ from ..core.evaluation.units import by_case
 from ..core.exact.relations.dominance import Dominance
 from ..core.options import checks
 from ..core.scorecard.edits import Edits
-from ..core.scorecard.fit_scorecard import DEFAULT_LINES, CardFitter, CardSettings
+from ..core.scorecard.fit_scorecard import CardFitter
 from ..core.scorecard.scale import Scale
+from ..core.scorecard.settings import DEFAULT_LINES, CardSettings
 from ..results.legend import Legend
 from ..results.scorecard.edits import remarks
 from ..results.scorecard.lines import CardText

@@ -1,7 +1,9 @@
 """How each column acts, as ranges with their figures and as a sentence."""
 
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -39,6 +41,13 @@ class EffectRange(NamedTuple):
         return " and ".join(self.labels)
 
 
+def effect_range(labels: tuple[str, ...], *figures: float, by_class: bool) -> EffectRange:
+    """`figures` are its rows, its rate, and its log odds or amount with their standard error."""
+    rows, rate, points, error = map(float, figures)
+    factor = DOUBLING / math.log(2) if by_class else 1
+    return EffectRange(labels, int(rows), rate, factor * points, factor * CLEAR * error)
+
+
 @stored("effect")
 @dataclass(frozen=True)
 class Effect:
@@ -72,13 +81,16 @@ class Effect:
     @property
     def scale(self) -> str:
         """Say what the points mean."""
-        unit = f"they are in the units of '{self.outcome}'"
-        if self.by_class:
-            unit = f"{DOUBLING} double the odds of '{self.outcome}'"
         own = "what the pair adds to its two columns"
         if len(self.names) == 1:
             own = "the column's own part, other things equal"
-        return f"Points are {own}, with a 95% band: {unit}. The average row has 0."
+        return f"Points are {own}, {self._band}. The average row has 0."
+
+    @property
+    def _band(self) -> str:
+        if self.by_class:
+            return f"with a 95% band: {DOUBLING} double the odds of '{self.outcome}'"
+        return f"with a 95% band: they are in the units of '{self.outcome}'"
 
     def table(self) -> tuple[list[str], list[list[str]]]:
         """Return a header, and a row of texts for each range."""
@@ -135,20 +147,14 @@ def _effect(
     profile: EffectProfile, system: DecisionSystem, legend: Legend, partners: Sequence[str]
 ) -> Effect:
     names = system.named(side.column for side in profile.ranges)
-    sides = list(zip(names, profile.ranges, strict=True))
     by_class = profile.label is not None
     outcome = legend.outcome(system.classes, profile.label)
-    factor = DOUBLING / np.log(2) if by_class else 1
+    figures = profile.rows, profile.rates, profile.points, profile.errors
     ranges = tuple(
-        EffectRange(
-            labels=tuple(
-                legend.label(name, side, slot, _MOST_CATEGORIES)
-                for (name, side), slot in zip(sides, slots, strict=True)
-            ),
-            rows=int(profile.rows[slots]),
-            rate=float(profile.rates[slots]),
-            points=float(factor * profile.points[slots]),
-            margin=float(factor * CLEAR * profile.errors[slots]),
+        effect_range(
+            tuple(map(partial(legend.label, most=_MOST_CATEGORIES), names, profile.ranges, slots)),
+            *(figure[slots] for figure in figures),
+            by_class=by_class,
         )
         for slots in map(tuple, np.argwhere(profile.rows))
     )
@@ -173,7 +179,9 @@ def _effect(
         sentence = f"It acts only together with '{partners[0]}'."
     else:
         sentence = "Beside the other columns, its effect is too weak to give it a direction."
-    cuts = {name: tuple(side.cuts.tolist()) for name, side in sides}
+    cuts = {
+        name: tuple(side.cuts.tolist()) for name, side in zip(names, profile.ranges, strict=True)
+    }
     return Effect(names, direction, sentence, outcome, by_class, ranges, cuts, disagrees)
 
 

@@ -3,16 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-import numpy as np
-
 from ..core.data.system import DecisionSystem
-from ..core.models.effects import CLEAR
-from ..core.scorecard.scale import DOUBLING
 from ..core.words.effects import word_effects
 from ..core.words.fitting import TextFit
 from ..core.words.vocabulary import WHOLE
 from ..stored import stored
-from .effects import Effect, EffectRange, written_rates
+from .effects import Effect, effect_range, written_rates
 from .legend import Legend
 
 _QUOTED = 3
@@ -43,26 +39,15 @@ class TextEffect(Effect):
 
     @property
     def scale(self) -> str:
-        unit = f"they are in the units of '{self.outcome}'"
-        if self.by_class:
-            unit = f"{DOUBLING} double the odds of '{self.outcome}'"
-        return f"Points are what a word adds beside the other words, with a 95% band: {unit}."
+        return f"Points are what a word adds beside the other words, {self._band}."
 
 
 def text_effect(name: str, fit: TextFit, system: DecisionSystem, legend: Legend) -> TextEffect:
     found = word_effects(fit, system)
     by_class = found.label is not None
-    factor = DOUBLING / np.log(2) if by_class else 1
     figures = zip(found.words, found.rows, found.rates, found.points, found.errors, strict=True)
     ranges = tuple(
-        EffectRange(
-            (mention(word),),
-            int(rows),
-            float(rate),
-            float(factor * points),
-            float(factor * CLEAR * error),
-        )
-        for word, rows, rate, points, error in figures
+        effect_range((mention(word),), *own, by_class=by_class) for word, *own in figures
     )
     outcome = legend.outcome(system.classes, found.label)
     rates = written_rates(ranges, by_class)

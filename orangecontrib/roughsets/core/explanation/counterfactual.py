@@ -2,8 +2,8 @@
 
 A greedy search changes one cell at a time, and finds the fewest changes for a linear model.
 Where no single change moves the answer, as under a tree, it would stall. So a second start copies
-the nearest real row that has the answer (Brughmans, Leyman and Martens' NICE). Both are then cut
-down, and the smaller wins.
+the nearest real row that has the answer (Brughmans, Leyman and Martens' NICE). Both then lose their
+needless changes, and the smaller wins.
 """
 
 import numpy as np
@@ -48,10 +48,10 @@ class CounterfactualSearch:
         return changed
 
     def _search(self, old: np.ndarray) -> np.ndarray:
-        best = self._cut_down(old, self._greedy(old))
+        best = self._undo_needless(old, self._greedy(old))
         unsure = np.flatnonzero(self._cost(old, best) >= 2)
         if len(unsure) and len(self._examples):
-            other = self._cut_down(old[unsure], self._copy_nearest(old[unsure]))
+            other = self._undo_needless(old[unsure], self._copy_nearest(old[unsure]))
             is_smaller = self._cost(old[unsure], other) < self._cost(old[unsure], best[unsure])
             best[unsure[is_smaller]] = other[is_smaller]
         return self._shorten_steps(old, best)
@@ -118,20 +118,6 @@ class CounterfactualSearch:
         first = copies[np.arange(len(old)), reaches.argmax(axis=1)]
         return np.where(reaches.any(axis=1, keepdims=True), first, old)
 
-    def _cut_down(self, old: np.ndarray, new: np.ndarray) -> np.ndarray:
-        """Undo the changes that are not needed, and swap the others for smaller ones."""
-        new = self._undo_needless(old, new)
-        is_one_of_several = differs(old, new) & (differs(old, new).sum(axis=1, keepdims=True) > 1)
-        for column in np.flatnonzero(is_one_of_several.any(axis=0)):
-            rows = np.flatnonzero(is_one_of_several[:, column])
-            without = new[rows]
-            without[:, column] = old[rows, column]
-            moved, outcomes = self._best_move(old[rows], without)
-            is_smaller = self._cost(old[rows], moved) < self._cost(old[rows], new[rows])
-            is_better = is_smaller & (outcomes[:, 0] > 0)
-            new[rows[is_better]] = moved[is_better]
-        return self._undo_needless(old, new)
-
     def _undo_needless(self, old: np.ndarray, new: np.ndarray) -> np.ndarray:
         new = new.copy()
         while True:
@@ -152,9 +138,10 @@ class CounterfactualSearch:
     def _shorten_steps(self, old: np.ndarray, new: np.ndarray) -> np.ndarray:
         """Move each changed number back as far as the answer holds, by bisecting real values."""
         for i, move in enumerate(self._moves):
-            rows = np.flatnonzero(differs(old[:, i], new[:, i]) & move.has_amount(old[:, i]))
-            if not (move.is_ordered and len(rows)):
+            if not move.is_ordered:
                 continue
+            has_amount = ~np.isnan(old[:, i]) & ~np.isin(old[:, i], move.codes)
+            rows = np.flatnonzero(differs(old[:, i], new[:, i]) & has_amount)
             holds = move.options.searchsorted(new[rows, i])
             fails = np.where(
                 new[rows, i] > old[rows, i],

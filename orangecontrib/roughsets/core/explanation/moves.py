@@ -38,6 +38,7 @@ class ColumnMove:
     ) -> None:
         self.columns: tuple[int, ...] = (column,)
         self.is_ordered = usual.is_numeric
+        self.codes = usual.codes
         self._usual = usual
         self._limit = limit
         self._distance_cost = distance_cost
@@ -57,9 +58,6 @@ class ColumnMove:
         costs = 1 + self._distance_cost * self._usual.distances(old, new)
         return np.where(differs(old, new), np.where(is_allowed, costs, np.inf), 0)
 
-    def has_amount(self, states: np.ndarray) -> np.ndarray:
-        return np.asarray(~np.isnan(self._usual.amounts(states)))
-
     def states(self, values: np.ndarray) -> np.ndarray:
         return values[:, self.columns[0]]
 
@@ -74,6 +72,7 @@ class JointMove:
     """
 
     is_ordered = False
+    codes = ()
 
     def __init__(
         self,
@@ -101,9 +100,6 @@ class JointMove:
         costs = np.sum([move.costs(before[..., i], after[..., i]) for i, move in members], axis=0)
         is_allowed = np.isfinite(costs) & ((new < len(self.options)) | (new == old))
         return np.where(is_allowed, np.minimum(costs, self._most_cost), np.inf)
-
-    def has_amount(self, states: np.ndarray) -> np.ndarray:
-        return np.zeros(len(states), bool)
 
     def states(self, values: np.ndarray) -> np.ndarray:
         return np.array([self._numbers[key] for key in _keys(values[:, self.columns])], float)

@@ -15,9 +15,9 @@ from ..additive.granules import Granules
 from ..additive.model import Term
 from ..data.target import decision_in, predictions_of
 from ..models.ranges import Joining, Ranges, joinings, weights_in_nats
-from .boxes import best_box
 from .cases import Cases
 from .draft import DraftTerm
+from .pair_lines import best_pair_line
 
 #: The nats that a line must gain, which one standard error does, from 2,000 rows on. Up to 1,000
 #: rows half of that will do: eleven such tables gained 0.8 points of AUC, and on 300 rows 7% of the
@@ -30,7 +30,7 @@ _ROWS_FOR_LEAST_GAIN = 2_000
 _FURTHER_SHARE = 0.05
 _BEYOND_CHANCE = 4.0
 #: A pair's line has two conditions to read, so it must gain twice as much.
-_BOX_PRICE = 2.0
+_PAIR_PRICE = 2.0
 #: A column may take two more ranges at once, since a peak needs two.
 _LOOK_AHEAD = 2
 #: In log odds, the most that points move at once. Under a rare class a full step overshoots.
@@ -218,8 +218,10 @@ class LineChoice:
             yield from self._more_ranges(block)
         for term, cells, sizes in self._pairs:
             gradient, curvature = self._sums(cells, len(term.points))
-            line, gain = best_box(term, gradient, curvature, sizes, self._granules, self._codes)
-            yield _Step(gain / _BOX_PRICE, 1, line)
+            line, gain = best_pair_line(
+                term, gradient, curvature, sizes, self._granules, self._codes
+            )
+            yield _Step(gain / _PAIR_PRICE, 1, line)
 
     def _more_ranges(self, block: _Column) -> Iterator[_Step]:
         count = block.n_ranges

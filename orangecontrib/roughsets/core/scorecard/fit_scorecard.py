@@ -1,7 +1,7 @@
 """From a table to its scorecards."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -15,7 +15,6 @@ from ..exact.relations.dominance import Dominance
 from ..exact.relations.granulation import Granulation
 from ..models.accurate_additive import accurate_model, is_proven
 from ..models.ranges import CutRounding, Ranges
-from ..options import checks
 from ..runtime.lazy import lazy
 from ..runtime.progress import Progress, Watch, part
 from .apply_edits import Editing
@@ -27,67 +26,10 @@ from .draft import DraftTerm, distinct, word_line
 from .edits import Edits
 from .fit_points import fit_points
 from .round_points import whole_card
-from .scale import DOUBLING, FINE_DOUBLING, FittedScale, Scale, fitted_scale
+from .settings import CardSettings
 
-#: Thirty lines fit on a page with their scale.
-DEFAULT_LINES = 30
-#: The start, a column of two ranges and its missing cells, and the last line.
-FEWEST_LINES = 5
 #: The few columns that an edit brings in settle in two or three sweeps.
 _SWEEPS = 3
-
-
-@dataclass(frozen=True, kw_only=True)
-class CardSettings:
-    """What can differ between the cards of one `CardFitter`. `ScorecardLearner` describes it."""
-
-    lines: int | None = DEFAULT_LINES
-    good: str | None = None  #: the class that the table marks as good
-    target: str | None = None
-    scale: Scale | None = None
-    cutoff: int | None = None
-    edits: Edits = Edits()
-
-    def __post_init__(self) -> None:
-        if self.lines is not None:
-            checks.whole("lines", self.lines, FEWEST_LINES)
-        if self.target is not None:
-            checks.instance("target", self.target, str, "'bad', the name of a class")
-        if self.cutoff is not None:
-            checks.whole("cutoff", self.cutoff, -(10**9))
-        if self.scale is None:
-            return
-        checks.instance("scale", self.scale, Scale, "Scale(points=600, odds=50, double=20)")
-        if None not in (self.target, self.scale.good) and self.target != self.scale.good:
-            raise ValueError(
-                f"The scale counts points toward '{self.scale.good}', but the target is "
-                f"'{self.target}'. Leave the target out."
-            )
-
-    def among(self, names: Collection[str]) -> "CardSettings":
-        """Return the settings with the edits of these columns only."""
-        return replace(self, edits=self.edits.among(names))
-
-    def scale_for(self, system: DecisionSystem) -> FittedScale:
-        """A cut-off and typed points must mean the same on every table, and at every size."""
-        names_points = self.cutoff is not None or bool(self.edits.points)
-        names_class = any(
-            name is not None for name in (self.good, self.target, self.scale and self.scale.good)
-        )
-        if names_points and len(system.classes) == 2 and not names_class:
-            raise ValueError(
-                "A cut-off or typed points need the class toward which points count. Name one of "
-                f"{checks.listing(system.classes)} as the target, or as the scale's good class."
-            )
-        doubling = FINE_DOUBLING if self.lines is None and not names_points else DOUBLING
-        return fitted_scale(
-            system,
-            doubling,
-            good=self.good,
-            target=self.target,
-            wanted=self.scale,
-            cutoff=self.cutoff,
-        )
 
 
 class CardFitter:

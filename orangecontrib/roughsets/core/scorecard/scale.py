@@ -6,15 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...stored import stored
-from ..data.system import DecisionSystem
-from ..data.target import decision_in, predictions_of
-from ..models.effects import rarer
+from ..data.target import predictions_of
 from ..options import checks
 
 #: The points that double the odds, as is usual in credit scoring. Rounding then costs nothing.
 DOUBLING = 20
-#: A card of all lines adds up hundreds of rounding errors, so its points are finer.
-FINE_DOUBLING = 200
 
 
 @stored("scale")
@@ -105,42 +101,3 @@ class FittedScale:
         if self.target is None:
             return np.asarray(totals.argmax(axis=1))
         return np.where(totals[:, 0] >= self.threshold, self.target, 1 - self.target)
-
-
-def fitted_scale(
-    system: DecisionSystem,
-    doubling: int = DOUBLING,
-    *,
-    good: str | None = None,
-    target: str | None = None,
-    wanted: Scale | None = None,
-    cutoff: int | None = None,
-) -> FittedScale:
-    """Return a card's scale for a table. `doubling` holds where no scale is `wanted`.
-
-    good: the class that the table marks as good. Without one, the rarer is taken for bad.
-
-    For a number, a point is the greatest power of ten of which `doubling` fit into its deviation.
-    """
-    unit = math.log(2) / doubling
-    if len(system.classes) == 2:
-        bad = 1 - system.label(good) if good and good in system.classes else rarer(system)
-        if wanted is None:
-            label = bad if target is None else system.label(target)
-            return FittedScale(unit, label, bad=bad, cutoff=cutoff)
-        name = target if wanted.good is None else wanted.good
-        label = 1 - bad if name is None else system.label(name)
-        return FittedScale(math.log(2) / wanted.double, label, None, 1 - label, wanted, cutoff)
-    if wanted is not None or cutoff is not None:
-        raise ValueError(
-            "A scale of odds and a cut-off need a decision with two classes. Leave them out, or "
-            "join the decision's values into two in Decision Table."
-        )
-    if target is not None:
-        system.require_classes("a target")
-        system.label(target)
-    if system.numbers is None:
-        return FittedScale(unit)
-    deviation = decision_in(system)[2]
-    unit = 10.0 ** math.floor(math.log10(deviation / doubling))
-    return FittedScale(unit, bounds=(float(system.numbers.min()), float(system.numbers.max())))

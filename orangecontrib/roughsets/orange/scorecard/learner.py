@@ -13,8 +13,9 @@ from ...core.options import checks
 from ...core.runtime.progress import Progress, part
 from ...core.scorecard.card import Scorecard
 from ...core.scorecard.edits import Cell, Edits
-from ...core.scorecard.fit_scorecard import DEFAULT_LINES, FEWEST_LINES, CardFitter, CardSettings
+from ...core.scorecard.fit_scorecard import CardFitter
 from ...core.scorecard.scale import Scale
+from ...core.scorecard.settings import DEFAULT_LINES, FEWEST_LINES, CardSettings
 from ...preparation.choices import GAIN
 from ...preparation.history.durations import has_independent_periods
 from ...preparation.made.sources import own_columns, with_made
@@ -223,8 +224,7 @@ class TableCards:
     def card(self, settings: CardSettings, progress: Progress | None = None) -> Scorecard:
         """Return a card whose columns are numbered as in the table."""
         edits = replace(settings.edits, drop=with_made(self.domain, settings.edits.drop))
-        settings = replace(settings, edits=edits)
-        return self.fitter.card(settings.among(self.usable), progress)
+        return self.fitter.card(replace(settings, edits=edits.among(self.usable)), progress)
 
     def model(self, learner: ScorecardLearner, progress: Progress | None = None) -> ScorecardModel:
         settings = learner._settings(self.domain)

@@ -20,9 +20,9 @@ from ...core.runtime.lazy import lazy
 from ...core.runtime.progress import Progress, Watch, part
 from ...core.runtime.threads import Threads
 from ...core.scorecard.edits import Edits
-from ...core.scorecard.fit_scorecard import CardSettings
 from ...core.scorecard.measures import TotalsTally
 from ...core.scorecard.scale import FittedScale
+from ...core.scorecard.settings import CardSettings
 from ...preparation.guesses.groups import ungrouped_keys
 from ...preparation.tables import quiet
 from ...results.audit import Protection

@@ -15,9 +15,8 @@ from .texts import TextLength
 @dataclass(frozen=True)
 class MadePlan:
     parts: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  #: by a date's name
-    gaps: tuple[
-        tuple[tuple[str, ...], ...], ...
-    ] = ()  #: starts and ends, each a date and its clock
+    #: Starts and ends, each a date and its clock.
+    gaps: tuple[tuple[tuple[str, ...], ...], ...] = ()
     texts: tuple[str, ...] = ()
 
     @property

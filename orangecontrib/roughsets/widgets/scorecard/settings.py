@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from ...core.scorecard.fit_scorecard import DEFAULT_LINES
 from ...core.scorecard.scale import DOUBLING, FittedScale, Scale
+from ...core.scorecard.settings import DEFAULT_LINES
 from ..shared.forms.form import Form
 
 SIZES = 10, 15, 20, 30, 50

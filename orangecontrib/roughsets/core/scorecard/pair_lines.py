@@ -8,7 +8,7 @@ from ..models.ranges import Ranges, main_axis
 from .draft import DraftTerm
 
 
-def best_box(
+def best_pair_line(
     pair: Term,
     gradient: np.ndarray,
     curvature: np.ndarray,
@@ -16,7 +16,7 @@ def best_box(
     granules: Granules,
     codes: np.ndarray,
 ) -> tuple[DraftTerm, float]:
-    """Return the box that gains most, and those nats. The sums are the pair's cells x outputs.
+    """Return the line that gains most, and those nats. The sums are the pair's cells x outputs.
 
     sizes: per cell, its rows as a share of the fewest that a line needs.
     """
@@ -30,7 +30,7 @@ def best_box(
     inside_curvature = np.tensordot(sides[0], sides[1] @ curvature, 1)
     outside_gradient = gradient.sum(axis=(0, 1)) - inside_gradient
     outside_curvature = curvature.sum(axis=(0, 1)) - inside_curvature
-    # The 1 is a prior, which keeps a box of a few rows from seeming to gain much.
+    # The 1 is a prior, which keeps a line of a few rows from seeming to gain much.
     gains = inside_gradient**2 / (inside_curvature + 1)
     gains += outside_gradient**2 / (outside_curvature + 1)
     inside_sizes = sides[0] @ sizes.reshape(pair.shape) @ sides[1].T
