@@ -1,6 +1,7 @@
 """Dates and text take part, in words that people can read."""
 
 import pickle
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -101,9 +102,20 @@ LEARNERS = {
 }
 
 
+@pytest.fixture(scope="module")
+def fitted(read):
+    """Models of tickets, two of which have an address."""
+    frame = tickets()
+    frame.loc[:1, "message"] += " zebedee@example.org"
+    data = rs.decision_table(read(frame))
+    return cache(lambda name: LEARNERS[name](data))
+
+
 @pytest.mark.parametrize("name", LEARNERS)
-def test_a_saved_model_reads_next_years_dates_and_text(read, data, name):
-    model = pickle.loads(pickle.dumps(LEARNERS[name](data)))
+def test_a_saved_model_reads_next_years_dates_and_text_and_holds_no_rare_name(read, fitted, name):
+    saved = pickle.dumps(fitted(name))
+    assert b"zebedee" not in saved
+    model = pickle.loads(saved)
     later = tickets(400, 1, "2025-01-01")
     chances = model(read(later.drop(columns="escalated")), Model.Probs)[:, 1]
     assert roc_auc_score(later.escalated, chances) > (0.7 if name == "rules" else 0.8)
@@ -114,8 +126,8 @@ def test_a_saved_model_reads_next_years_dates_and_text(read, data, name):
         model(read(later.assign(message="")))
 
 
-def test_rules_name_words_and_runs_of_hours(data):
-    rules = " ".join(str(rule["Rule"]) for rule in rs.RoughRulesLearner()(data).rules_table())
+def test_rules_name_words_and_runs_of_hours(fitted):
+    rules = " ".join(str(rule["Rule"]) for rule in fitted("rules").rules_table())
     assert "message mentions 'refund'" in rules and "opened: hour is 22:00 to 06:00" in rules
 
 
@@ -183,13 +195,6 @@ def test_a_word_that_gives_the_decision_away_gets_the_leak_question(read):
     assert leaks_in(answered(table, [word], [])) == leaks_in(answered(table, [], [word])) == ()
 
 
-@pytest.mark.parametrize("name", ["scorecard", "rules", "ensemble"])
-def test_a_name_that_two_rows_have_is_not_saved(read, name):
-    frame = tickets(400)
-    frame.loc[:1, "message"] += " zebedee@example.org"
-    assert b"zebedee" not in pickle.dumps(LEARNERS[name](rs.decision_table(read(frame))))
-
-
 @pytest.mark.parametrize("name", ["scorecard", "ensemble", "reduced"])
 def test_later_rows_get_the_latest_level_which_earns_no_verdict(read, name):
     def sales(days, seed):
@@ -236,8 +241,8 @@ def test_a_card_has_one_line_for_a_word_beside_its_own_lines(read):
         model.to_pmml()
 
 
-def test_a_card_gives_the_night_one_line_and_lists_hours_by_the_clock(data):
-    lines = card_lines(LEARNERS["scorecard"](data))
+def test_a_card_gives_the_night_one_line_and_lists_hours_by_the_clock(fitted):
+    lines = card_lines(fitted("scorecard"))
     hours = [own for column, own in lines if column == "opened: hour"]
     assert hours == ["06:00 to 22:00", "22:00 to 06:00"]
     assert [own for column, own in lines if column == DELAY] == ["below 3", "3 or more"]
@@ -322,12 +327,12 @@ def test_words_are_fitted_to_what_the_other_columns_leave_without_their_own_row(
     assert abs(np.corrcoef(rest, noise)[0, 1]) < 0.1
 
 
-def test_themes_are_named_by_words_and_new_rows_get_those_of_training(data):
+def test_themes_are_named_by_words_and_new_rows_get_those_of_training(data, fitted):
     table = FittedTexts.of(data).for_models(Reads.THEMES)
     themes = [name for name in names(table) if name.startswith("message: theme")]
     assert len(themes) == 15 and all(" ('" in name for name in themes)
     np.testing.assert_allclose(data.transform(table.domain).X, table.X, atol=1e-5)
-    assert set(themes) & set(LEARNERS["ensemble"](data).used_columns())
+    assert any(name.startswith("message: theme") for name in fitted("ensemble").used_columns())
 
 
 def test_the_last_few_rows_do_not_set_the_latest_level(read):

@@ -24,6 +24,7 @@ def give(bench, widget, **inputs):
 
 
 def test_a_new_widget_gives_the_scripts_card_and_the_price_of_its_size(bench):
+    bench.awaits_checks = True
     widget = bench.chain("heart_disease", "Scorecard")
     model = rs.ScorecardLearner()(HEART)
     assert bench.output("Scorecard", "Points").metas.tolist() == model.points_table().metas.tolist()
@@ -40,7 +41,7 @@ def test_a_new_widget_gives_the_scripts_card_and_the_price_of_its_size(bench):
     assert widget.brevity is brevity and " 10" in widget.price.text()
     bench.change(widget.form, target="0")
     assert "'diameter narrowing = 0'" in widget.headline.text()
-    bench.feed(Table("iris"))
+    bench.feed(Table("iris")[::3])
     assert widget.brevity is not brevity and not bench.messages(3)
 
 
@@ -65,7 +66,7 @@ def test_a_leak_on_the_card_is_asked_about_until_it_is_set_aside(bench):
 
 def test_thirty_lines_print_on_one_page(bench):
     widget = bench.add("Scorecard")
-    model = rs.ScorecardLearner()(planted(0).table)
+    model = rs.ScorecardLearner()(planted(0, n=8000).table)
     give(bench, widget, model=pickle.loads(pickle.dumps(model)))
     assert len(bench.output("Scorecard", "Points")) == 30
     page = widget.page()

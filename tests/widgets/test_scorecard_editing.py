@@ -10,15 +10,8 @@ from Orange.data import Domain, Table, TimeVariable
 from orangecanvas.scheme.readwrite import PickleFallback, scheme_to_ows_stream
 
 import orangecontrib.roughsets as rs
-from orangecontrib.roughsets.widgets import owscorecard
 from tests.scripting.test_scorecard_edits import lines_of, loans
 from tools.workflow import Workflow, wait_until
-
-
-@pytest.fixture(autouse=True)
-def fewer_sizes(monkeypatch):
-    """Each size on the plot is five more fits. test_scorecard.py tests the plot."""
-    monkeypatch.setattr(owscorecard, "SIZES", (15, 30))
 
 
 class Mouse:

@@ -16,6 +16,7 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input, Output
 
+from ..core.exact.relations.dominance import Dominance
 from ..core.runtime.progress import Progress, part
 from ..core.scorecard.edits import Edits
 from ..orange.explanation.cases import ExplainedRows
@@ -44,9 +45,8 @@ from .scorecard.editor import EditedCard
 from .scorecard.settings import LINES, SIZES, ScaleForm, SizeForm, cutoff_on, saved_cutoff
 from .scorecard.views import BrevityPlot, ScorecardView
 from .shared.base.tasks import SideTask, Work
-from .shared.base.widget import RoughWidget
 from .shared.forms.sql import SqlExport
-from .shared.learning import LearnerBox, LearnerOutputs
+from .shared.learning import LearnerOutputs, LearnerWidget
 from .shared.views.text import paragraph
 
 POINTS_TAB, REASONS_TAB, CUTOFF_TAB = range(3)
@@ -89,14 +89,14 @@ def fit(
     return score(model, study.data if new is None else new, None, part(progress, 0.9, 1))
 
 
-class OWScorecard(RoughWidget):
+class OWScorecard(LearnerWidget):
     name = "Scorecard"
     description = "Make a table of points, give each row its reasons, and try changes."
     icon = icon_path("scorecard")
     priority = 52
     keywords = "scorecard, points, credit score, cut-off, reasons, explain, what if, sql, pmml"
 
-    class Inputs(RoughWidget.Inputs):
+    class Inputs(LearnerWidget.Inputs):
         new_rows = Input("New Rows", Table)
         model = Input("Model", Model)
 
@@ -117,7 +117,6 @@ class OWScorecard(RoughWidget):
     sql: dict[str, Any] = Setting({})
     fixed: list[str] = Setting([], schema_only=True)  #: the columns that a proposal leaves alone
     limits: dict[str, Any] = Setting({}, schema_only=True)  #: how far a proposal may move others
-    learner_name: str = Setting("", schema_only=True)
 
     def __init__(self) -> None:
         super().__init__()
@@ -143,10 +142,6 @@ class OWScorecard(RoughWidget):
         self.refresh()
 
     def _build_controls(self) -> None:
-        edit = gui.lineEdit(
-            self.controlArea, self, "learner_name", box="Name", callback=self.refresh
-        )
-        self.learning = LearnerBox(self, edit)
         self.form = SizeForm(self.card)
         self.card_box = self.add_box("Scorecard", self.form)
         self.plot = BrevityPlot()
@@ -268,7 +263,7 @@ class OWScorecard(RoughWidget):
     def prepare(self) -> Work | None:
         self.card_box.setEnabled(self.given_model is None)
         self._list_edits()
-        self.learning.prepare(self.learner_name, self.make_learner, fit)
+        self.learner = learner = self.send_learner()
         if self.given_model is not None:
             self.sources.setText(
                 "A Model is connected, so no scorecard is made. That one is explained."
@@ -277,9 +272,8 @@ class OWScorecard(RoughWidget):
             return partial(score, self.given_model, rows, self.data)
         if self.data is None:
             return None
-        assert self.learner is not None
-        self.study = self.study or CardStudy(self.learner, self.data)
-        return partial(fit, self.study, self.new_rows, self.learner)
+        self.study = self.study or CardStudy(learner, self.data)
+        return partial(fit, self.study, self.new_rows, learner)
 
     def make_learner(self) -> Learner:
         edits = self._all_edits()
@@ -305,7 +299,8 @@ class OWScorecard(RoughWidget):
             for n, own in self.reasons.items()
             if self.data is None or has_column(self.data, n)
         }
-        self.learner = ScorecardLearner(
+        self._tell_sources(reducer is not None, order)
+        return ScorecardLearner(
             reducer,
             order,
             lines=self.form.lines,
@@ -316,14 +311,14 @@ class OWScorecard(RoughWidget):
             reasons=reasons or None,
             **edits.arguments(),
         )
-        sources = ["The columns come from the reducer upstream."] if reducer else []
+
+    def _tell_sources(self, has_reducer: bool, order: Dominance | None) -> None:
+        sources = ["The columns come from the reducer upstream."] if has_reducer else []
         if order:
             ordered = counted(len((*order.gain, *order.cost)), "column")
             sources.append(f"The points keep to the order set upstream for {ordered}.")
         self.sources.setText(" ".join(sources))
-        lines = LINES[self.card["lines"]]
-        self.learning.facts = [("Lines", lines), ("Upstream", self.sources.text())]
-        return self.learner
+        self.facts = [("Lines", LINES[self.card["lines"]]), ("Upstream", self.sources.text())]
 
     def _has_classes(self, *names: str | None) -> bool:
         """Tell whether saved names of classes apply. Without a table they are taken to."""
@@ -334,14 +329,15 @@ class OWScorecard(RoughWidget):
         if self.given_model is not None:
             self.card_view.edit_list.fill([], 0)
             return
+        steps = self._steps()
         if self.check:
             lines = self.check.edit_lines()
         else:
             decision = None if self.data is None else self.data.domain.class_var
             legend = legend_of(self.data.domain) if self.data and decision else Legend()
             classes = decision.values if decision and decision.is_discrete else ()
-            lines = [f"{described(step, legend, classes)} {cost}" for step in self._steps()]
-        for place, (saved, step) in enumerate(zip(self.edits, self._steps(), strict=True)):
+            lines = [f"{described(step, legend, classes)} {cost}" for step in steps]
+        for place, (saved, step) in enumerate(zip(self.edits, steps, strict=True)):
             if not step:
                 lines[place] = passed_over(Edits.of(**saved).names)
         self.card_view.edit_list.fill(lines, len(self.edits))
@@ -412,9 +408,7 @@ class OWScorecard(RoughWidget):
         scale = text.card.scale
         self.cutoff_view.show_total(scale.threshold, scale.cutoff is not None)
         self.cutoff_view.sentence.setText(_TESTING)
-        if (
-            model.profile and model.profile.suspects
-        ):  # the fit has looked already, and this only words the question
+        if model.profile and model.profile.suspects:  # found by the fit, and worded here
             self.leaks.ask(self.data, model.used_columns(), self.learner.reducer)
         self._list_edits(_TESTING)
         self._checking.begin(partial(self.study.check, self.learner, self._steps()))
@@ -498,7 +492,7 @@ class OWScorecard(RoughWidget):
             self._add_doubts([f"No PMML was saved. {error}"])
 
     def send_report(self) -> None:
-        self.learning.report()
+        super().send_report()
         if self.result is not None and self.result.text is not None:
             self.report_text(self.price.text())
             self.report_sections(*scorecard_sections(self.result.model, self.check, self.evidence))

@@ -10,7 +10,6 @@ from ...core.explanation.reference import Distribution, differs
 from ...preparation.made.calendar import DaysBetween
 from ...preparation.made.texts import Mentions
 from ...preparation.tables import FROM_LOG
-from ...results.explanation import CAVEAT as CAVEAT
 from ...results.explanation import change, none_in_log, reason
 from ...results.legend import MISSING
 from ...results.words import mention
