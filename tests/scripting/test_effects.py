@@ -59,7 +59,7 @@ def test_the_sentence_has_the_round_threshold_and_the_plain_rates():
     effect = found.effects["rate"]
     low, high = bad[rate < 19.5].mean(), bad[rate >= 19.5].mean()
     assert effect.sentence == (
-        f"'loan = bad' rises with 'rate': {low:.0%} below 19.5, {high:.0%} for 19.5 or more."
+        f"'loan = bad' rises with 'rate': {low:.0%} (below 19.5), {high:.0%} (19.5 or more)."
     )
     assert effect.sentence in found.reasons["rate"]
     below, above = effect.ranges
@@ -77,7 +77,7 @@ def test_dates_are_written_as_dates():
     spending = 100 - 40.0 * (days >= change) + random.normal(size=3000)
     table = Table.from_numpy(Domain([day], ContinuousVariable("spending")), days[:, None], spending)
     assert effects(table).columns["opened"].sentence == (
-        "'spending' falls with 'opened': 100 before 2021-03-01, 60 for 2021-03-01 or later."
+        "'spending' falls with 'opened': 100 (before 2021-03-01), 60 (2021-03-01 or later)."
     )
 
 
@@ -123,7 +123,7 @@ def test_no_range_pools_rare_cheap_and_rare_dear_woods(reference):
     effect = rs.PredictiveReducer().find(table).effects["wood"]
     means = {part.label: round(part.rate, -2) for part in effect.ranges}
     assert means["alder, poplar or willow"] == 300 and means["ebony, teak or walnut"] == 1800
-    assert "for alder, poplar or willow, 1800 for ebony, teak or walnut" in effect.sentence
+    assert "(alder, poplar or willow), 1800 (ebony, teak or walnut)" in effect.sentence
 
 
 @pytest.mark.parametrize("is_category", [False, True])

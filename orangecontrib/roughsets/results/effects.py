@@ -169,7 +169,7 @@ def _effect(
         if profile.ranges[0].groups is not None and not disagrees:
             by_rate = sorted(ranges, key=lambda part: part.rate)
             quoted = [by_rate[0], by_rate[-1]]
-        figures = ", ".join(f"{rates[part]} {_where(part.label)}" for part in quoted)
+        figures = ", ".join(f"{rates[part]} ({part.label})" for part in quoted)
         claim = f"'{outcome}' {_VERBS[direction]} '{names[0]}'"
         sentence = f"{claim}: {figures}."
         if disagrees:
@@ -215,10 +215,6 @@ def _disagrees(
     steps = np.diff([(part.points, part.rate) for part in quoted], axis=0)
     is_flat = len({rates[part] for part in quoted}) == 1
     return is_flat or bool((steps.prod(axis=1) < 0).any())
-
-
-def _where(label: str) -> str:
-    return label if label.startswith(("below ", "before ")) else f"for {label}"
 
 
 def _pair_sentence(

@@ -68,5 +68,5 @@ def listed_rows(n_listed: int, n_rows: int) -> str:
 def deciding_rows(row: int, shares: Sequence[float]) -> str:
     return (
         f"These {len(shares)} training rows are most like test row {row + 1}. They have "
-        f"{percent(min(sum(shares), 1))} of the vote, and all others the rest."
+        f"{percent(min(sum(shares), 1))} of the vote."
     )

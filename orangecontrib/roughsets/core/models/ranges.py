@@ -84,12 +84,14 @@ class Ranges:
         return replace(self, is_whole=not (cells % 1 > 0).any())
 
 
+def slots_of(ranges: Sequence[Ranges], values: np.ndarray) -> tuple[np.ndarray, ...]:
+    return tuple(side.slots(values[:, side.column]) for side in ranges)
+
+
 def cells_of(ranges: Sequence[Ranges], values: np.ndarray) -> np.ndarray:
     """Return each row's slot in one column, or its place in the flattened grid of a pair's."""
-    cells = ranges[0].slots(values[:, ranges[0].column])
-    for side in ranges[1:]:
-        cells = cells * side.n_slots + side.slots(values[:, side.column])
-    return cells
+    first, *second = slots_of(ranges, values)
+    return first * ranges[1].n_slots + second[0] if second else first
 
 
 class Joining(NamedTuple):
@@ -208,7 +210,7 @@ class CutRounding:
     ) -> tuple[Ranges, ...]:
         """`points` are slots (x slots) x outputs. `own` is the term's part in the rows' scores, if
         that is not those points."""
-        slots = tuple(side.slots(self.values[:, side.column]) for side in sides)
+        slots = slots_of(sides, self.values)
         without = self.scores - (points[slots] if own is None else own)
         weights = weights_in_nats(self.decision, self.scores)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...stored import stored
-from ..models.ranges import Ranges
+from ..models.ranges import Ranges, slots_of
 from .scale import FittedScale
 
 #: Every card has the start, and a last line that gives 0 to whatever has no other.
@@ -54,10 +54,6 @@ class CardTerm:
         side = self.ranges[0]
         return len(self.ranges) == 2 or side.groups is not None or side.count not in self.lines
 
-    def points_of(self, values: np.ndarray) -> np.ndarray:
-        """Return rows x totals."""
-        return self.points[tuple(side.slots(values[:, side.column]) for side in self.ranges)]
-
 
 @stored("scorecard")
 @dataclass(frozen=True, eq=False)
@@ -102,7 +98,7 @@ class Scorecard:
         values = np.asfortranarray(values)
         totals = np.tile(self.start, (len(values), 1))
         for term in self.terms:
-            totals += term.points_of(values)
+            totals += term.points[slots_of(term.ranges, values)]
         return totals
 
     def predict(self, values: np.ndarray) -> np.ndarray:
@@ -129,8 +125,7 @@ class Scorecard:
         values = np.asfortranarray(values)
         points = np.zeros(values.shape, order="F")
         for term in self.terms:
-            cells = tuple(side.slots(values[:, side.column]) for side in term.ranges)
-            own = self.shares(term, label)[cells]
+            own = self.shares(term, label)[slots_of(term.ranges, values)]
             for side in term.ranges:
                 points[:, side.column] += own
         return points

@@ -47,7 +47,7 @@ class DecidingRows:
         domain = self.model.domain
         decision = domain.class_var
         deciding = self.training[self.rows[row]].transform(domain)
-        header = ["", f"Test row {row + 1}", *(f"Row {other + 1}" for other in self.rows[row])]
+        header = ["", f"Test row {row + 1}", *(f"Training row {i + 1}" for i in self.rows[row])]
         decided = [cell_text(decision, cell) for cell in dense(deciding.Y).ravel()]
         lines = [
             [decision.name, f"{answer_text(decision, self.answers[row])} (predicted)", *decided],

@@ -144,7 +144,7 @@ class Brevity:
         ours = figure(self.score, self.scores[lines])
         sentence = f"{opening} all lines the {self.title} is {best}"
         if not self.is_behind[lines]:
-            return f"{sentence}, so keeping to {lines} costs nothing that these rows can show."
+            return f"{sentence}, and these rows show no loss with at most {lines}."
         if ours == best:
-            return f"{sentence}, and nearly the same with {lines}."
-        return f"{sentence}, against {ours} with {lines}."
+            return f"{sentence}, and nearly the same with at most {lines}."
+        return f"{sentence}, against {ours} with at most {lines}."
