@@ -149,11 +149,11 @@ def _effect(
     names = system.named(side.column for side in profile.ranges)
     by_class = profile.label is not None
     outcome = legend.outcome(system.classes, profile.label)
-    figures = profile.rows, profile.rates, profile.points, profile.errors
+    by_slot = profile.rows, profile.rates, profile.points, profile.errors
     ranges = tuple(
         effect_range(
             tuple(map(partial(legend.label, most=_MOST_CATEGORIES), names, profile.ranges, slots)),
-            *(figure[slots] for figure in figures),
+            *(figure[slots] for figure in by_slot),
             by_class=by_class,
         )
         for slots in map(tuple, np.argwhere(profile.rows))

@@ -24,10 +24,11 @@ from .pair_lines import best_pair_line
 #: useless columns got lines in place of 2%.
 _LEAST_GAIN = 0.5
 _ROWS_FOR_LEAST_GAIN = 2_000
-#: A column's further line must also gain this share of what its lines do, or else this many nats,
-#: as the best of some fifty cuts does by chance. A strong column is hardly smoothed, so the model
-#: passes its noise on: a plain step took five to eight lines, and now takes two.
-_FURTHER_SHARE = 0.05
+#: A column's further line must also gain this share of what its last one did, or else this many
+#: nats, as the best of some fifty cuts does by chance. Along a trend the gains fall slowly, but
+#: after a plain step only the noise is left that the model passes on. A day and a night took
+#: five to seven lines without this, and 45 real tables score alike with it.
+_FURTHER_SHARE = 0.08
 _BEYOND_CHANCE = 4.0
 #: A pair's line has two conditions to read, so it must gain twice as much.
 _PAIR_PRICE = 2.0
@@ -227,17 +228,19 @@ class LineChoice:
         count = block.n_ranges
         points, curvature = self._wanted(block)
         found = self._joinings(block, points, curvature, max(count, 1) + _LOOK_AHEAD)
+        gains = [joining.gain for joining in found]
+        least = 0.0
         if count:
-            before = found[min(count, len(found)) - 1].gain
+            before = gains[:count][-1]
             opening_lines = 0
+            least = min(_FURTHER_SHARE * np.ptp(gains[:count][-2:]), _BEYOND_CHANCE)
         else:  # a column's first lines include those of its special codes and missing cells
             before = -_gain_apart(block, points, curvature, self._granules.n_ordered(block.column))
             opening_lines = block.lines_apart
-        for new_count, joining in enumerate(found[count:], count + 1):
+        for new_count, gain in enumerate(gains[count:], count + 1):
             n_lines = new_count - count + opening_lines
-            gain = (joining.gain - before) / n_lines
-            if gain >= min(_FURTHER_SHARE * before, _BEYOND_CHANCE):
-                yield _Step(gain, n_lines, block, new_count)
+            if gain - before >= least * n_lines:
+                yield _Step((gain - before) / n_lines, n_lines, block, new_count)
 
 
 def _gain_apart(block: _Column, points: np.ndarray, curvature: np.ndarray, n_ordered: int) -> float:

@@ -34,7 +34,7 @@ def fit_points(cases: Cases, terms: Sequence[DraftTerm], pause: Callable[[], obj
         offset = np.zeros(fit.scores.shape)
         for term, own in points.items():
             pause()
-            offset += own.reshape(-1, offset.shape[1])[term.cells(cases)]
+            offset += own.reshape(-1, own.shape[-1])[term.cells(cases)]
         fit.add_offset(offset / unit)
     fit.add_columns(range(len(free)))
     fit.run(_SWEEPS)
