@@ -217,7 +217,8 @@ def test_stages_pay_for_the_files_own_columns(read):
     data = rs.decision_table(read(tickets(600)))
     prices = {"opened": 0, "answered": 10, "message": 1, "channel": 1}
     model = rs.StagedLearner(prices, never="answered")(data)
-    assert "message: words" in model.used_columns() and DELAY not in model.used_columns()
+    assert "message mentions 'refund'" in model.used_columns()
+    assert DELAY not in model.used_columns()
     assert model.mean_price <= 2
 
 

@@ -22,6 +22,7 @@ from orangecontrib.roughsets.estimators import ScorecardClassifier
 from orangecontrib.roughsets.orange.scorecard.line_edits import LineEdits
 from orangecontrib.roughsets.orange.scorecard.study import CardStudy
 from orangecontrib.roughsets.preparation.tables import system_of
+from tests import planted
 from tests.exported_cards import applicants, card
 from tests.made_up import table_of
 from tests.scripting.test_scorecard import by_hand
@@ -263,6 +264,13 @@ def test_each_edits_cost_is_measured_on_held_out_rows():
         model = learner.bare_model(loans()[known])
         from_scratch.append(roc_auc_score(loans().Y[new], model.totals(loans()[new])))
     assert check.value == pytest.approx(np.mean(from_scratch), abs=1e-4)
+
+
+def test_a_study_remembers_the_leaks_of_each_set_of_columns():
+    leaky = CardStudy(rs.ScorecardLearner(), planted.loans(0, leak=True, n=500))
+    edits = [{}, {"drop": ["calls"]}, {"cuts": {"calls": [1]}}]
+    suspects = [leaky.model(rs.ScorecardLearner(**own)).profile.suspects for own in edits]
+    assert suspects == [("calls",), (), ("calls",)]
 
 
 def test_a_lines_edits_keep_the_points_typed_for_the_other_lines():

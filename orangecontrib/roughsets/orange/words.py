@@ -17,8 +17,7 @@ from ..core.words.themes import leading_words, themes_of
 from ..core.words.vocabulary import WHOLE, mentions
 from ..preparation.made.texts import Mentions, WordSum, name_of_words, text_conditions, texts_in
 from ..preparation.roles import with_roles
-from ..preparation.several import several_of
-from ..preparation.tables import system_of
+from ..preparation.tables import several_of, system_of
 from ..preparation.ticks import VALUES
 from ..results.prediction import PredictiveReduct
 from ..results.words import length_effect, mention, text_effect, theme

@@ -85,6 +85,8 @@ class CardStudy:
         self._cards: TableCards | None = None
         self._by_fold: list[_Fold] | None = None
         self._tested: dict[str, tuple[Outcome, np.ndarray]] = {}
+        #: By a card's columns, the leaks among them. Finding those takes longer than an edit.
+        self._leaks: dict[tuple[str, ...], tuple[str, ...]] = {}
         self._twins: dict[str, dict[str, float]] = {}
 
     def cards(self, progress: Progress | None = None) -> TableCards:
@@ -98,8 +100,11 @@ class CardStudy:
         model = cards.model(learner, part(progress, 0.5 * cards.has_searched, 0.9))
         model.name = learner.name
         model.original_domain = self.data.domain
+        used = model.used_columns()
         with quiet():
-            equipped(model, self.data, learner, part(progress, 0.9, 1))
+            equipped(model, self.data, learner, part(progress, 0.9, 1), self._leaks.get(used))
+        assert model.profile is not None
+        self._leaks[used] = model.profile.suspects
         return model
 
     @lazy

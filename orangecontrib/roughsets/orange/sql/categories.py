@@ -11,9 +11,8 @@ from Orange.data import Variable
 from ...core.data.folding import word
 from ...core.data.numerals import as_number
 from ...preparation.recode import Recode, holds_dates
-from ...preparation.spelling import BLANKS, MISSING_MARKS
+from ...preparation.spelling import BLANKS, MISSING_MARKS, NO, YES, truth
 from ...preparation.ticks import Ticked
-from ...preparation.truth import NO, YES, truth
 from .dialects import Dialect, case, is_among, number
 
 #: Longer codes may be the same double, so they are compared as text.

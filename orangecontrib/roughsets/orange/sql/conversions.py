@@ -15,7 +15,7 @@ from ...preparation.durations import DURATION
 from ...preparation.made.base import Made
 from ...preparation.made.calendar import DAY, DatePart, DaysBetween, Level
 from ...preparation.made.texts import Mentions, TextLength
-from ...preparation.recode import Recode, holds_dates
+from ...preparation.recode import Recode, holds_dates, reading_of
 from ...preparation.ticks import Ticked
 from ..door.profile import TrainingProfile
 from .categories import read_categories, read_ticks
@@ -41,10 +41,10 @@ def value_of(
     `as_written` ignores the time zone of a date.
     """
     step = variable.compute_value
-    recode = _reading(variable)
-    if recode and variable.is_discrete:
-        return named(read_categories(recode, dialect, wanted))
-    if recode:
+    recode = reading_of(variable)
+    if recode.variable.compute_value is None:  # it is read from a file's cells, and not computed
+        if variable.is_discrete:
+            return named(read_categories(recode, dialect, wanted))
         if holds_dates(variable):
             value = named(read_dates(variable, recode, dialect, as_written))
         elif recode.spelling == DURATION:
@@ -93,16 +93,6 @@ def _made(step: Made, dialect: Dialect, named: Callable[[str], str]) -> str:
         f"The model adds up all the words of '{step.sources[0]}', which are too many for SQL. "
         "A scorecard with a number of lines, and rules, use only the weightiest words."
     )
-
-
-def _reading(variable: Variable) -> Recode | None:
-    """Return how a column is read from a file's cells, unless it is computed from another."""
-    step = variable.compute_value
-    if step is None:
-        return Recode(variable, variable.values if variable.is_discrete else None, (), False)
-    if isinstance(step, Recode) and step.variable.compute_value is None:
-        return step
-    return None
 
 
 def _marks(variable: Variable, recode: Recode, profile: TrainingProfile | None) -> list[float]:

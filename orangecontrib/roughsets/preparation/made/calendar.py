@@ -7,8 +7,8 @@ from Orange.data import Table, Variable
 
 from ...core.data.cycles import DAY_OF_MONTH, HOUR, TIME_OF_YEAR, WEEKDAY
 from ...stored import stored
-from ..recode import Recode, holds_dates, texts_of
-from ..zones import offsets_name, utc_offsets
+from ..dates import offsets_name, utc_offsets
+from ..recode import holds_dates, reading_of, texts_of
 from .base import Made, namesake
 
 DAY = 86_400
@@ -19,10 +19,7 @@ def seconds_in(data: Table, variable: Variable, as_written: bool = False) -> np.
     source = namesake(data.domain, variable.name)
     assert source is not None
     cells = data.get_column(source)
-    reading = variable.compute_value
-    if not isinstance(reading, Recode):
-        reading = Recode(variable, None, (), False)
-    seconds = reading.convert(source, cells)[0]
+    seconds = reading_of(variable).convert(source, cells)[0]
     if not as_written:
         return seconds
     if not source.is_continuous:

@@ -1,1 +1,0 @@
-from ..accurate_additive import accurate_model as accurate_model

@@ -1,1 +1,0 @@
-from ...scorecard.scale import Scale as Scale
