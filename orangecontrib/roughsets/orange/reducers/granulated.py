@@ -15,7 +15,7 @@ from ...core.runtime.progress import Progress, Watch, part
 from ...preparation.decision_table import in_ranges
 from ...preparation.tables import rows_without_decision, system_of, with_metas
 from ...results.wording import counted, percent
-from ..rules.phrases import threshold
+from ..legend import threshold
 from .column_granules import ColumnGranules
 from .cuts import DiscernibilityDiscretizer
 from .exact import approximate_quietly
