@@ -1,7 +1,33 @@
 """Tables whose true columns are known. Each maker returns a table and its sets of twins."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
+
+from orangecontrib.roughsets.orange.reducers.base import Reducer
+
+
+@dataclass
+class Kept:
+    names: tuple
+    order: tuple = ()
+    sources: tuple = ()
+    warnings: tuple = ()
+
+
+class Fixed(Reducer):
+    """A reducer that keeps what it is told to, and remembers what it saw."""
+
+    def __init__(self, *names, is_exact=True):
+        self.names, self.seen, self.is_exact = names, [], is_exact
+
+    def _search(self, data, progress):
+        self.seen.append(data)
+        return Kept(self.names)
+
+    def _takes_numbers(self):
+        return True
 
 
 def table_of(x, y, categorical=()):

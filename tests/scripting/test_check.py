@@ -3,7 +3,6 @@
 import tracemalloc
 from dataclasses import replace
 from functools import partial
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -28,20 +27,10 @@ from orangecontrib.roughsets.preparation.tables import system_of, with_metas
 from orangecontrib.roughsets.reporting.selection import Findings
 from orangecontrib.roughsets.results.verdict import verdict
 from orangecontrib.roughsets.storage import recipe
+from tests.made_up import Fixed
 from tests.tables import make, noise, numeric
 
 any_system = partial(system_of, numbers=True)
-
-
-class Fixed:
-    """A reducer that keeps what it is told to, and remembers what it saw."""
-
-    def __init__(self, *names):
-        self.names, self.seen = names, []
-
-    def find(self, data, progress_callback=None):
-        self.seen.append(data)
-        return SimpleNamespace(names=self.names, warnings=())
 
 
 def with_meta(table, name, cells):
@@ -87,7 +76,7 @@ def test_rare_defaults_are_judged_by_auc_and_recall():
     truth = metrics.roc_auc_score(new.Y, new.X[:, :2].sum(axis=1))
     assert checked.holds and checked.score == "auc"
     assert checked.reduct.auc == pytest.approx(truth, abs=0.03)
-    assert f"recognizes only {checked.reduct.recall['c1']:.0%} of 'c1'" in checked.verdict
+    assert f"finds only {checked.reduct.recall['c1']:.0%} of the 'c1' rows" in checked.verdict
     halved = rs.check_reduct(table, Fixed("a0"), learner, folds=5)
     assert halved.holds is False and halved.interval[1] < 0 and "loses something" in halved.verdict
     assert halved.difference == pytest.approx(halved.reduct.auc - halved.all_attributes.auc)

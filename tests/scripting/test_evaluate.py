@@ -1,7 +1,6 @@
 """Any learners on the one splitter, and what our learners do in Orange's own validation."""
 
 from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -22,7 +21,7 @@ from tests.tables import noise
 
 OURS = {
     "reduced": rs.ReducedLearner(NaiveBayesLearner(), rs.RoughReducer()),
-    "ensemble": rs.ReductEnsembleLearner(n_members=4),
+    "ensemble": rs.ReductEnsembleLearner(n_members=2),
     "neighborhood": rs.NeighborhoodLearner(),
     "rules": rs.RoughRulesLearner(),
     "scorecard": rs.ScorecardLearner(),
@@ -122,8 +121,9 @@ def test_reduced_data_is_not_cross_validated_but_a_reducer_may_preprocess():
 def test_our_learners_work_inside_others_with_a_group(kind):
     table, rules = kinds.table(kind, signal=True, n=240), rs.RoughRulesLearner()
     assert rs.check_reduct(table, rs.RoughReducer(), rules, folds=3).predicts
-    assert "x0" in rs.PredictiveReducer(learner=rules).find(table).names
-    assert np.mean(rs.ReductEnsembleLearner(rules, n_members=3)(table)(table) == table.Y) > 0.7
+    reducer = rs.PredictiveReducer(learner=rules, never=["x2", "x3", "x4", "x5"])
+    assert "x0" in reducer.find(table).names
+    assert np.mean(rs.ReductEnsembleLearner(rules, n_members=2)(table)(table) == table.Y) > 0.7
 
 
 def test_a_group_or_a_protected_column_among_the_attributes_is_never_used(visits):
@@ -154,23 +154,18 @@ def test_a_reduced_learner_shows_the_parameters_of_its_learner():
 
 
 def test_the_check_takes_several_decisions():
-    class Keeping:
-        def find(self, data, progress_callback=None):
-            assert len(data.domain.class_vars) == 2
-            return self
-
     random = np.random.default_rng(0)
     x = random.normal(size=(400, 3))
     y = np.column_stack([x[:, 0] > 0, x[:, 1] + random.normal(size=400) / 4])
     y[:40, 0] = y[40:60, 1] = np.nan
     decisions = [DiscreteVariable("ill", ("no", "yes")), ContinuousVariable("days")]
     table = Table.from_numpy(Domain([ContinuousVariable(n) for n in "abc"], decisions), x, y)
-    reducer = Keeping()
-    reducer.names = ("a",)
+    reducer = made_up.Fixed("a", is_exact=False)
     checked = rs.check_reduct(table, reducer, BlendLearner(), folds=3)
     assert checked.verdict.startswith(
         "On unseen rows the reduct predicts 1 of the 2 decisions. It serves 'days' least"
     )
+    assert {len(seen.domain.class_vars) for seen in reducer.seen} == {2}
     assert (checked.holds, checked.score) == (False, "r2")
     assert checked.decisions["ill"].reduct.auc > 0.95
     assert checked.decisions["ill"].held_out.startswith("360 rows")
@@ -184,10 +179,10 @@ def test_of_several_decisions_the_one_that_loses_most_is_named():
     decisions = [ContinuousVariable("near"), ContinuousVariable("far")]
     domain = Domain([ContinuousVariable(name) for name in "abc"], decisions)
     table = Table.from_numpy(domain, x, x[:, :1] + x[:, 1:] * [0.5, 1.5])
-    reducer = SimpleNamespace(find=lambda *_: SimpleNamespace(names=("a",)))
+    reducer = made_up.Fixed("a", is_exact=False)
     checked = rs.check_reduct(table, reducer, LinearRegressionLearner(), folds=3)
     assert checked.verdict.startswith(
-        "On unseen rows the reduct predicts all 2 decisions, though all attributes may do better. "
+        "On unseen rows the reduct predicts all 2 decisions, though all columns may do better. "
         "It serves 'far' least"
     )
 

@@ -76,7 +76,7 @@ def test_a_numeric_decision_leaks_by_its_logarithm_and_by_its_ranges():
     [
         rs.ScorecardLearner(),
         rs.RoughRulesLearner(),
-        rs.ReductEnsembleLearner(diversity="random"),
+        rs.ReductEnsembleLearner(diversity="random", n_members=2),
         rs.NeighborhoodLearner(),
         rs.ReducedLearner(),
         rs.RoughReducer().find,

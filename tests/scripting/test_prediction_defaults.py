@@ -244,3 +244,21 @@ def test_weak_columns_stay_where_the_rows_cannot_rule_out_their_worth():
     found = find(made_up.table_of(x, risk > np.quantile(risk, 0.95)))
     n_true = len(names(*range(60)).intersection(found.names))
     assert n_true >= 24 and len(found.names) - n_true <= 4
+
+
+def test_on_few_rows_with_a_group_and_a_time_the_perfect_column_beats_its_near_copies():
+    keys, times = np.arange(150) % 50, np.arange(150) // 50
+    for random in map(rng, range(6)):
+        cause = random.normal(size=50)[keys] + 0.7 * random.normal(size=150)
+        copies = cause[:, None] + random.normal(size=(150, 5)) * [0.2, 0.25, 0.3, 0.4, 0.5]
+        x = np.c_[cause, copies, random.normal(size=(150, 6)), keys, times]
+        table = made_up.table_of(x, cause > np.quantile(cause, random.uniform(0.5, 0.85)))
+        assert find(table, groups="x12", time="x13").names[0] == "x0"
+
+
+def test_a_weekend_is_found_in_daily_rows():
+    days = np.arange(1000)
+    for random in map(rng, range(4)):
+        x = np.c_[days % 7 > 4, random.normal(size=(1000, 5)), days]
+        y = random.logistic(size=1000) < 1.5 * x[:, 0] + x[:, 1] - 0.8
+        assert set(find(made_up.table_of(x, y, [0]), time="x6").names) == names(0, 1)

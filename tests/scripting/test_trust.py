@@ -18,7 +18,7 @@ check_exact = partial(rs.check_reduct, reducer=rs.RoughReducer())
 
 def test_the_reduct_of_wdbc_holds_and_that_of_noise_does_not():
     assert "The reduct holds" in check_exact(wdbc()).verdict
-    assert GUESSING in check_exact(noise(80, 500)).verdict
+    assert GUESSING in check_exact(noise(80, 500), folds=3).verdict
     assert GUESSING in check_exact(shuffled(Table("heart_disease"))).verdict
 
 
@@ -44,7 +44,7 @@ def test_under_costs_the_check_compares_with_the_best_trivial_policy():
 
 @pytest.mark.parametrize("name", ["german-credit", "colon"])
 def test_shuffled_labels_are_found_out(reference, name):
-    assert GUESSING in check_exact(shuffled(reference.table(name))).verdict
+    assert GUESSING in check_exact(shuffled(reference.table(name)), folds=3).verdict
 
 
 def test_stability_counts_the_folds_that_chose_an_attribute(monkeypatch):

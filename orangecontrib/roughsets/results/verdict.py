@@ -1,4 +1,4 @@
-"""Whether a reduct holds, in one sentence."""
+"""Whether a reduct holds, in words."""
 
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
@@ -84,7 +84,7 @@ def beats_guessing(evaluator: Evaluator, score: str, outcome: Outcome) -> bool |
 def verdict(
     evaluator: Evaluator, score: str, reduct: Outcome, full: Outcome, is_whole: bool
 ) -> Verdict:
-    """`is_whole` says that every fold kept all attributes, so that nothing can be lost."""
+    """`is_whole` says that every fold kept all columns, so that nothing can be lost."""
     difference, reach = (0.0, 0.0) if is_whole else evaluator.difference(reduct, full, score)
     low = difference - reach
     high = difference + reach
@@ -116,17 +116,17 @@ def verdict(
     figures = f"its {TITLES[score]} is {its}, against "
     if not predicts:
         figures += f"{guessed} by {guess(score, blind)} and "
-    figures += f"{with_all} with all attributes"
+    figures += f"{with_all} with all columns"
     if not is_whole and (predicts or loses):
         figures += f" ({_loss_interval(score, loss, reach)})"
-    clauses = [figures, *_caveats(evaluator, ours, blind)] if predicts else [figures]
     if np.ptp(evaluator.weights):
-        clauses.append("each row is held out with its whole weight")
-    return Verdict(holds, f"{start}: {'; '.join(clauses)}.", difference, (low, high), predicts)
+        figures += "; each row is held out with its whole weight"
+    sentences = [f"{start}: {figures}.", *(_caveats(evaluator, ours, blind) if predicts else ())]
+    return Verdict(holds, " ".join(sentences), difference, (low, high), predicts)
 
 
 def loss_share(score: str, reduct: Scores, full: Scores, guessing: Scores) -> float:
-    """Return what a reduct loses against all attributes, on one scale for all scores."""
+    """Return what a reduct loses against all columns, on one scale for all scores."""
     difference = float(getattr(reduct, score) - getattr(full, score))
     return difference / (getattr(guessing, score) or 1) if score in LOSSES else -difference
 
@@ -146,9 +146,9 @@ def joint_verdict(verdicts: Mapping[str, DecisionVerdict]) -> tuple[str, str]:
     count = f"all {total}" if n_predicted == total else f"{n_predicted or 'none'} of the {total}"
     start = f"On unseen rows the reduct predicts {count} decisions"
     if 0 < n_holding < n_predicted:
-        start += f", {n_holding} of them as well as all attributes do"
+        start += f", {n_holding} of them as well as all columns do"
     elif n_holding < n_predicted:
-        start += ", though all attributes may do better"
+        start += ", though all columns may do better"
     sentence = verdicts[worst].sentence
     return worst, f"{start}. It serves '{worst}' least: {sentence[0].lower()}{sentence[1:]}"
 
@@ -167,13 +167,13 @@ def score_lines(ours: Scores, theirs: Scores, blind: Scores, learner: str) -> It
         for key, name in TITLES.items()
         if getattr(ours, key) is not None
     ]
-    yield f"By {learner}, with a reduct / all attributes / {guess('', blind)}: {', '.join(shown)}."
+    yield f"By {learner}, with a reduct / all columns / {guess('', blind)}: {', '.join(shown)}."
     if ours.recall and theirs.recall:
         names = sorted(ours.recall, key=ours.recall.__getitem__)[:CLASSES_NAMED]
         shown = [f"'{n}' {percent(ours.recall[n])} / {percent(theirs.recall[n])}" for n in names]
         if len(names) < len(ours.recall):
             shown.append("and more of the other classes")
-        yield f"Recognized (recall), with a reduct / all attributes: {', '.join(shown)}."
+        yield f"Recognized (recall), with a reduct / all columns: {', '.join(shown)}."
 
 
 def too_few(evaluator: Evaluator) -> str:
@@ -206,19 +206,18 @@ def held_out_rows(evaluator: Evaluator, groups: str | None, time: str | None) ->
 def _caveats(evaluator: Evaluator, ours: Scores, blind: Scores) -> Iterator[str]:
     """Yield what a good score could hide."""
     if evaluator.system.groups is not None and evaluator.n_units < FEW_GROUPS:
-        yield f"that is in {counted(evaluator.n_units, 'group')}, and other groups may differ"
+        yield f"That is in {counted(evaluator.n_units, 'group')}, and other groups may differ."
     if ours.recall is None or ours.cost is not None:
         return
     sizes = dict(zip(evaluator.system.classes, np.bincount(evaluator.system.labels), strict=True))
     recalls = [(share, name) for name, share in ours.recall.items() if sizes[name] >= FEW_IN_CLASS]
     share, name = min(recalls, default=(1, ""))
-    if share == 0:
-        yield f"it recognizes no row of '{name}'"
-    elif share < 0.5:
-        yield f"it recognizes only {percent(share)} of '{name}'"
+    if share < 0.5:
+        found = f"only {percent(share)}" if share else "none"
+        yield f"By naming the likeliest class, the model finds {found} of the '{name}' rows."
     assert ours.accuracy is not None and blind.accuracy is not None
     if ours.accuracy < blind.accuracy + NEGLIGIBLE:
         yield (
-            f"it is right for {percent(ours.accuracy)} of the rows, and always guessing the "
-            f"largest class for {percent(blind.accuracy)}"
+            f"It is right for {percent(ours.accuracy)} of the rows, and always guessing the "
+            f"largest class for {percent(blind.accuracy)}."
         )

@@ -14,7 +14,7 @@ from ..exact.relations.space import fit_scaling
 from ..runtime.lazy import lazy
 
 #: Ranges grow with the root of the rows. With 32, rounding costs a quarter percent of a trend.
-_FEWEST_RANGES, _MOST_RANGES, _ROOTS_A_RANGE = 8, 32, 2.0
+_FEWEST_RANGES, MOST_RANGES, _ROOTS_A_RANGE = 8, 32, 2.0
 #: The most ranges of a set width. The far ends share the outer ones.
 _MOST_SET_RANGES = 255
 #: The cells that are sorted at once, between two chances to cancel.
@@ -120,7 +120,7 @@ class Granules:
 
 
 def ranges_for(n_rows: int) -> int:
-    return min(max(round(n_rows**0.5 / _ROOTS_A_RANGE), _FEWEST_RANGES), _MOST_RANGES)
+    return min(max(round(n_rows**0.5 / _ROOTS_A_RANGE), _FEWEST_RANGES), MOST_RANGES)
 
 
 def _centers(x: np.ndarray, cuts: np.ndarray) -> np.ndarray:

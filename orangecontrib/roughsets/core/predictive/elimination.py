@@ -51,6 +51,14 @@ class Elimination:
         is_leading = set(columns) == set(self.order[: len(columns)])
         return self.curve.get(len(columns)) if is_leading else None
 
+    def known_needs(self, columns: np.ndarray) -> np.ndarray | None:
+        """Return the needs of a set's columns, if a round has weighed just that set."""
+        for one in reversed(self.passes):
+            if set(one.columns) == set(columns):
+                needs = dict(zip(one.columns, one.needs, strict=True))
+                return np.array([needs[column] for column in columns])
+        return None
+
 
 class Eliminator(ABC):
     """Orders a table's columns by rejecting the least needed, so that partners survive together."""
@@ -81,5 +89,5 @@ class Eliminator(ABC):
         """Return per case what a set gains over guessing, in nats, to compare many sets by."""
 
     @abstractmethod
-    def needs(self, columns: np.ndarray, found: Elimination) -> np.ndarray:
+    def needs(self, columns: np.ndarray) -> np.ndarray:
         """Return how much a prediction from these columns relies on each."""

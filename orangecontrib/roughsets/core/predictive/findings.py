@@ -14,12 +14,12 @@ from ..exact.search.selection import Round
 from ..runtime.progress import Progress, Watch, part
 from ..runtime.threads import Threads
 from . import constants as c
-from .radii import radii_in
 from .ranking import Ranking, rank
 from .search import ColumnChoice, choose, importances, tariff_of
 from .serving import losses_by_decision, served_decisions
 from .settings import PredictionSettings
 from .shortage import Shortage
+from .soft.fit import Fit
 from .table import Learn, SearchTable
 from .twins import likeness_to
 
@@ -104,7 +104,7 @@ def _findings(table: SearchTable, choice: ColumnChoice) -> PredictionFindings:
     choice = replace(choice, order=np.r_[kept, choice.order[len(kept) :]])
     names = named(kept)
     sample = slice(c.FEWEST_SOFT_ROWS)
-    radii = radii_in(table.part(sample, kept), table.units[sample], table.threads)
+    radii = Fit.of(table.part(sample, kept), table.units[sample], table.threads).radii
     return PredictionFindings(
         system=table.system,
         settings=table.settings,

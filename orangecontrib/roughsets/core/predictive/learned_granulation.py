@@ -6,12 +6,16 @@ import numpy as np
 
 from ..additive.fit_gam import fit_additive
 from ..data.system import DecisionSystem
+from ..evaluation.splits import sample_of
+from ..evaluation.units import units_of
 from ..exact.relations.granulation import Granulation
 from ..exact.relations.space import fit_scaling
 from ..inference.chance import critical_evidence
 from ..inference.screening.permutation import strongest
 from ..runtime.progress import Progress, Watch, part
-from .radii import learned_radii
+from ..runtime.threads import Threads
+from .constants import SMALL_TABLE
+from .soft.fit import Fit
 
 #: Up to this size, as in a textbook's table, learned radii would be mostly chance.
 _TOO_FEW_ROWS = 50
@@ -40,7 +44,7 @@ def resolved(
     if len(system.values) <= _TOO_FEW_ROWS:
         learned = _textbook_radii(system)
     else:
-        learned = learned_radii(system, part(progress, 0, 0.5))
+        learned = _learned_radii(system, part(progress, 0, 0.5))
         # Those come from a sample, which can miss a weak column that all rows prove.
         evidence = _evidence(system, part(progress, 0.5, 1))
         is_proven = evidence > critical_evidence(len(evidence))
@@ -54,6 +58,15 @@ def resolved(
         elif not system.levels[column] and column not in given.cuts:
             radii[name] = granulation.radius * learned[column]
     return replace(granulation, learned=False, radius=1.0, scale="none", radii=radii)
+
+
+def _learned_radii(system: DecisionSystem, progress: Progress | None) -> np.ndarray:
+    """Return each number's radius in its own units, and 0 for a category."""
+    rows = sample_of(system, SMALL_TABLE, np.random.default_rng(0))
+    threads = Threads(Watch(progress))
+    with threads.turn():
+        radii = Fit.of(system.subset(rows), units_of(system)[rows], threads).radii
+    return np.where(system.levels > 0, 0, radii)
 
 
 def _evidence(system: DecisionSystem, progress: Progress | None) -> np.ndarray:

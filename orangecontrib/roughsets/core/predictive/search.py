@@ -8,7 +8,7 @@ from sklearn.isotonic import isotonic_regression
 from ..data.prices import Tariff, tariff
 from ..runtime.progress import Watch
 from . import constants as c
-from .budget import FrontSearch, PricedSet, best_for, cheapest
+from .budget import Columns, FrontSearch, PricedSet, best_for, cheapest
 from .elimination import Elimination, Eliminator, put_first
 from .ranking import Ranking
 from .scoring import beats_chance
@@ -124,7 +124,9 @@ def _buy(choice: ColumnChoice, prices: Tariff, watch: Watch) -> ColumnChoice:
     least = cheapest(eliminator, prices)
     front = [PricedSet(prices.of(least), least, 0, np.zeros(1))]
     if choice.predicts and table.splits:
-        found = FrontSearch(eliminator, prices, choice.order, choice.tells, watch).run()
+        doubtful = not_ruled_out(eliminator, choice.found, len(choice.helpful))
+        unpriced = Columns([*choice.helpful.tolist(), *doubtful.tolist()])
+        found = FrontSearch(eliminator, prices, choice.order, choice.tells, watch).run(unpriced)
         # The cheapest stays, since every budget must buy something. The others must beat chance,
         # or have a column that would be kept at any price: a weak set is better than none.
         helpful = set(choice.helpful.tolist())
@@ -184,7 +186,8 @@ def importances(choice: ColumnChoice) -> tuple[np.ndarray, np.ndarray]:
     Columns that were set or bought have no place in the elimination, and go by their need alone.
     """
     columns = choice.columns
-    needs = choice.eliminator.needs(columns, choice.found)
+    known = choice.found.known_needs(columns)
+    needs = (choice.eliminator.needs(columns) if known is None else known).clip(0)
     is_ranked = ~np.isin(columns, choice.eliminator.table.keep) & (not choice.front)
     if is_ranked.any():
         needs[is_ranked] = isotonic_regression(needs[is_ranked], increasing=False)

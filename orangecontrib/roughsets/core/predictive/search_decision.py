@@ -1,12 +1,10 @@
 """The decision as the search sees it: with few enough classes, no far values and fair weights."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from ..additive.backfitting import Backfitting
-from ..additive.granules import Granules
 from ..data.far_values import NARROW
 from ..data.target import Decision
 from . import constants as c
@@ -34,17 +32,9 @@ def winsorized(numbers: np.ndarray, given: np.ndarray) -> np.ndarray:
     return np.asarray((given_shares - known_shares.mean()) / known_shares.std())
 
 
-def evenly_weighed(
-    several: Decision,
-    granules: Granules,
-    codes: np.ndarray,
-    columns: np.ndarray,
-    pause: Callable[[], object],
-) -> Decision:
-    """Scale each of several decisions so that what the columns gain for it is about the same."""
-    fit = Backfitting(granules, codes, several, pause=pause)
-    fit.add_columns(columns[: c.MOST_FITTED])
-    fit.run(c.LATER_SWEEPS)
+def evenly_weighed(fit: Backfitting) -> Decision:
+    """Scale each of several decisions so that what the fit gains for it is about the same."""
+    several = fit.decision
     unexplained = ((several.vectors - fit.scores) ** 2).mean(axis=0)
     gains = 1 - unexplained / np.maximum(several.vectors.var(axis=0), 1e-12)
     gains = np.maximum(gains, max(gains.max(), 1e-3) / MOST_DECISION_WEIGHT)

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ..additive.backfitting import Backfitting
 from . import constants as c
 from .search import ColumnChoice
 from .table import SearchTable
@@ -26,9 +25,7 @@ def served_decisions(table: SearchTable, columns: np.ndarray) -> list[tuple[str,
     """Return for each column the decisions that its points move, the most moved first."""
     if table.several is None:
         return []
-    fit = Backfitting(table.granules, table.codes, table.decision, pause=table.pause)
-    fit.add_columns(columns)
-    fit.run(c.FIRST_SWEEPS)
+    fit = table.additive(columns, c.FIRST_SWEEPS)
     served = []
     for term in fit.centered_terms()[0]:
         shares = np.bincount(term.cells(table.codes), minlength=len(term.points)) / len(table)

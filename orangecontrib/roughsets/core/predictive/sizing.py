@@ -1,6 +1,6 @@
 """How many columns to keep."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +10,7 @@ from .elimination import Elimination, Eliminator
 from .scoring import Gains
 from .settings import PredictionSettings
 from .table import SearchTable
-from .twins import likeness_to
+from .twins import likeness_to, stand_in_shares
 
 #: Taken off the z score that a column needs by itself, if the order puts it early.
 ORDER_CREDIT = 0.3
@@ -28,6 +28,10 @@ HALF_A_POINT = 0.005
 #: Few rows rule out hardly anything, and further columns soon cost as much as they add. So on a
 #: small table the size grows by at most this share. For a number, they cost more than they add.
 FURTHER_SHARE = 0.5
+#: On a large table, the sizes up to this multiple are tested. It reaches the next round's size.
+NEXT_SIZES = 2.5
+#: A column of which an earlier one explains this share has nothing left for any learner.
+SAME_COLUMN = 0.95
 
 
 def choose_size(eliminator: Eliminator, found: Elimination) -> int:
@@ -70,25 +74,45 @@ def choose_size(eliminator: Eliminator, found: Elimination) -> int:
 def not_ruled_out(eliminator: Eliminator, found: Elimination, size: int) -> np.ndarray:
     """Return the columns beyond a size that must stay, since the rows cannot show them needless.
 
-    They beat chance by themselves, and are no near copies. A loss that the rows cannot prove is not
-    thereby small, so they go only if the upper confidence bound of what they add is.
+    A loss that the rows cannot prove is not thereby small. So columns that beat chance by
+    themselves go only if the upper confidence bound of what they add is.
+    """
+    table = eliminator.table
+    if not table.learn and size in found.curve:
+        for further, without, with_them in _larger_sets(eliminator, found, size):
+            allowed = MOST_LOSS * with_them.score
+            if table.is_small or len(table.system.classes) != 2:
+                allowed = min(allowed, HALF_A_POINT)
+            if without.most_lost(with_them, table.settings.confidence) > allowed:
+                return further
+    return found.order[:0]
+
+
+def _larger_sets(
+    eliminator: Eliminator, found: Elimination, size: int
+) -> Iterator[tuple[np.ndarray, Gains, Gains]]:
+    """Yield further columns that beat chance, and the scores without and with them.
+
+    First come all that are no near copies. Then come the next ones in the order, near copies too,
+    since a stronger learner gains more from those than the built-in models do.
     """
     table = eliminator.table
     first = found.order[: c.MOST_COMPARED]
-    is_copy = _standing(table, found, len(first))[1]
-    doubtful = first[size:][(table.evidence.tells[first] & ~is_copy)[size:]]
+    tells = table.evidence.tells[first]
+    further = first[size:][(tells & ~_standing(table, found, len(first))[1])[size:]]
     if table.is_small:
-        doubtful = doubtful[: int(FURTHER_SHARE * size) if table.decision.by_class else 0]
-    if table.learn or not len(doubtful) or size not in found.curve:
-        return doubtful[:0]
-    # A small table's curve is of each fold's own columns, which these are not.
-    without = eliminator.gains(first[:size]) if table.is_small else found.curve[size]
-    with_them = eliminator.gains(np.r_[first[:size], doubtful])
-    most_added = without.most_lost(with_them, table.settings.confidence)
-    allowed = MOST_LOSS * with_them.score
-    if table.is_small or len(table.system.classes) != 2:
-        allowed = min(allowed, HALF_A_POINT)
-    return doubtful if most_added > allowed else doubtful[:0]
+        further = further[: int(FURTHER_SHARE * size) if table.decision.by_class else 0]
+    if len(further):
+        # A small table's curve is of each fold's own columns, which these are not.
+        without = eliminator.gains(first[:size]) if table.is_small else found.curve[size]
+        yield further, without, eliminator.gains(np.r_[first[:size], further])
+    if len(table) > c.SMALL_TABLE:
+        near = first[: int(NEXT_SIZES * size)]
+        shares = np.triu(stand_in_shares(table, near)[near], 1).max(axis=0)
+        may_add = tells[: len(near)] & (shares < SAME_COLUMN)
+        for n, gains in reversed(found.curve.items()):
+            if size < n <= len(near) and gains.score > found.curve[size].score:
+                yield near[size:n][may_add[size:n]], found.curve[size], gains
 
 
 def size_within_loss(found: Elimination, settings: PredictionSettings) -> int:

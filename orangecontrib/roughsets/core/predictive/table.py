@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import ndtri
 
-from ..additive.granules import directions_of, granules_of, set_cuts
+from ..additive.backfitting import Backfitting
+from ..additive.granules import MOST_RANGES, directions_of, granules_of, set_cuts
 from ..data.several import SeveralDecisions
 from ..data.system import DecisionSystem
 from ..data.target import Decision, decision_in
@@ -36,6 +37,9 @@ LEVEL_ALONE = 0.4
 SHARED_ROWS = 1.0
 #: The blocks of time that count as cases. Half are held out, which leaves the usual twenty.
 STRETCHES = 40
+#: Boosting sees only ranges, so a small table gets one for every five rows. In the usual eight, a
+#: column that decides at a threshold looks no better than its near copies.
+RANGE_ROWS = 5
 #: Columns that agree in these first rows are nearly always copies.
 _HASHED_ROWS = 1_000
 #: Fits a user's learner on some of the caller's rows and columns, and predicts other rows.
@@ -66,8 +70,16 @@ class SearchTable:
 
         self.rows = self._random.permutation(content_order(system))
         self.pause()
+        self.units = units_of(system)[self.rows]
+        self.n_cases = int(self.units.max()) + 1
+        directions = directions_of(system, settings.granulation)
+        self.is_small = self._suits_soft_neighbors() and not directions.any()
+
         self._granulation = _blind(settings.granulation)
-        granules = granules_of(system, self._granulation, pause=self.pause)
+        n_ranges = None
+        if len(self) <= c.SMALL_TABLE and not self.is_small:
+            n_ranges = min(len(self) // RANGE_ROWS, MOST_RANGES)
+        granules = granules_of(system, self._granulation, n_ranges, self.pause)
         self.pause()
         codes = granules.codes(system.values)
         self.pause()
@@ -75,7 +87,7 @@ class SearchTable:
         self.codes = codes[self.columns].take(self.rows, axis=1)
         self.granules = granules.restrict(self.columns.tolist())
         self.sizes = self.granules.sizes
-        self.directions = directions_of(system, settings.granulation)[self.columns]
+        self.directions = directions[self.columns]
 
         self.places = self.columns.argsort()  #: where each of the system's columns is here
         self.keep = np.unique(self.places[list(system.columns(settings.keep))])
@@ -85,10 +97,11 @@ class SearchTable:
             raise ValueError("Every column is marked as never kept. Allow at least one.")
 
         self.pause()
-        self.units = units_of(system)[self.rows]
-        self.n_cases = int(self.units.max()) + 1
-        self.is_small = self._suits_soft_neighbors()
         self.decision = self._decision()
+        if several:
+            self.decision = evenly_weighed(
+                self.additive(self.pool[: c.MOST_FITTED], c.LATER_SWEEPS)
+            )
         self.pause()
 
     def __len__(self) -> int:
@@ -106,7 +119,6 @@ class SearchTable:
             and system.groups is None
             and system.times is None
             and self.several is None
-            and not self.directions.any()
         )
 
     def _decision(self) -> Decision:
@@ -118,8 +130,7 @@ class SearchTable:
             weights = weights * self.n_cases / len(self)
 
         if self.several:
-            several = replace(self.several.decision(self.system)[self.rows], weights=weights)
-            return evenly_weighed(several, self.granules, self.codes, self.pool, self.pause)
+            return replace(self.several.decision(self.system)[self.rows], weights=weights)
         decision = replace(decision, weights=weights)
         if self.system.numbers is None:
             return with_fewer_classes(decision)
@@ -212,6 +223,13 @@ class SearchTable:
         alone = np.where(is_kept, np.inf, self.evidence_in(rows)[columns])
         best = np.argsort(-alone, kind="stable")[: max(most, len(self.keep))]
         return np.asarray(columns[np.sort(best)])
+
+    def additive(self, columns: np.ndarray, sweeps: int) -> Backfitting:
+        """Return the additive model of some columns, on all rows."""
+        fit = Backfitting(self.granules, self.codes, self.decision, pause=self.pause)
+        fit.add_columns(columns)
+        fit.run(sweeps)
+        return fit
 
     def proof(self, n_columns: int) -> float:
         """Return the z score that the best of some useless columns seldom reaches."""

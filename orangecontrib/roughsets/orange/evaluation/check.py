@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 from Orange.base import Learner
@@ -20,41 +20,11 @@ from ..reducers.base import Reducer, find_quietly
 from ..reducers.predictive import PredictiveReducer
 from .folds import Folds, Names
 
-#: The held-out curve has few points, as each takes a fit in every fold. Prediction has
-#: a held-out curve of its own, so its check draws fewer.
+#: The held-out curve has few points, as each takes a fit in every fold.
 CURVE_POINTS = 12
-PREDICTION_CURVE_POINTS = 2
 FOLDS = 10
 #: Each search for prediction has folds of its own.
 PREDICTION_FOLDS = 5
-
-
-class Finder(Protocol):
-    def find(self, data: Table, progress_callback: Progress | None = None) -> Any:
-        """Return something that has the `names` of the attributes to keep."""
-
-
-@dataclass(frozen=True)
-class _Found:
-    names: tuple[str, ...]
-    warnings: tuple[str, ...] = ()
-    order: tuple[str, ...] = ()
-    sources: tuple[str, ...] = ()
-
-
-class _Adapter(Reducer[_Found]):
-    """Any `Finder` as a reducer."""
-
-    def __init__(self, finder: Finder) -> None:
-        if isinstance(finder, type | str) or not hasattr(finder, "find"):
-            raise ValueError(f"reducer is {finder!r}. Give one such as PredictiveReducer().")
-        self._finder = finder
-
-    def _search(self, data: Table, progress: Progress | None) -> _Found:
-        return _Found(tuple(self._finder.find(data, progress).names))
-
-    def _takes_numbers(self) -> bool:
-        return True
 
 
 @stored("check")
@@ -62,13 +32,14 @@ class _Adapter(Reducer[_Found]):
 class Check:
     """Cross-validation with the reduction rerun inside each fold.
 
-    verdict: one sentence. `holds` is True or False, or None if the rows are too few to tell.
+    verdict: in words. `holds` is True or False, or None if the rows are too few to tell.
     reduct, all_attributes: the learner's scores with each fold's reduct, and without reduction.
     guessing: the scores of always naming the largest class or the mean, and the cost of the best
         policy that treats all rows alike.
     score: the field of those scores that the verdict rests on.
     difference, interval: that score with the reduct less with all attributes, and its 95% interval.
-    curve: scores by the number of leading attributes of each fold's reduct.
+    curve: scores by the number of leading attributes of each fold's reduct. Under Prediction,
+        which has a curve of its own, only the whole reducts.
     stability: in how many of the `folds` each attribute was chosen, the most frequent first.
     held_out: which rows were held out, in words.
     warnings: sentences on how the scores could still flatter.
@@ -96,7 +67,7 @@ class Check:
 
 def check_reduct(
     data: Table,
-    reducer: Finder | None = None,
+    reducer: Reducer[Any] | None = None,
     learner: Learner | None = None,
     *,
     folds: int | None = None,
@@ -126,8 +97,8 @@ def check_reduct(
     reducer = PredictiveReducer() if reducer is None else reducer
     require_table(data)
     if not isinstance(reducer, Reducer):
-        reducer = _Adapter(reducer)
-    elif reducer.is_exact:
+        raise ValueError(f"reducer is {reducer!r}. Give one such as PredictiveReducer().")
+    if reducer.is_exact:
         decision_of(data.domain, reducer._takes_numbers())
     if folds is None:
         folds = FOLDS if reducer.is_exact else PREDICTION_FOLDS
@@ -143,12 +114,14 @@ def check_reduct(
     )
     learner = _checked_learner(held, reducer, learner, score)
     reducts = [tuple(found.names) for found in _reduce(held, reducer, progress_callback)]
-    most_points = CURVE_POINTS if reducer.is_exact else PREDICTION_CURVE_POINTS
-    lengths = _lengths(max(map(len, reducts)), most_points)
+    lengths = _lengths(max(map(len, reducts)))
+    if not reducer.is_exact:  # it has a held-out curve of its own
+        lengths = lengths[-1:]
     prefixes = [[names[:length] for length in lengths] for names in reducts]
     curve = _checks(held, reducer, learner, prefixes, score, part(progress_callback, 0.5, 1))
     warn(curve[-1].warnings)
-    return _with_curve(dict(zip(lengths, curve, strict=True)))
+    scores = {length: check.reduct for length, check in zip(lengths, curve, strict=True)}
+    return replace(curve[-1], curve=scores)
 
 
 def checks_of(
@@ -265,19 +238,7 @@ def _joined(by_decision: dict[str, Check]) -> Check:
     )
 
 
-def _with_curve(by_length: dict[int, Check]) -> Check:
-    """Return the check of the whole reducts, with the scores of their beginnings."""
-    whole = by_length[max(by_length)]
-    if not whole.decisions:
-        return replace(whole, curve={length: check.reduct for length, check in by_length.items()})
-    by_decision = {}
-    for name in whole.decisions:
-        own = {length: check.decisions[name] for length, check in by_length.items()}
-        by_decision[name] = _with_curve(own)
-    return _joined(by_decision)
-
-
-def _lengths(longest: int, most: int) -> list[int]:
-    if longest <= most:
+def _lengths(longest: int) -> list[int]:
+    if longest <= CURVE_POINTS:
         return list(range(1, longest + 1))
-    return sorted({round(length) for length in np.geomspace(1, longest, most)})
+    return sorted({round(length) for length in np.geomspace(1, longest, CURVE_POINTS)})

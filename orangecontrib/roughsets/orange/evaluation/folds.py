@@ -20,8 +20,7 @@ from ...core.runtime.jobs import run_jobs
 from ...core.runtime.progress import Progress, Watch, part
 from ...preparation.guesses.groups import ungrouped_keys
 from ...preparation.roles import roles_aside, select_with_roles, with_roles
-from ...preparation.several import several_of
-from ...preparation.tables import attributes_named, quiet, require_table, system_of
+from ...preparation.tables import attributes_named, quiet, require_table, several_of, system_of
 from ...results.leaks import leak_question
 from ...results.verdict import held_out_rows
 from ...storage import recipe

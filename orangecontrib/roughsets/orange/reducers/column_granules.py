@@ -13,7 +13,7 @@ from ...core.data.system import DecisionSystem, dense
 from ...core.exact.relations.granulation import Granulation
 from ...core.exact.relations.space import fit_scaling
 from ...results.wording import counted
-from ..rules.phrases import threshold
+from ..legend import threshold
 
 DAY = 86_400  #: seconds, the unit of Orange's dates
 ALL_ALIKE = "all its values"

@@ -26,8 +26,7 @@ from ...preparation.made.sources import as_attributes, priced_by_sources, with_m
 from ...preparation.made.texts import answer_names, text_conditions
 from ...preparation.order import out_of_order
 from ...preparation.roles import select_with_roles, with_roles
-from ...preparation.several import several_of
-from ...preparation.tables import attributes_named, quiet, system_of
+from ...preparation.tables import attributes_named, quiet, several_of, system_of
 from ...results.doubts import unused_prices
 from ...results.legend import Legend
 from ...results.prediction import PredictiveReduct, predictive_reduct, textbook_reduct
@@ -51,7 +50,7 @@ class PredictiveReducer(PredictionSettings, Reducer[PredictiveReduct]):
         score (0 is guessing, 100 perfect), also of each of several decisions. With `prices` it
         keeps the cheapest such set. `size` is then the most to keep.
     keep, never: names of attributes that are always chosen, and never.
-    prices: `Prices`. It then keeps the cheapest set that predicts about as well as any, or with a
+    prices: `Prices`. It then keeps the cheapest set that no dearer one clearly beats, or with a
         `budget` the best that costs no more. `size` is then the most to keep.
     granulation: its cuts, radii or bins say which values are alike, and a `Dominance` in which
         direction columns may act. By default all that is learned, as are the ranges in place of

@@ -18,6 +18,9 @@ from ...data.target import Decision
 MOST_CONTRASTS = 8
 #: The drift of a decision is its moving mean over a tenth of the later rows.
 DRIFT_WINDOWS = 10
+#: Stretches of that length are shifted each by itself, or one shift in seven would meet a weekly
+#: column again, and hide it. Shorter ones let random walks pass. A stretch has at least these rows.
+SHORTEST_STRETCH = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,11 +45,8 @@ class Design:
 
         random = np.random.default_rng(0)
         orders = np.tile(np.arange(len(self.contrasts), dtype=np.int32), (count + 1, 1))
-        for i, order in enumerate(orders[1:]):
-            draws = random.random(len(order))
-            if self.shifts and len(self.bounds) == 2:  # spread evenly, as near shifts are alike
-                draws[0] = (i + 1) / (count + 1)
-            shuffle(order, self.bounds, draws, self.shifts)
+        for order in orders[1:]:
+            shuffle(order, self.bounds, random.random(len(order)), self.shifts)
         if self.members is not None:
             orders = orders[:, self.members]
         return np.ascontiguousarray(orders.T)
@@ -93,7 +93,8 @@ def designs_of(
         window = max(len(rows) // DRIFT_WINDOWS, 3)
         contrasts = contrasts - uniform_filter1d(contrasts, window, axis=0)
     if groups is None:
-        return [Design(rows, _standardized(contrasts), np.array([0, len(rows)]), shifts=True)]
+        bounds = np.r_[0 : len(rows) : max(window, SHORTEST_STRETCH), len(rows)]
+        return [Design(rows, _standardized(contrasts), bounds, shifts=True)]
 
     by_group = np.argsort(groups[rows], kind="stable")
     rows, contrasts = rows[by_group], contrasts[by_group]

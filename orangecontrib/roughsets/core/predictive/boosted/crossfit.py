@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...additive.backfitting import Backfitting
 from ...evaluation.splits import Split
 from .. import constants as c
 from ..scoring import Gains, Scorer
@@ -70,12 +69,3 @@ class CrossFit:
         overlap = Overlap(self.folds[-1].features(columns[fitted]))
         error = np.sqrt(variance / len(outcomes))
         return Weighing(columns[fitted], gains, reliance[fitted], error[fitted], overlap)
-
-    def residual_worth(self, fitted: np.ndarray, others: np.ndarray) -> np.ndarray:
-        """Return what each of the others would take off a row's loss, by all rows' residuals."""
-        table = self._table
-        additive = Backfitting(table.granules, table.codes, table.decision, pause=table.pause)
-        additive.add_columns(fitted[: c.MOST_FITTED])
-        additive.run(c.LATER_SWEEPS)
-        evidences = additive.evidence_of(others)
-        return np.asarray(evidences * table.decision.dispersion(additive.scores) / len(table))

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...evaluation.out_of_fold import HeldOut
 from ...evaluation.splits import enough_of
+from ...runtime.lazy import lazy
 from ...runtime.progress import Progress
 from .. import constants as c
 from ..elimination import Elimination, Eliminator, Pass, descending, put_first
@@ -51,7 +52,7 @@ class BoostedEliminator(Eliminator):
         if not self._splits:
             return Elimination(put_first(order, table.keep), {}, proven, [], {}, [])
         cross = CrossFit(table, self._splits)
-        left, passes = sift(table, order, self._splits, cross, progress)
+        left, passes = sift(table, order, self._splits, progress)
         order = np.r_[left, order[~np.isin(order, left)]]
 
         curve: dict[int, Gains] = {}
@@ -115,6 +116,8 @@ class BoostedEliminator(Eliminator):
         for count in range(min(most, is_open.sum())):
             needs = found.needs + ties
             place = np.flatnonzero(is_open)[needs[is_open].argmin()]
+            if len(table) <= c.SMALL_TABLE:
+                place = self._weakest_twin(found, place, is_open)
             allowance -= max(needs[place], 0)
             # The size at which the columns within chance end must be on the curve, to be chosen.
             ends_chance = is_all_chance and tells[place]
@@ -124,6 +127,22 @@ class BoostedEliminator(Eliminator):
             is_open[place] = False
             found.overlap.remove(place)
             yield int(found.columns[place])
+
+    def _weakest_twin(self, found: Weighing, place: int, is_open: np.ndarray) -> int:
+        """Return which of a column and its twins goes first.
+
+        Few held-out rows choose among twins by luck. So unless they prove a twin's own part, the
+        one goes that tells least by itself in all rows.
+        """
+        is_twin = found.overlap.likeness(place) >= c.STANDS_IN
+        may_go = is_open & is_twin & (found.own_z_scores < self.table.proof(len(self.table.pool)))
+        may_go[place] = True
+        return int(np.flatnonzero(may_go)[self._alone[found.columns[may_go]].argmin()])
+
+    @lazy
+    def _alone(self) -> np.ndarray:
+        """Per column, the log Bayes factor of its points by themselves."""
+        return self.table.additive(np.empty(0, int), 0).evidence_of(range(len(self.table.codes)))
 
     def tolerance(self, best: float, size: int) -> float:
         slack = np.clip(min(c.SLACK * best, c.MORE_ERROR * (1 - best)), 0, c.MOST_SLACK)
@@ -144,12 +163,9 @@ class BoostedEliminator(Eliminator):
         nats = n_cases / 2 * -np.log1p(-explained)  # as if the errors were normal
         return np.asarray(gains.gains * nats / explained)
 
-    def needs(self, columns: np.ndarray, found: Elimination) -> np.ndarray:
+    def needs(self, columns: np.ndarray) -> np.ndarray:
         needs = np.zeros(len(self.table.codes))
-        exact = [one for one in found.passes if set(one.columns) == set(columns)]
-        if exact:
-            needs[exact[-1].columns] = exact[-1].needs
-        elif self._splits:
+        if self._splits:
             weighing = self._cross_fit().weigh(columns)
             needs[weighing.columns] = weighing.needs
-        return needs[columns].clip(0)
+        return needs[columns]

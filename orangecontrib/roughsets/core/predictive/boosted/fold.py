@@ -10,8 +10,8 @@ from ...data.target import predictions_of
 from ...evaluation.splits import Split
 from ...inference.dependence import variance_of_sum
 from .. import constants as c
-from ..soft.nominating import nominated
 from ..table import SearchTable
+from .nominating import nominated
 from .trees import BinnedRows, BoostedTree, add_swap_changes, boost
 
 #: The most bins in which trees read a column. They must fit into a byte.

@@ -18,8 +18,13 @@ class Overlap:
         self._varies = (lengths > 1e-6).reshape(n_columns, 2)
         # With few rows for their number, columns explain each other by luck.
         ridge = _RIDGE + (flat.shape[1] / n_rows) ** 2
-        correlations = (flat.T @ flat).astype(float) + ridge * np.eye(flat.shape[1])
-        self._precision = np.linalg.inv(correlations)
+        self._correlations = (flat.T @ flat).astype(float)
+        self._precision = np.linalg.inv(self._correlations + ridge * np.eye(flat.shape[1]))
+
+    def likeness(self, place: int) -> np.ndarray:
+        """Return per column the greatest squared correlation of its features with this one's."""
+        squares = self._correlations[2 * place : 2 * place + 2] ** 2
+        return np.asarray(squares.reshape(2, -1, 2).max(axis=(0, 2)))
 
     def own_shares(self) -> np.ndarray:
         """Return per column the share of its variance that the others leave."""

@@ -26,7 +26,6 @@ def sift(
     table: SearchTable,
     pool: np.ndarray,
     splits: Sequence[Split],
-    whole: CrossFit,
     progress: Progress,
 ) -> tuple[np.ndarray, list[Pass]]:
     """Return the columns that are worth all rows, and the rounds that found them.
@@ -64,7 +63,8 @@ def sift(
     # All rows have the last word on what a sample rejected.
     rejected = pool[~np.isin(pool, left)]
     if len(rejected):
-        worth = whole.residual_worth(left, rejected)
+        fit = table.additive(left[: c.MOST_FITTED], c.LATER_SWEEPS)
+        worth = fit.evidence_of(rejected) * table.decision.dispersion(fit.scores) / len(table)
         readmitted = rejected[worth > negligible]
         confirmed = rejected[worth <= negligible]
         passes.append(Pass(rejected, worth, confirmed, len(table), readmitted=readmitted))

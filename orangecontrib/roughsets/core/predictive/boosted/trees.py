@@ -20,8 +20,9 @@ PATIENCE, LEAST_TREE_GAIN = 6, 5e-4
 MOST_STARTS, NEXT_START = 20, 0.7
 #: With three levels a tree can still join three columns, however few the rows.
 LEAST_DEPTH = 3
-#: With fewer rows, all of them choose a tree's splits.
-FEW_TREE_ROWS = 1_000
+#: Up to these rows, all of them choose a tree's splits. On half as many, trees did not find what
+#: further measurements of one thing add.
+FEW_TREE_ROWS = 4_000
 #: The fewest rows for each leaf of a tree, and the L2 penalty on a leaf, in average rows.
 LEAF_ROWS, LEAF_RIDGE = 16, 15
 #: Keeps the leaves of a class without doubtful rows from growing without end.

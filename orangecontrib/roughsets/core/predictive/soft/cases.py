@@ -66,15 +66,15 @@ class Cases:
     def parts(self, columns: np.ndarray) -> np.ndarray:
         return np.flatnonzero(np.isin(self.encoding.owners, columns, kind="table"))
 
-    def likeness(self, these: np.ndarray, those: np.ndarray) -> np.ndarray:
-        """Return the share of each of these attributes that each of those explains, from 0 to 1.
+    def likeness(self, columns: np.ndarray) -> np.ndarray:
+        """Return the share of each attribute that each other one explains, from 0 to 1.
 
         It is the squared correlation for numbers, and Cramér's for categories.
         """
-        x, x_starts = self._standardized(these)
-        y, y_starts = (x, x_starts) if those is these else self._standardized(those)
-        shared = np.add.reduceat(np.add.reduceat((x.T @ y) ** 2, x_starts), y_starts, axis=1)
-        own = np.add.reduceat((x**2).sum(axis=0), x_starts)
+        x, starts = self._standardized(columns)
+        shared = np.add.reduceat(np.add.reduceat((x.T @ x) ** 2, starts), starts, axis=1)
+        np.fill_diagonal(shared, 0)
+        own = np.add.reduceat((x**2).sum(axis=0), starts)
         return np.asarray(shared / np.maximum(own, 1e-6)[:, None]).clip(0, 1)
 
     def _standardized(self, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

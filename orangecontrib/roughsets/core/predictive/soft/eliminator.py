@@ -55,7 +55,6 @@ class SoftEliminator(Eliminator):
         self._most = max(COLUMNS_A_ROW * table.n_cases, FEWEST_SCREENED, len(table.keep))
         self._scorer = Scorer(table, table.splits) if table.splits else None
         self._encoded: tuple[np.ndarray, Cases] | None = None
-        self._whole: Ordering | None = None
 
     def _cases(self, columns: np.ndarray) -> tuple[np.ndarray, Cases]:
         """Return some sorted columns, which include these, and their cases."""
@@ -65,7 +64,6 @@ class SoftEliminator(Eliminator):
             columns = table.pool if len(table.pool) <= self._most else columns
             cases = Cases.of(table.part(slice(None), columns), table.units)
             self._encoded = columns, replace(cases, decision=table.decision)
-            self._whole = None
         return self._encoded
 
     def _jobs(
@@ -112,7 +110,6 @@ class SoftEliminator(Eliminator):
         columns, jobs = self._jobs(pool, sizes, with_folds=True)
         arguments = [(job,) for job in jobs]
         (whole, _), *folds = run_jobs(_ordered, arguments, table.threads.count, progress)
-        self._whole = whole
         order = self._completed(columns[whole.order], pool)
         fold_orders = [columns[ordering.order] for ordering, _ in folds]
 
@@ -181,14 +178,10 @@ class SoftEliminator(Eliminator):
         parts += total / len(parts) - parts.mean()
         return np.bincount(cases.units, parts) * cases.n_independent
 
-    def needs(self, columns: np.ndarray, found: Elimination) -> np.ndarray:
+    def needs(self, columns: np.ndarray) -> np.ndarray:
         encoded, cases = self._cases(columns)
         own = encoded.searchsorted(columns)
-        start = None
-        if self._whole:
-            sizes = [size for size in self._whole.weights if size >= len(columns)]
-            start = self._whole.weights[min(sizes)] if sizes else None
-        fit = Fit(affordable(cases, len(columns)), own, self.table.threads, start)
+        fit = Fit(affordable(cases, len(columns)), own, self.table.threads)
         return np.asarray(fit.needs()[fit.columns.searchsorted(own)])
 
 

@@ -8,9 +8,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from ...data.system import DecisionSystem
 from ...runtime.lazy import lazy
 from ...runtime.threads import Threads
-from .cases import Cases
+from .cases import Cases, affordable
 from .neighbors import SoftNeighbors
 from .ridge import LeftOutRidge
 
@@ -20,6 +21,8 @@ RIDGE_SHARES = (0.25, 0.5, 0.75, 0.95)
 EVENING = 0.5
 #: A weight restarts from here, since one of 0 could never grow.
 LEAST_WEIGHT = 0.02
+#: A column whose weight has fallen to 0 gets a radius of a thousand deviations.
+NO_WEIGHT = 1e-3
 
 
 def _shares(values: np.ndarray) -> np.ndarray:
@@ -53,6 +56,12 @@ class Fit:
         if steps:
             start = np.maximum(self.weights[self.parts], LEAST_WEIGHT)
             self.weights[self.parts] = self.neighbors.learn(start, steps, cases.n_independent)
+
+    @classmethod
+    def of(cls, system: DecisionSystem, units: np.ndarray, threads: Threads) -> "Fit":
+        """Fit all attributes of a table, on as many rows as there is time for."""
+        n_columns = len(system.names)
+        return cls(affordable(Cases.of(system, units), n_columns), range(n_columns), threads)
 
     @lazy
     def neighbors(self) -> SoftNeighbors:
@@ -95,17 +104,19 @@ class Fit:
         linear = np.bincount(cases.term_owners[self.terms], self.ridge.needs(), m)[self.columns]
         return (1 - self.ridge_share) * _shares(soft) + self.ridge_share * _shares(linear**0.5)
 
-    @lazy
-    def likeness(self) -> np.ndarray:
-        """Of each attribute to each other one."""
-        return self.cases.likeness(self.columns, self.columns) * (1 - np.eye(len(self.columns)))
+    @property
+    def radii(self) -> np.ndarray:
+        """Per attribute, the difference at which a vote falls to 37%. Categories differ by 1."""
+        encoding = self.cases.encoding
+        units = np.where(encoding.levels > 0, 1, encoding.unit)[self.columns]
+        return np.asarray(units / np.maximum(self.weights[self.columns], NO_WEIGHT))
 
-    def losses_without(self) -> np.ndarray:
+    def losses_without(self, likeness: np.ndarray) -> np.ndarray:
         """Return the loss without each attribute, whose weight goes to the one most like it."""
         losses = []
         owners = self.cases.encoding.owners
         term_owners = self.cases.term_owners[self.terms]
-        for column, alike in zip(self.columns, self.likeness, strict=True):
+        for column, alike in zip(self.columns, likeness, strict=True):
             weights = self.weights.copy()
             weights[self.columns[alike.argmax()]] += weights[column] * alike.max() ** 2
             linear = self.ridge.left_out_without(np.flatnonzero(term_owners == column))

@@ -62,6 +62,7 @@ def order_columns(
     losses = np.zeros(len(pool))
     weights = None
     learned, relied = {}, {}
+    compared, likeness = pool[:0], np.empty((0, 0))
     for done, (size, fewer) in enumerate(zip(sizes, [*sizes[1:], 0], strict=True)):
         progress(done / len(sizes))
         fit = Fit(affordable(cases, size), order[:size], threads, weights)
@@ -75,30 +76,37 @@ def order_columns(
         n_cases = fit.cases.n_independent
         credit = np.zeros(size)
         if size <= c.MOST_COMPARED:
-            credit = is_backed[columns] * (1 - fit.likeness.max(axis=1))
+            is_left = np.isin(compared, columns)
+            likeness = likeness[is_left][:, is_left] if len(compared) else cases.likeness(columns)
+            compared = columns
+            credit = is_backed[columns] * (1 - likeness.max(axis=1))
             credit *= n_tried / (n_tried + n_cases)
         is_kept = np.isin(columns, keep)
         if size > c.ONE_BY_ONE:
             by_evidence = strength[columns] / (strength[columns].sum() or 1)
             needs += size / (size + n_cases) * (by_evidence - needs) + credit / size
         elif fewer:
-            lost = (fit.losses_without() - fit.loss) * n_cases
+            lost = (fit.losses_without(likeness) - fit.loss) * n_cases
             needs = lost + credit * np.log(n_tried)
             losses[fewer] = lost[np.where(is_kept, np.inf, needs).argmin()]
         needs[is_kept] = np.inf
         weights = fit.weights.copy()
-        order[:size] = _ranked(fit, needs, size - fewer, weights)
+        order[:size] = _ranked(columns, likeness**2, needs, size - fewer, weights)
     needs_by_size = {size: shares[order[:size]] for size, shares in relied.items()}
     return Ordering(order, learned, needs_by_size, losses)
 
 
-def _ranked(fit: Fit, needs: np.ndarray, n_rejected: int, weights: np.ndarray) -> np.ndarray:
+def _ranked(
+    columns: np.ndarray,
+    likeness: np.ndarray,
+    needs: np.ndarray,
+    n_rejected: int,
+    weights: np.ndarray,
+) -> np.ndarray:
     """Put the rejected last. Heirs get their need and weight, or all of five copies would go."""
-    columns = fit.columns
     left = np.ones(len(needs), bool)
     rejected = []
-    if len(columns) <= c.MOST_COMPARED:
-        likeness = fit.likeness**2
+    if len(likeness):
         for _ in range(n_rejected):
             place = np.flatnonzero(left)[needs[left].argmin()]
             rejected.append(place)

@@ -9,9 +9,9 @@ import numpy as np
 
 from ...additive.backfitting import Backfitting
 from ...data.target import Numbers
+from ..soft.cases import Cases
+from ..soft.fit import Fit
 from ..table import SearchTable
-from .cases import Cases
-from .fit import Fit
 
 #: A residual is clipped at these standard deviations: one far row must not pass for many.
 BOLDEST = 3

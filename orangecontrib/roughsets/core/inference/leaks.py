@@ -1,5 +1,0 @@
-"""Moved to core/leaks/."""
-
-from ..leaks.finding import Leak
-
-__all__ = ["Leak"]
