@@ -11,7 +11,7 @@ from orangecanvas.scheme.readwrite import PickleFallback, scheme_to_ows_stream
 
 import orangecontrib.roughsets as rs
 from tests.scripting.test_scorecard_edits import lines_of, loans
-from tools.workflow import Workflow, wait_until
+from tools.workflow import wait_until
 
 
 class Mouse:
@@ -133,7 +133,7 @@ def whole_job(bench, file, number, speaks_for, folder, monkeypatch, look=lambda 
     assert printed(mouse, folder / "card.pdf", monkeypatch).startswith(b"%PDF")
     assert "or more gives the answer" in mouse.widget.page().toPlainText()
     save(bench, folder / "card.ows")
-    with Workflow(folder / "card.ows") as reopened:
+    with type(bench)(folder / "card.ows") as reopened:
         wait_until(lambda: reopened["Scorecard"].check or reopened.messages(3), 60)
         again = reopened.output("Scorecard", "Model")
         assert again.text().table() == mouse.model.text().table()
