@@ -135,6 +135,7 @@ def test_the_ensemble_and_the_check_run_on_a_dask_cluster(heart):
         learned, checked = LEARNERS["learned"](heart), rs.check_reduct(heart, reducer, folds=3)
         assert sum(tasks_done(client)) >= before + 4 + 6
     assert checked == rs.check_reduct(heart, reducer, folds=3)
+    assert learned.reducts == fitted_on_heart(LEARNERS["learned"]).reducts
     here = probabilities(fitted_on_heart(LEARNERS["learned"]), heart)
     np.testing.assert_allclose(probabilities(learned, heart), here, atol=1e-6)
     assert len(fitted) == 2 and min(fitted) > 0
