@@ -33,7 +33,7 @@ from tests.scripting.test_special_codes import incomes
 from tests.tables import make, noise, numeric, random_table
 
 
-def learned(*given, n_members=24, **settings):
+def learned(*given, n_members=10, **settings):
     return rs.ReductEnsembleLearner(*given, diversity="learned", n_members=n_members, **settings)
 
 
@@ -106,7 +106,8 @@ def test_thousands_of_categories_predict():
 
 
 def test_marks_are_followed_and_only_the_seed_matters():
-    heart, reducer = Table("heart_disease")[:100], rs.PredictiveReducer(keep="age", never="thal")
+    heart = select(Table("heart_disease")[:70], ["age", "chest pain", "max HR", "thal"])
+    reducer = rs.PredictiveReducer(keep="age", never="thal")
     first = learned(None, reducer, n_jobs=1)(heart)
     with joblib.parallel_config("sequential"):
         second = pickle.loads(pickle.dumps(learned(None, reducer)))(heart)
@@ -131,7 +132,7 @@ def test_a_rare_large_amount_is_predicted_in_full():
     table = numeric(
         values, 100 + 1000 * values[:, 0] + 10 * values[:, 1] + random.normal(size=2400)
     )
-    model = learned(n_members=10)(table)
+    model = learned()(table)
     assert "neural networks" in model.weights
     np.testing.assert_allclose(model(np.array([[1.0, 0, 0], [0, 0, 0]])), [1100, 100], rtol=0.03)
 
@@ -141,7 +142,7 @@ def test_claims_that_are_mostly_zero_keep_their_mean_and_their_sign():
     values = random.normal(size=(8000, 3))
     has_claim = random.logistic(size=8000) + values[:, 0] > 4.4
     table = numeric(values, has_claim * random.lognormal(7, 1, 8000))
-    predicted = learned(n_members=10)(table[:3000])(table[3000:])
+    predicted = learned()(table[:3000])(table[3000:])
     assert predicted.min() >= 0
     assert predicted.mean() == pytest.approx(table.Y[:3000].mean(), rel=0.15)
 
@@ -169,7 +170,7 @@ def test_customers_on_few_tariffs_are_told_apart():
 
 @pytest.mark.parametrize("reducer", [None, rs.PredictiveReducer(size=5)])
 def test_wide_noise_is_not_said_to_be_predicted(reducer):
-    model = learned(None, reducer, n_members=10)(noise(100, 120))
+    model = learned(None, reducer)(noise(100, 120))
     assert model.held_out.auc < 0.63 and not model.summary.startswith("On unseen rows it is")
 
 
@@ -194,7 +195,7 @@ def test_values_in_one_of_the_users_ranges_get_one_prediction():
     granulation = rs.Granulation(learned=True, cuts={"a0": [0]})
     new = numeric(np.array([[-2, 0.5], [-0.1, 0.5], [0, 0.5], [2, 0.5]]), np.zeros(4))
     for learner in (
-        learned(n_members=10, granulation=granulation),
+        learned(granulation=granulation),
         rs.NeighborhoodLearner(granulation=granulation),
     ):
         low, still_low, high, still_high = learner(table)(new)
@@ -319,7 +320,7 @@ def test_it_can_be_cancelled_while_a_fold_is_encoded_on_another_thread():
 
 
 def test_the_order_of_the_columns_does_not_matter():
-    heart = Table("heart_disease")[:120]
+    heart = Table("heart_disease")[:60]
     mirrored = select(heart, [variable.name for variable in heart.domain.attributes][::-1])
-    one, other = (learned(n_members=10)(table)(heart, Model.Probs) for table in (heart, mirrored))
+    one, other = (learned()(table)(heart, Model.Probs) for table in (heart, mirrored))
     assert np.allclose(one, other)

@@ -49,8 +49,7 @@ class Blend:
 
 def fit_blend(system: DecisionSystem, progress: Progress | None = None) -> Blend:
     system = system.subset(content_order(system))
-    _, origin, unit = decision_in(system)
-    answers = system.labels if system.numbers is None else (system.numbers - origin) / unit
+    decision, origin, unit = decision_in(system)
     n_ranges = max(TREE_RANGES, 4 * len(system.classes))
     granules = Granules.of(system.values, system.levels, n_ranges, special=system.special_codes)
     by_name = np.argsort(system.names)
@@ -58,7 +57,6 @@ def fit_blend(system: DecisionSystem, progress: Progress | None = None) -> Blend
     random = np.random.default_rng(0)
     watch = Watch(part(progress, 0, 0.5))
     n_rows = min(len(codes), TREE_ROWS)
-    weights = system.weights / system.weights.max()
     trees = []
     gains = np.zeros(len(by_name))
     for seed in range(N_TREES):
@@ -66,15 +64,13 @@ def fit_blend(system: DecisionSystem, progress: Progress | None = None) -> Blend
         rows = random.choice(len(codes), n_rows, replace=False)
         tree = extra_tree(
             codes[rows],
-            answers[rows],
-            weights[rows],
-            bool(system.classes),
+            decision[rows],
             max_features=min(len(by_name), round(2 * len(by_name) ** 0.5)),
             min_samples_leaf=_leaf_size(n_rows, len(system.classes)),
             random_state=seed,
         )
         gains += tree.tree_.compute_feature_importances()
-        trees.append(Trees.of(tree, by_name, len(system.classes) or 1))
+        trees.append(Trees.of(tree, by_name, decision.width))
     columns = by_name[np.argsort(-gains, kind="stable")[:MOST_COLUMNS]]
     additive = fit_additive(
         system.restrict(columns.tolist()), most_pairs=N_PAIRS, progress=part(progress, 0.5, 1)

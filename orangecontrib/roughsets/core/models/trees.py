@@ -12,6 +12,11 @@ from sklearn import config_context
 from sklearn.tree import ExtraTreeClassifier, ExtraTreeRegressor
 
 from ...stored import stored
+from ..data.target import Decision
+
+#: Regression on the classes' indicators splits as Gini's index does. For this many classes it is
+#: quicker, since it skips a classifier's check of the labels.
+_MOST_REGRESSED = 3
 
 
 @stored("tree", version=2)
@@ -62,8 +67,8 @@ class Trees:
         """Return a tree of scikit-learn's, whose features are these of the terms it is given."""
         tree = fitted.tree_
         is_leaf = tree.children_left < 0
-        shares = tree.value[:, 0]
-        classes = getattr(fitted, "classes_", np.zeros(1)).astype(int)
+        shares = tree.value.reshape(tree.node_count, -1)
+        classes = getattr(fitted, "classes_", np.arange(width)).astype(int)
         # The values start with a row for each class, which all pure leaves share.
         is_pure = (np.count_nonzero(shares, axis=1) == 1) & (shares.max(axis=1) == 1)
         is_mixed = is_leaf & ~is_pure
@@ -121,10 +126,11 @@ def just_below(cuts: np.ndarray) -> np.ndarray:
     return np.asarray(np.nextafter(np.asarray(cuts, np.float32), np.float32(-np.inf)))
 
 
-def extra_tree(
-    cells: np.ndarray, answers: np.ndarray, weights: np.ndarray, by_class: bool, **settings: Any
-) -> Any:
+def extra_tree(cells: np.ndarray, decision: Decision, **settings: Any) -> Any:
     """Fit an extremely randomized tree. scikit-learn's checks would take as long as a small fit."""
-    tree = (ExtraTreeClassifier if by_class else ExtraTreeRegressor)(**settings)
+    is_regressed = decision.width <= _MOST_REGRESSED
+    kind = ExtraTreeRegressor if is_regressed else ExtraTreeClassifier
+    answers = decision.vectors if is_regressed else decision.slots
+    cells = np.asfortranarray(cells, np.float32)
     with config_context(skip_parameter_validation=True):
-        return tree.fit(np.asfortranarray(cells, np.float32), answers, weights, check_input=False)
+        return kind(**settings).fit(cells, answers, decision.weights, check_input=False)

@@ -60,9 +60,7 @@ def grow_forest(
         rows = sample_rows(table.system.labels, TREE_ROWS, random)
         tree = extra_tree(
             table.rows.tamed[:, terms][rows],
-            table.decision.answers[rows],
-            table.weights[rows],
-            table.decision.by_class,
+            table.decision[rows],
             max_features=min(round(BREADTH * len(terms) ** 0.5), len(terms)),
             random_state=int(random.integers(2**31)),
         )
