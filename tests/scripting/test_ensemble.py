@@ -4,6 +4,7 @@ import pickle
 import traceback
 from collections import Counter
 from functools import partial
+from unittest.mock import Mock
 
 import joblib
 import numpy as np
@@ -300,6 +301,14 @@ def test_a_networks_arrays_predict_as_scikit_learn_does(n_classes, monkeypatch):
     predict = trained[0].predict_proba if n_classes else trained[0].predict
     theirs = predict(member.inputs(table.rows)).reshape(90, -1)
     np.testing.assert_allclose(member.predict(table.rows), theirs, atol=1e-5)
+
+
+@pytest.mark.filterwarnings("ignore:Training interrupted")
+def test_an_interrupt_that_scikit_learn_catches_still_stops_the_networks(monkeypatch):
+    monkeypatch.setattr(MLPClassifier, "_backprop", Mock(side_effect=KeyboardInterrupt))
+    table = TrainingTable.of(system_of(noise(40, 3)), (), None, None)
+    with pytest.raises(KeyboardInterrupt):
+        next(networks._training(table, table.rows.tamed, np.random.default_rng(0)))
 
 
 def test_networks_draw_rows_by_their_weights():

@@ -92,7 +92,7 @@ class Encoding:
         """
         sources = list(range(len(levels)))
         parts = [values]
-        tables = {}
+        tables: dict[int, np.ndarray] = {}
         for attribute in np.flatnonzero(levels > MOST_INDICATORS).tolist():
             own, by_row = target_means(values[:, attribute], levels[attribute], targets, units)
             tables |= dict(enumerate(own, len(sources)))

@@ -135,7 +135,8 @@ class RoughRulesLearner(RoughLearner):
         watch = Watch(progress)
         limits = None
         if self.general and not is_too_small:
-            rules, limits = induce_general(coarse, self._asked(), directions, times, watch)
+            limits = self._asked()
+            rules = induce_general(coarse, limits, directions, times, watch)
         elif order:
             rules = induce_ordered(coarse, order, self.possible, times, watch)
         else:

@@ -54,7 +54,7 @@ class RoughRulesModel(RoughModel, cn2._RuleClassifier):
     ) -> None:
         super().__init__(domain, system)
         self._rules = rules
-        #: The limits that general rules keep. None for exact rules, which count every match.
+        #: The user's limits on general rules. None for exact rules, which count every match.
         self._limits = limits
         self._directions = directions
         self._code_spans = code_spans

@@ -114,10 +114,12 @@ def _training(
     network = kind(**_SETTINGS, random_state=int(random.integers(2**31)))
     classes = {"classes": np.arange(decision.width)} if decision.by_class else {}
     answers = decision.answers if decision.by_class else decision.answers.astype(np.float32)
-    averages = [np.float32(0)] * (len(network.hidden_layer_sizes) + 1)
+    averages = [np.zeros(1, np.float32)] * (len(network.hidden_layer_sizes) + 1)
     for done, rows in enumerate(_drawn_rows(table.weights, random)):
         with config_context(assume_finite=True, skip_parameter_validation=True):
             network.partial_fit(inputs[rows], answers[rows], **classes)
+        if len(network.loss_curve_) <= done:  # it has caught Ctrl+C, and only warned
+            raise KeyboardInterrupt
         layers = list(map(np.vstack, zip(network.coefs_, network.intercepts_, strict=True)))
         if decision.width == 2:  # its one output is the log odds, which `softmax` takes beside 0
             layers[-1] = np.pad(layers[-1], [(0, 0), (1, 0)])

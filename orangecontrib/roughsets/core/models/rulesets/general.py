@@ -42,8 +42,8 @@ def induce_general(
     directions: np.ndarray | None,
     times: Collection[int],
     watch: Watch,
-) -> tuple[tuple[Rule, ...], Strictness]:
-    """Return a list of rules that ends in a default, and the limits that it keeps, if any.
+) -> tuple[Rule, ...]:
+    """Return a list of rules that ends in a default.
 
     Ties and samples go by the columns' names and the rows' content, and not by their places.
     """
@@ -54,16 +54,14 @@ def induce_general(
     threads = Threads(watch)
     with threads.turn():
         table = CodedTable(arranged, directions, times, _RANGES, threads)
-        found, kept = _best_list(table, asked, watch)
-        rules = _finished(table, found, columns)
+        rules = _finished(table, _best_list(table, asked, watch), columns)
     watch(1)
-    counted = recounted(
+    return recounted(
         rules, system.values, system.labels, system.weights, len(system.classes), in_turn=True
     )
-    return counted, kept
 
 
-def _best_list(table: CodedTable, asked: Strictness, watch: Watch) -> tuple[DraftList, Strictness]:
+def _best_list(table: CodedTable, asked: Strictness, watch: Watch) -> DraftList:
     worths = case_worths(table.system)
     lister = Lister(table, worths, np.ones(len(worths), bool))
     given = Limits(asked.min_support or 0, asked.min_confidence or 0, asked.max_rules or MOST_RULES)
@@ -71,14 +69,12 @@ def _best_list(table: CodedTable, asked: Strictness, watch: Watch) -> tuple[Draf
     limits = given._replace(rules=trials.most_rules(given, is_given=bool(asked.max_rules)))
     built = trials.method.build(lister, given)
     found = next(trials.method.shortened(lister, built, limits))
-    is_length_set = limits.rules != MOST_RULES or len(found.rules) == MOST_RULES
-    kept = replace(asked, max_rules=(limits.rules or None) if is_length_set else None)
 
     room = asked.max_rules - len(found.rules) if asked.max_rules else MOST_POCKETS
     pocketed = with_pockets(lister, found, given._replace(rules=room), asks_for_pockets(given))
     if len(pocketed.rules) > len(found.rules) and trials.confirm_pockets(limits):
-        return pocketed, kept
-    return found, kept
+        return pocketed
+    return found
 
 
 def _finished(table: CodedTable, found: DraftList, columns: list[int]) -> list[Rule]:

@@ -1,5 +1,0 @@
-"""Moved to `orange/legend.py`."""
-
-from ..legend import threshold
-
-__all__ = ["threshold"]
