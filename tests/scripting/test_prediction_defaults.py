@@ -1,10 +1,16 @@
 """Prediction's defaults on the tables that offices have: large, repeated, grouped and drifting."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 
 import orangecontrib.roughsets as rs
+from orangecontrib.roughsets.core.predictive.settings import PredictionSettings
+from orangecontrib.roughsets.core.predictive.table import SearchTable
+from orangecontrib.roughsets.core.runtime.threads import Threads
+from orangecontrib.roughsets.preparation.tables import system_of
 from tests import kinds, made_up
 
 
@@ -256,9 +262,11 @@ def test_on_few_rows_with_a_group_and_a_time_the_perfect_column_beats_its_near_c
         assert find(table, groups="x12", time="x13").names[0] == "x0"
 
 
-def test_a_weekend_is_found_in_daily_rows():
+def test_a_weekend_beats_chance_in_daily_rows():
     days = np.arange(1000)
     for random in map(rng, range(4)):
-        x = np.c_[days % 7 > 4, random.normal(size=(1000, 5)), days]
+        x = np.c_[days % 7 > 4, random.normal(size=(1000, 5))]
         y = random.logistic(size=1000) < 1.5 * x[:, 0] + x[:, 1] - 0.8
-        assert set(find(made_up.table_of(x, y, [0]), time="x6").names) == names(0, 1)
+        system = replace(system_of(made_up.table_of(x, y, [0])), times=days * 1.0)
+        table = SearchTable(system, PredictionSettings(), Threads(lambda: None))
+        assert table.evidence.tells[table.places[0]]

@@ -1,6 +1,6 @@
 """What a reduct's value does not show, and the warnings for when it misleads."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -45,6 +45,26 @@ def misfits(system: DecisionSystem, granulation: Granulation) -> Iterator[str]:
             f"A few far values squeeze {checks.listing(names, 3)}, so that the other rows all look "
             "alike there. Correct those values, or measure the radius in robust deviations."
         )
+
+
+def unheeded(granulation: Granulation, is_numeric: Mapping[str, bool]) -> Iterator[str]:
+    """Yield a sentence for each part of a granulation that Prediction cannot use."""
+    if granulation.bins == CUTS:
+        yield (
+            "Cuts by discernibility have seen every row's decision, and no row would be left to "
+            "test them. So Prediction chooses the columns by learned ranges."
+        )
+    by_kind = {"that radius is": granulation.radii, "those cuts are": granulation.cuts}
+    for what, given in by_kind.items():
+        unfit = [name for name in given or () if not is_numeric.get(name)]
+        if unfit:
+            yield f"The table has no numeric column {checks.listing(unfit)}, so {what} not used."
+    if isinstance(granulation, Dominance):
+        unknown = [
+            name for name in (*granulation.gain, *granulation.cost) if name not in is_numeric
+        ]
+        if unknown:
+            yield f"The table has no column {checks.listing(unknown)}, so that order is not used."
 
 
 def unused_prices(prices: Prices, names: Sequence[str]) -> Iterator[str]:

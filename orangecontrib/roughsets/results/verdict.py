@@ -1,6 +1,7 @@
 """Whether a reduct holds, in words."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from ..core.evaluation.scores import FEW_IN_CLASS, LOSSES, TITLES, Outcome, Scores
 from ..core.inference.chance import critical_z
 from ..core.inference.evaluator import Evaluator
+from ..stored import stored
 from .wording import counted, percent
 
 #: A reduct holds if it loses no more than the first, and its interval ends within the second.
@@ -32,13 +34,42 @@ class Verdict(NamedTuple):
     predicts: bool | None
 
 
-class DecisionVerdict(NamedTuple):
-    """The verdict for one of several decisions."""
+@stored("check")
+@dataclass(frozen=True)
+class Check:
+    """Cross-validation with the reduction rerun inside each fold.
 
-    holds: bool | None
-    predicts: bool | None
-    loss: float  #: its `loss_share`
-    sentence: str
+    verdict: in words. `holds` is True or False, or None if the rows are too few to tell.
+    reduct, all_attributes: the learner's scores with each fold's reduct, and without reduction.
+    guessing: the scores of always naming the largest class or the mean, and the cost of the best
+        policy that treats all rows alike.
+    score: the field of those scores that the verdict rests on.
+    difference, interval: that score with the reduct less with all attributes, and its 95% interval.
+    curve: scores by the number of leading attributes of each fold's reduct. Under Prediction,
+        which has a curve of its own, only the whole reducts.
+    stability: in how many of the `folds` each attribute was chosen, the most frequent first.
+    held_out: which rows were held out, in words.
+    warnings: sentences on how the scores could still flatter.
+    predicts: whether the reduct beats guessing beyond chance; None if the rows are too few to tell.
+    decisions: with several decisions, the check of each. The scores are then those of the one that
+        the reduct serves worst.
+    """
+
+    verdict: str
+    reduct: Scores
+    all_attributes: Scores
+    guessing: Scores
+    curve: dict[int, Scores] = field(repr=False)
+    stability: dict[str, int] = field(repr=False)
+    folds: int
+    holds: bool | None = None
+    score: str = "accuracy"
+    difference: float | None = None
+    interval: tuple[float, float] | None = None
+    held_out: str = ""
+    warnings: tuple[str, ...] = ()
+    predicts: bool | None = None
+    decisions: dict[str, "Check"] = field(default_factory=dict, repr=False)
 
 
 def figure(score: str, value: float) -> str:
@@ -125,23 +156,30 @@ def verdict(
     return Verdict(holds, " ".join(sentences), difference, (low, high), predicts)
 
 
-def loss_share(score: str, reduct: Scores, full: Scores, guessing: Scores) -> float:
-    """Return what a reduct loses against all columns, on one scale for all scores."""
-    difference = float(getattr(reduct, score) - getattr(full, score))
-    return difference / (getattr(guessing, score) or 1) if score in LOSSES else -difference
+def joined(checks: Mapping[str, Check]) -> Check:
+    """Return the check of the decision that a reduct serves worst, with a verdict on all."""
+    worst = max(checks, key=lambda name: _badness(checks[name]))
+    if len(checks) == 1:
+        return checks[worst]
+    doubts = dict.fromkeys(doubt for check in checks.values() for doubt in check.warnings)
+    sentence = _joint_verdict(checks, worst)
+    return replace(checks[worst], verdict=sentence, warnings=tuple(doubts), decisions=dict(checks))
 
 
-def joint_verdict(verdicts: Mapping[str, DecisionVerdict]) -> tuple[str, str]:
-    """Return the decision that a reduct serves worst, and a sentence about all of them."""
+def _badness(check: Check) -> tuple[int, float]:
+    """Order checks by their verdict, and then by their loss, on one scale for all scores."""
+    assert check.difference is not None
+    loss = -check.difference
+    if check.score in LOSSES:
+        loss = check.difference / (getattr(check.guessing, check.score) or 1)
+    return [True, None, False].index(check.holds), loss
 
-    def badness(name: str) -> tuple[int, float]:
-        return [True, None, False].index(verdicts[name].holds), verdicts[name].loss
 
-    worst = max(verdicts, key=badness)
+def _joint_verdict(verdicts: Mapping[str, Check], worst: str) -> str:
     total = len(verdicts)
     n_holding = sum(one.holds is True for one in verdicts.values())
     if n_holding == total:
-        return worst, f"The reduct holds on unseen rows for all {total} decisions."
+        return f"The reduct holds on unseen rows for all {total} decisions."
     n_predicted = sum(one.predicts is True for one in verdicts.values())
     count = f"all {total}" if n_predicted == total else f"{n_predicted or 'none'} of the {total}"
     start = f"On unseen rows the reduct predicts {count} decisions"
@@ -149,8 +187,8 @@ def joint_verdict(verdicts: Mapping[str, DecisionVerdict]) -> tuple[str, str]:
         start += f", {n_holding} of them as well as all columns do"
     elif n_holding < n_predicted:
         start += ", though all columns may do better"
-    sentence = verdicts[worst].sentence
-    return worst, f"{start}. It serves '{worst}' least: {sentence[0].lower()}{sentence[1:]}"
+    sentence = verdicts[worst].verdict
+    return f"{start}. It serves '{worst}' least: {sentence[0].lower()}{sentence[1:]}"
 
 
 def guess(score: str, scores: Scores) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..runtime.progress import Progress
+from . import constants as c
 from .scoring import Gains
 from .table import SearchTable
 
@@ -76,9 +77,9 @@ class Eliminator(ABC):
         """Return the order alone, which may be quicker."""
         return self.eliminate(pool, progress).order
 
-    @abstractmethod
     def tolerance(self, best: float, size: int) -> float:
         """Return how much of the best score a set of this size may give up."""
+        return max(min(c.SLACK * best, c.MORE_ERROR * (1 - best)), 0)
 
     @abstractmethod
     def gains(self, columns: np.ndarray) -> Gains:

@@ -16,7 +16,6 @@ from ..runtime.threads import Threads
 from . import constants as c
 from .ranking import Ranking, rank
 from .search import ColumnChoice, choose, importances, tariff_of
-from .serving import losses_by_decision, served_decisions
 from .settings import PredictionSettings
 from .shortage import Shortage
 from .soft.fit import Fit
@@ -24,6 +23,8 @@ from .table import Learn, SearchTable
 from .twins import likeness_to
 
 Names = tuple[str, ...]
+#: A column serves the decisions on which it acts at least this share as much as on any.
+_SERVES = 0.3
 
 
 class ColumnFinding(NamedTuple):
@@ -116,8 +117,8 @@ def _findings(table: SearchTable, choice: ColumnChoice) -> PredictionFindings:
         radii=dict(zip(names, radii.tolist(), strict=True)),
         curve={size: (gains.score, gains.error) for size, gains in choice.found.curve.items()},
         toss_ups=named(_toss_ups(choice)),
-        losses=losses_by_decision(choice),
-        serves=dict(zip(names, served_decisions(table, kept), strict=False)),
+        losses=_losses_by_decision(choice),
+        serves=dict(zip(names, _served_decisions(table, kept), strict=False)),
         fitted=_fitted(table, kept) if choice.predicts and not table.several else None,
         rounds=list(_rounds(choice)),
         price=choice.price,
@@ -186,3 +187,29 @@ def _rounds(choice: ColumnChoice) -> Iterator[tuple[Round, int]]:
     evaluated = evaluated[own[evaluated].argsort()]
     rest = np.setdiff1d(evaluated, kept)
     yield Round(own[evaluated], needs[evaluated], own[kept], own[rest], own[:0]), len(table)
+
+
+def _losses_by_decision(choice: ColumnChoice) -> dict[str, float]:
+    """Return by name how much of a decision's held-out R squared the chosen columns give up."""
+    several = choice.eliminator.table.several
+    curve = choice.found.curve
+    if several is None or not curve:
+        return {}
+    kept = choice.found.on_curve(choice.columns) or choice.eliminator.gains(choice.columns)
+    losses = (curve[max(curve)].by_decision - kept.by_decision).sum(axis=0, dtype=float)
+    return dict(zip(several.names, losses.clip(0).tolist(), strict=True))
+
+
+def _served_decisions(table: SearchTable, columns: np.ndarray) -> list[tuple[str, ...]]:
+    """Return for each column the decisions that its points move, the most moved first."""
+    if table.several is None:
+        return []
+    fit = table.additive(columns, c.FIRST_SWEEPS)
+    served = []
+    for term in fit.centered_terms()[0]:
+        shares = np.bincount(term.cells(table.codes), minlength=len(term.points)) / len(table)
+        moved = np.bincount(table.several.owners, shares @ term.points**2)
+        by_size = np.argsort(-moved, kind="stable")
+        most = by_size[moved[by_size] > _SERVES * moved.max()]
+        served.append(tuple(table.several.names[i] for i in most))
+    return served

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -10,11 +10,10 @@ import numpy as np
 from Orange.base import Learner
 from Orange.data import Table
 
-from ...core.evaluation.scores import Scores, score_for, scores_for
+from ...core.evaluation.scores import score_for, scores_for
 from ...core.runtime.progress import Progress, part
 from ...preparation.tables import decision_of, require_table, warn
-from ...results.verdict import DecisionVerdict, joint_verdict, loss_share, verdict
-from ...stored import stored
+from ...results.verdict import Check, joined, verdict
 from ..fitting import learner_for, require_able, require_learner
 from ..reducers.base import Reducer, find_quietly
 from ..reducers.predictive import PredictiveReducer
@@ -25,44 +24,6 @@ CURVE_POINTS = 12
 FOLDS = 10
 #: Each search for prediction has folds of its own.
 PREDICTION_FOLDS = 5
-
-
-@stored("check")
-@dataclass(frozen=True)
-class Check:
-    """Cross-validation with the reduction rerun inside each fold.
-
-    verdict: in words. `holds` is True or False, or None if the rows are too few to tell.
-    reduct, all_attributes: the learner's scores with each fold's reduct, and without reduction.
-    guessing: the scores of always naming the largest class or the mean, and the cost of the best
-        policy that treats all rows alike.
-    score: the field of those scores that the verdict rests on.
-    difference, interval: that score with the reduct less with all attributes, and its 95% interval.
-    curve: scores by the number of leading attributes of each fold's reduct. Under Prediction,
-        which has a curve of its own, only the whole reducts.
-    stability: in how many of the `folds` each attribute was chosen, the most frequent first.
-    held_out: which rows were held out, in words.
-    warnings: sentences on how the scores could still flatter.
-    predicts: whether the reduct beats guessing beyond chance; None if the rows are too few to tell.
-    decisions: with several decisions, the check of each. The scores are then those of the one that
-        the reduct serves worst.
-    """
-
-    verdict: str
-    reduct: Scores
-    all_attributes: Scores
-    guessing: Scores
-    curve: dict[int, Scores] = field(repr=False)
-    stability: dict[str, int] = field(repr=False)
-    folds: int
-    holds: bool | None = None
-    score: str = "accuracy"
-    difference: float | None = None
-    interval: tuple[float, float] | None = None
-    held_out: str = ""
-    warnings: tuple[str, ...] = ()
-    predicts: bool | None = None
-    decisions: dict[str, "Check"] = field(default_factory=dict, repr=False)
 
 
 def check_reduct(
@@ -178,7 +139,7 @@ def _checks(
         own_sets = [sets[number] for number in own.numbers]
         found[name] = _checks_of_one_decision(own, reducer, learner, own_sets, score, step)
     return [
-        _joined(dict(zip(found, at_place, strict=True)))
+        joined(dict(zip(found, at_place, strict=True)))
         for at_place in zip(*found.values(), strict=True)
     ]
 
@@ -222,20 +183,6 @@ def _checks_of_one_decision(
         )
         found.append(check)
     return found
-
-
-def _joined(by_decision: dict[str, Check]) -> Check:
-    if len(by_decision) == 1:
-        return next(iter(by_decision.values()))
-    verdicts = {}
-    for name, check in by_decision.items():
-        loss = loss_share(check.score, check.reduct, check.all_attributes, check.guessing)
-        verdicts[name] = DecisionVerdict(check.holds, check.predicts, loss, check.verdict)
-    worst, sentence = joint_verdict(verdicts)
-    doubts = dict.fromkeys(doubt for check in by_decision.values() for doubt in check.warnings)
-    return replace(
-        by_decision[worst], verdict=sentence, warnings=tuple(doubts), decisions=by_decision
-    )
 
 
 def _lengths(longest: int) -> list[int]:

@@ -14,7 +14,7 @@ from Orange.preprocess.score import Scorer
 from ...core.data.several import SeveralDecisions
 from ...core.data.system import DecisionSystem
 from ...core.exact.relations.dominance import Dominance
-from ...core.exact.relations.granulation import CUTS, Granulation
+from ...core.exact.relations.granulation import Granulation
 from ...core.options import checks
 from ...core.predictive.findings import findings_from, rank_columns
 from ...core.predictive.ranking import Ranking
@@ -27,7 +27,7 @@ from ...preparation.made.texts import answer_names, text_conditions
 from ...preparation.order import out_of_order
 from ...preparation.roles import select_with_roles, with_roles
 from ...preparation.tables import attributes_named, quiet, several_of, system_of
-from ...results.doubts import unused_prices
+from ...results.doubts import unheeded, unused_prices
 from ...results.legend import Legend
 from ...results.prediction import PredictiveReduct, predictive_reduct, textbook_reduct
 from ...results.reduct import reduce
@@ -181,9 +181,9 @@ class TableSearch:
         found = self._search.find(reducer, progress)
         listed = [v.name for v in (*data.domain.attributes, *data.domain.metas)]
         unused = unused_prices(reducer.prices, listed) if reducer.prices else ()
-        unheeded = _unheeded(reducer.granulation, data) if reducer.granulation else ()
+        ignored = _unheeded(reducer.granulation, data) if reducer.granulation else ()
         summary = " ".join([found.summary, *drift_in(self._search.system, data, reducer.time)])
-        return replace(found, summary=summary, warnings=(*unused, *unheeded, *found.warnings))
+        return replace(found, summary=summary, warnings=(*unused, *ignored, *found.warnings))
 
 
 def _system_search(data: Table, reducer: PredictiveReducer) -> SystemSearch:
@@ -218,26 +218,10 @@ class RememberedSearch:
 
 
 def _unheeded(granulation: Granulation, data: Table) -> Iterator[str]:
-    """Yield a sentence for each part of a granulation that does not act as it was meant to."""
-    domain = data.domain
-    if granulation.bins == CUTS:
-        yield (
-            "Cuts by discernibility have seen every row's decision, and no row would be left to "
-            "test them. So Prediction chooses the columns by learned ranges."
-        )
-    for what, given in (
-        ("that radius is", granulation.radii),
-        ("those cuts are", granulation.cuts),
-    ):
-        unfit = [name for name in given or () if name not in domain or domain[name].is_discrete]
-        if unfit:
-            yield f"The table has no numeric column {checks.listing(unfit)}, so {what} not used."
-    if isinstance(granulation, Dominance):
-        unknown = [name for name in (*granulation.gain, *granulation.cost) if name not in domain]
-        if unknown:
-            yield f"The table has no column {checks.listing(unknown)}, so that order is not used."
-        if domain.class_var is not None:
-            yield from out_of_order(data, granulation)
+    columns = (*data.domain.variables, *data.domain.metas)
+    yield from unheeded(granulation, {column.name: not column.is_discrete for column in columns})
+    if isinstance(granulation, Dominance) and data.domain.class_var is not None:
+        yield from out_of_order(data, granulation)
 
 
 def _learn(

@@ -145,7 +145,7 @@ class BoostedEliminator(Eliminator):
         return self.table.additive(np.empty(0, int), 0).evidence_of(range(len(self.table.codes)))
 
     def tolerance(self, best: float, size: int) -> float:
-        slack = np.clip(min(c.SLACK * best, c.MORE_ERROR * (1 - best)), 0, c.MOST_SLACK)
+        slack = min(super().tolerance(best, size), c.MOST_SLACK)
         share_kept = size / len(self.table.pool)
         return float(slack * np.clip(share_kept / FULL_SLACK_FROM, LEAST_SLACK, 1))
 

@@ -78,7 +78,7 @@ def _upper_bounds(
     """Return the most that each column's points could add, though the sample has not shown it."""
     additive = cross.folds[-1].additive
     n_rows = additive.codes.shape[1]
-    # A degree of freedom that fits noise takes so much off a row's loss.
+    # A degree of freedom that fits noise takes this much off a row's loss.
     by_luck = additive.decision.dispersion(additive.scores) / (2 * n_rows)
     bounds = np.empty(len(columns))
     for i, column in enumerate(columns):

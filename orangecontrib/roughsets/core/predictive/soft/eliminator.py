@@ -142,9 +142,6 @@ class SoftEliminator(Eliminator):
             passes.append(Pass(order[:size], whole.needs[size], order[fewer:size], n_rows))
         return passes
 
-    def tolerance(self, best: float, size: int) -> float:
-        return max(min(c.SLACK * best, c.MORE_ERROR * (1 - best)), 0)
-
     def gains(self, columns: np.ndarray) -> Gains:
         assert self._scorer
         encoded, cases = self._cases(columns)
