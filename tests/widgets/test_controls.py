@@ -354,10 +354,14 @@ def test_selected_rows_carry_the_granulation(bench):
     assert recipe.read(bench.output(widget.name, "Selected Data"))[0].granulation.radius == 0.5
 
 
-def test_a_weak_table_is_called_so(bench):
+def test_a_weak_table_is_called_so_and_a_long_exact_check_waits_for_a_click(bench):
+    bench.awaits_checks = True
     widget = bench.chain("titanic", BY_HYBRID)
     bench.change(widget.reducer_form, measure="dependency")
     assert widget.headline.text().endswith("That power is only 1%.")
+    widget.check_button.click()
+    bench.settle()
+    assert widget.headline.text().endswith(widget.check.verdict)
 
 
 def test_each_paper_has_the_same_preset_in_the_widget_and_in_scripts(bench):

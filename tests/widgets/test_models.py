@@ -1,5 +1,7 @@
 """Reduct Ensemble and Neighborhood Classifier obey what is chosen upstream."""
 
+import numpy as np
+
 import orangecontrib.roughsets as rs
 from orangecontrib.roughsets.storage.recipe import Recipe, attach
 from tests.tables import make, noise, numeric
@@ -41,6 +43,17 @@ def test_the_ensemble_says_how_well_it_predicts_and_follows_each_choice(bench):
     assert "do not use the exact measure" in widget.unused.label.text()
     bench.feed(table_with(reduced=True))
     assert "cannot be told here" in widget.headline.text()
+
+
+def test_reducts_of_a_large_table_are_tested_on_a_click(bench):
+    bench.awaits_checks = True
+    codes = np.arange(5001)[:, None] % 2
+    settings = {"ensemble": {"diversity": "random", "n_members": 1}}
+    widget = bench.fed(make(codes, codes[:, 0]), (ENSEMBLE, settings))
+    assert "has not been tested" in widget.headline.text()
+    widget.offer.button.click()
+    bench.settle()
+    assert widget.headline.text().startswith("On unseen rows it is right for 100%")
 
 
 def test_saved_workflows_keep_their_kind(bench):

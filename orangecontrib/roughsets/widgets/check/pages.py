@@ -12,9 +12,7 @@ from ..shared.views.plots import Plot
 from ..shared.views.report import ChartPlot
 from ..shared.views.style import BLUE, GRAY
 from ..shared.views.tables import RowsView
-from ..shared.views.text import paragraph
-
-_NAME_LETTERS = 36
+from ..shared.views.text import elided, paragraph
 
 
 class StandingsPlot(Plot):
@@ -39,15 +37,11 @@ class StandingsPlot(Plot):
         ink = self.palette().color(QPalette.Text)
         self.addItem(pg.ScatterPlotItem(values, places, size=11, brush=ink, pen=None))
         self.line([guessed] * 2, [0.5, places[-1] - 0.5], GRAY, "Guessing")
-        names = [_shortened(one.name) for one in learners]
+        names = [elided(one.name, 260) for one in learners]
         self.getAxis("left").setTicks([list(zip(places, names, strict=True))])
         better = "less" if score in LOSSES else "more"
         self.setLabel("bottom", f"{TITLES[score]} on unseen rows ({better} is better)")
         self.enableAutoRange()
-
-
-def _shortened(name: str) -> str:
-    return name if len(name) <= _NAME_LETTERS else f"{name[: _NAME_LETTERS - 1]}…"
 
 
 class SectionPage(QWidget):

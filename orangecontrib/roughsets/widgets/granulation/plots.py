@@ -13,7 +13,8 @@ from ...orange.reducers.column_granules import GranuleRows
 from ...orange.reducers.granulated import PARTS
 from ...results.wording import counted
 from ..shared.views.plots import PERCENT_TICKS, Plot
-from ..shared.views.style import BLUE, GRAY, ORANGE, RED, SKY, scaled
+from ..shared.views.style import BLUE, GRAY, ORANGE, RED, SKY
+from ..shared.views.text import elided
 
 _TITLES = ("Certainly (lower)", "Possibly (boundary)", "Certainly not (outside)")
 #: The rest of Okabe and Ito's palette, so that a class does not look like a part of the bars.
@@ -40,18 +41,14 @@ class GranulePlot(Plot):
         bottoms = tops - rows.counts
         x = np.arange(len(tops))
         for i, name in enumerate(rows.classes):
-            shown = escape(self.fontMetrics().elidedText(name, Qt.ElideRight, scaled(130)))
+            shown = escape(elided(name, 130))
             self.bars(_CLASS_COLORS[i], shown, x=x, y0=bottoms[:, i], y1=tops[:, i], width=0.9)
         self.setRange(xRange=(-0.5, len(x) - 0.5), yRange=(0, tops.max()), padding=0.03)
 
     def _label(self, *_: object) -> None:
         """Show as many of the labels as have room, the last one among them."""
-        metrics = self.fontMetrics()
-        widest = scaled(80)
-        ticks = [
-            (x, metrics.elidedText(text, Qt.ElideRight, widest)) for x, text in self._labels.items()
-        ]
-        needed = sum(metrics.horizontalAdvance(text) + 14 for _, text in ticks)
+        ticks = [(x, elided(text, 80)) for x, text in self._labels.items()]
+        needed = sum(self.fontMetrics().horizontalAdvance(text) + 14 for _, text in ticks)
         step = int(needed // max(self.getViewBox().width(), 1)) + 1
         self.getAxis("bottom").setTicks([ticks[::-step]])
 
@@ -115,8 +112,7 @@ class ClassBars(Plot):
         """`counts` is classes x parts; `selected` is a class and a part."""
         self.wipe()
         self._classes = classes
-        elide = self.fontMetrics().elidedText
-        ticks = [(i, elide(name, Qt.ElideRight, scaled(130))) for i, name in enumerate(classes)]
+        ticks = [(i, elided(name, 130)) for i, name in enumerate(classes)]
         self.getAxis("left").setTicks([ticks])
         if counts is None:
             return

@@ -37,7 +37,7 @@ def remedies(data: Table, needs_classes: bool, takes_several: bool, _: Progress)
         return [_ranges(data)] if needs_classes and data.domain.has_continuous_class else []
     if not takes_several:
         return [_guess(data)]
-    question = "Without a decision, the columns that best stand in for the rest can be kept."
+    question = "With no decision, the search keeps the columns that best stand in for the rest."
     stand_in = Remedy(partial(_standing_in, data), _STAND_IN, "Find those columns", question)
     try:
         return [_guess(data), stand_in]

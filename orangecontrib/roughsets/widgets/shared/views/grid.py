@@ -10,7 +10,7 @@ from AnyQt.QtGui import QColor
 from AnyQt.QtWidgets import QHeaderView, QTableView
 
 from .style import ORANGE
-from .text import tooltip
+from .text import elided, tooltip
 
 _ROOT = QModelIndex()
 
@@ -47,8 +47,7 @@ class _GridModel(QAbstractTableModel):
         if section >= len(names):
             return None
         if role == Qt.DisplayRole:
-            name = names[section]
-            return name if len(name) <= 40 else f"{name[:39]}…"
+            return elided(names[section], 260) if orientation == Qt.Vertical else names[section]
         return tooltip(names[section]) if role == Qt.ToolTipRole else None
 
     def data(self, index: QModelIndex, role: int = Qt.DisplayRole) -> Any:

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from AnyQt.QtCore import Qt
 from AnyQt.QtWidgets import QHBoxLayout, QPushButton, QWidget
 
-from .text import Paragraph, tooltip
+from .text import Paragraph, elided, tooltip
 
-_BUTTON_LETTERS = 36  #: a longer name would squeeze the sentence
+_WIDEST_BUTTON = 230  #: pixels; a longer name would squeeze the sentence
 
 
 class Offer(QWidget):
@@ -42,9 +42,8 @@ class Offer(QWidget):
             self.add_button(click, act)
 
     def add_button(self, click: str, act: Callable[[], object]) -> QPushButton:
-        widest = _BUTTON_LETTERS * self.fontMetrics().averageCharWidth()
-        shown = self.fontMetrics().elidedText(click, Qt.ElideMiddle, widest)
-        button = QPushButton(shown.replace("&", "&&"), autoDefault=False, toolTip=tooltip(click))
+        shown = elided(click, _WIDEST_BUTTON).replace("&", "&&")
+        button = QPushButton(shown, autoDefault=False, toolTip=tooltip(click))
         button.clicked.connect(lambda: act())
         self.add(button)
         return button

@@ -4,11 +4,19 @@ from collections.abc import Sequence
 from html import escape
 
 from AnyQt.QtCore import Qt
-from AnyQt.QtWidgets import QLabel, QSizePolicy, QWidget
+from AnyQt.QtGui import QFontMetrics
+from AnyQt.QtWidgets import QApplication, QLabel, QSizePolicy, QWidget
+
+from .style import scaled
 
 
 def tooltip(text: str) -> str:
     return f"<qt>{escape(text)}</qt>".replace("\n", "<br>")
+
+
+def elided(text: str, pixels: int) -> str:
+    """Shorten a user's name in the middle, since similar names often differ at their ends."""
+    return str(QFontMetrics(QApplication.font()).elidedText(text, Qt.ElideMiddle, scaled(pixels)))
 
 
 class Paragraph(QLabel):
