@@ -316,7 +316,7 @@ def whole_chain(lesson: Lesson) -> None:
         GRANULATION: "Which values count as alike? Type a column's cuts to bind what follows.",
         REDUCER: "Which columns predict? Set a size, and the model keeps to it.",
         "Three-Way Accelerator": "Which were settled early? Say how sure that must be.",
-        "Reduct Ensemble": "Many models on those columns, and how well they do on unseen rows.",
+        "Reduct Ensemble": "Many models on those columns and their stand-ins, with a test.",
     }
     lesson.open_shipped("housing", 0, 0.3).take(Choices(roles={"B": IGNORED}))
     text = "The decision, MEDV, is a price. B, a measure of race, is set aside."

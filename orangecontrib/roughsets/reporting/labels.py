@@ -35,7 +35,7 @@ class Label:
     flag: str = ""  #: on the command line
     stored: str = ""  #: its key in saved workflows, if that is not its name
     step: float = 0.05  #: of a number's control
-    unset: str = "any"  #: what the control of a count or of points shows for None
+    unset: str = "any"  #: what its control shows for None
     options: Mapping[str, Title] = field(default_factory=dict)  #: of a choice
     as_kept: bool = False  #: a share that may be given up is shown as the percentage that is kept
     setting: Setting = Setting()  #: the core's declaration; `described` fills it in
@@ -221,9 +221,7 @@ LABELS: dict[type, dict[str, Label]] = {
         ),
     },
     Strictness: {
-        "min_support": Label(
-            "Least rows that a rule gets right", unset="auto", says="at least {} rows right"
-        ),
+        "min_support": Label("Least rows that a rule gets right", says="at least {} rows right"),
         "min_confidence": Label(
             "Least confidence",
             hint="Below 50%, the rows where a rare class gathers are also predicted as that class.",

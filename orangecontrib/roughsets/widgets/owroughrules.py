@@ -1,6 +1,6 @@
 """The Rough Rules widget."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -133,8 +133,7 @@ class OWRoughRules(LearnerWidget):
         self.preprocessor: Preprocess | None = None
         self.test_data: Table | None = None
         self.form = RulesForm(self.rules)
-        box = self.add_box("Rules", self.form)
-        self.chosen = paragraph(box, quiet=True)
+        self.add_box("Rules", self.form)
         self.export = SqlExport(self.controlArea, self.sql)
         gui.rubber(self.controlArea)
         self.view = RulesView()
@@ -191,8 +190,8 @@ class OWRoughRules(LearnerWidget):
 
     def clear(self) -> None:
         self.view.fill()
-        for label in (self.others, self.legend, self.chosen):
-            label.setText("")
+        self.others.setText("")
+        self.legend.setText("")
         self.export.offer_model(None)
 
     def present(self, result: FittedRules) -> None:
@@ -200,7 +199,6 @@ class OWRoughRules(LearnerWidget):
         self.headline.setText(summary.headline)
         self.others.setText(summary.others)
         self.legend.setText(summary.legend)
-        self.chosen.setText(self._chosen(result.model._limits))
         self.show_doubts([*result.notes, *summary.doubts])
         self.leaks.ask(self.data, result.model.used_columns())
         self.export.offer_model(result.model.to_sql)
@@ -211,14 +209,6 @@ class OWRoughRules(LearnerWidget):
         self.view.fill(result.header, result.rows)
         self.view.select([i for i, row in enumerate(result.rows) if _key(row) in wanted])
         self.send_selection()
-
-    def _chosen(self, limits: Strictness | None) -> str:
-        if limits is None:
-            return ""
-        asked = self.form.settings()
-        chosen = {name: value for name, value in asdict(limits).items() if asked[name] is None}
-        words = ", ".join(phrases(Strictness, chosen))
-        return f"For the rules that decide, held-out rows chose {words}." if words else ""
 
     def send_selection(self, *_: Any) -> None:
         result = self.result
@@ -233,7 +223,7 @@ class OWRoughRules(LearnerWidget):
         super().send_report()
         if self.result is not None:
             self.report_rows("Rules", self.result.header, self.result.rows)
-            self.report_text(self.others.text(), self.chosen.text())
+            self.report_text(self.others.text())
 
 
 def _sets_radius(granulation: Granulation | None) -> bool:

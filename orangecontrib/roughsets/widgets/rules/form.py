@@ -11,7 +11,7 @@ MODES = {
     "general": Title(
         "Few and general",
         "Rules that allow exceptions. Read them from the top: the first that fits a row decides. "
-        "Limits left on auto are chosen on held-out rows.",
+        "Held-out rows choose how long the list is.",
     ),
     "exact": Title(
         "Exact",

@@ -148,7 +148,7 @@ class Form(QWidget):
         elif isinstance(setting, Count):
             self.number(key, label.label, 0, 10**9, 1, specialValueText=label.unset)
         elif isinstance(setting, Share):
-            self.number(key, label.label, 0, 100, 5, suffix="%", specialValueText="auto")
+            self.number(key, label.label, 0, 100, 5, suffix="%", specialValueText=label.unset)
         elif isinstance(setting, Points):
             step = float(label.step)
             self.number(key, label.label, 0, 100, step, specialValueText=label.unset)
