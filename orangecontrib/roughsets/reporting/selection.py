@@ -10,12 +10,11 @@ from Orange.data import Table
 from ..core.data.system import dense
 from ..core.evaluation.scores import LOSSES, TITLES
 from ..core.options.checks import listing
-from ..orange.evaluation.check import Check
 from ..preparation.tables import select
 from ..results import findings as words
 from ..results.effects import Effect
 from ..results.selection import Curve, SelectionResult
-from ..results.verdict import figure, score_lines
+from ..results.verdict import Check, figure, score_lines
 from ..storage.recipe import read
 from .labels import describe_section
 from .sections import Chart, ReportSection, about, facts_section

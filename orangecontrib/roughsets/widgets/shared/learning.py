@@ -3,8 +3,6 @@
 Orange's own base class fits on the GUI thread; these fit in the background.
 """
 
-from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from Orange.base import Learner, Model
@@ -12,11 +10,8 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Output
 
-from .base.tasks import Work
 from .base.widget import RoughWidget
 from .forms.form import fit_controls
-
-IDLE = "The learner is ready for Test and Score. Connect a table to get a model too."
 
 
 class LearnerOutputs:
@@ -27,7 +22,7 @@ class LearnerOutputs:
 class LearnerWidget(RoughWidget, openclass=True):
     """A subclass fills in `make_learner`, and calls `send_learner` in `prepare`."""
 
-    idle_text = IDLE
+    idle_text = "The learner is ready for Test and Score. Connect a table to get a model too."
 
     learner_name: str = Setting("", schema_only=True)
 
@@ -51,30 +46,3 @@ class LearnerWidget(RoughWidget, openclass=True):
     def send_report(self) -> None:
         self.report_answer()
         self.report_facts("Settings", [("Name", self.learner_name or self.name), *self.facts])
-
-
-class LearnerBox:
-    """Names and sends a widget's learner. `edit` is the widget's line edit for the name."""
-
-    def __init__(self, widget: RoughWidget, edit: Any) -> None:
-        self._widget = widget
-        edit.setPlaceholderText(widget.name)
-        fit_controls(edit.box)
-        widget.idle_text = IDLE
-        self.facts: list[tuple[str, Any]] = []  #: the settings, for the report
-
-    def prepare(
-        self, name: str, make: Callable[[], Learner], fit: Callable[..., Any]
-    ) -> Work | None:
-        """Send the learner, and return the work of `fit(learner, data, progress)`."""
-        widget = self._widget
-        widget.Outputs.learner.send(None)  # stays so if the settings are refused
-        learner = make()
-        learner.name = name or widget.name
-        self.facts.insert(0, ("Name", learner.name))
-        widget.Outputs.learner.send(learner)
-        return None if widget.data is None else partial(fit, learner, widget.data)
-
-    def report(self) -> None:
-        self._widget.report_answer()
-        self._widget.report_facts("Settings", self.facts)

@@ -16,7 +16,7 @@ from Orange.widgets.widget import AttributeList, Input, Output
 from ...core.evaluation.scores import scores_for
 from ...core.exact.search.sampling import quick_size
 from ...core.runtime.progress import Progress
-from ...orange.evaluation.check import Check, check_reduct
+from ...orange.evaluation.check import check_reduct
 from ...orange.fitting import learner_for
 from ...orange.learners.reduced import ReducedLearner
 from ...orange.reducers.base import find_quietly
@@ -28,6 +28,7 @@ from ...reporting.sections import ReportSection
 from ...reporting.selection import Findings, pair_name, report_of
 from ...results.effects import Effect
 from ...results.selection import SelectionResult
+from ...results.verdict import Check
 from ...storage.recipe import Recipe, Section, attach
 from .base.tasks import SideTask, Work
 from .base.widget import RoughWidget
