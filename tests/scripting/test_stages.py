@@ -143,6 +143,8 @@ def test_the_default_is_beaten_by_no_plan_on_its_plot(heart_model, model):
         others = [*own.alternatives.items(), *own.fixed_sets.items()]
         assert len(others) > 6
         assert all(score < own.score for price, score in others if price < own.mean_price)
+        with_all = own.fixed_sets[max(own.fixed_sets)]
+        assert all(score < with_all for price, score in others if price < own.mean_price)
 
 
 def test_a_dear_mistake_is_made_less_often_and_buys_more_tests(model):

@@ -77,7 +77,7 @@ def beside_fixed_sets(
             f"{start} price and mistakes together cost {money(least)} a case at best. In stages "
             f"they cost {money(price + score)}."
         )
-    as_good = [own for own in fixed_sets if fixed_sets[own] >= score]
+    as_good = [p for p, own in fixed_sets.items() if own >= score or percent(own) == percent(score)]
     if as_good:
         return f"{start} that {title} has a price of {money(min(as_good))}."
     best = max(fixed_sets, key=fixed_sets.__getitem__)

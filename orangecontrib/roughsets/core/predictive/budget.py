@@ -119,7 +119,7 @@ class FrontSearch:
             watch = Watch(part(self._watch, 0.3 * i / len(ceilings), 0.3 * (i + 1) / len(ceilings)))
             yield self._eliminator.order(np.sort(pool), watch)[:_SHORTLIST]
 
-    def run(self, unpriced: Columns = frozenset()) -> list[PricedSet]:
+    def run(self, unpriced: Columns) -> list[PricedSet]:
         """Return the front, the cheapest first.
 
         It ends with the `unpriced` set, which Prediction keeps without prices, if that is dearer.

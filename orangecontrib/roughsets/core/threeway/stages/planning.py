@@ -212,7 +212,9 @@ def default_plan(
     if max_loss:
         allowed = [i for i in allowed if figures[i].most_lost <= max_loss]
     elif not by_cost:
-        allowed = [i for i in allowed if figures[i].score >= figures[aimed_at].score]
+        # What stopping early scores above the dearest plan is luck, and not worth paying for.
+        enough = min(figures[aimed_at].score, figures[-1].score)
+        allowed = [i for i in allowed if figures[i].score >= enough]
     if by_cost:
         return min(allowed, key=lambda i: figures[i].mean_price + figures[i].score)
     return min(allowed, key=lambda i: (figures[i].mean_price, -figures[i].score))
