@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,7 +11,8 @@ from Orange.data import ContinuousVariable, Domain, Table
 
 import orangecontrib.roughsets as rs
 from orangecontrib.roughsets.orange.budget import find_set
-from orangecontrib.roughsets.results.budget import PricePoint, Returns, sets_in_brief
+from orangecontrib.roughsets.results.budget import Returns, sets_in_brief
+from orangecontrib.roughsets.results.verdict import Check
 from orangecontrib.roughsets.storage import recipe
 from orangecontrib.roughsets.widgets.shared.forms.prices import PriceEditor
 from orangecontrib.roughsets.widgets.shared.outputs.side_tables import side_table
@@ -72,7 +74,7 @@ def test_a_click_sets_the_budget_and_every_output_follows(bench):
     )
     widget.create_report_html()
     assert re.search(r"petal width\W.*?>50<.*?replaceable", widget.report_html, re.S)
-    alone = replace(scored, points={1: scored.points[1]})
+    alone = replace(scored, checks={1: scored.checks[1]})
     assert alone.next_step(1).startswith("Buying all columns takes the accuracy from")
     assert "loses something" in widget.verdict.text()
     model = bench.output(widget.name, "Learner")(Table("iris")[::2])
@@ -182,7 +184,7 @@ def test_long_sets_are_listed_by_what_changes_and_the_chosen_one_in_full():
 
 @pytest.mark.parametrize("way", ["same", "stages"])
 def test_a_column_is_paid_once_for_all_that_is_made_from_it(bench, way, tmp_path):
-    tickets(240 if way == "same" else 600).to_csv(tmp_path / "tickets.csv", index=False)
+    tickets(240 if way == "same" else 1500).to_csv(tmp_path / "tickets.csv", index=False)
     table = rs.decision_table(rs.read_table(tmp_path / "tickets.csv"), decision="escalated")
     widget = bench.fed(table, ("Reduct Budget", {"limit": {"way": way}}))
     assert len(table.domain.attributes) > 4 and not bench.messages(3)
@@ -203,14 +205,15 @@ def test_the_default_set_agrees_with_its_plot_and_its_verdict(name):
     result = find_set(learner, table, None, None, None)
     scores, price = result.returns.scores, result.found.price
     assert len(scores) > 1 and all(scores[own] < scores[price] for own in scores if own < price)
-    assert result.returns.points[price].holds is not False
+    assert result.returns.checks[price].holds is not False
     assert result.learner.reducer.find(table).names == result.found.names
 
 
 def test_the_plot_moves_the_choice_only_where_it_speaks_against_it():
     def default(searched, *scores):
-        points = [PricePoint(score, {}, score > 0.85, "", (), ()) for score in scores]
-        return Returns(dict(enumerate(points, 1)), "auc", 1, 0.9).default(searched)
+        own = (SimpleNamespace(auc=score) for score in scores)
+        checks = (Check("", s, s, s, {}, {}, 5, holds=s.auc > 0.85, score="auc") for s in own)
+        return Returns(dict(enumerate(checks, 1))).default(searched)
 
     assert default(2, 0.8, 0.88, 0.9) == 2
     assert default(3, 0.8, 0.88, 0.87) == default(3, 0.8, 0.88, 0.881) == 2

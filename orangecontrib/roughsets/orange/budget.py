@@ -4,19 +4,17 @@ from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass
 
-import numpy as np
 from Orange.base import Learner, Model
 from Orange.data import Domain, Table
 
-from ..core.evaluation.scores import LOSSES, TITLES, scores_for
+from ..core.evaluation.scores import scores_for
 from ..core.runtime.progress import Progress, part
 from ..preparation.roles import roles_aside
 from ..preparation.tables import labelled, quiet, select, system_of
-from ..results.budget import HOW_SCORED, VISIBLE, PricePoint, Returns
+from ..results.budget import Returns
 from ..results.prediction import PredictiveReduct
-from ..results.verdict import figure, score_lines
 from ..results.wording import money
-from .evaluation.check import Check, checks_of
+from .evaluation.check import checks_of
 from .evaluation.folds import Folds, Names
 from .fitting import fit
 from .learners.base import equipped
@@ -51,7 +49,7 @@ def find_set(
     reducer = learner.reducer
     found = find_quietly(reducer, data, part(progress, 0, 0.15))
     obstacle = ""
-    if scored is None or list(scored.points) != list(found.bargains):
+    if scored is None or list(scored.checks) != list(found.bargains):
         try:
             prices = list(found.bargains)
             scored = _returns(
@@ -98,41 +96,13 @@ def _returns(
         return [own[max(price for price in own if price <= limit)] for limit in limits]
 
     checks = checks_of(folds, reducer, learner, sets_of, score, progress)
-    points = {p: _point(check, learner.name) for p, check in zip(prices, checks, strict=True)}
-    last = checks[-1]
-    if last.decisions:
-        return Returns(points, None, 1, 1.0)
-    return Returns(points, last.score, _unit(last), getattr(last.all_attributes, last.score))
+    return Returns(dict(zip(prices, checks, strict=True)))
 
 
 def _with_budget(reducer: PredictiveReducer, budget: float | None) -> PredictiveReducer:
     reducer = copy(reducer)
     reducer.budget = budget
     return reducer
-
-
-def _unit(check: Check) -> float:
-    return -getattr(check.guessing, check.score) if check.score in LOSSES else 1
-
-
-def _point(check: Check, learner: str) -> PricePoint:
-    details = [check.held_out, HOW_SCORED]
-    by_decision = {}
-    shares = []
-    for name, each in check.decisions.items():
-        own, full, guess = (
-            getattr(scores, each.score)
-            for scores in (each.reduct, each.all_attributes, each.guessing)
-        )
-        if (full - guess) / _unit(each) > VISIBLE:  # or there is no gain to share
-            shares.append((own - guess) / (full - guess))
-        by_decision[f"{name}: {TITLES[each.score]}"] = figure(each.score, own)
-        details.append(f"{name}: {each.verdict}")
-    score = float(np.mean(shares or 1))
-    if not check.decisions:
-        score = getattr(check.reduct, check.score)
-        details += score_lines(check.reduct, check.all_attributes, check.guessing, learner)
-    return PricePoint(score, by_decision, check.holds, check.verdict, details, check.warnings)
 
 
 def offered_scores(data: Table) -> tuple[str, ...]:

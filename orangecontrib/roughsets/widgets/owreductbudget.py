@@ -275,10 +275,10 @@ class OWReductBudget(RoughWidget):
         if scored is None:
             self.verdict.setText(not_scored(result.obstacle))
             return found.warnings
-        point = scored.points[price]
-        self.verdict.setText(point.verdict)
-        self.held_out.setText("\n".join(point.details))
-        return [*found.warnings, *point.warnings]
+        check = scored.checks[price]
+        self.verdict.setText(check.verdict)
+        self.held_out.setText("\n".join(scored.details(price, result.learner.learner.name)))
+        return [*found.warnings, *check.warnings]
 
     def _present_stages(self, result: InStages) -> Sequence[str]:
         self._known = result.unlimited
