@@ -2,11 +2,15 @@
 
 import numpy as np
 from scipy.optimize import minimize
+from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.tree import DecisionTreeRegressor
 
 from orangecontrib.roughsets.core.data.target import Numbers
 from orangecontrib.roughsets.core.predictive.boosted import growing, trees
 from orangecontrib.roughsets.core.predictive.soft.descent import descend
+from orangecontrib.roughsets.core.predictive.soft.extra_trees import forest_predict
+from orangecontrib.roughsets.core.runtime.progress import Watch
+from orangecontrib.roughsets.core.runtime.threads import Threads
 
 
 def test_l_bfgs_finds_the_minimum_that_scipy_does():
@@ -56,3 +60,15 @@ def test_a_swapped_cell_changes_what_routing_the_row_anew_would():
             growing.route(swapped, tree.tested, tree.cuts, leaves)
             scores += tree.values[leaves]
         np.testing.assert_allclose(changes[column], scores - held.scores, atol=1e-4)
+
+
+def test_extra_trees_predict_about_what_scikit_learns_do():
+    random = np.random.default_rng(0)
+    x = random.normal(size=(600, 3)).astype(np.float32)
+    y = x[:, 0] * (x[:, 1] > 0) + random.normal(0, 0.2, 600)
+    decision = Numbers(np.zeros(400, int), y[:400], np.ones(400), 1)
+    ours = forest_predict(x[:400], x[400:], np.full(3, 1e9), decision, Threads(Watch()))[:, 0]
+    forest = ExtraTreesRegressor(40, min_samples_split=4, random_state=0).fit(x[:400], y[:400])
+    theirs = forest.predict(x[400:])
+    assert np.corrcoef(ours, theirs)[0, 1] > 0.98
+    assert np.var(y[400:] - ours) < 1.15 * np.var(y[400:] - theirs)

@@ -145,8 +145,7 @@ def test_size_keep_and_never(heart):
 def test_radii_are_in_the_columns_own_units_and_threads_change_nothing():
     table, _ = made_up.pair(rng(), n=200)
     scaled = made_up.table_of(table.X * 1024, table.Y > 0)
-    found, on_two = (find(table, size=2, n_jobs=n_jobs) for n_jobs in (1, 2))
-    larger = find(scaled, size=2)
+    found, on_two, larger = find(table, n_jobs=1), find(table, n_jobs=2), find(scaled)
     assert (found.order, found.curve) == (on_two.order, on_two.curve)
     assert larger.radii["x0"] == pytest.approx(1024 * found.radii["x0"], rel=1e-3)
     assert 0.05 < found.radii["x0"] < 1 and sum(found.importances.values()) == pytest.approx(1)

@@ -1,37 +1,29 @@
 """The models that predict held-out rows of a small table. Trees alone would reward padding.
 
 On average the trees change little. But without them, a small table whose decision turns on a
-category and a number's middle values loses the number.
+category and a number's middle values loses the number. scikit-learn's made a search 3.5 times as
+long. The boosted trees of large tables made it 1.3 times as long, and padded the kept columns.
 """
 
 from collections.abc import Callable
 
 import numpy as np
-from scipy.stats import rankdata
 
-from ...data.target import predictions_of
-from ..boosted.trees import BinnedRows, boost
 from .cases import Cases
 from .fit import Fit
 
-#: The trees read each column in these bins of equal rows.
-N_BINS = 32
 #: From a fit of some columns, and new rows, it returns rows x the decision's width.
 Judge = Callable[[Fit, Cases], np.ndarray]
 
 
-def boosted_trees(fit: Fit, new: Cases) -> np.ndarray:
-    known = fit.cases
-    cells = np.vstack([known.cells[:, fit.parts], new.cells[:, fit.parts]])
-    bins = np.array(
-        (rankdata(cells, "min", axis=0) - 1) * N_BINS // len(cells), np.uint8, order="C"
+def extra_trees(fit: Fit, new: Cases) -> np.ndarray:
+    from .extra_trees import forest_predict
+
+    known, parts = fit.cases, fit.parts
+    caps = known.encoding.caps[parts]
+    return forest_predict(
+        known.cells[:, parts], new.cells[:, parts], caps, known.decision, fit.threads
     )
-    scores = np.tile(known.decision.first_scores().astype(np.float32), (len(bins), 1))
-    train = BinnedRows(bins[: len(known)], known.decision, scores[: len(known)])
-    held = BinnedRows(bins[len(known) :], new.decision, scores[len(known) :])
-    by_weight = np.argsort(-fit.weights[fit.parts], kind="stable")
-    boost(train, held, [by_weight], fit.threads.pause)
-    return predictions_of(held.scores, known.decision.by_class)
 
 
 def soft_neighbors(fit: Fit, new: Cases) -> np.ndarray:
@@ -43,7 +35,7 @@ def ridge_regression(fit: Fit, new: Cases) -> np.ndarray:
 
 
 JUDGES: list[Judge] = [
-    boosted_trees,
+    extra_trees,
     soft_neighbors,
     ridge_regression,
 ]
