@@ -243,7 +243,11 @@ def test_ensemble_counts_votes_and_takes_a_base_learner(bench):
 def test_a_new_ensemble_is_learned_and_takes_a_number_and_an_old_one_stays(bench):
     widget = bench.chain("housing", "Reduct Ensemble")
     assert bench.output(widget.name, "Learner").diversity == "learned"
-    assert str(bench.output(widget.name, "Attribute Votes")[0]["Attribute"]) in ("LSTAT", "RM")
+    rows = bench.output(widget.name, "Attribute Votes")
+    votes = {str(row["Attribute"]): float(row["Share"]) for row in rows}
+    assert list(votes.values()) == sorted(votes.values(), reverse=True)
+    # Nearly all members use any strong column, so which of those comes first is a near tie.
+    assert min(votes["LSTAT"], votes["RM"]) > 0.8 > max(votes["CHAS"], votes["ZN"])
     old = {"ensemble": {"seed": 2}}
     widget.migrate_settings(old, 1)
     assert old["ensemble"] == {"diversity": "random", "seed": 2}
