@@ -9,7 +9,7 @@ ROOT = Path(__file__).parent.parent
 FOLDER = ROOT / "orangecontrib" / "roughsets" / "help"
 _GUIDE_NAMES = (
     *("questions", "five-minutes", "files", "dates-and-text", "new-rows"),
-    *("measures", "sql", "command-line"),
+    *("measures", "models", "validation", "sql", "command-line"),
 )
 GUIDES = [ROOT / "docs" / f"{name}.md" for name in _GUIDE_NAMES]
 WIDGETS = sorted((ROOT / "docs" / "widgets").glob("*.md"))
@@ -37,7 +37,14 @@ def _title(source: Path) -> str:
 def _body(source: Path) -> str:
     html = markdown(source.read_text("utf-8"), extensions=["tables", "toc"])
     html = re.sub(r'src="[^"]*/help/', 'src="', html)
-    return re.sub(r'href="(?:[^":]*/)?([\w-]+)\.md', r'href="\1.html', html)
+    return re.sub(r'<a href="(?:[^":]*/)?([\w-]+)\.md([^"]*)">(.*?)</a>', _link, html, flags=re.S)
+
+
+def _link(found: re.Match[str]) -> str:
+    """A link to a page that the help lacks, such as the benchmarks, becomes plain text."""
+    page, place, text = found.groups()
+    is_in_help = any(source.stem == page for source in (*GUIDES, *WIDGETS))
+    return f'<a href="{page}.html{place}">{text}</a>' if is_in_help else text
 
 
 def _section(name: str, sources: list[Path]) -> str:
