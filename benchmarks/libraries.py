@@ -80,8 +80,8 @@ Variant = Callable[[], AbstractContextManager[Any]]
 _JUDGES = "orangecontrib.roughsets.core.predictive.soft.eliminator.JUDGES"
 SOFT_VARIANTS: dict[str, Variant] = {
     "ours": nullcontext,
-    "no trees": partial(patch, _JUDGES, judges.JUDGES[1:]),
-    "scikit-learn's extra trees": partial(patch, _JUDGES, [library_forest, *judges.JUDGES[1:]]),
+    "no extra trees": partial(patch, _JUDGES, judges.JUDGES[1:]),
+    "scikit-learn's trees": partial(patch, _JUDGES, [library_forest, *judges.JUDGES[1:]]),
     "SciPy's L-BFGS": partial(patch.object, neighbors, "descend", scipy_descent),
 }
 BOOSTED_VARIANTS: dict[str, Variant] = {

@@ -7,6 +7,8 @@ import pytest
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 
 import orangecontrib.roughsets as rs
+from benchmarks import uncut
+from benchmarks.common import Tables
 from orangecontrib.roughsets.core.predictive.settings import PredictionSettings
 from orangecontrib.roughsets.core.predictive.table import SearchTable
 from orangecontrib.roughsets.core.runtime.threads import Threads
@@ -270,3 +272,9 @@ def test_a_weekend_beats_chance_in_daily_rows():
         system = replace(system_of(made_up.table_of(x, y, [0])), times=days * 1.0)
         table = SearchTable(system, PredictionSettings(), Threads(lambda: None))
         assert table.evidence.tells[table.places[0]]
+
+
+def test_near_copies_stay_where_the_rows_cannot_rule_out_their_worth(reference):
+    """With five columns, LightGBM loses 1.7 points of R squared. Further stations make that up."""
+    (case,) = uncut.cases(Tables(reference.folder / "data", ["ridership"]))
+    assert 8 <= len(find(case.train).names) <= 24
