@@ -292,3 +292,18 @@ def test_a_text_is_read_word_by_word(tmp_path):
     assert "message" in bought and len(set(bought)) == len(bought)
     assert set(bought) <= set(own_columns(table.domain))
     assert re.search(r"message mentions '\w+': yes", str(model)) and ": words" not in str(model)
+
+
+def test_no_fold_is_measured_with_words_that_its_rows_helped_to_choose(tmp_path):
+    def read(n_rows, seed):
+        tickets(n_rows, seed).to_csv(tmp_path / "tickets.csv", index=False)
+        return rs.read_table(tmp_path / "tickets.csv")
+
+    flattery = []
+    for seed in range(4):
+        table = rs.decision_table(read(400, seed), decision="escalated")
+        model = rs.StagedLearner(dict.fromkeys(own_columns(table.domain), 1))(table)
+        new = read(2000, 99)
+        answers = np.array(model.domain.class_var.values)[model(new).astype(int)]
+        flattery.append(model.score - np.mean(answers == tickets(2000, 99)["escalated"]))
+    assert abs(np.mean(flattery)) < 0.02

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -30,7 +31,8 @@ from ..core.threeway.stages.planning import (
 )
 from ..preparation.made.sources import as_attributes, priced_by_sources, sources_behind, with_made
 from ..preparation.matching import in_file, match
-from ..preparation.tables import decision_of, require_table, warn, with_metas
+from ..preparation.roles import with_roles
+from ..preparation.tables import decision_of, require_table, system_of, warn, with_metas
 from ..results import stages as words
 from ..results.stages import Stage, StageRule
 from ..results.wording import money, percent
@@ -39,7 +41,7 @@ from .door.door import door_of
 from .evaluation.folds import Folds
 from .learners.base import RoughLearner, RoughModel
 from .legend import legend_of
-from .words import Reads
+from .words import Reads, with_words
 
 #: The plans that a budget chooses from, by the accuracy that their early stops may cost.
 TOLERANCES = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.02, 0.04, 0.08, 1.0)
@@ -250,8 +252,8 @@ class StagedLearner(RoughLearner):
     follows_level = False  # every column of a plan has a price, and is measured
 
     @property
-    def reads_text(self) -> Reads:
-        return Reads.WORDS  # a sum over all words could not be worked out by hand
+    def reads_text(self) -> None:
+        """Its own folds must each choose their words, so it adds them by itself."""
 
     def __init__(
         self,
@@ -298,10 +300,17 @@ class StagedLearner(RoughLearner):
     def _learn(self, data: Table, progress: Progress | None) -> Model:
         decision_of(data.domain)
         folds = Folds(data)
-        system, planner = self._planner(folds.system, data.domain)
+        # Single words, since a sum over all words could not be worked out by hand.
+        data = with_words(folds.data, Reads.WORDS, progress=part(progress, 0, 0))
+        marked = as_attributes(data.domain, (*self.keep, *self.never))
+        system_of(data).columns(marked)  # refuses unknown names
+        system, planner = self._planner(data)
         tolerances = sorted({*TOLERANCES, self.tolerance})
         plans = find_plans(system, planner, tolerances, part(progress, 0, 0.3))
-        figures = measure_plans(system, planner, plans, folds.splits, part(progress, 0.3, 1))
+        set_up = partial(self._fold_planner, folds.data)
+        figures = measure_plans(
+            system, planner, plans, folds.splits, set_up, part(progress, 0.3, 1)
+        )
         domain = Domain([data.domain[name] for name in system.names], data.domain.class_var)
         measured = list(zip(plans, figures, strict=True))
         aimed_at = tolerances.index(self.tolerance)
@@ -313,9 +322,13 @@ class StagedLearner(RoughLearner):
         warn(model.warnings)
         return model if self.budget is None else model.within(self.budget)
 
-    def _planner(self, system: DecisionSystem, domain: Domain) -> tuple[DecisionSystem, Planner]:
+    def _fold_planner(self, data: Table, train: np.ndarray) -> tuple[DecisionSystem, Planner]:
+        return self._planner(data.transform(with_words(data[train], Reads.WORDS).domain))
+
+    def _planner(self, data: Table) -> tuple[DecisionSystem, Planner]:
         """Return the columns that may be bought, by name, so that their order changes nothing."""
-        system.columns(as_attributes(domain, (*self.keep, *self.never)))  # refuses unknown names
+        domain = data.domain
+        system = with_roles(system_of(data), data)
         never = with_made(domain, self.never)
         allowed = sorted(name for name in system.names if name not in never)
         if not allowed:
@@ -327,7 +340,9 @@ class StagedLearner(RoughLearner):
             is_balanced=self.losses is None and has_dominant_class(system),
             most_deferred=self.most_deferred,
             granulation=self.granulation,
-            keep=system.columns(as_attributes(domain, self.keep)),
+            keep=system.columns(
+                name for name in as_attributes(domain, self.keep) if name in domain
+            ),
             size=self.size,
             mistake_costs=self._mistake_costs(system),
         )

@@ -1,6 +1,6 @@
 """Finds plans for a table, and measures them on rows that took no part in that."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
@@ -50,6 +50,10 @@ class Planner:
     size: int | None = None  #: the most columns
     #: By the true class, what a wrong answer costs, in the unit of the prices.
     mistake_costs: np.ndarray | None = None
+
+
+#: Takes a fold's training rows. Returns all rows, with the columns that those make, and settings.
+FoldSetup = Callable[[np.ndarray], tuple[DecisionSystem, Planner]]
 
 
 @stored("figures of a plan", version=2)
@@ -127,6 +131,7 @@ def measure_plans(
     planner: Planner,
     plans: Sequence[Plan],
     splits: Sequence[Split],
+    set_up: FoldSetup,
     progress: Progress | None = None,
 ) -> list[Figures]:
     """Each fold orders the columns anew, and takes as stages its sets of the nearest prices.
@@ -136,7 +141,7 @@ def measure_plans(
     deals = [splits]
     if len(system.labels) < _FEW_ROWS and system.times is None:
         deals += [cross_validation(system, len(splits), seed) for seed in range(1, _DEALS)]
-    work = partial(_walk_fold, system, planner, plans)
+    work = partial(_walk_fold, set_up, plans)
     found = [
         out_of_fold(deal, work, progress=part(progress, i / len(deals), (i + 1) / len(deals)))
         for i, deal in enumerate(deals)
@@ -241,14 +246,14 @@ def _deferring(plan: Plan, share: float, values: np.ndarray, weights: np.ndarray
 
 
 def _walk_fold(
-    system: DecisionSystem,
-    planner: Planner,
+    set_up: FoldSetup,
     plans: Sequence[Plan],
     train: np.ndarray,
     test: np.ndarray,
     progress: Progress | None,
 ) -> np.ndarray:
     """Return held-out rows x plans x (the stage, the answer, whether it is deferred)."""
+    system, planner = set_up(train)
     known = system.subset(train)
     prefixes = _prefixes(known, planner, progress)
     prices = np.array([prefix.price for prefix in prefixes])
