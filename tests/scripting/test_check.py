@@ -3,6 +3,7 @@
 import tracemalloc
 from dataclasses import replace
 from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -334,3 +335,11 @@ def test_other_weights_are_no_counts():
     survey = make(random.integers(3, size=(200, 2)), measured.Y, [3, 3], weights=weights)
     for table in measured, survey, counts_table(np.linspace(0.5, 7, 12)):
         assert one_row_a_case(table) is table
+
+
+def test_a_users_own_reducer_needs_only_a_find():
+    class Petals:
+        def find(self, data, progress_callback=None):
+            return SimpleNamespace(names=["petal width"])
+
+    assert rs.check_reduct(Table("iris"), Petals(), folds=3).stability == {"petal width": 3}

@@ -75,11 +75,11 @@ def jobs(value: Any) -> int | None:
 
 def listing(items: Iterable[str], most: int = 5) -> str:
     """Quote the first few items for a message."""
-    items = list(items)
-    shown = ", ".join(f"'{item}'" for item in items[:most])
-    if len(items) <= most:
-        return shown
-    return f"{shown} and {len(items) - most:,} more"
+    quoted = [f"'{item}'" for item in items]
+    if len(quoted) > most + 1:  # "1 more" would be no shorter than the item
+        quoted[most:] = [f"{len(quoted) - most:,} more"]
+    *others, last = quoted or [""]
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def marks(keep: Iterable[str], never: Iterable[str], size: int | None) -> None:

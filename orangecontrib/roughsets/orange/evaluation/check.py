@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from Orange.base import Learner
@@ -26,9 +26,37 @@ FOLDS = 10
 PREDICTION_FOLDS = 5
 
 
+class Finder(Protocol):
+    def find(self, data: Table, progress_callback: Progress | None = None) -> Any:
+        """Return something that has the `names` of the attributes to keep."""
+
+
+@dataclass(frozen=True)
+class _Found:
+    names: tuple[str, ...]
+    warnings: tuple[str, ...] = ()
+    order: tuple[str, ...] = ()
+    sources: tuple[str, ...] = ()
+
+
+class _Adapter(Reducer[_Found]):
+    """Any `Finder` as a reducer."""
+
+    def __init__(self, finder: Finder) -> None:
+        if isinstance(finder, type | str) or not hasattr(finder, "find"):
+            raise ValueError(f"reducer is {finder!r}. Give one such as PredictiveReducer().")
+        self._finder = finder
+
+    def _search(self, data: Table, progress: Progress | None) -> _Found:
+        return _Found(tuple(self._finder.find(data, progress).names))
+
+    def _takes_numbers(self) -> bool:
+        return True
+
+
 def check_reduct(
     data: Table,
-    reducer: Reducer[Any] | None = None,
+    reducer: Finder | None = None,
     learner: Learner | None = None,
     *,
     folds: int | None = None,
@@ -58,8 +86,8 @@ def check_reduct(
     reducer = PredictiveReducer() if reducer is None else reducer
     require_table(data)
     if not isinstance(reducer, Reducer):
-        raise ValueError(f"reducer is {reducer!r}. Give one such as PredictiveReducer().")
-    if reducer.is_exact:
+        reducer = _Adapter(reducer)
+    elif reducer.is_exact:
         decision_of(data.domain, reducer._takes_numbers())
     if folds is None:
         folds = FOLDS if reducer.is_exact else PREDICTION_FOLDS
