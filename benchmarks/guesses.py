@@ -12,7 +12,7 @@ from orangecontrib.roughsets.orange.leaks import leaks_in
 from orangecontrib.roughsets.preparation.choices import CONDITION, DECISION, Choices
 from orangecontrib.roughsets.preparation.columns import survey
 from orangecontrib.roughsets.preparation.decision_table import carry_out
-from orangecontrib.roughsets.preparation.guesses.entry import Guess
+from orangecontrib.roughsets.preparation.guesses.guess import Guess
 from orangecontrib.roughsets.preparation.guesses.steps import plan_of
 from orangecontrib.roughsets.preparation.reading.table import FileOptions, open_file
 from orangecontrib.roughsets.preparation.recode import texts_of, without_byte_order_mark

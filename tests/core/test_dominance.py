@@ -169,7 +169,7 @@ def test_mistakes_name_the_remedy():
     decision = DiscreteVariable("risk", ["high", "low", "medium"])
     shuffled = Table.from_numpy(Domain(table.domain.attributes, decision), table.X, table.Y % 3)
     first, second = rs.approximate(shuffled, granulation=rs.Dominance(gain="a0")).warnings
-    assert "not 'low', 'medium', 'high'" in first and "'a1' is not marked as" in second
+    assert "not 'low', 'medium' and 'high'" in first and "'a1' is not marked as" in second
 
 
 def test_no_matrix_of_pairs_is_made():

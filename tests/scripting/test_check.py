@@ -291,7 +291,7 @@ def test_a_leak_that_both_the_search_and_the_check_see_is_told_once():
         checked = rs.check_reduct(leaky, Fixed(*found.names), NaiveBayesLearner(), folds=2)
     assert len(found.names) == 1
     (note,) = Findings(found, leaky, reducer, check=checked).doubts()
-    assert note.startswith("When are 'a2', 'a3' recorded?")
+    assert note.startswith("When are 'a2' and 'a3' recorded?")
 
 
 def test_the_search_for_leaks_can_be_cancelled_at_every_column():

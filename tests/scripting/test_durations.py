@@ -80,7 +80,9 @@ def test_columns_that_give_the_watch_away_are_set_aside_and_others_stay():
     with pytest.warns(rs.RoughSetWarning) as caught:
         table = rs.from_durations(as_table(cases), **NAMED)
     assert [v.name for v in table.domain.attributes] == ["plan", "age", "months with us so far"]
-    assert any("'signup', 'paid so far', 'reason', 'last seen'" in str(w.message) for w in caught)
+    assert any(
+        "'signup', 'paid so far', 'reason' and 'last seen'" in str(w.message) for w in caught
+    )
 
 
 @pytest.mark.parametrize(

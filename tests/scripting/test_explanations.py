@@ -54,6 +54,7 @@ def test_points_give_exact_reasons_even_for_one_row_of_a_saved_model():
     assert str(explained[0]["Answer"]) == "yes"
     assert list(explained.metas[0, 3:5]) == ["x1 is -1.5", "x0 is 2"]
     against = explain(row, model, reference=table, target="no", top=1)
+    assert explain(row, model, reference=table, target="no").metas[0, -1] == ""
     assert list(against.metas[0, 3:]) == ["x2 is low (-1)"]
 
 

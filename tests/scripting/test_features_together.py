@@ -67,7 +67,9 @@ def test_days_between_dates_are_given_to_the_minute_and_no_finer(tickets, read, 
 
 
 def test_a_refusal_names_the_files_own_columns_and_each_once(tickets, read, data, card):
-    with pytest.raises(ValueError, match="cannot be made in 100% .* Fill in 'opened', 'answered'"):
+    with pytest.raises(
+        ValueError, match="cannot be made in 100% .* Fill in 'opened' and 'answered'"
+    ):
         card(read(tickets.assign(answered="")))
     with pytest.raises(ValueError, match="'message' is empty") as refused:
         rs.ScorecardLearner(lines=None)(data)(read(tickets.assign(message="")))

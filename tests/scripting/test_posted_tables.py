@@ -187,7 +187,7 @@ def test_reported_samples(reference, name, settings, reduct, words):
     table, told = prepared(raw, **settings)
     assert sorted(rs.RoughReducer().find(table).names) == reduct.split()
     assert len(table.domain.class_var.values) == 2
-    codes = "'machine', 'shift', 'operator', 'supplier' look like codes"
+    codes = "'machine', 'shift', 'operator' and 'supplier' look like codes"
     assert words in told if words else codes in prepared(raw)[1] and codes not in told
 
 

@@ -320,7 +320,7 @@ def test_the_report_holds_the_edits_the_bands_and_the_protected_rates():
         ({"categories": {"purpose": [["car"], ["car"]]}}, "twice"),
         ({"directions": {"income": "rising"}}, "Choose one of"),
         ({"drop": ["debt"], "keep": ["debt"]}, "both dropped and given lines"),
-        ({"cutoff": 5}, "Name one of 'no', 'yes'"),
+        ({"cutoff": 5}, "Name one of 'no' and 'yes'"),
         ({"scale": rs.Scale(good="no"), "target": "yes"}, "Leave the target out"),
         ({"scale": rs.Scale(good="maybe")}, "No row has the class"),
         ({"scale": rs.Scale(good="no", nonnegative=True), "points": {"age": {0: -1}}}, "0 or more"),
@@ -407,3 +407,14 @@ def test_a_date_takes_cuts_and_points_as_dates():
 def test_the_good_class_named_upstream_is_the_scales():
     table = rs.decision_table(loans(n=300), good="yes")
     assert rs.ScorecardLearner(scale=rs.Scale(), cutoff=500)(table).bad_class == "no"
+
+
+@pytest.mark.parametrize("edit", [{}, {"keep": ["age"]}, {"points": {"age": {35: 99}}}])
+def test_an_edit_of_a_column_leaves_it_the_cuts_from_upstream(edit):
+    cuts = [40, 50, 60, 70]
+    heart = Table("heart_disease")
+    heart = heart.transform(Domain([heart.domain["age"]], heart.domain.class_var))
+    typed = rs.Granulation(cuts={"age": cuts})
+    model = rs.ScorecardLearner(granulation=typed, target="1", **edit)(heart)
+    (term,) = model.card.terms
+    assert list(term.ranges[0].cuts) == cuts

@@ -93,8 +93,8 @@ def test_an_unseen_code_is_not_taken_for_a_like_number(tmp_path):
     rows = [["1_11", "yes"], ["1.1", "yes"], ["x", "no"]] * 6
     model = LEARNERS["rules"](prepared(month(tmp_path, rows, ["code", "ok"]))[0])
     second = month(tmp_path, [["x", "no"], ["11_1", "no"], ["1.10", "no"]] * 3, ["code", "ok"])
-    assert "never seen '1.10', '11_1'" in told(model, second[:3])[1]
-    with pytest.raises(ValueError, match="never seen: '1.10', '11_1'"):
+    assert "never seen '1.10' and '11_1'" in told(model, second[:3])[1]
+    with pytest.raises(ValueError, match="never seen: '1.10' and '11_1'"):
         model(second)
 
 

@@ -6,6 +6,7 @@ import re
 import numpy as np
 import pytest
 from Orange.data import Domain, Table
+from Orange.preprocess import Impute
 from scipy.special import expit
 
 import orangecontrib.roughsets as rs
@@ -284,14 +285,18 @@ def test_an_allowed_loss_is_kept_to_on_new_cases_and_a_larger_one_is_cheaper():
     assert "Within this budget it may lose" in tight.within(1).summary
 
 
-def test_a_text_is_read_word_by_word(tmp_path):
+@pytest.mark.parametrize("step", [None, Impute()])
+def test_a_text_is_read_word_by_word(tmp_path, step):
     tickets(600).to_csv(tmp_path / "tickets.csv", index=False)
     table = rs.decision_table(rs.read_table(tmp_path / "tickets.csv"), decision="escalated")
-    model = rs.StagedLearner(dict.fromkeys(own_columns(table.domain), 1))(table)
+    prices = dict.fromkeys(own_columns(table.domain), 1)
+    model = rs.StagedLearner(prices, preprocessors=step)(table)
     bought = [name for stage in model.stages for name in stage.names]
     assert "message" in bought and len(set(bought)) == len(bought)
     assert set(bought) <= set(own_columns(table.domain))
-    assert re.search(r"message mentions '\w+': yes", str(model)) and ": words" not in str(model)
+    assert re.search(r"message mentions '\w+'(:| is) yes", str(model)) and ": words" not in str(
+        model
+    )
 
 
 def test_no_fold_is_measured_with_words_that_its_rows_helped_to_choose(tmp_path):

@@ -9,7 +9,7 @@ from Orange.data import Table
 from ..preparation import choices as c
 from ..preparation.choices import Choices, by_column
 from ..preparation.decision_table import prepare
-from ..preparation.guesses.entry import for_command_line
+from ..preparation.guesses.guess import for_command_line
 from ..preparation.guesses.made import MADE
 from ..preparation.guesses.steps import KEY_GUESSES, NAMES, SPECIAL, step_names
 from ..preparation.reading.table import FileOptions, Opened, open_file

@@ -37,11 +37,12 @@ from ..results import stages as words
 from ..results.stages import Stage, StageRule
 from ..results.wording import money, percent
 from ..stored import stored
+from .counts import one_row_a_case
 from .door.door import door_of
 from .evaluation.folds import Folds
 from .learners.base import RoughLearner, RoughModel
 from .legend import legend_of
-from .words import Reads, with_words
+from .words import Reads
 
 #: The plans that a budget chooses from, by the accuracy that their early stops may cost.
 TOLERANCES = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.02, 0.04, 0.08, 1.0)
@@ -252,8 +253,8 @@ class StagedLearner(RoughLearner):
     follows_level = False  # every column of a plan has a price, and is measured
 
     @property
-    def reads_text(self) -> None:
-        """Its own folds must each choose their words, so it adds them by itself."""
+    def reads_text(self) -> Reads:
+        return Reads.WORDS  # a sum over all words could not be worked out by hand
 
     def __init__(
         self,
@@ -297,17 +298,20 @@ class StagedLearner(RoughLearner):
     def fitted_parameters(self) -> list[Learner.FittedParameter]:
         return [self.FittedParameter("most_stages", "Most stages", int, 1, 12)]
 
-    def _learn(self, data: Table, progress: Progress | None) -> Model:
-        decision_of(data.domain)
-        folds = Folds(data)
-        # Single words, since a sum over all words could not be worked out by hand.
-        data = with_words(folds.data, Reads.WORDS, progress=part(progress, 0, 0))
+    def training_table(self, data: Table, progress: Progress | None = None) -> Table:
+        """Words and preprocessors see the decision, so `_learn` fits them in each fold."""
+        return one_row_a_case(data)
+
+    def _learn(self, cases: Table, progress: Progress | None) -> Model:
+        decision_of(cases.domain)
+        folds = Folds(super().training_table(cases, part(progress, 0, 0)))
+        data = folds.data
         marked = as_attributes(data.domain, (*self.keep, *self.never))
-        system_of(data).columns(marked)  # refuses unknown names
+        folds.system.columns(marked)  # refuses unknown names
         system, planner = self._planner(data)
         tolerances = sorted({*TOLERANCES, self.tolerance})
         plans = find_plans(system, planner, tolerances, part(progress, 0, 0.3))
-        set_up = partial(self._fold_planner, folds.data)
+        set_up = partial(self._fold_planner, cases[np.isin(cases.ids, data.ids)])
         figures = measure_plans(
             system, planner, plans, folds.splits, set_up, part(progress, 0.3, 1)
         )
@@ -322,8 +326,8 @@ class StagedLearner(RoughLearner):
         warn(model.warnings)
         return model if self.budget is None else model.within(self.budget)
 
-    def _fold_planner(self, data: Table, train: np.ndarray) -> tuple[DecisionSystem, Planner]:
-        return self._planner(data.transform(with_words(data[train], Reads.WORDS).domain))
+    def _fold_planner(self, cases: Table, train: np.ndarray) -> tuple[DecisionSystem, Planner]:
+        return self._planner(cases.transform(super().training_table(cases[train]).domain))
 
     def _planner(self, data: Table) -> tuple[DecisionSystem, Planner]:
         """Return the columns that may be bought, by name, so that their order changes nothing."""

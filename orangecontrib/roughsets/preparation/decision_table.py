@@ -35,7 +35,7 @@ from .choices import (
     roles_in_recipe,
 )
 from .columns import Column, survey
-from .guesses.entry import Wording, for_scripts, for_widgets
+from .guesses.guess import Wording, for_scripts, for_widgets
 from .guesses.made import MADE
 from .guesses.plan import ColumnPlan
 from .guesses.steps import KEY_GUESSES, SPECIAL, TICK_ALL, misreading, plan_of, step_names

@@ -56,7 +56,10 @@ class Returns:
     def details(self, price: float, learner: str) -> Iterator[str]:
         check = self.checks[price]
         yield check.held_out
-        yield "Each fold chose its own set for each price, so no score has seen its rows."
+        yield (
+            "Each fold chose its own set for each price, so no score has seen its rows. A price "
+            "that is picked by these scores, as the default can be, is slightly flattered."
+        )
         yield from (f"{name}: {own.verdict}" for name, own in check.decisions.items())
         if not check.decisions:
             yield from score_lines(check.reduct, check.all_attributes, check.guessing, learner)

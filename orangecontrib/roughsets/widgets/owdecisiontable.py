@@ -29,7 +29,7 @@ from ..preparation.choices import (
 )
 from ..preparation.columns import Column
 from ..preparation.decision_table import undecided
-from ..preparation.guesses.entry import Guess
+from ..preparation.guesses.guess import Guess
 from ..preparation.guesses.plan import ColumnPlan
 from ..preparation.overview import DIRECTIONS, HEADER, Overview, Surveyed, overview
 from ..preparation.reading.table import Opened

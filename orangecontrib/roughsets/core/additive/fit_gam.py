@@ -1,4 +1,4 @@
-"""Fits the generalized additive model to a whole table. A scorecard's fit is in models/."""
+"""Fits the generalized additive model to a whole table. A scorecard's fit is in core/scorecard/."""
 
 from dataclasses import replace
 

@@ -93,7 +93,8 @@ class CardFitter:
         more_lines = partial(self._more_lines, directions, watch)
         terms = self._editing.edited(terms, edits, directions, more_lines)
         if settings.lines is not None:
-            terms = self._editing.edited(terms, self._upstream(terms), directions, more_lines)
+            typed = self._upstream(terms, edits)
+            terms = self._editing.edited(terms, typed, directions, more_lines)
 
         card = whole_card(fit_points(self._cases, terms, watch), self._cases, scale)
         if edits.points:
@@ -189,10 +190,11 @@ class CardFitter:
             rounded.append(term if is_too_small else moved)
         return distinct(rounded)
 
-    def _upstream(self, terms: list[DraftTerm]) -> Edits:
-        """A column that is on the card has all the cuts that were typed into the granulation."""
+    def _upstream(self, terms: list[DraftTerm], edits: Edits) -> Edits:
+        """A column that is on the card has the granulation's cuts, unless an edit has others."""
         typed = dict(self._granulation.cuts or {}) if self._granulation else {}
-        free = {t.columns[0] for t in terms if len(t.columns) == 1 and not t.is_locked}
+        on_card = {term.columns[0] for term in terms if len(term.columns) == 1}
+        free = on_card - set(self.system.columns(edits.cuts))
         return Edits.of(cuts=typed).among(self.system.named(free & self._fixed))
 
     def _all_lines_around(

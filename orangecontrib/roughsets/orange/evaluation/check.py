@@ -21,6 +21,8 @@ from .folds import Folds, Names
 
 #: The held-out curve has few points, as each takes a fit in every fold.
 CURVE_POINTS = 12
+#: Prediction has a held-out curve of its own.
+PREDICTION_CURVE_POINTS = 2
 FOLDS = 10
 #: Each search for prediction has folds of its own.
 PREDICTION_FOLDS = 5
@@ -103,14 +105,24 @@ def check_reduct(
     )
     learner = _checked_learner(held, reducer, learner, score)
     reducts = [tuple(found.names) for found in _reduce(held, reducer, progress_callback)]
-    lengths = _lengths(max(map(len, reducts)))
-    if not reducer.is_exact:  # it has a held-out curve of its own
-        lengths = lengths[-1:]
+    most_points = CURVE_POINTS if reducer.is_exact else PREDICTION_CURVE_POINTS
+    lengths = _lengths(max(map(len, reducts)), most_points)
     prefixes = [[names[:length] for length in lengths] for names in reducts]
     curve = _checks(held, reducer, learner, prefixes, score, part(progress_callback, 0.5, 1))
     warn(curve[-1].warnings)
-    scores = {length: check.reduct for length, check in zip(lengths, curve, strict=True)}
-    return replace(curve[-1], curve=scores)
+    return _with_curve(dict(zip(lengths, curve, strict=True)))
+
+
+def _with_curve(by_length: dict[int, Check]) -> Check:
+    """Return the check of the whole reducts, with the scores of their beginnings."""
+    whole = by_length[max(by_length)]
+    if not whole.decisions:
+        return replace(whole, curve={length: check.reduct for length, check in by_length.items()})
+    by_decision = {}
+    for name in whole.decisions:
+        own = {length: check.decisions[name] for length, check in by_length.items()}
+        by_decision[name] = _with_curve(own)
+    return joined(by_decision)
 
 
 def checks_of(
@@ -213,7 +225,7 @@ def _checks_of_one_decision(
     return found
 
 
-def _lengths(longest: int) -> list[int]:
-    if longest <= CURVE_POINTS:
+def _lengths(longest: int, most: int) -> list[int]:
+    if longest <= most:
         return list(range(1, longest + 1))
-    return sorted({round(length) for length in np.geomspace(1, longest, CURVE_POINTS)})
+    return sorted({round(length) for length in np.geomspace(1, longest, most)})

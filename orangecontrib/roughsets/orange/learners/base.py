@@ -42,7 +42,7 @@ class RoughLearner(Learner):
     reducer: Any = None  #: the `Reducer` that chooses its columns, if it has one
 
     @property
-    def reads_text(self) -> Reads | None:
+    def reads_text(self) -> Reads:
         return Reads.SUM
 
     def incompatibility_reason(self, domain: Domain) -> str | None:
@@ -77,8 +77,7 @@ class RoughLearner(Learner):
         """Return the table that it learns from: a row for each case, preprocessed."""
         table = set_aside(roles_aside(one_row_a_case(data)), self.set_aside)
         barred = with_made(table.domain, self.reducer.never if self.reducer else ())
-        if self.reads_text:
-            table = with_words(table, self.reads_text, barred, part(progress, 0, 0))
+        table = with_words(table, self.reads_text, barred, part(progress, 0, 0))
         for step in self.active_preprocessors:
             is_search = _is_search(step)
             table = (

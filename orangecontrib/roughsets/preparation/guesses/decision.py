@@ -10,7 +10,7 @@ from ..choices import CATEGORICAL, DECISION, NUMERIC, Choices
 from ..columns import Column
 from ..names import is_class_name, is_outcome_name, is_remark_name
 from ..ticks import question_of
-from .entry import Guess, Offer
+from .guess import Guess, Offer
 from .identifiers import names_rows
 from .plan import ColumnPlan
 

@@ -9,7 +9,7 @@ from ...core.options.checks import listing
 from ..choices import COST, GAIN, HIGH, Choices
 from ..columns import Column
 from ..recode import Recode
-from .entry import Guess, Offer
+from .guess import Guess, Offer
 from .plan import ColumnPlan
 
 #: The most columns whose unknown order is named.

@@ -12,8 +12,8 @@ from Orange.data import Domain, Table
 from ..choices import CONDITION, GROUP, IGNORED, Choices
 from ..columns import Column, survey
 from ..names import is_code_name, is_group_name, is_person_name
-from .entry import Guess, Offer
 from .evidence import Likeness, keeps_decision, predicts
+from .guess import Guess, Offer
 from .identifiers import has_one_length
 from .plan import ColumnPlan
 

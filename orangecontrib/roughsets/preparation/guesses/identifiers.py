@@ -8,8 +8,8 @@ from ...core.options.checks import listing
 from ..choices import CATEGORICAL, CONDITION, IGNORED, Choices
 from ..columns import Column
 from ..names import is_key_name, is_rank_name
-from .entry import Guess, Offer
 from .evidence import predicts
+from .guess import Guess, Offer
 from .plan import ColumnPlan
 
 #: In an identifier, at least this share of the cells differ. A few rows may be entered twice.

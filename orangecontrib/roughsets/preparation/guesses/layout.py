@@ -7,7 +7,7 @@ import numpy as np
 from ...core.options.checks import listing
 from ...results.wording import counted
 from ..reading.cells import CellGrid
-from .entry import Guess
+from .guess import Guess
 from .header import names_in, unique_names
 
 

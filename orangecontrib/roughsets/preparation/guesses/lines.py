@@ -10,7 +10,7 @@ from ...core.options.checks import listing
 from ...results.wording import counted
 from ..reading.cells import CellGrid
 from .contents import Content, contents_of, first_rows, is_number, is_word
-from .entry import Guess
+from .guess import Guess
 from .header import count_headers, names_numbers
 from .layout import Layout
 

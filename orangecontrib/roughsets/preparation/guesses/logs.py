@@ -9,9 +9,9 @@ from ..choices import CONDITION, GROUP, IGNORED, TIME
 from ..columns import Column
 from ..made.calendar import DAY
 from ..names import is_outcome_name, is_person_name
-from .entry import Guess
 from .evidence import Likeness, keeps_decision
 from .groups import repeats
+from .guess import Guess
 from .plan import ColumnPlan
 from .times import YEAR, date_of_cases
 

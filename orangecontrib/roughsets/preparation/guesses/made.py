@@ -18,7 +18,7 @@ from ..made.sources import sources_of
 from ..recode import Texts
 from ..tables import HORIZON
 from ..ticks import question_of
-from .entry import Guess
+from .guess import Guess
 from .plan import ColumnPlan
 
 MADE = "made"

@@ -25,7 +25,7 @@ from ..made.sources import sources_of
 from ..order import arranged, preference_of, recognised
 from ..recode import categories_of
 from ..ticks import question_of
-from .entry import Guess
+from .guess import Guess
 
 
 class ColumnPlan:

@@ -8,8 +8,8 @@ from openpyxl.utils import get_column_letter
 from ...core.options.checks import listing
 from ...results.wording import counted
 from .contents import first_rows, numbers_in
-from .entry import Guess
 from .evidence import are_alike
+from .guess import Guess
 from .layout import Layout
 
 #: With fewer labels, their rows could be alike by chance.

@@ -14,7 +14,7 @@ from ...core.options.checks import listing
 from ..choices import CONDITION, Choices
 from ..columns import Column
 from ..spelling import number_text
-from .entry import Guess, Offer
+from .guess import Guess, Offer
 from .plan import ColumnPlan
 
 #: What loggers and questionnaires write: 99, 998, -8, -999.9, 888, and the ends of short integers.

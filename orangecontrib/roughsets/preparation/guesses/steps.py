@@ -28,7 +28,7 @@ from . import (
     times,
     values,
 )
-from .entry import Guess
+from .guess import Guess
 from .layout import Layout
 from .plan import ColumnPlan
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas
 
 from .contents import Content, contents_of, first_rows, is_word, numbers_in
-from .entry import Guess
+from .guess import Guess
 from .layout import Layout
 
 #: The most rows of statistics that end a table, from its total to its maximum.

@@ -9,7 +9,7 @@ from ...core.options.checks import listing
 from ..choices import CONDITION, TIME, Choices
 from ..columns import Column
 from ..names import is_birth_name, is_date_name, is_start_name
-from .entry import Guess, Offer
+from .guess import Guess, Offer
 from .plan import ColumnPlan
 
 YEAR = 365.25 * 86_400

@@ -29,7 +29,7 @@ from ..spelling import (
 )
 from ..ticks import question_of
 from .contents import is_blank
-from .entry import Guess, Offer
+from .guess import Guess, Offer
 from .header import count_headers
 from .identifiers import names_rows
 from .lines import title_lines

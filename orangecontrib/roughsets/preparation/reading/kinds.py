@@ -21,7 +21,7 @@ from Orange.misc.collections import natural_sorted
 from ...core.data.numerals import COMMA, POINT
 from ...core.runtime.progress import Watch
 from ..dates import ISO, offsets_name, utc_offsets
-from ..guesses.entry import Guess
+from ..guesses.guess import Guess
 from ..guesses.values import abridged, on_spelling, on_strays
 from ..names import is_group_name, is_id_name
 from ..order import recognised

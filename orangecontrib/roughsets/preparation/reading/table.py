@@ -17,7 +17,7 @@ from ...core.options import checks
 from ...core.runtime.progress import Progress, Watch, part
 from ..formats import READERS
 from ..formats.declared import FormatError
-from ..guesses.entry import Guess, for_scripts
+from ..guesses.guess import Guess, for_scripts
 from ..guesses.steps import layout_of, step_names
 from ..tables import warn
 from .cells import CellGrid, text_grid

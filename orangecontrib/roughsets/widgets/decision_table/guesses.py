@@ -6,7 +6,7 @@ from functools import partial
 from AnyQt.QtCore import QSize, Qt, Signal
 from AnyQt.QtWidgets import QFrame, QPushButton, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
 
-from ...preparation.guesses.entry import Guess
+from ...preparation.guesses.guess import Guess
 from ..shared.views.offer import Offer
 from ..shared.views.style import scaled
 from ..shared.views.text import cautions

@@ -45,6 +45,10 @@ CHEAP_CELLS = 10_000_000
 #: The same for an exact search, whose work grows with the square of the rows.
 _CHEAP_EXACT_ROWS = 2_000
 _CHEAP_EXACT_CELLS = 150_000
+_KEEPS_ALL = (
+    "Every column adds something. To keep fewer all the same, click the curve or set Columns to "
+    "keep."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -223,9 +227,18 @@ class SearchWidget(RoughWidget, openclass=True):
         self.Outputs.verdicts.send(found.verdicts)
         self.Outputs.features.send(AttributeList(reduced.domain.attributes))
         self.score_form.offer_scores(found.scores)
+        if self._keeps_all_unasked(found.reduct):
+            self.offer.fill(_KEEPS_ALL)
         self._show_effect(next(iter(found.reduct.effects.values()), None))
         self.leaks.ask(data, found.reduct.names, self.used_reducer)
         self._renew_check()
+
+    def _keeps_all_unasked(self, found: SelectionResult) -> bool:
+        if not self.made.prediction or self.reducer_form.isHidden():
+            return False
+        if self.used_reducer.size or self.used_reducer.max_loss:
+            return False
+        return bool(found.predicts) and len(found.names) == len(found.order) > 1
 
     def _show_effect(self, effect: Effect | None) -> None:
         self.effect.fill(effect)

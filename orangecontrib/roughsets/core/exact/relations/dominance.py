@@ -26,7 +26,7 @@ class Dominance(Granulation):
         row which is still certain. 0 is the classical model.
 
     >>> Dominance(gain=("income", "age"), cost="debt").describe()
-    "dominance, more is better in 'income', 'age', less is better in 'debt'"
+    "dominance, more is better in 'income' and 'age', less is better in 'debt'"
     """
 
     gain: Annotated[Iterable[str], Names()] = ()

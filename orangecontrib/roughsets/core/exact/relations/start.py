@@ -1,4 +1,4 @@
-"""Which engine answers. It depends on the table alone.
+"""Which engine answers. For blocks and balls, that depends on the table alone.
 
 Engines with kernels are imported where they are started, so that this module loads without numba.
 """
