@@ -1,4 +1,4 @@
-"""Reruns the protocols of the four papers, reducing inside the folds."""
+"""Reruns the protocols of the four papers, reducing inside the folds. Times are the search's."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
@@ -11,6 +11,7 @@ from Orange.data import Table
 
 from orangecontrib import roughsets as rs
 from orangecontrib.roughsets.orange.entropy_tree import entropy_tree
+from orangecontrib.roughsets.orange.reducers.base import find_quietly
 from orangecontrib.roughsets.preparation.tables import select
 from orangecontrib.roughsets.results.reduct import Reduct
 
@@ -49,7 +50,7 @@ def trials(
 ) -> Iterator[tuple[Table, Table, Reduct, float]]:
     """Yield each fold's training and test rows, its reduct, and the seconds that took."""
     for train, test in folds(table, count):
-        yield train, test, *fastest(rs.RoughReducer(**settings).find, train, runs=2)
+        yield train, test, *fastest(find_quietly, rs.RoughReducer(**settings), train, runs=1)
 
 
 def _paired(ways: Sequence[str], figures: Mapping[str, str]) -> dict[str, str]:
@@ -173,7 +174,7 @@ def rejecting(tables: Tables) -> None:
     for name in tables.names(["madelon", "musk1", "leukemia", "prostate"]):
         rows = []
         for train, test in folds(tables.load(name), 5):
-            searches = [partial(reducer.find, train) for reducer in reducers.values()]
+            searches = [partial(find_quietly, reducer, train) for reducer in reducers.values()]
             for search, seconds in zip(searches, in_turns(searches, 3), strict=True):
                 reduct = search()
                 names = reduct.names

@@ -46,7 +46,9 @@ def leaks_in(
         return ()
     varied = [v for v in domain.class_vars if pd.Series(data.get_column(v)).nunique() > 1]
     for decision in varied if domain.attributes else ():
-        own = data.transform(Domain(domain.attributes, decision, domain.metas))
+        own = data
+        if len(domain.class_vars) > 1:
+            own = data.transform(Domain(domain.attributes, decision, domain.metas))
         system = with_roles(system_of(own, numbers=True), own)
         asked = {*(system.names if used is None else used)} - known
         columns = [column for column, name in enumerate(system.names) if name in asked]

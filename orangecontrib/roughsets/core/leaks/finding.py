@@ -71,7 +71,7 @@ def find_leaks(
     marks = dict(marks_of(sample, units, used, watch))
     if not any(own.is_doubtful for own in marks.values()):
         return ()
-    marks |= marks_of(sample, units, (c for c in everything if c not in marks), watch)
+    marks |= marks_of(sample, units, [c for c in everything if c not in marks], watch)
     leaks = _confirmed(sample, marks, watch)
     return leaks if {leak.column for leak in leaks}.intersection(system.named(used)) else ()
 
@@ -142,7 +142,7 @@ def _by_rates(
     system: DecisionSystem, column: int, splits: Sequence[tuple[np.ndarray, np.ndarray]]
 ) -> Outcome:
     """Predict held-out rows by the mean decision in their granule."""
-    granules = counted_granules(system, column)
+    (granules,), _ = counted_granules(system, [column])
     decision, origin, unit = decision_in(system)
     targets = origin + unit * decision.vectors
 

@@ -1,10 +1,11 @@
 """The marks of a leak that counts alone can show: a column explains nearly all, some of its cells
 come with one class only, or it is a numeric decision cut into ranges."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.stats import rankdata
 
 from ..data.system import DecisionSystem
 from ..evaluation.content import cell_hashes
@@ -21,6 +22,8 @@ _FEWEST_MARKED = 12
 _STRAY_CHANGES = 0.02
 #: The ranges in which a number is counted. A copy of a numeric decision keeps an R² of 0.999.
 _RANGES = 32
+#: The rows times classes times columns that are counted at once.
+_SLAB_CELLS = 500_000
 
 
 class Marks(NamedTuple):
@@ -34,49 +37,62 @@ class Marks(NamedTuple):
         return is_strong or self.only_in is not None or self.is_decision_cut
 
 
-def counted_granules(system: DecisionSystem, column: int) -> np.ndarray:
-    """Number a column's values from 1, or its ranges if it has many. Missing cells get 0."""
-    cells = system.values[:, column]
+def counted_granules(
+    system: DecisionSystem, columns: Sequence[int]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Number each column's values from 1, or its ranges if it has many. Missing cells get 0.
+
+    Return columns x rows, and how many distinct values each column has.
+    """
+    cells = system.values[:, columns].T
     is_known = ~np.isnan(cells)
-    values, places, counts = np.unique(cells[is_known], return_inverse=True, return_counts=True)
-    n_ranges = min(_RANGES, int(len(cells) ** 0.5))
-    if not system.levels[column] and len(values) > n_ranges:
-        places = ((counts.cumsum() - counts / 2) * n_ranges // len(places))[places]
-    granules = np.zeros(len(cells), int)
-    granules[is_known] = places + 1
-    return granules
+    cells = np.where(is_known, cells, np.inf)
+    values = np.where(is_known, rankdata(cells, "dense", axis=1), 0)
+    n_values = values.max(axis=1)
+    n_ranges = min(_RANGES, int(cells.shape[1] ** 0.5))
+    n_known = is_known.sum(axis=1, keepdims=True).clip(1)
+    ranges = is_known * (1 + (rankdata(cells, axis=1) - 0.5) * n_ranges // n_known)
+    is_ranged = (system.levels[columns] == 0) & (n_values > n_ranges)
+    return np.where(is_ranged[:, None], ranges, values).astype(int), n_values
 
 
 def marks_of(
-    system: DecisionSystem, units: np.ndarray, columns: Iterable[int], watch: Watch
+    system: DecisionSystem, units: np.ndarray, columns: Sequence[int], watch: Watch
 ) -> Iterator[tuple[int, Marks]]:
     labels = system.labels
-    n_labels = labels.max() + 1
     n_distinct = len(np.unique(cell_hashes(system)))
     order = None if system.numbers is None else system.numbers.argsort(kind="stable")
-    for column in columns:
+    step = max(_SLAB_CELLS // (len(labels) * (labels.max() + 1)), 1)
+    for start in range(0, len(columns), step):
         watch()
-        granules = counted_granules(system, column)
-        counts = np.bincount(
-            granules * n_labels + labels, minlength=(granules.max() + 1) * n_labels
-        )
-        counts = counts.reshape(-1, n_labels)
-        has_few_values = (
-            system.levels[column] or len(np.unique(system.values[:, column])) <= _RANGES
-        )
-        only_in = _only_in(counts, granules, units, has_few_values) if order is None else None
-        is_cut = order is not None and _is_cut(granules[order], units[order])
-        yield column, Marks(_explained(counts, n_distinct), only_in, is_cut)
+        some = columns[start : start + step]
+        granules, n_values = counted_granules(system, some)
+        counts = np.zeros((len(some), granules.max() + 1, labels.max() + 1))
+        np.add.at(counts, (np.arange(len(some))[:, None], granules, labels), 1)
+        has_gaps = counts[:, 0].any(axis=1)
+        has_few_values = (system.levels[some] > 0) | (n_values + has_gaps <= _RANGES)
+        # A measurement without gaps is one-sided only if a range has nearly all of a class.
+        has_crowd = (counts / counts.sum(axis=1, keepdims=True)).max(
+            axis=(1, 2)
+        ) > 1 - 2 / _ONE_SIDED
+        explained = _explained(counts, n_distinct).tolist()
+        for i, column in enumerate(some):
+            only_in = None
+            if order is None and (has_gaps[i] or has_few_values[i] or has_crowd[i]):
+                only_in = _only_in(counts[i], granules[i], units, has_few_values[i])
+            is_cut = order is not None and _is_cut(granules[i, order], units[order])
+            yield column, Marks(explained[i], only_in, is_cut)
 
 
-def _explained(counts: np.ndarray, n_distinct: int) -> float:
+def _explained(counts: np.ndarray, n_distinct: int) -> np.ndarray:
     """Return Goodman and Kruskal's tau for classes of equal size, less what chance would give.
 
-    A numeric decision's classes are its quartiles.
+    counts: columns x granules x classes. A numeric decision's classes are its quartiles.
     """
-    shares = counts[counts.any(axis=1)] / counts.sum(axis=0)
-    tau = ((shares**2).sum(axis=1) / shares.sum(axis=1)).sum() - 1
-    return float(tau / (counts.shape[1] - 1) - (len(shares) - 1) / n_distinct)
+    shares = counts / counts.sum(axis=1, keepdims=True)
+    is_filled = counts.any(axis=2)
+    tau = ((shares**2).sum(axis=2) / np.where(is_filled, shares.sum(axis=2), 1)).sum(axis=1) - 1
+    return np.asarray(tau / (counts.shape[2] - 1) - (is_filled.sum(axis=1) - 1) / n_distinct)
 
 
 def _only_in(
