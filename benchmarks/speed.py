@@ -20,6 +20,7 @@ from sklearn.neighbors import RadiusNeighborsClassifier
 from sklearn.preprocessing import StandardScaler
 
 from orangecontrib import roughsets as rs
+from orangecontrib.roughsets.orange.reducers.base import find_quietly
 from tests.tables import five_of_fifty, make
 
 from .common import Report, Tables, clocked, fastest, in_turns, main, noisy
@@ -36,12 +37,15 @@ SAMPLED_UNSEEN = "musk2", "waveform-noise", "madelon", "shuttle", "abalone", "si
 
 
 def run(reducer: rs.RoughReducer, table: Table) -> tuple[int, float, float, float]:
-    """Return the size, the warm seconds, and the megabytes allocated at the peak and allowed."""
+    """Return the size, the warm seconds, and the megabytes allocated at the peak and allowed.
+
+    That is without the leak question, which fits models and which no peer asks.
+    """
     tracemalloc.start()
-    reducer.find(table)
+    find_quietly(reducer, table)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    reduct, seconds = fastest(reducer.find, table, runs=5)
+    reduct, seconds = fastest(find_quietly, reducer, table, runs=5)
     return len(reduct.names), seconds, peak / 1e6, 3 * table.X.nbytes / 1e6 + 200
 
 
@@ -56,11 +60,12 @@ def categorical(tables: Tables) -> None:
     for n_rows in (3_000, 100_000, 1_000_000):
         cases[f"{n_rows:,} x 50"] = five_of_fifty(n_rows)
         cases[f"{n_rows:,} x 50, 5% flipped"] = five_of_fifty(n_rows, 0.05)
-    report = _against("scikit-rough")
+    report = _against("scikit-rough", {"With the leak question, s": ".3f"})
     for name, table in cases.items():
         their_size, theirs = scikit_rough(table)
         size, ours, *memory = run(ENTROPY, table)
-        report.add(name, [their_size, size, theirs, ours, theirs / ours, *memory])
+        asking = fastest(ENTROPY.find, table, runs=2)[1]
+        report.add(name, [their_size, size, theirs, ours, theirs / ours, *memory, asking])
     report.summarize("Geometric mean", gmean)
 
 
