@@ -145,7 +145,8 @@ def growth(_tables: Tables) -> None:
 def sampled(tables: Tables) -> None:
     """A newly placed Three-Way Accelerator's search against the plain one, by Hybrid."""
     columns = {"Plain, s": ".2f", "Sampled, s": ".2f", "Times faster": ".2f"}
-    report = Report("Table", columns | {"The same reduct": ".0f", "More attributes": ".0f"})
+    titles = "The same reduct", "More attributes", "The same, without three_way"
+    report = Report("Table", columns | dict.fromkeys(titles, ".0f"))
     cases = {f"{n_rows:,} noisy rows": noisy(n_rows) for n_rows in (2_000, 20_000)}
     cases |= {name: tables.load(name) for name in tables.names(SAMPLED_TABLES + SAMPLED_UNSEEN)}
     plain = rs.RoughReducer()
@@ -154,9 +155,9 @@ def sampled(tables: Tables) -> None:
     for name, table in cases.items():
         theirs, ours = (own.find(table).names for own in (plain, racing))
         slow, quick = in_turns([partial(own.find, table) for own in (plain, racing)], 3)
-        report.add(
-            name, [slow, quick, slow / quick, set(ours) == set(theirs), len(ours) - len(theirs)]
-        )
+        alone = rs.RoughReducer(sampled_rounds=True).find(table).names
+        reducts = set(ours) == set(theirs), len(ours) - len(theirs), set(alone) == set(theirs)
+        report.add(name, [slow, quick, slow / quick, *reducts])
 
 
 def radius(_tables: Tables) -> None:
