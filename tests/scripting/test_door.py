@@ -11,6 +11,8 @@ from Orange.classification import LogisticRegressionLearner
 from Orange.data import Table
 
 import orangecontrib.roughsets as rs
+from orangecontrib.roughsets.core.data.profile import ColumnProfile
+from orangecontrib.roughsets.core.inference.readability import unreadable_columns
 from tests.loans import told
 from tests.tickets import tickets
 
@@ -209,3 +211,11 @@ def test_a_policy_offers_no_column_of_training_as_a_renamed_one(saved):
     )
     with pytest.raises(ValueError, match=r"lacks 'tenure', which the model uses\. Add it\.$"):
         rs.explain(saved(rows.drop(columns="tenure")), policy)
+
+
+def test_a_few_large_amounts_in_a_column_of_mostly_zeros_are_no_change_of_unit():
+    known = np.r_[np.zeros(308), np.geomspace(0.03, 2, 25)]
+    profile = ColumnProfile.of(known, 0)
+    amounts = np.geomspace(0.09, 8, 16)  # five lie beyond the training range
+    assert not list(unreadable_columns([profile], np.r_[np.zeros(150), amounts][:, None]))
+    assert list(unreadable_columns([profile], np.r_[np.zeros(150), 100 * amounts][:, None]))

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from enum import Enum, auto
 
 import numpy as np
-from scipy.stats import binom
+from scipy.stats import betabinom, binom
 
 from ..data.profile import ColumnProfile
 
@@ -147,7 +147,9 @@ def _is_rescaled(profile: ColumnProfile, cells: np.ndarray) -> bool:
         return False
     # A segment lies within the training range, and a trend leaves it gradually.
     size = np.median(abs(amounts))
-    if size > 2 * abs(known).max() or ((known > 0).all() and size < known[0] / 2):
+    n_outside = np.count_nonzero((amounts < known[0]) | (known[-1] < amounts))
+    is_outside = _is_beyond_range(profile, n_outside, len(amounts))
+    if is_outside and (size > 2 * abs(known).max() or ((known > 0).all() and size < known[0] / 2)):
         return True
     if profile.is_whole and np.mean(amounts % 1 > 0) > 0.5:
         return True
@@ -157,14 +159,23 @@ def _is_rescaled(profile: ColumnProfile, cells: np.ndarray) -> bool:
     as_rescaled = min(_distance(amounts / one, known) for one in ratios)
     if as_rescaled > _ALIKE + 1 / len(amounts) ** 0.5:
         return False
-    n_outside = np.count_nonzero((amounts < known[0]) | (known[-1] < amounts))
-    if n_outside >= max(FEWEST_ROWS, _OUTSIDE * len(amounts)):
+    if is_outside and n_outside >= max(FEWEST_ROWS, _OUTSIDE * len(amounts)):
         return True
     if len(amounts) < _FEWEST_FOR_A_SHAPE or (profile.is_whole and ratio < 1):
         return False  # small whole numbers are as likely a segment's
     segment = known[(amounts[0] <= known) & (known <= amounts[-1])]
     as_segment = _distance(amounts, segment) if len(segment) > 1 else 1.0
     return factor >= _LEAST_FACTOR_INSIDE and as_segment > as_rescaled + _ALIKE
+
+
+def _is_beyond_range(profile: ColumnProfile, n_outside: int | np.integer, n_amounts: int) -> bool:
+    """Tell whether more amounts lie outside the training range than chance would put there.
+
+    A column that is mostly zeros has shown little of its range. This is Wilks's exceedance test.
+    """
+    share = (1 - profile.missing) * np.mean(profile.percentiles != 0)
+    n_known = max(share * profile.n_rows, 2)
+    return bool(betabinom.sf(n_outside - 1, n_amounts, 2, n_known - 1) < _SIGNIFICANCE)
 
 
 def _distance(ordered: np.ndarray, percentiles: np.ndarray) -> float:
