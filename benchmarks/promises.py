@@ -139,7 +139,7 @@ def out_of_fold(_tables: Tables) -> None:
         for seed in range(RUNS):
             training = cases(np.random.default_rng(seed), 800)[0]
             policy = rs.three_way_policy(learner, training, target="yes", promise=promise)
-            actions = policy.actions(policy.model(future, policy.model.Probs))
+            actions = policy.answers(future, policy.model(future, policy.model.Probs)).actions
             wrong = np.where(actions == 0, 1 - risks, risks)
             errors = np.bincount(actions, wrong, 3) / np.bincount(actions, minlength=3).clip(1)
             runs.append([errors[:2].max() > 0.12, np.mean(actions < 2)])
