@@ -11,7 +11,6 @@ from sklearn.ensemble import RandomForestClassifier
 
 from orangecontrib import roughsets as rs
 from orangecontrib.roughsets.orange.door.door import unguarded
-from orangecontrib.roughsets.orange.explanation.changes import NOT_FOUND
 from tests.causes import planted
 from tests.made_up import loans
 
@@ -133,7 +132,7 @@ def _explained(learner: Any, seed: int) -> list[float]:
     named = [reason.split(" ")[0] for reason in rs.explain(rows, model).get_column("Reason 1")]
     is_right = np.array(named) == [f"x{cause}" for cause in causes[causes >= 0]]
     changed = rs.what_if(rows, model, fixed=["x0"])
-    is_none = changed.get_column("Change") == NOT_FOUND
+    is_none = np.array([text.startswith("None") for text in changed.get_column("Change")])
     # Rows from which every telling value was changed away would not pass the door.
     is_turned = unguarded(model)(changed) != model(rows)
     is_faulty = (is_none == is_turned) | (changed.X[:, 0] != rows.X[:, 0])
