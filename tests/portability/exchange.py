@@ -22,7 +22,7 @@ ROUNDING = 1e-4
 
 
 def models():
-    """Yield each model's name, the model, and rows for it."""
+    """Yield each model's name, the model, and rows for it. A rarity makes its own rows."""
     heart = Table("heart_disease")
     for name, item in objects.build().items():
         if isinstance(item, Model):
@@ -30,7 +30,7 @@ def models():
         elif isinstance(item, BaseEstimator):
             yield name, item, objects.frame()[0]
     for name, model in rarities.models().items():
-        yield name, model, rarities.table(model.domain.has_continuous_class, seed=1)
+        yield name, model, None
     for name in ("iris", "housing"):
         table = Table(name)
         learners = {
@@ -48,6 +48,8 @@ def models():
 
 
 def predictions(model, rows):
+    if rows is None:
+        return np.array(rarities.predictions(model))
     if isinstance(model, BaseEstimator):
         uses = ("predict_proba", "predict", "transform")
         return next(getattr(model, use) for use in uses if hasattr(model, use))(rows)
