@@ -69,7 +69,7 @@ def marks_of(
         granules, n_values = counted_granules(system, some)
         counts = np.zeros((len(some), granules.max() + 1, labels.max() + 1))
         np.add.at(counts, (np.arange(len(some))[:, None], granules, labels), 1)
-        has_gaps = counts[:, 0].any(axis=1)
+        has_gaps = counts[:, 0].sum(axis=1) > 0
         has_few_values = (system.levels[some] > 0) | (n_values + has_gaps <= _RANGES)
         # A measurement without gaps is one-sided only if a range has nearly all of a class.
         has_crowd = (counts / counts.sum(axis=1, keepdims=True)).max(
