@@ -64,7 +64,6 @@ def marks_of(
     order = None if system.numbers is None else system.numbers.argsort(kind="stable")
     step = max(_SLAB_CELLS // (len(labels) * (labels.max() + 1)), 1)
     for start in range(0, len(columns), step):
-        watch()
         some = columns[start : start + step]
         granules, n_values = counted_granules(system, some)
         counts = np.zeros((len(some), granules.max() + 1, labels.max() + 1))
@@ -77,6 +76,7 @@ def marks_of(
         ) > 1 - 2 / _ONE_SIDED
         explained = _explained(counts, n_distinct).tolist()
         for i, column in enumerate(some):
+            watch()
             only_in = None
             if order is None and (has_gaps[i] or has_few_values[i] or has_crowd[i]):
                 only_in = _only_in(counts[i], granules[i], units, has_few_values[i])
