@@ -71,10 +71,9 @@ def marks_of(
         has_gaps = counts[:, 0].sum(axis=1) > 0
         has_few_values = (system.levels[some] > 0) | (n_values + has_gaps <= _RANGES)
         # A measurement without gaps is one-sided only if a range has nearly all of a class.
-        has_crowd = (counts / counts.sum(axis=1, keepdims=True)).max(
-            axis=(1, 2)
-        ) > 1 - 2 / _ONE_SIDED
-        explained = _explained(counts, n_distinct).tolist()
+        shares = counts / counts.sum(axis=1, keepdims=True)
+        has_crowd = shares.max(axis=(1, 2)) > 1 - 2 / _ONE_SIDED
+        explained = _explained(shares, n_distinct).tolist()
         for i, column in enumerate(some):
             watch()
             only_in = None
@@ -84,15 +83,15 @@ def marks_of(
             yield column, Marks(explained[i], only_in, is_cut)
 
 
-def _explained(counts: np.ndarray, n_distinct: int) -> np.ndarray:
+def _explained(shares: np.ndarray, n_distinct: int) -> np.ndarray:
     """Return Goodman and Kruskal's tau for classes of equal size, less what chance would give.
 
-    counts: columns x granules x classes. A numeric decision's classes are its quartiles.
+    shares: of each class's rows, as columns x granules x classes. A numeric decision's classes are
+        its quartiles.
     """
-    shares = counts / counts.sum(axis=1, keepdims=True)
-    is_filled = counts.any(axis=2)
+    is_filled = shares.any(axis=2)
     tau = ((shares**2).sum(axis=2) / np.where(is_filled, shares.sum(axis=2), 1)).sum(axis=1) - 1
-    return np.asarray(tau / (counts.shape[2] - 1) - (is_filled.sum(axis=1) - 1) / n_distinct)
+    return np.asarray(tau / (shares.shape[2] - 1) - (is_filled.sum(axis=1) - 1) / n_distinct)
 
 
 def _only_in(
